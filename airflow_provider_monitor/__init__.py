@@ -1,0 +1,3 @@
+"""Media monitoring for Apache Airflow."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,32 @@
+"""The base of every mapping in a config file."""
+
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, model_validator
+
+from airflow_provider_monitor.model.record import digest
+
+
+class Block(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False
+    )
+
+    shorthand: ClassVar[str | None] = None
+    """The key that a bare string stands for."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_shorthand(cls, value: object) -> object:
+        return {cls.shorthand: value} if cls.shorthand and isinstance(value, str) else value
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        described = handler(schema)
+        if cls.shorthand:
+            handler.resolve_ref_schema(described)["type"] = ["object", "string"]
+        return described
+
+    def fingerprint(self) -> str:
+        """Changes with the meaning, but not with comments, layout or keys that a later release adds."""
+        return digest(self.model_dump(mode="json", exclude_defaults=True))

@@ -1,0 +1,197 @@
+"""From files and folders to sections, with a file and a line for every mistake."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from airflow_provider_monitor.config import yaml_file
+from airflow_provider_monitor.config.block import Block
+from airflow_provider_monitor.config.section import NAME, Section, SectionConfig
+from airflow_provider_monitor.config.values import suggestion
+from airflow_provider_monitor.config.yaml_file import Node
+from airflow_provider_monitor.model.errors import ConfigError, Mistake, UsageError
+
+SITE_DEFAULTS = "_site"
+_SUFFIXES = (".yaml", ".yml")
+_EXPECTED = {
+    "string_type": "needs one value here; if it starts with `[` or `{`, put it in 'single quotes'",
+    "model_type": "needs keys and values here",
+    "dict_type": "needs names with their values here",
+    "bool_parsing": "must be `true` or `false`",
+    "int_parsing": "must be a whole number",
+    "float_parsing": "must be a number of seconds, such as `0.5`",
+    "too_short": "needs at least one entry",
+}
+
+
+@dataclass
+class Fleet:
+    """Every section under some paths. A broken file spoils only itself."""
+
+    sections: list[Section] = field(default_factory=list)
+    broken: dict[Path, ConfigError] = field(default_factory=dict)
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        return sorted({mistake for error in self.broken.values() for mistake in error.mistakes})
+
+
+def load_fleet(paths: Iterable[Path]) -> Fleet:
+    files: dict[str, dict[Path, Path]] = defaultdict(dict)
+    for file in (file for path in paths for file in section_files(path)):
+        files[section_id_at(file)].setdefault(file.resolve(), file)
+    fleet = Fleet()
+    defaults: dict[Path, tuple[str, Node]] = {}
+    for section_id, spellings in files.items():
+        file, *rivals = spellings.values()
+        try:
+            if rivals:
+                clash = f"is section `{section_id}`, and so is {rivals[0]}; rename or remove one"
+                raise ConfigError(Mistake(file, 1, clash))
+            _check_names(file)
+            if file.parent not in defaults:
+                defaults[file.parent] = _site_defaults(file.parent)
+            fleet.sections.append(_section(yaml_file.read_text(file), file, *defaults[file.parent]))
+        except ConfigError as error:
+            fleet.broken[file] = error
+    return fleet
+
+
+def load_section(path: Path) -> Section:
+    _check_names(path)
+    return load_draft(path)
+
+
+def load_draft(path: Path, text: str | None = None) -> Section:
+    """A section that will store nothing, so its file may have any name. `text` stands in for the file."""
+    return _section(yaml_file.read_text(path) if text is None else text, path, *_site_defaults(path.parent))
+
+
+def parse_section(text: str, path: Path, site_source: str = "") -> Section:
+    """A section from text alone. `path` only names it."""
+    return _section(text, path, site_source, yaml_file.parse(site_source, path.with_stem(SITE_DEFAULTS)))
+
+
+def section_files(path: Path) -> Iterator[Path]:
+    """The file itself, or the section files anywhere below a folder."""
+    if not path.exists():
+        raise UsageError(f"{path} does not exist")
+    if path.is_file():
+        yield from section_files(path.parent) if _is_defaults(path) else [path]
+        return
+    for entry in sorted(path.iterdir()):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir():
+            yield from section_files(entry)
+        elif entry.suffix.lower() in _SUFFIXES and not _is_defaults(entry):
+            yield entry
+
+
+def files_named(folder: Path, stem: str) -> list[Path]:
+    """The YAML files of this name, found without listing the folder."""
+    spellings = (spelling for suffix in _SUFFIXES for spelling in (suffix, suffix.upper(), suffix.title()))
+    found = (file for suffix in spellings if (file := folder / f"{stem}{suffix}").is_file())
+    return list({file.stat().st_ino: file for file in found}.values())  # some file systems ignore case
+
+
+def section_id_at(path: Path) -> str:
+    return f"{_site_at(path)}/{path.stem}"
+
+
+def _site_at(path: Path) -> str:
+    folder = path.absolute().parent
+    return (folder.resolve() if folder.name == ".." else folder).name
+
+
+def _is_defaults(path: Path) -> bool:
+    return path.stem == SITE_DEFAULTS
+
+
+def _check_names(path: Path) -> None:
+    for kind, name, suffix in (("site folder", _site_at(path), ""), ("section", path.stem, path.suffix)):
+        if not NAME.fullmatch(name):
+            better = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_") or "news"
+            rule = "use lower-case letters, digits, `-` and `_`"
+            raise ConfigError(
+                Mistake(path, 1, f"`{name}` cannot name a {kind}: {rule}, as in `{better}{suffix}`")
+            )
+
+
+def _site_defaults(folder: Path) -> tuple[str, Node]:
+    files = files_named(folder, SITE_DEFAULTS)
+    if len(files) > 1:
+        raise ConfigError(
+            Mistake(files[0], 1, f"gives the site's defaults, and so does {files[1]}; keep one")
+        )
+    text = yaml_file.read_text(files[0]) if files else ""
+    return text, yaml_file.parse(text, files[0] if files else folder)
+
+
+def _section(text: str, path: Path, site_source: str, defaults: Node) -> Section:
+    root = yaml_file.parse(text, path).over(defaults)
+    values = root.plain()
+    if "schedule" not in values and root.closest(("schedule",)).value is None:
+        values["schedule"] = None  # the one key where null means "none", not "the default"
+    try:
+        config = SectionConfig.model_validate(values)
+    except ValidationError as error:
+        raise ConfigError(*_mistakes(error.errors(), root)) from None
+    place = {"site": _site_at(path), "slug": path.stem, "path": path}
+    return Section.model_construct(None, **dict(config), **place, source=text, site_source=site_source)
+
+
+def _mistakes(errors: list[ErrorDetails], root: Node) -> list[Mistake]:
+    # A list whose only item is wrong is also reported as empty, which would mislead.
+    parents = {error["loc"][:depth] for error in errors for depth in range(len(error["loc"]))}
+    causes = [error for error in errors if error["type"] != "too_short" or error["loc"] not in parents]
+    nodes = [root.closest(error["loc"]) for error in causes]
+    return sorted(
+        Mistake(node.path, node.line, _explain(error)) for node, error in zip(nodes, causes, strict=True)
+    )
+
+
+def _explain(error: ErrorDetails) -> str:
+    keys = [step for step in error["loc"] if isinstance(step, str)]
+    where = ".".join(keys)
+    match error["type"]:
+        case "extra_forbidden":
+            known = list(_keys_of(_block_at(keys[:-1])))
+            return f"unknown key `{keys[-1]}`" + (suggestion(keys[-1], known) or f"; use {', '.join(known)}")
+        case "missing":
+            return f"`{where}` is required"
+        case "literal_error":
+            choices = re.findall("'(.*?)'", error["ctx"]["expected"])
+            hint = suggestion(str(error["input"]), choices) or f"; use {', '.join(choices)}"
+            return f"`{where}` cannot be `{error['input']}`{hint}"
+        case kind if kind in _EXPECTED:
+            return f"`{where}` {_EXPECTED[kind]}"
+    return f"`{where}`: {error['msg'].removeprefix('Value error, ').removeprefix('Input ')}"
+
+
+def _keys_of(block: type[Block]) -> dict[str, Any]:
+    return {info.alias or name: info.annotation for name, info in block.model_fields.items()}
+
+
+def _block_at(keys: list[str]) -> type[Block]:
+    block: type[Block] = SectionConfig
+    steps = iter(keys)
+    for key in steps:
+        annotation = _keys_of(block)[key]
+        if getattr(annotation, "__origin__", None) is dict:
+            next(steps, None)  # a name that the user chose
+        block = next(_blocks_in(annotation))
+    return block
+
+
+def _blocks_in(annotation: Any) -> Iterator[type[Block]]:
+    if isinstance(annotation, type) and issubclass(annotation, Block):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _blocks_in(argument)

@@ -1,0 +1,129 @@
+"""A section: one YAML file, one DAG."""
+
+import re
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import Field as Key
+from pydantic import field_validator
+
+from airflow_provider_monitor.config.block import Block
+from airflow_provider_monitor.config.emit import Destination
+from airflow_provider_monitor.config.fetching import Backfill, Fetch, Pagination, PoolSource
+from airflow_provider_monitor.config.filters import Field, Filters, Group
+from airflow_provider_monitor.config.values import (
+    Duration,
+    Encoding,
+    Language,
+    Many,
+    Schedule,
+    Url,
+    Zone,
+    suggestion,
+)
+from airflow_provider_monitor.model.pool import ARTICLES, RESERVED_POOLS
+from airflow_provider_monitor.model.urls import host_of, resolve
+
+NAME = re.compile(r"[a-z0-9][a-z0-9_-]*")
+DAG_ID_PREFIX = "monitor."
+
+BUILT_IN_FIELDS = {"title": "text", "published": "date", "authors": "text", "image": "image"}
+"""Fields that replace a document's automatic values, with their types."""
+
+
+class SectionConfig(Block):
+    """One polled part of a site."""
+
+    url: Many[Url] = Key(min_length=1)
+    """The listings to poll: pages, feeds or sitemaps."""
+    name: str | None = None
+    """What people call the section."""
+    schedule: Schedule | None = timedelta(minutes=15)
+    """An interval, a cron string in the section's zone, or `null` to run only when triggered."""
+    timezone: Zone = "UTC"
+    """The zone of times that the site prints without one, and of a backfill's days."""
+    language: Language | None = None
+    """The language of dates and numbers, such as `es` or `en-GB`. By default, what each page declares."""
+    encoding: Encoding | None = None
+    """The pages' real encoding, for a site that declares a wrong one."""
+    paused: bool = False
+    """Whether the DAG is paused when Airflow first sees it."""
+    revisit: Many[Duration] = (timedelta(hours=2),)
+    """Read each article again at these times after it was first read."""
+    feed: Many[Url] = ()
+    """The section's feeds or sitemaps, which `monitor audit` compares with what was delivered."""
+    fetch: Fetch = Key(default_factory=Fetch)
+    """How pages are requested."""
+    pagination: Pagination | None = None
+    """How the listing goes on. Without it a poll reads one page, and more only to close a gap."""
+    pools: dict[str, Many[PoolSource]] = Key(default={})
+    """Link pools by name. Their pages are read as listings, but those of `articles` as articles."""
+    filters: Filters = Key(default_factory=Filters)
+    """What to take from listings and articles."""
+    groups: Many[Group] = ()
+    """The listing's content groups."""
+    fields: dict[str, Field] = Key(default={})
+    """Values to read on each article. `title`, `published`, `authors` and `image` replace automatic ones."""
+    backfill: Backfill = Key(default_factory=Backfill)
+    """Where a backfill finds past stories."""
+    emit: Many[Destination] = Key(default_factory=lambda: (Destination(jsonl="documents"),), min_length=1)
+    """Where documents go. By default, JSON Lines files in `documents` under the home folder."""
+
+    @field_validator("pools")
+    @classmethod
+    def _pools_join_up(cls, pools: dict[str, tuple[PoolSource, ...]]) -> dict[str, tuple[PoolSource, ...]]:
+        walked = pools.keys() - {ARTICLES}
+        for name, sources in pools.items():
+            if not NAME.fullmatch(name):
+                raise ValueError(f"`{name}` is not a pool name; use lower-case letters, digits, `-` and `_`")
+            if name in RESERVED_POOLS:
+                raise ValueError(f"the name `{name}` is taken by a built-in pool")
+            for origin in (source.from_pool for source in sources):
+                if origin and origin not in walked:
+                    raise ValueError(f"`{name}` is filled from `{origin}`, which is no pool of listings"
+                                     + suggestion(origin, walked))  # fmt: skip
+        return pools
+
+    @field_validator("fields")
+    @classmethod
+    def _built_in_fields_keep_their_types(cls, fields: dict[str, Field]) -> dict[str, Field]:
+        for name, field in fields.items():
+            fitting = BUILT_IN_FIELDS.get(name)
+            if fitting and field.type not in (None, fitting) and (name, field.type) != ("image", "url"):
+                raise ValueError(f"`{name}` always has the type `{fitting}`")
+        return fields
+
+    @cached_property
+    def named_hosts(self) -> frozenset[str]:
+        """The hosts that the config's author chose. Only these may be on a private network."""
+        templates = [url for sources in self.pools.values() for source in sources for url in source.url]
+        urls = [*self.url, *self.feed, *self.backfill.sitemap, self.backfill.url or "", *templates]
+        return frozenset(host_of(url) for url in map(resolve, urls) if url)
+
+
+class Section(SectionConfig):
+    """A config together with the place that names it."""
+
+    site: str = Key(exclude=True)
+    slug: str = Key(exclude=True)
+    path: Path = Key(exclude=True)
+    source: str = Key(exclude=True, repr=False)
+    """The file as written."""
+    site_source: str = Key("", exclude=True, repr=False)
+    """The site's defaults as written."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.site}/{self.slug}"
+
+
+def dag_id_of(section_id: str) -> str:
+    return DAG_ID_PREFIX + section_id.replace("/", ".")
+
+
+def section_id_of(dag_id: str) -> str | None:
+    """The section that a DAG polls, or None if the DAG is not a section's."""
+    names = dag_id.removeprefix(DAG_ID_PREFIX).split(".")
+    is_ours = dag_id.startswith(DAG_ID_PREFIX) and len(names) == 2 and all(map(NAME.fullmatch, names))
+    return "/".join(names) if is_ours else None

@@ -1,0 +1,198 @@
+"""The kinds of value that a section's keys take, each with the check that explains a wrong one."""
+
+import difflib
+import re
+import string
+import zoneinfo
+from datetime import date, timedelta
+from functools import cache
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, WithJsonSchema
+
+from airflow_provider_monitor.model.urls import resolve
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_SPAN = (
+    r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
+)
+_SHORTEST_SCHEDULE = timedelta(seconds=10)
+
+
+def suggestion(word: str, choices: Any) -> str:
+    """The tail of an error message that names the closest valid word, if one is close."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+    return f"; did you mean `{by_lower_case[close[0]]}`?" if close else ""
+
+
+def _read_duration(text: str) -> timedelta | None:
+    if not re.fullmatch(f"(?:{_SPAN})+", text := text.strip().lower()):
+        return None
+    spans = (timedelta(**{_UNITS[unit[0]]: float(amount)}) for amount, unit in re.findall(_SPAN, text))
+    return sum(spans, timedelta())
+
+
+def _duration(value: object) -> timedelta:
+    duration = value if isinstance(value, timedelta) else _read_duration(str(value))
+    if duration is None:
+        raise ValueError(f"`{value}` is not a length of time; write it like `30s`, `15m`, `2h` or `1d`")
+    return duration
+
+
+def _seconds(value: object) -> object:
+    duration = _read_duration(value) if isinstance(value, str) else None
+    return value if duration is None else duration.total_seconds()
+
+
+def _schedule(value: object) -> timedelta | str:
+    interval = value if isinstance(value, timedelta) else _read_duration(str(value))
+    if interval is None:
+        return _cron(" ".join(str(value).split()))
+    if interval < _SHORTEST_SCHEDULE:
+        raise ValueError(f"`{value}` is too often; the shortest interval is 10s")
+    return interval
+
+
+@cache
+def _cron(expression: str) -> str:
+    from croniter import croniter
+
+    try:
+        croniter(expression).get_next()  # also refuses dates that never come, such as 30 February
+    except (ValueError, KeyError):
+        raise ValueError(
+            f"`{expression}` is neither an interval like `15m` nor a cron string like `*/15 6-22 * * *`"
+        ) from None
+    return expression
+
+
+def _zone(name: str) -> str:
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        hint = suggestion(name, zoneinfo.available_timezones()) or "; use a name like `Europe/Madrid`"
+        raise ValueError(f"`{name}` is not a time zone{hint}") from None
+    return name
+
+
+def _language(tag: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", tag):
+        raise ValueError(f"`{tag}` is not a language code; write it like `es` or `en-GB`")
+    language, *subtags = re.split("[-_]", tag)
+    return "-".join(
+        [language.lower(), *(part.title() if len(part) == 4 else part.upper() for part in subtags)]
+    )
+
+
+def _encoding(label: str) -> str:
+    from w3lib.encoding import resolve_encoding
+
+    if not resolve_encoding(label):
+        raise ValueError(f"`{label}` is not a text encoding; write it like `utf-8` or `windows-1251`")
+    return label
+
+
+def _url(text: str) -> str:
+    if url := resolve(text):
+        return url
+    raise ValueError(f"`{text}` is not a web address; it must start with http:// or https://")
+
+
+def variables_in(template: str) -> list[str]:
+    return [name for _, name, _, _ in string.Formatter().parse(template) if name is not None]
+
+
+def _url_template(template: str) -> str:
+    names = variables_in(template)
+    if wrong := [name for name in names if not name.isidentifier()]:
+        raise ValueError(f"`{{{wrong[0]}}}` is not a variable; write a plain name like `{{region}}`")
+    _url(re.sub(r"\{[^{}]*\}", "1", template))
+    return template.strip()
+
+
+def _day_template(template: str) -> str:
+    if set(variables_in(_url_template(template))) != {"date"}:
+        raise ValueError("needs the day, and no other variable, as in `/archive/{date:%Y/%m/%d}/`")
+    template.format(date=date.min)
+    return template.strip()
+
+
+@cache
+def _css(selector: str) -> str:
+    from cssselect import SelectorError
+    from parsel import css2xpath
+
+    try:
+        _xpath(css2xpath(selector))
+    except (SelectorError, ValueError) as error:
+        hint = "; an XPath goes under `xpath:`" if selector.startswith(("/", "./", "(")) else ""
+        raise ValueError(f"`{selector}` is not a CSS selector ({error}){hint}") from None
+    return selector
+
+
+@cache
+def _xpath(expression: str) -> str:
+    from parsel import Selector
+
+    try:
+        Selector(text="<a></a>").xpath(expression)
+    except ValueError as error:
+        cause = str(error).removeprefix("XPath error: ").removesuffix(f" in {expression}")
+        raise ValueError(f"`{expression}` is not an XPath ({cause})") from None
+    return expression
+
+
+def _regex(pattern: str) -> str:
+    import regex
+
+    try:
+        regex.compile(pattern)
+    except regex.error as error:
+        raise ValueError(f"`{pattern}` is not a regular expression ({error})") from None
+    if not pattern:
+        raise ValueError("an empty regular expression matches everything")
+    return pattern
+
+
+def _jmespath(expression: str) -> str:
+    import jmespath
+
+    try:
+        jmespath.compile(expression)
+    except jmespath.exceptions.JMESPathError as error:
+        raise ValueError(
+            f"`{expression}` is not JMESPath ({str(error).splitlines()[0].rstrip(':')})"
+        ) from None
+    return expression
+
+
+class _OrAlone:
+    """Tells editors that a list of one may be written as that one item."""
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        listed = handler(schema)
+        return {"anyOf": [listed, listed["items"]]}
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+_Item = TypeVar("_Item")
+Many = Annotated[tuple[_Item, ...], BeforeValidator(_listed), _OrAlone()]
+
+_TEXT = WithJsonSchema({"type": "string"})
+Duration = Annotated[timedelta, BeforeValidator(_duration), _TEXT]
+Seconds = Annotated[float, BeforeValidator(_seconds), WithJsonSchema({"type": ["number", "string"]})]
+Schedule = Annotated[timedelta | str, BeforeValidator(_schedule), _TEXT]
+Zone = Annotated[str, AfterValidator(_zone)]
+Language = Annotated[str, AfterValidator(_language)]
+Encoding = Annotated[str, AfterValidator(_encoding)]
+Url = Annotated[str, AfterValidator(_url)]
+UrlTemplate = Annotated[str, AfterValidator(_url_template)]
+DayTemplate = Annotated[str, AfterValidator(_day_template)]
+Css = Annotated[str, AfterValidator(_css)]
+XPath = Annotated[str, AfterValidator(_xpath)]
+Regex = Annotated[str, AfterValidator(_regex)]
+JmesPath = Annotated[str, AfterValidator(_jmespath)]

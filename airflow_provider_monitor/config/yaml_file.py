@@ -1,0 +1,182 @@
+"""Reads YAML as it was typed, and remembers the line of every value.
+
+All scalars stay text, and the models give them their types. So `language: no` is Norwegian and
+`0123` keeps its zero. What YAML would still change silently is refused.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+import yaml
+
+from airflow_provider_monitor.model.errors import ConfigError, Mistake
+
+MAX_FILE_BYTES = 1024 * 1024
+MAX_VALUES = 50_000
+MAX_DEPTH = 20
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_GLUED_COMMENT = re.compile(r"[ \t]*#[^\s#].*")
+# No value of these keys goes on after a space, so what follows there is surely a comment.
+_ONE_WORD_KEYS = frozenset(
+    {"schedule", "timezone", "language", "encoding", "paused", "revisit", "strategy", "delay", "concurrency"}
+    | {"timeout", "budget", "max_pages", "scroll", "enhance", "optional", "children", "required", "vary"}
+    | {"type", "attr", "jsonl"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A value and the place where it was written."""
+
+    value: "str | list[Node] | dict[str, Node] | None"
+    path: Path
+    line: int
+    size: int = 1
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {key: node.plain() for key, node in self.value.items() if node.value is not None}
+        if isinstance(self.value, list):
+            return [node.plain() for node in self.value]
+        return self.value
+
+    def over(self, defaults: "Node") -> "Node":
+        """Mappings merge by key. Anything else replaces the default."""
+        if not (isinstance(self.value, dict) and isinstance(defaults.value, dict)):
+            return self
+        inherited = defaults.value
+        own = {
+            key: node.over(inherited[key]) if key in inherited else node for key, node in self.value.items()
+        }
+        return Node(inherited | own, self.path, self.line)
+
+    def closest(self, location: tuple[int | str, ...]) -> "Node":
+        """The deepest written value on the way to `location`."""
+        node = self
+        for step in location:
+            if isinstance(node.value, dict) and step in node.value:
+                node = node.value[str(step)]
+            elif isinstance(node.value, list) and isinstance(step, int):
+                node = node.value[step]
+        return node
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise ConfigError(Mistake(path, 1, "is larger than 1 MB, the limit for a config"))
+        return data.decode(json.detect_encoding(data))  # YAML allows the same encodings as JSON
+    except OSError as error:
+        raise ConfigError(Mistake(path, 1, f"cannot be read: {error.strerror}")) from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ConfigError(Mistake(path, line, "is not UTF-8 text; save the file as UTF-8")) from None
+
+
+def parse(text: str, path: Path) -> Node:
+    """The file's top mapping."""
+    reader = _Reader(text, path)
+    try:
+        return reader.document()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        line = min(mark.line + 1 if mark else 1, len(text.rstrip().splitlines()))
+        problem = " ".join(filter(None, [error.problem, error.context]))
+        reader.refuse(line, f"is not valid YAML: {problem}; {_hint(reader.lines[line - 1])}")
+    except yaml.reader.ReaderError as error:
+        reader.refuse(text.encode().count(b"\n", 0, error.position) + 1, "holds a control character")
+
+
+def _hint(line: str) -> str:
+    if "\t" in line:
+        return "indent with spaces, not tabs"
+    return "check the indentation, and put selectors, patterns and cron strings in 'single quotes'"
+
+
+class _Reader:
+    def __init__(self, text: str, path: Path) -> None:
+        self.path = path
+        self.lines = re.split(r"\r\n|[\r\n\x85\u2028\u2029]", text)
+        self._events: Iterator[Any] = yaml.parse(text, Loader=yaml.CSafeLoader)
+        self._anchors: dict[str, Node] = {}
+
+    def refuse(self, line: int, message: str) -> NoReturn:
+        raise ConfigError(Mistake(self.path, line, message)) from None
+
+    def document(self) -> Node:
+        roots = [self._node(event, "", 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
+        root, *others = [root for root in roots if root.value is not None] or [Node({}, self.path, 1)]
+        if others:
+            self.refuse(others[0].line, "holds a second YAML document; give each section its own file")
+        if not isinstance(root.value, dict):
+            self.refuse(root.line, "must hold keys and values, starting with `url: https://...`")
+        return root
+
+    def _node(self, event: Any, key: str, depth: int) -> Node:
+        line = event.start_mark.line + 1
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                self.refuse(line, f"`*{event.anchor}` names no anchor; put the value in 'single quotes'")
+            return self._anchors[event.anchor]
+        if event.tag:
+            self.refuse(line, f"YAML reads `{event.tag}` as a tag; put the value in 'single quotes'")
+        if depth > MAX_DEPTH:
+            self.refuse(line, f"is nested more than {MAX_DEPTH} levels deep")
+        if isinstance(event, yaml.ScalarEvent):
+            node = Node(self._scalar(event, key), self.path, line)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            items = [self._node(item, key, depth + 1) for item in self._children()]
+            node = Node(items, self.path, line, 1 + sum(item.size for item in items))
+        else:
+            entries = self._mapping(depth + 1)
+            node = Node(entries, self.path, line, 1 + sum(entry.size for entry in entries.values()))
+        if node.size > MAX_VALUES:
+            self.refuse(line, f"expands to more than {MAX_VALUES:,} values")
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+    def _mapping(self, depth: int) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        for event in self._children():
+            line = event.start_mark.line + 1
+            if not isinstance(event, yaml.ScalarEvent):
+                self.refuse(line, "a key must be a word; put a value with brackets in 'single quotes'")
+            if (key := event.value) in entries:
+                self.refuse(line, f"`{key}` is given twice; the first is on line {entries[key].line}")
+            node = self._node(next(self._events), key, depth)
+            entries[key] = Node(node.value, self.path, line, node.size)
+        if merged := entries.pop("<<", None):
+            for base in merged.value if isinstance(merged.value, list) else [merged]:
+                if not isinstance(base.value, dict):
+                    self.refuse(merged.line, "`<<` takes a mapping, or a list of mappings")
+                entries = base.value | entries
+        return entries
+
+    def _scalar(self, event: Any, key: str) -> str | None:
+        text: str = event.value
+        line = event.end_mark.line + 1
+        if _CONTROL_CHARACTER.search(text):
+            self.refuse(line, "YAML turns a backslash in \"double quotes\" into a control character; "
+                              "use 'single quotes'")  # fmt: skip
+        if event.style:
+            return text
+        cut = _GLUED_COMMENT.match("".join(self.lines[line - 1 : line]), event.end_mark.column)
+        if cut and key not in _ONE_WORD_KEYS and not text.startswith(("http://", "https://")):
+            self.refuse(line, f"YAML reads `{cut[0].strip()}` as a comment; put the whole value in "
+                              "'single quotes', or a space after `#` if it is a comment")  # fmt: skip
+        if key == "schedule" and not text:
+            self.refuse(line, "`schedule` is empty; write an interval like `15m`, or `null` for no schedule")
+        return None if text in _NULLS else text

@@ -1,0 +1,1 @@
+"""Pages in, records out. Nothing here does I/O or reads the clock."""

@@ -1,0 +1,28 @@
+"""Finds the JSON that a page carries in its scripts."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+_DECODER = json.JSONDecoder(strict=False)  # sites leave raw line ends inside strings
+_OPENING = re.compile(r"""(?:^|[=(,:>\[])\s*(?=\{\s*"|\[\s*[{"])|JSON\.parse\(\s*(?=")""")
+_MAX_FAILED_STARTS = 200  # each costs a pass over the script, to count lines for the error
+
+
+def json_in_page(source: str, scripts: Iterable[str]) -> Iterator[Any]:
+    """The page itself if it is JSON, else the values in its scripts."""
+    for text in [source] if re.match(r"\s*[\[{]", source) else scripts:
+        yield from json_in_text(text)
+
+
+def json_in_text(text: str) -> Iterator[Any]:
+    """Objects and arrays that stand alone, are assigned, or are passed to a function."""
+    position = failures = 0
+    while failures < _MAX_FAILED_STARTS and (opening := _OPENING.search(text, position)):
+        try:
+            value, position = _DECODER.raw_decode(text, opening.end())
+            yield _DECODER.decode(value) if isinstance(value, str) else value
+        except (ValueError, RecursionError):
+            position = max(position, opening.end(), opening.start() + 1)
+            failures += 1

@@ -1,0 +1,94 @@
+"""A page, decoded and parsed at most once."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from lxml import etree
+from lxml.html import HtmlElement as Element
+from parsel import Selector
+from w3lib.encoding import html_to_unicode
+
+from airflow_provider_monitor.extract.embedded_json import json_in_page
+from airflow_provider_monitor.model.errors import ExtractionError
+from airflow_provider_monitor.model.page import BOX_ATTRIBUTE, Box, Page
+from airflow_provider_monitor.model.urls import resolve
+
+__all__ = ["Element", "Html", "parse_markup"]
+
+# Browsers read on after these tags; lxml throws the rest of the page away.
+_END_OF_PAGE = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+_BOX = re.compile(f' {BOX_ATTRIBUTE}="[^"]*"')
+
+
+def parse_markup(markup: str) -> Element:
+    """The `html` element of a whole page, or one made around a fragment."""
+    root: Element = Selector(text=_END_OF_PAGE.sub("", markup), type="html").root
+    parser = root.getroottree().parser
+    if parser is not None and any(e.type == etree.ErrorTypes.ERR_RESOURCE_LIMIT for e in parser.error_log):
+        raise ExtractionError("the page nests its elements more than 2,048 levels deep")
+    return root
+
+
+class Html:
+    """Several readers share one tree, so none may change it."""
+
+    def __init__(self, page: Page, encoding: str | None = None) -> None:
+        self.page = page
+        self._encoding = "utf-8" if page.rendered else encoding
+        self._boxes: dict[Element, Box] = {}
+
+    @property
+    def url(self) -> str:
+        return self.page.url
+
+    @cached_property
+    def _decoded(self) -> str:
+        declared = f"text/html; charset={self._encoding}" if self._encoding else None
+        return html_to_unicode(declared or self.page.headers.get("content-type"), self.page.body)[1]
+
+    @cached_property
+    def source(self) -> str:
+        """The text that regular expressions run on. Line ends are `\\n`, as in a browser."""
+        text = self._decoded.replace("\r\n", "\n")
+        return _BOX.sub("", text) if self.page.rendered else text
+
+    @cached_property
+    def root(self) -> Element:
+        root = parse_markup(self._decoded)
+        if self.page.rendered:
+            for element in root.xpath(f"//*[@{BOX_ATTRIBUTE}]"):
+                numbers = re.findall(r"-?\d{1,9}", element.attrib.pop(BOX_ATTRIBUTE))
+                if len(numbers) == len(Box._fields):
+                    self._boxes[element] = Box(*map(int, numbers))
+        return root
+
+    @cached_property
+    def json(self) -> list[Any]:
+        """Every JSON value that the page carries."""
+        return list(json_in_page(self.source, self._scripts()))
+
+    @cached_property
+    def _base_url(self) -> str:
+        base = self.root.find(".//base[@href]")
+        return (base is not None and resolve(base.get("href", ""), self.url)) or self.url
+
+    @cached_property
+    def _positions(self) -> dict[Element, int]:
+        return {element: position for position, element in enumerate(self.root.iter())}
+
+    def resolve(self, reference: str | None) -> str | None:
+        """The web address that a link on this page leads to."""
+        return resolve(reference, self._base_url) if reference and not reference.isspace() else None
+
+    def position(self, element: Element) -> int | None:
+        """The element's place in page order, or None if it belongs to another tree."""
+        return self._positions.get(element)
+
+    def box(self, element: Element) -> Box | None:
+        """None if the element is hidden or the page was not rendered."""
+        return self._boxes.get(element)
+
+    def _scripts(self) -> Iterator[str]:
+        return (script.text for script in self.root.iter("script") if script.text)

@@ -1,0 +1,60 @@
+"""The one routine that turns markup into text fit for keyword matching."""
+
+import re
+import unicodedata
+from collections.abc import Container
+
+from lxml import etree
+
+from airflow_provider_monitor.extract.html import Element
+
+# Anything not listed is inline, so the text of an unknown tag is kept and its word stays whole.
+BLOCK_TAGS = frozenset(
+    """address article aside blockquote body br button caption center dd details dialog dir div dl dt
+    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu
+    nav ol optgroup option p plaintext pre section summary table tbody tfoot thead tr ul xmp""".split()  # noqa: SIM905
+)
+_APART_TAGS = frozenset({"td", "th", "img", "input", "label", "video", "audio", "iframe"})
+_UNREAD_TAGS = frozenset(
+    """script style template noscript title svg iframe object canvas video audio select textarea
+    noembed noframes rp rt""".split()  # noqa: SIM905
+)
+# U+200C and U+200D stay: Persian and Indic spelling needs them.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_BREAK = "\x00"  # no parsed text holds it
+
+
+def clean(text: str) -> str:
+    """One line, with single spaces and no invisible characters."""
+    line = " ".join(text.split())
+    if line.isascii() and line.isprintable():
+        return line
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", line).split()))
+
+
+def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
+    """The element's text, one line for each block, without the elements in `skip`."""
+    pieces: list[str] = []
+    walk = etree.iterwalk(element, events=("start", "end", "comment", "pi"))
+    for event, node in walk:
+        tag = node.tag
+        if tag in BLOCK_TAGS:
+            pieces.append(_BREAK)
+        elif tag in _APART_TAGS:
+            pieces.append(" ")
+        if event != "start":
+            if node.tail and node is not element:
+                pieces.append(node.tail)
+        elif node in skip or (tag in _UNREAD_TAGS and node is not element):
+            walk.skip_subtree()
+        elif node.text:
+            pieces.append(node.text)
+    blocks = "".join(pieces).split(_BREAK)
+    return [line for block in blocks if block and not block.isspace() and (line := clean(block))]
+
+
+def line_of(element: Element, skip: Container[Element] = ()) -> str:
+    """The element's text as a single line."""
+    return " ".join(lines_of(element, skip))

@@ -1,0 +1,1 @@
+"""Requesting pages, over HTTP or in a browser."""

@@ -1,0 +1,56 @@
+"""Failures, grouped by what the caller can do about them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+
+class MonitorError(Exception):
+    """Base class. The message is written for whoever has to mend the cause."""
+
+
+class UsageError(MonitorError):
+    """The call or its settings are wrong, so trying again cannot help."""
+
+
+@dataclass(frozen=True, order=True)
+class Mistake:
+    """One thing wrong in a config file."""
+
+    path: Path
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}"
+
+
+class ConfigError(UsageError):
+    def __init__(self, *mistakes: Mistake) -> None:
+        super().__init__("\n".join(map(str, mistakes)))
+        self.mistakes = mistakes
+
+
+class FetchError(MonitorError):
+    """A page could not be had this time."""
+
+    def __init__(self, message: str, *, status: int | None = None, retry_at: datetime | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_at = retry_at
+
+
+class RefusedError(FetchError):
+    """We may not request this URL: robots.txt or the address guard says so."""
+
+
+class ExtractionError(MonitorError):
+    """One page could not be read. Other pages are not affected."""
+
+
+class StoreError(MonitorError):
+    """The store or the page archive cannot be used."""
+
+
+class SinkError(MonitorError):
+    """A sink did not take a batch. The batch stays in the outbox."""

@@ -1,0 +1,33 @@
+"""What a title filter finds on a listing."""
+
+from datetime import datetime
+
+from airflow_provider_monitor.model.record import Record
+
+
+class Pocket(Record):
+    """The content group that a headline stands in."""
+
+    key: str
+    title: str | None = None
+
+
+class Headline(Record):
+    url: str
+    title: str | None = None
+    subtitle: str | None = None
+    date: datetime | None = None
+    image: str | None = None
+    rank: int | None = None
+    """Its place in page order, from 1. None for a link that was on no listing."""
+    column: int | None = None
+    """Its column on the screen, from 1. Known on rendered listings only."""
+    pocket: Pocket | None = None
+    also_in: tuple[Pocket, ...] = ()
+    """Further groups, when the listing shows the story more than once."""
+    excluded: str | None = None
+    """Why the title filter turned it down."""
+
+    @property
+    def pockets(self) -> tuple[Pocket, ...]:
+        return (self.pocket, *self.also_in) if self.pocket else self.also_in

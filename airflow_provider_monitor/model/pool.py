@@ -1,0 +1,43 @@
+"""Named, ordered sets of URLs."""
+
+from collections.abc import Iterable, Iterator
+
+from airflow_provider_monitor.model.urls import resolve, url_key
+
+LISTINGS = "listings"
+"""The listing pages that a run read."""
+ARTICLES = "articles"
+"""The article links that a run is working on."""
+RESERVED_POOLS = frozenset({LISTINGS, "counts", "return_value"})
+
+
+class LinkPool:
+    """URLs are normalised as they are added. The first spelling of each is the one to fetch."""
+
+    def __init__(self, urls: Iterable[str] = ()) -> None:
+        self._urls: dict[str, str] = {}
+        self.extend(urls)
+
+    def add(self, url: str) -> bool:
+        """Whether the URL was new to the pool."""
+        if (address := resolve(url)) is None:
+            raise ValueError(f"`{url}` is not a web address")
+        before = len(self._urls)
+        self._urls.setdefault(url_key(address), address)
+        return len(self._urls) > before
+
+    def extend(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            self.add(url)
+
+    def __contains__(self, url: str) -> bool:
+        return url_key(url) in self._urls
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._urls.values())
+
+    def __len__(self) -> int:
+        return len(self._urls)
+
+    def __repr__(self) -> str:
+        return f"LinkPool({list(self)})"

@@ -1,0 +1,44 @@
+"""What was read from an article's pages, before it is compared with what we already have."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import JsonValue
+
+from airflow_provider_monitor.model.record import Record
+
+Flag = Literal["paywalled", "partial"]
+Method = Literal["filter", "auto"]
+
+
+class Slide(Record):
+    image: str | None = None
+    caption: str | None = None
+    credit: str | None = None
+
+
+class Story(Record):
+    url: str
+    fetched_at: datetime
+    canonical: str | None = None
+    """The page's canonical URL, if it can be trusted."""
+    title: str | None = None
+    text: str = ""
+    authors: tuple[str, ...] = ()
+    published: datetime | None = None
+    language: str | None = None
+    image: str | None = None
+    fields: dict[str, JsonValue] = {}  # noqa: RUF012 (pydantic copies defaults)
+    slides: tuple[Slide, ...] = ()
+    flags: tuple[Flag, ...] = ()
+    extracted_by: Method = "filter"
+    missing: tuple[str, ...] = ()
+    """Required fields that have no value."""
+    uncaptured: tuple[str, ...] = ()
+    """Text and captions of the article that no filter took or discarded."""
+    notes: tuple[str, ...] = ()
+    """Remarks for the ledger, such as why a field has no value."""
+
+    @property
+    def captions(self) -> list[str]:
+        return [slide.caption for slide in self.slides if slide.caption]

@@ -1,0 +1,56 @@
+"""The two spellings of a link: the URL to fetch, and the key to compare."""
+
+import hashlib
+import re
+import string
+
+import ada_url
+
+# Only parameters that never select content. `ref`, `source` or `id` may, so they stay:
+# fetching a story twice costs a request, merging two stories loses one.
+_TRACKING = re.compile(
+    r"(utm_\w+|fbclid|gclid|dclid|gbraid|wbraid|msclkid|yclid|twclid|igshid|mc_cid|mc_eid|_ga|_gl"
+    r"|at_(medium|campaign|link_\w+)|ns_(mchannel|source|campaign|linkname|fee)|wt_mc|xtor)(=|$)",
+    re.IGNORECASE,
+)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_MAX_KEY_LENGTH = 1000  # PostgreSQL cannot index much longer values
+
+
+def resolve(reference: str, base: str | None = None) -> str | None:
+    """The absolute web address that a browser would request for `reference`, or None if there is none."""
+    try:
+        url: str = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
+    except ValueError:
+        return None
+    if not url.startswith(("http://", "https://")):
+        return None
+    address, _, fragment = url.partition("#")
+    is_route = fragment.startswith(("!", "/")) and len(fragment) > 1  # single-page sites name stories so
+    return url if is_route else address
+
+
+def url_key(url: str) -> str:
+    """What two spellings of one address have in common."""
+    address, hash_sign, route = (resolve(url) or url).partition("#")
+    path, _, query = _ESCAPE.sub(_plain_escape, address).partition("?")
+    query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+    key = f"{path}{'?' if query else ''}{query}{hash_sign}{route}"
+    if len(key) > _MAX_KEY_LENGTH:
+        return f"{key[:_MAX_KEY_LENGTH]}…{hashlib.sha256(key.encode()).hexdigest()}"
+    return key
+
+
+def host_of(url: str) -> str:
+    """The host name, without a port."""
+    return str(ada_url.URL(url).hostname).strip("[]")
+
+
+def origin_of(url: str) -> str:
+    return str(ada_url.URL(url).origin)
+
+
+def _plain_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if character in _UNRESERVED else escape[0].upper()
