@@ -1,0 +1,94 @@
+"""What a page tells search engines and social networks, in JSON-LD and `meta` tags."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from html import unescape
+from typing import Any
+
+from airflow_provider_monitor.extract.embedded_json import json_in_text
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.text import clean
+from airflow_provider_monitor.model.urls import url_key
+
+Node = dict[str, Any]
+
+_ARTICLE_TYPE = re.compile(r"Article|Posting|Report|PressRelease|Review|Recipe", re.IGNORECASE)
+_PAGE_TYPE = re.compile(r"Page|Gallery|VideoObject|Episode")
+
+
+class Claims:
+    """Each source is read on first use only."""
+
+    def __init__(self, html: Html) -> None:
+        self.html = html
+
+    def meta(self, *names: str) -> Iterator[str]:
+        """The contents of the `meta` tags with these lower-case names, in the order of the names."""
+        return (text for name in names for content in self._meta.get(name, ()) if (text := plain(content)))
+
+    def values(self, key: str) -> Iterator[Any]:
+        """A JSON-LD property of the article, then of the page around it, with references followed."""
+        return (value for subject in self._subjects for value in self.values_of(subject, key))
+
+    def texts(self, key: str, inner: str = "name") -> Iterator[str]:
+        """Like `values`, as text. An object stands for its `inner` property."""
+        for value in self.values(key):
+            found = self.values_of(value, inner) if isinstance(value, dict) else [value]
+            yield from (text for item in found if isinstance(item, str) and (text := plain(item)))
+
+    def values_of(self, node: Node, key: str) -> list[Any]:
+        return [self._followed(value) for value in _listed(node.get(key)) if value is not None]
+
+    @cached_property
+    def site_names(self) -> list[str]:
+        return [*self.meta("og:site_name", "application-name"), *self.texts("publisher")]
+
+    @cached_property
+    def _meta(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for tag in self.html.root.iter("meta"):
+            if content := tag.get("content"):
+                for name in {tag.get("property"), tag.get("name"), tag.get("http-equiv")}:
+                    if name:
+                        found.setdefault(name.lower(), []).append(content)
+        return found
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        scripts = (s.text for s in self.html.root.iter("script") if "ld+json" in s.get("type", ""))
+        tops = [top for text in scripts for value in json_in_text(text or "") for top in _objects(value)]
+        tops += [node for top in tops for node in _objects(top.get("@graph"))]
+        return tops + [node for top in tops for node in _objects(top.get("mainEntity"))]
+
+    @cached_property
+    def _subjects(self) -> list[Node]:
+        """Teasers are marked up as articles too, so those that name this page go first, and alone."""
+        articles = [node for node in self._nodes if _ARTICLE_TYPE.search(str(node.get("@type")))]
+        if len(articles) > 1:
+            articles = [node for node in articles if self._names_this_page(node)] or articles[:1]
+        return articles + [node for node in self._nodes if _PAGE_TYPE.search(str(node.get("@type")))][:1]
+
+    def _names_this_page(self, node: Node) -> bool:
+        page = node.get("mainEntityOfPage")
+        stated = [node.get("url"), node.get("@id"), page.get("@id") if isinstance(page, dict) else page]
+        own = {url_key(url) for url in (self.html.url, *self.meta("og:url"))}
+        return any(url_key(self.html.resolve(url) or "") in own for url in stated if isinstance(url, str))
+
+    def _followed(self, value: Any) -> Any:
+        if isinstance(value, dict) and "@id" in value and value.keys() <= {"@id", "@type"}:
+            return next((node for node in self._nodes if node.get("@id") == value["@id"]), value)
+        return value
+
+
+def plain(text: str) -> str:
+    """Publishing systems escape these values once too often, and leave markup in them."""
+    return clean(re.sub(r"</?(?:[biu]|em|strong|span|p|a)\b[^<>]*>", "", unescape(text)))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _objects(value: Any) -> list[Node]:
+    return [item for item in _listed(value) if isinstance(item, dict)]
