@@ -1,0 +1,82 @@
+"""Reads a moment from text. Machine formats come first, since they need no language and no heavy import."""
+
+import re
+from datetime import UTC, datetime, tzinfo
+from email.utils import parsedate_to_datetime
+from urllib.parse import unquote
+from zoneinfo import ZoneInfo
+
+from airflow_provider_monitor.extract.text import clean
+from airflow_provider_monitor.extract.written_dates import read_written_date
+
+_LONGEST_DATE = 160  # characters, with a label and a second date; anything longer is prose
+_YEARS = range(1000, 3000)  # `0001-01-01` and `9999-12-31` are how programs spell "no date"
+
+_TIMESTAMP = re.compile(r"(?P<seconds>\d{9,10}(?:\.\d+)?)|(?P<milliseconds>\d{12,13})")
+_COMPACT_ISO = re.compile(r"(?:19|20)\d{6}(?:T\d{4,6}(?:Z|[+-]\d{2,4})?)?")
+# ISO 8601 as templates really print it: with slashes, a space for the T, or a space before the offset.
+_ISO = re.compile(
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"
+    r"(?:(?:T|,? )(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?))?"
+    r" ?(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?Z?",
+    re.IGNORECASE | re.ASCII,
+)
+# Other zone names are left to the written forms, because `CST` or `IST` depends on the section.
+_RFC_2822 = re.compile(
+    r"(?:\w{3}, ?)?\d\d? [A-Za-z]{3} \d{2,4} \d\d?:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|Z)(?: \(\w+\))?"
+)
+_DAY_IN_URL = re.compile(
+    r"(?<![^\W_])(?P<year>(?:19|20)\d\d)([-/_.]?)(?P<month>\d\d?)\2(?P<day>\d\d?)(?![^\W_])", re.ASCII
+)
+
+
+def parse_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
+    """The moment that the text names, with its offset. What it leaves out comes from `zone` and `now`."""
+    text, local = clean(text), ZoneInfo(zone)
+    if not text or len(text) > _LONGEST_DATE:
+        return None
+    try:
+        moment = _machine_date(text, local) or read_written_date(text, language, now.astimezone(local))
+    except (ValueError, OverflowError):  # well formed, but no such day or hour
+        return None
+    if moment is None or moment.year not in _YEARS:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=local)
+
+
+def date_in_url(url: str, zone: str) -> datetime | None:
+    """The start of the day that a URL's path spells out, year first, as in `/2027/01/02/`."""
+    path = re.sub(r"^\w+://[^/]*|[?#].*", "", url)
+    for found in _DAY_IN_URL.finditer(unquote(path)):
+        if found[2] == "/" or len(found["month"] + found["day"]) == 4:  # `202712` may be a month, or an id
+            try:
+                return datetime(*map(int, found.group("year", "month", "day")), tzinfo=ZoneInfo(zone))  # type: ignore[misc,arg-type]
+            except ValueError:
+                continue
+    return None
+
+
+def _machine_date(text: str, local: tzinfo) -> datetime | None:
+    if stamp := _TIMESTAMP.fullmatch(text):
+        return datetime.fromtimestamp(float(text) / (1 if stamp["seconds"] else 1000), local)
+    if _COMPACT_ISO.fullmatch(text):
+        return datetime.fromisoformat(text)
+    if iso := _ISO.fullmatch(text):
+        return datetime.fromisoformat(_strict_iso(iso))
+    if _RFC_2822.fullmatch(text):
+        return _mail_date(text)
+    return None
+
+
+def _strict_iso(iso: re.Match[str]) -> str:
+    hour, _, rest = (iso["clock"] or "00:00").partition(":")
+    offset = iso["offset"] or ("Z" if iso["utc"] else "")
+    return f"{iso['year']}-{iso['month']:0>2}-{iso['day']:0>2}T{hour:0>2}:{rest}{offset}"
+
+
+def _mail_date(text: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(text)
+    except ValueError:
+        return None  # feeds also print this form with the month in their own language
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)  # `-0000` is UTC too
