@@ -1,0 +1,180 @@
+"""Tells a card's story from the links that only go with it, and one card from the next."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.names import HEADINGS, is_beside_title, is_summary, is_title
+from airflow_provider_monitor.extract.cards.title import heading_in, label_of, own_title
+from airflow_provider_monitor.extract.cards.wording import is_filler, is_headline_length
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.model.urls import url_key
+
+# Bounds on how far we look around one link. They keep the work linear on any page.
+_MAX_LEVELS = 6
+_MAX_ELEMENTS = 150
+_NEVER_A_CARD = frozenset({"html", "body", "main"})
+
+
+@dataclass
+class Card:
+    element: Element
+    link: Link
+    twins: Sequence[Link]
+    """Every link in the card that leads to the story."""
+
+    @cached_property
+    def title(self) -> str | None:
+        """A heading beats the link's plain text, which may be a caption or a summary."""
+        worded = [link for link in (self.link, *self.twins) if link.text]
+        headed = next((link.text for link in worded if link.heading is not None), None)
+        plain = next((link.text for link in worded), None)
+        if headed or is_headline_length(plain):
+            return headed or plain
+        labels = (label_of(link.element) for link in (self.link, *self.twins))
+        return self._unlinked_heading() or plain or next(filter(None, labels), None)
+
+    @property
+    def subtitle(self) -> str | None:
+        inner = list(islice(self.element.iterdescendants("*"), _MAX_ELEMENTS))
+        paragraphs = (p for p in inner if p.tag == "p" and not is_beside_title(p) and not is_title(p))
+        texts = map(line_of, [*filter(is_summary, inner), *paragraphs])
+        return next((text for text in texts if self._is_subtitle(text)), None)
+
+    def _is_subtitle(self, text: str) -> bool:
+        return is_headline_length(text) and not is_filler(text) and (self.title or "\n") not in text
+
+    def _unlinked_heading(self) -> str | None:
+        heading = heading_in(self.element)
+        if heading is None or heading.find(".//a[@href]") is not None:
+            return None
+        return own_title(heading)
+
+
+class Cards:
+    """Finds the links and cards of one page, and remembers what it has worked out."""
+
+    def __init__(self, html: Html) -> None:
+        self._html = html
+        self._own_keys = {url_key(url) for url in (html.url, html.page.requested_url) if url}
+        self._links: dict[Element, Link | None] = {}
+        self._small: dict[Element, bool] = {}
+
+    def leads_away(self, url: str) -> bool:
+        return url_key(url) not in self._own_keys
+
+    def link(self, element: Element) -> Link | None:
+        """None unless the element leads to another web page."""
+        if element not in self._links:
+            url = self._html.resolve(
+                element.get("href") or element.get("data-href") or element.get("data-url")
+            )
+            self._links[element] = Link(element, url) if url and self.leads_away(url) else None
+        return self._links[element]
+
+    def links_in(self, element: Element) -> Iterator[Link]:
+        return filter(None, map(self.link, element.iter("a", "area")))
+
+    def at(self, match: Element) -> list[Card]:
+        """The stories of a match, which may be a card, a link, a part of either, or a list of cards."""
+        if own := self.link(match) if match.tag == "a" else None:
+            return [self.around(own)]
+        if links := list(self.links_in(match)):
+            return self.among(links, match)
+        link = self._link_above(match) or (self._link_beside(match) if match.find(".//a") is None else None)
+        return [self.around(link)] if link else []
+
+    def among(self, links: Sequence[Link], match: Element) -> list[Card]:
+        """The stories that some links inside a match lead to."""
+        stories = _story_links(links)
+        if len(stories) > 1 or is_title(match):
+            return [self.around(link) for link in stories]
+        return [self._card(match, link) for link in stories]
+
+    def around(self, link: Link) -> Card:
+        """The widest element that holds this story and no other."""
+        element = link.element
+        for parent in islice(element.iterancestors(), _MAX_LEVELS):
+            if element.tag == "article" or not self._holds_only(parent, link):
+                break
+            element = parent
+        return self._card(element, link)
+
+    def unlinked(self, element: Element, url: str) -> Card:
+        """A card whose address stands in an attribute or a script, and not in a link."""
+        return Card(element, Link(element, url), ())
+
+    def _card(self, element: Element, link: Link) -> Card:
+        twins = [other for other in self.links_in(element) if other.url == link.url]
+        return Card(element, link, twins)
+
+    def _holds_only(self, element: Element, link: Link) -> bool:
+        return self._is_small(element) and not any(
+            other.url != link.url and _is_rival(other, link) for other in self.links_in(element)
+        )
+
+    def _is_small(self, element: Element) -> bool:
+        if element not in self._small:
+            surplus = next(islice(element.iter(), _MAX_ELEMENTS, None), None)
+            self._small[element] = surplus is None and element.tag not in _NEVER_A_CARD
+        return self._small[element]
+
+    def _link_above(self, match: Element) -> Link | None:
+        return next(filter(None, map(self.link, [match, *match.iterancestors("a")])), None)
+
+    def _link_beside(self, match: Element) -> Link | None:
+        """A heading's link may be an empty one that covers the card, or a "Read more" below it."""
+        if match.tag in ("a", "article") or not is_title(match):
+            return None
+        for parent in filter(self._is_small, islice(match.iterancestors(), 3)):
+            if stories := _story_links(list(self.links_in(parent))):
+                is_alone = len(stories) == 1 and stories[0].heading is None
+                return stories[0] if is_alone and heading_in(parent) is match else None
+        return None
+
+
+def _story_links(links: Sequence[Link]) -> list[Link]:
+    """The main link and any that lead to further stories, one for each URL, in page order."""
+    if len(links) < 2:
+        return list(links)
+    main = max(links, key=_prominence)
+    chosen = {main.url: main}
+    for link in sorted(links, key=_prominence, reverse=True):
+        if link.url not in chosen and _is_rival(link, main):
+            chosen[link.url] = link
+    return [link for link in links if chosen.get(link.url) is link]
+
+
+def _prominence(link: Link) -> tuple[bool, ...]:
+    is_long = is_headline_length(link.text)
+    is_headed = link.heading is not None
+    return (
+        link.side_role is None,
+        not link.is_in_prose,
+        is_headed and is_long,
+        is_headed and link.heading is not None and link.heading.tag in HEADINGS[:4],
+        is_long,
+        is_headed,
+        link.text is None and label_of(link.element) is not None,
+    )
+
+
+def _is_rival(other: Link, main: Link) -> bool:
+    """Whether `other` leads to a story of its own. When in doubt it does: a lost story costs more."""
+    if other.side_role not in (None, main.side_role) or (other.is_in_prose and not main.is_in_prose):
+        return False
+    return is_headline_length(other.text) or _are_peers(other, main)
+
+
+def _are_peers(one: Link, other: Link) -> bool:
+    """Whether one template made both links."""
+    if _tags(one.element.iterancestors()) != _tags(other.element.iterancestors()):
+        return one.shape == other.shape and one.heading is not None
+    return one.shape == other.shape or one.element.getparent() is not other.element.getparent()
+
+
+def _tags(ancestors: Iterable[Element]) -> list[object]:
+    return [ancestor.tag for ancestor in islice(ancestors, _MAX_LEVELS)]

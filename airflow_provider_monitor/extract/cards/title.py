@@ -1,0 +1,60 @@
+"""The headline's own words, without the kicker, timestamp or summary that stand around them."""
+
+from airflow_provider_monitor.extract.cards.names import (
+    HEADINGS,
+    is_beside_title,
+    is_for_screen_readers,
+    is_title,
+)
+from airflow_provider_monitor.extract.cards.wording import is_filler, is_headline_length, word_count
+from airflow_provider_monitor.extract.html import Element
+from airflow_provider_monitor.extract.text import clean, line_of, lines_of
+
+
+def own_title(element: Element) -> str | None:
+    """The title in a link or a heading, from its text alone."""
+    if not len(element):
+        text = clean(element.text or "")
+        return None if is_filler(text) else text
+    if (heading := heading_in(element)) is not None:
+        return own_title(heading)
+    lines = _lines_without_trimmings(element)
+    if is_title(element) or _is_broken_by_hand(element):
+        return " ".join(lines) or None
+    return next(filter(is_headline_length, lines), None) or max(lines, key=len, default=None)
+
+
+def heading_in(element: Element) -> Element | None:
+    """The heading below `element` that is most likely the story's. A short one may be a kicker."""
+    marked = [inner for inner in element.iterdescendants("*") if is_title(inner)]
+    worded = {inner: text for inner in marked[:12] if not is_filler(text := line_of(inner))}
+
+    def promise(heading: Element) -> tuple[bool, bool, bool, int]:
+        level = HEADINGS.index(heading.tag) if heading.tag in HEADINGS else len(HEADINGS)
+        is_long = is_headline_length(worded[heading])
+        return not is_beside_title(heading), is_long, word_count(worded[heading]) > 1, -level
+
+    return max(worded, key=promise, default=None)
+
+
+def label_of(link: Element) -> str | None:
+    """What a link with no text tells the pointer or a screen reader."""
+    labels = [link.get("aria-label"), link.get("title"), *(image.get("alt") for image in link.iter("img"))]
+    return next((text for label in labels if not is_filler(text := clean(label or ""))), None)
+
+
+def _lines_without_trimmings(element: Element) -> list[str]:
+    trimmings = {inner for inner in element.iterdescendants("*") if _is_trimming(inner)}
+    lines = [line for line in lines_of(element, trimmings) if not is_filler(line)]
+    return lines or [line for line in lines_of(element) if not is_filler(line)]
+
+
+def _is_trimming(element: Element) -> bool:
+    if is_beside_title(element) or is_for_screen_readers(element):
+        return True
+    text = "" if len(element) else clean(element.text or "")
+    return len(text) > 4 and is_filler(text)  # a short number may be part of the headline
+
+
+def _is_broken_by_hand(element: Element) -> bool:
+    return all(child.tag == "br" for child in element)
