@@ -1,0 +1,45 @@
+"""The ways in which the demo newspaper can be told to misbehave."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from random import Random
+
+
+class Fault(StrEnum):
+    """A failure of the server or of the line."""
+
+    ERROR = "500"
+    UNAVAILABLE = "503"
+    THROTTLED = "429"
+    RESET = "reset"
+    STALL = "stall"
+    """Silence, and then the connection is closed."""
+    CUT_OFF = "cut-off"
+    """Half of the promised body."""
+
+
+class Obstacle(StrEnum):
+    """A page that stands where the wanted one should be."""
+
+    CONSENT_WALL = "consent-wall"
+    BOT_CHALLENGE = "bot-challenge"
+    SOFT_404 = "soft-404"
+
+
+@dataclass
+class Faults:
+    """Fails a share of all requests. One seed gives one sequence of failures."""
+
+    rate: float = 0
+    seed: int = 0
+    stall_seconds: float = 2
+    kinds: tuple[Fault, ...] = tuple(Fault)
+
+    @cached_property
+    def _dice(self) -> Random:
+        return Random(self.seed)
+
+    def draw(self) -> Fault | None:
+        """The fate of the next request."""
+        return self._dice.choice(self.kinds) if self._dice.random() < self.rate else None

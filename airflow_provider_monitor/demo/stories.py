@@ -1,0 +1,134 @@
+"""Writes the stories. The same section and number always give the same words."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from functools import cache, lru_cache
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import yaml
+
+from airflow_provider_monitor.demo.timeline import ZONE, Series, place_of
+
+
+class Feature(StrEnum):
+    """What an article has besides its paragraphs."""
+
+    PLAIN = "plain"
+    FIGURE = "figure"
+    """One captioned picture, which is no gallery."""
+    GALLERIES = "galleries"
+    """A slider with cloned slides and lazy images, and a vertical gallery with credits."""
+    CLICK_SLIDER = "click-slider"
+    """A slider that holds one slide at a time."""
+    TWO_PAGES = "two-pages"
+    PAYWALL = "paywall"
+
+
+# Any twelve wire stories in a row show every feature, so the first two pages of a section always do.
+_CYCLE = 12
+_FEATURES = {1: Feature.FIGURE, 3: Feature.GALLERIES, 6: Feature.TWO_PAGES, 8: Feature.PAYWALL}
+_CLICK_SLIDER_TURN = 10
+_PARAGRAPH_COUNTS = {Feature.PAYWALL: 2}
+_SLIDE_COUNTS = {Feature.GALLERIES: 6, Feature.CLICK_SLIDER: 4}
+# Topics, places and figures come round at lengths with no common factor, so a title takes weeks to recur.
+_FIGURES = 31
+
+
+class DemoSlide(NamedTuple):
+    image: str
+    caption: str
+    credit: str
+
+
+@dataclass(frozen=True)
+class DemoStory:
+    """The truth about one story, to compare with what the monitor delivers."""
+
+    section: str
+    number: int
+    path: str
+    title: str
+    standfirst: str
+    published: datetime
+    author: str
+    image: str
+    feature: Feature
+    paragraphs: tuple[str, ...]
+    """Of all its pages. Of a paywalled story, those that anybody can read."""
+    figure_caption: str | None
+    slides: tuple[DemoSlide, ...]
+    group: str | None = None
+    """The heading that it stands under. Only `Newspaper.listed` fills this in."""
+
+    @property
+    def captions(self) -> tuple[str, ...]:
+        """Of its gallery, each once."""
+        return tuple(slide.caption for slide in self.slides)
+
+    @property
+    def text(self) -> str:
+        """The body as a document should have it. A lone figure's caption is part of it."""
+        lead, *rest = self.paragraphs
+        return "\n".join(filter(None, (lead, self.figure_caption, *rest)))
+
+
+def feature_of(section: str, number: int) -> Feature:
+    series, index = place_of(number)
+    # Only culture has the slider that needs a browser, since its listing needs one anyway.
+    if (section, series, index % _CYCLE) == ("culture", Series.WIRE, _CLICK_SLIDER_TURN):
+        return Feature.CLICK_SLIDER
+    return _FEATURES.get(index % _CYCLE, Feature.PLAIN)
+
+
+@lru_cache(maxsize=20_000)
+def write_story(section: str, number: int, published: datetime, feature: Feature) -> DemoStory:
+    desk, index = _wording()["desks"][section], place_of(number)[1]
+    topic, facts = _in_turn(desk["topics"], index), _facts(section, number, published)
+    dice = Random(f"{section}/{number}")
+    title = _in_turn(topic["titles"], index).format_map(facts)
+    paragraphs = [*topic["body"], *dice.sample(desk["background"], 2), dice.choice(_wording()["endings"])]
+    captions = [line.format_map(facts | {"scene": topic["scene"]}) for line in _wording()["captions"]]
+    pictures = f"/pictures/{section}-{number}"
+    return DemoStory(
+        section=section,
+        number=number,
+        path=f"/{section}/{published.astimezone(ZONE):%Y/%m/%d}/{_slug(title)}-{number}/",
+        title=title,
+        standfirst=topic["standfirst"].format_map(facts),
+        published=published.astimezone(ZONE),
+        author=desk["byline"],
+        image=f"{pictures}.svg",
+        feature=feature,
+        paragraphs=tuple(line.format_map(facts) for line in paragraphs[: _PARAGRAPH_COUNTS.get(feature)]),
+        figure_caption=captions[0] if feature is Feature.FIGURE else None,
+        slides=tuple(
+            DemoSlide(f"{pictures}-{n}.svg", caption, _in_turn(_wording()["credits"], n))
+            for n, caption in enumerate(captions[: _SLIDE_COUNTS.get(feature, 0)], 1)
+        ),
+    )
+
+
+def _facts(section: str, number: int, published: datetime) -> dict[str, object]:
+    series, index = place_of(number)
+    return {
+        "place": _in_turn(_wording()["places"], index + 5 * len(section)),
+        "n": 12 + len(Series) * (index * 11 % _FIGURES) + series,
+        "weekday": f"{published.astimezone(ZONE):%A}",
+    }
+
+
+def _in_turn(choices: list[Any], index: int) -> Any:
+    return choices[index % len(choices)]
+
+
+def _slug(title: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", title.lower()))
+
+
+@cache
+def _wording() -> Any:
+    return yaml.safe_load(Path(__file__).with_name("wording.yaml").read_bytes())
