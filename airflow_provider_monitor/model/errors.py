@@ -40,6 +40,22 @@ class FetchError(MonitorError):
         self.retry_at = retry_at
 
 
+class TransientError(FetchError):
+    """Asking again in a moment may well work."""
+
+
+class HostPausedError(FetchError):
+    """The host has asked everyone to wait, so the page was not even requested."""
+
+
+class BlockedError(FetchError):
+    """The site put a wall in place of the page. We report that, and do not try to get round it."""
+
+
+class RedirectError(FetchError):
+    """The redirects do not end."""
+
+
 class RefusedError(FetchError):
     """We may not request this URL: robots.txt or the address guard says so."""
 

@@ -1,0 +1,177 @@
+"""Polite requests: robots.txt, a turn at the host, redirects and retries."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Self
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.fetch.guard import AddressGuard
+from airflow_provider_monitor.fetch.http import Http, status_line
+from airflow_provider_monitor.fetch.pacing import LONGEST_PAUSE, LONGEST_WAIT, Pacer
+from airflow_provider_monitor.fetch.retry_after import retry_time
+from airflow_provider_monitor.fetch.robots import Robots
+from airflow_provider_monitor.model.errors import (
+    BlockedError,
+    ExtractionError,
+    FetchError,
+    RedirectError,
+    RefusedError,
+    TransientError,
+)
+from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.poll import Validators
+from airflow_provider_monitor.model.urls import origin_of, resolve
+from airflow_provider_monitor.store.store import Store
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.fetch.browser import Browser, Tab
+
+MAX_REDIRECTS = 10
+NOT_MODIFIED = 304
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_WORTH_A_RETRY = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+_SHUT_OUT = frozenset({401, 403, 451})
+_RETRY_SECONDS = (0.3, 1.2)
+_UNSTATED_PAUSE = timedelta(seconds=5)  # after a 429 that names no time
+
+
+class Fetcher:
+    """Lives for one stage. Chromium starts only if a page is rendered."""
+
+    def __init__(
+        self,
+        config: SectionConfig,
+        store: Store | None = None,
+        *,
+        patient: bool = False,
+        max_requests: int | None = None,
+        max_redirects: int = MAX_REDIRECTS,
+    ) -> None:
+        self._config = config
+        self._store = store or Store.in_memory()
+        self._max_requests = max_requests
+        self._max_redirects = max_redirects
+        self._guard = AddressGuard(config.named_hosts)
+        self._pacer = Pacer(self._store, config.fetch, patient=patient)
+        self._robots = Robots(self._store, config.fetch.user_agent, self._get_robots)
+        self._resources = AsyncExitStack()
+        self._browser: Browser | None = None
+        self.requests = 0
+        """Requests for pages so far, with redirects and retries but without robots.txt."""
+
+    async def __aenter__(self) -> Self:
+        self._http = Http(self._config.fetch, self._guard)
+        self._resources.push_async_callback(self._pacer.close)
+        self._resources.push_async_callback(self._http.close)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._resources.aclose()
+
+    async def get(self, url: str, role: Role, validators: Validators | None = None) -> Page:
+        """The page or, given validators, an empty one with the status NOT_MODIFIED."""
+        return await self._follow(url, role, validators, self.turn, self._max_redirects)
+
+    @asynccontextmanager
+    async def render(
+        self, url: str, role: Role, ready: Callable[[Page], bool], wait_for: str | None = None
+    ) -> AsyncIterator["Tab"]:
+        if self._browser is None:
+            from airflow_provider_monitor.fetch.browser import Browser
+
+            self._browser = Browser(self._config.fetch, self._guard)
+            await self._resources.enter_async_context(self._browser)
+        async with AsyncExitStack() as opened:
+            try:
+                async with self.turn(url):
+                    tab = await opened.enter_async_context(self._browser.open(url, role, ready, wait_for))
+            except FetchError as error:
+                if error.retry_at and error.status:
+                    await self._pacer.pause(_host(url), error.retry_at)
+                raise
+            yield tab
+
+    @asynccontextmanager
+    async def turn(self, url: str) -> AsyncIterator[None]:
+        """Waits until the URL may be requested."""
+        if self._max_requests is not None and self.requests >= self._max_requests:
+            raise FetchError(f"the limit of {self._max_requests} requests is used up")
+        self.requests += 1
+        crawl_delay = await self._robots.permit(url)
+        async with self._pacer.turn(_host(url), crawl_delay):
+            yield
+
+    async def _get_robots(self, url: str) -> Page:
+        return await self._follow(
+            url, Role.LISTING, None, lambda url: self._pacer.turn(_host(url)), MAX_REDIRECTS
+        )
+
+    async def _follow(
+        self, url: str, role: Role, validators: Validators | None, turn: "_Turn", hops: int
+    ) -> Page:
+        target = url
+        for _ in range(hops + 1):
+            page = await self._request(target, role, validators, turn)
+            if page.status not in _REDIRECTS:
+                return replace(page, requested_url=url)
+            if not (location := resolve(page.headers["location"], target)):
+                raise RefusedError(
+                    f"it redirects to `{page.headers['location']}`, which is not a web address"
+                )
+            target = location
+        raise RedirectError(f"it redirects more than {hops} times")
+
+    async def _request(self, url: str, role: Role, validators: Validators | None, turn: "_Turn") -> Page:
+        pauses = iter(_RETRY_SECONDS)
+        while True:
+            try:
+                async with turn(url):
+                    page = await self._http.request(url, role, validators)
+                    if not _is_answer(page, validators):
+                        raise await self._failure(page)
+                    return page
+            except TransientError:
+                if (pause := next(pauses, None)) is None:
+                    raise
+                await asyncio.sleep(pause)
+
+    async def _failure(self, page: Page) -> FetchError:
+        now, status = datetime.now(UTC), page.status
+        retry_at = retry_time(page.headers.get("retry-after"), now) if status in (429, 503) else None
+        if retry_at := retry_at or (now + _UNSTATED_PAUSE if status == 429 else None):
+            retry_at = min(retry_at, now + LONGEST_PAUSE)
+            await self._pacer.pause(_host(page.url), retry_at)
+        if (wall := _wall(page)) or status in _SHUT_OUT:
+            return BlockedError(
+                ": ".join(filter(None, [status_line(status), wall])), status=status, retry_at=retry_at
+            )
+        is_brief = status in _WORTH_A_RETRY and (retry_at is None or retry_at <= now + LONGEST_WAIT)
+        return (TransientError if is_brief else FetchError)(
+            status_line(status), status=status, retry_at=retry_at
+        )
+
+
+_Turn = Callable[[str], AbstractAsyncContextManager[None]]
+
+
+def _host(url: str) -> str:
+    return origin_of(url).partition("://")[2]
+
+
+def _is_answer(page: Page, validators: Validators | None) -> bool:
+    if page.status == NOT_MODIFIED:
+        return validators is not None
+    return 200 <= page.status < 300 or (page.status in _REDIRECTS and "location" in page.headers)
+
+
+def _wall(page: Page) -> str | None:
+    try:
+        found = obstacle(Html(page)) if page.status in (403, 429, 503) and page.body else None
+    except ExtractionError:
+        return None
+    return None if found and found.startswith("soft 404") else found

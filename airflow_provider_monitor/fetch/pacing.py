@@ -1,0 +1,119 @@
+"""Gives each request its turn at a host, in step with every other process that shares the store."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from airflow_provider_monitor.config.fetching import Fetch
+from airflow_provider_monitor.model.errors import HostPausedError
+from airflow_provider_monitor.store.hosts import Answer, Pace
+from airflow_provider_monitor.store.owners import new_owner
+from airflow_provider_monitor.store.store import Store
+
+LONGEST_WAIT = timedelta(seconds=10)
+"""A longer Retry-After is not sat out: the link waits for a later run."""
+LONGEST_PAUSE = timedelta(hours=24)
+# With no delay to keep, one turn serves many requests, so the store is not written for each.
+_SHARED_TURN = timedelta(seconds=1)
+_ASK_AGAIN_SECONDS = (0.02, 0.5)
+
+
+@dataclass
+class _Turn:
+    ticket: int
+    ends_at: datetime
+
+
+@dataclass
+class _Host:
+    lanes: asyncio.Semaphore
+    paused_until: datetime = datetime.min.replace(tzinfo=UTC)
+    spare_turns: list[_Turn] = field(default_factory=list)
+
+
+class Pacer:
+    def __init__(self, store: Store, fetch: Fetch, *, patient: bool = False) -> None:
+        self._store = store
+        self._fetch = fetch
+        self._patient = patient
+        self._owner = new_owner()
+        self._hosts: dict[str, _Host] = defaultdict(lambda: _Host(asyncio.Semaphore(fetch.concurrency)))
+        self._sweeper: asyncio.Task[None] | None = None
+
+    @asynccontextmanager
+    async def turn(self, name: str, least_delay: float = 0) -> AsyncIterator[None]:
+        host = self._hosts[name]
+        delay = timedelta(seconds=max(self._fetch.delay, least_delay))
+        async with host.lanes:
+            turn = await self._spare_turn(name) or await self._wait_for_turn(name, delay)
+            try:
+                yield
+            finally:
+                if delay:
+                    await self._leave(name, turn.ticket)
+                else:
+                    host.spare_turns.append(turn)
+                    self._sweeper = self._sweeper or asyncio.create_task(self._sweep())
+
+    async def pause(self, name: str, until: datetime) -> None:
+        now = datetime.now(UTC)
+        host = self._hosts[name]
+        host.paused_until = max(host.paused_until, min(until, now + LONGEST_PAUSE))
+
+        def save() -> None:
+            with self._store.write(name) as tables:
+                tables.hosts.pause(name, host.paused_until, now)
+
+        await asyncio.to_thread(save)
+
+    async def close(self) -> None:
+        if self._sweeper:
+            self._sweeper.cancel()
+        for name in list(self._hosts):
+            with self._store.write(name) as tables:
+                tables.hosts.leave_all(name, self._owner)
+
+    async def _spare_turn(self, name: str) -> _Turn | None:
+        host = self._hosts[name]
+        while host.spare_turns:
+            turn = host.spare_turns.pop()
+            if host.paused_until <= datetime.now(UTC) < turn.ends_at:
+                return turn
+            await self._leave(name, turn.ticket)
+        return None
+
+    async def _sweep(self) -> None:
+        """Gives back turns that we have stopped using, since other processes may be waiting."""
+        while True:
+            await asyncio.sleep(_SHARED_TURN.total_seconds() / 4)
+            for name, host in list(self._hosts.items()):
+                while host.spare_turns and host.spare_turns[0].ends_at <= datetime.now(UTC):
+                    await self._leave(name, host.spare_turns.pop(0).ticket)
+
+    async def _wait_for_turn(self, name: str, delay: timedelta) -> _Turn:
+        lease = timedelta(seconds=2 * self._fetch.timeout) + LONGEST_WAIT
+        pace = Pace(name, self._owner, self._fetch.concurrency, delay, lease, self._patient)
+        ticket, (pause, longest_pause) = None, _ASK_AGAIN_SECONDS
+        while not (answer := await asyncio.to_thread(self._ask, pace, ticket)).granted:
+            ticket, now = answer.ticket, datetime.now(UTC)
+            if answer.paused_until > now + LONGEST_WAIT:
+                await self._leave(name, ticket)
+                until = answer.paused_until
+                raise HostPausedError(f"{name} asked us to stay away until {until:%F %T} UTC", retry_at=until)
+            await asyncio.sleep(min(max((answer.not_before - now).total_seconds(), pause), 5))
+            pause = min(pause * 1.3, longest_pause)
+        return _Turn(answer.ticket, datetime.now(UTC) + _SHARED_TURN)
+
+    def _ask(self, pace: Pace, ticket: int | None) -> Answer:
+        with self._store.write(pace.host) as tables:
+            return tables.hosts.ask(pace, ticket, datetime.now(UTC))
+
+    async def _leave(self, name: str, ticket: int) -> None:
+        def leave() -> None:
+            with self._store.write(name) as tables:
+                tables.hosts.leave(ticket)
+
+        await asyncio.to_thread(leave)

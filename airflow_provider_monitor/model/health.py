@@ -1,0 +1,49 @@
+"""What can be wrong with a section."""
+
+from collections.abc import Iterable
+from enum import IntEnum, StrEnum
+
+from airflow_provider_monitor.model.record import Record
+
+
+class Level(IntEnum):
+    HEALTHY = 0
+    WARNING = 1
+    BROKEN = 2
+
+
+class Trouble(StrEnum):
+    CONFIG = "config"
+    UNREACHABLE = "unreachable"
+    BLOCKED = "blocked"
+    NO_MATCH = "no match"
+    LOW_YIELD = "low yield"
+    GAP = "gap"
+    FALLBACK = "fallback"
+    UNCAPTURED = "uncaptured"
+    FAILING = "failing"
+    SILENT = "silent"
+    BACKLOG = "backlog"
+    BROWSER = "browser"
+    SINK = "sink"
+    CRASH = "crash"
+    NOT_POLLED = "not polled"
+
+
+class Finding(Record):
+    trouble: Trouble
+    level: Level
+    message: str
+    """What is wrong, and what to do about it."""
+
+
+def broken(trouble: Trouble, message: str) -> Finding:
+    return Finding(trouble=trouble, level=Level.BROKEN, message=message)
+
+
+def warning(trouble: Trouble, message: str) -> Finding:
+    return Finding(trouble=trouble, level=Level.WARNING, message=message)
+
+
+def level_of(findings: Iterable[Finding]) -> Level:
+    return max((finding.level for finding in findings), default=Level.HEALTHY)

@@ -1,0 +1,130 @@
+"""One row of the ledger: a link in one section, and how far it has come."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from enum import StrEnum
+from typing import Any, Self
+
+from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.story import Method, Story
+
+GIVE_UP_AFTER = timedelta(days=7)
+_PAUSES = tuple(timedelta(minutes=minutes) for minutes in (0, 1, 4, 15, 60, 180, 360))
+
+
+class Hold(StrEnum):
+    """What keeps a link excluded or quarantined, and so what can free it."""
+
+    PATTERN = "pattern"
+    REFUSAL = "refusal"
+    OTHER_DAY = "other day"
+    GROUP = "group"
+    FAILURE = "failure"
+    PAGE = "page"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    section: str
+    key: str
+    headline: Headline
+    first_seen: datetime
+    id: int = 0
+    titles: tuple[str, ...] = ()
+    """Every headline text that it has had, so a site that tests two headlines costs two readings."""
+    days: tuple[Days, ...] | None = None
+    """The days that backfills want it for. None once a live run has seen it."""
+
+    state: State = State.WAITING
+    reason: str = ""
+    hold: Hold | None = None
+    stage: Stage | None = None
+    """What is to be done next, at `due_at`."""
+    due_at: datetime | None = None
+    failures: int = 0
+    failing_since: datetime | None = None
+
+    pages: tuple[str, ...] = ()
+    """Places in the archive, the article's own page first."""
+    fetched_at: datetime | None = None
+    story: Story | None = None
+    """Kept only between the stages that read and compare it."""
+
+    first_read_at: datetime | None = None
+    published: datetime | None = None
+    extracted_by: Method | None = None
+    uncaptured: str | None = None
+    read_with: str | None = None
+    """The fingerprint of the filters that last read it."""
+    identity: str | None = None
+    document_id: str | None = None
+
+    history: tuple[str, ...] = ()
+    """What happened since it was loaded. Saving the link appends this to its stored history."""
+
+    @property
+    def url(self) -> str:
+        return self.headline.url
+
+    @property
+    def is_resting(self) -> bool:
+        """Whether no reading of it is under way."""
+        return self.stage in (None, Stage.FETCH, Stage.EMIT)
+
+    def wanted_on(self, day: date) -> bool:
+        return self.days is None or any(days.holds(day) for days in self.days)
+
+    def but(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+    def noting(self, *events: str, **changes: Any) -> Self:
+        return replace(self, history=(*self.history, *events), **changes)
+
+    def becomes(self, state: State, reason: str, **changes: Any) -> Self:
+        return self.noting(reason, state=state, reason=reason, **({"hold": None} | changes))
+
+    def held(self, hold: Hold, reason: str) -> Self:
+        """Set aside until something frees it."""
+        state = State.QUARANTINED if hold in (Hold.FAILURE, Hold.PAGE) else State.EXCLUDED
+        return self.becomes(state, reason, hold=hold, stage=None, due_at=None, story=None)
+
+    def again(self, stage: Stage, reason: str, now: datetime) -> Self:
+        """Due at once from `stage` on, or from fetching if no page is stored."""
+        stage = stage if self.pages else Stage.FETCH
+        changes: dict[str, Any] = {"stage": stage, "due_at": now, "story": None}
+        if self.state in (State.DELIVERED, State.DUPLICATE):
+            return self.noting(reason, **changes)
+        return self.becomes(State.WAITING, reason, failures=0, failing_since=None, **changes)
+
+    def failing(self, now: datetime) -> Self:
+        return self.but(failures=self.failures + 1, failing_since=self.failing_since or now)
+
+    def failed(self, cause: str, now: datetime, not_before: datetime | None = None) -> Self:
+        """Due again at the next run, then after growing pauses, and given up after a week."""
+        link = self.failing(now)
+        link = link.but(stage=Stage.FETCH, due_at=max(link._retry_time(now), not_before or now))
+        is_hopeless = now - (link.failing_since or now) >= GIVE_UP_AFTER
+        if self.document_id and not self.hold:
+            return link.kept(cause, now) if is_hopeless else link.noting(f"could not be read again: {cause}")
+        if is_hopeless:
+            return link.held(Hold.FAILURE, f"{cause}; given up after {link.failures} tries in seven days")
+        return link.becomes(State.WAITING, cause)
+
+    def kept(self, cause: str, now: datetime) -> Self:
+        """A later reading came to nothing, and the document stands as it is."""
+        event = f"keeps its document: {cause}"
+        return self.noting(
+            event, stage=Stage.EMIT, due_at=now, fetched_at=now, story=None, failures=0, failing_since=None
+        )
+
+    def finished(self, revisits: tuple[timedelta, ...], now: datetime) -> Self:
+        """At rest until its next revisit, or until what is missing of it may be asked for again."""
+        times = [self._retry_time(now)] if self.failing_since else []
+        if self.days is None and self.first_read_at and self.fetched_at:  # old stories no longer grow
+            times += [at for after in revisits if (at := self.first_read_at + after) > self.fetched_at]
+        return self.but(stage=Stage.FETCH if times else None, due_at=min(times, default=None))
+
+    def _retry_time(self, now: datetime) -> datetime:
+        return now + _PAUSES[min(self.failures, len(_PAUSES)) - 1]

@@ -1,0 +1,1 @@
+"""Everything that outlives a task: the SQL store and the page archive."""

@@ -1,0 +1,138 @@
+"""Opens the store, and hands out transactions."""
+
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, Self
+
+from sqlalchemy import (
+    URL,
+    Connection,
+    StaticPool,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+    text,
+)
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from airflow_provider_monitor.model.errors import StoreError, UsageError
+from airflow_provider_monitor.store import schema
+
+_BUSY_SECONDS = 120
+
+
+class Database:
+    def __init__(self, url: str | URL) -> None:
+        try:
+            self.url = make_url(url)
+        except (ArgumentError, ValueError):
+            raise UsageError("the store's URL is not a SQL URL like postgresql://user@host/monitor") from None
+        self._is_sqlite = self.url.get_backend_name() == "sqlite"
+        if not self._is_sqlite and self.url.get_backend_name() not in ("postgresql", "postgres"):
+            raise UsageError(f"the store must be SQLite or PostgreSQL, not {self.url.get_backend_name()}")
+        # SQLite makes a waiting writer sleep and look again. Our own threads can queue instead.
+        self._writers: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
+        self.engine = self._sqlite() if self._is_sqlite else self._postgresql()
+
+    @classmethod
+    def open(cls, url: str, *, create: bool = True) -> Self:
+        """The store, migrated to this release. Readers pass `create=False`."""
+        database = cls(url)
+        file = Path(database.url.database or "") if database._is_sqlite else None
+        if file and create:
+            try:
+                file.parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise StoreError(f"cannot make the store's folder {file.parent}: {error.strerror}") from None
+        revision = None if file and not file.exists() else database._revision()
+        if revision is None and not create:
+            raise UsageError(
+                f"there is no store at {database}; run a section first, or set MONITOR_HOME or MONITOR_STORE"
+            )
+        if revision != schema.REVISION:
+            database._migrate()
+        return database
+
+    @classmethod
+    def in_memory(cls) -> Self:
+        """For commands that store nothing, but must still pace their requests."""
+        database = cls("sqlite://")
+        schema.metadata.create_all(database.engine, [schema.hosts, schema.turns, schema.robots])
+        return database
+
+    def __str__(self) -> str:
+        return (self._is_sqlite and self.url.database) or self.url.set(query={}).render_as_string()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        shares_connection = isinstance(self.engine.pool, StaticPool)
+        with self._explained(), self._writers if shares_connection else nullcontext():  # noqa: SIM117
+            with self.engine.connect() as connection:
+                yield connection
+
+    @contextmanager
+    def writing(self, lock: str) -> Iterator[Connection]:
+        """One transaction. Writers that name the same lock take turns."""
+        with self._explained(), self._writers, self.engine.begin() as connection:
+            if self._is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(lock.encode()))))
+            yield connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            raise StoreError(f"the store at {self} failed: {str(error.orig).strip()}") from error
+
+    def _sqlite(self) -> Any:
+        options = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
+        pool = {} if self.url.database else {"poolclass": StaticPool}
+        engine = create_engine(self.url, connect_args=options, **pool)
+        event.listen(engine, "connect", _use_write_ahead_log)
+        return engine
+
+    def _postgresql(self) -> Any:
+        url = self.url if "+" in self.url.drivername else self.url.set(drivername="postgresql+psycopg2")
+        try:
+            return create_engine(url, pool_size=2, pool_pre_ping=True, hide_parameters=True)
+        except ImportError as error:
+            raise UsageError(f"a PostgreSQL store needs the `postgres` extra ({error})") from None
+
+    def _revision(self) -> str | None:
+        with self.reading() as connection:
+            if not inspect(connection).has_table(schema.VERSION_TABLE):
+                return None
+            return connection.scalar(text(f"SELECT version_num FROM {schema.VERSION_TABLE}"))  # type: ignore[no-any-return]
+
+    def _migrate(self) -> None:
+        from airflow_provider_monitor.store.migrations import upgrade
+
+        with self.writing("migration") as connection:
+            upgrade(connection, str(self))
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection, _: object) -> None:
+    # Changing the journal of a new file does not wait for other processes, as every other statement does.
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)

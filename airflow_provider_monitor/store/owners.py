@@ -1,0 +1,33 @@
+"""Who holds a claim, and whether they are still there."""
+
+import os
+import socket
+import uuid
+from datetime import datetime, timedelta
+
+import psutil
+
+LEASE = timedelta(minutes=2)
+"""How long a claim outlives a process that died on another machine."""
+
+
+def new_owner() -> str:
+    return f"{socket.gethostname()}|{_process(os.getpid())}|{uuid.uuid4().hex[:8]}"
+
+
+def is_free(owner: str | None, claimed_until: datetime | None, now: datetime) -> bool:
+    if owner is None or claimed_until is None or claimed_until <= now:
+        return True
+    machine, process, _ = owner.split("|")
+    return machine == socket.gethostname() and _process(int(process.partition("@")[0])) != process
+
+
+def _process(pid: int) -> str | None:
+    """The start time tells a process from a later one with the same id."""
+    try:
+        process = psutil.Process(pid)
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return None
+        return f"{pid}@{process.create_time() - psutil.boot_time():.1f}"
+    except psutil.Error:
+        return None

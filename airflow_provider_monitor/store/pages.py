@@ -1,0 +1,61 @@
+"""The index of the page archive."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.store.schema import pages
+from airflow_provider_monitor.store.table import Queries, chunks
+
+_ENTRY = select(pages.c.place, pages.c.key, pages.c.fetched_at)
+
+
+class Entry(NamedTuple):
+    place: str
+    key: str
+    fetched_at: datetime
+
+
+class Pages(Queries):
+    def add(self, section: str, archived: Mapping[str, Page]) -> None:
+        rows = [
+            {
+                "place": place,
+                "site": section.partition("/")[0],
+                "section": section,
+                "key": url_key(page.requested_url or page.url),
+                "role": page.role,
+                "rendered": page.rendered,
+                "fetched_at": page.fetched_at,
+            }
+            for place, page in archived.items()
+        ]
+        if rows:
+            self.db.execute(pages.insert(), rows)
+
+    def newest_articles(self, site: str, keys: Iterable[str]) -> dict[str, Entry]:
+        """The latest copy that any section of the site has of each article."""
+        found = (
+            Entry(*row)
+            for chunk in chunks(keys)
+            for row in self.db.execute(
+                _ENTRY.where(pages.c.key.in_(chunk), pages.c.site == site, pages.c.role == Role.ARTICLE)
+            )
+        )
+        return {entry.key: entry for entry in sorted(found, key=lambda entry: entry.fetched_at)}
+
+    def first_listing_since(self, site: str, url: str, since: datetime) -> Entry | None:
+        same = (pages.c.key == url_key(url), pages.c.site == site, pages.c.role == Role.LISTING)
+        row = self.db.execute(_ENTRY.where(*same, pages.c.fetched_at >= since).order_by("fetched_at")).first()
+        return Entry(*row) if row else None
+
+    def latest(self, section: str, role: Role, limit: int | None = None) -> list[Entry]:
+        """Newest first."""
+        query = _ENTRY.where(pages.c.section == section, pages.c.role == role)
+        return [
+            Entry(*row) for row in self.db.execute(query.order_by(pages.c.fetched_at.desc()).limit(limit))
+        ]

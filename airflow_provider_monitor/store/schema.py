@@ -1,0 +1,243 @@
+"""The tables. A change here needs a migration, and a test holds the two together."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Float,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    text,
+)
+
+REVISION = "0001"
+VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
+
+
+class Moment(TypeDecorator[datetime]):
+    """An aware time, kept as UTC."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _id() -> Column[int]:
+    return Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+
+
+def _required(name: str, kind: Any = Text) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+def _where(condition: str) -> dict[str, Any]:
+    return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
+
+
+metadata = MetaData()
+
+sections = Table(
+    "sections",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("site"),
+    Column("name", Text),
+    _required("path"),
+    _required("source"),
+    _required("site_source"),
+    _required("config"),  # the fingerprint under which its links were last judged
+    Column("interval_seconds", Float),
+    _required("memory"),
+    _required("level", Integer),
+    _required("findings", JSON),
+    _required("headlines", JSON),
+    Column("polled_at", Moment),
+    Column("news_at", Moment),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    _id(),
+    _required("section"),
+    _required("name"),
+    _required("kind"),
+    _required("started_at", Moment),
+    Column("finished_at", Moment),
+    _required("counts", JSON),  # by stage
+    _required("findings", JSON),  # by stage
+    UniqueConstraint("section", "name", name="runs_by_name"),
+    Index("runs_by_time", "section", "started_at"),
+)
+
+# Listing pages that were fetched, and whose links are not yet all in the ledger.
+polls = Table(
+    "polls",
+    metadata,
+    _id(),
+    _required("section"),
+    _required("stage"),
+    _required("poll"),
+    Index("polls_by_section", "section"),
+    sqlite_autoincrement=True,
+)
+
+# The latest stored copy of each listing page, for conditional requests.
+listings = Table(
+    "listings",
+    metadata,
+    Column("section", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    _required("page"),
+)
+
+# The index of the page archive.
+pages = Table(
+    "pages",
+    metadata,
+    Column("place", Text, primary_key=True),
+    _required("site"),
+    _required("section"),
+    _required("key"),
+    _required("role"),
+    _required("rendered", Boolean),
+    _required("fetched_at", Moment),
+    Index("pages_by_key", "key"),
+    Index("pages_by_section", "section", "role", "fetched_at"),
+)
+
+# The ledger. One row is one placement: a link in a section.
+links = Table(
+    "links",
+    metadata,
+    _id(),
+    _required("section"),
+    _required("key"),
+    _required("headline"),
+    _required("first_seen", Moment),
+    _required("titles"),
+    Column("days", Text),
+    _required("state"),
+    _required("reason"),
+    Column("hold", Text),
+    Column("stage", Text),
+    Column("due_at", Moment),
+    _required("failures", Integer),
+    Column("failing_since", Moment),
+    _required("pages"),
+    Column("fetched_at", Moment),
+    Column("story", Text),
+    Column("first_read_at", Moment),
+    Column("published", Moment),
+    Column("extracted_by", Text),
+    Column("uncaptured", Text),
+    Column("read_with", Text),
+    Column("identity", Text),
+    Column("document_id", Text),
+    Column("owner", Text),
+    Column("claimed_until", Moment),
+    UniqueConstraint("key", "section", name="links_by_key"),
+    Index("links_by_time", "section", "first_seen"),
+    Index("links_by_state", "section", "state"),
+    Index("links_by_document", "document_id"),
+    Index("links_due", "section", "due_at", **_where("due_at IS NOT NULL")),
+)
+
+events = Table(
+    "events",
+    metadata,
+    _id(),
+    _required("link", BigInteger),
+    Column("run", BigInteger),
+    _required("at", Moment),
+    _required("stage"),
+    _required("state"),
+    _required("text"),
+    Index("events_by_link", "link"),
+    Index("events_by_run", "run"),
+)
+
+# One row for each revision. Pruning empties `body` and keeps the rest, which is what stops repeats.
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("revision", Integer, primary_key=True, autoincrement=False),
+    _required("article_id"),
+    _required("site"),
+    _required("section"),
+    _required("identity"),
+    _required("addresses", JSON),  # keys that redirects and the canonical link join to it
+    _required("complete", Boolean),
+    Column("published", Moment),
+    _required("fetched_at", Moment),
+    _required("created_at", Moment),
+    Column("body", Text),
+    Index("documents_by_identity", "identity"),
+    Index("documents_by_time", "section", "created_at"),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    _id(),
+    _required("document_id"),
+    _required("revision", Integer),
+    _required("sink"),
+    _required("article_id"),
+    _required("site"),
+    _required("section"),
+    Column("body", Text),  # only while it is not the document's own, and not yet delivered
+    Column("batch", Text),
+    Column("owner", Text),
+    Column("claimed_until", Moment),
+    Column("delivered_at", Moment),
+    UniqueConstraint("document_id", "revision", "sink", name="outbox_once"),
+    Index("outbox_pending", "site", "sink", "id", **_where("delivered_at IS NULL")),
+)
+
+hosts = Table(
+    "hosts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("next_at", Moment),
+    _required("paused_until", Moment),
+)
+
+# The queue of requests for each host, over all processes.
+turns = Table(
+    "turns",
+    metadata,
+    _id(),
+    _required("host"),
+    _required("owner"),
+    _required("patient", Boolean),
+    _required("active", Boolean),
+    _required("claimed_until", Moment),
+    Index("turns_by_host", "host"),
+    sqlite_autoincrement=True,
+)
+
+robots = Table(
+    "robots",
+    metadata,
+    Column("origin", Text, primary_key=True),
+    _required("rules"),
+    _required("fetched_at", Moment),
+)

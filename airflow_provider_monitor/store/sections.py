@@ -1,0 +1,102 @@
+"""Each section's config as last run, its memory and its health."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import delete, select, update
+
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import Finding, Level, level_of
+from airflow_provider_monitor.model.poll import ListingPage, Memory, Poll
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.store.schema import listings, polls, sections
+from airflow_provider_monitor.store.table import Queries
+
+MAX_HEADLINES_KEPT = 300
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How a section stands between runs."""
+
+    config: str
+    path: str
+    source: str
+    site_source: str
+    memory: Memory
+    level: Level
+    news_at: datetime | None
+
+
+class Sections(Queries):
+    def standing(self, section: str) -> Standing | None:
+        names = ("config", "path", "source", "site_source", "memory", "level", "news_at")
+        row = self.db.execute(select(*(sections.c[n] for n in names)).where(sections.c.id == section)).first()
+        if row is None:
+            return None
+        parsed = {"memory": Memory.model_validate_json(row.memory), "level": Level(row.level)}
+        return Standing(**(row._asdict() | parsed))
+
+    def register(self, section: Section, config: str, memory: Memory) -> None:
+        values = {
+            "site": section.site,
+            "name": section.name,
+            "path": str(section.path.absolute()),
+            "source": section.source,
+            "site_source": section.site_source,
+            "config": config,
+            "interval_seconds": section.schedule.total_seconds()
+            if isinstance(section.schedule, timedelta)
+            else None,
+            "memory": memory.model_dump_json(),
+        }
+        insert = self._insert(sections).values(id=section.id, level=0, findings=[], headlines=[], **values)
+        self.db.execute(insert.on_conflict_do_update(["id"], set_=values))
+
+    def remember(self, section: str, memory: Memory, **times: datetime) -> None:
+        self._set(section, memory=memory.model_dump_json(), **times)
+
+    def set_health(self, section: str, findings: Sequence[Finding]) -> None:
+        listed = [finding.model_dump(mode="json") for finding in findings]
+        self._set(section, level=int(level_of(findings)), findings=listed)
+
+    def set_headlines(self, section: str, headlines: Sequence[Headline]) -> None:
+        shown = {"url", "title", "rank", "pocket", "excluded"}
+        kept = [
+            headline.model_dump(mode="json", include=shown) for headline in headlines[:MAX_HEADLINES_KEPT]
+        ]
+        self._set(section, headlines=kept)
+
+    def listing(self, section: str, url: str) -> ListingPage | None:
+        query = select(listings.c.page).where(listings.c.section == section, listings.c.key == url_key(url))
+        stored = self.db.scalar(query)
+        return ListingPage.model_validate_json(stored) if stored else None
+
+    def keep_listing(self, section: str, page: ListingPage) -> None:
+        self._upsert(listings, section=section, key=url_key(page.url), page=page.model_dump_json())
+
+    def forget_listings(self, section: str) -> None:
+        self.db.execute(delete(listings).where(listings.c.section == section))
+
+    def add_poll(self, section: str, poll: Poll) -> None:
+        self.db.execute(
+            polls.insert().values(section=section, stage=Stage.TITLES, poll=poll.model_dump_json())
+        )
+
+    def open_polls(self, section: str, *stages: Stage) -> dict[int, Poll]:
+        """Oldest first."""
+        query = (
+            select(polls).where(polls.c.section == section, polls.c.stage.in_(stages)).order_by(polls.c.id)
+        )
+        return {row.id: Poll.model_validate_json(row.poll) for row in self.db.execute(query)}
+
+    def advance_poll(self, poll_id: int, to: Stage | None) -> None:
+        this = polls.c.id == poll_id
+        self.db.execute(update(polls).where(this).values(stage=to) if to else delete(polls).where(this))
+
+    def _set(self, section: str, **values: Any) -> None:
+        self.db.execute(update(sections).where(sections.c.id == section).values(values))

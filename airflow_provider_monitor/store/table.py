@@ -1,0 +1,35 @@
+"""What the classes that hold each table's SQL have in common."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Table
+
+_Item = TypeVar("_Item")
+_MAX_PARAMETERS = 500
+
+
+class Queries:
+    def __init__(self, connection: Connection) -> None:
+        self.db = connection
+
+    def _insert(self, table: Table) -> Any:
+        """An INSERT that has `on_conflict_do_...`, which both databases spell alike."""
+        if self.db.dialect.name == "sqlite":
+            from sqlalchemy.dialects import sqlite
+
+            return sqlite.insert(table)
+        from sqlalchemy.dialects import postgresql
+
+        return postgresql.insert(table)
+
+    def _upsert(self, table: Table, **values: Any) -> None:
+        keys = [column.name for column in table.primary_key]
+        self.db.execute(self._insert(table).values(values).on_conflict_do_update(keys, set_=values))
+
+
+def chunks(items: Iterable[_Item], size: int = _MAX_PARAMETERS) -> Iterator[list[_Item]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
