@@ -8,7 +8,15 @@ from typing import NamedTuple
 from airflow_provider_monitor.demo.faults import Fault, Faults, Obstacle
 from airflow_provider_monitor.demo.reply import Reply
 from airflow_provider_monitor.demo.stories import DemoStory, Feature, feature_of, write_story
-from airflow_provider_monitor.demo.timeline import SECTIONS, Series, number_of, place_of, scheduled, time_of
+from airflow_provider_monitor.demo.timeline import (
+    FIRST_DAY,
+    SECTIONS,
+    Series,
+    number_of,
+    place_of,
+    scheduled,
+    time_of,
+)
 from airflow_provider_monitor.model.errors import UsageError
 
 FRONT = "front"
@@ -40,8 +48,10 @@ class Newspaper:
     """
 
     def __init__(self, now: datetime | None = None, *, quiet: bool = False) -> None:
-        if now and not now.tzinfo:
-            raise UsageError("the demo newspaper's `now` needs a time zone")
+        if now and not (now.tzinfo and now.year > FIRST_DAY.year):
+            raise UsageError(
+                f"the demo newspaper's `now` needs a time zone and a year after {FIRST_DAY.year}"
+            )
         self.requests: list[Request] = []
         self.faults = Faults()
         self.overrides: dict[str, int | Obstacle | Fault | Reply] = {}

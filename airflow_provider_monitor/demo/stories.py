@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from airflow_provider_monitor.demo.timeline import ZONE, Series, place_of
+from airflow_provider_monitor.demo.timeline import SECTIONS, ZONE, Series, place_of
 
 
 class Feature(StrEnum):
@@ -33,7 +33,10 @@ _CYCLE = 12
 _FEATURES = {1: Feature.FIGURE, 3: Feature.GALLERIES, 6: Feature.TWO_PAGES, 8: Feature.PAYWALL}
 _CLICK_SLIDER_TURN = 10
 _PARAGRAPH_COUNTS = {Feature.PAYWALL: 2}
-_SLIDE_COUNTS = {Feature.GALLERIES: 6, Feature.CLICK_SLIDER: 4}
+_CREDITS = {  # one for each slide
+    Feature.GALLERIES: (None, None, None, "Courier Picture Desk", "Selwen Camera Club", "Harbour Archive"),
+    Feature.CLICK_SLIDER: (None,) * 4,
+}
 # Topics, places and figures come round at lengths with no common factor, so a title takes weeks to recur.
 _FIGURES = 31
 
@@ -41,7 +44,8 @@ _FIGURES = 31
 class DemoSlide(NamedTuple):
     image: str
     caption: str
-    credit: str
+    credit: str | None
+    """Only the vertical gallery prints one."""
 
 
 @dataclass(frozen=True)
@@ -106,17 +110,18 @@ def write_story(section: str, number: int, published: datetime, feature: Feature
         paragraphs=tuple(line.format_map(facts) for line in paragraphs[: _PARAGRAPH_COUNTS.get(feature)]),
         figure_caption=captions[0] if feature is Feature.FIGURE else None,
         slides=tuple(
-            DemoSlide(f"{pictures}-{n}.svg", caption, _in_turn(_wording()["credits"], n))
-            for n, caption in enumerate(captions[: _SLIDE_COUNTS.get(feature, 0)], 1)
+            DemoSlide(f"{pictures}-{n}.svg", captions[n], credit)
+            for n, credit in enumerate(_CREDITS.get(feature, ()))
         ),
     )
 
 
 def _facts(section: str, number: int, published: datetime) -> dict[str, object]:
     series, index = place_of(number)
+    turn = index + 6 * SECTIONS.index(section)  # or all desks would write about one place at once
     return {
-        "place": _in_turn(_wording()["places"], index + 5 * len(section)),
-        "n": 12 + len(Series) * (index * 11 % _FIGURES) + series,
+        "place": _in_turn(_wording()["places"], turn),
+        "n": 12 + len(Series) * (turn * 11 % _FIGURES) + series,
         "weekday": f"{published.astimezone(ZONE):%A}",
     }
 

@@ -10,9 +10,9 @@ SECTIONS = ("local", "business", "sport", "culture")
 WIRE_PACE = timedelta(minutes=5)
 WIRE_HEAD_START = timedelta(hours=1)
 ARCHIVE_DAYS = 30
+FIRST_DAY = date(2020, 1, 1)
 
-_FIRST_DAY = date(2020, 1, 1)
-_FIRST_MOMENT = datetime.combine(_FIRST_DAY, time(), UTC)
+_FIRST_MOMENT = datetime.combine(FIRST_DAY, time(), UTC)
 # The first and the last are close to midnight, where a reader in the wrong zone gets the day wrong.
 _DAILY_TIMES = (time(0, 20), time(8, 10), time(12, 35), time(18, 5), time(23, 40))
 
@@ -42,12 +42,12 @@ def time_of(section: str, number: int) -> datetime:
     if series is Series.WIRE:
         return _FIRST_MOMENT + index * WIRE_PACE + turn
     days, slot = divmod(index, len(_DAILY_TIMES))
-    return datetime.combine(_FIRST_DAY + timedelta(days), _DAILY_TIMES[slot], ZONE).astimezone(UTC) + turn
+    return datetime.combine(FIRST_DAY + timedelta(days), _DAILY_TIMES[slot], ZONE).astimezone(UTC) + turn
 
 
 def scheduled(section: str, opened: datetime, until: datetime) -> list[int]:
     """The numbers of the stories that a paper started at `opened` has out by `until`."""
-    first_day, last_day = ((moment.astimezone(ZONE).date() - _FIRST_DAY).days for moment in (opened, until))
+    first_day, last_day = ((moment.astimezone(ZONE).date() - FIRST_DAY).days for moment in (opened, until))
     daily = range((first_day - ARCHIVE_DAYS) * len(_DAILY_TIMES), (last_day + 1) * len(_DAILY_TIMES))
     wire = range(_wire_index(opened - WIRE_HEAD_START), _wire_index(until) + 1)
     numbers = [number_of(Series.DAILY, i) for i in daily] + [number_of(Series.WIRE, i) for i in wire]

@@ -3,7 +3,6 @@
 places: [Gullhaven, Tern Quay, Old Ropewalk, Saltmarsh, Kiln Hill, Northgate, Eel Bridge, Coopers Green,
   Lantern Point, Westferry, Miller’s Cross, Shingle Bay, Upper Selwen, Heron Park, Tollhouse, Capstan Row,
   Orchard End, Signal Hill, Cockle Sands, Abbey Fields, Dyers Wharf, Larkrise, Beacon Head]
-credits: [Courier Picture Desk, Selwen Camera Club, Harbour Picture Library]
 captions:
   - "{scene} in {place}, early on {weekday}."
   - The first visitors reach {place} as the mist lifts off the water.
