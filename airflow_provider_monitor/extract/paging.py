@@ -1,0 +1,94 @@
+"""Finds where a listing, an article or a gallery goes on."""
+
+import re
+from collections.abc import Iterator
+
+from airflow_provider_monitor.config.fetching import Pagination
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.locate import links
+from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.model.urls import url_key
+
+_PAGE = r"(?:page|paged|pg|pagina|pagenum|pageno|page_no|page_num|pagenumber|seite|strona|sayfa|sida|side|halaman)"
+_ENDING = r"(?P<ending>/|\.[a-z]{3,5})?"
+_NAMED_PAGE_ONE = re.compile(
+    rf"(?<=[?&]){_PAGE}=1(?:&|$)|[/_,-]{_PAGE}[/_-]?1(?={_ENDING}(?:\?|$))", re.IGNORECASE
+)
+_IN_QUERY = re.compile(rf"(?:{_PAGE}|p|pn)=(?P<number>\d{{1,3}})", re.IGNORECASE)
+_IN_PATH = re.compile(rf"(?P<joint>[/_,.-](?:(?:{_PAGE}|p)[/_-]?)?)(?P<number>\d{{1,3}})", re.IGNORECASE)
+
+
+def next_listing_page(html: Html, pagination: Pagination | None) -> str | None:
+    """Where the pagination's locator leads, or without one, the `rel=next` link."""
+    found = links(pagination.next, html) if pagination and pagination.next else _rel_next(html)
+    return next(iter(_elsewhere(found, html.url)), None)
+
+
+def next_article_page(html: Html, first_url: str, number: int, config: SectionConfig) -> str | None:
+    """The URL of page `number` of the article that starts at `first_url`. `html` is the page before."""
+    locators = [each.next for each in config.filters.content]
+    found = _elsewhere([url for each in locators if each for url in links(each, html)], html.url, first_url)
+    if url := _following(found, first_url, html.url):
+        return url
+    return None if locators and all(locators) else _plainly_numbered(html, first_url, number)
+
+
+def next_slide_pages(html: Html, config: SectionConfig) -> list[str]:
+    """Where the gallery filters' `next` links lead."""
+    return _elsewhere(
+        [url for each in config.filters.gallery if each.next for url in links(each.next, html)], html.url
+    )
+
+
+def _rel_next(html: Html) -> list[str]:
+    marked = (link for link in html.root.iter("link", "a") if "next" in link.get("rel", "").lower().split())
+    return [url for link in marked if (url := html.resolve(link.get("href")))]
+
+
+def _elsewhere(urls: list[str], *visited: str) -> list[str]:
+    seen = set(map(url_key, visited))
+    return [url for url in dict.fromkeys(urls) if url_key(url) not in seen]
+
+
+def _following(urls: list[str], first_url: str, current_url: str) -> str | None:
+    """A locator may match a whole pager, with the pages that were read already."""
+    current = _page_number(current_url, first_url) or 0
+    numbers = {url: _page_number(url, first_url) for url in urls}
+    later = sorted((number, url) for url, number in numbers.items() if number and number > current)
+    if len(later) > 1 and later[0][0] == 1:
+        del later[0]  # the first page again, under its number
+    return later[0][1] if later else next((url for url in urls if numbers[url] is None), None)
+
+
+def _plainly_numbered(html: Html, first_url: str, number: int) -> str | None:
+    for link, url in _links_ending_in(number, html):
+        if _page_number(url, first_url, in_pager=line_of(link) == str(number)) == number:
+            return url
+    return None
+
+
+def _links_ending_in(number: int, html: Html) -> Iterator[tuple[Element, str]]:
+    ends_so = re.compile(rf"{number}(?<!\d{number}){_ENDING}(?:[?&#]|$)").search
+    for link in html.root.iter("link", "a"):
+        if ends_so(reference := link.get("href", "")) and (url := html.resolve(reference)):
+            yield link, url
+
+
+def _page_number(url: str, first_url: str, *, in_pager: bool = True) -> int | None:
+    """The number that `url` adds to the article's own URL, if that is all that it adds."""
+    path, query = _parts(url_key(url))
+    first_path, first_query = _parts(_NAMED_PAGE_ONE.sub("", url_key(first_url)))
+    found = None
+    if path == first_path and first_query < query and len(added := query - first_query) == 1:
+        found = _IN_QUERY.fullmatch(added.pop())
+    elif query == first_query and path.startswith(first_path):
+        found = _IN_PATH.fullmatch(path, len(first_path))
+        if found and found["joint"] == "-" and not in_pager:
+            return None  # blogs name a second post of the same title so
+    return int(found["number"]) if found else None
+
+
+def _parts(url: str) -> tuple[str, set[str]]:
+    address, _, query = url.partition("?")
+    return re.sub(r"/$|(?<!/)(/[^/]+)\.[a-z]{3,5}$", r"\1", address), set(filter(None, query.split("&")))
