@@ -3,44 +3,87 @@
 from collections.abc import Sequence
 
 from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
-from airflow_provider_monitor.extract.content import read_content
+from airflow_provider_monitor.extract.auto.slideshows import find_slides
+from airflow_provider_monitor.extract.content import Content, read_content
 from airflow_provider_monitor.extract.fields import read_fields
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.gallery import with_slides
+from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.metadata.authors import authors_of
-from airflow_provider_monitor.extract.metadata.canonical import doubt_about, stated_canonical
+from airflow_provider_monitor.extract.metadata.canonical import canonical_of
 from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.language import language_of
+from airflow_provider_monitor.extract.metadata.paywall import is_teaser
+from airflow_provider_monitor.extract.metadata.picture import picture_of
 from airflow_provider_monitor.extract.metadata.published import published_of
-from airflow_provider_monitor.extract.metadata.title import title_of
+from airflow_provider_monitor.extract.metadata.title import headline_element, title_of
+from airflow_provider_monitor.extract.uncaptured import uncaptured_lines
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.story import Story
 
 
 def read_story(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Story:
-    html, claims = pages[0], Claims(pages[0])
-    headline = headline or Headline(url=html.url)
-    content = read_content(html, config.filters.content)
-    lines = list(content.lines)
-    for page in pages[1:]:
-        if page.page.role is Role.CONTINUATION:
-            lines += [line for line in read_content(page, config.filters.content).lines if line not in lines]
-    fields = read_fields(html, config)
-    values = fields.values
-    language = config.language or html.root.get("lang")
-    canonical = stated_canonical(claims)
-    return Story(
+    """`pages[0]` is the article. The `headline` on its listing fills what the page does not say."""
+    parts = [pages[0], *(html for html in pages[1:] if html.page.role is Role.CONTINUATION)]
+    contents = [read_content(html, config.filters.content) for html in parts]
+    story = _gaps_filled(_read(pages[0], contents, config), headline)
+    slides = [slide for content in contents if content.rule is None for slide in find_slides(content.html)]
+    story = with_slides(story, slides) if slides else story
+    is_partial = not all(content.lines for content in contents) and not story.captions
+    return story.but(flags=(*story.flags, "partial")) if is_partial else story
+
+
+def _read(html: Html, contents: list[Content], config: SectionConfig) -> Story:
+    """A field that the config sets spares the search for its automatic value."""
+    claims, fields, text = Claims(html), read_fields(html, config), _joined(contents)
+    given, heading = fields.values, headline_element(claims)
+    language = config.language or language_of(claims)
+    canonical, doubts = canonical_of(claims)
+    story = Story(
         url=html.url,
         fetched_at=html.page.fetched_at,
-        canonical=canonical if canonical and not doubt_about(canonical, html.url) else None,
-        title=values.get("title") or title_of(claims) or headline.title,
-        text="\n".join(lines),
-        authors=values.get("authors") or authors_of(claims),
-        published=values.get("published") or published_of(claims, config.timezone, language) or headline.date,
+        canonical=canonical,
+        title=given.get("title") or title_of(claims, heading),
+        text=text,
+        authors=given.get("authors") or authors_of(claims, heading),
+        published=given.get("published") or published_of(claims, heading, config.timezone, language),
         language=language,
-        image=values.get("image") or html.resolve(next(claims.meta("og:image"), None)) or headline.image,
-        fields={name: value for name, value in values.items() if name not in BUILT_IN_FIELDS},
-        flags=() if lines else ("partial",),
-        extracted_by=content.method,
-        missing=tuple(n for n, field in config.fields.items() if field.required and values.get(n) is None),
-        notes=tuple(fields.notes),
+        image=given.get("image") or picture_of(claims, contents[0].body),
+        fields={name: value for name, value in given.items() if name not in BUILT_IN_FIELDS},
+        flags=("paywalled",) if is_teaser(claims, text) else (),
+        extracted_by="filter" if all(content.rule for content in contents) else "auto",
+        missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),
+        notes=(*fields.notes, *doubts),
     )
+    return story.but(uncaptured=_uncaptured(story, contents, html, heading))
+
+
+def _gaps_filled(story: Story, headline: Headline | None) -> Story:
+    if headline is None:
+        return story
+    return story.but(
+        title=story.title or headline.title,
+        published=story.published or headline.date,
+        image=story.image or headline.image,
+    )
+
+
+def _joined(contents: list[Content]) -> str:
+    """What a later page repeats at its top or bottom is a standfirst or a sign-off."""
+    lines = list(contents[0].lines)
+    for content in contents[1:]:
+        earlier = set(lines)
+        new = [index for index, line in enumerate(content.lines) if line not in earlier]
+        lines += content.lines[new[0] : new[-1] + 1] if new else []
+    return "\n".join(lines)
+
+
+def _uncaptured(
+    story: Story, contents: list[Content], html: Html, heading: Element | None
+) -> tuple[str, ...]:
+    elsewhere = [story.title or "", *story.authors, *map(str, story.fields.values())]
+    lines: list[str] = []
+    for content in (content for content in contents if content.rule):
+        own_heading = heading if content.html is html else headline_element(Claims(content.html))
+        lines += uncaptured_lines(content, own_heading, elsewhere)
+    return tuple(dict.fromkeys(lines))

@@ -1,15 +1,23 @@
 """Finds an article's body on a page that no content filter describes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from airflow_provider_monitor.extract.auto.body_clutter import Clutter
+from airflow_provider_monitor.extract.auto.body_core import core_of, ordinary_paragraphs
+from airflow_provider_monitor.extract.auto.body_lead import captions_below, parts_above
+from airflow_provider_monitor.extract.auto.body_prose import Blocks, blocks_with, main_text, summed_up
+from airflow_provider_monitor.extract.auto.body_signals import is_caption
 from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.text import lines_of
+from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.title import headline_element
+from airflow_provider_monitor.extract.text import line_of, lines_of
 
 
 @dataclass(frozen=True)
 class Body:
     containers: tuple[Element, ...] = ()
-    """In page order. None holds another."""
+    """In page order, none inside another: a standfirst, a caption, the box of paragraphs."""
     skipped: tuple[Element, ...] = ()
     """What stands inside the containers and is no part of the article."""
 
@@ -19,8 +27,52 @@ class Body:
 
 
 def find_body(html: Html) -> Body:
-    import trafilatura
+    """Empty if the page has no text."""
+    claims = Claims(html)
+    text = "".join((main_text(html.root), *claims.texts("articleBody")))
+    return body_around(blocks_with(text, html.root), html, headline_element(claims))
 
-    found = "".join((trafilatura.extract(html.root, fast=True, include_comments=False) or "").split())
-    blocks = [p for p in html.root.iter("p") if (text := "".join(p.text_content().split())) and text in found]
-    return Body(tuple(blocks))
+
+def body_around(blocks: Blocks, html: Html, headline: Element | None) -> Body:
+    """The whole article that these blocks are a part of."""
+    if not blocks:
+        return Body()
+    paragraphs = ordinary_paragraphs(blocks, html)
+    prose, spine = summed_up({**blocks, **paragraphs}), set(summed_up(paragraphs))
+    core = core_of(html.root, blocks, prose, spine)
+    return _without_repeats(_assembled(core, headline, Clutter(html, prose, spine)), core)
+
+
+def body_beside(known: Sequence[Element], html: Html, headline: Element | None) -> Body:
+    """The whole article that a filter's matches are a part of. It does not look inside them."""
+    prose = summed_up(dict.fromkeys(known, 1))
+    holders = (known[0], *known[0].iterancestors())
+    core = next(holder for holder in holders if prose[holder] == len(known) and holder.tag != "p")
+    return _assembled(core, headline, Clutter(html, prose, spine=prose, settled=set(known)))
+
+
+def _assembled(core: Element, headline: Element | None, clutter: Clutter) -> Body:
+    containers = (
+        *parts_above(core, headline, clutter.html),
+        core,
+        *captions_below(core, headline, clutter.html),
+    )
+    skipped = [element for container in containers for element in clutter.inside(container)]
+    if headline is not None and core in headline.iterancestors():
+        skipped.append(headline)
+    return Body(containers, tuple(dict.fromkeys(skipped)))
+
+
+def _without_repeats(body: Body, core: Element) -> Body:
+    """Pages carry a caption once for each screen size, and again for the enlarged picture."""
+    skipped, first, repeats = set(body.skipped), dict[str, Element](), []
+    for container in body.containers:
+        for part in filter(is_caption, core.iterdescendants("*")) if container is core else [container]:
+            holders = [part, *part.iterancestors()]
+            if skipped.isdisjoint(holders) and first.setdefault(line_of(part), part) not in holders:
+                repeats.append(part)
+                skipped.add(part)
+    return Body(
+        tuple(container for container in body.containers if container not in repeats),
+        (*body.skipped, *(part for part in repeats if part not in body.containers)),
+    )

@@ -14,13 +14,21 @@ _STORY_NUMBER = re.compile(r"\d{5,}")
 _STORY_PARAMETER = re.compile(r"p|story|article|news|item|.*id", re.IGNORECASE)
 
 
-def stated_canonical(claims: Claims) -> str | None:
+def canonical_of(claims: Claims) -> tuple[str | None, list[str]]:
+    """The canonical URL if it can be trusted, and a note if it cannot."""
+    stated = _stated(claims)
+    if stated and (doubt := _doubt_about(stated, claims.html.url)):
+        return None, [f"the canonical link {stated} was ignored: it {doubt}"]
+    return stated, []
+
+
+def _stated(claims: Claims) -> str | None:
     links = claims.html.root.iter("link")
     link = next((link.get("href") for link in links if link.get("rel", "").lower() == "canonical"), None)
     return claims.html.resolve(link or next(claims.meta("og:url"), None))
 
 
-def doubt_about(canonical: str, url: str) -> str | None:
+def _doubt_about(canonical: str, url: str) -> str | None:
     """Why the page at `url` cannot be the story at `canonical`, or None if it can."""
     if url_key(canonical) == url_key(url):
         return None
@@ -48,7 +56,9 @@ def _is_section_of(stated: str, actual: str) -> bool:
 
 
 def _names_a_story(path: str) -> bool:
-    return bool(_STORY_NUMBER.search(path)) or len(re.findall(r"[-_+]", path.rstrip("/").rpartition("/")[2])) > 2
+    return (
+        bool(_STORY_NUMBER.search(path)) or len(re.findall(r"[-_+]", path.rstrip("/").rpartition("/")[2])) > 2
+    )
 
 
 def _drops_the_story(canonical: str, url: str) -> bool:

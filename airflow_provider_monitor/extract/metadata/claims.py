@@ -9,7 +9,7 @@ from typing import Any
 from airflow_provider_monitor.extract.embedded_json import json_in_text
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.text import clean
-from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.model.urls import host_of, url_key
 
 Node = dict[str, Any]
 
@@ -40,9 +40,14 @@ class Claims:
     def values_of(self, node: Node, key: str) -> list[Any]:
         return [self._followed(value) for value in _listed(node.get(key)) if value is not None]
 
+    def is_site_name(self, text: str) -> bool:
+        return _letters(text) in self._site_names
+
     @cached_property
-    def site_names(self) -> list[str]:
-        return [*self.meta("og:site_name", "application-name"), *self.texts("publisher")]
+    def _site_names(self) -> set[str]:
+        host = host_of(self.html.url).removeprefix("www.")
+        stated = [*self.meta("og:site_name", "application-name"), *self.texts("publisher")]
+        return {_letters(name) for name in (*stated, host, *host.split(".")[:-1])}
 
     @cached_property
     def _meta(self) -> dict[str, list[str]]:
@@ -84,6 +89,10 @@ class Claims:
 def plain(text: str) -> str:
     """Publishing systems escape these values once too often, and leave markup in them."""
     return clean(re.sub(r"</?(?:[biu]|em|strong|span|p|a)\b[^<>]*>", "", unescape(text)))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"^the |\W", "", name.casefold())
 
 
 def _listed(value: Any) -> list[Any]:

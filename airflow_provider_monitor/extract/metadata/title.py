@@ -1,9 +1,91 @@
-"""An article's title."""
+"""An article's title: the headline that readers see, else the one that the page states."""
 
+import re
+from collections.abc import Iterable
+
+from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.metadata.claims import Claims
-from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.extract.text import clean, line_of
+
+_SEPARATOR = re.compile(r"(\s+(?:[-–—·•»›/]|::)\s+|\s*[|｜ㅣ]\s*)")
+_SAME_HEADLINE = 0.8
+_SAME_STORY = 0.35  # editors reword a headline for search engines, but keep its names
 
 
-def title_of(claims: Claims) -> str | None:
-    shown = (line_of(h1) for h1 in claims.html.root.iter("h1"))
-    return next(filter(None, shown), None) or next(claims.meta("og:title"), None)
+def headline_element(claims: Claims) -> Element | None:
+    """Logos, teasers and dialogs use `h1` too, so the stated titles say which heading is the story's."""
+    root, stated = claims.html.root, _stated_titles(claims)
+    headings = [h1 for h1 in root.iter("h1") if not _is_masthead(h1, claims)]
+    found = _most_alike(headings, stated, _SAME_STORY)
+    if found is None:
+        found = _most_alike(root.iter("h2", "h3"), stated, _SAME_HEADLINE)
+    if found is None:
+        found = next((h1 for h1 in headings if not stated or _heads_the_content(h1)), None)
+    return found
+
+
+def title_of(claims: Claims, headline: Element | None) -> str | None:
+    stated = _stated_titles(claims)
+    if headline is None:
+        return next(iter(stated), None)
+    # A heading may also hold a kicker, a badge or a clock, each in an element of its own.
+    parts = (line_of(part) for part in headline.iter("*"))
+    return next((part for part in parts if part in stated), None) or line_of(headline)
+
+
+def _stated_titles(claims: Claims) -> list[str]:
+    tab = claims.html.root.find("head/title")
+    titles = [*claims.texts("headline"), *claims.meta("og:title", "twitter:title")]
+    titles += [] if tab is None else [clean(tab.text or "")]
+    bare = (_without_site(title, claims) for title in dict.fromkeys(titles))
+    return [title for title in bare if title and not claims.is_site_name(title)]
+
+
+def _without_site(title: str, claims: Claims) -> str:
+    pieces = _SEPARATOR.split(title)  # parts, with the separators between them
+    if len(pieces) > 1 and claims.is_site_name(pieces[0]):
+        del pieces[:2]
+    while len(pieces) > 1 and _is_signature(pieces, claims):
+        del pieces[-2:]
+    return "".join(pieces)
+
+
+def _is_signature(pieces: list[str], claims: Claims) -> bool:
+    """A dash may be part of a headline. A bar with a few words after it never is."""
+    *before, separator, last = pieces
+    is_label = separator.strip() in "|｜ㅣ" and len(last) < len("".join(before))
+    return is_label or claims.is_site_name(last)
+
+
+def _is_masthead(heading: Element, claims: Claims) -> bool:
+    text = line_of(heading)
+    links = heading.xpath("ancestor::a/@href | .//a/@href")
+    return not text or claims.is_site_name(text) or "/" in links
+
+
+def _heads_the_content(heading: Element) -> bool:
+    if heading.xpath("ancestor::nav | ancestor::aside | ancestor::footer | ancestor::dialog"):
+        return False
+    return bool(
+        heading.xpath("ancestor::article | ancestor::main | self::*[count(//h1) = 1][not(ancestor::header)]")
+    )
+
+
+def _most_alike(headings: Iterable[Element], titles: list[str], least: float) -> Element | None:
+    stated = [_trigrams(title) for title in titles]
+    best, found = least, None
+    for heading in headings:
+        text = line_of(heading)
+        if text in titles:
+            return heading
+        shown = _trigrams(text)
+        likeness = max((2 * len(shown & title) / (len(shown) + len(title)) for title in stated), default=0)
+        if likeness > best:
+            best, found = likeness, heading
+    return found
+
+
+def _trigrams(text: str) -> set[str]:
+    """Runs of characters and not words, since not every script has spaces between its words."""
+    text = f" {text.casefold()} "
+    return {text[start : start + 3] for start in range(len(text) - 2)}

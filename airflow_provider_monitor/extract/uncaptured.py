@@ -1,0 +1,39 @@
+"""The parts of an article that its content filter neither took nor discarded."""
+
+from collections.abc import Collection
+
+from airflow_provider_monitor.extract.auto.body import Body, body_around, body_beside
+from airflow_provider_monitor.extract.auto.body_prose import blocks_with
+from airflow_provider_monitor.extract.content import Content
+from airflow_provider_monitor.extract.discard import Discarded
+from airflow_provider_monitor.extract.html import Element
+from airflow_provider_monitor.extract.locate import Match
+from airflow_provider_monitor.extract.text import lines_of
+
+
+def uncaptured_lines(content: Content, headline: Element | None, elsewhere: Collection[str]) -> list[str]:
+    """`elsewhere` are texts that the document holds outside its body, such as its title and fields."""
+    if content.rule is None:
+        return []
+    article = _article_around(content, headline)
+    taken = {*content.body.containers, *article.skipped}
+    if not _lines_outside(article, taken):
+        return []
+    discarded = Discarded.among([Match(element=content.html.root)], content.rule.discard, content.html)
+    left = discarded.without_texts(
+        _lines_outside(article, {*taken, *content.body.skipped, *discarded.elements})
+    )
+    known = " ".join(("", *elsewhere, *content.lines, ""))
+    return [line for line in left if f" {line} " not in known]
+
+
+def _article_around(content: Content, headline: Element | None) -> Body:
+    html, matched = content.html, content.body.containers
+    if matched:
+        return body_beside(matched, html, headline)
+    return body_around(blocks_with("".join(content.lines), html.root), html, headline)
+
+
+def _lines_outside(article: Body, taken: set[Element]) -> list[str]:
+    free = (part for part in article.containers if taken.isdisjoint(part.iterancestors()))
+    return [line for part in free for line in lines_of(part, taken)]
