@@ -1,35 +1,85 @@
-"""An article's gallery: the slides of every format, each once."""
+"""An article's gallery: the slides of every format, each once, and none of them left in its text."""
 
+import heapq
+import math
+import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.images import image_of
-from airflow_provider_monitor.extract.locate import first_line, locate
+from airflow_provider_monitor.extract.caption_lines import prose_beside, without_captions
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.locate import Match, locate
+from airflow_provider_monitor.extract.same_slide import distinct
+from airflow_provider_monitor.extract.slides import read_slide
 from airflow_provider_monitor.model.story import Slide, Story
+
+# The whole class must end so: Swiper gives `swiper-slide-duplicate-next` to a real slide.
+_CLONE = re.compile(r"(?<![a-z])(?:cloned?|duplicate)(?!\S)")
+
+
+class _Found(NamedTuple):
+    match: Match
+    slide: Slide
 
 
 def read_gallery(story: Story, pages: Sequence[Html], config: SectionConfig) -> Story:
-    return with_slides(story, find_slides(pages, config.filters.gallery))
+    """The story with the slides that the section's gallery filters find."""
+    found = [(html, _on_page(html, config.filters.gallery)) for html in pages]
+    slides = _each_once([one for _, on_page in found for one in on_page])
+    captions = [slide.caption for slide in slides if slide.caption]
+    prose = [line for html, on_page in found[:1] for line in prose_beside(_elements(on_page), html, captions)]
+    return with_slides(story, slides, prose)
 
 
 def find_slides(pages: Sequence[Html], filters: Sequence[GalleryFilter]) -> list[Slide]:
-    slides = (
-        Slide(
-            image=image_of(match, html),
-            caption=first_line(rule.caption, html, match) if rule.caption else match.line() or None,
-            credit=rule.credit and first_line(rule.credit, html, match),
-        )
-        for html in pages
-        for rule in filters
-        for match in locate(rule, html)
-    )
-    return list(dict.fromkeys(slides))
+    """What all the filters find on all the pages, in page order."""
+    return _each_once([found for html in pages for found in _on_page(html, filters)])
 
 
-def with_slides(story: Story, slides: Iterable[Slide]) -> Story:
-    story = story.but(slides=tuple(dict.fromkeys([*story.slides, *slides])))
-    if not story.captions:
+def with_slides(story: Story, slides: Iterable[Slide], prose: Iterable[str] = ()) -> Story:
+    """Adds slides, and takes their captions out of the text, but for the lines in `prose`."""
+    gallery = distinct([*story.slides, *slides])
+    if not any(slide.caption for slide in gallery):
         return story.but(slides=())
-    return story.but(text="\n".join(line for line in story.text.split("\n") if line not in story.captions))
+    return story.but(
+        slides=tuple(gallery),
+        text="\n".join(without_captions(story.text.split("\n"), gallery, prose)),
+        uncaptured=tuple(without_captions(story.uncaptured, gallery)),
+        flags=tuple(flag for flag in story.flags if story.text or flag != "partial"),
+    )
+
+
+def is_clone(slide: Element) -> bool:
+    """A looping carousel puts copies of its last slides before the first, and the reverse."""
+    return any(map(_CLONE.search, slide.xpath("ancestor-or-self::*/@class")))
+
+
+def _on_page(html: Html, filters: Sequence[GalleryFilter]) -> list[_Found]:
+    formats = [
+        [_Found(match, read_slide(match, html, rule)) for match in locate(rule, html)] for rule in filters
+    ]
+    formats = list(filter(None, formats))
+    return formats[0] if len(formats) == 1 else list(heapq.merge(*formats, key=lambda f: _position(f, html)))
+
+
+def _position(found: _Found, html: Html) -> float:
+    """A match in the source or in JSON stands where the page names its picture's file."""
+    element = found.match.element
+    if element is None and found.slide.image:
+        holder = "*[@*[contains(., $file)]]" if found.match.data is None else "script[contains(., $file)]"
+        file = found.slide.image.partition("?")[0].rpartition("/")[2]
+        element = next(iter(html.root.xpath(f"(//body//{holder})[1]", file=file)), None)
+    position = None if element is None else html.position(element)
+    return math.inf if position is None else position
+
+
+def _each_once(found: list[_Found]) -> list[Slide]:
+    """Clones go last, so that they add only what no original has."""
+    ordered = sorted(found, key=lambda one: one.match.element is not None and is_clone(one.match.element))
+    return distinct(one.slide for one in ordered)
+
+
+def _elements(found: list[_Found]) -> list[Element]:
+    return [one.match.element for one in found if one.match.element is not None]

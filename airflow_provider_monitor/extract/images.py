@@ -1,7 +1,8 @@
 """Finds the real picture among the placeholders that lazy loading leaves in a page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from airflow_provider_monitor.extract.html import Element, Html, parse_markup
 from airflow_provider_monitor.extract.locate import Match
@@ -26,6 +27,7 @@ _JSON_KEYS = (
     "contentUrl", "originalUrl", "imageUrl", "image_url", "src", "image", "img", "photo", "picture", "url",
     "original", "full", "large", "uri", "thumbnailUrl", "thumbnail", "thumb",
 )  # fmt: skip
+_MAX_JSON_DEPTH = 6
 
 
 def image_of(found: Element | Match, html: Html) -> str | None:
@@ -47,10 +49,15 @@ def _is_real(reference: str) -> bool:
 def _in_match(match: Match) -> Iterator[str]:
     if isinstance(match.data, dict | list):
         yield from _in_json(match.data)
-    elif match.element is not None or "<" in (match.source or ""):
+    elif match.has_markup:
         yield from _in_element(match.tree)
     elif match.data is None or isinstance(match.data, str):
-        yield from _in_value(match.reference() or "")
+        yield from filter(_could_be_an_address, _in_value(match.reference() or ""))
+
+
+def _could_be_an_address(text: str) -> bool:
+    """Any words would resolve against the page's URL, so they must look like a path or a file."""
+    return is_image_file(text) or ("/" in text and " " not in text)
 
 
 def _in_element(element: Element) -> Iterator[str]:
@@ -89,9 +96,7 @@ def _in_other(element: Element) -> Iterator[str]:
 def _lazy(element: Element) -> Iterator[str]:
     names = [name for name in element.keys() if name not in ("src", "srcset") and _LAZY.fullmatch(name)]  # noqa: SIM118
     for name in sorted(names, key=lambda name: not name.endswith("set")):
-        yield from (
-            reference for reference in _in_value(element.get(name, "")) if re.search("[/.]", reference)
-        )
+        yield from filter(_could_be_an_address, _in_value(element.get(name, "")))
 
 
 def _in_value(value: str) -> list[str]:
@@ -111,12 +116,17 @@ def _by_size(srcset: str) -> list[str]:
     return [url for url, _ in sorted(sized, key=lambda candidate: -candidate[1])]
 
 
-def _in_json(value: object) -> Iterator[str]:
+def _in_json(value: object) -> list[str]:
+    """Image files come first, because `url` may also be the address of a page."""
+    named = list(filter(_could_be_an_address, _strings(value, _JSON_KEYS)))
+    anywhere = (text for text in _strings(value) if "/" in text and " " not in text)
+    return [*filter(is_image_file, chain(named, anywhere)), *named]
+
+
+def _strings(value: object, keys: Sequence[str] = (), depth: int = _MAX_JSON_DEPTH) -> Iterator[str]:
+    """The strings under the given keys, or under all."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, list):
-        for item in value:
-            yield from _in_json(item)
-    elif isinstance(value, dict):
-        for key in _JSON_KEYS:
-            yield from _in_json(value.get(key))
+    elif depth and isinstance(value, dict | list):
+        for item in value if isinstance(value, list) else map(value.get, keys or value):
+            yield from _strings(item, keys, depth - 1)

@@ -50,13 +50,19 @@ class Match:
             return self.element
         return parse_markup(f"<body>{self.source or ''}")[-1]
 
+    @property
+    def has_markup(self) -> bool:
+        """Whether `tree` is worth reading: the match is an element, or a string with tags in it."""
+        is_string = not isinstance(self.data, dict | list)
+        return self.element is not None or (is_string and bool(_TAG.search(self.source or "")))
+
     def markup(self) -> str:
         if self.element is not None:
             return etree.tostring(self.element, method="html", encoding="unicode", with_tail=False)
         return self.source or self.text or ""
 
     def lines(self) -> list[str]:
-        if self.element is not None or _TAG.search(self.source or ""):
+        if self.has_markup:
             return lines_of(self.tree)
         plain = self.text if self.text is not None else unescape(self.source or "")
         # A line end in JSON ends a paragraph. In a page's source it is only a space.
@@ -67,7 +73,7 @@ class Match:
 
     def reference(self) -> str | None:
         """The URL that the match spells out, or that its link leads to. It may be relative."""
-        if self.element is not None or _TAG.search(self.source or ""):
+        if self.has_markup:
             links = self.tree.xpath("descendant-or-self::*[@href] | ancestor::a[@href]")
             return str(links[0].get("href")) if links else None
         return self.text or _ENTITY.sub(lambda entity: unescape(entity[0]), self.source or "") or None

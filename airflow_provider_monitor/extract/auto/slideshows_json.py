@@ -1,0 +1,158 @@
+"""Finds slideshows in the JSON that a page hands to its scripts."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from airflow_provider_monitor.config.filters import GalleryFilter
+from airflow_provider_monitor.extract.auto.slideshows_signals import (
+    ELSEWHERE_NAME,
+    GALLERY_NAME,
+    is_outside_the_story,
+)
+from airflow_provider_monitor.extract.captions import words_in
+from airflow_provider_monitor.extract.embedded_json import json_in_text
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.images import is_image_file
+from airflow_provider_monitor.extract.json_slides import stated_caption
+from airflow_provider_monitor.extract.locate import Match
+from airflow_provider_monitor.extract.slides import read_slide
+from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.model.story import Slide
+
+_FEWEST_UNNAMED = 3  # captions that the page does not print
+_MAX_DEPTH = 40
+
+_HINT = re.compile(r'aption\w*\\?"|allery\w*\\?"|lides\w*\\?"')  # of `caption`, `imageGallery` and so on
+_TYPE_KEYS = ("@type", "type", "_type", "__typename", "kind", "subtype", "component", "blockName")
+_HEADLINE_KEYS = frozenset({"headline", "headlines", "title", "hed"})
+_LINK_KEYS = (
+    "canonical_url",
+    "canonicalUrl",
+    "website_url",
+    "permalink",
+    "link",
+    "href",
+    "url",
+    "uri",
+    "slug",
+)
+_NEIGHBOURS = re.compile(
+    r"\b(?:next|prev|previous|promos?|menu|nav|navigation|footer|authors?|videos?|playlist)\b(?! items)"
+)
+_STORY_PARTS = re.compile(r"\b(?:content elements|promo items|body|blocks|lead)\b")
+
+_Path = tuple[str | None, ...]  # keys, with None for the items of a list
+
+
+@dataclass(frozen=True)
+class JsonSlideshow:
+    filter: GalleryFilter
+    """Finds these slides."""
+    slides: tuple[Slide, ...]
+
+
+def json_slideshows(html: Html) -> Iterator[JsonSlideshow]:
+    for value, locator, name in _sources(html):
+        for path, items, is_named in _lists(value, (), bool(GALLERY_NAME.search(name)), html):
+            if slides := _slides(items, is_named, html):
+                yield JsonSlideshow(GalleryFilter.model_validate(locator | {"json": _jmespath(path)}), slides)
+
+
+def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str], str]]:
+    """Each JSON value, with the keys of a filter that reach it, and the name that it goes by."""
+    if any(_HINT.search(script.text or "") for script in html.root.iter("script")):
+        yield from ((value, {}, "") for value in html.json)
+    for text in html.root.xpath("""//body//@*[contains(., '":')]"""):
+        holder, name = text.getparent(), text.attrname
+        if (
+            re.fullmatch(r"[\w-]+", name)
+            and _may_hold_slides(name, text)
+            and not is_outside_the_story(holder)
+        ):
+            yield from ((value, {"css": f"[{name}]", "attr": name}, name) for value in json_in_text(text))
+
+
+def _may_hold_slides(name: str, text: str) -> bool:
+    return bool(GALLERY_NAME.search(name) or _HINT.search(text))
+
+
+def _lists(value: Any, path: _Path, is_named: bool, html: Html) -> Iterator[tuple[_Path, list[Any], bool]]:
+    """The lists of objects in this story's data, and whether each is called a gallery."""
+    if len(path) > _MAX_DEPTH:
+        return
+    if isinstance(value, list):
+        if sum(isinstance(item, dict) for item in value) > 1:
+            yield (*path, None), value, is_named
+        for item in value:
+            if isinstance(item, dict | list):
+                yield from _lists(item, (*path, None), False, html)
+    elif isinstance(value, dict) and (
+        not _is_another_story(value, html) or _is_embedded_gallery(value, path)
+    ):
+        is_gallery = _is_typed_gallery(value) or (is_named and len(path) < 2) or _is_gallery_key(path[-1:])
+        for key, inner in value.items():
+            if isinstance(inner, dict | list) and not _names_other_stories(key):
+                yield from _lists(inner, (*path, key), is_gallery or _is_gallery_key((key,)), html)
+
+
+def _is_gallery_key(keys: _Path) -> bool:
+    return any(key and GALLERY_NAME.search(words_in(key)) for key in keys)
+
+
+def _names_other_stories(key: str) -> bool:
+    return bool(ELSEWHERE_NAME.search(words_in(key)) or _NEIGHBOURS.search(words_in(key)))
+
+
+def _is_typed_gallery(value: dict[str, Any]) -> bool:
+    return any(
+        isinstance(kind := value.get(key), str) and GALLERY_NAME.search(kind.lower()) for key in _TYPE_KEYS
+    )
+
+
+def _is_embedded_gallery(value: dict[str, Any], path: _Path) -> bool:
+    """A gallery inside a story may have a headline and a page of its own."""
+    return _is_typed_gallery(value) and any(key and _STORY_PARTS.search(words_in(key)) for key in path)
+
+
+def _is_another_story(value: dict[str, Any], html: Html) -> bool:
+    """It has a headline, and links of which none leads to this page or to a picture."""
+    if _HEADLINE_KEYS.isdisjoint(value):
+        return False
+    links = [link for key in _LINK_KEYS if isinstance(link := value.get(key), str) and link]
+    here = urlsplit(html.url).path.strip("/")
+    paths = (re.sub(r"^\w+://[^/]*|[?#].*", "", link).strip("/") for link in links)
+    return bool(links) and not any(is_image_file(path) or path in here or here in path for path in paths)
+
+
+def _slides(items: list[Any], is_named: bool, html: Html) -> tuple[Slide, ...]:
+    items = [item for item in items if isinstance(item, dict) and not _is_another_story(item, html)]
+    is_named = is_named or (
+        bool(items) and _is_gallery_key(tuple(items[0])) and bool(stated_caption(items[0]))
+    )
+    if not is_named and not _has_hidden_captions(items, html):
+        return ()
+    slides = [slide for item in items if (slide := read_slide(Match(data=item), html)).image]
+    return tuple(slides) if len(slides) > 1 and any(slide.caption for slide in slides) else ()
+
+
+def _has_hidden_captions(items: list[dict[str, Any]], html: Html) -> bool:
+    """A plain list of pictures is the article's inline figures, unless the page prints none of them."""
+    if len(items) < _FEWEST_UNNAMED or not all(map(stated_caption, items[:2])):
+        return False
+    printed = line_of(html.root)
+    hidden = {caption for item in items if (caption := stated_caption(item)) and caption[:60] not in printed}
+    return len(hidden) >= max(_FEWEST_UNNAMED, len(items) / 2)
+
+
+def _jmespath(path: _Path) -> str:
+    steps = (
+        "[]"
+        if key is None
+        else "." + (key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key))
+        for key in path
+    )
+    return "".join(steps).removeprefix(".")

@@ -1,0 +1,79 @@
+"""What tells a slideshow from the other rows of pictures on a page."""
+
+import re
+from urllib.parse import urlsplit
+
+from airflow_provider_monitor.extract.captions import caption_elements, names_of
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.images import is_image_file
+from airflow_provider_monitor.extract.text import line_of
+
+GALLERY_NAME = re.compile(
+    r"galler|galeri|slide(?!r? ?(?:in|out|up|down)\b)|swiper|carr?ous+el|carrusel|karussell|diaporama|lightbox"
+    r"|(?:foto|bilder?) ?(?:strecke|serie)|diashow|\b(?:slick|flickity|splide|glide|owl|embla|fotorama|pswp|album)\b"
+    r"|photo ?(?:swipe|set|essay|story|stream)"
+)
+"""The word for a gallery in several languages, and the libraries that draw one."""
+
+ELSEWHERE_NAME = re.compile(
+    r"\b(?:related\w*|recommend\w*|recirc\w*|teasers?|trending|popular|latest|most read|read (?:next|also)"
+    r"|more (?:stories|news|galleries|from)|sponsor\w*|advert\w*|outbrain|taboola|comments|testimonials?|logos)\b"
+)
+"""Boxes of other stories, and of what is no story at all."""
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PICTURE_PAGE = re.compile(r"attachment|/(?:file|datei):", re.IGNORECASE)
+_SHARE_LINK = re.compile(r"share|/intent/|/pin/create", re.IGNORECASE)
+
+
+def is_named_gallery(element: Element) -> bool:
+    roles = f"{element.tag} {element.get('aria-roledescription', '')} {element.get('itemtype', '')}".lower()
+    hooks = " ".join(name for name in element.keys() if name.startswith("data-"))  # noqa: SIM118
+    return bool(GALLERY_NAME.search(f"{names_of(element)} {roles} {hooks}"))
+
+
+def is_outside_the_story(element: Element) -> bool:
+    """It stands in a menu, a footer or a box of other stories. What holds the headline is none of those."""
+    for box in (element, *element.iterancestors()):
+        is_suspect = box.tag in ("nav", "footer") or ELSEWHERE_NAME.search(names_of(box))
+        if is_suspect and box.tag not in ("body", "html") and box.find(".//h1") is None:
+            return True
+    return False
+
+
+def is_teaser(slide: Element, html: Html) -> bool:
+    """A teaser leads to another page by its text, its heading, or a picture that has no caption."""
+    links = [link for link in slide.xpath("ancestor::a | descendant-or-self::a") if _leads_away(link, html)]
+    if not links:
+        return False
+    if 2 * sum(len(line_of(link)) for link in links) > len(line_of(slide)):
+        return True
+    if any(_is_headline(link) and _is_on_site(link, html) for link in links):
+        return True
+    return not caption_elements(slide) and not all(map(_is_in_a_sentence, links))
+
+
+def _leads_away(link: Element, html: Html) -> bool:
+    """A slide's own links lead to its file, its own page, or a form for sharing it."""
+    target = html.resolve(link.get("href"))
+    if not target or is_image_file(target) or _PICTURE_PAGE.search(target) or _SHARE_LINK.search(target):
+        return False
+    here, there = (re.sub(r"(?:\.\w+|/)$", "", urlsplit(url).path) for url in (html.url, target))
+    is_below_this_page = bool(here) and f"{there}/".startswith(f"{here}/")
+    names_a_story_by_query = here == there and urlsplit(html.url).query not in urlsplit(target).query
+    return not is_below_this_page or names_a_story_by_query
+
+
+def _is_headline(link: Element) -> bool:
+    return (
+        next(link.iterancestors(*_HEADINGS), None) is not None
+        or next(link.iter(*_HEADINGS), None) is not None
+    )
+
+
+def _is_on_site(link: Element, html: Html) -> bool:
+    return urlsplit(html.resolve(link.get("href")) or "").hostname == urlsplit(html.url).hostname
+
+
+def _is_in_a_sentence(link: Element) -> bool:
+    return bool(link.xpath("normalize-space() and ../text()[normalize-space()]"))

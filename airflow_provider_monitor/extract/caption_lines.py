@@ -1,0 +1,82 @@
+"""Takes a gallery's captions out of an article's lines. Only whole lines go, so prose that quotes one stays."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from airflow_provider_monitor.extract.captions import COUNTER, caption_elements
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.model.story import Slide
+
+_MAX_CAPTION_LINES = 12
+# What may share a caption's line, besides its credit: a counter, and the label of the credit.
+_TRIMMING = re.compile(
+    rf"\W*(?:{COUNTER}|\d{{1,3}})?\W*(?:(?:photo|foto|credit|bild|image)s?\W*)?", re.IGNORECASE
+)
+_COUNTER = re.compile(COUNTER, re.IGNORECASE)
+
+
+def without_captions(lines: Sequence[str], slides: Sequence[Slide], prose: Iterable[str] = ()) -> list[str]:
+    """`prose` names lines that are the article's own even though a caption has the same words."""
+    squeezed = list(map(_squeezed, lines))
+    credits = sorted({_squeezed(slide.credit) for slide in slides if slide.credit}, key=len, reverse=True)
+    captions = {_squeezed(slide.caption) for slide in slides if slide.caption}
+    gone = {i for caption in captions for run in _runs(caption, squeezed, credits) for i in run}
+    gone |= _beside(gone, [line in credits or bool(_COUNTER.fullmatch(line)) for line in squeezed])
+    spared = Counter(prose)
+    kept = []
+    for i, line in enumerate(lines):
+        if i not in gone or spared[line] > 0:
+            kept.append(line)
+            spared[line] -= 1
+    return kept
+
+
+def prose_beside(slides: Iterable[Element], html: Html, captions: Iterable[str]) -> list[str]:
+    """The paragraphs and subheads outside the slides that a caption repeats word for word."""
+    inside, wanted = set(slides), set(captions)
+    blocks = html.root.xpath("//p[not(ancestor::figure)] | //h2 | //h3") if inside else []
+    return [
+        line
+        for block in blocks
+        if (line := line_of(block)) in wanted
+        and inside.isdisjoint([block, *block.iterancestors()])
+        and not caption_elements(block)
+    ]
+
+
+def _squeezed(text: str) -> str:
+    """Spaces depend on where the markup around a credit or a counter stood."""
+    return text.replace(" ", "")
+
+
+def _runs(caption: str, lines: list[str], credits: list[str]) -> Iterator[range]:
+    """The runs of lines that spell the caption and little else."""
+    for start, line in enumerate(lines):
+        if caption in line:
+            if _is_trimming(line.replace(caption, "", 1), credits):
+                yield range(start, start + 1)
+        elif line and caption.startswith(line):
+            for end in range(start + 2, min(start + _MAX_CAPTION_LINES, len(lines)) + 1):
+                text = "".join(lines[start:end])
+                if text.startswith(caption) and _is_trimming(text.removeprefix(caption), credits):
+                    yield range(start, end)
+                    break
+
+
+def _is_trimming(rest: str, credits: list[str]) -> bool:
+    credit = next((credit for credit in credits if credit in rest), "")
+    return len(rest := rest.replace(credit, "", 1)) < 40 and bool(_TRIMMING.fullmatch(rest))
+
+
+def _beside(captions: set[int], is_trimming: list[bool]) -> set[int]:
+    """Credits and counters go only where they touch a caption. Elsewhere a name may be a signature."""
+    found = set()
+    for start in captions:
+        for step in (-1, 1):
+            i = start + step
+            while 0 <= i < len(is_trimming) and is_trimming[i]:
+                found.add(i)
+                i += step
+    return found

@@ -1,0 +1,191 @@
+"""Tells a slide's caption from its credit, its counter and its buttons.
+
+The markup decides. A credit typed into the caption's own sentence stays there, since a wrong cut would hide
+words from keyword matching.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+
+from airflow_provider_monitor.extract.html import Element
+from airflow_provider_monitor.extract.images import is_image_file
+from airflow_provider_monitor.extract.locate import Match
+from airflow_provider_monitor.extract.text import clean, line_of, lines_of
+
+COUNTER = (
+    r"(?:(?:image|photo|picture|slide|bild|foto|imagen) ?)?\d{1,3} ?(?:/|of|von|de|di|sur|van|av) ?\d{1,3}"
+)
+"""`3/12`, or `Photo 3 of 12`."""
+
+_LONGEST_CREDIT = 16  # words; what is longer under a credit's name holds the caption as well
+_SHORTEST_PROSE = 80  # characters
+
+_NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-component")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# `has-gallery` and `tag-photos` describe a state or the story's topic, and not the element.
+_STATE = re.compile(r"(?<!\S)(?:has|no|with|tag|category|format)[-_]\S*|--(?:has|no|with)\S*")
+
+_CAPTION_NAME = re.compile(
+    r"caption|\b(?:cutline|legend[ae]?|leyenda|didascalia|bildunterschrift|bildtext|desc|description)\b"
+)
+_CREDIT_NAME = re.compile(
+    r"\b(?:credit\w*|copyright|photographer|attribution|byline|source|author|autor|firma|quelle|fotograf\w*)\b"
+    r"(?! (?:and )?caption)"
+)
+_CONTROL_NAME = re.compile(
+    r"\b(?:share|sharing|social|btn|button|toggle|sr only|visually ?hidden|screen reader)\b"
+)
+_COUNTER_NAME = re.compile(r"\b(?:count|counter|num|number|numero|index|pagination)\b")
+_CREDIT_MARK = re.compile(
+    r"\(?(?:©|(?:photo|foto|image|picture|bild|credit|crédit|source|quelle|фото)s?(?: credit)? ?:"
+    r"|(?:photo|photograph) (?:by|courtesy) )",
+    re.IGNORECASE,
+)
+_COUNTER = re.compile(COUNTER, re.IGNORECASE)
+_LEADING_COUNTER = re.compile(r"^\d{1,3} ?/ ?\d{1,3} (?=[^\W\da-z])")  # but `3/4 of the fleet` is a caption
+_HEADINGS = ("h2", "h3", "h4", "h5", "h6")
+
+CAPTION_ATTRIBUTES = (
+    "data-caption", "data-sub-html", "data-image-caption", "data-pswp-caption", "data-description",
+    "data-elementor-lightbox-description",
+)  # fmt: skip
+"""Where lightboxes keep the text that they show under the enlarged picture."""
+_LABEL_ATTRIBUTES = ("data-title", "data-elementor-lightbox-title", "title", "alt")
+
+
+def names_of(element: Element) -> str:
+    """The words of an element's classes and the like: `photoGallery__item` gives `photo gallery item`."""
+    return words_in(" ".join(filter(None, map(element.get, _NAMING_ATTRIBUTES))))
+
+
+@lru_cache(maxsize=4096)
+def words_in(names: str) -> str:
+    return " ".join(_WORD.findall(_STATE.sub("", names))).lower()
+
+
+def caption_elements(slide: Element) -> list[Element]:
+    """The outermost elements that are named as captions."""
+    if _is_caption(slide):
+        return [slide]
+    return [caption for child in slide.iterchildren("*") for caption in caption_elements(child)]
+
+
+def credit_elements(slide: Element) -> list[Element]:
+    """The outermost elements inside `slide` that hold a credit and nothing else."""
+    children = slide.iterchildren("*")
+    return [
+        found for child in children for found in ([child] if _is_credit(child) else credit_elements(child))
+    ]
+
+
+def caption_of(slide: Element, credits: Sequence[Element]) -> str | None:
+    """The text that a reader is shown with the picture."""
+    captions = caption_elements(slide)
+    return (
+        (text_without(credits, captions) and text_without(credits, _with_headings(slide, captions)))
+        or _in_attributes(slide)
+        or text_without(credits, [slide])
+    )
+
+
+def label_of(slide: Element) -> str | None:
+    """The picture's tooltip or alternative text, unless that is only the name of its file."""
+    holders = [slide, *slide.iter("a", "img", "amp-img")]
+    holders = [
+        holder for holder in holders if holder.xpath("descendant-or-self::img | descendant-or-self::amp-img")
+    ]
+    labels = (clean(holder.get(name, "")) for name in _LABEL_ATTRIBUTES for holder in holders)
+    return next((label for label in labels if " " in label and not is_image_file(label)), None)
+
+
+def credit_of(slide: Element, credits: Sequence[Element]) -> str | None:
+    texts = [line_of(credit) for credit in credits] or slide.xpath("descendant-or-self::*/@data-credit")
+    return joined(map(clean, texts)) or joined(filter(_is_marked_credit, lines_of(slide)))
+
+
+def text_without(credits: Sequence[Element], elements: Sequence[Element]) -> str | None:
+    """The elements' text on one line, less credits, counters and buttons."""
+    skip = {*credits, *(control for element in elements for control in _controls(element))}
+    lines = (line for element in elements for line in lines_of(element, skip))
+    kept = joined(line for line in lines if not (_COUNTER.fullmatch(line) or _is_marked_credit(line)))
+    return kept and _LEADING_COUNTER.sub("", kept)
+
+
+def joined(lines: Iterable[str]) -> str | None:
+    """Each line once: responsive layouts print a caption twice and hide one."""
+    return " ".join(dict.fromkeys(filter(None, lines))) or None
+
+
+def _is_caption(element: Element) -> bool:
+    if element.tag == "figcaption":
+        return True
+    # WordPress calls the frame around both picture and text `wp-caption`.
+    return bool(_CAPTION_NAME.search(names_of(element))) and not _holds_picture(element)
+
+
+def _holds_picture(element: Element) -> bool:
+    return any(".svg" not in image.get("src", "") for image in element.iter("img", "amp-img"))
+
+
+def _is_credit(element: Element) -> bool:
+    if not _CREDIT_NAME.search(names_of(element)):
+        return not len(element) and _is_marked_credit(clean(element.text or "")) and _ends_its_line(element)
+    text = line_of(element)
+    if not text or len(text.split()) > _LONGEST_CREDIT or _holds_picture(element):
+        return False
+    return not _holds_caption_too(element, text)
+
+
+def _ends_its_line(element: Element) -> bool:
+    """In `<b>Photo:</b> Harbour Desk` the element is only a label."""
+    return not (element.tail or "").strip() and not (element.text or "").strip().endswith((":", "©"))
+
+
+def _holds_caption_too(element: Element, text: str) -> bool:
+    """Names like `caption-credit` are also given to the box around the two."""
+    if not _is_caption(element):
+        return any(
+            _is_caption(part) and not _CREDIT_NAME.search(names_of(part)) for part in element.iter("*")
+        )
+    is_sentence = text.endswith(".") and not _is_marked_credit(text)
+    return is_sentence or any(line_of(inner) != text for inner in credit_elements(element))
+
+
+def _is_marked_credit(text: str) -> bool:
+    """`Photo: Harbour Desk` is a credit, and `Photo: The crane that fell on Monday.` is a caption."""
+    words = len(text.split())
+    return bool(_CREDIT_MARK.match(text)) and words <= (5 if text.endswith(".") else 10)
+
+
+def _controls(scope: Element) -> Iterator[Element]:
+    for element in islice(scope.iter("*"), 1, None):
+        names = names_of(element)
+        if _COUNTER_NAME.search(names):
+            text = line_of(element)
+            if text.strip(".").isdigit() or _COUNTER.fullmatch(text):
+                yield element
+        elif (element.tag == "button" or _CONTROL_NAME.search(names)) and _is_only_a_control(element):
+            yield element
+
+
+def _is_only_a_control(element: Element) -> bool:
+    """A caption may fold out from a toggle, or share a box with the buttons."""
+    holds_caption = any(map(caption_elements, element.iterchildren("*")))
+    return not holds_caption and len(line_of(element)) < _SHORTEST_PROSE
+
+
+def _with_headings(slide: Element, captions: list[Element]) -> list[Element]:
+    """A slide's heading belongs to its caption, unless it heads paragraphs of the article."""
+    parts = {*captions, *slide.iter(*_HEADINGS)}
+    if any(len(line) >= _SHORTEST_PROSE for line in lines_of(slide, parts)):
+        return captions
+    return [element for element in slide.iter() if element in parts]
+
+
+def _in_attributes(slide: Element) -> str | None:
+    values = (element.get(name, "") for name in CAPTION_ATTRIBUTES for element in slide.iter("*"))
+    # Their values are markup, or else a selector for it.
+    trees = (Match(source=value).tree for value in values if value and not value.startswith((".", "#")))
+    return next(filter(None, (text_without(credit_elements(tree), [tree]) for tree in trees)), None)
