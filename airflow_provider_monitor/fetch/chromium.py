@@ -1,0 +1,66 @@
+"""Finds a Chromium. Run as a module, it installs one if there is none."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from airflow_provider_monitor.model.errors import UsageError
+
+SETTING = "MONITOR_CHROMIUM"
+
+_COMMANDS = ("chromium", "google-chrome-stable", "google-chrome", "chromium-browser")
+_APT_GET = (("update",), ("install", "--yes", "--no-install-recommends", "chromium"))
+
+
+def find_chromium(playwrights_own: str) -> str:
+    """The executable that the setting names, else one on PATH, else the one that Playwright keeps."""
+    if named := os.environ.get(SETTING):
+        if found := shutil.which(named):
+            return found
+        raise UsageError(f"{SETTING} is `{named}`, which is not a program")
+    if found := next(filter(None, map(shutil.which, (*_COMMANDS, playwrights_own))), None):
+        return found
+    raise UsageError(
+        "this page needs a browser, and no Chromium was found; "
+        f"run `python -m airflow_provider_monitor.fetch.chromium` to install one, or set {SETTING}"
+    )
+
+
+def ensure_chromium() -> str:
+    """The executable, installed first if need be."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        playwrights_own = playwright.chromium.executable_path
+    try:
+        return find_chromium(playwrights_own)
+    except UsageError:
+        if os.environ.get(SETTING):
+            raise
+    if not (_install_by_playwright() or _install_by_apt()):
+        raise UsageError(
+            f"Chromium could not be installed; install it yourself, on PATH or named in {SETTING}"
+        )
+    return find_chromium(playwrights_own)
+
+
+def _install_by_playwright() -> bool:
+    return _succeeds(sys.executable, "-m", "playwright", "install", "--no-shell", "chromium")
+
+
+def _install_by_apt() -> bool:
+    may_install = shutil.which("apt-get") is not None and os.geteuid() == 0
+    return may_install and all(_succeeds("apt-get", *arguments) for arguments in _APT_GET)
+
+
+def _succeeds(*command: str) -> bool:
+    environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+    return subprocess.run(command, env=environment, stdout=sys.stderr, check=False).returncode == 0
+
+
+if __name__ == "__main__":
+    try:
+        print(ensure_chromium())
+    except UsageError as error:
+        sys.exit(str(error))

@@ -1,0 +1,81 @@
+// What the Python side calls. Each call does its waiting here, so a page costs few round trips.
+
+const SETTLED = 150; // without a change
+const LONGEST_SETTLING = 2500; // for a page that has what we want, but goes on changing or asking
+const STOPPED = 3000; // without a change, on a page that does not have what we want
+const LONGEST_RESTLESS = 8000;
+const NO_EFFECT = 2000; // without a change after a click or a scroll
+const TICK = 15;
+
+const isSettled = () => quietFor(SETTLED) && !isBusy();
+const hasStopped = (time) => !isBusy() && (quietFor(time) || now() - activity.startedAt > LONGEST_RESTLESS);
+
+async function until(condition, limit = Infinity) {
+  const end = now() + limit;
+  while (!condition() && now() < end) await pause(TICK);
+}
+
+let versionRead = null;
+
+// The page once it has changed since the last reading and settled, or once there is no more to wait for.
+async function nextReading({ selector, time }) {
+  const end = now() + time;
+  await until(() => document.readyState !== "loading");
+  if (selector) await until(() => find(selector).length > 0);
+  else await until(() => activity.version !== versionRead || hasStopped(STOPPED), end - now());
+  await until(isSettled, Math.min(LONGEST_SETTLING, end - now()));
+  versionRead = activity.version;
+  return { markup: snapshot(), isLast: Boolean(selector) || hasStopped(STOPPED) || now() >= end };
+}
+
+const linksShown = () => find({ css: "a[href]" }).map((link) => link.href);
+
+// What a reader would call the page's content. Digits are left out for the sake of clocks.
+function gist(button) {
+  const text = document.body.innerText.replace(button.innerText, "").replace(/[\d\s]/g, "");
+  return [text, ...linksShown(), ...find({ css: "img" }).map((image) => image.src)].join();
+}
+
+// How to tell that the last action worked. A document that the action led to keeps this first value.
+let effect = { isClear: () => true, isFaint: () => true };
+
+function click(selector) {
+  const button = usableButton(selector);
+  if (!button) return false;
+  const before = { gist: gist(button), mutations: activity.mutations };
+  effect = { isClear: () => gist(button) !== before.gist, isFaint: () => activity.mutations > before.mutations };
+  beginAction();
+  press(button);
+  return true;
+}
+
+async function scroll() {
+  const known = new Set(linksShown());
+  const hasNewLinks = () => linksShown().some((link) => !known.has(link));
+  effect = { isClear: hasNewLinks, isFaint: () => false };
+  beginAction();
+  await scrollDown(hasNewLinks);
+  activity.changedAt = now();
+  return true;
+}
+
+// The page after the last action, or null if that changed nothing.
+async function outcome() {
+  await until(() => document.readyState !== "loading");
+  do {
+    await pause(FRAME);
+    await until(isSettled, isBusy() ? LONGEST_RESTLESS : LONGEST_SETTLING);
+    if (effect.isClear()) return snapshot();
+  } while (!hasStopped(NO_EFFECT));
+  return effect.isFaint() ? snapshot() : null;
+}
+
+window.open = () => null; // as when a pop-up is blocked
+watchDom();
+if (window === top) {
+  watchRequests();
+  watchTimers();
+  addEventListener("DOMContentLoaded", () => (activity.startedAt = activity.changedAt = now()));
+  Object.defineProperty(window, "__monitor", { value: Object.freeze({ nextReading, click, scroll, outcome }) });
+}
+if (settings.consent) addEventListener("DOMContentLoaded", () => giveConsent(settings.consent));

@@ -1,0 +1,97 @@
+"""A Chromium tab, and what the server answered to its last navigation.
+
+Playwright's routes would stop every request in Python and turn the cache off. Chromium's own interception
+can be held to documents and media.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from base64 import b64decode
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from playwright import async_api as playwright
+
+from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Page
+
+_INTERCEPTED = [{"resourceType": "Media"}, {"resourceType": "Document", "requestStage": "Response"}]
+# No validators: a shell's ETag stays the same while its stories change.
+_KEPT_HEADERS = ("content-type", "content-language", "retry-after", "cf-mitigated", "x-amzn-waf-action")
+_CHUNK = 1024 * 1024
+_SECONDS_TO_LET_GO = 3
+
+
+class Window:
+    def __init__(self, tab: playwright.Page, session: playwright.CDPSession, frame_id: str) -> None:
+        self.tab = tab
+        self._session = session
+        self._frame_id = frame_id
+        self.answer: Page | None = None
+        """It has a body only if there is nothing to render: an error, a feed, a file."""
+        self.unreachable: str | None = None
+        """The URL of a navigation that got no answer."""
+
+    @classmethod
+    async def open(cls, context: playwright.BrowserContext) -> Window:
+        tab = await context.new_page()
+        session = await context.new_cdp_session(tab)
+        window = cls(tab, session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
+        tab.on("popup", _close)
+        session.on("Fetch.requestPaused", window._intercept)
+        await session.send("Fetch.enable", {"patterns": _INTERCEPTED})
+        return window
+
+    async def clear(self) -> bool:
+        """Ends the page, which would go on running and making requests. False if it does not let go."""
+        try:
+            await self.tab.goto("about:blank", wait_until="commit", timeout=_SECONDS_TO_LET_GO * 1000)
+        except Exception:
+            return False
+        return True
+
+    async def close(self) -> None:
+        await _close(self.tab)
+
+    async def _intercept(self, paused: dict[str, Any]) -> None:
+        request = {"requestId": paused["requestId"]}
+        with suppress(Exception):  # the tab is gone, and whoever uses it is told so
+            if paused["resourceType"] == "Document" and await self._is_to_be_shown(paused):
+                await self._session.send("Fetch.continueRequest", request)
+            else:
+                await self._session.send("Fetch.failRequest", request | {"errorReason": "Failed"})
+
+    async def _is_to_be_shown(self, paused: dict[str, Any]) -> bool:
+        if paused["frameId"] != self._frame_id:
+            return True
+        url, status = paused["request"]["url"], paused.get("responseStatusCode")
+        self.answer, self.unreachable = None, None if status else url
+        if not status or 300 <= status < 400:
+            return True
+        sent = {header["name"].lower(): header["value"] for header in paused["responseHeaders"]}
+        headers = {name: sent[name] for name in _KEPT_HEADERS if name in sent}
+        answer = Page(url, b"", datetime.now(UTC), status=status, headers=headers)
+        is_web_page = status < 400 and "html" in (answer.media_type or "html")
+        try:
+            body = b"" if is_web_page else await self._body(paused["requestId"])
+        except playwright.Error:
+            return False  # cut off
+        self.answer = replace(answer, body=body, rendered=is_web_page)
+        return is_web_page
+
+    async def _body(self, request_id: str) -> bytes:
+        """Reads no further than it takes to know that a file is too large."""
+        taken = await self._session.send("Fetch.takeResponseBodyAsStream", {"requestId": request_id})
+        body, chunk = bytearray(), dict[str, Any](eof=False)
+        while not chunk["eof"] and len(body) <= MAX_PAGE_BYTES:
+            chunk = await self._session.send("IO.read", {"handle": taken["stream"], "size": _CHUNK})
+            body += b64decode(chunk["data"]) if chunk.get("base64Encoded") else chunk["data"].encode()
+        await self._session.send("IO.close", {"handle": taken["stream"]})
+        return bytes(body)
+
+
+async def _close(tab: playwright.Page) -> None:
+    with suppress(Exception):  # it is gone already, or the whole browser is
+        await asyncio.wait_for(tab.close(), _SECONDS_TO_LET_GO)
