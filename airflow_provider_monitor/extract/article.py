@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
-from airflow_provider_monitor.extract.auto.slideshows import find_slides
+from airflow_provider_monitor.extract.auto.slideshows import with_slideshows
 from airflow_provider_monitor.extract.content import Content, read_content
 from airflow_provider_monitor.extract.fields import read_fields
-from airflow_provider_monitor.extract.gallery import with_slides
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.metadata.authors import authors_of
 from airflow_provider_monitor.extract.metadata.canonical import canonical_of
@@ -19,7 +18,7 @@ from airflow_provider_monitor.extract.metadata.title import headline_element, ti
 from airflow_provider_monitor.extract.uncaptured import uncaptured_lines
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.model.story import Story
+from airflow_provider_monitor.model.story import Flag, Story
 
 
 def read_story(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Story:
@@ -27,10 +26,10 @@ def read_story(pages: Sequence[Html], config: SectionConfig, headline: Headline 
     parts = [pages[0], *(html for html in pages[1:] if html.page.role is Role.CONTINUATION)]
     contents = [read_content(html, config.filters.content) for html in parts]
     story = _gaps_filled(_read(pages[0], contents, config), headline)
-    slides = [slide for content in contents if content.rule is None for slide in find_slides(content.html)]
-    story = with_slides(story, slides) if slides else story
-    is_partial = not all(content.lines for content in contents) and not story.captions
-    return story.but(flags=(*story.flags, "partial")) if is_partial else story
+    for content in contents:
+        if content.rule is None:
+            story = with_slideshows(story, content.html)
+    return story
 
 
 def _read(html: Html, contents: list[Content], config: SectionConfig) -> Story:
@@ -50,12 +49,20 @@ def _read(html: Html, contents: list[Content], config: SectionConfig) -> Story:
         language=language,
         image=given.get("image") or picture_of(claims, contents[0].body),
         fields={name: value for name, value in given.items() if name not in BUILT_IN_FIELDS},
-        flags=("paywalled",) if is_teaser(claims, text) else (),
+        flags=_flags(claims, text, contents),
         extracted_by="filter" if all(content.rule for content in contents) else "auto",
         missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),
         notes=(*fields.notes, *doubts),
     )
     return story.but(uncaptured=_uncaptured(story, contents, html, heading))
+
+
+def _flags(claims: Claims, text: str, contents: list[Content]) -> tuple[Flag, ...]:
+    signs: dict[Flag, bool] = {
+        "paywalled": is_teaser(claims, text),
+        "partial": not all(content.lines for content in contents),
+    }
+    return tuple(flag for flag, is_raised in signs.items() if is_raised)
 
 
 def _gaps_filled(story: Story, headline: Headline | None) -> Story:

@@ -72,7 +72,7 @@ def _found(locator: Locator, matches: Sequence[Match], html: Html) -> Iterable[M
         return [found for match in matches for found in locate(locator, html, match)]
     if _LOOKS_OUTSIDE.search(locator.css or "") or (locator.xpath or "").startswith(("/", "(")):
         return locate(locator, html)
-    scopes = matches if locator.xpath else [Match(element=_scope(matches, html))]
+    scopes = [Match(element=_scope(matches, html)), *(matches if locator.xpath and len(matches) > 1 else ())]
     return [found for scope in scopes for found in locate(locator, html, scope)]
 
 

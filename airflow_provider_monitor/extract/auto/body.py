@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from airflow_provider_monitor.extract.auto.body_captions import is_caption
 from airflow_provider_monitor.extract.auto.body_clutter import Clutter
-from airflow_provider_monitor.extract.auto.body_core import core_of, ordinary_paragraphs
+from airflow_provider_monitor.extract.auto.body_core import Outline
 from airflow_provider_monitor.extract.auto.body_lead import captions_below, parts_above
-from airflow_provider_monitor.extract.auto.body_prose import Blocks, blocks_with, main_text, summed_up
-from airflow_provider_monitor.extract.auto.body_signals import is_caption
+from airflow_provider_monitor.extract.auto.body_prose import Blocks, find_blocks, summed_up
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.metadata.claims import Claims
 from airflow_provider_monitor.extract.metadata.title import headline_element
@@ -29,18 +29,17 @@ class Body:
 def find_body(html: Html) -> Body:
     """Empty if the page has no text."""
     claims = Claims(html)
-    text = "".join((main_text(html.root), *claims.texts("articleBody")))
-    return body_around(blocks_with(text, html.root), html, headline_element(claims))
+    headline = headline_element(claims)
+    return body_around(find_blocks(claims, headline), html, headline)
 
 
 def body_around(blocks: Blocks, html: Html, headline: Element | None) -> Body:
     """The whole article that these blocks are a part of."""
     if not blocks:
         return Body()
-    paragraphs = ordinary_paragraphs(blocks, html)
-    prose, spine = summed_up({**blocks, **paragraphs}), set(summed_up(paragraphs))
-    core = core_of(html.root, blocks, prose, spine)
-    return _without_repeats(_assembled(core, headline, Clutter(html, prose, spine)), core)
+    outline = Outline(blocks, html)
+    body = _assembled(outline.core, headline, Clutter(html, outline.prose, outline.spine))
+    return _without_repeats(body, outline.core)
 
 
 def body_beside(known: Sequence[Element], html: Html, headline: Element | None) -> Body:

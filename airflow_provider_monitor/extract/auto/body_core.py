@@ -1,69 +1,97 @@
 """Finds the element that holds an article's paragraphs."""
 
 from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
 
 from airflow_provider_monitor.extract.auto.body_links import is_pointer
-from airflow_provider_monitor.extract.auto.body_prose import Blocks
-from airflow_provider_monitor.extract.auto.body_signals import is_furniture, is_leaf
+from airflow_provider_monitor.extract.auto.body_prose import Blocks, summed_up
+from airflow_provider_monitor.extract.auto.body_signals import FLOW_TAGS, is_furniture, is_leaf
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.text import line_of
 
 _BULK = 0.6  # of the text; what is left after it is a biography, an appeal or a teaser
-_LONGEST_AFTERWORD = 3  # blocks; more than that is the article going on in another box
-_PART_TAGS = frozenset({"p", "ul", "ol", "dl", "blockquote", "figure", "table"})
+# More than this after the bulk is the article going on in another box.
+_AFTERWORD_BLOCKS = 3
+_AFTERWORD_SHARE = 0.15
 
 
-def ordinary_paragraphs(blocks: Blocks, html: Html) -> Blocks:
-    """The blocks in the commonest style, with those of that style that the article has in other boxes."""
-    styles: Counter[tuple[object, ...]] = Counter()
-    for block, size in blocks.items():
-        styles[_style_of(block)] += size
-    [(usual, _)] = styles.most_common(1)
-    found = {block: size for block, size in blocks.items() if _style_of(block) == usual}
-    first = next(iter(found))
-    article = next(first.iterancestors("article"), None)
-    if article is None or not (first.get("class") or first.getparent().get("class")):
-        return found
-    others = (block for block in article.iter(first.tag) if block not in found and _style_of(block) == usual)
-    return found | {block: len(line_of(block)) for block in others if _is_own(block, first, html)}
+@dataclass
+class Outline:
+    """How an article's known blocks lie in the tree."""
 
+    blocks: Blocks
+    html: Html
 
-def core_of(root: Element, blocks: Blocks, prose: Counter[Element], spine: set[Element]) -> Element:
-    """Goes down the tree for as long as one child holds the bulk of the text, and all ordinary paragraphs."""
-    core = root
-    while (child := max(core, key=prose.__getitem__, default=None)) is not None:
-        is_part = child.tag in _PART_TAGS and (child.tag != "table" or child.find(".//p") is None)
-        if (
-            is_part
-            or prose[child] < _BULK * prose[root]
-            or (core in blocks and core in spine and blocks[core] > 0.05 * prose[root])
-        ):
-            break
-        if any(other in spine for other in core if other is not child) or _goes_on_after(
-            child, blocks, prose
-        ):
-            break
-        core = child
-    return core
+    @cached_property
+    def prose(self) -> Counter[Element]:
+        return summed_up({**self.blocks, **self._paragraphs})
+
+    @cached_property
+    def spine(self) -> set[Element]:
+        """The ordinary paragraphs, and all that holds them."""
+        return set(summed_up(self._paragraphs))
+
+    @cached_property
+    def core(self) -> Element:
+        """Goes down the tree for as long as one child holds the whole article."""
+        core = self.html.root
+        while (child := max(core, key=self.prose.__getitem__, default=None)) is not None:
+            if not self._holds_the_bulk(child) or self._goes_on_beside(child, core):
+                break
+            core = child
+        return core
+
+    @cached_property
+    def _paragraphs(self) -> Blocks:
+        """The blocks in the commonest style, with those in that style that were overlooked."""
+        styles: Counter[tuple[object, ...]] = Counter()
+        for block, size in self.blocks.items():
+            styles[_style_of(block)] += size
+        [(usual, _)] = styles.most_common(1)
+        known = {block: size for block, size in self.blocks.items() if _style_of(block) == usual}
+        overlooked = [twin for twin in _twins(next(iter(known))) if twin not in known]
+        return known | {twin: len(line_of(twin)) for twin in overlooked if not is_pointer(twin, self.html)}
+
+    def _holds_the_bulk(self, child: Element) -> bool:
+        bulk = _BULK * self.prose[self.html.root]
+        if child.tag == "table":  # one that lays out a page has the article in a single cell
+            return any(self.prose[cell] >= bulk for cell in child.iter("td"))
+        return child.tag not in (*FLOW_TAGS, "figure") and self.prose[child] >= bulk
+
+    def _goes_on_beside(self, child: Element, parent: Element) -> bool:
+        if parent in self._paragraphs or any(other in self.spine for other in parent if other is not child):
+            return True
+        later = [other for other in child.itersiblings("*") if not is_furniture(other)]
+        if any(self._is_more_text(other, parent) for other in later):
+            return True
+        sizes = [self.blocks[part] for other in later for part in other.iter() if part in self.blocks]
+        return len(sizes) > _AFTERWORD_BLOCKS and sum(sizes) > _AFTERWORD_SHARE * self.prose[parent]
+
+    def _is_more_text(self, sibling: Element, parent: Element) -> bool:
+        if sibling.tag not in FLOW_TAGS or (parent.tag == "body" and not self.prose[sibling]):
+            return False
+        return bool(line_of(sibling)) and not is_pointer(sibling, self.html)
 
 
 def _style_of(block: Element) -> tuple[object, ...]:
     """One template makes all paragraphs of a body, even where adverts split them into several boxes."""
-    parent = block.getparent()
-    return block.tag, parent.tag, parent.get("class") or block.get("class")
+    box = next(block.iterancestors(), block)
+    return block.tag, box.tag, box.get("class") or block.get("class")
 
 
-def _is_own(block: Element, model: Element, html: Html) -> bool:
-    """A block as deep in the same article as a known paragraph is not in a teaser or a comment."""
-    holders, known = list(block.iterancestors()), list(model.iterancestors())
-    if [holder.tag for holder in holders] != [holder.tag for holder in known]:
-        return False
-    names = {holder.get("class") for holder in known}
-    own = (holder for holder in (block, *holders) if holder is block or holder.get("class") not in names)
-    return is_leaf(block) and not any(map(is_furniture, own)) and not is_pointer(block, html)
+def _twins(model: Element) -> list[Element]:
+    """Blocks of the same style and at the same depth of the same article, so in no teaser or comment."""
+    article, style = next(model.iterancestors("article"), None), _style_of(model)
+    if article is None or not style[-1]:
+        return []
+    tags = [holder.tag for holder in model.iterancestors()]
+    classes = {holder.get("class") for holder in model.iterancestors()}
 
+    def is_twin(block: Element) -> bool:
+        holders = list(block.iterancestors())
+        unknown = [block, *(holder for holder in holders if holder.get("class") not in classes)]
+        return [holder.tag for holder in holders] == tags and not any(map(is_furniture, unknown))
 
-def _goes_on_after(child: Element, blocks: Blocks, prose: Counter[Element]) -> bool:
-    later = [other for other in child.itersiblings("*") if prose[other] and not is_furniture(other)]
-    count = sum(element in blocks for other in later for element in other.iter())
-    return count > _LONGEST_AFTERWORD or any(other.tag in _PART_TAGS for other in later)
+    alike = (block for block in article.iter(str(model.tag)) if _style_of(block) == style and is_leaf(block))
+    return list(filter(is_twin, alike))

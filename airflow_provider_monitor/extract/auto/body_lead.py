@@ -1,23 +1,36 @@
 """What belongs to an article but stands outside its body's container: the standfirst and captions."""
 
+import re
 from collections.abc import Iterable, Iterator
 
+from airflow_provider_monitor.extract.auto.body_captions import (
+    holds_caption,
+    is_caption,
+    is_credit,
+    is_own_figure,
+)
 from airflow_provider_monitor.extract.auto.body_links import is_appeal, is_pointer, is_teaser
 from airflow_provider_monitor.extract.auto.body_signals import (
-    TEXTLESS_TAGS,
-    is_caption,
+    ends_a_sentence,
     is_dateline,
     is_furniture,
     is_hidden,
     is_leaf,
-    is_named_standfirst,
+    is_named,
+    may_hold_text,
 )
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.text import line_of
 
+_STANDFIRST_NAMES = re.compile(
+    r"\b(?:stand ?first|lead|lede|dek|deck|intro\w*|sub ?(?:title|head\w*|line)|summary|excerpt|abstract"
+    r"|description|perex|chapo|chapeau|ingress|vorspann|entradilla|sommario|strapline)\b"
+)
 # In bytes, which makes scripts with one character for a word comparable with alphabets.
-_SENTENCE = 80
-_SUBTITLE = 30
+_SHORTEST_MARKED = 15
+_SHORTEST_SENTENCE = 40
+_SHORTEST_UNMARKED = 80
+_ARTICLE_REACH = 4  # levels; an `article` further up holds the whole page
 
 
 def parts_above(core: Element, headline: Element | None, html: Html) -> Iterator[Element]:
@@ -63,7 +76,7 @@ class _Walk:
 
     def __iter__(self) -> Iterator[Element]:
         while self._waiting:
-            if (element := self._waiting.pop()).tag not in TEXTLESS_TAGS and (len(element) or element.text):
+            if may_hold_text(element := self._waiting.pop()):
                 yield element
 
     def enter(self, element: Element) -> None:
@@ -77,7 +90,7 @@ def _frame(core: Element, headline: Element | None) -> Element:
         return next((holder for holder in holders if holder.tag == "article"), core)
     around_headline = set(headline.iterancestors())
     shared = [holder for holder in holders if holder in around_headline]
-    return next((holder for holder in shared[:4] if holder.tag == "article"), shared[0])
+    return next((holder for holder in shared[:_ARTICLE_REACH] if holder.tag == "article"), shared[0])
 
 
 def _way_up(core: Element, frame: Element) -> list[Element]:
@@ -86,25 +99,26 @@ def _way_up(core: Element, frame: Element) -> list[Element]:
 
 
 def _is_apart(element: Element, html: Html) -> bool:
-    if element.tag in ("aside", "details") or is_furniture(element) or is_hidden(element):
+    if element.tag == "details" or is_hidden(element) or is_credit(element):
         return True
+    if element.tag == "aside" or is_furniture(element):
+        return not is_own_figure(element)
     if element.tag == "a":
-        return next(element.iterancestors("figure"), None) is None
-    return is_teaser(element, html) and element.find(".//figcaption") is None
+        return not is_own_figure(element) and next(element.iterancestors("figure"), None) is None
+    return element.find(".//figcaption") is None and is_teaser(element, html)
 
 
 def _is_standfirst(element: Element, html: Html) -> bool:
-    if not is_leaf(element):
-        return False
-    size = len(line_of(element).encode())
-    is_marked = (
-        element.tag == "h2" or is_named_standfirst(element) or is_named_standfirst(element.getparent())
-    )
-    if size < (_SUBTITLE if is_marked else _SENTENCE):
+    if not is_leaf(element) or len((text := line_of(element)).encode()) < _shortest(element, text):
         return False
     return not (
-        is_dateline(element)
-        or is_pointer(element, html)
-        or is_appeal(element)
-        or any(map(is_caption, element.iterdescendants("*")))
+        is_dateline(element) or is_pointer(element, html) or is_appeal(element) or holds_caption(element)
     )
+
+
+def _shortest(element: Element, text: str) -> int:
+    """The less that marks a line as the story's, the longer it must be to be no byline or label."""
+    named = (element, next(element.iterancestors(), element))
+    if any(is_named(part, _STANDFIRST_NAMES) for part in named):
+        return _SHORTEST_MARKED
+    return _SHORTEST_SENTENCE if element.tag == "h2" or ends_a_sentence(text) else _SHORTEST_UNMARKED

@@ -6,12 +6,12 @@ from airflow_provider_monitor.extract.auto.body_signals import HEADINGS, has_pic
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.text import line_of
-from airflow_provider_monitor.model.urls import host_of
 
 _MOSTLY = 0.8
 _LONGEST_LABEL = 25  # characters: "Read also:", "More on this:"
 _SHORTEST_HEADLINE = 25
 _LONGEST_APPEAL = 300
+_COMMON_LABELS = frozenset({"www", "m", "en", "news", "co", "com", "org", "net", "gov", "ac"})
 _APPEAL = re.compile(
     r"newsletter|subscribe|sign up|follow us|whatsapp|telegram|google news|abonn|suscr[ií]b", re.IGNORECASE
 )
@@ -20,8 +20,8 @@ _APPEAL = re.compile(
 def is_pointer(element: Element, html: Html) -> bool:
     """It is little but links to the site's other pages. Links to other sites are sources, or the subject."""
     if element.tag in ("ul", "ol"):
-        items = element.findall("li")
-        return bool(items) and all(is_pointer(item, html) for item in items)
+        items = [item for item in element.findall("li") if line_of(item)]
+        return sum(is_pointer(item, html) for item in items) > _MOSTLY * len(items)
     links = _inward_links(element, html)
     if not links:
         return False
@@ -29,10 +29,8 @@ def is_pointer(element: Element, html: Html) -> bool:
     if element.tag == "p" and text.endswith(".") and not last.endswith("."):
         return False
     linked = sum(len(line_of(link)) for link in links)
-    is_labelled = (
-        text.endswith(last) and len(last) >= _SHORTEST_HEADLINE and len(text) - linked <= _LONGEST_LABEL
-    )
-    return linked > _MOSTLY * len(text) or (is_labelled and not last.endswith("."))
+    ends_in_headline = text.endswith(last) and len(last) >= _SHORTEST_HEADLINE and not last.endswith(".")
+    return linked > _MOSTLY * len(text) or (ends_in_headline and len(text) - linked <= _LONGEST_LABEL)
 
 
 def is_teaser(box: Element, html: Html) -> bool:
@@ -47,9 +45,8 @@ def is_appeal(element: Element) -> bool:
     text = line_of(element)
     if len(text) > _LONGEST_APPEAL or not _APPEAL.search(text):
         return False
-    return element.tag != "p" or not line_of(element, set(element.iter("em", "i", "strong", "b", "a"))).strip(
-        " ."
-    )
+    set_apart = set(element.iter("em", "i", "strong", "b", "a"))
+    return element.tag != "p" or not line_of(element, set_apart).strip(" .")
 
 
 def _is_headline(link: Element, box: Element) -> bool:
@@ -68,6 +65,10 @@ def _inward_links(element: Element, html: Html) -> list[Element]:
 
 def _leads_inward(reference: str, html: Html) -> bool:
     url = None if reference.startswith("#") or is_image_file(reference) else html.resolve(reference)
-    if url is None or url == html.url:
-        return False
-    return f".{host_of(url)}".endswith(f".{host_of(html.url).removeprefix('www.')}")
+    return url is not None and url != html.url and not _site_words(url).isdisjoint(_site_words(html.url))
+
+
+def _site_words(url: str) -> set[str]:
+    """What `sport.daily.co.uk` and `www.daily.com` have in common."""
+    *labels, last = url.split("/")[2].split(".")
+    return {label for label in labels if label not in _COMMON_LABELS} or {last}

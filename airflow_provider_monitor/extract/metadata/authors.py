@@ -15,7 +15,7 @@ _BY = re.compile(
     r"^(?:(?:written |posted |words |text )?by|von|par|por|av|af|door|autor|author)\b:?\s+", re.IGNORECASE
 )
 _LIST = re.compile(r"\s*[;|]\s*|\s*(?:,|,? (?:and|und|et|&|y|og|och) )\s*(?=\S+ \S)")
-_NOT_A_NAME = re.compile(r"https?:|^www\.|@|\d{3}|\d:\d|^\W*$|^\d+$")
+_NOT_A_NAME = re.compile(r": |https?:|^www\.|@|\d{3}|\d:\d|^\W*$|^\d+$")
 _BYLINE_NAME = re.compile(r"author|byline|autor|auteur|writer", re.IGNORECASE)
 _PROFILE = re.compile(r"/(?:aut(?:h?or|eur)\w*|profiles?|by|journalist\w*|writers?|staff)/\w", re.IGNORECASE)
 _LONGEST_NAME = 60
@@ -75,6 +75,10 @@ def _printed_byline(near: list[Element]) -> list[str]:
     for element in near:
         if byline is not None and byline not in element.iterancestors():
             break
-        if _BYLINE_NAME.search(element.get("class", "")) and _names(lines_of(element)[:1]):
+        if _BYLINE_NAME.search(element.get("class", "")) and _names(_first_line(element)):
             byline = element
-    return [] if byline is None else lines_of(byline)[:1]
+    return [] if byline is None else _first_line(byline)
+
+
+def _first_line(byline: Element) -> list[str]:
+    return lines_of(byline, set(byline.iter("button", "time")))[:1]

@@ -6,12 +6,15 @@ from urllib.parse import parse_qsl, urlsplit
 from airflow_provider_monitor.extract.metadata.claims import Claims
 from airflow_provider_monitor.model.urls import host_of, url_key
 
-_EDITION = re.compile(r"^(?:(?:www\d?|m|mobile|amp)\.)+")
+_EDITION = re.compile(r"^(?:(?:www?\d?|m|mobile|amp)\.)+")
 _HOME = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|home|default)(?:\.\w+)?)?/?", re.IGNORECASE)
 # What may follow an article's own path in the address of a copy of it.
-_VARIANT = re.compile(r"amp|print|mobile|index|all|full|comments?|page|\d{1,2}|(?:amp|print|index)\.\w+")
+_VARIANT = re.compile(r"amp|print|mobile|index|all|full|comments?|(?:amp|print|index)\.\w+")
 _STORY_NUMBER = re.compile(r"\d{5,}")
-_STORY_PARAMETER = re.compile(r"p|story|article|news|item|.*id", re.IGNORECASE)
+_VIEW_PARAMETER = re.compile(
+    r"ref\w*|from|src|source|via|share\w*|rss|feed|c(?:a)?mp\w*|amp|print|output\w*|format|view",
+    re.IGNORECASE,
+)
 
 
 def canonical_of(claims: Claims) -> tuple[str | None, list[str]]:
@@ -45,24 +48,24 @@ def _doubt_about(canonical: str, url: str) -> str | None:
 
 
 def _is_section_of(stated: str, actual: str) -> bool:
-    upper, lower = stated.strip("/").split("/"), actual.strip("/").split("/")
-    if lower[: len(upper)] != upper:
-        # A story's path has a number or a slug of several words; `/news/world` has neither.
-        return not re.search(r"\d|[-_+].*[-_+]", stated) and not set(upper[-1:]) & set(lower)
-    rest = lower[len(upper) :]
     if _names_a_story(stated):
         return False
-    return not all(_VARIANT.fullmatch(part) and not part.isdigit() for part in rest)
+    upper, lower = stated.strip("/").split("/"), actual.strip("/").split("/")
+    if lower[: len(upper)] == upper:
+        return not all(map(_VARIANT.fullmatch, lower[len(upper) :]))
+    # Elsewhere on the site: `/news/world` has no number, and nothing of the page's own name.
+    return not re.search(r"\d", stated) and upper[-1] not in lower
 
 
 def _names_a_story(path: str) -> bool:
-    return (
-        bool(_STORY_NUMBER.search(path)) or len(re.findall(r"[-_+]", path.rstrip("/").rpartition("/")[2])) > 2
-    )
+    """It has a long number, or a slug of several words."""
+    slug = path.rstrip("/").rpartition("/")[2]
+    return bool(_STORY_NUMBER.search(path)) or len(re.split(r"[-_+]", slug)) > 3
 
 
 def _drops_the_story(canonical: str, url: str) -> bool:
+    """`/view?n=2` is not `/view`. Where the path names the story, the query is only a way to it."""
     stated, actual = urlsplit(url_key(canonical)), urlsplit(url_key(url))
     dropped = set(parse_qsl(actual.query)) - set(parse_qsl(stated.query))
-    by_number = any(_STORY_PARAMETER.fullmatch(name) for name, _ in dropped)
-    return actual.fragment != stated.fragment or (by_number and not _names_a_story(stated.path))
+    may_select = any(not _VIEW_PARAMETER.fullmatch(name) for name, _ in dropped)
+    return actual.fragment != stated.fragment or (may_select and not _names_a_story(stated.path))

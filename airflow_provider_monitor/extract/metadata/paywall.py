@@ -2,29 +2,34 @@
 
 import re
 
-from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.metadata.claims import Claims
-from airflow_provider_monitor.extract.text import lines_of
+from airflow_provider_monitor.extract.text import line_of
 
-_TEASER_LENGTH = 900  # characters: a standfirst, a paragraph or two and the offer
+# In characters. Between the two lengths a text may as well be a whole news brief.
+_SURELY_A_TEASER = 300
+_LONGEST_TEASER = 1200
+
 _WALL_NAME = re.compile(
-    r"pay-?_?wall|reg-?wall|(?:subscriber|premium|subscription)[-_](?:only|wall|barrier|gate)", re.IGNORECASE
+    r"pay[-_]?wall|reg-?wall|(?:subscriber|premium|subscription)[-_](?:only|wall|barrier|gate)", re.IGNORECASE
 )
 _OFFER = re.compile(
-    r"subscri|suscr|abonn|abbona|assin[ae]|prenumer|\babo\b|(?:log|sign) ?in\b", re.IGNORECASE
+    r"subscri|suscr|abonn|abbona|assinante|prenumer|\babo\b|(?:log|sign) ?in\b|会員|подпис", re.IGNORECASE
 )
+_PLAIN_SELECTOR = re.compile(r"[.#][A-Za-z_][\w-]*", re.ASCII)
 
 
 def is_teaser(claims: Claims, text: str) -> bool:
     """Whether `text` is only what the page shows to those who have not paid."""
+    if len(text) > _LONGEST_TEASER:
+        return _is_sold(claims) and _falls_short_of_word_count(claims, text)
     if not _is_sold(claims):
-        return len(text) < _TEASER_LENGTH and any(
-            _OFFER.search(wall.text_content()) for wall in _walls(claims)
-        )
-    if words := _stated_words(claims):
-        return len(text.split()) < words / 2 and len(text) < words * 1.5  # some scripts count characters
-    return len(text) < _TEASER_LENGTH and not _shows_paid_part(claims, text)
+        return _has_wall(claims)
+    if paid_part := _paid_part(claims):
+        shown = " ".join(line_of(element) for element in select(paid_part, claims.html.root))
+        return not shown or (len(shown) < _SURELY_A_TEASER and bool(_OFFER.search(shown)))
+    is_cut = len(text) < _SURELY_A_TEASER or any(line.endswith(("…", "...")) for line in text.split("\n"))
+    return is_cut or _falls_short_of_word_count(claims, text) or _makes_an_offer(claims, text)
 
 
 def _is_sold(claims: Claims) -> bool:
@@ -32,19 +37,27 @@ def _is_sold(claims: Claims) -> bool:
     return str(is_free).lower() == "false" or "locked" in claims.meta("article:content_tier")
 
 
-def _stated_words(claims: Claims) -> int | None:
+def _paid_part(claims: Claims) -> str | None:
+    """The selector that the page gives for its subscribers' text."""
+    named = (str(part.get("cssSelector")) for part in claims.values("hasPart") if isinstance(part, dict))
+    return next(filter(_PLAIN_SELECTOR.fullmatch, named), None)
+
+
+def _falls_short_of_word_count(claims: Claims, text: str) -> bool:
+    """Under half of it. A word has about six characters, or one in scripts without spaces."""
     count = str(next(claims.values("wordCount"), ""))
-    return int(count) if re.fullmatch(r"[0-9]{1,6}", count) else None
+    words = int(count) if re.fullmatch(r"[0-9]{1,6}", count) else 0
+    return len(text) < words * (3 if text.count(" ") > len(text) / 12 else 0.5)
 
 
-def _walls(claims: Claims) -> list[Element]:
+def _makes_an_offer(claims: Claims, text: str) -> bool:
+    """Only inside the article: the site's header makes one on every page."""
+    article = claims.html.root.find(".//article")
+    return bool(_OFFER.search(text if article is None else f"{text} {line_of(article)}")) or _has_wall(claims)
+
+
+def _has_wall(claims: Claims) -> bool:
+    """A box that is named for it and asks to subscribe. The name alone also goes on paid text."""
     names = claims.html.root.xpath("//div/@class | //div/@id | //section/@class | //aside/@class")
-    return [name.getparent() for name in names if _WALL_NAME.search(name)]
-
-
-def _shows_paid_part(claims: Claims, text: str) -> bool:
-    """A page may name the element that is for subscribers. Its text is then either there or not."""
-    parts = (part.get("cssSelector") for part in claims.values("hasPart") if isinstance(part, dict))
-    selectors = (css for css in parts if isinstance(css, str) and re.fullmatch(r"[.#][A-Za-z_][\w-]*", css))
-    lines = [line for css in selectors for part in select(css, claims.html.root) for line in lines_of(part)]
-    return any(line in text for line in lines) and not any(map(_OFFER.search, lines))
+    boxes = (name.getparent() for name in names if _WALL_NAME.search(name))
+    return any(_OFFER.search(line_of(box)) for box in boxes if box.get("hidden") is None)

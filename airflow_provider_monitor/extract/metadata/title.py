@@ -64,11 +64,10 @@ def _is_masthead(heading: Element, claims: Claims) -> bool:
 
 
 def _heads_the_content(heading: Element) -> bool:
-    if heading.xpath("ancestor::nav | ancestor::aside | ancestor::footer | ancestor::dialog"):
+    around = {holder.tag for holder in heading.iterancestors()}
+    if around & {"nav", "aside", "footer", "dialog"}:
         return False
-    return bool(
-        heading.xpath("ancestor::article | ancestor::main | self::*[count(//h1) = 1][not(ancestor::header)]")
-    )
+    return bool(around & {"article", "main"}) or ("header" not in around and heading.xpath("count(//h1) = 1"))
 
 
 def _most_alike(headings: Iterable[Element], titles: list[str], least: float) -> Element | None:
