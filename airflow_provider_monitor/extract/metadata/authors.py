@@ -29,15 +29,14 @@ def authors_of(claims: Claims, headline: Element | None) -> tuple[str, ...]:
         if not all(map(claims.is_site_name, names)):
             return names
         house = house or names
-    return house
+    # The weakest source: what is named for an author may be a button to follow one.
+    return house or _names(_printed_byline(near_headline(claims.html.root, headline)))
 
 
 def _sources(claims: Claims, headline: Element | None) -> Iterator[Iterable[str]]:
     yield (_name_in(author) for author in claims.values("author"))
     yield from (claims.meta(name) for name in _META_NAMES)
-    near = list(near_headline(claims.html.root, headline))
-    yield _neighbours([element for element in near if _is_marked_author(element)])
-    yield _printed_byline(near)
+    yield _neighbours(list(filter(_is_marked_author, near_headline(claims.html.root, headline))))
 
 
 def _names(texts: Iterable[str]) -> tuple[str, ...]:
@@ -69,7 +68,7 @@ def _neighbours(marked: list[Element]) -> Iterator[str]:
             yield name.get("content") or next(iter(lines_of(name)), "")
 
 
-def _printed_byline(near: list[Element]) -> list[str]:
+def _printed_byline(near: Iterable[Element]) -> list[str]:
     """The first line of the innermost element that is named for the author."""
     byline = None
     for element in near:
