@@ -99,12 +99,15 @@ class ContentFilter(Locator):
 
 
 class GalleryFilter(Locator):
-    """Finds the slides of one gallery format, with one match for each slide."""
+    """Finds the slides of one gallery format, with one match for each slide.
+
+    A regex may name the groups `image`, `caption` and `credit`.
+    """
 
     image: Part | None = None
     """The slide's picture. Found automatically when left out."""
     caption: Part | None = None
-    """The slide's caption. Found automatically when left out."""
+    """The slide's caption, from all its matches. Found automatically when left out."""
     credit: Part | None = None
     """The picture's credit. Found automatically when left out."""
     click: Css | None = None

@@ -1,4 +1,4 @@
-"""Takes a gallery's captions out of an article's lines. Only whole lines go, so prose that quotes one stays."""
+"""Takes captions out of an article's text. Only whole lines go, so prose that quotes a caption stays."""
 
 import re
 from collections import Counter

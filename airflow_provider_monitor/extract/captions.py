@@ -5,7 +5,7 @@ words from keyword matching.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -43,6 +43,12 @@ _CREDIT_MARK = re.compile(
     r"|(?:photo|photograph) (?:by|courtesy) )",
     re.IGNORECASE,
 )
+_AGENCY = re.compile(
+    r"(?:^|/ ?| via )"
+    r"(?:Getty(?: Images)?|Reuters|AFP|AP|EPA|EFE|PA(?: Wire| Media)?|dpa|Shutterstock|Alamy)$",
+    re.IGNORECASE,
+)
+_NAME = re.compile(r"[^\W\d]+")
 _COUNTER = re.compile(COUNTER, re.IGNORECASE)
 _LEADING_COUNTER = re.compile(r"^\d{1,3} ?/ ?\d{1,3} (?=[^\W\da-z])")  # but `3/4 of the fleet` is a caption
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
@@ -65,29 +71,31 @@ def words_in(names: str) -> str:
     return " ".join(_WORD.findall(_STATE.sub("", names))).lower()
 
 
+def outermost(elements: Iterable[Element], test: Callable[[Element], bool]) -> Iterator[Element]:
+    """Those that pass the test among the elements and their descendants, without looking inside them."""
+    waiting = list(elements)[::-1]
+    while waiting:
+        if test(element := waiting.pop()):
+            yield element
+        else:
+            waiting.extend(element.iterchildren("*", reversed=True))
+
+
 def caption_elements(slide: Element) -> list[Element]:
-    """The outermost elements that are named as captions."""
-    if _is_caption(slide):
-        return [slide]
-    return [caption for child in slide.iterchildren("*") for caption in caption_elements(child)]
+    return list(outermost([slide], _is_caption))
 
 
 def credit_elements(slide: Element) -> list[Element]:
-    """The outermost elements inside `slide` that hold a credit and nothing else."""
-    children = slide.iterchildren("*")
-    return [
-        found for child in children for found in ([child] if _is_credit(child) else credit_elements(child))
-    ]
+    """The elements inside `slide` that hold a credit and nothing else."""
+    return list(outermost(slide.iterchildren("*"), _is_credit))
 
 
 def caption_of(slide: Element, credits: Sequence[Element]) -> str | None:
     """The text that a reader is shown with the picture."""
     captions = caption_elements(slide)
-    return (
-        (text_without(credits, captions) and text_without(credits, _with_headings(slide, captions)))
-        or _in_attributes(slide)
-        or text_without(credits, [slide])
-    )
+    if text_without(credits, captions):
+        return text_without(credits, _with_headings(slide, captions))
+    return _in_attributes(slide) or text_without(credits, [slide])
 
 
 def label_of(slide: Element) -> str | None:
@@ -131,16 +139,18 @@ def _holds_picture(element: Element) -> bool:
 
 def _is_credit(element: Element) -> bool:
     if not _CREDIT_NAME.search(names_of(element)):
-        return not len(element) and _is_marked_credit(clean(element.text or "")) and _ends_its_line(element)
+        return not len(element) and _is_unnamed_credit(element)
     text = line_of(element)
     if not text or len(text.split()) > _LONGEST_CREDIT or _holds_picture(element):
         return False
     return not _holds_caption_too(element, text)
 
 
-def _ends_its_line(element: Element) -> bool:
-    """In `<b>Photo:</b> Harbour Desk` the element is only a label."""
-    return not (element.tail or "").strip() and not (element.text or "").strip().endswith((":", "©"))
+def _is_unnamed_credit(element: Element) -> bool:
+    """In `<b>Photo:</b> Harbour Desk` the element is only a label, and in `Offices of <a>AFP</a>` a name."""
+    text = clean(element.text or "")
+    is_whole = not (element.tail or "").strip() and not text.endswith((":", "©"))
+    return is_whole and bool(_CREDIT_MARK.match(text)) and _is_marked_credit(text)
 
 
 def _holds_caption_too(element: Element, text: str) -> bool:
@@ -150,13 +160,22 @@ def _holds_caption_too(element: Element, text: str) -> bool:
             _is_caption(part) and not _CREDIT_NAME.search(names_of(part)) for part in element.iter("*")
         )
     is_sentence = text.endswith(".") and not _is_marked_credit(text)
-    return is_sentence or any(line_of(inner) != text for inner in credit_elements(element))
+    inner = (part for part in element.iterdescendants("*") if _CREDIT_NAME.search(names_of(part)))
+    return is_sentence or any(line_of(part) not in ("", text) for part in inner)
 
 
 def _is_marked_credit(text: str) -> bool:
     """`Photo: Harbour Desk` is a credit, and `Photo: The crane that fell on Monday.` is a caption."""
     words = len(text.split())
-    return bool(_CREDIT_MARK.match(text)) and words <= (5 if text.endswith(".") else 10)
+    if words > (5 if text.endswith(".") else 10):
+        return False
+    return bool(_CREDIT_MARK.match(text) or _is_agency_credit(text))
+
+
+def _is_agency_credit(text: str) -> bool:
+    """Names that end in a picture agency's, as in `Harbour Desk/AFP via Getty Images`."""
+    agency = _AGENCY.search(text)
+    return agency is not None and all(word[0].isupper() for word in _NAME.findall(text[: agency.start()]))
 
 
 def _controls(scope: Element) -> Iterator[Element]:

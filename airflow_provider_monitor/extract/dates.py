@@ -1,6 +1,7 @@
 """Reads a moment from text. Machine formats come first, since they need no language and no heavy import."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from email.utils import parsedate_to_datetime
 from urllib.parse import unquote
@@ -18,16 +19,19 @@ _COMPACT_ISO = re.compile(r"(?:19|20)\d{6}(?:T\d{4,6}(?:Z|[+-]\d{2,4})?)?")
 _ISO = re.compile(
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"
     r"(?:(?:T|,? )(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?))?"
-    r" ?(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?Z?",
+    r" ?(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?Z?(?:\[[\w/+-]+\])?",
     re.IGNORECASE | re.ASCII,
 )
 # Other zone names are left to the written forms, because `CST` or `IST` depends on the section.
 _RFC_2822 = re.compile(
     r"(?:\w{3}, ?)?\d\d? [A-Za-z]{3} \d{2,4} \d\d?:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|Z)(?: \(\w+\))?"
 )
+# After slashes the day is a whole segment: `/2027/01/12-cranes-sold` names only a month.
 _DAY_IN_URL = re.compile(
-    r"(?<![^\W_])(?P<year>(?:19|20)\d\d)([-/_.]?)(?P<month>\d\d?)\2(?P<day>\d\d?)(?![^\W_])", re.ASCII
+    r"/(\d{4})/(\d\d?)/(\d\d?)(?=/|$)|(?<![a-z0-9])(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?![a-z0-9])",
+    re.IGNORECASE | re.ASCII,
 )
+_URL_YEARS = range(1990, 2100)  # other digits are an id
 
 
 def parse_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
@@ -48,11 +52,10 @@ def date_in_url(url: str, zone: str) -> datetime | None:
     """The start of the day that a URL's path spells out, year first, as in `/2027/01/02/`."""
     path = re.sub(r"^\w+://[^/]*|[?#].*", "", url)
     for found in _DAY_IN_URL.finditer(unquote(path)):
-        if found[2] == "/" or len(found["month"] + found["day"]) == 4:  # `202712` may be a month, or an id
-            try:
-                return datetime(*map(int, found.group("year", "month", "day")), tzinfo=ZoneInfo(zone))  # type: ignore[misc,arg-type]
-            except ValueError:
-                continue
+        year, month, day = map(int, filter(None, found.groups()))
+        if year in _URL_YEARS:
+            with suppress(ValueError):
+                return datetime(year, month, day, tzinfo=ZoneInfo(zone))
     return None
 
 

@@ -3,17 +3,26 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 _DECODER = json.JSONDecoder(strict=False)  # sites leave raw line ends inside strings
 _OPENING = re.compile(r"""(?:^|[=(,:>\[])\s*(?=\{\s*"|\[\s*[{"])|JSON\.parse\(\s*(?=")""")
+# Next.js streams its state as strings, in one script after another, and cuts them anywhere.
+_NEXT_CHUNK = re.compile(r'\s*self\.__next_f\.push\(\[1,\s*(?=")')
 _MAX_FAILED_STARTS = 200  # each costs a pass over the script, to count lines for the error
 
 
 def json_in_page(source: str, scripts: Iterable[str]) -> Iterator[Any]:
     """The page itself if it is JSON, else the values in its scripts."""
+    streamed = []
     for text in [source] if re.match(r"\s*[\[{]", source) else scripts:
-        yield from json_in_text(text)
+        if chunk := _NEXT_CHUNK.match(text):
+            with suppress(ValueError):
+                streamed.append(_DECODER.raw_decode(text, chunk.end())[0])
+        else:
+            yield from json_in_text(text)
+    yield from json_in_text("".join(streamed))
 
 
 def json_in_text(text: str) -> Iterator[Any]:

@@ -1,9 +1,11 @@
 """Reads a section's typed fields on an article."""
 
+import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from airflow_provider_monitor.config.filters import Field
 from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
@@ -16,6 +18,7 @@ from airflow_provider_monitor.extract.safe_html import safe_html
 from airflow_provider_monitor.extract.text import clean
 
 _LONGEST_QUOTE = 60
+_SPELLED_OUT_URL = re.compile(r"(?:https?:/)?/\S+")  # any other words would pass for a relative link
 _Value = TypeVar("_Value")
 
 
@@ -45,20 +48,19 @@ def _read(name: str, rule: Field, html: Html, config: SectionConfig) -> Any:
         raise ValueError(f"nothing matched `{rule}`")
     if name == "authors" and (authors := list(filter(None, map(_text_of, matches)))):
         return list(dict.fromkeys(authors))
-    read = _Types(html, config).reader(rule.type or BUILT_IN_FIELDS.get(name, "text"))
-    value = _first_fitting(matches, read)
+    value = _first_fitting(matches, rule.type or BUILT_IN_FIELDS.get(name, "text"), _Types(html, config))
     return value.isoformat() if isinstance(value, datetime) and name != "published" else value
 
 
-def _first_fitting(matches: list[Match], read: Callable[[Match], object]) -> object:
-    complaints = []
+def _first_fitting(matches: list[Match], kind: str, types: "_Types") -> object:
+    read, complaints = types.reader(kind), []
     for match in matches:
         try:
             return read(match)
         except ValueError as misfit:
             if text := _text_of(match):
                 complaints.append(f"`{_quoted(text)}` {misfit}")
-    raise ValueError(complaints[0] if complaints else "what matched is empty")
+    raise ValueError(complaints[0] if complaints else f"what matched holds no `{kind}` value")
 
 
 def _text_of(match: Match) -> str:
@@ -105,16 +107,23 @@ class _Types:
         return _present(_text_of(match), "is empty")
 
     def number(self, match: Match) -> int | float:
+        if type(match.data) in (int, float) and abs(match.data) < math.inf:
+            return cast("int | float", match.data)  # JSON writes numbers one way in every language
         return parse_number(_text_of(match), self.language)
 
     def date(self, match: Match) -> datetime:
         zone, now = self.config.timezone, self.html.page.fetched_at
-        return _present(
-            parse_date(_text_of(match), zone=zone, language=self.language, now=now), "is not a date"
-        )
+        texts = ("" if match.element is None else match.element.get("datetime", ""), _text_of(match))
+        moments = (parse_date(text, zone=zone, language=self.language, now=now) for text in texts)
+        return _present(next(filter(None, moments), None), "is not a date")
 
     def url(self, match: Match) -> str:
-        return _present(self.html.resolve(match.reference()), "is not a web address")
+        reference = match.reference()
+        if reference is None and _SPELLED_OUT_URL.fullmatch(text := _text_of(match)):
+            reference = text
+        return _present(
+            self.html.resolve(reference and reference.strip().strip("'\"")), "is not a web address"
+        )
 
     def image(self, match: Match) -> str:
         return _present(image_of(match, self.html), "is not a picture")

@@ -43,11 +43,12 @@ def with_slides(story: Story, slides: Iterable[Slide], prose: Iterable[str] = ()
     gallery = distinct([*story.slides, *slides])
     if not any(slide.caption for slide in gallery):
         return story.but(slides=())
+    was_empty = not (story.text or story.captions)
     return story.but(
         slides=tuple(gallery),
         text="\n".join(without_captions(story.text.split("\n"), gallery, prose)),
         uncaptured=tuple(without_captions(story.uncaptured, gallery)),
-        flags=tuple(flag for flag in story.flags if story.text or flag != "partial"),
+        flags=tuple(flag for flag in story.flags if not (was_empty and flag == "partial")),
     )
 
 

@@ -61,10 +61,16 @@ def _could_be_an_address(text: str) -> bool:
 
 
 def _in_element(element: Element) -> Iterator[str]:
-    for image in element.iter("img", "amp-img"):
-        yield from _in_img(image)
-    for holder in element.iter("*"):
-        yield from _in_other(holder)
+    """Drawings come last, since beside a photograph they are its icons."""
+    in_images = (reference for image in element.iter("img", "amp-img") for reference in _in_img(image))
+    elsewhere = (reference for holder in element.iter("*") for reference in _in_other(holder))
+    drawings = []
+    for reference in chain(in_images, elsewhere):
+        if ".svg" in reference:
+            drawings.append(reference)
+        else:
+            yield reference
+    yield from drawings
 
 
 def _in_img(image: Element) -> Iterator[str]:

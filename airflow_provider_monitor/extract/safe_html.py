@@ -21,4 +21,7 @@ def safe_html(markup: str) -> str:
     etree.strip_elements(tree, *_DROPPED_WITH_CONTENT, with_tail=False)
     for element in list(tree.iter(*_REPLACED)):
         element.tag = _REPLACED[str(element.tag)]
-    return bleach.clean(Match(element=tree).markup(), tags=_KEPT, attributes={}, strip=True).strip()
+    serialised = Match(element=tree).markup()
+    if tree.find(".//plaintext") is not None:  # it has no end, so the tags that lxml closes would become text
+        serialised = serialised[: serialised.rindex("</plaintext>")]
+    return bleach.clean(serialised, tags=_KEPT, attributes={}, strip=True).strip()

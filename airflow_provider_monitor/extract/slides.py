@@ -12,10 +12,10 @@ _PARTS = frozenset({"image", "caption", "credit"})
 
 
 def read_slide(match: Match, html: Html, rule: GalleryFilter | None = None) -> Slide:
-    """Each part comes from its locator, else from the regex group of its name, else is found automatically."""
-    images, texts, credits = (
-        _named(name, rule and getattr(rule, name), match, html) for name in ("image", "caption", "credit")
-    )
+    """A part comes from its locator, else the regex group of its name, else is found automatically."""
+    images = _named("image", rule.image if rule else None, match, html)
+    texts = _named("caption", rule.caption if rule else None, match, html)
+    credits = _named("credit", rule.credit if rule else None, match, html)
     whole = Match(source=match.whole) if match.groups.keys() & _PARTS else match
     skipped = _credit_elements(whole, credits)
     return Slide(

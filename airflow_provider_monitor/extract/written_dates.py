@@ -2,20 +2,29 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta, tzinfo
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
+_DAY = timedelta(days=1)
 _CLOCK_DRIFT = timedelta(minutes=2)  # a site's clock may be a little ahead of ours
 _MAX_LABEL_WORDS = 6
 
 _CLOCK = re.compile(r"\d:\d\d")
+_CLOCK_WITH_H = re.compile(r"\b([012]?\d) ?h ?([0-5]\d)(?:min)?\b(?! ?min)")
 _ABBREVIATION = re.compile(r"\(?\b([A-Z]{2,5})\b\)?(?![+-]\d)")
-_SEPARATOR = re.compile(r"\s*[|•·;(]\s*")
-_NUMERIC_DAY = re.compile(r"\d+[-/.] ?\d+[-/.] ?\d+")
-_YEAR_FIRST = re.compile(r"(?<!\d)\d{4}[-/.] ?\d\d?[-/.] ?\d")
-_DOTTED = re.compile(r"(?<![\d.])\d\d?\.\d\d?\.\d{4}")
+_SEPARATOR = re.compile(r"\s*[|•·;()（）]\s*")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_END_OF_DATE = re.compile(r"\d|^[ap]\.?m\b", re.IGNORECASE)
+_NUMERIC_DAY = re.compile(r"\d+[-/.] ?\d+[-/. ]+\d+|\d\d?\.\d\d?\.|\b\d\d/\d\d\b")
+# These spellings have one order, whatever the language.
+_FIXED_ORDERS = {
+    re.compile(r"(?<!\d)\d{4}(?:[-/.] ?\d\d?[-/.] ?\d|[年년])"): "YMD",
+    re.compile(r"\d[月월]"): "MDY",
+    re.compile(r"(?<![\d.])\d\d?\.\d\d?\.(?:\d{4}|\s|$)"): "DMY",
+}
 
 # These name a zone that changes with the seasons, but dateparser takes each for a fixed offset.
 _SEASONAL_ZONES = {
@@ -24,85 +33,116 @@ _SEASONAL_ZONES = {
     "MT": "America/Denver",
     "PT": "America/Los_Angeles",
 }
-_OLD_LANGUAGE_CODES = {"no": "nb", "iw": "he", "in": "id", "fil": "tl"}
+_OTHER_LANGUAGE_CODES = {"no": "nb", "iw": "he", "in": "id", "fil": "tl"}
 
 
 def read_written_date(text: str, language: str | None, now: datetime) -> datetime | None:
-    """`now` is in the section's zone. The result has no zone if the text names none."""
-    text, zone = _without_zone_name(text, now)
-    now = now.astimezone(zone)
-    for candidate in _candidates(text):
-        if moment := _latest_reading(candidate, language, now):
-            return moment
-    return None
+    """`now` is in the section's zone, and so is the result unless the text names another."""
+    text, now = _in_named_zone(_CLOCK_WITH_H.sub(r"\1:\2", text.replace("：", ": ")), now)
+    readings = (_Reading(candidate, language, now) for candidate in dict.fromkeys(_candidates(text)))
+    return next(filter(None, (reading.relative() or reading.absolute() for reading in readings)), None)
 
 
-def _without_zone_name(text: str, now: datetime) -> tuple[str, tzinfo | None]:
+def _in_named_zone(text: str, now: datetime) -> tuple[str, datetime]:
     """Many zones share an abbreviation, such as IST or CST. A site means its own."""
     own = {now.replace(month=month, day=1).tzname() for month in (1, 7)} - {"GMT", "UTC"}
     for found in _ABBREVIATION.finditer(text):
-        if found[1] in own or found[1] in _SEASONAL_ZONES:
-            zone = now.tzinfo if found[1] in own else ZoneInfo(_SEASONAL_ZONES[found[1]])
-            return text.replace(found[0], " "), zone
-    return text, now.tzinfo
+        if found[1] in own:
+            return text.replace(found[0], " "), now
+        if zone := _SEASONAL_ZONES.get(found[1]):
+            return text.replace(found[0], " "), now.astimezone(ZoneInfo(zone))
+    return text, now
 
 
 def _candidates(text: str) -> Iterator[str]:
     """The text, then less and less of it: `Published: 3 May | 4 min read` holds a date too."""
-    for part in dict.fromkeys([_SEPARATOR.sub(" ", text), *_SEPARATOR.split(text)]):
-        words = part.split()
-        for start in range(min(len(words), _MAX_LABEL_WORDS + 1)):
-            rest = " ".join(words[start:])
-            after_label = start == 0 or words[start - 1].endswith(":")
-            if _could_be_a_date(rest) or (after_label and _CLOCK.search(rest)):
-                yield rest
-            if any(map(str.isdigit, words[start])):
-                break
+    for part in (_SEPARATOR.sub(" ", text), *_SEPARATOR.split(text)):
+        tails = list(_without_label(part.split()))
+        yield from map(" ".join, tails)
+        yield from (head for words in tails for head in _without_ending(words))
 
 
-def _could_be_a_date(text: str) -> bool:
+def _without_label(words: list[str]) -> Iterator[list[str]]:
+    for start, word in enumerate(words[: _MAX_LABEL_WORDS + 1]):
+        rest = " ".join(words[start:])
+        # A bare clock after unknown words is no date: they may have said "yesterday".
+        is_clock = _CLOCK.search(rest) and (start == 0 or words[start - 1].endswith(":"))
+        if is_clock or _names_a_day(rest):
+            yield words[start:]
+        if any(map(str.isdigit, word)):
+            return
+
+
+def _without_ending(words: list[str]) -> Iterator[str]:
+    """Only a date with its year is certain enough to be cut out of other words."""
+    for end in range(len(words) - 1, 0, -1):
+        head = " ".join(words[:end])
+        if _END_OF_DATE.search(words[end - 1]) and _YEAR.search(head) and _names_a_day(head):
+            yield head
+
+
+def _names_a_day(text: str) -> bool:
+    """dateparser would take any lone number for a day or a year."""
     return any(map(str.isalpha, text)) or bool(_NUMERIC_DAY.search(text))
 
 
-def _latest_reading(text: str, language: str | None, now: datetime) -> datetime | None:
-    moment = _parse(text, language, now, "current_period")
-    if moment and moment > now + _CLOCK_DRIFT:
-        return _parse(text, language, now, "past")
-    return moment
+@dataclass
+class _Reading:
+    text: str
+    language: str | None
+    now: datetime
 
+    def relative(self) -> datetime | None:
+        moment = self._parse("relative-time", self.now, "past")
+        if moment and not _CLOCK.search(self.text) and timedelta() < (ago := self.now - moment) < _DAY:
+            return (self.now.astimezone(UTC) - ago).astimezone(self.now.tzinfo)  # the clocks may have changed
+        return moment
 
-def _parse(text: str, language: str | None, now: datetime, prefer: str) -> datetime | None:
-    from dateparser.date import DateDataParser
+    def absolute(self) -> datetime | None:
+        """A partial date is its latest occurrence: today's, else yesterday's, else an earlier one."""
+        if not (any(map(str.isdigit, self.text)) or (self.text.isalpha() and len(self.text) > 5)):
+            return None  # with no digits, only the full name of a weekday is more than a chance word
+        first = self._parse("absolute-time", self.now, "current_period")
+        if first is None or self._has_come(first):
+            return first
+        yesterdays = self._parse("absolute-time", self.now - _DAY, "current_period")
+        if yesterdays and self._has_come(yesterdays):
+            return yesterdays
+        return self._parse("absolute-time", self.now, "past")
 
-    locale = _locale(language)
-    settings: Any = {
-        "RELATIVE_BASE": now.replace(tzinfo=None),
-        "PREFER_DATES_FROM": prefer,
-        "PREFER_DAY_OF_MONTH": "first",
-        "PARSERS": ["relative-time", "absolute-time"],
-    }
-    if order := _order(text, locale):
-        settings["DATE_ORDER"] = order
-    locales = [locale] if locale and locale.split("-")[0] == "en" else [*filter(None, [locale]), "en"]
-    moment = (
-        DateDataParser(locales=locales, use_given_order=True, settings=settings).get_date_data(text).date_obj
-    )
-    return moment and (moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo))
+    def _has_come(self, moment: datetime) -> bool:
+        return moment <= self.now + _CLOCK_DRIFT
 
+    def _parse(self, parser: str, base: datetime, prefer: str) -> datetime | None:
+        from dateparser.date import DateDataParser
 
-def _order(text: str, locale: str | None) -> str | None:
-    if _YEAR_FIRST.search(text):
-        return "YMD"
-    return "DMY" if _DOTTED.search(text) or locale is None else None
+        settings: Any = {
+            "PARSERS": [parser],
+            "RELATIVE_BASE": base.replace(tzinfo=None),
+            "PREFER_DATES_FROM": prefer,
+            "PREFER_DAY_OF_MONTH": "first",
+        } | self._order()
+        locales = _locales(self.language) or ["en"]
+        reader = DateDataParser(locales=locales, use_given_order=True, settings=settings)
+        moment = reader.get_date_data(self.text).date_obj
+        return moment and (moment if moment.tzinfo else moment.replace(tzinfo=self.now.tzinfo))
+
+    def _order(self) -> dict[str, str]:
+        """Left to the locale where possible. Without one, the day goes first, as in most of the world."""
+        fixed = next((order for shape, order in _FIXED_ORDERS.items() if shape.search(self.text)), None)
+        return {"DATE_ORDER": fixed or "DMY"} if fixed or not _locales(self.language) else {}
 
 
 @lru_cache(maxsize=256)
-def _locale(language: str | None) -> str | None:
-    from dateparser.data.languages_info import language_locale_dict
+def _locales(language: str | None) -> list[str]:
+    """The language in its region and its other scripts, then English, which templates often print."""
+    from dateparser.data.languages_info import language_locale_dict as known
 
     base, *subtags = re.split("[-_]", (language or "en").strip())
-    base = _OLD_LANGUAGE_CODES.get(base.lower(), base.lower())
-    if base not in language_locale_dict:
-        return None
-    regional = (f"{base}-{subtag.upper()}" for subtag in subtags)
-    return next((locale for locale in regional if locale in language_locale_dict[base]), base)
+    base = _OTHER_LANGUAGE_CODES.get(base.lower(), base.lower())
+    if base not in known:
+        return []
+    regions = (f"{base}-{subtag.upper()}" for subtag in subtags)
+    own = next((locale for locale in regions if locale in known[base]), base)
+    scripts = [name for name in known if name.startswith(f"{base}-")]
+    return [own] if base == "en" else [own, *scripts, "en"]

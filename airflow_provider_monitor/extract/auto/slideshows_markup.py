@@ -1,7 +1,6 @@
 """Finds slideshows in a page's elements: sliders, vertical galleries and lightbox links."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lxml import etree
@@ -12,14 +11,16 @@ from airflow_provider_monitor.extract.auto.slideshows_signals import (
     is_teaser,
 )
 from airflow_provider_monitor.extract.captions import (
-    CAPTION_ATTRIBUTES,
     caption_elements,
     caption_of,
     credit_elements,
+    label_of,
+    outermost,
 )
 from airflow_provider_monitor.extract.gallery import is_clone
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import Match
+from airflow_provider_monitor.extract.same_slide import distinct
 from airflow_provider_monitor.extract.slides import read_slide
 from airflow_provider_monitor.extract.text import line_of, lines_of
 from airflow_provider_monitor.model.story import Slide
@@ -28,6 +29,7 @@ _FEWEST_UNNAMED = 5  # figures in a row; fewer are an article's illustrations
 _SHORTEST_PARAGRAPH = 120  # characters
 _MOST_PROSE = 600  # characters between the slides: room for an introduction, but not for an article
 _FEWEST_LABEL_WORDS = 4  # shorter alternative texts name a logo or a product
+_MOST_COPIES = 4  # of one picture in one slide
 _LARGEST_ICON = 64  # pixels
 
 _PICTURES = etree.XPath(
@@ -36,10 +38,8 @@ _PICTURES = etree.XPath(
     " | //body//@data-src/parent::*[self::div or self::li or self::span or self::figure]"
 )
 _LIGHTBOX_LINKS = etree.XPath(
-    " | ".join(
-        f"//body//@{name}/parent::*[self::a or self::img or @data-src]" for name in CAPTION_ATTRIBUTES[:2]
-    )
-    + " | //a[@data-lightbox or @data-fancybox or @data-gallery or contains(@rel, 'lightbox')][@title or @data-title]"
+    "//body//@data-caption/parent::*[self::a or self::img or @data-src] | //body//@data-sub-html/.."
+    " | //a[@data-lightbox or @data-fancybox or contains(@rel, 'lightbox')][@title or @data-title]"
 )
 
 
@@ -57,9 +57,11 @@ def markup_slideshows(html: Html) -> list[MarkupSlideshow]:
     shows: list[MarkupSlideshow] = []
     taken: set[Element] = set()
     for box in pictures:  # outer boxes come first
-        if box not in taken and _may_be_a_gallery(box, pictures) and (found := _in_box(box, pictures, html)):
-            shows += found
-            taken.update(box.iter())
+        if box not in taken and _may_be_a_gallery(box, pictures):
+            found = _in_box(box, pictures, html)
+            if len(distinct(slide for show in found for slide in show.slides)) > 1:
+                shows += found
+                taken.update(box.iter())
     links = [link for link in _LIGHTBOX_LINKS(html.root) if link not in taken]
     return shows + _lightbox(links, html)
 
@@ -97,36 +99,46 @@ def _holds_one_figure(element: Element) -> bool:
 def _in_box(box: Element, pictures: dict[Element, int], html: Html) -> list[MarkupSlideshow]:
     if is_outside_the_story(box):
         return []
-    elements = list(_slides_under(box, pictures))
+    elements = _slides_under(box, pictures)
     loose = _loose_captions(box, set(elements))
     if _prose(box, {*elements, *loose}) > _MOST_PROSE:
         return []
-    formats = [
-        members for members in _by_format(elements) if len(members) > 1 and not _are_teasers(members, html)
-    ]
-    if captioned := [members for members in formats if any(map(_has_caption, members))]:
-        return [_read(members, html) for members in captioned]  # the rest are their thumbnails
-    if formats and len(loose) > 1:
-        return [_with_loose_captions(_read(formats[0], html), _read(loose, html))]
-    return [show for members in formats[:1] if _has_telling_labels(show := _read(members, html))]
+    formats = [members for members in _by_format(elements) if not _are_teasers(members, html)]
+    rows = [members for members in formats if len(members) > 1]
+    if any(_has_caption(element) for members in rows for element in members):
+        return [_read(members, html) for members in formats if _are_more_than_thumbnails(members)]
+    if rows and len(loose) > 1:
+        return [_with_loose_captions(_read(rows[0], html), _read(loose, html))]
+    return [show for members in rows[:1] if _has_telling_labels(show := _read(members, html))]
 
 
-def _slides_under(box: Element, pictures: dict[Element, int]) -> Iterator[Element]:
-    for child in box:
-        if child in pictures and child.tag != "noscript":
-            if _is_one_slide(child, pictures):
-                yield child
-            else:
-                yield from _slides_under(child, pictures)
+def _are_more_than_thumbnails(elements: list[Element]) -> bool:
+    """A lone picture, such as the opening one, needs more than stray text to count as a slide."""
+    return any(map(_has_caption if len(elements) > 1 else caption_elements, elements))
+
+
+def _slides_under(box: Element, pictures: dict[Element, int]) -> list[Element]:
+    found = outermost(
+        box.iterchildren("*"), lambda part: part not in pictures or _is_one_slide(part, pictures)
+    )
+    return [element for element in found if element in pictures and element.tag != "noscript"]
 
 
 def _is_one_slide(element: Element, pictures: dict[Element, int]) -> bool:
-    """A slide may hold its picture several times over: blurred, for phones, and for readers without scripts."""
-    parts = [child for child in element if child in pictures and child.tag != "noscript"]
-    if len(parts) < 2:
-        return all(_is_one_slide(part, pictures) for part in parts)
-    is_a_row = len(parts) > 2 or sum(1 for part in parts if _has_caption(part)) > 1
-    return not is_a_row and pictures[element] <= 4
+    """A slide may hold its picture more than once, such as blurred behind itself, or for phones."""
+    parts = [element]
+    while len(parts) == 1:
+        parts = [child for child in parts[0] if child in pictures and child.tag != "noscript"]
+    if not parts:
+        return True
+    return (
+        pictures[element] <= _MOST_COPIES and sum(map(_has_caption, parts)) < 2 and _show_one_picture(parts)
+    )
+
+
+def _show_one_picture(parts: list[Element]) -> bool:
+    """Different alternative texts mean different pictures."""
+    return len(parts) == 2 and len(set(filter(None, map(label_of, parts)))) < 2
 
 
 def _by_format(elements: list[Element]) -> list[list[Element]]:

@@ -9,15 +9,16 @@ from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.text import line_of
 
 GALLERY_NAME = re.compile(
-    r"galler|galeri|slide(?!r? ?(?:in|out|up|down)\b)|swiper|carr?ous+el|carrusel|karussell|diaporama|lightbox"
-    r"|(?:foto|bilder?) ?(?:strecke|serie)|diashow|\b(?:slick|flickity|splide|glide|owl|embla|fotorama|pswp|album)\b"
-    r"|photo ?(?:swipe|set|essay|story|stream)"
+    r"galler|galeri|slide(?! ?(?:in|out|up|down)\b)|carr?ous+el|carrusel|karussell|diaporama|diashow"
+    r"|(?:foto|bilder?) ?(?:strecke|serie)|photo ?(?:swipe|set|essay|story|stream)|lightbox|swiper"
+    r"|\b(?:slick|flickity|splide|glide|owl|embla|fotorama|pswp|album)\b"
 )
 """The word for a gallery in several languages, and the libraries that draw one."""
 
 ELSEWHERE_NAME = re.compile(
     r"\b(?:related\w*|recommend\w*|recirc\w*|teasers?|trending|popular|latest|most read|read (?:next|also)"
-    r"|more (?:stories|news|galleries|from)|sponsor\w*|advert\w*|outbrain|taboola|comments|testimonials?|logos)\b"
+    r"|more (?:stories|news|galleries|from)|sponsor\w*|advert\w*|outbrain|taboola|comments|testimonials?"
+    r"|logos)\b"
 )
 """Boxes of other stories, and of what is no story at all."""
 
@@ -27,7 +28,7 @@ _SHARE_LINK = re.compile(r"share|/intent/|/pin/create", re.IGNORECASE)
 
 
 def is_named_gallery(element: Element) -> bool:
-    roles = f"{element.tag} {element.get('aria-roledescription', '')} {element.get('itemtype', '')}".lower()
+    roles = f"{element.tag!s} {element.get('aria-roledescription', '')} {element.get('itemtype', '')}".lower()
     hooks = " ".join(name for name in element.keys() if name.startswith("data-"))  # noqa: SIM118
     return bool(GALLERY_NAME.search(f"{names_of(element)} {roles} {hooks}"))
 

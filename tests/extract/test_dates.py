@@ -1,0 +1,164 @@
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from airflow_provider_monitor.extract.dates import date_in_url, parse_date
+
+NOW = datetime(2027, 1, 1, 23, 30, tzinfo=UTC)  # half past midnight on 2 January in Madrid
+
+
+def read(text, language="en", zone="Europe/Madrid", now=NOW):
+    moment = parse_date(text, zone=zone, language=language, now=now)
+    return moment and moment.isoformat(timespec="minutes")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2026-03-04", "2026-03-04T00:00+01:00"),
+        ("2026-07-04T10:00", "2026-07-04T10:00+02:00"),
+        ("2026-03-04T10:00:00.123456789+0530", "2026-03-04T10:00+05:30"),
+        ("2026-03-04 10:00:00 UTC", "2026-03-04T10:00+00:00"),
+        ("2026-03-04T10:00:00+01:00[Europe/Paris]", "2026-03-04T10:00+01:00"),
+        ("2026/3/4 9:05", "2026-03-04T09:05+01:00"),
+        ("20260304T100000Z", "2026-03-04T10:00+00:00"),
+        ("Wed, 04 Mar 2026 10:00:00 -0500", "2026-03-04T10:00-05:00"),
+        ("Wed, 04 Mar 2026 10:00:00 -0000", "2026-03-04T10:00+00:00"),
+        ("1798846200", "2027-01-02T00:30+01:00"),
+        ("1798846200000", "2027-01-02T00:30+01:00"),
+    ],
+)
+def test_machine_formats_read_the_same_on_a_day_first_site(text, expected):
+    assert read(text, "es") == expected
+
+
+def test_machine_formats_do_not_load_dateparser():
+    script = """
+import sys, datetime
+from airflow_provider_monitor.extract.dates import parse_date
+for text in ("2026-03-04T10:00Z", "Wed, 04 Mar 2026 10:00:00 GMT", "1798846200"):
+    assert parse_date(text, zone="UTC", language="es", now=datetime.datetime.now(datetime.UTC))
+assert "dateparser" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("language", "day"),
+    [
+        ("es", "04-03"),
+        ("en-GB", "04-03"),
+        ("en_us", "03-04"),
+        ("en", "03-04"),
+        ("es-ZZ", "04-03"),
+        ("xx", "04-03"),
+    ],
+)
+def test_the_order_of_day_and_month_follows_language_and_region(language, day):
+    assert read("03/04/2026", language).startswith(f"2026-{day}")
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "expected"),
+    [
+        ("12:03", "es", "2027-01-01T12:03+01:00"),
+        ("00:15", "es", "2027-01-02T00:15+01:00"),
+        ("ayer 23:50", "es", "2027-01-01T23:50+01:00"),
+        ("31 dic", "es", "2026-12-31T00:00+01:00"),
+        ("2 ene", "es", "2027-01-02T00:00+01:00"),
+        ("hace 5 minutos", "es", "2027-01-02T00:25+01:00"),
+        ("31.12.", "de", "2026-12-31T00:00+01:00"),
+        ("12月31日", "ja", "2026-12-31T00:00+01:00"),
+        ("3小時前", "zh-TW", "2027-01-01T21:30+01:00"),
+        ("Saturday 00:10", "en", "2027-01-02T00:10+01:00"),
+        ("Monday", "en", "2026-12-28T00:00+01:00"),
+    ],
+)
+def test_partial_and_relative_dates_count_back_from_the_fetch(text, language, expected):
+    assert read(text, language) == expected
+
+
+@pytest.mark.parametrize("day", [(2027, 1, 1), (2027, 3, 1), (2028, 3, 1), (2027, 5, 2), (2027, 5, 31)])
+@pytest.mark.parametrize(("text", "days"), [("23:45", 1), ("Monday 23:45", 7), ("Thursday 23:45", 7)])
+def test_counting_back_crosses_months_and_years(day, text, days):
+    now = datetime(*day, 8, tzinfo=UTC)
+    moment = parse_date(text, zone="UTC", language="en", now=now)
+    assert timedelta() < now - moment < timedelta(days=days)
+    assert f"{moment:%A %H:%M}".endswith(text)
+
+
+def test_hours_ago_are_real_hours_on_the_night_the_clocks_change():
+    assert read("2 hours ago", now=datetime(2026, 3, 29, 2, tzinfo=UTC)) == "2026-03-29T01:00+01:00"
+
+
+def test_a_full_date_may_lie_in_the_future():
+    assert read("3 May 2027") == "2027-05-03T00:00+02:00"
+
+
+@pytest.mark.parametrize(
+    ("text", "zone", "offset"),
+    [
+        ("4 March 2026 10:00 IST", "Asia/Kolkata", "+05:30"),
+        ("4 July 2026 10:00 IST", "Europe/Dublin", "+01:00"),
+        ("Wed, 04 Mar 2026 10:00:00 CST", "Asia/Shanghai", "+08:00"),
+        ("4 July 2026 10:00 GMT", "Europe/London", "+00:00"),
+        ("4 March 2026 10:00 EST", "Europe/Madrid", "-05:00"),
+        ("July 4, 2026 10:00 a.m. ET", "UTC", "-04:00"),
+    ],
+)
+def test_an_abbreviation_means_the_sections_own_zone_before_any_other(text, zone, offset):
+    assert read(text, zone=zone).endswith(f"T10:00{offset}")
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Published: 1 January 2027, 10:15", "en"),
+        ("Posted on Jan 1, 2027 at 10:15 am by Harbour Desk", "en"),
+        ("Jan 1, 2027 10:15 | 4 min read", "en"),
+        ("Stand: 01.01.2027 10:15 Uhr", "de"),
+        ("Publié le 01/01/2027 à 10h15, mis à jour le 02/01/2027", "fr"),
+        ("1 jan 2027 às 10h15", "pt-BR"),
+        ("发布时间：2027-01-01 10:15", "zh"),
+        ("1. januar 2027 kl. 10:15", "no"),
+        ("January 1, 2027 10:15", "de"),
+    ],
+)
+def test_words_around_a_date_are_passed_over(text, language):
+    assert read(text, language) == "2027-01-01T10:15+01:00"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "n/a", "12", "2026", "May", "a", "Page 3", "5 min read", "31 February 2026", "2026-13-45",
+     "0001-01-01T00:00:00Z", "99999999999 years ago", "вчера 10:00", "3 May 2026 " * 30],
+)  # fmt: skip
+def test_what_is_no_date_gives_none(text):
+    assert read(text) is None
+
+
+@pytest.mark.parametrize(
+    "path", ["/2027/01/02/quay", "/2027/1/2/quay", "/quay-2027-01-02.html", "/n/20270102/quay"]
+)
+def test_a_url_may_spell_out_its_day(path):
+    assert (
+        date_in_url(f"https://news.example.com{path}", "Europe/Madrid").isoformat()
+        == "2027-01-02T00:00:00+01:00"
+    )
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/2027/01/quay",
+        "/2027/01/12-cranes-sold",
+        "/02/01/2027/",
+        "/2027/13/02/",
+        "/n/920270102",
+        "/?d=2027-01-02",
+    ],
+)
+def test_a_url_without_a_clear_day_gives_none(path):
+    assert date_in_url(f"https://news.example.com{path}", "UTC") is None
