@@ -1,15 +1,18 @@
 """Takes captions out of an article's text. Only whole lines go, so prose that quotes a caption stays."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from airflow_provider_monitor.extract.captions import COUNTER, caption_elements
 from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.same_slide import wording
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.story import Slide
 
 _MAX_CAPTION_LINES = 12
+_LONGEST_TRIMMING = 40  # characters
 # What may share a caption's line, besides its credit: a counter, and the label of the credit.
 _TRIMMING = re.compile(
     rf"\W*(?:{COUNTER}|\d{{1,3}})?\W*(?:(?:photo|foto|credit|bild|image)s?\W*)?", re.IGNORECASE
@@ -19,11 +22,11 @@ _COUNTER = re.compile(COUNTER, re.IGNORECASE)
 
 def without_captions(lines: Sequence[str], slides: Sequence[Slide], prose: Iterable[str] = ()) -> list[str]:
     """`prose` names lines that are the article's own even though a caption has the same words."""
-    squeezed = list(map(_squeezed, lines))
-    credits = sorted({_squeezed(slide.credit) for slide in slides if slide.credit}, key=len, reverse=True)
-    captions = {_squeezed(slide.caption) for slide in slides if slide.caption}
-    gone = {i for caption in captions for run in _runs(caption, squeezed, credits) for i in run}
-    gone |= _beside(gone, [line in credits or bool(_COUNTER.fullmatch(line)) for line in squeezed])
+    wordings = list(map(wording, lines))
+    credits = sorted({wording(slide.credit) for slide in slides if slide.credit}, key=len, reverse=True)
+    captions = {wording(slide.caption) for slide in slides if slide.caption}
+    gone = {i for caption in captions for run in _runs(caption, wordings, credits) for i in run}
+    gone |= _beside(gone, [line in credits or bool(_COUNTER.fullmatch(line)) for line in wordings])
     spared = Counter(prose)
     kept = []
     for i, line in enumerate(lines):
@@ -33,9 +36,9 @@ def without_captions(lines: Sequence[str], slides: Sequence[Slide], prose: Itera
     return kept
 
 
-def prose_beside(slides: Iterable[Element], html: Html, captions: Iterable[str]) -> list[str]:
-    """The paragraphs and subheads outside the slides that a caption repeats word for word."""
-    inside, wanted = set(slides), set(captions)
+def prose_beside(elements: Iterable[Element], html: Html, slides: Iterable[Slide]) -> list[str]:
+    """The paragraphs and subheads outside the slides' elements that a caption repeats word for word."""
+    inside, wanted = set(elements), {slide.caption for slide in slides}
     blocks = html.root.xpath("//p[not(ancestor::figure)] | //h2 | //h3") if inside else []
     return [
         line
@@ -44,11 +47,6 @@ def prose_beside(slides: Iterable[Element], html: Html, captions: Iterable[str])
         and inside.isdisjoint([block, *block.iterancestors()])
         and not caption_elements(block)
     ]
-
-
-def _squeezed(text: str) -> str:
-    """Spaces depend on where the markup around a credit or a counter stood."""
-    return text.replace(" ", "")
 
 
 def _runs(caption: str, lines: list[str], credits: list[str]) -> Iterator[range]:
@@ -67,7 +65,11 @@ def _runs(caption: str, lines: list[str], credits: list[str]) -> Iterator[range]
 
 def _is_trimming(rest: str, credits: list[str]) -> bool:
     credit = next((credit for credit in credits if credit in rest), "")
-    return len(rest := rest.replace(credit, "", 1)) < 40 and bool(_TRIMMING.fullmatch(rest))
+    rest = rest.replace(credit, "", 1)
+    if len(rest) > _LONGEST_TRIMMING:
+        return False
+    is_part_of_a_credit = any(credit.startswith(rest.lstrip(string.digits)) for credit in credits)
+    return is_part_of_a_credit or bool(_TRIMMING.fullmatch(rest))
 
 
 def _beside(captions: set[int], is_trimming: list[bool]) -> set[int]:

@@ -28,8 +28,7 @@ def read_gallery(story: Story, pages: Sequence[Html], config: SectionConfig) -> 
     """The story with the slides that the section's gallery filters find."""
     found = [(html, _on_page(html, config.filters.gallery)) for html in pages]
     slides = _each_once([one for _, on_page in found for one in on_page])
-    captions = [slide.caption for slide in slides if slide.caption]
-    prose = [line for html, on_page in found[:1] for line in prose_beside(_elements(on_page), html, captions)]
+    prose = [line for html, on_page in found[:1] for line in prose_beside(_elements(on_page), html, slides)]
     return with_slides(story, slides, prose)
 
 

@@ -19,6 +19,7 @@ _RENDITION_WORD = re.compile(
 )
 _TRANSFORMATION = re.compile(r"(?<=[/,])(?:[whqcfg]|ar|dpr)_[\w.:]+(?=[/,])")  # as in `/w_600,c_fill/`
 _SHORTEST_UNIQUE_NAME = 16
+_PLAIN_TYPE = str.maketrans({" ": "", "…": "..."} | dict(zip("‘’“”–—", "''\"\"--", strict=True)))
 
 
 def distinct(slides: Iterable[Slide]) -> list[Slide]:
@@ -37,6 +38,11 @@ def distinct(slides: Iterable[Slide]) -> list[Slide]:
     return kept
 
 
+def wording(text: str | None) -> str:
+    """What the copies of a caption have in common. Templates differ in spaces and in curling quotes."""
+    return (text or "").translate(_PLAIN_TYPE)
+
+
 @lru_cache(maxsize=1024)
 def picture_words(url: str) -> tuple[str, ...]:
     """What the addresses of one picture's sizes and file formats have in common."""
@@ -49,15 +55,17 @@ def picture_words(url: str) -> tuple[str, ...]:
 
 def _keys(slide: Slide) -> list[str]:
     """Copies of a slide share at least one of these."""
-    return list(filter(None, [slide.caption, slide.image and "/" + "/".join(picture_words(slide.image))]))
+    return list(
+        filter(None, [wording(slide.caption), slide.image and "/" + "/".join(picture_words(slide.image))])
+    )
 
 
 def _is_same(one: Slide, other: Slide) -> bool:
+    shorter, longer = sorted((wording(one.caption), wording(other.caption)), key=len)
     if not (one.image and other.image):
-        return bool(one.caption) and one.caption == other.caption
-    shorter, longer = sorted((one.caption or "", other.caption or ""), key=len)
+        return bool(shorter) and shorter == longer
     # One picture under two captions is kept twice, unless one caption is the other cut short.
-    return longer.startswith(shorter.rstrip(".… ")) and _is_same_picture(one.image, other.image)
+    return longer.startswith(shorter.rstrip(".")) and _is_same_picture(one.image, other.image)
 
 
 def _is_same_picture(one: str, other: str) -> bool:

@@ -1,5 +1,8 @@
 """Reads one slide from one match of a gallery filter."""
 
+import json
+import re
+
 from airflow_provider_monitor.config.filters import GalleryFilter, Part
 from airflow_provider_monitor.extract import captions
 from airflow_provider_monitor.extract.html import Element, Html
@@ -9,6 +12,7 @@ from airflow_provider_monitor.extract.locate import Match, locate
 from airflow_provider_monitor.model.story import Slide
 
 _PARTS = frozenset({"image", "caption", "credit"})
+_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["/])+')
 
 
 def read_slide(match: Match, html: Html, rule: GalleryFilter | None = None) -> Slide:
@@ -31,7 +35,12 @@ def _named(name: str, part: Part | None, match: Match, html: Html) -> list[Match
     """None if the filter does not say where this part is."""
     if part:
         return locate(part, html, match)
-    return [Match(source=match.groups[name])] if name in match.groups else None
+    return [Match(source=_unescaped(match.groups[name]))] if name in match.groups else None
+
+
+def _unescaped(text: str) -> str:
+    """A regex is the way into a script that is not JSON, so what it captures may be a JavaScript string."""
+    return _ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text).replace("\\'", "'")
 
 
 def _credit_elements(slide: Match, credits: list[Match] | None) -> list[Element]:

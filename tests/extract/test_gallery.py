@@ -96,6 +96,17 @@ def test_a_regex_without_groups_is_read_as_markup():
     assert captions(figure("crane") + figure("quay"), {"regex": "<figure.*?</figure>"}) == ["crane", "quay"]
 
 
+def test_a_regex_reads_the_strings_of_a_script():
+    markup = r"<script>show([{src: '\/crane.jpg', text: 'Acme\'s caf\u00e9'}])</script>"
+    found = slides(markup, {"regex": r"src: '(?P<image>.*?)', text: '(?P<caption>.*?)'}"})
+    assert found == [Slide(image=CRANE.image, caption="Acme's café")]
+
+
+def test_curled_quotes_do_not_make_a_caption_another():
+    found = with_slides(story("Acme’s crane"), [CRANE.but(caption=f"Acme{mark}s crane") for mark in "'‘"])
+    assert (found.text, found.captions) == ("", ["Acme's crane"])
+
+
 def test_all_formats_apply_in_page_order():
     data = json.dumps({"slides": [{"src": "/buoy.jpg", "caption": "buoy"}]})
     markup = f"""{figure("crane", classes="tall")}<script>{data}</script><b data-x="/tug.jpg">tug</b>
@@ -161,6 +172,7 @@ def test_slides_without_any_caption_make_no_gallery():
         ["The new crane at dawn."],
         ["2/9", "The new crane at dawn.", "Harbour Desk"],
         ["2The new crane at dawn. (Photo: Harbour Desk)"],
+        ["2The new crane at dawn. Harbour"],
         ["The new crane", "at dawn.Harbour Desk"],
     ],
 )

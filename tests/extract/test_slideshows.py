@@ -104,6 +104,8 @@ NO_SLIDESHOW = {
     "cards with headlines": box("carousel", each(box("", IMG, '<h3><a href="/{name}">Sold</a></h3>', NOTE))),
     "cards with linked pictures": box("slider", each('<p><a href="/{name}">' + IMG + "</a>{text}</p>")),
     "related galleries": box("related", box("gallery", each(FIGURE))),
+    "chapters of a long read": box("slides", each(box("slide", IMG, "<h2>{name}</h2>", PROSE * 3))),
+    "a menu in JSON": script({"slider": [{"title": name, "image": f"/{name}.jpg"} for name in NAMES]}),
     "logos": box("carousel", each('<img src="{src}" alt="{name} logo">')),
     "teasers in JSON": script({"carousel": TEASERS}),
     "another story's gallery": script({"feed": [{"headline": "Other", "url": "/other", "gallery": ITEMS}]}),

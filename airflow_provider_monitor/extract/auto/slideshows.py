@@ -5,7 +5,7 @@ from airflow_provider_monitor.extract.auto.slideshows_markup import MarkupSlides
 from airflow_provider_monitor.extract.caption_lines import prose_beside
 from airflow_provider_monitor.extract.gallery import with_slides
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.same_slide import distinct
+from airflow_provider_monitor.extract.same_slide import distinct, wording
 from airflow_provider_monitor.model.story import Slide, Story
 
 __all__ = ["JsonSlideshow", "MarkupSlideshow", "find_slides", "find_slideshows", "with_slideshows"]
@@ -17,7 +17,7 @@ def find_slideshows(html: Html) -> list[Slideshow]:
     """One for each gallery format on the page. JSON that only repeats the markup's captions is left out."""
     shows: list[Slideshow] = [*markup_slideshows(html)]
     for show in json_slideshows(html):
-        if _captions([show]) - _captions(shows):
+        if _wordings([show]) - _wordings(shows):
             shows.append(show)
     return shows
 
@@ -30,19 +30,20 @@ def with_slideshows(story: Story, html: Html) -> Story:
     """As `with_slides`, but a paragraph of the article stays even if a caption repeats it."""
     shows = find_slideshows(html)
     elements = [element for show in shows if isinstance(show, MarkupSlideshow) for element in show.elements]
-    return with_slides(story, _slides(shows), prose_beside(elements, html, _captions(shows)))
+    slides = _slides(shows)
+    return with_slides(story, slides, prose_beside(elements, html, slides))
 
 
 def _slides(shows: list[Slideshow]) -> list[Slide]:
     """JSON names a picture's original and markup a rendition, so between them the caption alone decides."""
-    in_markup = _captions([show for show in shows if isinstance(show, MarkupSlideshow)])
+    in_markup = _wordings([show for show in shows if isinstance(show, MarkupSlideshow)])
     return distinct(
         slide
         for show in shows
         for slide in show.slides
-        if isinstance(show, MarkupSlideshow) or slide.caption not in in_markup
+        if isinstance(show, MarkupSlideshow) or wording(slide.caption) not in in_markup
     )
 
 
-def _captions(shows: list[Slideshow]) -> set[str]:
-    return {slide.caption for show in shows for slide in show.slides if slide.caption}
+def _wordings(shows: list[Slideshow]) -> set[str]:
+    return {wording(slide.caption) for show in shows for slide in show.slides if slide.caption}

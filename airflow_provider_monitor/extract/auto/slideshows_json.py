@@ -11,6 +11,7 @@ from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.extract.auto.slideshows_signals import (
     ELSEWHERE_NAME,
     GALLERY_NAME,
+    have_telling_captions,
     is_outside_the_story,
 )
 from airflow_provider_monitor.extract.captions import words_in
@@ -136,7 +137,9 @@ def _slides(items: list[Any], is_named: bool, html: Html) -> tuple[Slide, ...]:
     if not is_named and not _has_hidden_captions(items, html):
         return ()
     slides = [slide for item in items if (slide := read_slide(Match(data=item), html)).image]
-    return tuple(slides) if len(slides) > 1 and any(slide.caption for slide in slides) else ()
+    # A title stands in for a caption only if it says something: menus have titles and pictures too.
+    is_captioned = any(map(stated_caption, items)) or have_telling_captions(slides)
+    return tuple(slides) if len(slides) > 1 and is_captioned else ()
 
 
 def _has_hidden_captions(items: list[dict[str, Any]], html: Html) -> bool:

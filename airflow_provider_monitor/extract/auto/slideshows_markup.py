@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from lxml import etree
 
 from airflow_provider_monitor.extract.auto.slideshows_signals import (
+    have_telling_captions,
     is_named_gallery,
     is_outside_the_story,
     is_teaser,
@@ -28,7 +29,7 @@ from airflow_provider_monitor.model.story import Slide
 _FEWEST_UNNAMED = 5  # figures in a row; fewer are an article's illustrations
 _SHORTEST_PARAGRAPH = 120  # characters
 _MOST_PROSE = 600  # characters between the slides: room for an introduction, but not for an article
-_FEWEST_LABEL_WORDS = 4  # shorter alternative texts name a logo or a product
+_LONGEST_STRAY_TEXT = 1000  # characters
 _MOST_COPIES = 4  # of one picture in one slide
 _LARGEST_ICON = 64  # pixels
 
@@ -101,7 +102,7 @@ def _in_box(box: Element, pictures: dict[Element, int], html: Html) -> list[Mark
         return []
     elements = _slides_under(box, pictures)
     loose = _loose_captions(box, set(elements))
-    if _prose(box, {*elements, *loose}) > _MOST_PROSE:
+    if _prose(box, {*elements, *loose}) > _MOST_PROSE or any(map(_is_a_chapter, elements)):
         return []
     formats = [members for members in _by_format(elements) if not _are_teasers(members, html)]
     rows = [members for members in formats if len(members) > 1]
@@ -109,7 +110,7 @@ def _in_box(box: Element, pictures: dict[Element, int], html: Html) -> list[Mark
         return [_read(members, html) for members in formats if _are_more_than_thumbnails(members)]
     if rows and len(loose) > 1:
         return [_with_loose_captions(_read(rows[0], html), _read(loose, html))]
-    return [show for members in rows[:1] if _has_telling_labels(show := _read(members, html))]
+    return [show for members in rows[:1] if have_telling_captions((show := _read(members, html)).slides)]
 
 
 def _are_more_than_thumbnails(elements: list[Element]) -> bool:
@@ -163,6 +164,11 @@ def _prose(box: Element, slides: set[Element]) -> int:
     return sum(len(line) for line in lines_of(box, slides) if len(line) >= _SHORTEST_PARAGRAPH)
 
 
+def _is_a_chapter(element: Element) -> bool:
+    """Long reads call their sections slides. Their paragraphs are the article, and no caption."""
+    return not caption_elements(element) and len(line_of(element)) > _LONGEST_STRAY_TEXT
+
+
 def _are_teasers(elements: list[Element], html: Html) -> bool:
     return 2 * sum(is_teaser(element, html) or is_outside_the_story(element) for element in elements) >= len(
         elements
@@ -171,11 +177,6 @@ def _are_teasers(elements: list[Element], html: Html) -> bool:
 
 def _has_caption(element: Element) -> bool:
     return bool(caption_of(element, credit_elements(element)))
-
-
-def _has_telling_labels(show: MarkupSlideshow) -> bool:
-    labels = {slide.caption for slide in show.slides if slide.caption}
-    return sum(len(label.split()) >= _FEWEST_LABEL_WORDS for label in labels) > 1
 
 
 def _read(elements: list[Element], html: Html) -> MarkupSlideshow:

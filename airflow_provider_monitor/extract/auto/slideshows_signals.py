@@ -1,12 +1,14 @@
 """What tells a slideshow from the other rows of pictures on a page."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from airflow_provider_monitor.extract.captions import caption_elements, names_of
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.model.story import Slide
 
 GALLERY_NAME = re.compile(
     r"galler|galeri|slide(?! ?(?:in|out|up|down)\b)|carr?ous+el|carrusel|karussell|diaporama|diashow"
@@ -22,6 +24,7 @@ ELSEWHERE_NAME = re.compile(
 )
 """Boxes of other stories, and of what is no story at all."""
 
+_SHORTEST_TELLING_CAPTION = 24  # characters; shorter labels name a logo or a product
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PICTURE_PAGE = re.compile(r"attachment|/(?:file|datei):", re.IGNORECASE)
 _SHARE_LINK = re.compile(r"share|/intent/|/pin/create", re.IGNORECASE)
@@ -52,6 +55,11 @@ def is_teaser(slide: Element, html: Html) -> bool:
     if any(_is_headline(link) and _is_on_site(link, html) for link in links):
         return True
     return not caption_elements(slide) and not all(map(_is_in_a_sentence, links))
+
+
+def have_telling_captions(slides: Iterable[Slide]) -> bool:
+    captions = {slide.caption for slide in slides if slide.caption}
+    return sum(len(caption) >= _SHORTEST_TELLING_CAPTION for caption in captions) > 1
 
 
 def _leads_away(link: Element, html: Html) -> bool:
