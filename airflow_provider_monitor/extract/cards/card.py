@@ -8,7 +8,7 @@ from itertools import islice
 from airflow_provider_monitor.extract.cards.link import Link
 from airflow_provider_monitor.extract.cards.names import HEADINGS, is_beside_title, is_summary, is_title
 from airflow_provider_monitor.extract.cards.title import heading_in, label_of, own_title
-from airflow_provider_monitor.extract.cards.wording import is_filler, is_headline_length
+from airflow_provider_monitor.extract.cards.wording import holds_date, is_filler, is_headline_length
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.urls import url_key
@@ -43,6 +43,11 @@ class Card:
         paragraphs = (p for p in inner if p.tag == "p" and not is_beside_title(p) and not is_title(p))
         texts = map(line_of, [*filter(is_summary, inner), *paragraphs])
         return next((text for text in texts if self._is_subtitle(text)), None)
+
+    @property
+    def is_dated(self) -> bool:
+        texts = islice(self.element.itertext(), _MAX_ELEMENTS)
+        return self.element.find(".//time") is not None or any(map(holds_date, map(str, texts)))
 
     def _is_subtitle(self, text: str) -> bool:
         return is_headline_length(text) and not is_filler(text) and (self.title or "\n") not in text
@@ -102,6 +107,15 @@ class Cards:
                 break
             element = parent
         return self._card(element, link)
+
+    def distinct(self, element: Element) -> list[Card]:
+        """A card for every link below the element. Of its links to one page, a card keeps the main one."""
+        cards: dict[tuple[Element, str], Card] = {}
+        for card in map(self.around, self.links_in(element)):
+            known = cards.setdefault((card.element, card.link.url), card)
+            if known is not card and _prominence(card.link) > _prominence(known.link):
+                cards[card.element, card.link.url] = card
+        return list(cards.values())
 
     def unlinked(self, element: Element, url: str) -> Card:
         """A card whose address stands in an attribute or a script, and not in a link."""

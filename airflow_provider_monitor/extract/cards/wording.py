@@ -19,8 +19,12 @@ _INVITATION = re.compile(
 _TIMESTAMP = re.compile(
     r"""\W*(?:(?:updated\s)?\d+\s?\w+\.?\s(?:ago|read|назад|fa|geleden)|(?:hace|vor|il\sy\sa|há)\s\d+\s?\w+\.?
     |\d+\s?(?:[smhd]|mins?|hrs?)|\d+\s?\w{1,3}前|just\snow|(?:\w+,\s)?(?:\w{3,9}\.?\s\d\d?\w{0,2}|\d\d?\.?\s\w{3,9}\.?),?\s\d{4}
+    (?:\W+(?:\w\w?\s)?\d\d?[:h]\d\d(?:\W+\w+){0,2})?
     |[\d\s:./年月日-]+(?:[ap]m)?)\W*""",
     re.IGNORECASE | re.VERBOSE,
+)
+_DATE = re.compile(
+    r"\d\d?[./-]\d\d?[./-]\d\d|\d{4}[./年-]\d\d?[./月-]\d|\b\d\d?\W{1,2}(?:\w+\W{1,2})?20\d\d\b"
 )
 _COMMENT_COUNT = re.compile(
     r"\W*(?:\d+|no|leave\sa)\s?(?:comm?ent|komm?ent|коммент|repl[iy]|react)\w*\W*", re.IGNORECASE
@@ -36,6 +40,11 @@ def word_count(text: str) -> float:
 def is_headline_length(text: str | None) -> bool:
     """Menu entries, names and labels are shorter than this. Some headlines are too."""
     return bool(text and word_count(text) >= _HEADLINE_WORDS)
+
+
+def holds_date(text: str) -> bool:
+    """Whether a short text prints a day."""
+    return len(text := text.strip()) < 60 and bool(_DATE.search(text))
 
 
 def is_filler(text: str) -> bool:

@@ -1,18 +1,61 @@
 """Finds a listing's articles with no filter."""
 
+from collections import Counter
+from dataclasses import dataclass
+
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.cards.card import Cards
+from airflow_provider_monitor.extract.auto.headlines.candidates import candidates_of
+from airflow_provider_monitor.extract.auto.headlines.verdicts import Segmenter, Verdict, judge
 from airflow_provider_monitor.extract.cards.enhance import headline_of
-from airflow_provider_monitor.extract.cards.wording import is_headline_length
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.titles import Sighting
+from airflow_provider_monitor.model.record import Record
+
+__all__ = ["Explanation", "LeftOut", "Segmenter", "explain_headlines", "find_headlines"]
+
+
+class LeftOut(Record):
+    """A link that was not taken for a story."""
+
+    url: str
+    text: str | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    sightings: list[Sighting]
+    segmenters: dict[str, Segmenter]
+    """What found each story, by URL."""
+    left_out: list[LeftOut]
+    """Every other web page that the listing links to, once."""
+
+    @property
+    def segmenter(self) -> Segmenter | None:
+        """The one that found most."""
+        counts = Counter(self.segmenters.values())
+        return max(counts, key=counts.__getitem__, default=None)
 
 
 def find_headlines(html: Html, config: SectionConfig) -> list[Sighting]:
-    cards = Cards(html)
-    links = [link for link in cards.links_in(html.root) if not link.side_role]
-    return [
-        Sighting(headline_of(cards.around(link), html, config.timezone), link.element)
-        for link in links
-        if link.heading is not None or is_headline_length(link.text)
-    ]
+    """Each appearance of a story, in page order."""
+    return explain_headlines(html, config).sightings
+
+
+def explain_headlines(html: Html, config: SectionConfig) -> Explanation:
+    verdicts = judge(candidates_of(html))
+    cards = [verdict.candidate.card for verdict in verdicts if verdict.segmenter]
+    segmenters = {v.candidate.link.url: v.segmenter for v in reversed(verdicts) if v.segmenter}
+    return Explanation(
+        sightings=[Sighting(headline_of(card, html, config.timezone), card.link.element) for card in cards],
+        segmenters=segmenters,
+        left_out=_left_out([verdict for verdict in verdicts if verdict.candidate.link.url not in segmenters]),
+    )
+
+
+def _left_out(verdicts: list[Verdict]) -> list[LeftOut]:
+    links: dict[str, LeftOut] = {}
+    for verdict in verdicts:
+        link = verdict.candidate.link
+        links.setdefault(link.url, LeftOut(url=link.url, text=link.text, reason=verdict.reason))
+    return list(links.values())

@@ -1,0 +1,102 @@
+"""Decides which links are stories. A link is judged with its like, so a short headline keeps its place."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from statistics import fmean
+
+from airflow_provider_monitor.extract.auto.headlines.candidates import Candidate
+from airflow_provider_monitor.extract.auto.headlines.regions import Region
+from airflow_provider_monitor.extract.auto.headlines.signals import SIGNALS, Signal, veto
+
+_ENOUGH = 2.0
+_GRAVE = -2.0  # no company makes up for a signal of this weight
+_CLUSTER_BONUS = 1.5
+_FEWEST_IN_CLUSTER = 3
+
+
+class Segmenter(StrEnum):
+    SEMANTIC = "semantic"
+    """The markup calls it a heading or an article."""
+    LIST = "list"
+    """It is one of a row of links from one template."""
+    CLUSTER = "cluster"
+    """Its words and its address are like those of stories."""
+
+
+@dataclass(eq=False)
+class Verdict:
+    candidate: Candidate
+    signals: list[Signal]
+    veto: str | None
+    segmenter: Segmenter | None = None
+    """None if the link is no story."""
+
+    @cached_property
+    def score(self) -> float:
+        return sum(signal.weight for signal in self.signals)
+
+    @cached_property
+    def is_suspect(self) -> bool:
+        return any(signal.weight <= _GRAVE for signal in self.signals)
+
+    @property
+    def reason(self) -> str:
+        """Why it was left out."""
+        against = next((signal.reason for signal in self.signals if signal.weight < 0), None)
+        return self.veto or against or "neither its text nor its address is like a story's"
+
+
+def judge(candidates: list[Candidate]) -> list[Verdict]:
+    verdicts = [Verdict(c, [signal for signal in SIGNALS if signal.applies(c)], veto(c)) for c in candidates]
+    lists = _lists(verdicts)
+    for members in lists:
+        _judge_list(members)
+    _admit_kin([verdict for verdict in verdicts if not verdict.veto])
+    if sum(verdict.segmenter is not None for verdict in verdicts) < 2:
+        _admit_best_list(lists)
+    return verdicts
+
+
+def _lists(verdicts: list[Verdict]) -> list[list[Verdict]]:
+    lists = defaultdict(list)
+    for verdict in verdicts:
+        if not verdict.veto:
+            lists[verdict.candidate.template].append(verdict)
+    return list(lists.values())
+
+
+def _judge_list(members: list[Verdict]) -> None:
+    trusted = [member.score for member in members if not member.is_suspect]
+    usual = fmean(trusted or [0])
+    overall = fmean(member.score for member in members)
+    for member in members:
+        score = min(member.score, overall) if member.is_suspect else (member.score + 2 * usual) / 3
+        if score >= _ENOUGH or (member.score >= 2 * _ENOUGH and not member.is_suspect):
+            member.segmenter = _segmenter(member.candidate, len(members))
+
+
+def _admit_kin(verdicts: list[Verdict]) -> None:
+    """Admits doubtful links whose addresses are built like those of the stories found so far."""
+    everyone = Counter(verdict.candidate.address.family for verdict in verdicts if not verdict.is_suspect)
+    stories = Counter(verdict.candidate.address.family for verdict in verdicts if verdict.segmenter)
+    for verdict in verdicts:
+        family = verdict.candidate.address.family
+        is_kin = stories[family] >= max(_FEWEST_IN_CLUSTER, everyone[family] * 0.6)
+        if is_kin and not verdict.segmenter and verdict.score + _CLUSTER_BONUS >= _ENOUGH:
+            verdict.segmenter = Segmenter.CLUSTER
+
+
+def _admit_best_list(lists: list[list[Verdict]]) -> None:
+    """On a small, plain page nothing stands out, yet its one row of links is its stories."""
+    rows = [[member for member in members if not member.is_suspect] for members in lists]
+    worded = [row for row in rows if len(row) >= 2 and fmean(member.score for member in row) > -1.5]
+    for member in max(worded, key=lambda row: fmean(member.score for member in row), default=[]):
+        member.segmenter = _segmenter(member.candidate, 2)
+
+
+def _segmenter(candidate: Candidate, list_length: int) -> Segmenter:
+    if candidate.link.heading is not None or candidate.region is Region.ARTICLE:
+        return Segmenter.SEMANTIC
+    return Segmenter.LIST if list_length > 1 else Segmenter.CLUSTER
