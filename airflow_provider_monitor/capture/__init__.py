@@ -1,0 +1,1 @@
+"""Drafts, migrates and repairs configs, and proves each by running it."""
