@@ -1,28 +1,21 @@
 """Applies a title filter to a listing."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from airflow_provider_monitor.config.filters import Part, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.cards.card import Card, Cards
 from airflow_provider_monitor.extract.cards.enhance import headline_of, machine_date
-from airflow_provider_monitor.extract.cards.json_card import json_parts
-from airflow_provider_monitor.extract.cards.names import is_title
-from airflow_provider_monitor.extract.cards.source_links import SourceLinks
-from airflow_provider_monitor.extract.cards.title import own_title
 from airflow_provider_monitor.extract.dates import parse_date
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.images import image_of
 from airflow_provider_monitor.extract.locate import Match, find_all, locate
 from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.extract.title_matches import Find, Finder
 from airflow_provider_monitor.model.headline import Headline, Pocket
 
 _PARTS = ("title", "subtitle", "date", "image")
-_ADDRESS = re.compile(r"\s*(?:https?:|\.{0,2}/|\?)[^\s<>]*\s*")
 
 
 @dataclass
@@ -36,7 +29,7 @@ class Sighting:
 
 def apply_title_filter(title_filter: TitleFilter, html: Html, config: SectionConfig) -> list[Sighting]:
     """Every story that the filter matches, in page order. Excluded ones are marked, not left out."""
-    finds = _Finder(title_filter, html).finds()
+    finds = Finder(title_filter, html).finds()
     reader = _Reader(title_filter, html, config)
     return [Sighting(reader.headline(find), find.element) for find in finds]
 
@@ -49,135 +42,6 @@ def exclusion(patterns: Iterable[str], headline: Headline) -> str | None:
     return None
 
 
-@dataclass
-class _Find:
-    """A story that a match points to, before its parts are read."""
-
-    url: str
-    scope: Match
-    """Where the filter's part locators look."""
-    card: Card | None
-    element: Element | None
-    stated: Mapping[str, Match] = field(default_factory=dict)
-    """Parts that the filter's own match names, as a regex does with its groups."""
-    implied: Mapping[str, Match] = field(default_factory=dict)
-    """Parts that are known by convention, as the keys of a JSON object are."""
-
-
-class _Finder:
-    """Turns a filter's matches into stories."""
-
-    def __init__(self, title_filter: TitleFilter, html: Html) -> None:
-        self._filter = title_filter
-        self._html = html
-        self._cards = Cards(html)
-        self._source_links = SourceLinks(html, self._cards)
-
-    def finds(self) -> Iterator[_Find]:
-        if self._filter.regex and not self._filter.jmespath:
-            for found in find_all(self._filter.regex, self._html.source):
-                yield from self._in_regex_match(found)
-            return
-        seen: set[Element] = set()
-        for match in locate(self._filter, self._html):
-            for find in self._in_match(match):
-                if match.element is None or find.element not in seen:  # matches may nest
-                    seen.update([] if find.element is None else [find.element])
-                    yield find
-
-    def _in_match(self, match: Match) -> list[_Find]:
-        if match.element is not None:
-            return self._in_element(match, match.element)
-        implied = json_parts(match.data)
-        urls = self._located_urls(match) or self._urls([implied.get("url", match)])
-        if isinstance(match.data, dict | list) or not self._holds_links(match):
-            return [self._off_tree(url, match, implied=implied) for url in urls]
-        return self._in_markup(match)
-
-    def _in_element(self, match: Match, element: Element) -> list[_Find]:
-        located = locate(self._filter.url, self._html, match) if self._filter.url else []
-        if urls := self._urls(located):
-            return self._at_urls(urls, match, element)
-        if self._filter.url and not self._filter.enhance:
-            return []
-        cards = self._cards.at(element)
-        stated = _title_at(element, cards)
-        return [self._in_tree(card, match, len(cards), stated) for card in cards]
-
-    def _at_urls(self, urls: list[str], match: Match, element: Element) -> list[_Find]:
-        wanted = set(urls)
-        if links := [link for link in self._cards.links_in(element) if link.url in wanted]:
-            cards = self._cards.among(links, element)
-            return [self._in_tree(card, match, len(cards), {}) for card in cards]
-        return [_Find(url, match, self._cards.unlinked(element, url), element) for url in urls]
-
-    def _in_tree(self, card: Card, match: Match, stories: int, stated: Mapping[str, Match]) -> _Find:
-        scope = match if stories == 1 else Match(element=card.element)
-        return _Find(card.link.url, scope, card, card.link.element, stated)
-
-    def _in_regex_match(self, found: Any) -> list[_Find]:
-        match = Match(source=found[0], whole=found[0])
-        stated = {name: Match(source=text) for name, text in found.groupdict().items() if text}
-        named = set(found.re.groupindex.values())
-        unnamed = [Match(source=text) for n, text in enumerate(found.groups(), 1) if text and n not in named]
-        if "url" not in found.re.groupindex and unnamed and self._is_address(unnamed[0], match):
-            stated["url"] = unnamed.pop(0)
-        if unnamed and self._holds_links(unnamed[0]) and "url" not in stated:
-            match = Match(source=unnamed[0].source, whole=found[0])
-        elif unnamed:
-            stated.setdefault("title", unnamed[0])
-        if urls := self._located_urls(match) or self._urls([stated["url"]] if "url" in stated else []):
-            return [self._off_tree(url, match, found.start(), stated=stated) for url in urls]
-        return [] if "url" in stated else self._in_markup(match, found.start(), stated)
-
-    def _in_markup(
-        self, match: Match, offset: int | None = None, stated: Mapping[str, Match] | None = None
-    ) -> list[_Find]:
-        """The stories in a piece of markup, which is parsed apart from the page."""
-        cards = self._cards.at(match.tree)
-        finds = [
-            self._in_tree(card, match, len(cards), stated if stated and len(cards) == 1 else {})
-            for card in cards
-        ]
-        for find in finds:
-            link = self._source_links.find(find.url, offset)
-            find.element = link.element if link else None
-            find.card = self._cards.around(link) if link else find.card
-        return finds
-
-    def _off_tree(
-        self, url: str, match: Match, offset: int | None = None, **parts: Mapping[str, Match]
-    ) -> _Find:
-        if link := self._source_links.find(url, offset):
-            return _Find(url, match, self._cards.around(link), link.element, **parts)
-        return _Find(url, match, None, None, **parts)
-
-    def _located_urls(self, match: Match) -> list[str]:
-        return self._urls(locate(self._filter.url, self._html, match)) if self._filter.url else []
-
-    def _urls(self, matches: Iterable[Match]) -> list[str]:
-        spelled = (match for match in matches if not isinstance(match.data, dict | list))
-        urls = (self._html.resolve(match.reference()) for match in spelled)
-        return list(dict.fromkeys(url for url in urls if url and self._cards.leads_away(url)))
-
-    def _holds_links(self, match: Match) -> bool:
-        return "href" in (match.source or "").lower() and match.tree.find(".//a[@href]") is not None
-
-    def _is_address(self, group: Match, whole: Match) -> bool:
-        text = group.source or ""
-        is_href = re.search(
-            rf"""href\s*=\s*["']?{re.escape(text)}["'\s>]""", f"{whole.source} ", re.IGNORECASE
-        )
-        return bool(_ADDRESS.fullmatch(text) or is_href or not (self._holds_links(whole) or " " in text))
-
-
-def _title_at(match: Element, cards: list[Card]) -> dict[str, Match]:
-    """A filter that points at a heading has said which text it means."""
-    is_meant = len(cards) == 1 and is_title(match) and next(match.iter("a"), None) is None
-    title = own_title(match) if is_meant else None
-    return {"title": Match(text=title)} if title else {}
-
-
 class _Reader:
     """Reads a story's parts. A locator beats a regex's group, which beats what `enhance` finds."""
 
@@ -187,13 +51,13 @@ class _Reader:
         self._config = config
         self._pocket = Pocket(**title_filter.pocket.model_dump()) if title_filter.pocket else None
 
-    def headline(self, find: _Find) -> Headline:
+    def headline(self, find: Find) -> Headline:
         parts = {name: value for name in _PARTS if (value := self._part(name, find))}
         headline = self._from_card(find).but(**parts, pocket=self._pocket)
         reason = exclusion(self._filter.exclude, headline)
         return headline.but(excluded=reason) if reason else headline
 
-    def _from_card(self, find: _Find) -> Headline:
+    def _from_card(self, find: Find) -> Headline:
         if find.card is None:
             return Headline(url=find.url)
         if self._filter.enhance:
@@ -202,7 +66,7 @@ class _Reader:
             url=find.url, title=None if self._filter.title else line_of(find.card.link.element) or None
         )
 
-    def _part(self, name: str, find: _Find) -> str | datetime | None:
+    def _part(self, name: str, find: Find) -> str | datetime | None:
         locator: Part | None = getattr(self._filter, name)
         matches = locate(locator, self._html, find.scope) if locator else []
         matches += [find.stated[name]] if name in find.stated else []
@@ -220,8 +84,7 @@ class _Reader:
         if name == "date":
             return self._date(match)
         if name == "image":
-            is_markup = match.element is not None or "<" in (match.source or "")
-            return image_of(match.tree, self._html) if is_markup else self._html.resolve(match.reference())
+            return image_of(match, self._html)
         return match.line()
 
     def _date(self, match: Match) -> datetime | None:

@@ -1,5 +1,6 @@
 """Tells a card's story from the links that only go with it, and one card from the next."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ class Card:
     link: Link
     twins: Sequence[Link]
     """Every link in the card that leads to the story."""
+    page: "Cards"
 
     @cached_property
     def title(self) -> str | None:
@@ -35,7 +37,8 @@ class Card:
         if headed or is_headline_length(plain):
             return headed or plain
         labels = (label_of(link.element) for link in (self.link, *self.twins))
-        return self._unlinked_heading() or plain or next(filter(None, labels), None)
+        worded_here = self._unlinked_heading() or plain
+        return worded_here or self.page.text_for(self.link.url) or next(filter(None, labels), None)
 
     @property
     def subtitle(self) -> str | None:
@@ -83,6 +86,13 @@ class Cards:
     def links_in(self, element: Element) -> Iterator[Link]:
         return filter(None, map(self.link, element.iter("a", "area")))
 
+    def text_for(self, url: str) -> str | None:
+        """The words of the first link to `url` that has any."""
+        return next((link.text for link in self.links_to(url)[:_MAX_LEVELS] if link.text), None)
+
+    def links_to(self, url: str) -> list[Link]:
+        return self._by_url.get(url, [])
+
     def at(self, match: Element) -> list[Card]:
         """The stories of a match, which may be a card, a link, a part of either, or a list of cards."""
         if own := self.link(match) if match.tag == "a" else None:
@@ -119,11 +129,18 @@ class Cards:
 
     def unlinked(self, element: Element, url: str) -> Card:
         """A card whose address stands in an attribute or a script, and not in a link."""
-        return Card(element, Link(element, url), ())
+        return Card(element, Link(element, url), (), self)
+
+    @cached_property
+    def _by_url(self) -> dict[str, list[Link]]:
+        links = defaultdict(list)
+        for link in self.links_in(self._html.root):
+            links[link.url].append(link)
+        return links
 
     def _card(self, element: Element, link: Link) -> Card:
         twins = [other for other in self.links_in(element) if other.url == link.url]
-        return Card(element, link, twins)
+        return Card(element, link, twins, self)
 
     def _holds_only(self, element: Element, link: Link) -> bool:
         return self._is_small(element) and not any(

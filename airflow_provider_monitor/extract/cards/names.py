@@ -28,7 +28,7 @@ _SUMMARY_WORDS = frozenset(
 
 def name_words(element: Element) -> frozenset[str]:
     """The words of its class names: `card__mainTitle` has `card`, `main` and `title`."""
-    return _words(_names(element))
+    return words_in(_names(element))
 
 
 def is_title(element: Element) -> bool:
@@ -55,7 +55,7 @@ def _names(element: Element) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _words(names: str) -> frozenset[str]:
+def words_in(names: str) -> frozenset[str]:
     telling = (name for name in names.split() if not _ABOUT_THE_POST.match(name))
     return frozenset(word.lower() for name in telling for word in _WORD.findall(name))
 
@@ -70,7 +70,7 @@ def _role(names: str) -> str | None:
 def _role_of_name(name: str) -> str | None:
     words = [word.lower() for word in _WORD.findall(name.partition("--")[0].rpartition("__")[2])]
     for word in reversed(words):
-        if word in _TITLE_WORDS:
+        if word in _TITLE_WORDS or (word.endswith("title") and word != "subtitle"):
             return "summary" if "sub" in words else "title"
         if word in _SUMMARY_WORDS:
             return "summary"

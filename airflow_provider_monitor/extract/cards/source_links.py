@@ -25,17 +25,10 @@ class SourceLinks:
 
     def find(self, url: str, offset: int | None = None) -> Link | None:
         """The page's link to `url`. Of several, the first from this offset in the source on."""
-        links = self._by_url.get(url, [])
+        links = self._cards.links_to(url)
         if len(links) < 2 or offset is None:
             return links[0] if links else None
         return links[min(bisect_right(self._offsets[url], offset), len(links) - 1)]
-
-    @cached_property
-    def _by_url(self) -> dict[str, list[Link]]:
-        links = defaultdict(list)
-        for link in self._cards.links_in(self._html.root):
-            links[link.url].append(link)
-        return links
 
     @cached_property
     def _offsets(self) -> dict[str | None, list[int]]:

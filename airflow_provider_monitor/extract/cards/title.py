@@ -53,7 +53,8 @@ def _is_trimming(element: Element) -> bool:
     if is_beside_title(element) or is_for_screen_readers(element):
         return True
     text = "" if len(element) else clean(element.text or "")
-    return len(text) > 4 and is_filler(text)  # a short number may be part of the headline
+    is_stamp = ":" in text or any(map(str.isalpha, text))  # a bare number may be part of the headline
+    return len(text) > 1 and is_stamp and any(map(str.isdigit, text)) and is_filler(text)
 
 
 def _is_broken_by_hand(element: Element) -> bool:

@@ -23,6 +23,7 @@ _TIMESTAMP = re.compile(
     |[\d\s:./年月日-]+(?:[ap]m)?)\W*""",
     re.IGNORECASE | re.VERBOSE,
 )
+_DATELINE = re.compile(r"(?:\S+\s){0,2}\d\d?\s\w+\.?,?\s\d{4}\W+\d\d?[:h]\d\d(?:\s?\|.{1,30})?")
 _DATE = re.compile(
     r"\d\d?[./-]\d\d?[./-]\d\d|\d{4}[./年-]\d\d?[./月-]\d|\b\d\d?\W{1,2}(?:\w+\W{1,2})?20\d\d\b"
 )
@@ -50,7 +51,7 @@ def holds_date(text: str) -> bool:
 def is_filler(text: str) -> bool:
     """Whether it says nothing of a story, as "Read more", "5 min ago" and "12 comments" do."""
     if len(text) > 40:
-        return False
+        return bool(_DATELINE.fullmatch(text))
     return not _LETTER.search(text) or any(
-        pattern.fullmatch(text) for pattern in (_INVITATION, _TIMESTAMP, _COMMENT_COUNT)
+        pattern.fullmatch(text) for pattern in (_INVITATION, _TIMESTAMP, _DATELINE, _COMMENT_COUNT)
     )

@@ -7,11 +7,12 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.headlines.candidates import candidates_of
 from airflow_provider_monitor.extract.auto.headlines.verdicts import Segmenter, Verdict, judge
 from airflow_provider_monitor.extract.cards.enhance import headline_of
+from airflow_provider_monitor.extract.cards.link import Link
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.titles import Sighting
 from airflow_provider_monitor.model.record import Record
 
-__all__ = ["Explanation", "LeftOut", "Segmenter", "explain_headlines", "find_headlines"]
+__all__ = ["Explanation", "LeftOut", "Segmenter", "explain_headlines", "find_headlines", "story_links"]
 
 
 class LeftOut(Record):
@@ -40,6 +41,11 @@ class Explanation:
 def find_headlines(html: Html, config: SectionConfig) -> list[Sighting]:
     """Each appearance of a story, in page order."""
     return explain_headlines(html, config).sightings
+
+
+def story_links(html: Html) -> list[Link]:
+    """The links that `find_headlines` would read."""
+    return [verdict.candidate.link for verdict in judge(candidates_of(html)) if verdict.segmenter]
 
 
 def explain_headlines(html: Html, config: SectionConfig) -> Explanation:

@@ -19,10 +19,11 @@ _NOT_A_PAGE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|svg|xml|rss|atom|zip|exe|apk|mp3|css|js)$|/(?:feed|rss)/?$"
 )
 _SERVICE = re.compile(
-    r"(?<![a-z])(?:about|contact|contacto|kontakt|privacy|privacidad|datenschutz|impressum|terms|cookies?|legal"
+    r"(?:about|contact|contacto|kontakt|privacy|privacidad|datenschutz|impressum|terms|cookies?|legal"
     r"|log-?in|sign-?(?:in|up)|register|account|subscribe|subscriptions?|newsletters?|abo|advertis\w+|careers"
     r"|help|faqs?|search|sitemap|cart|donate)(?![a-z])"
 )
+_ADVERT = re.compile(r"(?:^|/)(?:ads?|adserver|adclick|sponsored|advertorial|partner-content)[./]")
 _SOCIAL = frozenset(
     """facebook twitter x instagram youtube linkedin pinterest tiktok whatsapp telegram t vk weibo
     reddit flipboard threads bsky""".split()  # noqa: SIM905
@@ -76,7 +77,13 @@ class Address:
 
     @property
     def is_service(self) -> bool:
-        return self.slug_words < 5 and not _DAY.search(self.path) and bool(_SERVICE.search(self.path))
+        """A story's own words may hold "help" or "privacy", but then there are more of them."""
+        steps = [step for step in self.path.split("/") if step.count("-") < 3 or step.startswith("terms")]
+        return not _DAY.search(self.path) and any(map(_SERVICE.match, steps))
+
+    @property
+    def is_advert(self) -> bool:
+        return bool(_ADVERT.search(self.path) or self.host.startswith(("ads.", "adserver.")))
 
     @property
     def is_social(self) -> bool:
@@ -86,6 +93,11 @@ class Address:
     def folders(self) -> list[tuple[str, str]]:
         """The host and path of each folder above it."""
         return [(self.host, self.path[: slash.start()]) for slash in re.finditer("/", self.path)]
+
+    @cached_property
+    def has_own_family(self) -> bool:
+        """Whether its family says something. Stories at the top of a site look like any other page."""
+        return self.is_numbered or self.path.count("/") > 1
 
     @cached_property
     def family(self) -> tuple[object, ...]:

@@ -54,17 +54,21 @@ def candidates_of(html: Html) -> list[Candidate]:
     evident = [
         candidate for candidate in candidates if candidate.is_evident and not candidate.link.is_in_prose
     ]
-    regions = Regions([candidate.link.element for candidate in evident])
     publishers = _publishers(Address.of(html.url), evident)
+    evident = [each for each in evident if publishers is None or each.address.publisher in publishers]
+    regions = Regions([candidate.link.element for candidate in evident])
     folders = Counter(folder for candidate in evident for folder in candidate.address.folders)
     texts = Counter(candidate.link.text for candidate in candidates)
+    owners = {candidate.link.text: candidate.link.url for candidate in candidates if candidate.link.text}
     for candidate in candidates:
         address, link = candidate.address, candidate.link
         candidate.region = regions.of(link.element)
         candidate.is_foreign = publishers is not None and address.publisher not in publishers
         candidate.is_folder = not address.query.count("id=") and folders[address.host, address.path] > 0
-        candidate.is_echo = candidate.card.title not in (link.text, None) and texts[candidate.card.title] > 0
-        candidate.is_label = texts[candidate.card.title] > 2 and candidate.words < 5
+        candidate.is_echo = (title := candidate.card.title or "") != link.text and owners.get(
+            title, link.url
+        ) != link.url
+        candidate.is_label = texts[title] > 2 and candidate.words < 5
     return candidates
 
 

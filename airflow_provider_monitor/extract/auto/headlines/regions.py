@@ -47,6 +47,7 @@ class Regions:
         held = Counter(ancestor for link in evident_stories for ancestor in link.iterancestors())
         most = max(_FEWEST_STORIES, len(evident_stories) * 0.6)
         self._wrappers = {element for element, count in held.items() if count >= most}
+        self._lists = {element for element, count in held.items() if count > 1}
         self._known: dict[Element, Region] = {}
 
     def of(self, element: Element) -> Region:
@@ -64,6 +65,8 @@ class Regions:
         if element in self._wrappers or element.tag in ("html", "body", "main"):
             return Region.CONTENT
         own = _marked_as(element)
+        if own is Region.ADVERT and element in self._lists and "sponsored" not in name_words(element):
+            own = None  # a grid of stories that makes room for an advert
         if own is Region.ADVERT or outer is Region.CONTENT:
             return own or outer
         return own if outer is Region.ARTICLE and own is Region.MENU else outer

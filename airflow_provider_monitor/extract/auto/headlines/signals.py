@@ -15,15 +15,15 @@ class Signal:
 
 
 def _is_plain_address(candidate: Candidate) -> bool:
-    return not candidate.address.is_numbered and candidate.address.slug_words < 3
+    return not candidate.address.is_numbered and candidate.address.slug_words < 3 and candidate.words < 4
+
+
+def _heads_an_article(candidate: Candidate) -> bool:
+    return candidate.card.element.tag == "article" and candidate.link.heading is not None
 
 
 def _has_picture(candidate: Candidate) -> bool:
     return candidate.card.element.find(".//img") is not None
-
-
-def _is_dated(candidate: Candidate) -> bool:
-    return candidate.card.is_dated
 
 
 SIGNALS = (
@@ -31,18 +31,19 @@ SIGNALS = (
     Signal(1.0, "has the length of a sentence", lambda c: c.words >= 6),
     Signal(1.0, "is a heading", lambda c: c.link.heading is not None),
     Signal(0.5, "stands in an article element", lambda c: c.region is Region.ARTICLE),
+    Signal(1.5, "is the one heading of an article element", _heads_an_article),
     Signal(0.5, "has a picture", _has_picture),
-    Signal(1.0, "has a date beside it", _is_dated),
+    Signal(1.0, "has a date beside it", lambda c: c.card.is_dated),
     Signal(1.5, "has a date or an id in its address", lambda c: c.address.is_numbered),
     Signal(0.5, "has words in its address", lambda c: c.address.slug_words >= 3),
     Signal(1.0, "has a sentence in its address", lambda c: c.address.slug_words >= 5),
-    Signal(-4.0, "an advert", lambda c: c.region is Region.ADVERT),
+    Signal(-4.0, "an advert", lambda c: c.region is Region.ADVERT or c.address.is_advert),
     Signal(-3.0, "in a menu", lambda c: c.region is Region.MENU),
     Signal(-3.0, "in the footer", lambda c: c.region is Region.FOOTER),
     Signal(-4.0, "on another site", lambda c: c.is_foreign),
     Signal(-4.0, "a link within running text", lambda c: c.link.is_in_prose),
     Signal(-3.0, "a section that holds other stories", lambda c: c.is_folder),
-    Signal(-3.0, "repeats the title of another link", lambda c: c.is_echo),
+    Signal(-5.0, "repeats the title of another link", lambda c: c.is_echo),
     Signal(-2.0, "a service page, such as contact or sign-in", lambda c: c.address.is_service),
     Signal(-2.0, "a social network", lambda c: c.address.is_social),
     Signal(-2.0, "a label that many cards carry", lambda c: c.is_label),

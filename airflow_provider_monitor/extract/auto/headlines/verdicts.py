@@ -12,8 +12,10 @@ from airflow_provider_monitor.extract.auto.headlines.signals import SIGNALS, Sig
 
 _ENOUGH = 2.0
 _GRAVE = -2.0  # no company makes up for a signal of this weight
-_CLUSTER_BONUS = 1.5
-_FEWEST_IN_CLUSTER = 3
+_ALONE = -1.0  # a lone link that is no heading is more often a notice than a story
+_IN_A_ROW = 0.5
+_KIN = 2.0
+_FEWEST_KIN = 2
 
 
 class Segmenter(StrEnum):
@@ -73,8 +75,14 @@ def _judge_list(members: list[Verdict]) -> None:
     overall = fmean(member.score for member in members)
     for member in members:
         score = min(member.score, overall) if member.is_suspect else (member.score + 2 * usual) / 3
-        if score >= _ENOUGH or (member.score >= 2 * _ENOUGH and not member.is_suspect):
+        if score + _company(members) >= _ENOUGH or (member.score >= 2 * _ENOUGH and not member.is_suspect):
             member.segmenter = _segmenter(member.candidate, len(members))
+
+
+def _company(members: list[Verdict]) -> float:
+    if len(members) == 1 and members[0].candidate.link.heading is None:
+        return _ALONE
+    return _IN_A_ROW if len(members) > 2 and fmean(member.candidate.words for member in members) >= 4 else 0
 
 
 def _admit_kin(verdicts: list[Verdict]) -> None:
@@ -83,8 +91,9 @@ def _admit_kin(verdicts: list[Verdict]) -> None:
     stories = Counter(verdict.candidate.address.family for verdict in verdicts if verdict.segmenter)
     for verdict in verdicts:
         family = verdict.candidate.address.family
-        is_kin = stories[family] >= max(_FEWEST_IN_CLUSTER, everyone[family] * 0.6)
-        if is_kin and not verdict.segmenter and verdict.score + _CLUSTER_BONUS >= _ENOUGH:
+        is_kin = stories[family] >= max(_FEWEST_KIN, everyone[family] * 0.6)
+        bonus = _KIN if verdict.candidate.address.has_own_family and not verdict.is_suspect else _KIN / 2
+        if is_kin and not verdict.segmenter and verdict.score + bonus >= _ENOUGH:
             verdict.segmenter = Segmenter.CLUSTER
 
 

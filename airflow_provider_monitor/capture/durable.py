@@ -1,0 +1,151 @@
+"""The ways to name an element in CSS that will still hold after the site's next story or release."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from airflow_provider_monitor.extract.cards.names import HEADINGS, words_in
+from airflow_provider_monitor.extract.html import Element
+
+
+class Step(NamedTuple):
+    """One part of a selector."""
+
+    css: str
+    cost: float
+    """Low for what says most about the element's role, and so changes least."""
+
+
+_MEANINGFUL, _SEMANTIC, _NAMED, _PLAIN, _LAYOUT, _ADDRESS = 1.0, 1.5, 2.0, 2.5, 5.0, 6.0
+
+_SEMANTIC_TAGS = frozenset({*HEADINGS, "article", "main", "aside", "figure", "figcaption", "nav", "time"})
+_ROLE_WORDS = frozenset(
+    """article articles story stories post posts entry news teaser card item headline headlines title heading
+    hed lead hero featured feed river list latest popular promo press release summary content body text
+    main sidebar gallery slide slider caption credit pagination pager next related section""".split()  # noqa: SIM905
+)
+_ROLE_ATTRIBUTES = (
+    "itemprop",
+    "rel",
+    "role",
+    "data-testid",
+    "data-test",
+    "data-component",
+    "data-qa",
+    "data-type",
+)
+
+_IDENTIFIER = re.compile(r"[A-Za-z][\w-]{1,59}", re.ASCII)
+_NUMBERED = re.compile(r"\d.*\d|\d[A-Za-z]|[-_]\d")
+_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}|^(?:css|sc|jsx|svelte|astro|emotion)-")
+# CSS modules and styled components put a hash after a name that the authors chose.
+_HASHED = re.compile(
+    r"([A-Za-z][A-Za-z-]+_{1,2}[A-Za-z-]+_{2,3})[\w-]{5,8}|((?:[A-Z][a-z]+){2,}-)(?:sc-)?[\w-]{5,9}"
+)
+_PASSING = re.compile(
+    r"^(?:category|tag|author|format|status|is|has|no|with|js)[-_]|(?:^|[-_])(?:first|last|odd|even|alt|active"
+    r"|current|selected|open|hidden|visible|loaded|lazy|lazyloaded|hover|sticky|new|today)(?:$|[-_])",
+    re.IGNORECASE,
+)
+_LOOKS = re.compile(
+    r"^(?:[mp][trblxy]?|[dwhu]|f[cswlr]|bg|col|row|span|grid|flex|text|font|items|justify|gap|border|pull|float)"
+    r"(?:$|[-_\d])|^(?:clear\w*|cf|left|right|block|inline|relative|absolute|group|container|wrap\w*|inner|bold)$"
+)
+_FOLDER = re.compile(r"/[a-z][a-z_-]{0,19}(?=/)|/20(?=\d\d/)|[?&][a-z_]*id=", re.IGNORECASE)
+
+
+class Steps:
+    """Names the elements of one page."""
+
+    def __init__(self, root: Element, wanted: Sequence[Element]) -> None:
+        counts = Counter(mark for element in wanted for mark in _address_marks(element))
+        # A folder that few links share is today's topic, and not the place where the site keeps its stories.
+        self._common_marks = {mark for mark, count in counts.items() if count >= max(2, len(wanted) / 3)}
+        self._hashed_prefixes = _hashed_prefixes(root)
+        self._by_class: dict[str, Step | None] = {}
+
+    def of(self, element: Element) -> list[Step]:
+        tag = str(element.tag)
+        if tag in ("html", "body") or not tag.isalnum():
+            return []
+        named = [*filter(None, map(self._class, _class_names(element))), *self._others(element)]
+        if tag in _SEMANTIC_TAGS or tag == "a":
+            named = [Step(step.css if step.css[0] == "#" else tag + step.css, step.cost) for step in named]
+        return [Step(tag, _SEMANTIC if tag in _SEMANTIC_TAGS else _PLAIN), *named]
+
+    def _class(self, name: str) -> Step | None:
+        if name not in self._by_class:
+            if chosen := _chosen_part(name):
+                self._by_class[name] = Step(f'[class*="{chosen}"]', _cost(chosen.rstrip("-_")) + 1)
+            else:
+                self._by_class[name] = Step(f".{name}", _cost(name)) if self._is_durable(name) else None
+        return self._by_class[name]
+
+    def _others(self, element: Element) -> Iterator[Step]:
+        if self._is_durable(name := element.get("id", "")) and not name[-1].isdigit():
+            yield Step(f"#{name}", _cost(name) + 0.25)
+        for attribute in _ROLE_ATTRIBUTES:
+            if self._is_durable(value := element.get(attribute, "")) and not value.startswith("no"):
+                yield Step(f'[{attribute}="{value}"]', _cost(value) + 0.5)
+        yield from (
+            Step(f'[href*="{mark}"]', _ADDRESS)
+            for mark in _address_marks(element)
+            if mark in self._common_marks
+        )
+
+    def _is_durable(self, name: str) -> bool:
+        if not _IDENTIFIER.fullmatch(name) or name.rpartition("-")[0] in self._hashed_prefixes:
+            return False
+        if _NUMBERED.search(name) or _UNSPEAKABLE.search(name) or _PASSING.search(name):
+            return False
+        return not any(map(_is_scrambled, re.split("[-_]+", name)))
+
+
+def _class_names(element: Element) -> list[str]:
+    """Beside a styled component's name stands a second hash, which may look like a word."""
+    names = element.get("class", "").split()
+    is_styled = any(name.startswith("sc-") or _chosen_part(name) for name in names)
+    return [name for name in names if not (is_styled and name.isalpha() and len(name) < 8)]
+
+
+def _chosen_part(name: str) -> str | None:
+    """What stands before the hash, in a name that ends with one."""
+    hashed = _HASHED.fullmatch(name)
+    chosen = hashed and (hashed[1] or hashed[2])
+    return chosen if chosen and not re.fullmatch(r"[a-z_-]+", name.removeprefix(chosen)) else None
+
+
+def _address_marks(element: Element) -> list[str]:
+    """The folders and parameter names of a link, and the century of a dated one."""
+    path = re.sub(r"^(?:\w+:)?//[^/]*", "", element.get("href", ""))
+    marks = (found[0].lstrip("?&") for found in _FOLDER.finditer(path) if found[0].count("-") < 2)
+    return list(dict.fromkeys(mark + "/" * mark[-1].isalpha() for mark in marks))
+
+
+def _cost(name: str) -> float:
+    if _LOOKS.search(name) or name[-1].isdigit():
+        return _LAYOUT
+    is_variant = "--" in name  # editors switch a card between its variants
+    return (_MEANINGFUL if words_in(name) & _ROLE_WORDS else _NAMED) + is_variant
+
+
+def _is_scrambled(word: str) -> bool:
+    """Short and of mixed case, as `kPbZBw` is, and unlike `newsBox`."""
+    is_mixed = not (word[1:].islower() or word.isupper())
+    return 4 < len(word) < 8 and is_mixed and not words_in(word) & _ROLE_WORDS
+
+
+def _hashed_prefixes(root: Element) -> set[str]:
+    """Where `x-1g8nl1f` and many like it occur, `x-ajoobg` is a hash too."""
+    endings = defaultdict(set)
+    for names in set(root.xpath("//@class", smart_strings=False)):
+        for name in names.split():
+            prefix, _, ending = name.rpartition("-")
+            endings[prefix].add(ending)
+    return {
+        prefix
+        for prefix, found in endings.items()
+        if prefix
+        and sum(bool(re.search(r"\d[a-z]\w\w", ending)) for ending in found) >= max(3, len(found) / 3)
+    }

@@ -1,0 +1,89 @@
+"""Drafts the title filters of a listing, and proves them by running them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from airflow_provider_monitor.capture.selectors import derive_selectors
+from airflow_provider_monitor.config.filters import TitleFilter
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.auto.headlines import story_links
+from airflow_provider_monitor.extract.cards.card import Cards
+from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.titles import Sighting, apply_title_filter
+from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.model.urls import url_key
+
+_FEWEST_STORIES = 2
+_MOST_FILTERS = 12
+_COMES_AND_GOES = re.compile(r"breaking|alert|banner|ticker|urgent|(?<![a-z])live", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class TitleDraft:
+    filters: tuple[TitleFilter, ...] = ()
+    sightings: tuple[Sighting, ...] = ()
+    """What the filters gave when they were run, filter by filter."""
+    coverage: float = 0.0
+    """The share of the wanted stories that they gave."""
+    missed: tuple[str, ...] = ()
+    """Wanted URLs that no filter gave."""
+    extra: tuple[str, ...] = ()
+    """URLs that they gave unasked."""
+    reason: str | None = None
+    """Why there is no filter."""
+
+
+def draft_title_filters(
+    html: Html, config: SectionConfig, wanted: Iterable[str] | None = None, hint: str | None = None
+) -> TitleDraft:
+    """The fewest filters for the page's articles, or for the `wanted` URLs.
+
+    A `hint` is a CSS selector for the cards. It becomes the only filter, and coverage shows what it misses.
+    """
+    stories = story_links(html)
+    urls = {url_key(url): url for url in ((link.url for link in stories) if wanted is None else wanted)}
+    filters = [_hinted(hint)] if hint else _derived(html, stories, set(urls))
+    sightings = [sighting for each in filters for sighting in apply_title_filter(each, html, config)]
+    found = {url_key(sighting.headline.url): sighting.headline.url for sighting in sightings}
+    if len(found) < _FEWEST_STORIES:
+        return TitleDraft(missed=tuple(urls.values()), reason=_why_not(len(urls), len(found), hint))
+    return TitleDraft(
+        filters=tuple(filters),
+        sightings=tuple(sightings),
+        coverage=len(urls.keys() & found.keys()) / len(urls) if urls else 1.0,
+        missed=tuple(url for key, url in urls.items() if key not in found),
+        extra=tuple(url for key, url in found.items() if key not in urls),
+    )
+
+
+def _hinted(hint: str) -> TitleFilter:
+    try:
+        return TitleFilter(css=hint)
+    except ValidationError as error:
+        raise UsageError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+
+
+def _derived(html: Html, stories: list[Link], keys: set[str]) -> list[TitleFilter]:
+    """Every appearance is wanted: a side list that repeats the grid today has other stories tomorrow."""
+    cards = Cards(html)
+    wanted = [link for link in stories if url_key(link.url) in keys]
+    if unseen := keys - {url_key(link.url) for link in wanted}:
+        wanted += [card.link for card in cards.distinct(html.root) if url_key(card.link.url) in unseen]
+    avoid = [link.element for link in cards.links_in(html.root) if url_key(link.url) not in keys]
+    selectors = derive_selectors([link.element for link in wanted], avoid, limit=_MOST_FILTERS)
+    return [
+        TitleFilter(css=css, optional=place > 0 and bool(_COMES_AND_GOES.search(css)))
+        for place, css in enumerate(selectors)
+    ]
+
+
+def _why_not(wanted: int, found: int, hint: str | None) -> str:
+    if hint:
+        return f"`{hint}` matches {'only one story' if found else 'no story'}; a filter needs two"
+    if wanted < _FEWEST_STORIES:
+        return f"the page links to {'only one article' if wanted else 'no article'}; a filter needs two"
+    return f"no durable selector matches two of the {wanted} articles without the page's other links"
