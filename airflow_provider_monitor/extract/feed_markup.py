@@ -21,6 +21,8 @@ _ROOTS = frozenset({"rss", "feed", "RDF", "urlset", "sitemapindex"})
 _FIRST_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?!br?\b)(?P<name>[A-Za-z][\w.:-]*)", re.DOTALL)
 _LITERAL = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
 _LOOSE_AMPERSAND = re.compile(rf"{_LITERAL}|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{{1,32}};)?", re.DOTALL)
+# One that is left open swallows the entries after it, up to the end of the next.
+_CLOSED_LITERAL = re.compile(rb"<!\[CDATA\[(?:(?!<!\[CDATA\[).)*?\]\]>|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -33,7 +35,7 @@ class FeedMarkup:
 
     def expect(self, found: int, *tags: str) -> None:
         """Forgiving parsers skip what they cannot follow, so their entries are counted against the source."""
-        source = re.sub(rb"(?s)<!\[CDATA\[(?:(?!<!\[CDATA\[).)*?\]\]>|<!--.*?(?:-->|\Z)", b"", self.xml)
+        source = _CLOSED_LITERAL.sub(b"", self.xml)
         written = len(re.findall(rf"<(?:{'|'.join(tags)})[\s>]".encode(), source))
         if found < written:
             raise ExtractionError(f"the feed's XML is broken: only {found} of {written} entries can be read")

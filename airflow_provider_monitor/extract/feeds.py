@@ -139,17 +139,15 @@ def _parse_syndication(markup: FeedMarkup) -> Any:
         parsed = feedparser.parse(io.BytesIO(markup.xml), sanitize_html=False, resolve_relative_uris=False)
     except Exception as error:  # its fallback for broken XML fails in many ways of its own
         raise ExtractionError(f"the feed cannot be read: {error!r}") from None
-    if parsed.bozo:
-        markup.expect(len(parsed.entries), "item", "entry")
+    markup.expect(len(parsed.entries), "item", "entry")
     return parsed
 
 
 def _link(entry: Any, base: str) -> str | None:
     """A guid never identifies a story, since sites reuse them, but it may be the only address given."""
-    link = entry.get("feedburner_origlink") or entry.get("link")
-    if link and (entry.get("links") or not entry.get("guidislink")) and (url := _address(link, base)):
-        return url
-    return resolve(entry.get("id", ""))
+    has_link = any(link.get("rel") == "alternate" for link in entry.get("links", ()))
+    link = entry.get("feedburner_origlink") or (entry.get("link") if has_link else None)
+    return _address(link, base) or resolve(entry.get("id", ""))
 
 
 def _text(detail: Any) -> str | None:

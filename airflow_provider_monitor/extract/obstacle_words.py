@@ -23,43 +23,55 @@ MISSING_HEADING = _any_of(
     r"(?:nicht gefunden(?: werden)?|nicht (?:mehr )?verfügbar|existiert nicht(?: mehr)?)",
     r"(?:page|article) (?:introuvable|non trouvée?|inexistante?)",
     r"(?:cette|la) page (?:demandée )?(?:n'existe (?:pas|plus)|est introuvable)",
-    r"(?:(?:la|esta|a) )?p[áa]gina (?:que buscas? )?(?:no|não|non) (?:encontrada|trovata|existe|esiste|disponible)",
+    r"(?:(?:la|esta|a) )?p[áa]gina (?:que buscas? )?(?:no|não|non)"
+    r" (?:encontrada|trovata|existe|esiste|disponible)",
     r"no se (?:ha encontrado|encontró|encuentra) la página|pagina niet gevonden",
     r"nie znaleziono strony|strona nie (?:istnieje|została znaleziona)|stránka nenalezena",
-    r"sidan (?:hittades inte|kunde inte hittas|finns inte)|siden (?:ble|blev) ikke fun[nd]et|sivua ei löy(?:dy|tynyt)",
+    r"sidan (?:hittades inte|kunde inte hittas|finns inte)|siden (?:ble|blev) ikke fun[nd]et",
+    r"sivua ei löy(?:dy|tynyt)",
     r"страница не (?:найдена|существует)|сторінку не знайдено|sayfa bulunamad[ıi]|halaman tidak ditemukan",
     r"(?:お探しの)?ページ[がは]見つかりません(?:でした)?|[页頁]面(?:不存在|未找到)|找不到(?:[页頁]面|[网網][页頁])",
     r"페이지를 찾을 수 없습니다|الصفحة غير موجودة",
 )
 CHALLENGE_HEADING = _any_of(
-    r"just a moment|one more step|attention required|access denied|security check|request (?:blocked|rejected)",
+    r"just a moment|one more step|attention required|access denied|security check",
+    r"request (?:blocked|rejected)",
     r"access to this page has been denied|you have been blocked|pardon our interruption|captcha|ddos-guard",
-    r"checking (?:your browser|if the site connection is secure).{0,60}|(?:human|bot) verification|robot check",
-    r"(?:please )?(?:verify(?:ing)?|confirm|prove|making sure) (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot)",
+    r"checking (?:your browser|if the site connection is secure).{0,60}|(?:human|bot) verification",
+    r"robot check",
+    r"(?:please )?(?:verify(?:ing)?|confirm|prove|making sure) (?:that )?you(?: are|'re)"
+    r" (?:a )?(?:human|not a (?:ro)?bot)",
     r"are you (?:a )?(?:human|(?:ro)?bot)",
-    r"nur einen moment|einen moment bitte|zugriff verweigert|sicherheitsüberprüfung|sind sie ein (?:mensch|roboter)",
+    r"nur einen moment|einen moment bitte|zugriff verweigert|sicherheitsüberprüfung",
+    r"sind sie ein (?:mensch|roboter)",
     r"un instant|accès refusé|êtes-vous un (?:humain|robot)|un momento|acceso denegado|eres un robot",
     r"um momento|acesso negado|ci siamo quasi|accesso negato|even geduld|toegang geweigerd",
     r"один момент|доступ запрещ[её]н|вы не робот|проверка браузера|しばらくお待ちください|请稍候|安全验证",
 )
 CHALLENGE_TALK = _any_of(
-    r"captcha|robot|\bbots?\b|\bhuman(?:o|e)?\b|humain|mensch|umano|automat|javascript|browser|navigateur|navegador",
+    r"captcha|robot|\bbots?\b|\bhuman(?:o|e)?\b|humain|mensch|umano|automat|javascript|browser",
+    r"navigateur|navegador",
     r"ray id|reference #|permission to access|security service|support id|робот|браузер|验证|人間",
 )
 CONSENT_HEADING = _any_of(
     r"(?:manage )?your (?:privacy |cookie )?(?:choices|privacy|consent)(?: matters| is important to us)?",
     r"we (?:value|respect|care about) your privacy|before you continue(?: to .{1,30})?|consent(?: required)?",
-    r"(?:cookie|privacy) (?:consent|settings|preferences|notice|wall|gate)|(?:we|this (?:web)?site) uses? cookies",
+    r"(?:cookie|privacy) (?:consent|settings|preferences|notice|wall|gate)",
+    r"(?:we|this (?:web)?site) uses? cookies",
     r"bevor sie (?:fortfahren|zu .{1,30} weitergehen)|(?:datenschutz|cookie|privatsphäre)-?einstellungen",
     r"wir (?:verwenden|nutzen) cookies|ihre (?:zustimmung|einwilligung|privatsphäre)(?: ist uns wichtig)?",
-    r"avant de continuer|vos choix|nous utilisons des cookies|nous respectons votre vie privée|gestion des cookies",
+    r"avant de continuer|vos choix|nous utilisons des cookies|nous respectons votre vie privée",
+    r"gestion des cookies",
     r"antes de continuar|(?:tu|su) privacidad(?: es importante.{0,20})?|valoramos (?:tu|su) privacidad",
-    r"(?:usamos|utilizamos) cookies|(?:a )?sua privacidade|prima di continuare|(?:rispettiamo )?la tua privacy",
-    r"voordat je verdergaat|(?:jouw|uw) privacy(?:-?instellingen)?|wij gebruiken cookies|cookie-?instellingen",
+    r"(?:usamos|utilizamos) cookies|(?:a )?sua privacidade|prima di continuare",
+    r"(?:rispettiamo )?la tua privacy",
+    r"voordat je verdergaat|(?:jouw|uw) privacy(?:-?instellingen)?|wij gebruiken cookies",
+    r"cookie-?instellingen",
     r"(?:cenimy|szanujemy) twoją prywatność|vi använder cookies|мы используем (?:файлы )?cookies?",
 )
 CONSENT_TALK = _any_of(
-    r"cookie|consent|privac|personal data|tracking|datenschutz|einwillig|zustimm|vie privée|toestemming|prywatno"
+    r"cookie|consent|privac|personal data|tracking|datenschutz|einwillig|zustimm|vie privée|toestemming",
+    r"prywatno",
 )
 AGREEMENT = _any_of(
     r"\b(?:agree|accept|allow|consent|akzept|zustimm|einverstanden|acept|aceit|accett|akkoord|akcept|zgadzam"
@@ -73,15 +85,16 @@ CONSENT_ADDRESS = re.compile(
     r"(?:my|collect|cookie-?)?consent|cookie-?wall|cookies?|privacy-?(?:gate|wall)|gdpr|guce|zustimmung"
 )
 LOGIN_ADDRESS = re.compile(r"log-?in|sign[-_]?in|sso|auth|authorize|anmelden|connexion")
-MISSING_ADDRESS = re.compile(r"404|(?:page-?)?not-?found|error-?404|error")
+MISSING_ADDRESS = re.compile(r"404|(?:page-?)?not-?found|error-?404|errors?")
 
 CHALLENGE_CODE = (
     b"_cf_chl_opt",
     b"cf-browser-verification",
-    b"captcha-delivery.com",
+    b"captcha-delivery.com/c.js",
+    b"captcha-delivery.com/i.js",
     b"px-captcha",
     b"Incapsula incident",
-    b"AwsWafIntegration",
+    b"window.gokuProps",
     b"anubis_challenge",
     b"sec-if-cpt-container",
 )

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from airflow_provider_monitor.config.fetching import Pagination
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.locate import links
+from airflow_provider_monitor.extract.locate import links, locate
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.urls import url_key
 
-_PAGE = r"(?:page|paged|pg|pagina|pagenum|pageno|page_no|page_num|pagenumber|seite|strona|sayfa|sida|side|halaman)"
+_PAGE = r"(?:page|paged|pg|pagina|page_?(?:no|num|number)|seite|strona|sayfa|sida|side|halaman)"
 _ENDING = r"(?P<ending>/|\.[a-z]{3,5})?"
 _NAMED_PAGE_ONE = re.compile(
     rf"(?<=[?&]){_PAGE}=1(?:&|$)|[/_,-]{_PAGE}[/_-]?1(?={_ENDING}(?:\?|$))", re.IGNORECASE
@@ -28,7 +28,10 @@ def next_listing_page(html: Html, pagination: Pagination | None) -> str | None:
 def next_article_page(html: Html, first_url: str, number: int, config: SectionConfig) -> str | None:
     """The URL of page `number` of the article that starts at `first_url`. `html` is the page before."""
     locators = [each.next for each in config.filters.content]
-    found = _elsewhere([url for each in locators if each for url in links(each, html)], html.url, first_url)
+    matches = (match for each in locators if each for match in locate(each, html))
+    # Pagers count from 0 or from 1, so only its label tells that `?page=1` is the first page again.
+    urls = [url for match in matches if match.line() != "1" and (url := html.resolve(match.reference()))]
+    found = _elsewhere(urls, html.url, first_url)
     if url := _following(found, first_url, html.url):
         return url
     return None if locators and all(locators) else _plainly_numbered(html, first_url, number)
@@ -56,8 +59,6 @@ def _following(urls: list[str], first_url: str, current_url: str) -> str | None:
     current = _page_number(current_url, first_url) or 0
     numbers = {url: _page_number(url, first_url) for url in urls}
     later = sorted((number, url) for url, number in numbers.items() if number and number > current)
-    if len(later) > 1 and later[0][0] == 1:
-        del later[0]  # the first page again, under its number
     return later[0][1] if later else next((url for url in urls if numbers[url] is None), None)
 
 
@@ -69,7 +70,7 @@ def _plainly_numbered(html: Html, first_url: str, number: int) -> str | None:
 
 
 def _links_ending_in(number: int, html: Html) -> Iterator[tuple[Element, str]]:
-    ends_so = re.compile(rf"{number}(?<!\d{number}){_ENDING}(?:[?&#]|$)").search
+    ends_so = re.compile(rf"{number}(?<!\d{number}){_ENDING}(?:[?&]|$|#(?!comment))").search
     for link in html.root.iter("link", "a"):
         if ends_so(reference := link.get("href", "")) and (url := html.resolve(reference)):
             yield link, url

@@ -47,7 +47,10 @@ def _only_counts_visits(script: Element) -> bool:
 
 def _is_masthead(element: Element) -> bool:
     """A shell is often sent with the name of the site or the section."""
-    return element.tag in ("h1", "header") or next(element.iterancestors("h1", "header"), None) is not None
+    around = {element.tag, *(ancestor.tag for ancestor in element.iterancestors())}
+    if "article" in around or ("a" in around and "header" not in around):
+        return False
+    return not around.isdisjoint(("header", "h1", "h2"))
 
 
 def _is_empty_mount(element: Element) -> bool:

@@ -21,6 +21,15 @@ if TYPE_CHECKING:
 
 _VIEWPORT: ViewportSize = {"width": 1366, "height": 900}
 _SECONDS_TO_ANSWER = 15
+_DISABLED_FEATURES = (
+    # These build a frame for each page, a spare process, and an address bar that nobody sees.
+    "RenderDocument,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    # Chromium takes only the last such list, so ours repeats what matters of Playwright's.
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "ThirdPartyStoragePartitioning,Translate"
+)
 _SWITCHES = (
     # Only the proxy resolves names, so Chromium's own calls home and DNS prefetches lead nowhere.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -31,6 +40,7 @@ _SWITCHES = (
     "--disable-remote-fonts",
     "--autoplay-policy=user-gesture-required",
     "--disable-gpu",
+    f"--disable-features={_DISABLED_FEATURES}",
 )
 
 

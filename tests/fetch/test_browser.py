@@ -74,7 +74,7 @@ def test_headlines_that_are_on_their_way_are_waited_for(reader, site):
 def test_patience_lasts_while_a_request_is_pending_and_ends_when_the_page_has_stopped(reader, site):
     site.add("/slow", "slow", delay=4)
     ask = "const x = new XMLHttpRequest; x.open('GET', '/slow'); x.onload = () => add(x.response); x.send()"
-    clock = "<p id=c>Quiet day</p><b></b><script>setInterval(() => c.nextSibling.innerText = Date.now(), 50)</script>"
+    clock = "<p>Quiet day</p><b id=c></b><script>setInterval(() => c.innerText = Date.now(), 50)</script>"
 
     async def load(url):
         async with reader.browser.open(url, Role.LISTING, shows("a")) as tab:
@@ -155,9 +155,12 @@ def test_consent_is_given_on_the_page_and_in_a_frame(reader, site):
 
 
 def test_pictures_media_fonts_pop_ups_and_workers_are_not_loaded(reader, site):
-    body = """<style>@font-face {font-family: f; src: url(/font)} p {font-family: f; background: url(/bg)}</style>
-        <p>Text</p><img src=/picture><video src=/film autoplay muted></video><audio src=/sound preload></audio>
-        <script>alert(1); confirm(2); window.open("/pop-up"); navigator.serviceWorker.register("/worker")</script>
+    body = """<style>@font-face {font-family: f; src: url(/font)}
+        p {font-family: f; background: url(/bg)}</style>
+        <p>Text</p><img src=/picture><video src=/film autoplay muted></video>
+        <audio src=/sound preload></audio>
+        <script>alert(1); confirm(2); window.open("/pop-up");
+        navigator.serviceWorker.register("/worker")</script>
         <script>setTimeout(() => {}, 500)</script>"""
     reader.render(site.add("/", body))
     assert set(site.paths()) - {"/favicon.ico"} == {"/"}
@@ -244,11 +247,15 @@ def test_a_page_reaches_no_private_address(reader, site, private):
     with socket.socket(type=socket.SOCK_DGRAM) as udp:
         udp.bind(("127.0.0.2", 0))
         udp.setblocking(False)
-        body = f"""<iframe src={secret}></iframe><script src={secret}></script><link rel=preconnect href={secret}>
+        body = f"""<iframe src={secret}></iframe><script src={secret}></script>
+            <link rel=preconnect href={secret}>
             <script>fetch("{secret}"); new WebSocket("{secret.replace("http", "ws")}");
-            navigator.sendBeacon("{secret}"); new Worker(URL.createObjectURL(new Blob(["fetch('{secret}')"])));
-            const call = new RTCPeerConnection({{iceServers: [{{urls: "stun:127.0.0.2:{udp.getsockname()[1]}"}}]}});
-            call.createDataChannel(""); call.setLocalDescription(); setTimeout(() => add("done"), 800)</script>"""
+            navigator.sendBeacon("{secret}");
+            new Worker(URL.createObjectURL(new Blob(["fetch('{secret}')"])));
+            const call = new RTCPeerConnection(
+                {{iceServers: [{{urls: "stun:127.0.0.2:{udp.getsockname()[1]}"}}]}});
+            call.createDataChannel(""); call.setLocalDescription();
+            setTimeout(() => add("done"), 800)</script>"""
         assert texts(reader.render(site.add("/", ADD + body), "a"), "a") == ["done"]
         with pytest.raises(BlockingIOError):
             udp.recv(1)

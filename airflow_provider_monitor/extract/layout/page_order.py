@@ -32,12 +32,8 @@ def headings_before(
 
 
 def is_marked_hidden(element: Element) -> bool:
-    """Whether the markup hides the element, and not a whole block or page that a script will show."""
-    return (
-        element.get("hidden") is not None
-        or bool(_HIDING_STYLE.search(element.get("style", "")))
-        or next(element.iterancestors("template"), None) is not None
-    )
+    is_hidden = element.tag == "template" or element.get("hidden") is not None
+    return is_hidden or bool(_HIDING_STYLE.search(element.get("style", "")))
 
 
 def is_sidebar(element: Element) -> bool:
@@ -50,7 +46,7 @@ def _box_of(heading: Element, held: Mapping[Element, list[Element]]) -> Element:
     for block in heading.iterancestors():
         stories = stories_among(link for link in held.get(block, ()) if link not in own)
         # One link beside a heading may be its "see all", so that alone does not make a box.
-        if stories > 1 or is_sidebar(block) or (stories and _is_column(block)):
+        if stories > 1 or is_sidebar(block) or is_marked_hidden(block) or (stories and _is_column(block)):
             return block
     return [*lineage(heading)][-1]
 

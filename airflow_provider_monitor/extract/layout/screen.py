@@ -86,7 +86,7 @@ class _Screen:
         return _Reach(heading, box.top, start, end, block, column)
 
     def nearest(self, link: Element, reaches: Sequence[_Reach]) -> _Reach | None:
-        """The heading of the link's own column comes first: a floated sidebar lies under those of the page."""
+        """A heading in the link's own column comes first: a floated sidebar lies under the page's too."""
         around = set(lineage(link))
         reaching = (reach for reach in reaches if self._reaches(reach, self._box(link), around))
         return max(
