@@ -88,11 +88,7 @@ class Steps:
         for attribute in _ROLE_ATTRIBUTES:
             if self._is_durable(value := element.get(attribute, "")) and not value.startswith("no"):
                 yield Step(f'[{attribute}="{value}"]', _cost(value) + 0.5)
-        yield from (
-            Step(f'[href*="{mark}"]', _ADDRESS)
-            for mark in _address_marks(element)
-            if mark in self._common_marks
-        )
+        yield from (Step(mark, _ADDRESS) for mark in _address_marks(element) if mark in self._common_marks)
 
     def _is_durable(self, name: str) -> bool:
         if not _IDENTIFIER.fullmatch(name) or name.rpartition("-")[0] in self._hashed_prefixes:
@@ -117,10 +113,12 @@ def _chosen_part(name: str) -> str | None:
 
 
 def _address_marks(element: Element) -> list[str]:
-    """The folders and parameter names of a link, and the century of a dated one."""
-    path = re.sub(r"^(?:\w+:)?//[^/]*", "", element.get("href", ""))
-    marks = (found[0].lstrip("?&") for found in _FOLDER.finditer(path) if found[0].count("-") < 2)
-    return list(dict.fromkeys(mark + "/" * mark[-1].isalpha() for mark in marks))
+    """Selectors for a link's folders and parameters, the century of its date, and its being local."""
+    href = element.get("href", "")
+    path = re.sub(r"^(?:\w+:)?//[^/]*", "", href)
+    parts = (found[0].lstrip("?&") for found in _FOLDER.finditer(path) if found[0].count("-") < 2)
+    marks = [f'[href*="{part}{"/" * part[-1].isalpha()}"]' for part in dict.fromkeys(parts)]
+    return [*marks, '[href^="/"]'] if href == path and href.startswith("/") else marks
 
 
 def _cost(name: str) -> float:

@@ -1,6 +1,6 @@
 """Derives a few durable CSS selectors from elements to match and elements to avoid.
 
-Sets of elements are the bits of an integer, so that thousands of selectors can be weighed without running them.
+A set of elements is the bits of an integer, so thousands of selectors are weighed without running them.
 """
 
 from collections import defaultdict
@@ -15,8 +15,9 @@ from airflow_provider_monitor.extract.locate import select
 _NEAR_LEVELS = 3
 _CONTEXT_STEPS = 16
 _SAMPLES = 6
-# A broad selector that is nearly clean comes first. Later, one wanted element is worth two wrong ones.
-_PRICES_OF_A_MISTAKE = (4.0, 0.49)
+_BARE_TAG_COST = 10.0  # `a` alone is the last resort: it will match whatever the site adds
+# A broad selector that is nearly clean comes first. Later, a wanted element outweighs a wrong one.
+_PRICES_OF_A_MISTAKE = (4.0, 0.9)
 _SHARE_PER_COST = 0.06  # a selector may match this much less, for each point by which it is more durable
 
 
@@ -114,8 +115,7 @@ class _Pool:
         ancestors = list(element.iterancestors())
         for own in self._steps_of(element):
             alone = _Option(own.css, 0.0 if own.css == "a" else own.cost, self._own[own.css])
-            if own.css not in ("a", "div", "span", "p"):
-                yield alone
+            yield alone._replace(cost=_BARE_TAG_COST) if own.css in ("a", "div", "span", "p") else alone
             yield from self._in_context(alone, ancestors)
             for level, ancestor in enumerate(ancestors[:_NEAR_LEVELS]):
                 for near in self._narrowed(alone, ancestor, is_parent=level == 0):

@@ -17,6 +17,7 @@ from airflow_provider_monitor.model.urls import url_key
 # Bounds on how far we look around one link. They keep the work linear on any page.
 _MAX_LEVELS = 6
 _MAX_ELEMENTS = 150
+_MAX_TWINS = 8
 _NEVER_A_CARD = frozenset({"html", "body", "main"})
 
 
@@ -29,16 +30,22 @@ class Card:
     page: "Cards"
 
     @cached_property
-    def title(self) -> str | None:
-        """A heading beats the link's plain text, which may be a caption or a summary."""
+    def printed_title(self) -> str | None:
+        """The title on the card. A heading beats a link's plain text, which may be a caption or a summary."""
         worded = [link for link in (self.link, *self.twins) if link.text]
         headed = next((link.text for link in worded if link.heading is not None), None)
         plain = next((link.text for link in worded), None)
         if headed or is_headline_length(plain):
             return headed or plain
-        labels = (label_of(link.element) for link in (self.link, *self.twins))
-        worded_here = self._unlinked_heading() or plain
-        return worded_here or self.page.text_for(self.link.url) or next(filter(None, labels), None)
+        return self._unlinked_heading() or plain
+
+    @cached_property
+    def title(self) -> str | None:
+        labels = filter(None, (label_of(link.element) for link in (self.link, *self.twins)))
+        title = self.printed_title or self.page.text_for(self.link.url) or next(labels, None)
+        if title or self.link.heading is None:
+            return title
+        return line_of(self.link.element) or None  # a heading may be only a number or a date
 
     @property
     def subtitle(self) -> str | None:
@@ -88,7 +95,7 @@ class Cards:
 
     def text_for(self, url: str) -> str | None:
         """The words of the first link to `url` that has any."""
-        return next((link.text for link in self.links_to(url)[:_MAX_LEVELS] if link.text), None)
+        return next((link.text for link in self.links_to(url)[:_MAX_TWINS] if link.text), None)
 
     def links_to(self, url: str) -> list[Link]:
         return self._by_url.get(url, [])
@@ -204,7 +211,10 @@ def _are_peers(one: Link, other: Link) -> bool:
     """Whether one template made both links."""
     if _tags(one.element.iterancestors()) != _tags(other.element.iterancestors()):
         return one.shape == other.shape and one.heading is not None
-    return one.shape == other.shape or one.element.getparent() is not other.element.getparent()
+    if one.element.getparent() is not other.element.getparent():
+        return True
+    is_kicker = is_headline_length(other.text) and len(one.shape) <= 2  # a short link to the top of the site
+    return one.shape == other.shape and not is_kicker
 
 
 def _tags(ancestors: Iterable[Element]) -> list[object]:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from airflow_provider_monitor.extract.cards.names import is_title, name_words
 from airflow_provider_monitor.extract.cards.title import own_title
-from airflow_provider_monitor.extract.cards.wording import is_headline_length, word_count
+from airflow_provider_monitor.extract.cards.wording import holds_date, is_headline_length, word_count
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.text import BLOCK_TAGS
 
@@ -35,6 +35,8 @@ _ROLE_BY_URL = {
     ),
     PAGINATION: re.compile(r"/(?:page|pagina|seite)[/-]?\d+/?(?:\?|$)|[?&](?:page|paged|pagina)=\d+$"),
 }
+# A sentence runs into the link. After a time, a colon or a dash, a headline begins.
+_RUNS_ON = re.compile(r"[^\W\d][,.(\"“]?\s*\Z")
 _ROLE_BY_NAME = {
     TAG: {"tag", "tags", "category", "categories", "cat", "kicker", "topic", "rubric", "eyebrow"},
     AUTHOR: {"author", "authors", "byline", "avatar"},
@@ -78,7 +80,9 @@ class Link:
             return False
         previous = self.element.getprevious()
         before = parent.text if previous is None else "" if previous.tag in BLOCK_TAGS else previous.tail
-        return word_count(before or "") >= 2 and word_count(f"{before} {self.element.tail or ''}") >= 6
+        if not before or holds_date(before) or not _RUNS_ON.search(before):
+            return False
+        return word_count(f"{before} {self.element.tail or ''}") >= (4 if parent.tag == "p" else 6)
 
     @cached_property
     def shape(self) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ _HEADLINE_WORDS = 4
 
 _INVITATION = re.compile(
     r"""\W*(?:(?:read|see|view|learn|show|load|find\sout)\s(?:more|all|on|(?:the\s)?(?:full|rest|story|article|post)
-    (?:\s\w+){0,3})|continue(?:\sreading)?|keep\sreading|more|full\s(?:story|article)|details|permalink|click\shere
+    (?:\s\w+){0,3})|continue(?:\sreading)?|keep\sreading|more(?:\s(?:articles|stories|news|posts))?|full\s(?:story|article)|details|permalink|click\shere
     |weiterlesen|mehr(?:\s\w+)?|(?:leer|ver)\sm[aá]s|(?:seguir|sigue)\sleyendo|lire\s(?:la\ssuite|plus|l.article)
     |en\ssavoir\splus|leggi(?:\stutto|\sdi\spiù)?|continua(?:\sa\sleggere)?|(?:leia|ler|saiba)\smais|lees\s(?:meer|verder)
     |l[äæe]s\smere?|czytaj\s\w+|selengkapnya|devamı(?:nı\soku)?|подробнее|далее|читать(?:\s\w+)?|περισσότερα

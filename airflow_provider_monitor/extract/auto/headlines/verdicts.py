@@ -56,8 +56,11 @@ def judge(candidates: list[Candidate]) -> list[Verdict]:
     for members in lists:
         _judge_list(members)
     _admit_kin([verdict for verdict in verdicts if not verdict.veto])
+    for members in lists:
+        _admit_stragglers(members)
     if sum(verdict.segmenter is not None for verdict in verdicts) < 2:
         _admit_best_list(lists)
+    _settle_repeats(verdicts)
     return verdicts
 
 
@@ -91,9 +94,28 @@ def _admit_kin(verdicts: list[Verdict]) -> None:
     stories = Counter(verdict.candidate.address.family for verdict in verdicts if verdict.segmenter)
     for verdict in verdicts:
         family = verdict.candidate.address.family
-        is_kin = stories[family] >= max(_FEWEST_KIN, everyone[family] * 0.6)
+        is_kin = stories[family] >= max(_FEWEST_KIN, everyone[family] * 0.5)
         bonus = _KIN if verdict.candidate.address.has_own_family and not verdict.is_suspect else _KIN / 2
         if is_kin and not verdict.segmenter and verdict.score + bonus >= _ENOUGH:
+            verdict.segmenter = Segmenter.CLUSTER
+
+
+def _admit_stragglers(members: list[Verdict]) -> None:
+    """In a list that is mostly stories, a one-word link with an address like theirs is one too."""
+    families = Counter(member.candidate.address.family for member in members if member.segmenter)
+    for member in members:
+        is_like_most = families[member.candidate.address.family] >= max(2, len(members) * 0.6)
+        if is_like_most and not member.segmenter and not member.is_suspect:
+            member.segmenter = Segmenter.LIST
+
+
+def _settle_repeats(verdicts: list[Verdict]) -> None:
+    """A story appears wherever its title is printed. A stray picture or "Read more" is no appearance."""
+    titled = {v.candidate.link.url for v in verdicts if v.segmenter and v.candidate.card.printed_title}
+    for verdict in (verdict for verdict in verdicts if verdict.candidate.link.url in titled):
+        if not verdict.candidate.card.printed_title:
+            verdict.segmenter = None
+        elif not (verdict.segmenter or verdict.veto or verdict.is_suspect) and verdict.candidate.words >= 4:
             verdict.segmenter = Segmenter.CLUSTER
 
 

@@ -1,0 +1,96 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.auto.headlines import explain_headlines, find_headlines
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.model.page import Page
+
+SITE = "https://news.example.com"
+CONFIG = SectionConfig(url=SITE)
+MENU = (
+    '<nav><a href="/world">World</a><a href="/sport">Sport</a><a href="/guide">A guide to all we do</a></nav>'
+)
+FRONT = f"""<body class="nav-open">{MENU}
+<div class="hero"><h1><a href="/news/mayor-resigns">Mayor resigns</a></h1></div>
+<article><h2><a href="/news/night-ferry-returns">Night ferry returns to the harbour</a></h2>
+  <a href="/tag/boats">Boats</a> <a href="/author/harbour-desk">Harbour Desk</a></article>
+<article><h2><a href="/news/winter-budget-passes">Council passes the winter budget</a></h2>
+  <p>It follows <a href="/files/plan">a plan drawn up last spring</a> by the treasury.</p></article>
+<div class="ad"><a href="/offers/best-mattress-of-the-year">The best mattress of the year is here</a></div>
+<aside><ul><li><a href="/news/bridge-shut-for-repairs">Old bridge is shut for a month of repairs</a>
+  <li><a href="/news/floods">Floods</a>
+  <li><a href="/news/school-wins-chess-cup">Hill school wins the county chess cup</a></ul></aside>
+<a href="/page/2">Older stories from this section</a>
+<footer><a href="/how-we-use-your-data">How we use your data</a></footer>"""
+
+
+def page(markup):
+    return Html(Page(f"{SITE}/", markup.encode(), datetime(2027, 1, 2, tzinfo=UTC)), "utf-8")
+
+
+def titles(markup):
+    return [sighting.headline.title for sighting in find_headlines(page(markup), CONFIG)]
+
+
+def test_hero_grid_and_side_list_are_found_with_their_short_titles():
+    assert titles(FRONT) == [
+        "Mayor resigns",
+        "Night ferry returns to the harbour",
+        "Council passes the winter budget",
+        "Old bridge is shut for a month of repairs",
+        "Floods",
+        "Hill school wins the county chess cup",
+    ]
+
+
+def test_every_other_link_has_its_reason():
+    explanation = explain_headlines(page(FRONT), CONFIG)
+    assert {link.url.removeprefix(SITE): link.reason for link in explanation.left_out} == {
+        "/world": "in a menu",
+        "/sport": "in a menu",
+        "/guide": "in a menu",
+        "/tag/boats": "a tag or category",
+        "/author/harbour-desk": "an author's page",
+        "/files/plan": "a link within running text",
+        "/offers/best-mattress-of-the-year": "an advert",
+        "/page/2": "pagination",
+        "/how-we-use-your-data": "in the footer",
+    }
+    assert explanation.segmenters[f"{SITE}/news/night-ferry-returns"] == "semantic"
+    assert explanation.segmenters[f"{SITE}/news/floods"] == "list"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["Ferry returns", "Budget passes"],
+        ["夜间渡轮恢复运营", "预算通过"],
+        ["عودة العبارة", "إقرار الميزانية"],
+    ],
+)
+@pytest.mark.parametrize("item", ["{}", "<p>{}</p>", "<h2>{}</h2>"])
+def test_a_small_page_of_plain_links_is_a_listing(words, item):
+    links = (f'<a href="/{name}">{text}</a> ' for name, text in zip("ab", words, strict=True))
+    assert titles(MENU + "".join(map(item.format, links))) == words
+
+
+def test_an_empty_shell_has_no_headlines():
+    assert (
+        titles(f'{MENU}<div id="app"></div><div><a href="/arts">Arts</a> <a href="/food">Food</a></div>')
+        == []
+    )
+
+
+def test_a_press_review_may_link_to_other_sites():
+    links = (
+        f'<li><a href="https://paper{n}.example/2027/01/02/x">Paper {n} reports on the ferry</a>'
+        for n in range(4)
+    )
+    assert len(titles("".join(links))) == 4
+
+
+def test_a_story_shown_twice_is_seen_twice():
+    again = '<ol><li><a href="/news/night-ferry-returns">Night ferry returns to the harbour</a></ol>'
+    assert titles(FRONT + again).count("Night ferry returns to the harbour") == 2
