@@ -24,8 +24,8 @@ class Fetch(Block):
     """Requests in flight to one host, over all sections."""
     timeout: Seconds = Field(default=30, gt=0, le=600)
     """Seconds for one request or one rendering, from start to end."""
-    budget: Duration = timedelta(minutes=10)
-    """How long a scheduled run fetches articles. The rest wait for the next run."""
+    budget: Duration = timedelta(minutes=5)
+    """How long a scheduled run fetches articles, at most one interval. The rest wait for the next run."""
     user_agent: str = Field(default=f"airflow-provider-monitor/{__version__}", pattern=r"^[ -~]+$")
     """Sent with each request, and looked up in robots.txt. Add a way to reach you."""
     wait_for: Css | None = None

@@ -36,10 +36,14 @@ class Fleet:
 
     sections: list[Section] = field(default_factory=list)
     broken: dict[Path, ConfigError] = field(default_factory=dict)
+    strays: list[Mistake] = field(default_factory=list)
+    """Files that stand where no section can."""
 
     @property
     def mistakes(self) -> list[Mistake]:
-        return sorted({mistake for error in self.broken.values() for mistake in error.mistakes})
+        return sorted(
+            {*self.strays, *(mistake for error in self.broken.values() for mistake in error.mistakes)}
+        )
 
 
 def load_fleet(paths: Iterable[Path]) -> Fleet:
@@ -118,7 +122,7 @@ def _check_names(path: Path) -> None:
     for kind, name, suffix in (("site folder", _site_at(path), ""), ("section", path.stem, path.suffix)):
         if not NAME.fullmatch(name):
             better = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_") or "news"
-            rule = "use lower-case letters, digits, `-` and `_`"
+            rule = "use up to 100 lower-case letters, digits, `-` and `_`"
             raise ConfigError(
                 Mistake(path, 1, f"`{name}` cannot name a {kind}: {rule}, as in `{better}{suffix}`")
             )

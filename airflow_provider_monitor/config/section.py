@@ -4,13 +4,14 @@ import re
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field as Key
 from pydantic import field_validator
 
 from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.config.emit import Destination
-from airflow_provider_monitor.config.fetching import Backfill, Fetch, Pagination, PoolSource
+from airflow_provider_monitor.config.fetching import Backfill, Fetch, Pagination, PoolSource, Strategy
 from airflow_provider_monitor.config.filters import Field, Filters, Group
 from airflow_provider_monitor.config.values import (
     Duration,
@@ -21,12 +22,16 @@ from airflow_provider_monitor.config.values import (
     Url,
     Zone,
     suggestion,
+    variables_in,
 )
 from airflow_provider_monitor.model.pool import ARTICLES, RESERVED_POOLS
+from airflow_provider_monitor.model.record import digest
+from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.model.urls import host_of, resolve
 
-NAME = re.compile(r"[a-z0-9][a-z0-9_-]*")
+NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,99}")  # Airflow refuses a longer tag
 DAG_ID_PREFIX = "monitor."
+RUN_PARAMETERS = frozenset({"since", "until", "urls", "replay", "retry"})
 
 BUILT_IN_FIELDS = {"title": "text", "published": "date", "authors": "text", "image": "image"}
 """Fields that replace a document's automatic values, with their types."""
@@ -79,6 +84,11 @@ class SectionConfig(Block):
                 raise ValueError(f"`{name}` is not a pool name; use lower-case letters, digits, `-` and `_`")
             if name in RESERVED_POOLS:
                 raise ValueError(f"the name `{name}` is taken by a built-in pool")
+            variables = {word for source in sources for url in source.url for word in variables_in(url)}
+            if taken := sorted(variables & RUN_PARAMETERS):
+                raise ValueError(
+                    f"the variable `{taken[0]}` has the name of a built-in run parameter; rename it"
+                )
             for origin in (source.from_pool for source in sources):
                 if origin and origin not in walked:
                     raise ValueError(f"`{name}` is filled from `{origin}`, which is no pool of listings"
@@ -94,11 +104,26 @@ class SectionConfig(Block):
                 raise ValueError(f"`{name}` always has the type `{fitting}`")
         return fields
 
+    def with_strategy(self, strategy: Strategy) -> Self:
+        return self.model_copy(update={"fetch": self.fetch.model_copy(update={"strategy": strategy})})
+
     @cached_property
+    def article_rules(self) -> str:
+        """Changes with any key that decides what is read from an article."""
+        keys = {"filters": {"content", "gallery"}, "fields": True, "timezone": True, "language": True}
+        return digest(self.model_dump(mode="json", include=keys, exclude_defaults=True))  # type: ignore[arg-type]
+
+    @property
+    def pool_variables(self) -> list[str]:
+        return sorted({name for template in self._pool_urls() for name in variables_in(template)})
+
+    def _pool_urls(self) -> list[str]:
+        return [url for sources in self.pools.values() for source in sources for url in source.url]
+
+    @property
     def named_hosts(self) -> frozenset[str]:
         """The hosts that the config's author chose. Only these may be on a private network."""
-        templates = [url for sources in self.pools.values() for source in sources for url in source.url]
-        urls = [*self.url, *self.feed, *self.backfill.sitemap, self.backfill.url or "", *templates]
+        urls = [*self.url, *self.feed, *self.backfill.sitemap, self.backfill.url or "", *self._pool_urls()]
         return frozenset(host_of(url) for url in map(resolve, urls) if url)
 
 
@@ -116,6 +141,12 @@ class Section(SectionConfig):
     @property
     def id(self) -> str:
         return f"{self.site}/{self.slug}"
+
+
+def stages_of(config: SectionConfig) -> list[Stage]:
+    """The stages that a section has a use for, in order."""
+    unused = {Stage.GROUPS: not config.groups, Stage.GALLERY: not config.filters.gallery}
+    return [stage for stage in Stage if not unused.get(stage)]
 
 
 def dag_id_of(section_id: str) -> str:

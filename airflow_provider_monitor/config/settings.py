@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+KEEP_PAGES_DAYS = 30
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, WithJsonSchema
 
-from airflow_provider_monitor.model.urls import resolve
+from airflow_provider_monitor.model.urls import web_address
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _SPAN = (
@@ -93,12 +93,6 @@ def _encoding(label: str) -> str:
     return label
 
 
-def _url(text: str) -> str:
-    if url := resolve(text):
-        return url
-    raise ValueError(f"`{text}` is not a web address; it must start with http:// or https://")
-
-
 def variables_in(template: str) -> list[str]:
     return [name for _, name, _, _ in string.Formatter().parse(template) if name is not None]
 
@@ -107,7 +101,7 @@ def _url_template(template: str) -> str:
     names = variables_in(template)
     if wrong := [name for name in names if not name.isidentifier()]:
         raise ValueError(f"`{{{wrong[0]}}}` is not a variable; write a plain name like `{{region}}`")
-    _url(re.sub(r"\{[^{}]*\}", "1", template))
+    web_address(re.sub(r"\{[^{}]*\}", "1", template))
     return template.strip()
 
 
@@ -189,7 +183,7 @@ Schedule = Annotated[timedelta | str, BeforeValidator(_schedule), _TEXT]
 Zone = Annotated[str, AfterValidator(_zone)]
 Language = Annotated[str, AfterValidator(_language)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
-Url = Annotated[str, AfterValidator(_url)]
+Url = Annotated[str, AfterValidator(web_address)]
 UrlTemplate = Annotated[str, AfterValidator(_url_template)]
 DayTemplate = Annotated[str, AfterValidator(_day_template)]
 Css = Annotated[str, AfterValidator(_css)]

@@ -77,7 +77,7 @@ class DemoStory:
     def text(self) -> str:
         """The body as a document should have it. A lone figure's caption is part of it."""
         lead, *rest = self.paragraphs
-        return "\n".join(filter(None, (lead, self.figure_caption, *rest)))
+        return "\n".join(filter(None, (self.standfirst, lead, self.figure_caption, *rest)))
 
 
 def feature_of(section: str, number: int) -> Feature:

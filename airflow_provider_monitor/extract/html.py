@@ -19,6 +19,7 @@ __all__ = ["Element", "Html", "parse_markup"]
 
 # Browsers read on after these tags; lxml throws the rest of the page away.
 _END_OF_PAGE = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+_HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
 _BOX = re.compile(f' {BOX_ATTRIBUTE}="[^"]*"')
 
 
@@ -28,7 +29,17 @@ def parse_markup(markup: str) -> Element:
     parser = root.getroottree().parser
     if parser is not None and any(e.type == etree.ErrorTypes.ERR_RESOURCE_LIMIT for e in parser.error_log):
         raise ExtractionError("the page nests its elements more than 2,048 levels deep")
+    _end_head(root)
     return root
+
+
+def _end_head(root: Element) -> None:
+    """A browser starts the body at the first visible element. lxml does so only at the tags of HTML 4."""
+    head = root.find("head")
+    visible = [] if head is None else [e for e in head.iterchildren(etree.Element) if e.tag not in _HEAD_TAGS]
+    if visible:
+        body = root.find("body")
+        (etree.SubElement(root, "body") if body is None else body)[:0] = visible
 
 
 class Html:

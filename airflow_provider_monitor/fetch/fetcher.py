@@ -58,7 +58,7 @@ class Fetcher:
         self._max_redirects = max_redirects
         self._guard = AddressGuard(config.named_hosts)
         self._pacer = Pacer(self._store, config.fetch, patient=patient)
-        self._robots = Robots(self._store, config.fetch.user_agent, self._get_robots)
+        self.robots = Robots(self._store, config.fetch.user_agent, self._get_robots)
         self._resources = AsyncExitStack()
         self._browser: Browser | None = None
         self.requests = 0
@@ -102,7 +102,7 @@ class Fetcher:
         if self._max_requests is not None and self.requests >= self._max_requests:
             raise FetchError(f"the limit of {self._max_requests} requests is used up")
         self.requests += 1
-        crawl_delay = await self._robots.permit(url)
+        crawl_delay = await self.robots.permit(url)
         async with self._pacer.turn(_host(url), crawl_delay):
             yield
 
@@ -156,6 +156,7 @@ class Fetcher:
         )
 
 
+Rendering = AbstractAsyncContextManager["Tab"]
 _Turn = Callable[[str], AbstractAsyncContextManager[None]]
 
 

@@ -14,13 +14,14 @@ from yarl import URL
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.fetch.guard import AddressGuard
 from airflow_provider_monitor.model.errors import FetchError, TransientError
-from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Page, Role
+from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, MAX_PAGE_BYTES, Page, Role
 from airflow_provider_monitor.model.poll import Validators
 
-MAX_LISTING_BYTES = 50 * 1024 * 1024  # what the sitemap protocol allows
 _MAX_HEADER_BYTES = 64 * 1024  # security policies of big sites outgrow aiohttp's 8 KB
 # Cookies and the like stay out of the archive.
 _KEPT_HEADERS = (
+    "cf-mitigated",
+    "x-amzn-waf-action",
     "content-type",
     "content-language",
     "date",
@@ -31,7 +32,7 @@ _KEPT_HEADERS = (
 )
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
-aiohttp.set_zlib_backend(isal_zlib)  # type: ignore[arg-type]
+aiohttp.set_zlib_backend(isal_zlib)
 
 
 class _GuardedResolver(AbstractResolver):
@@ -109,7 +110,7 @@ def status_line(status: int) -> str:
 
 
 async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
-    parts, size = [], 0
+    parts, size = list[bytes](), 0
     while max(size, response.content_length or 0) <= limit:
         if not (part := await response.content.readany()):
             return b"".join(parts)

@@ -19,6 +19,7 @@ LONGEST_PAUSE = timedelta(hours=24)
 # With no delay to keep, one turn serves many requests, so the store is not written for each.
 _SHARED_TURN = timedelta(seconds=1)
 _ASK_AGAIN_SECONDS = (0.02, 0.5)
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass
@@ -30,7 +31,7 @@ class _Turn:
 @dataclass
 class _Host:
     lanes: asyncio.Semaphore
-    paused_until: datetime = datetime.min.replace(tzinfo=UTC)
+    paused_until: datetime = _LONG_AGO
     spare_turns: list[_Turn] = field(default_factory=list)
 
 

@@ -9,7 +9,7 @@ from protego import Protego
 
 from airflow_provider_monitor.model.errors import FetchError, HostPausedError, RedirectError, RefusedError
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.urls import origin_of
+from airflow_provider_monitor.model.urls import origin_of, resolve
 from airflow_provider_monitor.store.store import Store
 
 FRESH_FOR = timedelta(hours=1)
@@ -28,7 +28,16 @@ class Robots:
 
     async def permit(self, url: str) -> float:
         """Raises unless the URL may be requested. Gives the delay that the site asks for."""
-        origin = origin_of(url)
+        rules = await self._rules(origin_of(url))
+        if not rules.can_fetch(url, self._agent):
+            raise RefusedError("robots.txt does not allow it")
+        return min(rules.crawl_delay(self._agent) or 0, LONGEST_CRAWL_DELAY)
+
+    async def sitemaps(self, url: str) -> list[str]:
+        named = (await self._rules(origin_of(url))).sitemaps
+        return [sitemap for sitemap in (resolve(reference, url) for reference in named) if sitemap]
+
+    async def _rules(self, origin: str) -> Protego:
         async with self._loading[origin]:
             if origin not in self._known or self._known[origin][1] <= datetime.now(UTC):
                 self._known[origin] = await self._load(origin)
@@ -37,9 +46,7 @@ class Robots:
             raise rules
         if isinstance(rules, FetchError):  # the rules are unknown, so we wait and do not exclude
             raise FetchError(f"{origin}/robots.txt cannot be read: {rules}", retry_at=rules.retry_at)
-        if not rules.can_fetch(url, self._agent):
-            raise RefusedError("robots.txt does not allow it")
-        return min(rules.crawl_delay(self._agent) or 0, LONGEST_CRAWL_DELAY)
+        return rules
 
     async def _load(self, origin: str) -> tuple[Protego | FetchError, datetime]:
         now = datetime.now(UTC)

@@ -3,6 +3,8 @@
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from airflow_provider_monitor.model.errors import UsageError
+
 
 class Days(NamedTuple):
     """Whole days in a section's zone, both ends included."""
@@ -14,6 +16,13 @@ class Days(NamedTuple):
     def covering(cls, start: datetime, end: datetime, zone: str) -> "Days":
         """The days that an interval touches. Its end is not part of it."""
         return cls(day_of(start, zone), day_of(max(start, end - timedelta(microseconds=1)), zone))
+
+    @classmethod
+    def typed(cls, since: str | None, until: str | None, now: datetime, zone: str) -> "Days | None":
+        """From the words of a person. With no `until`, up to today."""
+        if until and not since:
+            raise UsageError("`until` needs `since`")
+        return cls(_day(since, zone), _day(until, zone) if until else day_of(now, zone)) if since else None
 
     def holds(self, day: date) -> bool:
         return self.first <= day <= self.last
@@ -35,3 +44,11 @@ def day_of(moment: datetime, zone: str) -> date:
     import pendulum
 
     return moment.astimezone(pendulum.timezone(zone)).date()
+
+
+def _day(text: str, zone: str) -> date:
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise UsageError(f"`{text}` is not a day; write it like 2027-01-31") from None
+    return day_of(moment, zone) if moment.tzinfo else moment.date()

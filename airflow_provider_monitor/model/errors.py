@@ -9,7 +9,7 @@ class MonitorError(Exception):
     """Base class. The message is written for whoever has to mend the cause."""
 
 
-class UsageError(MonitorError):
+class UsageError(MonitorError, ValueError):
     """The call or its settings are wrong, so trying again cannot help."""
 
 

@@ -1,6 +1,8 @@
 """What a title filter finds on a listing."""
 
+from collections.abc import Iterable
 from datetime import datetime
+from typing import Self
 
 from airflow_provider_monitor.model.record import Record
 
@@ -31,3 +33,11 @@ class Headline(Record):
     @property
     def pockets(self) -> tuple[Pocket, ...]:
         return (self.pocket, *self.also_in) if self.pocket else self.also_in
+
+    def also_under(self, pockets: Iterable[Pocket], *, may_lead: bool = True) -> Self:
+        """With more groups. Where it has none, the first of them becomes its own if `may_lead`."""
+        own = {pocket.key for pocket in self.pockets}
+        others = [*self.also_in, *{p.key: p for p in pockets if p.key not in own}.values()]
+        if self.pocket is None and others and may_lead:
+            return self.but(pocket=others[0], also_in=tuple(others[1:]))
+        return self.but(also_in=tuple(others))

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.record import Record
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.story import Method, Story
 
@@ -23,6 +24,22 @@ class Hold(StrEnum):
     GROUP = "group"
     FAILURE = "failure"
     PAGE = "page"
+
+
+class Reading(Record):
+    """What is kept of the latest story that a link gave, to compare the next one with."""
+
+    first_at: datetime
+    """When the link was first read. Revisits count from here."""
+    fetched_at: datetime
+    identity: str
+    details: str
+    """A digest of all that a filter can change, beyond the identity."""
+    published: datetime | None = None
+    filters: str
+    """The fingerprint of the filters that read it."""
+    extracted_by: Method
+    uncaptured: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,16 +66,12 @@ class Link:
     pages: tuple[str, ...] = ()
     """Places in the archive, the article's own page first."""
     fetched_at: datetime | None = None
+    shortfall: str | None = None
+    """Why some of its pages are missing."""
     story: Story | None = None
     """Kept only between the stages that read and compare it."""
 
-    first_read_at: datetime | None = None
-    published: datetime | None = None
-    extracted_by: Method | None = None
-    uncaptured: str | None = None
-    read_with: str | None = None
-    """The fingerprint of the filters that last read it."""
-    identity: str | None = None
+    reading: Reading | None = None
     document_id: str | None = None
 
     history: tuple[str, ...] = ()
@@ -85,8 +98,10 @@ class Link:
     def becomes(self, state: State, reason: str, **changes: Any) -> Self:
         return self.noting(reason, state=state, reason=reason, **({"hold": None} | changes))
 
-    def held(self, hold: Hold, reason: str) -> Self:
-        """Set aside until something frees it."""
+    def held(self, hold: Hold, reason: str, now: datetime) -> Self:
+        """Set aside until something frees it. What was delivered stays delivered."""
+        if self.document_id:
+            return self._kept(reason, now)
         state = State.QUARANTINED if hold in (Hold.FAILURE, Hold.PAGE) else State.EXCLUDED
         return self.becomes(state, reason, hold=hold, stage=None, due_at=None, story=None)
 
@@ -105,26 +120,24 @@ class Link:
         """Due again at the next run, then after growing pauses, and given up after a week."""
         link = self.failing(now)
         link = link.but(stage=Stage.FETCH, due_at=max(link._retry_time(now), not_before or now))
-        is_hopeless = now - (link.failing_since or now) >= GIVE_UP_AFTER
-        if self.document_id and not self.hold:
-            return link.kept(cause, now) if is_hopeless else link.noting(f"could not be read again: {cause}")
-        if is_hopeless:
-            return link.held(Hold.FAILURE, f"{cause}; given up after {link.failures} tries in seven days")
+        if now - (link.failing_since or now) >= GIVE_UP_AFTER:
+            return link.held(
+                Hold.FAILURE, f"{cause}; given up after {link.failures} tries in seven days", now
+            )
+        if self.document_id:
+            return link.noting(f"could not be read again: {cause}")
         return link.becomes(State.WAITING, cause)
-
-    def kept(self, cause: str, now: datetime) -> Self:
-        """A later reading came to nothing, and the document stands as it is."""
-        event = f"keeps its document: {cause}"
-        return self.noting(
-            event, stage=Stage.EMIT, due_at=now, fetched_at=now, story=None, failures=0, failing_since=None
-        )
 
     def finished(self, revisits: tuple[timedelta, ...], now: datetime) -> Self:
         """At rest until its next revisit, or until what is missing of it may be asked for again."""
         times = [self._retry_time(now)] if self.failing_since else []
-        if self.days is None and self.first_read_at and self.fetched_at:  # old stories no longer grow
-            times += [at for after in revisits if (at := self.first_read_at + after) > self.fetched_at]
+        if self.days is None and self.reading and self.fetched_at:  # old stories no longer grow
+            times += [at for after in revisits if (at := self.reading.first_at + after) > self.fetched_at]
         return self.but(stage=Stage.FETCH if times else None, due_at=min(times, default=None))
+
+    def _kept(self, cause: str, now: datetime) -> Self:
+        settled = self.but(story=None, failures=0, failing_since=None, fetched_at=now)
+        return settled.noting(f"keeps its document: {cause}", stage=Stage.EMIT, due_at=now)
 
     def _retry_time(self, now: datetime) -> datetime:
         return now + _PAUSES[min(self.failures, len(_PAUSES)) - 1]

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 MAX_PAGE_BYTES = 20 * 1024 * 1024
+MAX_LISTING_BYTES = 50 * 1024 * 1024  # what the sitemap protocol allows
 
 BOX_ATTRIBUTE = "data-monitor-box"
 """The browser writes `left top width height` here on each visible element of a rendered page."""

@@ -1,6 +1,6 @@
 """What one reading of a section's listings leaves for the stages after it, and for the next poll."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.record import Record
@@ -26,13 +26,15 @@ class ListingPage(Record):
 class Poll(Record):
     pages: tuple[ListingPage, ...]
     days: Days | None = None
+    is_past: bool = False
+    """Whether the pages are old, so that they say nothing of links that the ledger has."""
 
 
 class SourceMemory(Record):
-    """What past polls showed of one start URL or pool, under the present title filters."""
+    """What past polls showed of one start URL or pool."""
 
-    steady: frozenset[str] | None = None
-    """Fingerprints of the filters that have matched on every poll. None before the first."""
+    steady: dict[str, bool] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """For each title filter, whether it has matched on every poll."""
     yields: tuple[int, ...] = ()
     """How many headlines the filters gave on the latest healthy polls."""
     needs_browser: bool = False
@@ -47,5 +49,7 @@ class Memory(Record):
     unread: tuple[str, ...] = ()
     """Deep listing pages that the last poll needed and could not get."""
     render_articles_until: datetime | None = None
+    backfilled: dict[date, datetime] = {}  # noqa: RUF012
+    """When recent backfills read each day."""
     news_polls: int = 0
     longest_silence: timedelta = timedelta()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from airflow_provider_monitor.model.urls import resolve, url_key
+from airflow_provider_monitor.model.urls import url_key, web_address
 
 LISTINGS = "listings"
 """The listing pages that a run read."""
@@ -20,8 +20,7 @@ class LinkPool:
 
     def add(self, url: str) -> bool:
         """Whether the URL was new to the pool."""
-        if (address := resolve(url)) is None:
-            raise ValueError(f"`{url}` is not a web address")
+        address = web_address(url)
         before = len(self._urls)
         self._urls.setdefault(url_key(address), address)
         return len(self._urls) > before

@@ -14,7 +14,7 @@ class State(StrEnum):
 
 
 class Stage(StrEnum):
-    """The steps of a run, by their task ids."""
+    """The steps of a run, in order, by their task ids."""
 
     LISTING = "fetch_listing"
     TITLES = "filter_titles"

@@ -1,7 +1,7 @@
 """What was read from an article's pages, before it is compared with what we already have."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import JsonValue
 
@@ -38,6 +38,9 @@ class Story(Record):
     """Text and captions of the article that no filter took or discarded."""
     notes: tuple[str, ...] = ()
     """Remarks for the ledger, such as why a field has no value."""
+
+    def flagged(self, flag: Flag) -> Self:
+        return self if flag in self.flags else self.but(flags=(*self.flags, flag))
 
     @property
     def captions(self) -> list[str]:

@@ -6,6 +6,8 @@ import string
 
 import ada_url
 
+from airflow_provider_monitor.model.errors import UsageError
+
 # Only parameters that never select content. `ref`, `source` or `id` may, so they stay:
 # fetching a story twice costs a request, merging two stories loses one.
 _TRACKING = re.compile(
@@ -29,6 +31,13 @@ def resolve(reference: str, base: str | None = None) -> str | None:
     address, _, fragment = url.partition("#")
     is_route = fragment.startswith(("!", "/")) and len(fragment) > 1  # single-page sites name stories so
     return url if is_route else address
+
+
+def web_address(typed: str) -> str:
+    """`resolve` for a URL that a person gave."""
+    if url := resolve(typed):
+        return url
+    raise UsageError(f"`{typed}` is not a web address; it must start with http:// or https://")
 
 
 def url_key(url: str) -> str:

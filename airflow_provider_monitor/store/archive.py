@@ -1,56 +1,82 @@
 """Pages as standard WARC files. A page's place is `file:offset:length`."""
 
 import io
+import re
 import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from http.client import responses
+from typing import NamedTuple
 
-from isal import igzip, isal_zlib
+from isal import isal_zlib
 
 from airflow_provider_monitor.model.errors import StoreError
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.store.folder import Folder
+
+_GZIP = 16 + isal_zlib.MAX_WBITS
+_FILE_NAME = re.compile(r"[^/]+/[^/]+/\d{4}-\d\d-\d\d/\.?\d{6}-\w+\.warc\.gz(\.part)?")
 
 
 class PageGoneError(StoreError):
     """The page was pruned, or its file is lost or damaged. It can be fetched again."""
 
 
-class Archive:
-    def __init__(self, folder: Folder) -> None:
-        self.folder = folder
+class Packed(NamedTuple):
+    """A page as one gzipped WARC record, with what the index needs."""
 
-    def write(self, section: str, records: Sequence[bytes]) -> list[str]:
-        """Writes packed pages as one file, and gives their places."""
+    record: bytes
+    requested_url: str
+    role: Role
+    rendered: bool
+    fetched_at: datetime
+
+
+class Archive:
+    def __init__(self, url: str) -> None:
+        self._folder = Folder(url)
+
+    def write(self, section: str, pages: Sequence[Packed]) -> dict[str, Packed]:
+        """Writes the pages as one file, and gives them by their places, in order."""
         name = f"{section}/{datetime.now(UTC):%Y-%m-%d/%H%M%S}-{uuid.uuid4().hex[:12]}.warc.gz"
-        places, offset = [], 0
-        for record in records:
-            places.append(f"{name}:{offset}:{len(record)}")
-            offset += len(record)
+        places, offset = {}, 0
+        for page in pages:
+            places[f"{name}:{offset}:{len(page.record)}"] = page
+            offset += len(page.record)
         try:
-            if records:
-                self.folder.put(name, b"".join(records))
+            if pages:
+                self._folder.put(name, b"".join(page.record for page in pages))
         except OSError as error:
-            raise StoreError(f"the page archive at {self.folder.url} cannot be written: {error}") from error
+            raise StoreError(f"the page archive at {self._folder.url} cannot be written: {error}") from error
         return places
 
     def read(self, place: str) -> Page:
         name, offset, length = place.rsplit(":", 2)
         try:
-            return _unpack(self.folder.get(name, int(offset), int(offset) + int(length)))
-        except (FileNotFoundError, EOFError, StopIteration, igzip.BadGzipFile, isal_zlib.error):
-            raise PageGoneError(f"{name} is missing from the page archive at {self.folder.url}") from None
+            return _unpack(self._folder.get(name, int(offset), int(offset) + int(length)))
+        except (FileNotFoundError, StopIteration, isal_zlib.error):  # type: ignore[misc]
+            raise PageGoneError(f"{name} is missing from the page archive at {self._folder.url}") from None
         except OSError as error:
-            raise StoreError(f"the page archive at {self.folder.url} cannot be read: {error}") from error
+            raise StoreError(f"the page archive at {self._folder.url} cannot be read: {error}") from error
+
+    def files(self, site: str) -> list[str]:
+        return [name for name in self._folder.names(site) if _FILE_NAME.fullmatch(name)]
+
+    def remove(self, file: str) -> None:
+        self._folder.remove(file)
+
+
+def written_at(file: str) -> datetime:
+    _, _, day, name = file.split("/")
+    return datetime.fromisoformat(f"{day}T{name.lstrip('.')[:6]}Z")
 
 
 def file_of(place: str) -> str:
     return place.rsplit(":", 2)[0]
 
 
-def pack(page: Page) -> bytes:
-    """One gzipped WARC record: a `response`, or a `resource` for a rendered page."""
+def pack(page: Page) -> Packed:
+    """A `response` record, or a `resource` record for a rendered page."""
     from warcio import StatusAndHeaders, WARCWriter
 
     headers = [*page.headers.items(), ("content-length", str(len(page.body)))]
@@ -71,13 +97,14 @@ def pack(page: Page) -> bytes:
         },
     )
     writer.write_record(record)
-    return igzip.compress(output.getbuffer(), compresslevel=1)
+    packed = isal_zlib.compress(output.getbuffer(), 1, _GZIP)
+    return Packed(packed, page.requested_url or page.url, page.role, page.rendered, page.fetched_at)
 
 
 def _unpack(packed: bytes) -> Page:
     from warcio import ArchiveIterator
 
-    record = next(ArchiveIterator(io.BytesIO(igzip.decompress(packed))))
+    record = next(ArchiveIterator(io.BytesIO(isal_zlib.decompress(packed, _GZIP))))
     warc, http = record.rec_headers, record.http_headers
     headers = dict(http.headers) if http else {"content-type": record.content_type}
     headers.pop("content-length", None)

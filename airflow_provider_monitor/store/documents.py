@@ -21,6 +21,7 @@ class Revision:
     site: str
     section: str
     identity: str
+    content: str
     addresses: list[str]
     complete: bool
     published: datetime | None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
@@ -13,11 +13,11 @@ from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
 from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.store.owners import LEASE, is_free
-from airflow_provider_monitor.store.schema import events, links
+from airflow_provider_monitor.store.schema import aliases, events, links
 from airflow_provider_monitor.store.table import Queries, chunks
 
 _COLUMNS = [field.name for field in fields(Link) if field.name != "history"]
-_AS_JSON = ("headline", "titles", "days", "pages", "story")
+_AS_JSON = ("headline", "titles", "days", "pages", "story", "reading")
 # Listings write these, even while a stage holds the link. The stage writes all the others.
 _PLACEMENT = ("headline", "titles", "days")
 _PROGRESS = [name for name in _COLUMNS if name not in (*_PLACEMENT, "id", "section", "key", "first_seen")]
@@ -43,6 +43,9 @@ class Links(Queries):
         found = {link.id: link for chunk in chunks(ids) for link in self._find(links.c.id.in_(chunk))}
         return [found[id_] for id_ in ids if id_ in found]
 
+    def in_any_section(self, keys: Iterable[str]) -> list[Link]:
+        return [link for chunk in chunks(keys) for link in self._find(links.c.key.in_(chunk))]
+
     def of_documents(self, ids: Iterable[str]) -> list[Link]:
         return [link for chunk in chunks(ids) for link in self._find(links.c.document_id.in_(chunk))]
 
@@ -66,9 +69,19 @@ class Links(Queries):
         query = _SELECT.where(*kept).order_by(links.c.first_seen.desc()).limit(limit)
         return [_link(row) for row in self.db.execute(query)]
 
-    def any_live(self, section: str) -> bool:
-        query = select(links.c.id).where(links.c.section == section, links.c.days.is_(None))
-        return self.db.scalar(query.limit(1)) is not None
+    def stuck(self, section: str) -> list[int]:
+        """Links that are quarantined, or waiting after a failure."""
+        return [
+            *self._ids(section, links.c.state == State.QUARANTINED),
+            *self._ids(section, links.c.due_at.is_not(None), links.c.failures > 0),
+        ]
+
+    def any_due(self, section: str, now: datetime, *, backfill_only: bool) -> bool:
+        query = select(links.c.id).where(links.c.section == section, links.c.due_at <= now)
+        return (
+            self.db.scalar((query.where(links.c.days.is_not(None)) if backfill_only else query).limit(1))
+            is not None
+        )
 
     def due(self, section: str, now: datetime, stage: Stage | None, backfill_only: bool = False) -> list[int]:
         """Live links before a backfill's, and the newest first."""
@@ -93,9 +106,8 @@ class Links(Queries):
     def add(self, new: Sequence[Link], stamp: Stamp) -> None:
         if new:
             rows = [_values(link, _COLUMNS, but="id") for link in new]
-            ids = dict(
-                self.db.execute(links.insert().returning(links.c.key, links.c.id), rows).tuples().all()
-            )
+            added = self.db.execute(links.insert().returning(links.c.key, links.c.id), rows)
+            ids = {row.key: row.id for row in added}
             self._log(((ids[link.key], link) for link in new), stamp)
 
     def place(self, changed: Sequence[Link], stamp: Stamp) -> None:
@@ -107,6 +119,11 @@ class Links(Queries):
         """Saves links that this transaction read. A stage that holds one loses its claim."""
         self._update(changed, [*_PLACEMENT, *_PROGRESS], owner=None)
         self._log(((link.id, link) for link in changed), stamp)
+
+    def add_aliases(self, pairs: Sequence[tuple[str, int]]) -> None:
+        if pairs:
+            rows = [{"key": key, "link": link} for key, link in pairs]
+            self.db.execute(self._insert(aliases).on_conflict_do_nothing(), rows)
 
     def claim(self, ids: Sequence[int], stage: Stage, owner: str, now: datetime) -> list[Link]:
         """Those of the links that are still due for the stage, and that no live process holds."""
@@ -158,7 +175,7 @@ class Links(Queries):
 
 @cache
 def _adapters() -> dict[str, TypeAdapter[Any]]:
-    return {field.name: TypeAdapter(field.type) for field in fields(Link) if field.name in _AS_JSON}
+    return {name: TypeAdapter(kind) for name, kind in get_type_hints(Link).items() if name in _AS_JSON}
 
 
 def _link(row: Row[Any]) -> Link:
@@ -175,8 +192,9 @@ def _values(link: Link, columns: Sequence[str], but: str = "") -> dict[str, Any]
     for name, adapter in _adapters().items():
         if values.get(name) is not None:
             values[name] = adapter.dump_json(values[name], exclude_none=True).decode()
-    if "reason" in values:
-        values["reason"] = _storable(link.reason)
+    for name in ("reason", "shortfall"):
+        if values.get(name):
+            values[name] = _storable(values[name])
     return values
 
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.store.archive import Packed
 from airflow_provider_monitor.store.schema import pages
 from airflow_provider_monitor.store.table import Queries, chunks
 
@@ -21,15 +22,16 @@ class Entry(NamedTuple):
 
 
 class Pages(Queries):
-    def add(self, section: str, archived: Mapping[str, Page]) -> None:
+    def add(self, section: str, archived: Mapping[str, Packed], *, live: bool) -> None:
         rows = [
             {
                 "place": place,
                 "site": section.partition("/")[0],
                 "section": section,
-                "key": url_key(page.requested_url or page.url),
+                "key": url_key(page.requested_url),
                 "role": page.role,
                 "rendered": page.rendered,
+                "live": live,
                 "fetched_at": page.fetched_at,
             }
             for place, page in archived.items()
@@ -54,8 +56,8 @@ class Pages(Queries):
         return Entry(*row) if row else None
 
     def latest(self, section: str, role: Role, limit: int | None = None) -> list[Entry]:
-        """Newest first."""
-        query = _ENTRY.where(pages.c.section == section, pages.c.role == role)
+        """What live runs fetched, newest first."""
+        query = _ENTRY.where(pages.c.section == section, pages.c.role == role, pages.c.live)
         return [
             Entry(*row) for row in self.db.execute(query.order_by(pages.c.fetched_at.desc()).limit(limit))
         ]

@@ -117,6 +117,7 @@ pages = Table(
     _required("key"),
     _required("role"),
     _required("rendered", Boolean),
+    _required("live", Boolean),  # false if a backfill fetched it
     _required("fetched_at", Moment),
     Index("pages_by_key", "key"),
     Index("pages_by_section", "section", "role", "fetched_at"),
@@ -142,13 +143,9 @@ links = Table(
     Column("failing_since", Moment),
     _required("pages"),
     Column("fetched_at", Moment),
+    Column("shortfall", Text),
     Column("story", Text),
-    Column("first_read_at", Moment),
-    Column("published", Moment),
-    Column("extracted_by", Text),
-    Column("uncaptured", Text),
-    Column("read_with", Text),
-    Column("identity", Text),
+    Column("reading", Text),
     Column("document_id", Text),
     Column("owner", Text),
     Column("claimed_until", Moment),
@@ -157,6 +154,14 @@ links = Table(
     Index("links_by_state", "section", "state"),
     Index("links_by_document", "document_id"),
     Index("links_due", "section", "due_at", **_where("due_at IS NOT NULL")),
+)
+
+# Other addresses of a link: where it redirects to, and its canonical URL.
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("link", BigInteger, primary_key=True, autoincrement=False),
 )
 
 events = Table(
@@ -182,7 +187,8 @@ documents = Table(
     _required("article_id"),
     _required("site"),
     _required("section"),
-    _required("identity"),
+    _required("identity"),  # of the whole story, gallery included
+    _required("content"),  # of this document alone
     _required("addresses", JSON),  # keys that redirects and the canonical link join to it
     _required("complete", Boolean),
     Column("published", Moment),

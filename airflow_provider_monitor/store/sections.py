@@ -29,16 +29,17 @@ class Standing:
     site_source: str
     memory: Memory
     level: Level
+    polled_at: datetime | None
     news_at: datetime | None
 
 
 class Sections(Queries):
     def standing(self, section: str) -> Standing | None:
-        names = ("config", "path", "source", "site_source", "memory", "level", "news_at")
+        names = ("config", "path", "source", "site_source", "memory", "level", "polled_at", "news_at")
         row = self.db.execute(select(*(sections.c[n] for n in names)).where(sections.c.id == section)).first()
         if row is None:
             return None
-        parsed = {"memory": Memory.model_validate_json(row.memory), "level": Level(row.level)}
+        parsed: dict[str, Any] = {"memory": Memory.model_validate_json(row.memory), "level": Level(row.level)}
         return Standing(**(row._asdict() | parsed))
 
     def register(self, section: Section, config: str, memory: Memory) -> None:
@@ -56,6 +57,15 @@ class Sections(Queries):
         }
         insert = self._insert(sections).values(id=section.id, level=0, findings=[], headlines=[], **values)
         self.db.execute(insert.on_conflict_do_update(["id"], set_=values))
+
+    def mark_unloadable(self, section: str, path: str, findings: Sequence[Finding]) -> None:
+        """A section whose file is broken may never have run."""
+        blank = {"source": "", "site_source": "", "config": "", "memory": "{}", "level": 0, "findings": []}
+        new = self._insert(sections).values(
+            id=section, site=section.partition("/")[0], path=path, headlines=[], **blank
+        )
+        self.db.execute(new.on_conflict_do_nothing())
+        self.set_health(section, findings)
 
     def remember(self, section: str, memory: Memory, **times: datetime) -> None:
         self._set(section, memory=memory.model_dump_json(), **times)

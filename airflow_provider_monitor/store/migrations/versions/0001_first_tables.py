@@ -11,6 +11,12 @@ _ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "aliases",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("link", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("key", "link"),
+    )
+    op.create_table(
         "documents",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), autoincrement=False, nullable=False),
@@ -18,6 +24,7 @@ def upgrade() -> None:
         sa.Column("site", sa.Text(), nullable=False),
         sa.Column("section", sa.Text(), nullable=False),
         sa.Column("identity", sa.Text(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
         sa.Column("addresses", sa.JSON(), nullable=False),
         sa.Column("complete", sa.Boolean(), nullable=False),
         sa.Column("published", sa.DateTime(), nullable=True),
@@ -66,13 +73,9 @@ def upgrade() -> None:
         sa.Column("failing_since", sa.DateTime(), nullable=True),
         sa.Column("pages", sa.Text(), nullable=False),
         sa.Column("fetched_at", sa.DateTime(), nullable=True),
+        sa.Column("shortfall", sa.Text(), nullable=True),
         sa.Column("story", sa.Text(), nullable=True),
-        sa.Column("first_read_at", sa.DateTime(), nullable=True),
-        sa.Column("published", sa.DateTime(), nullable=True),
-        sa.Column("extracted_by", sa.Text(), nullable=True),
-        sa.Column("uncaptured", sa.Text(), nullable=True),
-        sa.Column("read_with", sa.Text(), nullable=True),
-        sa.Column("identity", sa.Text(), nullable=True),
+        sa.Column("reading", sa.Text(), nullable=True),
         sa.Column("document_id", sa.Text(), nullable=True),
         sa.Column("owner", sa.Text(), nullable=True),
         sa.Column("claimed_until", sa.DateTime(), nullable=True),
@@ -130,6 +133,7 @@ def upgrade() -> None:
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("rendered", sa.Boolean(), nullable=False),
+        sa.Column("live", sa.Boolean(), nullable=False),
         sa.Column("fetched_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("place"),
     )

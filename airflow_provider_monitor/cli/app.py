@@ -1,0 +1,45 @@
+"""Gathers the commands, and turns errors into exit statuses."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from airflow_provider_monitor import __version__
+from airflow_provider_monitor.cli import authoring, demo, ledger, running
+from airflow_provider_monitor.cli.output import BROKEN, WRONG_CALL, say
+from airflow_provider_monitor.model.errors import ConfigError, MonitorError, UsageError
+
+app = typer.Typer(
+    name="monitor",
+    help="Monitor news sites: write a section, run it, and ask the ledger what became of a link.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for commands in (running, authoring, ledger, demo):
+    app.add_typer(commands.app)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="monitor")
+    except MonitorError as error:
+        say(str(error) if isinstance(error, ConfigError) else f"Error: {error}")
+        raise SystemExit(WRONG_CALL if isinstance(error, UsageError) else BROKEN) from None

@@ -1,0 +1,44 @@
+"""The command that starts the demo newspaper, alone or with an Airflow."""
+
+import signal
+import threading
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from airflow_provider_monitor.cli.output import say, show
+from airflow_provider_monitor.config.settings import Settings
+
+app = typer.Typer()
+
+
+@app.command()
+def demo(
+    dags: Annotated[
+        Path | None, typer.Option(help="Also start an Airflow on this folder of DAG files.")
+    ] = None,
+    port: Annotated[int, typer.Option(help="Airflow's port.")] = 8080,
+) -> None:
+    """Serve the demo newspaper on this computer until Ctrl-C."""
+    from airflow_provider_monitor.demo import DEFAULT_PORT, Newspaper, serve
+    from airflow_provider_monitor.demo.launcher import LocalAirflow
+
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as running:
+        show(f"Demo newspaper  {running.enter_context(serve(Newspaper(), DEFAULT_PORT))}")
+        if dags is None:
+            threading.Event().wait()
+            return
+        home = Settings.from_environment().home
+        say("Starting Airflow...")
+        # It keeps to a folder of its own, so an Airflow that is already on this computer is left alone.
+        airflow = LocalAirflow(home / "demo-airflow", dags, port, {"MONITOR_HOME": str(home)})
+        running.enter_context(airflow.running())
+        show(f"Airflow         {airflow.url}  (user admin, password {airflow.password})")
+        show(f"Documents       {home / 'documents'}")
+        show(f"Logs            {airflow.home}")
+        say("Ctrl-C stops everything.")
+        airflow.wait()

@@ -1,0 +1,94 @@
+"""Commands that look at the store, or tidy it. None of them creates one."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from airflow_provider_monitor.cli.arguments import AsJson
+from airflow_provider_monitor.cli.output import BROKEN, moment, printable, say, show, show_json, show_table
+from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS, Settings
+
+app = typer.Typer()
+
+
+@app.command()
+def why(url: Annotated[str, typer.Argument(metavar="URL")], as_json: AsJson = False) -> None:
+    """Say what became of a link, and why."""
+    from airflow_provider_monitor.store.database import Database
+    from airflow_provider_monitor.store.fate import fate_of
+
+    database = Database.open(Settings.from_environment().store, create=False)
+    with database.reading() as db:
+        fate = fate_of(db, url)
+    if not fate.placements:
+        say(f"Looked in {database}")
+    if as_json:
+        show_json(fate)
+        return
+    show(printable(f"{fate.url}\n{fate.state}: {fate.reason}"))
+    for placement in fate.placements:
+        due = f", due again {moment(placement.due_at)}" if placement.due_at else ""
+        show(f"\nIn {placement.section} ({placement.state}{due}):")
+        for event in (event for event in fate.history if event.section == placement.section):
+            show(printable(f"  {moment(event.at)}  {event.stage:<14}  {event.text}"))
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """List the health of all sections, worst first."""
+    from airflow_provider_monitor.model.health import Level
+    from airflow_provider_monitor.store.database import Database
+    from airflow_provider_monitor.store.fleet import fleet_status
+
+    database = Database.open(Settings.from_environment().store, create=False)
+    with database.reading() as db:
+        fleet = fleet_status(db, datetime.now(UTC))
+    say(f"{len(fleet)} sections in {database}")
+    if as_json:
+        for each in fleet:
+            findings = [
+                {"trouble": f.trouble, "level": f.level.name.lower(), "message": f.message}
+                for f in each.findings
+            ]
+            show_json(vars(each) | {"level": each.level.name.lower(), "findings": findings})
+    else:
+        rows = [
+            (
+                s.section,
+                s.level.name.lower(),
+                moment(s.polled_at),
+                moment(s.news_at),
+                s.waiting,
+                s.quarantined,
+            )
+            for s in fleet
+        ]
+        show_table(("Section", "Health", "Last poll", "Last new story", "Waiting", "Quarantined"), rows)
+        for each in (each for each in fleet if each.findings):
+            show(
+                printable(
+                    "\n  ".join([f"\n{each.section}", *(f"{f.trouble}: {f.message}" for f in each.findings)])
+                )
+            )
+    raise typer.Exit(BROKEN if fleet and fleet[0].level == Level.BROKEN else 0)
+
+
+@app.command()
+def prune(
+    days: Annotated[
+        int, typer.Option(min=0, help="Keep the pages and runs of this many days.")
+    ] = KEEP_PAGES_DAYS,
+    document_days: Annotated[
+        int | None, typer.Option(min=0, help="Also drop the text of older documents.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remove old pages. What stops a repeat delivery is never removed."""
+    from airflow_provider_monitor.store import retention
+
+    removed = retention.prune(Settings.from_environment(), days, document_days)
+    if as_json:
+        show_json(removed)
+    else:
+        show("Removed " + ", ".join(f"{count} {what}" for what, count in removed.items()))

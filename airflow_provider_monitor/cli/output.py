@@ -1,0 +1,77 @@
+"""Results go to stdout, and everything else to stderr. A site's text is never markup."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, is_dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.model.health import Finding
+
+BROKEN = 1
+WRONG_CALL = 2
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ODD_LINE_END = re.compile("[\x85\u2028\u2029]")
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def show(text: str) -> None:
+    """As UTF-8 whatever the locale, so that a file made with `>` is right."""
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+    sys.stdout.buffer.flush()
+
+
+def show_json(value: object) -> None:
+    line = json.dumps(value, ensure_ascii=False, default=_plain)
+    show(_ODD_LINE_END.sub(lambda end: f"\\u{ord(end[0]):04x}", line))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Nothing is wrapped or cut, so URLs can be copied and lines can be searched."""
+    from rich.cells import cell_len
+
+    values = [list(row) for row in rows]
+    cells = [
+        list(header),
+        *([printable("" if cell is None else str(cell)) for cell in row] for row in values),
+    ]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    numeric = [any(isinstance(row[column], int) for row in values) for column in range(len(header))]
+    for row in cells:
+        pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        show(
+            "  ".join(
+                p + c if right else c + p for c, p, right in zip(row, pads, numeric, strict=True)
+            ).rstrip()
+        )
+
+
+def say_findings(findings: Iterable["Finding"], section: str | None = None) -> None:
+    for finding in findings:
+        say(f"{section + ': ' if section else ''}{finding.level.name.lower()}: {finding.message}")
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a page could drive a terminal."""
+    return _CONTROL.sub("", text)
+
+
+def moment(at: datetime | None) -> str:
+    return f"{at.astimezone():%Y-%m-%d %H:%M:%S}" if at else "never"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="seconds")
+    return (
+        asdict(value)
+        if is_dataclass(value) and not isinstance(value, type)
+        else value.model_dump(mode="json")
+    )

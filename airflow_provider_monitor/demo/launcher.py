@@ -1,0 +1,154 @@
+"""Runs an Airflow on SQLite that listens on loopback only, which `airflow standalone` cannot do."""
+
+import json
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+import psutil
+
+from airflow_provider_monitor.model.errors import MonitorError, UsageError
+
+_COMPONENTS = (("api-server",), ("scheduler", "--skip-serve-logs"), ("dag-processor",))
+_START_SECONDS = 300
+_STOP_SECONDS = 8
+
+
+class LocalAirflow:
+    def __init__(self, home: Path, dags: Path, port: int, extra: Mapping[str, str] | None = None) -> None:
+        self.home = home.absolute()
+        self.url = f"http://127.0.0.1:{port}"
+        self._dags = dags.absolute()
+        self._port = port
+        self._extra = extra or {}
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+
+    @cached_property
+    def password(self) -> str:
+        self.home.mkdir(parents=True, exist_ok=True)
+        file = self.home / "passwords.json"
+        if not file.exists():
+            file.touch(mode=0o600)
+            file.write_text(json.dumps({"admin": secrets.token_urlsafe(12)}))
+        return str(json.loads(file.read_text())["admin"])
+
+    @cached_property
+    def environment(self) -> dict[str, str]:
+        settings = {
+            "API__HOST": "127.0.0.1",
+            "API__PORT": self._port,
+            "API__BASE_URL": self.url,
+            "CORE__EXECUTION_API_SERVER_URL": f"{self.url}/execution/",
+            "CORE__DAGS_FOLDER": self._dags,
+            "CORE__LOAD_EXAMPLES": False,
+            "CORE__PARALLELISM": 8,
+            "CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin",
+            "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": self.home / "passwords.json",
+            "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.2,
+            "DAG_PROCESSOR__REFRESH_INTERVAL": 10,
+            "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": 15,
+        }
+        # Settings that are meant for another Airflow, such as its database, must not reach this one.
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("AIRFLOW__", "AIRFLOW_CONFIG"))
+        }
+        own = {f"AIRFLOW__{name}": str(value) for name, value in settings.items()}
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+        return inherited | own | {"AIRFLOW_HOME": str(self.home), "PATH": path} | dict(self._extra)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._require_free_port()
+        try:
+            self.migrate()
+            for component in _COMPONENTS:
+                self.start(component[0], *component)
+            self._wait_until_up()
+            yield
+        finally:
+            self._stop()
+
+    def migrate(self) -> None:
+        assert self.password
+        if self.start("migrate", "db", "migrate").wait():
+            raise self._failure("migrate")
+        del self._processes["migrate"]
+
+    def start(self, name: str, *arguments: str) -> subprocess.Popen[bytes]:
+        """Starts an `airflow` command that is stopped with the rest, and logs to a file of this name."""
+        with (self.home / f"{name}.log").open("wb") as log:
+            command = [sys.executable, "-m", "airflow", *arguments]
+            self._processes[name] = subprocess.Popen(
+                command,
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        return self._processes[name]
+
+    def wait(self) -> None:
+        """Until a component dies."""
+        while True:
+            self._require_alive()
+            time.sleep(1)
+
+    def _require_free_port(self) -> None:
+        try:
+            socket.create_server(("127.0.0.1", self._port)).close()
+        except OSError:
+            raise UsageError(
+                f"port {self._port} is in use; choose another, as in `make run PORT=8081`"
+            ) from None
+
+    def _wait_until_up(self) -> None:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        deadline = time.monotonic() + _START_SECONDS
+        while time.monotonic() < deadline:
+            self._require_alive()
+            with suppress(OSError), direct.open(f"{self.url}/api/v2/version", timeout=5):
+                return
+            time.sleep(0.3)
+        raise self._failure("api-server")
+
+    def _require_alive(self) -> None:
+        for name, *_ in _COMPONENTS:
+            if self._processes[name].poll() is not None:
+                raise self._failure(name)
+
+    def _failure(self, name: str) -> MonitorError:
+        log = self.home / f"{name}.log"
+        last_lines = "\n".join(log.read_text(errors="replace").splitlines()[-10:])
+        return MonitorError(f"Airflow's {name} failed. The end of {log}:\n{last_lines}")
+
+    def _stop(self) -> None:
+        family: list[psutil.Process] = []
+        for process in self._processes.values():
+            with suppress(
+                psutil.Error
+            ):  # tasks run in sessions of their own, so a signal to the group misses them
+                parent = psutil.Process(process.pid)
+                family += [parent, *parent.children(recursive=True)]
+        try:
+            _signal_all(family, signal.SIGTERM)
+            psutil.wait_procs(family, timeout=_STOP_SECONDS)
+        finally:
+            _signal_all(family, signal.SIGKILL)
+
+
+def _signal_all(processes: list[psutil.Process], number: signal.Signals) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.send_signal(number)

@@ -1,0 +1,90 @@
+"""Judges whether an article's page lacks something that only a browser can show."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from airflow_provider_monitor.config.filters import GalleryFilter
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.content import filtered_lines
+from airflow_provider_monitor.extract.gallery import find_slides
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.locate import locate, select
+from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
+
+_CLASS_OR_ID = re.compile(r"[.#]([\w-]{3,})")
+_OUTERMOST = re.compile(r"\s*([\w.#-]*[.#][\w-]+)[\s>]")
+_EMPTY_GALLERY = (
+    "//*[self::div or self::section][not(.//img)][not(normalize-space())]"
+    "[@*[contains(., 'gallery') or contains(., 'slideshow') or contains(., 'slider')"
+    " or contains(., 'carousel')]]"
+)
+
+
+class Need(Enum):
+    EVERYTHING = auto()
+    CONSENT = auto()
+    BODY = auto()
+    """No content filter matches, and scripts may be the reason."""
+    GALLERY = auto()
+
+
+def need_of(html: Html, config: SectionConfig) -> Need | None:
+    if not has_scripts(html) and not html.page.rendered:
+        return None
+    if any(rule.click and select(rule.click, html.root) for rule in config.filters.gallery):
+        return Need.GALLERY
+    if html.page.rendered:
+        return None
+    if not has_body(html, config):
+        return Need.EVERYTHING if is_app_shell(html) else Need.BODY
+    if any(not locate(field, html) for field in config.fields.values() if field.required):
+        return Need.BODY
+    return Need.GALLERY if _awaits_gallery(html, config) else None
+
+
+def has_body(html: Html, config: SectionConfig) -> bool:
+    return (
+        bool(filtered_lines(html, config.filters.content))
+        if config.filters.content
+        else not is_app_shell(html)
+    )
+
+
+def is_ready(html: Html, config: SectionConfig) -> bool:
+    """Whether a page that is being rendered has all that the filters are waiting for."""
+    has_fields = all(locate(field, html) for field in config.fields.values() if field.required)
+    return has_body(html, config) and has_fields and not _awaits_gallery(html, config)
+
+
+def slide_count(pages: Sequence[Html], config: SectionConfig) -> int:
+    return len(find_slides(pages, config.filters.gallery))
+
+
+def _awaits_gallery(html: Html, config: SectionConfig) -> bool:
+    """Most articles have no gallery, so a filter that finds none is no sign. Traces of one are."""
+    idle = [rule for rule in config.filters.gallery if not rule.jmespath and not locate(rule, html)]
+    return bool(idle) and (
+        any(_has_traces(rule, html) for rule in idle) or bool(html.root.xpath(_EMPTY_GALLERY))
+    )
+
+
+def _has_traces(rule: GalleryFilter, html: Html) -> bool:
+    """The gallery's box is there without slides, or a script of the page names its classes."""
+    if (outermost := _OUTERMOST.match(rule.css or "")) and any(
+        box.find(".//img") is None and len(box.text_content()) < 100
+        for box in select(outermost[1], html.root)
+    ):
+        return True
+    names = _CLASS_OR_ID.findall(rule.css or "")
+    scripts = (
+        script.text or "" for script in html.root.iter("script") if "json" not in script.get("type", "")
+    )
+    return bool(names) and any(
+        all(
+            re.search(rf"(?:class|id)(?:Name)?\s*=\s*\\?[\"'][^\"']*\b{re.escape(name)}\b", text)
+            for name in names
+        )
+        for text in scripts
+        if names[-1] in text
+    )

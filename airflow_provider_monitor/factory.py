@@ -1,0 +1,145 @@
+"""Makes one DAG for each section file."""
+
+import os
+import re
+import zlib
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from airflow.sdk import DAG, CronDataIntervalTimetable, chain, get_parsing_context
+
+from airflow_provider_monitor import operators
+from airflow_provider_monitor.config.loader import (
+    Fleet,
+    files_named,
+    load_fleet,
+    section_files,
+    section_id_at,
+)
+from airflow_provider_monitor.config.section import Section, dag_id_of, section_id_of, stages_of
+from airflow_provider_monitor.config.settings import configs_folder
+from airflow_provider_monitor.dag_docs import broken_docs, section_docs
+from airflow_provider_monitor.model.errors import ConfigError, Mistake
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.operators.orders import run_params
+from airflow_provider_monitor.operators.upkeep import BrokenConfigOperator
+from airflow_provider_monitor.timetable import SpreadTimetable
+
+# Fixed, since a moving date would make a new DAG version on every parse.
+_START_DATE = datetime(2000, 1, 1, tzinfo=UTC)
+_DEFAULT_ARGS = {"owner": "monitor", "retries": 1, "retry_delay": timedelta(seconds=10)}
+_OPERATORS = (
+    operators.FetchListingOperator,
+    operators.FilterTitlesOperator,
+    operators.AssignGroupsOperator,
+    operators.FetchArticlesOperator,
+    operators.FilterContentOperator,
+    operators.FilterGalleryOperator,
+    operators.DedupOperator,
+    operators.EmitOperator,
+    operators.CheckHealthOperator,
+)
+
+
+def build_dags(
+    folder: Path | str, *, default_args: Mapping[str, Any] | None = None, shard: tuple[int, int] = (0, 1)
+) -> dict[str, DAG]:
+    """DAGs by id, for `globals().update`. MONITOR_CONFIGS, if set, replaces `folder`.
+
+    :param default_args: for every task, such as `on_failure_callback` with a notifier.
+    :param shard: `(index, count)`, to spread a large fleet over several DAG files.
+    """
+    fleet = _load(configs_folder(Path(folder)), shard, get_parsing_context().dag_id)
+    stand_ins = [
+        _broken_dag(path, error, default_args)
+        for path, error in fleet.broken.items()
+        if section_id_of(dag_id_of(section_id_at(path)))
+    ]
+    return {dag.dag_id: dag for dag in (*stand_ins, *(build_dag(s, default_args) for s in fleet.sections))}
+
+
+def raise_config_errors(folder: Path | str, *, shard: tuple[int, int] = (0, 1)) -> None:
+    """Shows every mistake as an import error. That stops a file's DAGs, so call it in a file with none."""
+    if mistakes := _load(configs_folder(Path(folder)), shard).mistakes:
+        raise ConfigError(*mistakes)
+
+
+def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -> DAG:
+    dag = _dag(
+        section.id,
+        default_args,
+        schedule=_timetable(section.id, section.schedule, section.timezone),
+        description=section.name or section.url[0],
+        doc_md=section_docs(section),
+        params=run_params(section),
+        is_paused_upon_creation=section.paused,
+    )
+    stages = stages_of(section)
+    chain(
+        *(
+            kind(task_id=kind.stage.value, section=section, dag=dag)
+            for kind in _OPERATORS
+            if kind.stage in stages
+        )
+    )
+    return dag
+
+
+def _broken_dag(path: Path, error: ConfigError, default_args: Mapping[str, Any] | None) -> DAG:
+    section_id, mistakes = section_id_at(path), list(map(str, error.mistakes))
+    dag = _dag(
+        section_id,
+        default_args,
+        schedule=_timetable(section_id, timedelta(minutes=15), "UTC"),
+        description="Its config is broken",
+        doc_md=broken_docs(mistakes),
+        is_paused_upon_creation=_says_paused(path),
+    )
+    dag.tags.add("broken config")
+    BrokenConfigOperator(task_id=Stage.HEALTH.value, path=path, mistakes=mistakes, dag=dag)
+    return dag
+
+
+def _dag(section_id: str, default_args: Mapping[str, Any] | None, **options: Any) -> DAG:
+    return DAG(
+        dag_id_of(section_id),
+        start_date=_START_DATE,
+        catchup=False,
+        max_active_runs=1,
+        tags={"monitor", section_id.partition("/")[0]},
+        default_args=_DEFAULT_ARGS | dict(default_args or {}),
+        auto_register=False,
+        **options,
+    )
+
+
+def _timetable(section_id: str, schedule: timedelta | str | None, zone: str) -> Any:
+    if isinstance(schedule, timedelta):
+        return SpreadTimetable.of(section_id, schedule, zone)
+    return schedule and CronDataIntervalTimetable(schedule, zone)
+
+
+def _load(root: Path, shard: tuple[int, int], only_dag: str | None = None) -> Fleet:
+    """Every task imports its DAG file anew, and then needs just its own section."""
+    if only_dag:
+        site, _, name = (section_id_of(only_dag) or "").partition("/")
+        return load_fleet(files_named(root / site, name) if name else [])
+    index, count = shard
+    files = [
+        file for file in section_files(root) if zlib.crc32(section_id_at(file).encode()) % count == index
+    ]
+    fleet = load_fleet(file for file in files if file.parent.parent == root)
+    for stray in (file for file in files if file.parent.parent != root):
+        fleet.strays.append(Mistake(stray, 1, f"must be one folder down, as in {root}/<site>/{stray.name}"))
+    return fleet
+
+
+def _says_paused(path: Path) -> bool:
+    """Airflow reads `paused` only when it first sees a DAG, which may be while the file is broken."""
+    files = [*files_named(path.parent, path.stem), *files_named(path.parent, "_site")]
+    said = (
+        re.search(rb"(?im)^paused: *(\w+)", file.read_bytes()) for file in files if os.access(file, os.R_OK)
+    )
+    return next((found[1].lower() in (b"true", b"yes", b"on") for found in said if found), False)

@@ -1,0 +1,35 @@
+"""One thin operator for each stage, and the link pools that join them."""
+
+from airflow_provider_monitor.operators.pools import add_to_pool, pull_pool, push_pool
+from airflow_provider_monitor.operators.stages import (
+    AssignGroupsOperator,
+    CheckHealthOperator,
+    DedupOperator,
+    EmitOperator,
+    FetchArticlesOperator,
+    FetchListingOperator,
+    FilterContentOperator,
+    FilterGalleryOperator,
+    FilterTitlesOperator,
+    RenderPagesOperator,
+    documents_asset,
+)
+from airflow_provider_monitor.operators.upkeep import PruneOperator
+
+__all__ = [
+    "AssignGroupsOperator",
+    "CheckHealthOperator",
+    "DedupOperator",
+    "EmitOperator",
+    "FetchArticlesOperator",
+    "FetchListingOperator",
+    "FilterContentOperator",
+    "FilterGalleryOperator",
+    "FilterTitlesOperator",
+    "PruneOperator",
+    "RenderPagesOperator",
+    "add_to_pool",
+    "documents_asset",
+    "pull_pool",
+    "push_pool",
+]

@@ -1,0 +1,86 @@
+"""What every stage's operator does: pull a pool, call the stage, push its pools."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from airflow.sdk import BaseOperator, Context
+from airflow.sdk.exceptions import AirflowFailException
+
+from airflow_provider_monitor.config.fetching import Strategy
+from airflow_provider_monitor.config.loader import load_section
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.config.settings import Settings
+from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.model.health import Level, level_of
+from airflow_provider_monitor.model.pool import LinkPool
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.operators.orders import order_of
+from airflow_provider_monitor.operators.pools import pull_pool, push_pool
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.pipeline.run import Report
+
+
+class StageOperator(BaseOperator):
+    """:param section: a section, or the path of its YAML file, which is read when the task runs."""
+
+    stage: ClassVar[Stage]
+    link_pool: str | None = None
+    """The pool that the task pulls."""
+    strategy: Strategy | None = None
+
+    def __init__(self, *, section: Section | Path | str, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.section = section
+
+    def execute(self, context: Context) -> None:
+        try:
+            report = self._run_stage(context)
+        except UsageError as error:
+            raise AirflowFailException(str(error)) from None
+        for name, pool in report.pools.items():
+            push_pool(name, pool, context)
+        context["ti"].xcom_push(key="counts", value=dict(report.counts))
+        if report.is_broken and not self._is_checked_later():
+            problems = (finding.message for finding in report.findings if finding.level == Level.BROKEN)
+            raise AirflowFailException(" ".join(problems))
+        self.conclude(report, context)
+
+    def conclude(self, report: "Report", context: Context) -> None:
+        """What the stage's result means to Airflow, beyond its pools."""
+
+    def _run_stage(self, context: Context) -> "Report":
+        # Here and not at the top, since the DAG processor imports operators and runs none.
+        from airflow_provider_monitor.operators.task_log import TaskLog
+        from airflow_provider_monitor.pipeline.run import Run
+        from airflow_provider_monitor.pipeline.runner import run_stage
+        from airflow_provider_monitor.store.store import Store
+
+        section = self.section if isinstance(self.section, Section) else load_section(Path(self.section))
+        settings, log = Settings.from_environment(), TaskLog(self.log)
+        pool = pull_pool(self.link_pool, context) if self.link_pool else LinkPool()
+        with closing(Store.open(settings.store)) as store:
+            run = Run(
+                section, context["run_id"], settings, store, order_of(context, section, self.strategy), log
+            )
+            report = run_stage(run, self.stage, pool)
+        log.sum_up(report)
+        _send_metrics(section, self.stage, report)
+        return report
+
+    def _is_checked_later(self) -> bool:
+        """A broken section still collects, and turns red at the end. Without that task, it turns red here."""
+        return any(
+            getattr(task, "stage", None) == Stage.HEALTH for task in self.get_flat_relatives(upstream=False)
+        )
+
+
+def _send_metrics(section: Section, stage: Stage, report: "Report") -> None:
+    from airflow.sdk.observability import stats
+
+    tags = {"site": section.site, "section": section.id}
+    for word, count in report.counts.items():
+        stats.incr(f"monitor.{stage}.{word.replace(' ', '_')}", count, tags=tags)
+    if stage == Stage.HEALTH or report.is_quiet:
+        stats.gauge("monitor.health", int(level_of(report.findings)), tags=tags)

@@ -1,0 +1,43 @@
+"""Tells a task's log what its stage found, kept and dropped, and why."""
+
+from typing import Any
+
+from airflow_provider_monitor.model.health import Level
+from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.pipeline.run import Observer, Report
+
+_MAX_LINKS = 500
+
+
+class TaskLog(Observer):
+    def __init__(self, log: Any) -> None:
+        self._log = log
+        self._links = 0
+
+    def done(self, link: Link) -> None:
+        if link.history:
+            self._links += 1
+            if self._links <= _MAX_LINKS:
+                self.tell(f"{link.url} [{link.state}] {'; '.join(link.history)}")
+
+    def tell(self, message: str) -> None:
+        self._log.info("%s", _inert(message))
+
+    def sum_up(self, report: Report) -> None:
+        if self._links > _MAX_LINKS:
+            self.tell(f"... and {self._links - _MAX_LINKS} more links; `monitor why URL` tells of any one")
+        self.tell(
+            "Summary: "
+            + (", ".join(f"{n} {word}" for word, n in report.counts.items() if n) or "nothing was due")
+        )
+        for finding in report.findings:
+            (self._log.error if finding.level == Level.BROKEN else self._log.warning)(
+                "%s", _inert(finding.message)
+            )
+        if report.is_quiet:
+            self.tell("Nothing is new or due and the section is healthy, so the other tasks are skipped")
+
+
+def _inert(text: str) -> str:
+    """Airflow's log viewer folds lines at `::group::`, which a headline could hold."""
+    return " ".join(text.replace("::group::", "group").replace("::endgroup::", "endgroup").split())

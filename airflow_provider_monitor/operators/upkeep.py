@@ -1,0 +1,56 @@
+"""Operators that are not stages."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from airflow.sdk import BaseOperator, Context
+from airflow.sdk.exceptions import AirflowFailException
+
+from airflow_provider_monitor.config.loader import section_id_at
+from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS, Settings
+from airflow_provider_monitor.model.health import Trouble, broken
+
+
+class PruneOperator(BaseOperator):
+    """Removes old pages, as `monitor prune` does.
+
+    :param days: keep the pages and runs of this many days.
+    :param document_days: also drop the text of documents older than this.
+    """
+
+    def __init__(
+        self, *, days: int = KEEP_PAGES_DAYS, document_days: int | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.days = days
+        self.document_days = document_days
+
+    def execute(self, context: Context) -> dict[str, int]:
+        from airflow_provider_monitor.store.retention import prune
+        from airflow_provider_monitor.store.store import Store
+
+        settings = Settings.from_environment()
+        Store.open(settings.store).close()  # on a new installation this may be the first task to run
+        return dict(prune(settings, self.days, self.document_days))
+
+
+class BrokenConfigOperator(BaseOperator):
+    """Stands in for a section whose file cannot be loaded, so that its DAG turns red and does not vanish."""
+
+    def __init__(self, *, path: Path, mistakes: list[str], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.path = path
+        self.mistakes = mistakes
+
+    def execute(self, context: Context) -> None:
+        from airflow_provider_monitor.store.store import Store
+
+        section = section_id_at(self.path)
+        findings = [broken(Trouble.CONFIG, mistake) for mistake in self.mistakes]
+        with closing(Store.open(Settings.from_environment().store)) as store:  # noqa: SIM117
+            with store.write(section.partition("/")[0]) as tables:
+                tables.sections.mark_unloadable(section, str(self.path), findings)
+        raise AirflowFailException(
+            "\n".join(["The section is not polled until its file is mended.", *self.mistakes])
+        )

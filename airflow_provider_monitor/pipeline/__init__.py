@@ -1,0 +1,1 @@
+"""The stages of a run. The CLI and the operators both call these."""

@@ -1,0 +1,122 @@
+"""Decides what a headline means for the ledger."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.model.days import Days, day_of
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.pipeline.run import Run
+from airflow_provider_monitor.store.store import Tables
+
+_TITLES_REMEMBERED = 20
+
+
+@dataclass
+class Admission:
+    """The changes that some headlines call for. Nothing is written until `save`."""
+
+    section: Section
+    now: datetime
+    days: Days | None = None
+    awaits_groups: bool = False
+    """Whether the headlines have yet to be given their content groups."""
+    is_past: bool = False
+
+    counts: Counter[str] = field(default_factory=Counter)
+    _new: list[Link] = field(default_factory=list)
+    _reopened: list[Link] = field(default_factory=list)
+    _placed: list[Link] = field(default_factory=list)
+
+    @property
+    def has_news(self) -> bool:
+        """A change of rank alone is none."""
+        return bool(self._new or self._reopened or any(link.history for link in self._placed))
+
+    def consider(self, headlines: Mapping[str, Headline], tables: Tables) -> "Admission":
+        known = tables.links.by_key(self.section.id, headlines)
+        for key, headline in headlines.items():
+            self.counts[
+                self._see_again(known[key], headline) if key in known else self._see(key, headline)
+            ] += 1
+        return self
+
+    def save(self, run: Run, tables: Tables) -> None:
+        stamp = run.stamp()
+        tables.links.add(self._new, stamp)
+        tables.links.save(self._reopened, stamp)
+        tables.links.place(self._placed, stamp)
+        for link in (*self._new, *self._reopened, *self._placed):
+            run.observer.done(link)
+
+    def _see(self, key: str, headline: Headline) -> str:
+        titles = (headline.title,) if headline.title else ()
+        link = Link(self.section.id, key, headline, self.now, titles=titles, days=self.days and (self.days,))
+        if headline.excluded:
+            self._new.append(link.held(Hold.PATTERN, headline.excluded, self.now))
+            return "excluded"
+        where = f"at rank {headline.rank}" if headline.rank else "in a link pool"
+        found = f"found {where}" + (f" by a backfill of {self.days}" if self.days else "")
+        self._new.append(link.becomes(State.WAITING, found, stage=self._first_stage, due_at=self.now))
+        return "new"
+
+    def _see_again(self, link: Link, headline: Headline) -> str:
+        seen = self._placement(link, headline)
+        if reopened := self._reopening(link, seen):
+            self._reopened.append(reopened)
+        elif seen != link:
+            self._placed.append(seen)
+        is_reopened = reopened and link.stage != Stage.GROUPS
+        return "excluded" if headline.excluded else "reopened" if is_reopened else "known"
+
+    @property
+    def _first_stage(self) -> Stage:
+        return Stage.GROUPS if self.awaits_groups else Stage.FETCH
+
+    def _placement(self, link: Link, headline: Headline) -> Link:
+        """Only a live listing says where a link stands now."""
+        if self.days and link.days is not None and self.days not in link.days:
+            link = link.noting(f"wanted by a backfill of {self.days}", days=(*link.days, self.days))
+        is_second_hand = self.days or self.is_past or not (headline.rank or headline.excluded)
+        if is_second_hand and link.stage != Stage.GROUPS:
+            return link
+        if self.awaits_groups:
+            headline = headline.but(pocket=link.headline.pocket)
+        headline = headline.but(url=link.url).also_under(link.headline.pockets, may_lead=False)
+        known = {pocket.key for pocket in link.headline.pockets}
+        joined = [f"stands in the group `{p.key}`" for p in headline.pockets if p.key not in known]
+        link = link.noting(*joined, headline=headline, days=link.days if is_second_hand else None)
+        if headline.title and headline.title not in link.titles:
+            titles = (*link.titles, headline.title)[-_TITLES_REMEMBERED:]
+            return link.noting(f"its headline is now “{headline.title}”", titles=titles)
+        return link
+
+    def _reopening(self, before: Link, link: Link) -> Link | None:
+        """The link with new work to do, if the sighting calls for any."""
+        if link.headline.excluded and not before.headline.excluded and not link.document_id:
+            return link.held(Hold.PATTERN, link.headline.excluded, self.now)
+        if link.hold == Hold.PATTERN and not link.headline.excluded:
+            return link.again(Stage.FETCH, "no longer excluded", self.now).but(stage=self._first_stage)
+        if link.stage == Stage.GROUPS and not self.awaits_groups:
+            return link.but(stage=Stage.FETCH)
+        if link.hold == Hold.OTHER_DAY and self._is_wanted(link):
+            return link.again(Stage.CONTENT, "another run wants its day", self.now)
+        if link.headline.excluded or not link.is_resting or self._is_due(link):
+            return None
+        if before.titles and link.titles != before.titles and link.hold != Hold.REFUSAL:
+            return link.again(Stage.FETCH, "read again, since its headline changed", self.now)
+        has_new_group = len(link.headline.pockets) > len(before.headline.pockets)
+        if has_new_group and link.reading and any(place.groups for place in self.section.emit):
+            return link.again(Stage.CONTENT, "offered to the sinks of its new group", self.now)
+        return None
+
+    def _is_wanted(self, link: Link) -> bool:
+        published = link.reading and link.reading.published
+        return not published or link.wanted_on(day_of(published, self.section.timezone))
+
+    def _is_due(self, link: Link) -> bool:
+        return link.stage == Stage.FETCH and link.due_at is not None and link.due_at <= self.now

@@ -1,0 +1,1 @@
+"""Getting an article's pages, and deciding what to deliver of them."""

@@ -1,0 +1,83 @@
+"""From a story to its documents, and the digests by which they are compared."""
+
+from collections.abc import Mapping
+
+from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.link import Link, Reading
+from airflow_provider_monitor.model.record import digest
+from airflow_provider_monitor.model.story import Story
+
+
+def article_id(site: str | None, key: str) -> str:
+    return digest(site, key)
+
+
+def gallery_id(article: str) -> str:
+    return digest(article, "gallery")
+
+
+def documents_of(story: Story, headline: Headline | None, id_: str, section: str | None) -> list[Document]:
+    """The article, and its gallery if that has any caption."""
+    placed = headline or Headline(url=story.url)
+    shared = {"url", "title", "text", "authors", "published", "language", "image", "fields", "flags"}
+    article = Document.model_construct(
+        id=id_,
+        kind="article",
+        site=section and section.partition("/")[0],
+        section=section,
+        headline=placed.title,
+        subtitle=placed.subtitle,
+        pocket=placed.pocket,
+        rank=placed.rank,
+        column=placed.column,
+        extracted_by=story.extracted_by,
+        fetched_at=story.fetched_at,
+        **{name: getattr(story, name) for name in shared},
+    )
+    if not story.captions:
+        return [article]
+    gallery = article.but(
+        id=gallery_id(id_),
+        kind="gallery",
+        parent_id=id_,
+        slides=story.slides,
+        text="\n".join(story.captions),
+        image=next((slide.image for slide in story.slides if slide.image), None),
+    )
+    return [article, gallery]
+
+
+def content_of(document: Document, config: SectionConfig) -> str:
+    """Changes when the document says something else."""
+    return digest(_title(document.title, config), document.text, _fixed_fields(document.fields, config))
+
+
+def reading_of(story: Story, link: Link, config: SectionConfig) -> Reading:
+    site = link.section.partition("/")[0]
+    # With nothing to read, a page is like no other: its own key keeps it apart.
+    body = (story.text, story.captions) if story.text or story.captions else link.key
+    details = (story.authors, story.published, story.image, story.language, story.fields, story.flags)
+    return Reading(
+        first_at=link.reading.first_at if link.reading else story.fetched_at,
+        fetched_at=story.fetched_at,
+        identity=digest(site, _title(story.title, config), body, _fixed_fields(story.fields, config)),
+        details=digest(
+            *details, story.title, story.extracted_by, [(s.image, s.credit) for s in story.slides]
+        ),
+        published=story.published,
+        filters=config.article_rules,
+        extracted_by=story.extracted_by,
+        uncaptured=story.uncaptured[0][:100] if story.uncaptured else None,
+    )
+
+
+def _title(title: str | None, config: SectionConfig) -> str | None:
+    return None if "title" in config.fields and config.fields["title"].vary else title
+
+
+def _fixed_fields(values: Mapping[str, object], config: SectionConfig) -> dict[str, object]:
+    """A field without a value counts as no field, so adding one to the config changes nothing by itself."""
+    fixed = {name for name, field in config.fields.items() if not field.vary and name not in BUILT_IN_FIELDS}
+    return {name: value for name, value in values.items() if name in fixed and value is not None}

@@ -1,0 +1,114 @@
+"""Looks for stories that a section should have delivered, in places that its title filters do not see."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.extract.feeds import advertised_feeds
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.listing import Listing
+from airflow_provider_monitor.fetch.fetcher import Fetcher
+from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.errors import FetchError
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import Finding, Trouble, warning
+from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.listings.backfill import may_belong
+from airflow_provider_monitor.pipeline.listings.past import Past
+from airflow_provider_monitor.pipeline.listings.plan import Plan
+from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
+from airflow_provider_monitor.pipeline.listings.walk import Walk, walk_listings
+from airflow_provider_monitor.store.store import Store
+
+_NO_FEED = "The site names no feed or sitemap, so only the listing was checked. Give one under `feed`."
+
+
+@dataclass(frozen=True)
+class Miss:
+    url: str
+    title: str | None
+    seen_in: str
+    state: str
+    reason: str
+
+    @property
+    def can_be_collected(self) -> bool:
+        """What the config turns down on purpose is listed, but only `monitor add` overrides that."""
+        return self.state != State.EXCLUDED
+
+
+@dataclass(frozen=True)
+class Audit:
+    checked: int
+    misses: list[Miss]
+    findings: list[Finding]
+
+
+class _FeedPlan(Plan):
+    def __init__(self, section: Section, feeds: Sequence[str]) -> None:
+        super().__init__(section, Past())
+        self._feeds = feeds
+
+    def starts(self) -> Iterator[Start]:
+        return (Start(url, feeds_pools=False) for url in self._feeds)
+
+
+def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
+    listings = asyncio.run(walk_listings(section, Plan(section, Past()), Past(), store))
+    seen = [(visit.url, headline) for visit in listings.visits for headline in _everything_on(visit, section)]
+    findings = listings.findings
+    named = (*section.feed, *section.backfill.sitemap) or _advertised(listings, section)
+    if feeds := named or tuple(asyncio.run(_sitemaps_in_robots(section, store))):
+        source = section.with_strategy("http")
+        walk = asyncio.run(walk_listings(source, _FeedPlan(source, feeds), Past(), store))
+        published = [(visit.url, headline) for visit in walk.visits for headline in visit.headlines]
+        seen += published if named else _under_section(published, section)
+        findings += walk.findings
+    else:
+        findings.append(warning(Trouble.CONFIG, _NO_FEED))
+    wanted = [(where, h) for where, h in seen if not days or may_belong(h, None, days, section.timezone)]
+    stories = {url_key(headline.url): (where, headline) for where, headline in reversed(wanted)}
+    with store.read() as tables:
+        known = [
+            link
+            for link in tables.links.in_any_section(stories)
+            if link.section.startswith(f"{section.site}/")
+        ]
+    delivered = {link.key for link in known if link.state in (State.DELIVERED, State.DUPLICATE)}
+    own = {link.key: link for link in known if link.section == section.id}
+    misses = [_miss(*stories[key], own.get(key)) for key in reversed(stories) if key not in delivered]
+    return Audit(len(stories), misses, findings)
+
+
+def _everything_on(visit: Visit, section: Section) -> list[Headline]:
+    return Listing(visit.page, section).headlines(falls_back=True)
+
+
+def _advertised(walk: Walk, section: Section) -> tuple[str, ...]:
+    pages = (Html(v.page, section.encoding) for v in walk.visits if v.start.is_watched and not v.is_feed)
+    return tuple(dict.fromkeys(url for html in pages for url in advertised_feeds(html)))
+
+
+async def _sitemaps_in_robots(section: Section, store: Store) -> list[str]:
+    async with Fetcher(section, store) as fetcher:
+        with suppress(FetchError):
+            return await fetcher.robots.sitemaps(section.url[0])
+    return []
+
+
+def _under_section(published: list[tuple[str, Headline]], section: Section) -> list[tuple[str, Headline]]:
+    """A sitemap covers the whole site. Where URLs tell the section, the others are left out."""
+    folders = tuple(url.partition("?")[0].rstrip("/") + "/" for url in section.url)
+    return [found for found in published if found[1].url.startswith(folders)] or published
+
+
+def _miss(where: str, headline: Headline, link: Link | None) -> Miss:
+    if link:
+        return Miss(headline.url, headline.title, where, link.state, link.reason)
+    if headline.excluded:
+        return Miss(headline.url, headline.title, where, State.EXCLUDED, headline.excluded)
+    return Miss(headline.url, headline.title, where, "unknown", "no poll has found it")

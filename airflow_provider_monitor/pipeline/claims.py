@@ -1,0 +1,116 @@
+"""Takes the links that are due for a stage, so that no two runs work on one."""
+
+import logging
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Self
+
+from airflow_provider_monitor.model.errors import ExtractionError, MonitorError, StoreError
+from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.store.archive import PageGoneError
+from airflow_provider_monitor.store.owners import LEASE
+from airflow_provider_monitor.store.store import Tables
+from airflow_provider_monitor.store.table import chunks
+
+log = logging.getLogger(__name__)
+
+Outcome = tuple[str, Link]
+"""A link that has been worked on, and the word under which to count it."""
+
+THREADS = 2  # lxml and gzip free the interpreter, but the rest is Python
+_BATCH = 100
+
+
+class Claims:
+    """A context manager: what is still held on the way out is set free for the next run."""
+
+    def __init__(self, run: Run, batch: int = _BATCH) -> None:
+        self._run = run
+        self._stage = run.stage
+        self._due = run.due(run.stage)
+        self._batches = chunks(self._due, batch)
+        self._held: set[int] = set()
+        self._passed: dict[int, str] = {}
+        self._report = Report()
+        run.observer.expect(len(self._due))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._held:
+            with suppress(StoreError), self._run.write() as tables:
+                tables.links.extend_claims(self._held, self._run.owner, self._run.now())
+
+    def __len__(self) -> int:
+        return len(self._due)
+
+    def take(self) -> list[Link]:
+        """The next batch. Empty when there is no more."""
+        for ids in self._batches:
+            with self._run.write() as tables:
+                links = tables.links.claim(ids, self._stage, self._run.owner, self._run.now())
+                self._held.update(link.id for link in links)
+            if links:
+                return links
+        return []
+
+    def hand_back(self, outcomes: Sequence[Outcome], tables: Tables) -> None:
+        run = self._run
+        saved = {link.id for link in tables.links.hand_back([o[1] for o in outcomes], run.owner, run.stamp())}
+        self._held.difference_update(link.id for _, link in outcomes)
+        tables.links.extend_claims(self._held, run.owner, run.now() + LEASE)
+        for word, link in outcomes:
+            if link.id in saved:
+                self._report.counts[word] += 1
+                run.observer.done(link)
+                if link.stage not in (None, Stage.FETCH):
+                    self._passed[link.id] = link.url
+
+    def report(self) -> Report:
+        """The counts add up to the links that were due."""
+        if left := len(self._due) - self._report.counts.total():
+            self._report.counts["left for another run"] = left
+        self._report.pools[ARTICLES] = LinkPool(self._passed[id_] for id_ in self._due if id_ in self._passed)
+        return self._report
+
+
+def read_all(run: Run, read: Callable[[Run, Link], Outcome]) -> Report:
+    """Runs a stage that works on stored pages."""
+    with Claims(run) as claims, ThreadPoolExecutor(THREADS) as threads:
+        while links := claims.take():
+            outcomes = list(threads.map(partial(_read_one, run, read), links))
+            with run.write() as tables:
+                claims.hand_back(outcomes, tables)
+        return claims.report()
+
+
+def unreadable(link: Link, error: Exception, run: Run) -> Outcome:
+    """One odd page never stops the others, even if the fault is ours."""
+    if not isinstance(error, MonitorError):
+        log.exception("Reading %s failed", link.url)
+    cause = str(error) if isinstance(error, MonitorError) else f"reading the page failed with {error!r}"
+    return held(link, Hold.PAGE, cause, run)
+
+
+def held(link: Link, hold: Hold, reason: str, run: Run) -> Outcome:
+    link = link.held(hold, reason, run.now())
+    return link.state.value if link.state in (State.EXCLUDED, State.QUARANTINED) else "unchanged", link
+
+
+def _read_one(run: Run, read: Callable[[Run, Link], Outcome], link: Link) -> Outcome:
+    try:
+        return read(run, link)
+    except PageGoneError as error:
+        if run.order.replay and link.document_id:
+            return held(link, Hold.PAGE, str(error), run)
+        return "to be fetched again", link.but(pages=()).again(Stage.FETCH, str(error), run.now())
+    except Exception as error:
+        if isinstance(error, MonitorError) and not isinstance(error, ExtractionError):
+            raise
+        return unreadable(link, error, run)

@@ -1,0 +1,1 @@
+"""Getting a section's listing pages, and judging what they show."""

@@ -1,0 +1,106 @@
+"""A live poll: walks the listings, and stores them if they hold anything new."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from airflow_provider_monitor.extract.listing import merge
+from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.poll import ListingPage, Poll, Validators
+from airflow_provider_monitor.model.pool import ARTICLES, LISTINGS, LinkPool
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.admission import Admission
+from airflow_provider_monitor.pipeline.listings.past import StoredPast
+from airflow_provider_monitor.pipeline.listings.plan import Plan
+from airflow_provider_monitor.pipeline.listings.visit import Visit
+from airflow_provider_monitor.pipeline.listings.walk import Walk, walk_listings
+from airflow_provider_monitor.pipeline.listings.watch import review
+from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.store.archive import pack
+from airflow_provider_monitor.store.store import Tables
+
+
+def collect_news(run: Run, more_urls: Sequence[str]) -> Report:
+    section, past = run.section, StoredPast(run)
+    plan = Plan(section, past, run.order.variables, more_urls)
+    walk = asyncio.run(walk_listings(run.fetching, plan, past, run.store))
+    headlines = walk.headlines()
+    findings, sources = review(section, walk.visits, past.memory.sources | walk.reader.learnt)
+    report = report_of(run, walk, headlines)
+    report.findings += findings
+    with run.store.read() as tables:
+        has_news = Admission(section, run.now()).consider(headlines, tables).has_news
+    if has_news or report.is_broken or run.config_changed:
+        store_poll(run, walk.visits, days=None)
+    with run.write() as tables:
+        if not has_news:
+            _refresh_validators(run, tables, walk.visits)
+        admit_pooled(run, tables, walk, headlines, days=None)
+        memory = run.memory(tables)
+        memory = memory.but(sources=memory.sources | sources, unread=tuple(plan.unread))
+        tables.sections.remember(section.id, memory, polled_at=run.now())
+        if walk.visits:
+            tables.sections.set_headlines(section.id, list(headlines.values()))
+    return report
+
+
+def report_of(run: Run, walk: Walk, headlines: Mapping[str, Headline]) -> Report:
+    for chain in walk.chains:
+        for visit in chain.visits:
+            run.observer.tell(_describe(visit))
+        run.observer.tell(f"Stopped following {chain.start.url}: {chain.ending}")
+    counts = Counter({"pages": len(walk.visits), "headlines": len(headlines)})
+    pools = {LISTINGS: LinkPool(visit.url for visit in walk.visits), **walk.pools}
+    return Report(counts, pools, walk.findings)
+
+
+def store_poll(run: Run, visits: Sequence[Visit], days: Days | None) -> None:
+    """From here on, any run can finish the poll."""
+    archived = run.archive.write(run.section.id, [pack(visit.page) for visit in visits if not visit.place])
+    places = iter(archived)
+    pages = [
+        ListingPage(
+            url=visit.url,
+            place=visit.place or next(places),
+            validators=visit.validators or Validators(),
+            falls_back=visit.falls_back,
+        )
+        for visit in visits
+    ]
+    with run.write() as tables:
+        tables.pages.add(run.section.id, archived, live=days is None)
+        if pages:
+            tables.sections.add_poll(run.section.id, Poll(pages=tuple(pages), days=days))
+
+
+def admit_pooled(
+    run: Run, tables: Tables, walk: Walk, headlines: Mapping[str, Headline], days: Days | None
+) -> None:
+    """Articles that the config's own pool names, and that are not headlines as well."""
+    pooled = {url_key(url): Headline(url=url) for url in walk.pools.get(ARTICLES, ())}
+    unlisted = {key: headline for key, headline in pooled.items() if key not in headlines}
+    Admission(run.section, run.now(), days).consider(unlisted, tables).save(run, tables)
+
+
+def _refresh_validators(run: Run, tables: Tables, visits: Sequence[Visit]) -> None:
+    """A page that changed but shows the same stories is not stored again. The stored copy stands for it."""
+    for visit in visits:
+        last = tables.sections.listing(run.section.id, visit.url)
+        if last and visit.validators and visit.validators != last.validators and not visit.falls_back:
+            tables.sections.keep_listing(run.section.id, last.but(validators=visit.validators))
+
+
+def _describe(visit: Visit) -> str:
+    how = (
+        "stored copy"
+        if visit.place
+        else "rendered"
+        if visit.page.rendered
+        else "feed"
+        if visit.is_feed
+        else "HTTP"
+    )
+    matches = "".join(f"; `{rule}` matched {count}" for rule, count in visit.matches.items())
+    fallback = "; fell back to automatic extraction" if visit.falls_back else ""
+    return f"Read {visit.url} ({how}): {len(merge(visit.headlines))} headlines{matches}{fallback}"

@@ -1,0 +1,92 @@
+"""A backfill: walks the listings of past days, sharing the work with the other runs of its series."""
+
+import asyncio
+from datetime import datetime, timedelta
+from functools import partial
+
+from airflow_provider_monitor.config.fetching import Fetch
+from airflow_provider_monitor.extract.article import read_story
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.fetch.fetcher import Fetcher
+from airflow_provider_monitor.fetch.pacing import Pacer
+from airflow_provider_monitor.model.days import Days, day_of
+from airflow_provider_monitor.model.errors import ExtractionError, FetchError
+from airflow_provider_monitor.model.page import Role
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.listings.backfill import BackfillPlan
+from airflow_provider_monitor.pipeline.listings.collect import admit_pooled, report_of, store_poll
+from airflow_provider_monitor.pipeline.listings.past import StoredPast
+from airflow_provider_monitor.pipeline.listings.reader import ListingReader
+from airflow_provider_monitor.pipeline.listings.walk import Walk
+from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.store.archive import pack
+
+SERIES_SHARES_FOR = timedelta(hours=12)
+_ONE_AT_A_TIME = Fetch(delay=0, concurrency=1, timeout=600)
+
+
+def collect_days(run: Run, days: Days) -> Report:
+    days = days._replace(last=min(days.last, day_of(run.now(), run.section.timezone)))
+    if days.first > days.last:
+        run.observer.tell(f"{days.first} has not begun in {run.section.timezone}")
+        return Report()
+    return asyncio.run(_in_turn(run, days))
+
+
+async def _in_turn(run: Run, days: Days) -> Report:
+    """A section's backfills read listings one at a time, so that each finds what the last one stored."""
+    queue = Pacer(run.store, _ONE_AT_A_TIME)
+    try:
+        async with queue.turn(f"backfill of {run.section.id}"):
+            past = StoredPast(run)
+            since = run.now() - SERIES_SHARES_FOR
+            is_done = all(past.memory.backfilled.get(day, since) > since for day in days.each())
+            if run.order.in_series and is_done:
+                run.observer.tell(f"Another run of this backfill has read the listings of {days}")
+                return Report()
+            return await _walk(run, past, days)
+    finally:
+        await queue.close()
+
+
+async def _walk(run: Run, past: StoredPast, days: Days) -> Report:
+    section, now = run.section, run.now()
+    async with Fetcher(section, run.store, patient=True) as fetcher:
+        plan = BackfillPlan(section, past, run.order.variables, days, partial(_published, run, fetcher))
+        if run.order.in_series:  # a copy made before the days were over may lack their last stories
+            began = min(
+                (at for at in past.memory.backfilled.values() if at > now - SERIES_SHARES_FOR), default=now
+            )
+            plan.reuse_since = max(now - SERIES_SHARES_FOR, min(days.end(section.timezone), began))
+        walk = Walk(section, ListingReader(run.fetching, fetcher, past), plan)
+        await walk.walk()
+    headlines = walk.headlines()
+    report = report_of(run, walk, headlines)
+    store_poll(run, walk.visits, days)
+    with run.write() as tables:
+        admit_pooled(run, tables, walk, headlines, days)
+        if run.order.in_series and not report.is_broken:
+            memory = run.memory(tables)
+            recent = {day: at for day, at in memory.backfilled.items() if at > now - SERIES_SHARES_FOR}
+            tables.sections.remember(
+                section.id, memory.but(backfilled=recent | dict.fromkeys(days.each(), now))
+            )
+    return report
+
+
+async def _published(run: Run, fetcher: Fetcher, url: str) -> datetime | None:
+    """The page is archived, so fetch_articles does not request it again."""
+    section, key = run.section, url_key(url)
+    with run.store.read() as tables:
+        entry = tables.pages.newest_articles(section.site, [key]).get(key)
+    copy = entry and StoredPast(run).page_at(entry.place)
+    try:
+        page = copy.page if copy else await fetcher.get(url, Role.ARTICLE)
+        published = read_story([Html(page, section.encoding)], section).published
+    except (FetchError, ExtractionError):
+        return None
+    if published and not copy:
+        archived = run.archive.write(section.id, [pack(page)])
+        with run.write() as tables:
+            tables.pages.add(section.id, archived, live=False)
+    return published

@@ -1,0 +1,68 @@
+"""What a walk over the listings may ask about earlier runs."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.poll import ListingPage, Memory, SourceMemory
+from airflow_provider_monitor.pipeline.run import Run
+from airflow_provider_monitor.store.archive import PageGoneError
+
+
+class Copy(NamedTuple):
+    place: str
+    page: Page
+
+
+class Past:
+    """This one knows nothing, as a preview does."""
+
+    memory = Memory()
+    polled_at: datetime | None = None
+
+    def source(self, name: str) -> SourceMemory:
+        return self.memory.sources.get(name) or SourceMemory()
+
+    def listed_before(self, keys: Iterable[str]) -> set[str] | None:
+        """Those that a live poll has seen. None if no poll has seen any link yet."""
+        return None
+
+    def last_poll_of(self, url: str) -> ListingPage | None:
+        return None
+
+    def page_at(self, place: str) -> Copy | None:
+        return None
+
+    def copy_since(self, url: str, since: datetime) -> Copy | None:
+        return None
+
+
+class StoredPast(Past):
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        with run.store.read() as tables:
+            if standing := tables.sections.standing(run.section.id):
+                self.memory, self.polled_at = standing.memory, standing.polled_at
+
+    def listed_before(self, keys: Iterable[str]) -> set[str] | None:
+        if not self.memory.news_polls:
+            return None
+        with self._run.store.read() as tables:
+            links = tables.links.by_key(self._run.section.id, keys)
+        return {key for key, link in links.items() if link.days is None}
+
+    def last_poll_of(self, url: str) -> ListingPage | None:
+        with self._run.store.read() as tables:
+            return tables.sections.listing(self._run.section.id, url)
+
+    def page_at(self, place: str) -> Copy | None:
+        with suppress(PageGoneError):
+            return Copy(place, self._run.archive.read(place))
+        return None
+
+    def copy_since(self, url: str, since: datetime) -> Copy | None:
+        with self._run.store.read() as tables:
+            entry = tables.pages.first_listing_since(self._run.section.site, url, since)
+        return self.page_at(entry.place) if entry else None

@@ -1,0 +1,70 @@
+"""Reads stored listing pages into the ledger, for the two stages that do so."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.listing import Listing, merge
+from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.errors import ExtractionError
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.poll import Poll
+from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.admission import Admission
+from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.store.archive import PageGoneError
+from airflow_provider_monitor.store.store import Tables
+
+
+def admit_polls(run: Run, stages: Iterable[Stage], *, awaits_groups: bool) -> tuple[Report, list[Headline]]:
+    """Every poll that waits for one of the stages, whichever run made it."""
+    report, kept = Report(), list[Headline]()
+    with run.store.read() as tables:
+        polls = tables.sections.open_polls(run.section.id, *stages)
+    for poll_id, poll in polls.items():
+        headlines = _headlines(run, poll, grouped=not awaits_groups)
+        kept += [headline for headline in headlines.values() if not headline.excluded]
+        with run.write() as tables:
+            admission = Admission(run.section, run.now(), poll.days, awaits_groups, poll.is_past)
+            admission.consider(headlines, tables).save(run, tables)
+            tables.sections.advance_poll(poll_id, Stage.GROUPS if awaits_groups else None)
+            if not (poll.days or poll.is_past):
+                _note_live_poll(run, tables, poll, has_news=bool(admission.counts["new"]))
+        report.counts += admission.counts
+    report.pools[ARTICLES] = LinkPool(headline.url for headline in kept)
+    return report, kept
+
+
+def of_days(
+    listing: Listing, headlines: list[Headline], days: Days | None, config: SectionConfig
+) -> list[Headline]:
+    """A backfill leaves the stories of other days out of the ledger, free for other runs."""
+    if days is None:
+        return headlines
+    from airflow_provider_monitor.pipeline.listings.backfill import may_belong
+
+    modified: dict[str, datetime] = listing.feed.modified if listing.feed else {}
+    return [found for found in headlines if may_belong(found, modified.get(found.url), days, config.timezone)]
+
+
+def _headlines(run: Run, poll: Poll, grouped: bool) -> dict[str, Headline]:
+    found: list[Headline] = []
+    for stored in poll.pages:
+        # A lost page, or one that an edited config cannot read, is fetched and judged by the next poll.
+        with suppress(PageGoneError, ExtractionError):
+            listing = Listing(run.archive.read(stored.place), run.section)
+            headlines = listing.headlines(falls_back=stored.falls_back, grouped=grouped)
+            found += of_days(listing, headlines, poll.days, run.section)
+    return merge(found)
+
+
+def _note_live_poll(run: Run, tables: Tables, poll: Poll, has_news: bool) -> None:
+    for page in poll.pages:  # with the links, so that "not modified" can never hide one
+        tables.sections.keep_listing(run.section.id, page)
+    if has_news and (standing := tables.sections.standing(run.section.id)):
+        memory, now = standing.memory, run.now()
+        silence = max(memory.longest_silence, now - standing.news_at if standing.news_at else timedelta())
+        memory = memory.but(news_polls=memory.news_polls + 1, longest_silence=silence)
+        tables.sections.remember(run.section.id, memory, news_at=now)

@@ -1,0 +1,173 @@
+"""Gets the pages of one listing, over HTTP or in the browser."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.listing import Listing
+from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.extract.paging import next_listing_page
+from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
+from airflow_provider_monitor.fetch.fetcher import NOT_MODIFIED, Fetcher, Rendering
+from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError, RefusedError
+from airflow_provider_monitor.model.health import Finding, Trouble, broken, warning
+from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.poll import SourceMemory, Validators
+from airflow_provider_monitor.pipeline.listings.past import Copy, Past
+
+_TRY_BROWSER_AGAIN_AFTER = timedelta(hours=1)
+
+
+@dataclass
+class Read:
+    url: str
+    listing: Listing
+    place: str | None = None
+    """Where the page is, if it came from the archive."""
+    validators: Validators | None = None
+
+
+class ListingReader:
+    def __init__(self, config: SectionConfig, fetcher: Fetcher, past: Past) -> None:
+        self._config = config
+        self._fetcher = fetcher
+        self._past = past
+        self._strategy = config.fetch.strategy
+        self.learnt: dict[str, SourceMemory] = {}
+        """What was found out about each source's need for a browser."""
+        self.findings: list[Finding] = []
+
+    async def pages(self, url: str, source: str, reuse_since: datetime | None) -> AsyncGenerator[Read]:
+        """The listing's pages, for as long as the caller wants another."""
+        pagination = self._config.pagination
+        if pagination and pagination.in_browser and self._strategy != "http" and source:
+            async with aclosing(self._grow(url, pagination.more)) as snapshots:
+                async for snapshot in snapshots:
+                    yield snapshot
+            return
+        following: str | None = url
+        while following:
+            copy = self._past.copy_since(following, reuse_since) if reuse_since else None
+            read = self._from_archive(following, copy) if copy else await self._fetch(following, source)
+            yield read
+            following = self.next_url(read.listing)
+            # Stories move on to later pages, so a copy older than the page before it would miss some.
+            reuse_since = reuse_since and max(reuse_since, read.listing.html.page.fetched_at)
+
+    def next_url(self, listing: Listing) -> str | None:
+        return listing.feed.next if listing.feed else next_listing_page(listing.html, self._config.pagination)
+
+    def memory_of(self, source: str) -> SourceMemory:
+        return self.learnt.get(source) or self._past.source(source)
+
+    async def _fetch(self, url: str, source: str) -> Read:
+        if self._strategy != "http" and self.memory_of(source).needs_browser:
+            return self._unless_walled(await self._render(url, source))
+        try:
+            plain = await self._get(url)
+        except BlockedError:
+            if self._strategy != "browser":  # to switch clients because of a block would be to evade it
+                raise
+            return self._unless_walled(await self._render(url, source))
+        if self._strategy == "http" or plain.listing.feed or plain.listing.html.page.rendered:
+            return self._unless_walled(plain)
+        return self._unless_walled(await self._rendered_if_better(plain, source))
+
+    async def _get(self, url: str) -> Read:
+        last = self._past.last_poll_of(url)
+        known = last.validators if last and last.validators != Validators() else None
+        page = await self._fetcher.get(url, Role.LISTING, known)
+        if page.status == NOT_MODIFIED:
+            if last and (copy := self._past.page_at(last.place)):
+                return self._from_archive(url, copy, known)
+            page = await self._fetcher.get(url, Role.LISTING)
+        return Read(url, Listing(page, self._config), validators=_validators(page))
+
+    async def _rendered_if_better(self, plain: Read, source: str) -> Read:
+        is_required = self._strategy == "browser"
+        needs_boxes = any(not group.children for group in self._config.groups)
+        if not (is_required or needs_boxes or self._may_need_scripts(plain.listing, source)):
+            return plain
+        try:
+            rendered = await self._render(plain.url, source)
+        except MonitorError as error:
+            if is_required or isinstance(error, RefusedError):
+                raise
+            report = broken if needs_boxes else warning
+            self.findings.append(
+                report(Trouble.BROWSER, f"{plain.url} was read without the browser: {error}.")
+            )
+            return plain
+        if is_required or _shows_more(rendered.listing, plain.listing):
+            self.learnt[source] = self.memory_of(source).but(needs_browser=True)
+            return rendered
+        self.learnt[source] = self.memory_of(source).but(browser_tried_at=datetime.now(UTC))
+        # The stories are in the plain page, so its validators stand for the rendered one too.
+        return Read(plain.url, rendered.listing, validators=plain.validators) if needs_boxes else plain
+
+    def _may_need_scripts(self, listing: Listing, source: str) -> bool:
+        tried_at = self._past.source(source).browser_tried_at
+        if tried_at and datetime.now(UTC) < tried_at + _TRY_BROWSER_AGAIN_AFTER:
+            return False
+        if not any(listing.matches.values()) and (wall := obstacle(listing.html)):
+            return bool(self._config.fetch.consent) and wall.startswith("consent wall")
+        if not listing.matches:
+            return is_app_shell(listing.html)
+        return bool(self._awaited(source) - _matched(listing)) and has_scripts(listing.html)
+
+    def _awaited(self, source: str) -> set[str]:
+        """The filters that ought to match: those that always have, and those not yet tried."""
+        steady = self._past.source(source).steady
+        rules = {str(rule) for rule in self._config.filters.title if not rule.optional}
+        return {rule for rule in rules if steady.get(rule, True)} or rules
+
+    def _is_ready(self, page: Page, source: str) -> bool:
+        listing = Listing(page, self._config)
+        return self._awaited(source) <= _matched(listing) if listing.matches else bool(listing.automatic)
+
+    async def _render(self, url: str, source: str) -> Read:
+        async with self._open(url, source) as tab:
+            return Read(url, Listing(tab.page, self._config))
+
+    async def _grow(self, url: str, button: str | None) -> AsyncGenerator[Read]:
+        """Every state is a page of its own, since an endless list may drop its top as it grows."""
+        async with self._open(url, url) as tab:
+            page: Page | None = tab.page
+            while page:
+                yield self._unless_walled(Read(url, Listing(page, self._config)))
+                async with self._fetcher.turn(url):
+                    page = await (tab.click(button) if button else tab.scroll())
+
+    def _open(self, url: str, source: str) -> Rendering:
+        wait_for = self._config.fetch.wait_for
+        return self._fetcher.render(url, Role.LISTING, lambda page: self._is_ready(page, source), wait_for)
+
+    def _from_archive(self, url: str, copy: Copy, validators: Validators | None = None) -> Read:
+        return Read(url, Listing(copy.page, self._config), copy.place, validators)
+
+    def _unless_walled(self, read: Read) -> Read:
+        listing = read.listing
+        if listing.feed or any(listing.matches.values()) or not (wall := obstacle(listing.html)):
+            return read
+        raise FetchError(wall, status=404) if wall.startswith("soft 404") else BlockedError(wall)
+
+
+def _validators(page: Page) -> Validators:
+    """Last-Modified counts whole seconds, so it proves nothing of a page changed within the last one."""
+    modified = page.headers.get("last-modified")
+    return Validators(
+        etag=page.headers.get("etag"),
+        last_modified=None if modified == page.headers.get("date") else modified,
+    )
+
+
+def _matched(listing: Listing) -> set[str]:
+    return {rule for rule, count in listing.matches.items() if count}
+
+
+def _shows_more(rendered: Listing, plain: Listing) -> bool:
+    if plain.matches:
+        return sum(rendered.matches.values()) > sum(plain.matches.values())
+    return len(rendered.automatic) > len(plain.automatic)

@@ -1,0 +1,85 @@
+"""A section's rules on a listing or an article, with nothing stored."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.listing import Listing, merge
+from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.model.errors import BlockedError, UsageError
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import Finding
+from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page, Role
+from airflow_provider_monitor.model.story import Story
+from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
+from airflow_provider_monitor.pipeline.listings.watch import review
+
+
+@dataclass(frozen=True)
+class Preview:
+    headlines: list[Headline]
+    """Excluded ones too, marked so. None comes from a fallback: a preview shows what the filters do."""
+    findings: list[Finding]
+    visits: list[Visit]
+
+
+def saved_page(file: Path, url: str, role: Role) -> Page:
+    try:
+        with file.open("rb") as opened:
+            body = opened.read(MAX_LISTING_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{file} cannot be read: {error.strerror}") from None
+    if len(body) > MAX_LISTING_BYTES:
+        raise UsageError(f"{file} is larger than {MAX_LISTING_BYTES >> 20} MB, the limit for a page")
+    if not body.strip():
+        raise UsageError(f"{file} is empty")
+    return Page(url, body, datetime.now(UTC), url, role=role)
+
+
+def preview_page(config: SectionConfig, page: Page) -> Preview:
+    start = Start(page.url, source=page.url)
+    return _preview(config, [Visit.of(Listing(page, config), page.url, start)], [])
+
+
+def preview_site(config: SectionConfig) -> Preview:
+    from airflow_provider_monitor.pipeline.listings.past import Past
+    from airflow_provider_monitor.pipeline.listings.plan import Plan
+    from airflow_provider_monitor.pipeline.listings.walk import walk_listings
+
+    walk = asyncio.run(walk_listings(config, Plan(config, Past()), Past()))
+    return _preview(config, walk.visits, walk.findings)
+
+
+def story_in(pages: Sequence[Html], config: SectionConfig) -> Story:
+    """What the content and gallery stages make of an article."""
+    from airflow_provider_monitor.extract.article import read_story
+    from airflow_provider_monitor.extract.gallery import read_gallery
+
+    if wall := obstacle(pages[0]):
+        raise BlockedError(wall)
+    return read_gallery(read_story(pages, config), pages, config)
+
+
+def story_at(url: str, config: SectionConfig) -> Story:
+    from airflow_provider_monitor.fetch.fetcher import Fetcher
+    from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
+
+    async def read() -> Article:
+        async with Fetcher(config) as fetcher:
+            return await ArticleReader(config, fetcher).read(url)
+
+    article = asyncio.run(read())
+    story = story_in(article.pages, config)
+    if article.shortfall:
+        return story.flagged("partial").but(notes=(*story.notes, article.shortfall))
+    return story
+
+
+def _preview(config: SectionConfig, visits: list[Visit], findings: list[Finding]) -> Preview:
+    own = (Listing(v.page, config).headlines(grouped=True) if v.falls_back else v.headlines for v in visits)
+    headlines = merge(headline for found in own for headline in found)
+    return Preview(list(headlines.values()), findings + review(config, visits, {})[0], visits)

@@ -1,0 +1,78 @@
+"""Runs today's filters over stored pages, with no request."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from airflow_provider_monitor.model.days import day_of
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.errors import ExtractionError
+from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.page import Role
+from airflow_provider_monitor.model.poll import ListingPage, Poll
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.articles.judge import Judge
+from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.store.archive import PageGoneError
+from airflow_provider_monitor.store.table import chunks
+
+
+@dataclass(frozen=True)
+class Difference:
+    """What a replay would do for one link."""
+
+    link: Link
+    outcome: str
+    documents: list[tuple[Document | None, Document]]
+    """Each document that would go out, after the revision that it follows."""
+
+
+def reopen_stored(run: Run) -> Report:
+    """Links that today's title filters find on old listings enter the ledger, and wait for a live run."""
+    counts = Counter[str]()
+    for links in _stored_links(run):
+        with run.write() as tables:
+            current = tables.links.by_id(link.id for link in links)
+            tables.links.save(
+                [link.again(Stage.CONTENT, "replayed", run.now()) for link in current], run.stamp()
+            )
+        counts["stored articles"] += len(links)
+    with run.write() as tables:
+        for entry in reversed(tables.pages.latest(run.section.id, Role.LISTING)):
+            if not run.order.days or run.order.days.holds(day_of(entry.fetched_at, run.section.timezone)):
+                page = ListingPage(url=entry.key, place=entry.place)
+                tables.sections.add_poll(run.section.id, Poll(pages=(page,), is_past=True))
+                counts["stored listings"] += 1
+    return Report(counts)
+
+
+def differences(run: Run) -> Iterator[Difference]:
+    """A replay's decisions, with nothing stored."""
+    from airflow_provider_monitor.pipeline.stages.filter_content import read_content
+    from airflow_provider_monitor.pipeline.stages.filter_gallery import read_slides
+
+    for link in (link for links in _stored_links(run) for link in links):
+        try:
+            read = read_slides(run, read_content(run, link)[1])[1]
+        except (ExtractionError, PageGoneError) as error:
+            yield Difference(link.noting(str(error)), "unreadable", [])
+            continue
+        with run.store.read() as tables:
+            judge = Judge(run, [read], tables.documents)
+            outcome, judged = judge.judge(read)
+            changes = [(tables.documents.latest(document.id), document) for _, document in judge.revisions]
+        yield Difference(judged, outcome, changes)
+
+
+def _stored_links(run: Run) -> Iterator[list[Link]]:
+    with run.store.read() as tables:
+        ids = tables.links.fetched(run.section.id)
+    for chunk in chunks(ids):
+        with run.store.read() as tables:
+            links = tables.links.by_id(chunk)
+        yield [link for link in links if link.pages and _is_wanted(link, run)]
+
+
+def _is_wanted(link: Link, run: Run) -> bool:
+    moment = (link.reading and link.reading.published) or link.first_seen
+    return not run.order.days or run.order.days.holds(day_of(moment, run.section.timezone))

@@ -1,0 +1,155 @@
+"""What a stage is given, and what it hands back."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+
+from airflow_provider_monitor.config.emit import Destination
+from airflow_provider_monitor.config.fetching import Strategy
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.config.settings import Settings
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.model.health import Finding, Level, level_of
+from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.poll import Memory
+from airflow_provider_monitor.model.pool import LinkPool
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.sinks.sink import Sink, open_sink
+from airflow_provider_monitor.store.archive import Archive
+from airflow_provider_monitor.store.links import Stamp
+from airflow_provider_monitor.store.owners import new_owner
+from airflow_provider_monitor.store.store import Store, Tables
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a run is asked to do. With nothing set, it is a live poll."""
+
+    days: Days | None = None
+    """Backfill these days or, with `replay`, replay only these."""
+    in_series: bool = False
+    """One of the many runs of an Airflow backfill, which share the listing pages that they read."""
+    urls: Sequence[str] = ()
+    """Put these articles through, and read no listing."""
+    replay: bool = False
+    retry: bool = False
+    """Try waiting and quarantined links now, without their pauses."""
+    scheduled: bool = False
+    strategy: Strategy | None = None
+    """Replaces the section's own."""
+    variables: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.days and self.days.first > self.days.last:
+            raise UsageError(f"`since` ({self.days.first}) is later than `until` ({self.days.last})")
+        LinkPool(self.urls)  # refuses what is no web address
+        if self.urls and (self.days or self.replay):
+            raise UsageError("`urls` does not go with `since`, `until` or `replay`")
+
+    @property
+    def kind(self) -> str:
+        return "replay" if self.replay else "add" if self.urls else "backfill" if self.days else "live"
+
+    @property
+    def is_live(self) -> bool:
+        return self.kind == "live"
+
+    @property
+    def backfill(self) -> Days | None:
+        return self.days if self.kind == "backfill" else None
+
+
+@dataclass
+class Report:
+    counts: Counter[str] = field(default_factory=Counter)
+    pools: dict[str, LinkPool] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    is_quiet: bool = False
+    """The section is healthy and nothing is due, so the stages after this one need not run."""
+
+    @property
+    def is_broken(self) -> bool:
+        return level_of(self.findings) == Level.BROKEN
+
+
+class Observer:
+    """Hears what a stage does as it goes. This one ignores it all."""
+
+    def begin(self, stage: Stage) -> None:
+        pass
+
+    def expect(self, links: int) -> None:
+        """The stage has this many links to work through."""
+
+    def done(self, link: Link) -> None:
+        """The link's `history` says what became of it."""
+
+    def tell(self, message: str) -> None:
+        pass
+
+
+@dataclass
+class Run:
+    section: Section
+    name: str
+    settings: Settings
+    store: Store
+    order: Order = field(default_factory=Order)
+    observer: Observer = field(default_factory=Observer)
+
+    id: int = field(init=False, default=0)
+    stage: Stage = field(init=False, default=Stage.LISTING)
+    config_changed: bool = field(init=False, default=False)
+    owner: str = field(init=False, default_factory=new_owner)
+
+    @cached_property
+    def archive(self) -> Archive:
+        return Archive(self.settings.archive)
+
+    @cached_property
+    def routes(self) -> list[tuple[Destination, Sink]]:
+        return [(place, open_sink(place, self.section, self.settings)) for place in self.section.emit]
+
+    @cached_property
+    def sinks(self) -> dict[str, Sink]:
+        return {sink.id: sink for _, sink in self.routes}
+
+    @cached_property
+    def fetching(self) -> Section:
+        """The section with the strategy that this run was ordered to use."""
+        return self.section.with_strategy(self.order.strategy) if self.order.strategy else self.section
+
+    @property
+    def budget(self) -> timedelta | None:
+        interval, budget = self.section.schedule, self.section.fetch.budget
+        if not self.order.scheduled:
+            return None
+        return min(budget, interval) if isinstance(interval, timedelta) else budget
+
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    def stamp(self) -> Stamp:
+        return Stamp(self.now(), self.stage, self.id or None)
+
+    def write(self) -> AbstractContextManager[Tables]:
+        """Sections of one site share documents, so they write one at a time."""
+        return self.store.write(self.section.site)
+
+    def due(self, stage: Stage) -> list[int]:
+        # A backfill leaves live links to live runs, which get the host's turn before it does.
+        backfill_only = stage == Stage.FETCH and self.order.backfill is not None
+        with self.store.read() as tables:
+            return tables.links.due(self.section.id, self.now(), stage, backfill_only)
+
+    def memory(self, tables: Tables) -> Memory:
+        standing = tables.sections.standing(self.section.id)
+        return standing.memory if standing else Memory()
+
+    def stored(self, places: Iterable[str]) -> list[Html]:
+        return [Html(self.archive.read(place), self.section.encoding) for place in places]

@@ -1,0 +1,50 @@
+"""Runs one stage, or all of them, and records how it went."""
+
+from contextlib import suppress
+from importlib import import_module
+
+from airflow_provider_monitor.config.section import stages_of
+from airflow_provider_monitor.model.errors import MonitorError, StoreError
+from airflow_provider_monitor.model.health import Trouble, broken
+from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.edits import adopt_config
+from airflow_provider_monitor.pipeline.run import Report, Run
+
+
+def run_section(run: Run) -> dict[Stage, Report]:
+    """All stages in this process, as the DAG runs them in tasks."""
+    reports: dict[Stage, Report] = {}
+    articles = LinkPool()
+    for stage in stages_of(run.section):
+        report = reports[stage] = run_stage(run, stage, articles)
+        articles = report.pools.get(ARTICLES, articles)
+        if report.is_quiet:
+            break
+    return reports
+
+
+def run_stage(run: Run, stage: Stage, pool: LinkPool) -> Report:
+    run.stage = stage
+    run.observer.begin(stage)
+    if not run.id:
+        with run.write() as tables:
+            run.id = tables.runs.begin(run.section.id, run.name, run.order.kind, run.now())
+            run.config_changed = adopt_config(run, tables)
+    try:
+        # A task loads only its own stage, and so only the libraries that the stage needs.
+        report: Report = getattr(import_module(f"{__package__}.stages.{stage}"), stage)(run, pool)
+    except Exception as error:
+        _record_crash(run, error)
+        raise
+    with run.write() as tables:
+        tables.runs.record(run.id, stage, report.counts, report.findings)
+    return report
+
+
+def _record_crash(run: Run, error: Exception) -> None:
+    cause = str(error) if isinstance(error, MonitorError) else repr(error)
+    finding = broken(Trouble.CRASH, f"{run.stage} failed: {cause}. Nothing is lost: the next run carries on.")
+    with suppress(StoreError), run.write() as tables:
+        tables.runs.record(run.id, run.stage, {}, [finding])
+        tables.sections.set_health(run.section.id, [finding])

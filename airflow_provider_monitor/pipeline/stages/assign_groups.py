@@ -1,0 +1,17 @@
+"""Gives each headline its content group."""
+
+from collections import Counter
+
+from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.listings.polls import admit_polls
+from airflow_provider_monitor.pipeline.run import Report, Run
+
+
+def assign_groups(run: Run, pool: LinkPool) -> Report:
+    report, headlines = admit_polls(run, [Stage.GROUPS], awaits_groups=False)
+    for key, count in Counter(h.pocket.key for h in headlines if h.pocket).items():
+        run.observer.tell(f"The group `{key}` holds {count} headlines")
+    report.counts = Counter("in a group" if headline.pocket else "in no group" for headline in headlines)
+    report.pools[ARTICLES].extend(pool)
+    return report

@@ -1,0 +1,17 @@
+"""Gathers what the run's stages found wrong, adds what the ledger shows, and balances the run."""
+
+from airflow_provider_monitor.model.pool import LinkPool
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.health import close_run, diagnose
+from airflow_provider_monitor.pipeline.run import Report, Run
+
+
+def check_health(run: Run, pool: LinkPool) -> Report:
+    with run.write() as tables:
+        by_stage = tables.runs.findings(run.id)
+        findings = [
+            finding for stage in Stage if stage != Stage.HEALTH for finding in by_stage.get(stage, [])
+        ]
+        findings = list(dict.fromkeys([*findings, *diagnose(run, tables)]))
+        close_run(run, tables, findings)
+        return Report(tables.links.states_after(run.id), findings=findings)

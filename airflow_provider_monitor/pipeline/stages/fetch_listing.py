@@ -1,0 +1,49 @@
+"""Reads a section's listings, and judges whether the rest of the run has anything to do."""
+
+from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.edits import retry_all
+from airflow_provider_monitor.pipeline.health import close_run, diagnose
+from airflow_provider_monitor.pipeline.run import Report, Run
+
+
+def fetch_listing(run: Run, pool: LinkPool) -> Report:
+    report = _start(run, pool)
+    with run.write() as tables:
+        if run.order.retry:
+            report.counts["tried again"] = retry_all(run, tables)
+        section, is_backfill = run.section, run.order.backfill is not None
+        report.is_quiet = not (
+            report.is_broken
+            or run.config_changed
+            or tables.sections.open_polls(section.id, Stage.TITLES, Stage.GROUPS)
+            or tables.links.any_due(section.id, run.now(), backfill_only=is_backfill)
+            or tables.outbox.pending_articles(section.site, list(run.sinks))
+        )
+        if report.is_quiet:
+            verdict = Report(findings=report.findings + diagnose(run, tables))
+            if verdict.is_broken:
+                report.is_quiet = False  # check_health is the task that turns red
+            else:
+                report.findings = verdict.findings
+                close_run(run, tables, verdict.findings)
+    return report
+
+
+def _start(run: Run, pool: LinkPool) -> Report:
+    """Each kind of run loads only what it needs: most are live polls that find nothing."""
+    if run.order.replay:
+        from airflow_provider_monitor.pipeline.replay import reopen_stored
+
+        return reopen_stored(run)
+    if run.order.urls:
+        from airflow_provider_monitor.pipeline.by_hand import add_urls
+
+        return Report(add_urls(run, run.order.urls), {ARTICLES: LinkPool(run.order.urls)})
+    if run.order.days:
+        from airflow_provider_monitor.pipeline.listings.collect_days import collect_days
+
+        return collect_days(run, run.order.days)
+    from airflow_provider_monitor.pipeline.listings.collect import collect_news
+
+    return collect_news(run, list(pool))

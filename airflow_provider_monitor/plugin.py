@@ -1,0 +1,10 @@
+"""The Airflow plugin. The scheduler and every task import it, so it loads nothing heavy."""
+
+from airflow.plugins_manager import AirflowPlugin
+
+from airflow_provider_monitor.timetable import SpreadTimetable
+
+
+class MonitorPlugin(AirflowPlugin):
+    name = "monitor"
+    timetables = [SpreadTimetable]  # noqa: RUF012 (Airflow reads a list from the class)

@@ -1,0 +1,56 @@
+"""The health of every section, worst first."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, func, select
+
+from airflow_provider_monitor.model.health import Finding, Level, Trouble, level_of, warning
+from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.store.schema import links, sections
+
+_GRACE = timedelta(minutes=15)
+
+
+@dataclass(frozen=True)
+class SectionStatus:
+    section: str
+    level: Level
+    findings: list[Finding]
+    polled_at: datetime | None
+    news_at: datetime | None
+    waiting: int
+    quarantined: int
+
+
+def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
+    counts = [
+        select(func.count()).where(links.c.section == sections.c.id, links.c.state == state).scalar_subquery()
+        for state in (State.WAITING, State.QUARANTINED)
+    ]
+    columns = sections.c["id", "findings", "polled_at", "news_at", "interval_seconds"]
+    statuses = []
+    for section, stored, polled_at, news_at, interval, waiting, quarantined in db.execute(
+        select(*columns, *counts)
+    ):
+        findings = [Finding.model_validate(finding) for finding in stored] + not_polled(
+            polled_at, interval, now
+        )
+        findings.sort(key=lambda finding: -finding.level)
+        statuses.append(
+            SectionStatus(section, level_of(findings), findings, polled_at, news_at, waiting, quarantined)
+        )
+    return sorted(statuses, key=lambda status: (-status.level, status.section))
+
+
+def not_polled(polled_at: datetime | None, interval_seconds: float | None, now: datetime) -> list[Finding]:
+    """The one trouble that no run can report."""
+    if (
+        not (polled_at and interval_seconds)
+        or now < polled_at + timedelta(seconds=3 * interval_seconds) + _GRACE
+    ):
+        return []
+    message = (
+        f"Not polled since {polled_at:%F %R} UTC. Check that its DAG is not paused and the scheduler runs."
+    )
+    return [warning(Trouble.NOT_POLLED, message)]

@@ -1,0 +1,86 @@
+"""Removes old pages. The ledger and the documents' digests stay, so nothing is ever delivered twice."""
+
+import json
+from collections import Counter, defaultdict
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Connection, delete, select, update
+
+from airflow_provider_monitor.config.settings import Settings
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.store.archive import Archive, file_of, written_at
+from airflow_provider_monitor.store.schema import (
+    documents,
+    links,
+    listings,
+    outbox,
+    pages,
+    polls,
+    runs,
+    sections,
+)
+from airflow_provider_monitor.store.store import Store
+from airflow_provider_monitor.store.table import chunks
+
+
+def prune(settings: Settings, page_days: int, document_days: int | None = None) -> Counter[str]:
+    store, archive, now = (
+        Store.open(settings.store, create=False),
+        Archive(settings.archive),
+        datetime.now(UTC),
+    )
+    pages_before = now - timedelta(days=page_days)
+    texts_before = None if document_days is None else now - timedelta(days=document_days)
+    with store.reading() as db:
+        by_site = defaultdict(list)
+        for section, site in db.execute(select(sections.c.id, sections.c.site)):
+            by_site[site].append(section)
+    removed = Counter({"files": 0, "pages": 0, "runs": 0})
+    for site, ids in by_site.items():
+        old = {file for file in archive.files(site) if written_at(file) < pages_before}
+        with store.writing(site) as db:
+            old -= _files_in_use(db, ids)
+            removed["pages"] += _forget(db, ids, old, pages_before)
+            removed["runs"] += db.execute(
+                delete(runs).where(runs.c.section.in_(ids), runs.c.started_at < pages_before)
+            ).rowcount
+            if texts_before:
+                removed["document texts"] += _empty_documents(db, site, ids, texts_before)
+        for file in old:  # after the index, so a crash leaves a spare file and never a missing one
+            archive.remove(file)
+        removed["files"] += len(old)
+    return removed
+
+
+def _files_in_use(db: Connection, ids: list[str]) -> set[str]:
+    """Pages that a link has yet to be delivered from, and each listing's latest copy."""
+    unfinished = links.c.state.in_([State.WAITING, State.QUARANTINED]) | (links.c.stage != Stage.FETCH)
+    of_links = db.scalars(select(links.c.pages).where(links.c.section.in_(ids), unfinished))
+    of_listings = db.scalars(select(listings.c.page).where(listings.c.section.in_(ids)))
+    of_polls = db.scalars(select(polls.c.poll).where(polls.c.section.in_(ids)))
+    places = [place for listed in of_links for place in json.loads(listed)]
+    places += [json.loads(page)["place"] for page in of_listings]
+    places += [page["place"] for poll in of_polls for page in json.loads(poll)["pages"]]
+    return set(map(file_of, places))
+
+
+def _forget(db: Connection, ids: list[str], files: set[str], before: datetime) -> int:
+    indexed = db.scalars(select(pages.c.place).where(pages.c.section.in_(ids), pages.c.fetched_at < before))
+    places = [place for place in indexed if file_of(place) in files]
+    for chunk in chunks(places):
+        db.execute(delete(pages).where(pages.c.place.in_(chunk)))
+    stored = db.execute(
+        select(links.c.id, links.c.pages).where(links.c.section.in_(ids), links.c.pages != "[]")
+    )
+    bereft = [id_ for id_, listed in stored if files.intersection(map(file_of, json.loads(listed)))]
+    for chunk in chunks(bereft):
+        db.execute(update(links).where(links.c.id.in_(chunk)).values(pages="[]"))
+    return len(places)
+
+
+def _empty_documents(db: Connection, site: str, ids: list[str], before: datetime) -> int:
+    undelivered = select(outbox.c.document_id).where(outbox.c.site == site, outbox.c.delivered_at.is_(None))
+    old = (documents.c.section.in_(ids), documents.c.created_at < before, documents.c.body.is_not(None))
+    return db.execute(
+        update(documents).where(*old, documents.c.id.not_in(undelivered)).values(body=None)
+    ).rowcount

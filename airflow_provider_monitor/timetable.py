@@ -1,0 +1,88 @@
+"""Polls at a steady interval, without thousands of sections all starting on the same second."""
+
+import zlib
+from datetime import UTC, datetime, timedelta
+from typing import Any, Self
+
+import pendulum
+from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
+from pendulum import DateTime
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_HOUR = 3600
+
+
+class SpreadTimetable(Timetable):
+    """Data intervals end on round times, so none straddles the section's midnight and a backfill
+    covers just the days asked for. Only the start of each run is put off, by a fixed share of the interval.
+    """
+
+    def __init__(self, seconds: int, offset: int, zone: str) -> None:
+        self._seconds = seconds
+        self._offset = offset
+        self._zone = zone
+        self.description = f"Every {_spoken(seconds)}, {_spoken(offset)} after the interval ends"
+
+    @classmethod
+    def of(cls, name: str, interval: timedelta, zone: str) -> Self:
+        seconds = int(interval.total_seconds())
+        return cls(seconds, zlib.crc32(name.encode()) % seconds, zone)
+
+    @classmethod
+    def deserialize(cls, data: dict[str, Any]) -> Self:
+        return cls(**data)
+
+    def serialize(self) -> dict[str, Any]:
+        return {"seconds": self._seconds, "offset": self._offset, "zone": self._zone}
+
+    @property
+    def summary(self) -> str:
+        return f"every {_spoken(self._seconds)} (+{_spoken(self._offset)})"
+
+    def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:
+        return DataInterval(run_after.subtract(seconds=self._seconds), run_after)
+
+    def next_dagrun_info(
+        self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
+    ) -> DagRunInfo | None:
+        ticks = []
+        if last := last_automated_data_interval:
+            ticks += [self._tick_at(last.end), self._tick_at(last.start) + 1]
+        if earliest := restriction.earliest:
+            ticks.append(self._tick_at(earliest - timedelta(microseconds=1)) + 1)
+        if not restriction.catchup:  # the latest interval whose run is due
+            ticks.append(self._tick_at(pendulum.now("UTC").subtract(seconds=self._offset)) - 1)
+        if not ticks:
+            return None
+        start, end = self._time_of(max(ticks)), self._time_of(max(ticks) + 1)
+        if restriction.latest and start > restriction.latest:
+            return None
+        return DagRunInfo(
+            run_after=end.add(seconds=self._offset),
+            data_interval=DataInterval(start, end),
+            partition_date=None,
+            partition_key=None,
+        )
+
+    def _time_of(self, tick: int) -> DateTime:
+        """Long intervals follow the local clock. Short ones must not, or they would skip an autumn hour."""
+        reading = (_EPOCH + timedelta(seconds=tick * self._seconds)).timetuple()[:6]
+        return pendulum.datetime(*reading, tz=self._zone if self._seconds > _HOUR else "UTC").in_timezone(
+            "UTC"
+        )
+
+    def _tick_at(self, moment: datetime) -> int:
+        """The last tick at or before the moment."""
+        ahead = 15 * _HOUR if self._seconds > _HOUR else 0  # no zone is further from UTC
+        tick = int((moment.timestamp() + ahead) // self._seconds)
+        while self._time_of(tick) > moment:
+            tick -= 1
+        return tick
+
+
+def _spoken(seconds: int) -> str:
+    parts = []
+    for unit, size in (("d", 24 * _HOUR), ("h", _HOUR), ("m", 60), ("s", 1)):
+        count, seconds = divmod(seconds, size)
+        parts += [f"{count}{unit}"] if count else []
+    return "".join(parts) or "0s"
