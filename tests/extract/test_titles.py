@@ -55,7 +55,7 @@ def test_the_match_may_be_the_card_the_link_or_a_part_of_it(css):
         f'<a href="/ferry"></a><div><span class="card__title">{FERRY}</span></div>',
         f'<a href="/ferry"><img src="/f.jpg" alt="{FERRY}"></a>',
         f'<a href="/harbour">Harbour</a> <a href="/ferry">{FERRY}</a>',
-        f'<h2><a href="/ferry">{FERRY}</a></h2><p>As we wrote in <a href="/old">our long report last year</a>.</p>',
+        f'<h2><a href="/ferry">{FERRY}</a></h2><p>As we said in <a href="/o">our report last year</a>.</p>',
     ],
 )
 def test_a_card_gives_its_one_story_under_its_own_title(inside):
@@ -155,3 +155,7 @@ def test_a_very_long_listing_is_read_whole(keys):
 def test_enhance_does_not_import_dateparser():
     script = f"import runpy, sys; m = runpy.run_path({__file__!r}); m['found'](m['CARD'], css='article'); "
     subprocess.run([sys.executable, "-c", script + "assert 'dateparser' not in sys.modules"], check=True)
+
+
+def test_deeply_nested_titles_do_no_harm():
+    assert found('<a href="/ferry">' + '<span class="title">' * 1500 + FERRY, css="a") == [("/ferry", FERRY)]

@@ -35,6 +35,7 @@ _ROLE_BY_URL = {
     ),
     PAGINATION: re.compile(r"/(?:page|pagina|seite)[/-]?\d+/?(?:\?|$)|[?&](?:page|paged|pagina)=\d+$"),
 }
+_SURELY_A_TAG = re.compile(r"/(?:tag|category)(?:/[a-z]+(?:-[a-z]+)?){1,3}/?$")
 # A sentence runs into the link. After a time, a colon or a dash, a headline begins.
 _RUNS_ON = re.compile(r"[^\W\d][,.(\"“]?\s*\Z")
 _ROLE_BY_NAME = {
@@ -68,6 +69,8 @@ class Link:
         for relation in self.element.get("rel", "").split():
             if relation in _ROLE_BY_REL:
                 return _ROLE_BY_REL[relation]
+        if _SURELY_A_TAG.search(self.url):
+            return TAG
         if self.heading is not None and is_headline_length(self.text):
             return None  # some sites keep their stories under /topics/ or /people/
         return self._role_by_url() or self._role_by_name()

@@ -1,5 +1,7 @@
 """The headline's own words, without the kicker, timestamp or summary that stand around them."""
 
+from itertools import islice
+
 from airflow_provider_monitor.extract.cards.names import (
     HEADINGS,
     is_beside_title,
@@ -10,14 +12,19 @@ from airflow_provider_monitor.extract.cards.wording import is_filler, is_headlin
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.text import clean, line_of, lines_of
 
+_MAX_NESTED_HEADINGS = 4
+_MAX_RIVAL_HEADINGS = 12
+
 
 def own_title(element: Element) -> str | None:
     """The title in a link or a heading, from its text alone."""
+    for _ in range(_MAX_NESTED_HEADINGS):
+        if not len(element) or (heading := heading_in(element)) is None:
+            break
+        element = heading
     if not len(element):
         text = clean(element.text or "")
         return None if is_filler(text) else text
-    if (heading := heading_in(element)) is not None:
-        return own_title(heading)
     lines = _lines_without_trimmings(element)
     if is_title(element) or _is_broken_by_hand(element):
         return " ".join(lines) or None
@@ -26,8 +33,8 @@ def own_title(element: Element) -> str | None:
 
 def heading_in(element: Element) -> Element | None:
     """The heading below `element` that is most likely the story's. A short one may be a kicker."""
-    marked = [inner for inner in element.iterdescendants("*") if is_title(inner)]
-    worded = {inner: text for inner in marked[:12] if not is_filler(text := line_of(inner))}
+    marked = islice(filter(is_title, element.iterdescendants("*")), _MAX_RIVAL_HEADINGS)
+    worded = {inner: text for inner in marked if not is_filler(text := line_of(inner))}
 
     def promise(heading: Element) -> tuple[bool, bool, bool, int]:
         level = HEADINGS.index(heading.tag) if heading.tag in HEADINGS else len(HEADINGS)

@@ -77,7 +77,8 @@ def _publishers(page: Address, evident: list[Candidate]) -> set[str] | None:
     counts = Counter(candidate.address.publisher for candidate in evident)
     if counts[page.publisher] < len(evident) / 4 and len(evident) >= 3:
         return None
-    return {page.publisher}
+    sisters = {publisher for publisher, count in counts.items() if count >= max(5, len(evident) / 4)}
+    return {page.publisher, *sisters}
 
 
 def _first_name(element: Element) -> str:

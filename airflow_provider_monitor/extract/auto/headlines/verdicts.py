@@ -76,9 +76,10 @@ def _judge_list(members: list[Verdict]) -> None:
     trusted = [member.score for member in members if not member.is_suspect]
     usual = fmean(trusted or [0])
     overall = fmean(member.score for member in members)
+    company = _company(members)
     for member in members:
         score = min(member.score, overall) if member.is_suspect else (member.score + 2 * usual) / 3
-        if score + _company(members) >= _ENOUGH or (member.score >= 2 * _ENOUGH and not member.is_suspect):
+        if score + company >= _ENOUGH or (member.score >= 2 * _ENOUGH and not member.is_suspect):
             member.segmenter = _segmenter(member.candidate, len(members))
 
 
