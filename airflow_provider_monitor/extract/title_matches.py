@@ -57,6 +57,12 @@ class Finder:
     def _in_match(self, match: Match) -> list[Find]:
         if match.element is not None:
             return self._in_element(match, match.element)
+        if (
+            match.text
+            and not _ADDRESS.fullmatch(match.text)
+            and (link := self._source_links.worded(match.line()))
+        ):
+            return [self._in_tree(self._cards.around(link), match, 1, {})]  # as `//h2/a/text()` gives
         implied = json_parts(match.data)
         urls = self._located_urls(match) or self._urls([implied.get("url", match)])
         if isinstance(match.data, dict | list) or not self._holds_links(match):
@@ -125,7 +131,7 @@ class Finder:
         return self._urls(locate(self._filter.url, self._html, match)) if self._filter.url else []
 
     def _urls(self, matches: Iterable[Match]) -> list[str]:
-        spelled = (match for match in matches if not isinstance(match.data, dict | list))
+        spelled = (match for match in matches if isinstance(match.data, str | None))
         urls = (self._html.resolve(match.reference()) for match in spelled)
         return list(dict.fromkeys(url for url in urls if url and self._cards.leads_away(url)))
 
@@ -134,10 +140,11 @@ class Finder:
 
     def _is_address(self, group: Match, whole: Match) -> bool:
         text = group.source or ""
-        is_href = re.search(
-            rf"""href\s*=\s*["']?{re.escape(text)}["'\s>]""", f"{whole.source} ", re.IGNORECASE
-        )
-        return bool(_ADDRESS.fullmatch(text) or is_href or not (self._holds_links(whole) or " " in text))
+        if _ADDRESS.fullmatch(text):
+            return True
+        if self._holds_links(whole):
+            return "<" not in text and group.reference() in whole.tree.xpath(".//@href")
+        return not re.search(r"[\s<]", text)
 
 
 def _title_at(match: Element, cards: list[Card]) -> dict[str, Match]:

@@ -94,3 +94,11 @@ def test_a_press_review_may_link_to_other_sites():
 def test_a_story_shown_twice_is_seen_twice():
     again = '<ol><li><a href="/news/night-ferry-returns">Night ferry returns to the harbour</a></ol>'
     assert titles(FRONT + again).count("Night ferry returns to the harbour") == 2
+
+
+def test_a_masthead_is_not_taken_for_a_small_pages_stories():
+    masthead = '<header><a href="/w">World news</a><a href="/s">Sport news</a></header>'
+    assert titles(masthead + '<p><a href="/a">Ferry back</a><p><a href="/b">Bus late</a>') == [
+        "Ferry back",
+        "Bus late",
+    ]

@@ -52,6 +52,7 @@ def test_the_match_may_be_the_card_the_link_or_a_part_of_it(css):
         f'<a href="/ferry"><h4>Harbour</h4><h2>{FERRY}</h2><p>It leaves on Friday at ten.</p></a>',
         f'<a href="/ferry"><div>Harbour</div><div>{FERRY}</div><div>2 hours ago</div></a>',
         f'<h2>{FERRY}</h2><a href="/ferry">Read more</a>',
+        f'<div class="top"><a href="/p">Port</a></div><div class="main"><a href="/ferry">{FERRY}</a></div>',
         f'<a href="/ferry"></a><div><span class="card__title">{FERRY}</span></div>',
         f'<a href="/ferry"><img src="/f.jpg" alt="{FERRY}"></a>',
         f'<a href="/harbour">Harbour</a> <a href="/ferry">{FERRY}</a>',
@@ -159,3 +160,13 @@ def test_enhance_does_not_import_dateparser():
 
 def test_deeply_nested_titles_do_no_harm():
     assert found('<a href="/ferry">' + '<span class="title">' * 1500 + FERRY, css="a") == [("/ferry", FERRY)]
+
+
+@pytest.mark.parametrize("xpath", ["//h2/a/text()", "//h2/a/@href"])
+def test_an_xpath_may_give_the_links_text_or_its_address(xpath):
+    assert found(f'<h2><a href="/ferry">{FERRY}</a></h2>', xpath=xpath) == [("/ferry", FERRY)]
+
+
+def test_a_block_with_a_lead_story_keeps_the_short_titles_below_it():
+    markup = f'<section><h2><a href="/n/ferry">{FERRY}</a></h2><ul><li><a href="/n/floods">Floods</a></ul>'
+    assert found(markup, css="section") == [("/n/ferry", FERRY), ("/n/floods", "Floods")]

@@ -1,13 +1,14 @@
-"""Tells a card's story from the links that only go with it, and one card from the next."""
+"""Finds the card of a link, and the cards in a match."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from airflow_provider_monitor.extract.cards.link import Link
-from airflow_provider_monitor.extract.cards.names import HEADINGS, is_beside_title, is_summary, is_title
+from airflow_provider_monitor.extract.cards.names import is_beside_title, is_summary, is_title
+from airflow_provider_monitor.extract.cards.rivals import is_rival, prominence, stories_among
 from airflow_provider_monitor.extract.cards.title import heading_in, label_of, own_title
 from airflow_provider_monitor.extract.cards.wording import holds_date, is_filler, is_headline_length
 from airflow_provider_monitor.extract.html import Element, Html
@@ -111,7 +112,7 @@ class Cards:
 
     def among(self, links: Sequence[Link], match: Element) -> list[Card]:
         """The stories that some links inside a match lead to."""
-        stories = _story_links(links)
+        stories = stories_among(links)
         if len(stories) > 1 or is_title(match):
             return [self.around(link) for link in stories]
         return [self._card(match, link) for link in stories]
@@ -130,7 +131,7 @@ class Cards:
         cards: dict[tuple[Element, str], Card] = {}
         for card in map(self.around, self.links_in(element)):
             known = cards.setdefault((card.element, card.link.url), card)
-            if known is not card and _prominence(card.link) > _prominence(known.link):
+            if known is not card and prominence(card.link) > prominence(known.link):
                 cards[card.element, card.link.url] = card
         return list(cards.values())
 
@@ -151,7 +152,7 @@ class Cards:
 
     def _holds_only(self, element: Element, link: Link) -> bool:
         return self._is_small(element) and not any(
-            other.url != link.url and _is_rival(other, link) for other in self.links_in(element)
+            other.url != link.url and is_rival(other, link) for other in self.links_in(element)
         )
 
     def _is_small(self, element: Element) -> bool:
@@ -168,54 +169,7 @@ class Cards:
         if match.tag in ("a", "article") or not is_title(match):
             return None
         for parent in filter(self._is_small, islice(match.iterancestors(), 3)):
-            if stories := _story_links(list(self.links_in(parent))):
+            if stories := stories_among(list(self.links_in(parent))):
                 is_alone = len(stories) == 1 and stories[0].heading is None
                 return stories[0] if is_alone and heading_in(parent) is match else None
         return None
-
-
-def _story_links(links: Sequence[Link]) -> list[Link]:
-    """The main link and any that lead to further stories, one for each URL, in page order."""
-    if len(links) < 2:
-        return list(links)
-    main = max(links, key=_prominence)
-    chosen = {main.url: main}
-    for link in sorted(links, key=_prominence, reverse=True):
-        if link.url not in chosen and _is_rival(link, main):
-            chosen[link.url] = link
-    return [link for link in links if chosen.get(link.url) is link]
-
-
-def _prominence(link: Link) -> tuple[bool, ...]:
-    is_long = is_headline_length(link.text)
-    is_headed = link.heading is not None
-    return (
-        link.side_role is None,
-        not link.is_in_prose,
-        is_headed and is_long,
-        is_headed and link.heading is not None and link.heading.tag in HEADINGS[:4],
-        is_long,
-        is_headed,
-        link.text is None and label_of(link.element) is not None,
-    )
-
-
-def _is_rival(other: Link, main: Link) -> bool:
-    """Whether `other` leads to a story of its own. When in doubt it does: a lost story costs more."""
-    if other.side_role not in (None, main.side_role) or (other.is_in_prose and not main.is_in_prose):
-        return False
-    return is_headline_length(other.text) or _are_peers(other, main)
-
-
-def _are_peers(one: Link, other: Link) -> bool:
-    """Whether one template made both links."""
-    if _tags(one.element.iterancestors()) != _tags(other.element.iterancestors()):
-        return one.shape == other.shape and one.heading is not None
-    if one.element.getparent() is not other.element.getparent():
-        return True
-    is_kicker = is_headline_length(other.text) and len(one.shape) <= 2  # a short link to the top of the site
-    return one.shape == other.shape and not is_kicker
-
-
-def _tags(ancestors: Iterable[Element]) -> list[object]:
-    return [ancestor.tag for ancestor in islice(ancestors, _MAX_LEVELS)]

@@ -30,6 +30,14 @@ class SourceLinks:
             return links[0] if links else None
         return links[min(bisect_right(self._offsets[url], offset), len(links) - 1)]
 
+    def worded(self, text: str) -> Link | None:
+        """The page's link that has this text."""
+        return self._by_text.get(text)
+
+    @cached_property
+    def _by_text(self) -> dict[str | None, Link]:
+        return {link.text: link for link in reversed(list(self._cards.links_in(self._html.root)))}
+
     @cached_property
     def _offsets(self) -> dict[str | None, list[int]]:
         offsets = defaultdict(list)

@@ -122,10 +122,14 @@ def _settle_repeats(verdicts: list[Verdict]) -> None:
 
 def _admit_best_list(lists: list[list[Verdict]]) -> None:
     """On a small, plain page nothing stands out, yet its one row of links is its stories."""
-    rows = [[member for member in members if not member.is_suspect] for members in lists]
+    rows = [[m for m in members if not (m.is_suspect or _is_in_masthead(m.candidate))] for members in lists]
     worded = [row for row in rows if len(row) >= 2 and fmean(member.score for member in row) > -1.5]
     for member in max(worded, key=lambda row: fmean(member.score for member in row), default=[]):
         member.segmenter = _segmenter(member.candidate, 2)
+
+
+def _is_in_masthead(candidate: Candidate) -> bool:
+    return candidate.link.heading is None and bool(candidate.link.element.xpath("ancestor::header"))
 
 
 def _segmenter(candidate: Candidate, list_length: int) -> Segmenter:
