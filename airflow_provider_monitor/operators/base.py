@@ -10,7 +10,7 @@ from airflow.sdk.exceptions import AirflowFailException
 from airflow_provider_monitor.config.fetching import Strategy
 from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.config.settings import Settings
+from airflow_provider_monitor.hooks.settings import airflow_settings
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.health import Level, level_of
 from airflow_provider_monitor.model.pool import LinkPool
@@ -58,7 +58,7 @@ class StageOperator(BaseOperator):
         from airflow_provider_monitor.store.store import Store
 
         section = self.section if isinstance(self.section, Section) else load_section(Path(self.section))
-        settings, log = Settings.from_environment(), TaskLog(self.log)
+        settings, log = airflow_settings(), TaskLog(self.log)
         pool = pull_pool(self.link_pool, context) if self.link_pool else LinkPool()
         with closing(Store.open(settings.store)) as store:
             run = Run(

@@ -8,7 +8,8 @@ from airflow.sdk import BaseOperator, Context
 from airflow.sdk.exceptions import AirflowFailException
 
 from airflow_provider_monitor.config.loader import section_id_at
-from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS, Settings
+from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS
+from airflow_provider_monitor.hooks.settings import airflow_settings
 from airflow_provider_monitor.model.health import Trouble, broken
 
 
@@ -30,7 +31,7 @@ class PruneOperator(BaseOperator):
         from airflow_provider_monitor.store.retention import prune
         from airflow_provider_monitor.store.store import Store
 
-        settings = Settings.from_environment()
+        settings = airflow_settings()
         Store.open(settings.store).close()  # on a new installation this may be the first task to run
         return dict(prune(settings, self.days, self.document_days))
 
@@ -48,7 +49,7 @@ class BrokenConfigOperator(BaseOperator):
 
         section = section_id_at(self.path)
         findings = [broken(Trouble.CONFIG, mistake) for mistake in self.mistakes]
-        with closing(Store.open(Settings.from_environment().store)) as store:  # noqa: SIM117
+        with closing(Store.open(airflow_settings().store)) as store:  # noqa: SIM117
             with store.write(section.partition("/")[0]) as tables:
                 tables.sections.mark_unloadable(section, str(self.path), findings)
         raise AirflowFailException(

@@ -1,0 +1,140 @@
+"""An Airflow connection as the core sees it: a place, and the secrets for that place."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
+
+from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.model.urls import resolve
+
+_WEB = ("http", "https")
+_SECRET_NAME = re.compile("header|cookie|secret|token|key|pass|credential|connection_string", re.IGNORECASE)
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+@dataclass(frozen=True, repr=False)
+class Connection:
+    id: str
+    type: str = ""
+    host: str = ""
+    port: int | None = None
+    schema: str = ""
+    login: str = ""
+    password: str = ""
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, id_: str, text: str) -> Self:
+        """From either of Airflow's two spellings, a URI or a JSON object."""
+        try:
+            return cls.of(id_, json.loads(text) if text.lstrip().startswith("{") else _parts_of_uri(text))
+        except (ValueError, TypeError):  # their messages would quote the text
+            raise UsageError(
+                f"the connection `{id_}` is neither a URI nor JSON as Airflow reads them"
+            ) from None
+
+    @classmethod
+    def of(cls, id_: str, parts: Mapping[str, Any]) -> Self:
+        words = {name: str(parts.get(name) or "") for name in ("host", "schema", "login", "password")}
+        extra = parts.get("extra") or {}
+        return cls(
+            id_,
+            type=parts.get("conn_type") or "",
+            port=int(parts["port"]) if parts.get("port") else None,
+            extra=dict(json.loads(extra) if isinstance(extra, str) else extra),
+            **words,
+        )
+
+    def __repr__(self) -> str:
+        return f"the connection `{self.id}`"
+
+    @property
+    def web_url(self) -> str:
+        """Airflow lets the scheme stand in the host, the schema or the type. Any other schema is a path."""
+        scheme = next((word for word in (self.schema, self.type) if word in _WEB), "https")
+        url = urlsplit(self.host if "://" in self.host else f"{scheme}://{_bracketed(self.host)}")
+        port = f":{self.port}" if self.port and not re.search(r":\d+$", url.netloc) else ""
+        path = url.path or ("" if self.schema in _WEB else self.schema)
+        if "@" in url.netloc:
+            raise UsageError(f"{self} has a login in its host; move it to the login and password fields")
+        if url.netloc and (found := resolve(url._replace(netloc=url.netloc + port, path=path).geturl())):
+            return found
+        raise UsageError(f"{self} needs a host like https://example.com")
+
+    @property
+    def sql_url(self) -> str:
+        if self.type not in ("postgres", "postgresql"):
+            raise UsageError(f"{self} must have the type `postgres` to hold the store")
+        user = ":".join(quote(word, safe="") for word in (self.login, self.password))
+        if self.host.startswith("/"):  # the folder of a Unix socket
+            place, options = "", {"host": self.host, **self.extra}
+        else:
+            place, options = _bracketed(self.host), dict(self.extra)
+        port = f":{self.port}" if self.port else ""
+        return f"postgresql://{user}@{place}{port}/{quote(self.schema)}?{urlencode(options)}".removesuffix(
+            "?"
+        )
+
+    @property
+    def basic_login(self) -> str:
+        return "Basic " + b64encode(f"{self.login}:{self.password}".encode()).decode()
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """The extra's `headers`, and HTTP Basic authentication if there is a login."""
+        return ({"Authorization": self.basic_login} if self.login else {}) | self.pairs("headers")
+
+    def pairs(self, key: str) -> dict[str, str]:
+        """A mapping in the extra, fit to be sent as headers or cookies."""
+        pairs = self.extra.get(key, {})
+        if isinstance(pairs, dict) and all(
+            _HEADER_NAME.fullmatch(name) and re.fullmatch("[ -~]*", str(value))
+            for name, value in pairs.items()
+        ):
+            return {name: str(value) for name, value in pairs.items()}
+        raise UsageError(f'in {self}, `{key}` must be like {{"name": "value"}}, in ASCII and on one line')
+
+    @property
+    def secrets(self) -> set[str]:
+        """In each spelling in which one may come back in an answer or an error."""
+        named = (value for name, value in self.extra.items() if _SECRET_NAME.search(name))
+        values = {self.password, *_texts(list(named)), self.basic_login if self.password else ""}
+        values |= {
+            value.rpartition(" ")[2] for value in values if re.fullmatch(r"\w+ \S+", value)
+        }  # Bearer x
+        return {spelling for value in values if value for spelling in (value, quote(value, safe=""))}
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
+    elif isinstance(value, str):
+        yield value
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if host.count(":") > 1 and "[" not in host else host
+
+
+def _parts_of_uri(uri: str) -> dict[str, Any]:
+    kind, separator, rest = uri.partition("://")
+    if not separator:
+        raise ValueError("no scheme")
+    # As in `http://https://example.com`, where the first word is only the connection's type.
+    has_own_scheme = re.match(r"\w+://", rest) is not None
+    url = urlsplit(rest if has_own_scheme else f"//{rest}")
+    host, query = unquote(url.hostname or ""), dict(parse_qsl(url.query, keep_blank_values=True))
+    return {
+        "conn_type": kind.replace("-", "_"),
+        "host": f"{url.scheme}://{host}" if has_own_scheme else host,
+        "port": url.port,
+        "schema": unquote(url.path[1:]),
+        "login": unquote(url.username or ""),
+        "password": unquote(url.password or ""),
+        "extra": query.get("__extra__", query),
+    }

@@ -1,0 +1,1 @@
+"""Airflow's options and connections, handed to the core."""
