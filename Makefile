@@ -2,13 +2,16 @@ PYTHON ?= python3
 PORT ?= 8080
 BIN := .venv/bin
 
-.PHONY: install run test lint
+.PHONY: install run test test-services lint
 
 run: install
 	@exec $(BIN)/monitor demo --dags dags --port $(PORT)
 
 test: install
 	$(BIN)/pytest -n 2 --dist loadfile
+
+test-services: install
+	$(BIN)/pytest -m services
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,27 +1,62 @@
-"""`airflow monitor ...`: the commands that need Airflow."""
+"""`airflow monitor ...`: the `monitor` command with Airflow's settings and connections, and `backfill`."""
 
 import json
-from argparse import Namespace
+import os
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
 
-from airflow.cli.cli_config import ActionCommand, Arg, CLICommand, GroupCommand
+from airflow.cli.cli_config import ActionCommand, Arg, CLICommand
+
+if TYPE_CHECKING:
+    import typer
+
+
+class _Everything(Arg):
+    """Takes all that follows as it is, options and `--help` too."""
+
+    def add_to_parser(self, parser: ArgumentParser) -> None:
+        parser.prefix_chars = "\0"  # so that argparse takes nothing for an option
+        super().add_to_parser(parser)
 
 
 def get_cli_commands() -> list[CLICommand]:
-    backfill = ActionCommand(
-        name="backfill",
-        help="Trigger one run with `since` and `until` for every section of a site",
-        func=backfill_site,
-        args=(
-            Arg(("site",), help="The site's folder name"),
-            Arg(("--since",), help="The first day, such as 2027-01-01", required=True),
-            Arg(("--until",), help="The last day, included. Today if left out"),
-        ),
-    )
-    return [GroupCommand(name="monitor", help="Monitor news sites", subcommands=[backfill])]
+    """Every `airflow` command calls this, so our own commands are not loaded before one of them is run."""
+    arguments = _Everything(("arguments",), nargs="*", help=SUPPRESS)  # type: ignore[no-untyped-call]
+    return [ActionCommand(name="monitor", help="Monitor news sites", func=_monitor, args=[arguments])]
 
 
-def backfill_site(arguments: Namespace) -> None:
+def _monitor(parsed: Namespace) -> None:
+    from airflow.cli.utils import redirect_stdout_log_handlers_to_stderr
+
+    from airflow_provider_monitor.cli.app import app, main
+    from airflow_provider_monitor.config.deployment import adopt
+    from airflow_provider_monitor.hooks.settings import AirflowDeployment
+
+    redirect_stdout_log_handlers_to_stderr()
+    # As `airflow connections` does. Without it, connections in Airflow's database are not found.
+    os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
+    adopt(AirflowDeployment())
+    _add_backfill(app)
+    main(parsed.arguments)
+
+
+def _add_backfill(app: "typer.Typer") -> None:
+    import typer
+
+    @app.command()
+    def backfill(
+        site: Annotated[str, typer.Argument(help="The site's folder name.")],
+        since: Annotated[str, typer.Option(metavar="DAY", help="The first day, such as 2027-01-01.")],
+        until: Annotated[
+            str | None, typer.Option(metavar="DAY", help="The last day, included. Today if left out.")
+        ] = None,
+    ) -> None:
+        """Trigger one run with `since` and `until` for every section of a site."""
+        backfill_site(site, since, until)
+
+
+def backfill_site(site: str, since: str, until: str | None) -> None:
     from airflow.api.client import get_current_api_client
     from airflow.models import DagModel
     from airflow.utils.session import create_session
@@ -31,17 +66,13 @@ def backfill_site(arguments: Namespace) -> None:
     from airflow_provider_monitor.model.days import Days
     from airflow_provider_monitor.model.errors import UsageError
 
-    try:
-        Days.typed(arguments.since, arguments.until, datetime.now(UTC), "UTC")
-    except UsageError as error:
-        raise SystemExit(f"Error: {error}") from None
-    of_site = DagModel.dag_id.startswith(dag_id_of(f"{arguments.site}/"), autoescape=True)
+    Days.typed(since, until, datetime.now(UTC), "UTC")
+    of_site = DagModel.dag_id.startswith(dag_id_of(f"{site}/"), autoescape=True)
     with create_session() as session:
         query = select(DagModel.dag_id, DagModel.is_paused).where(of_site, ~DagModel.is_stale)
         dags = session.execute(query.order_by(DagModel.dag_id)).all()
     if not dags:
-        raise SystemExit(f"Error: Airflow has no section of the site `{arguments.site}`")
+        raise UsageError(f"Airflow has no section of the site `{site}`")
     for dag_id, is_paused in dags:
-        conf = json.dumps({"since": arguments.since, "until": arguments.until})
-        get_current_api_client().trigger_dag(dag_id=dag_id, conf=conf)
+        get_current_api_client().trigger_dag(dag_id=dag_id, conf=json.dumps({"since": since, "until": until}))
         print(f"{dag_id}: triggered" + (", and waits until the DAG is unpaused" if is_paused else ""))

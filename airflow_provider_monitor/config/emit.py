@@ -1,13 +1,19 @@
 """The rules that say where documents go."""
 
+import re
 from collections.abc import Iterable
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from airflow_provider_monitor.config.added_sinks import added_options
 from airflow_provider_monitor.config.block import Block
+from airflow_provider_monitor.config.secrets import ConnectionId, Place
 from airflow_provider_monitor.config.values import Many
 from airflow_provider_monitor.model.headline import Pocket
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.config.section import Section
 
 
 class GroupChoice(Block):
@@ -30,19 +36,85 @@ class GroupChoice(Block):
         return pocket.key == self.key if self.starts_with is None else pocket.key.startswith(self.starts_with)
 
 
-class Destination(Block):
-    """One sink."""
+class SinkOptions(Block):
+    """What stands under the key of a sink that another package adds. Its entry point names a subclass."""
 
-    jsonl: str | None = None
+    def open(self, section: "Section") -> Any:
+        """The sink, as `sinks.sink.Sink` describes it. Every poll opens it, so connect only in `write`."""
+        raise NotImplementedError
+
+
+class Atom(Block):
+    """An Atom feed for each section. A bare string is the path."""
+
+    shorthand = "path"
+
+    path: Place
+    """A folder or fsspec URL. The feed is `<site>/<section>.xml` in it."""
+    entries: int = Field(default=500, ge=1, le=10_000)
+    """The feed holds this many of the documents delivered last."""
+
+
+class Webhook(Block):
+    """Signed POST requests. A bare string is the connection."""
+
+    shorthand = "connection"
+
+    connection: ConnectionId
+    """The connection with the receiver's URL as its host and the signing key as its password."""
+    batch_size: int = Field(default=100, ge=1, le=500)
+    """Documents in one request, at most."""
+
+
+class OpenSearch(Block):
+    """An OpenSearch index with the latest revision of each document. A bare string is the connection."""
+
+    shorthand = "connection"
+
+    connection: ConnectionId
+    """The connection with the cluster's URL and login."""
+    index: str = "documents"
+    """The index, which is created if need be."""
+
+    @field_validator("index")
+    @classmethod
+    def _is_an_index_name(cls, index: str) -> str:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,200}", index):
+            raise ValueError("takes lower-case letters, digits, `.`, `-` and `_`")
+        return index
+
+
+class Destination(Block):
+    """One sink: a built-in one, or one that an installed package adds under a key of its own."""
+
+    model_config = ConfigDict(extra="allow")
+
+    jsonl: Place | None = None
     """A folder or fsspec URL for JSON Lines files. A relative path starts at the home folder."""
+    atom: Atom | None = None
+    """An Atom feed for each section."""
+    webhook: Webhook | None = None
+    """Signed POST requests."""
+    opensearch: OpenSearch | None = None
+    """An OpenSearch index."""
     groups: Many[GroupChoice] = ()
     """Take only stories that stand in these content groups."""
 
     @model_validator(mode="after")
-    def _names_a_sink(self) -> Self:
-        if not self.jsonl:
+    def _names_one_sink(self) -> Self:
+        built_in = [sink for sink in (self.jsonl, self.atom, self.webhook, self.opensearch) if sink]
+        sinks = [*built_in, *self.added_sinks()]
+        if not sinks:
             raise ValueError("needs a place to write to, such as `jsonl: documents`")
+        if len(sinks) > 1:
+            raise ValueError("names several sinks in one entry; start each with its own `-`")
         return self
+
+    def added_sinks(self) -> list[SinkOptions]:
+        extra = self.model_extra or {}
+        return [
+            added_options(key, value, SinkOptions, type(self).model_fields) for key, value in extra.items()
+        ]
 
     def chosen(self, pockets: Iterable[Pocket]) -> list[Pocket]:
         return [pocket for pocket in pockets if any(choice.picks(pocket) for choice in self.groups)]

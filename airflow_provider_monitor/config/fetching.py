@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from airflow_provider_monitor import __version__
 from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.config.filters import Locator
+from airflow_provider_monitor.config.secrets import ConnectionId
 from airflow_provider_monitor.config.values import Css, DayTemplate, Duration, Many, Seconds, Url, UrlTemplate
 
 Strategy = Literal["auto", "http", "browser"]
@@ -28,6 +29,10 @@ class Fetch(Block):
     """How long a scheduled run fetches articles, at most one interval. The rest wait for the next run."""
     user_agent: str = Field(default=f"airflow-provider-monitor/{__version__}", pattern=r"^[ -~]+$")
     """Sent with each request, and looked up in robots.txt. Add a way to reach you."""
+    connection: Many[ConnectionId] = ()
+    """Connections with a site's headers, cookies or login. Each goes only to its own host."""
+    proxy: ConnectionId | None = None
+    """The connection of an HTTP proxy, through which all pages are requested."""
     wait_for: Css | None = None
     """In the browser, a listing is ready when this appears. By default, when a title filter matches."""
     consent: Css | None = None

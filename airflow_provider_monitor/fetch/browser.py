@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 from airflow_provider_monitor.config.fetching import Fetch
+from airflow_provider_monitor.fetch.access import ANONYMOUS, Access
 from airflow_provider_monitor.fetch.guard import AddressGuard
 from airflow_provider_monitor.fetch.guard_proxy import GuardProxy
 from airflow_provider_monitor.fetch.tab import Tab
@@ -26,9 +27,10 @@ MAX_TABS = 6
 class Browser:
     """Chromium starts on first use, and again if it has crashed. Robots.txt and pacing are the caller's."""
 
-    def __init__(self, fetch: Fetch, guard: AddressGuard) -> None:
+    def __init__(self, fetch: Fetch, guard: AddressGuard, access: Access = ANONYMOUS) -> None:
         self._fetch = fetch
-        self._proxy = GuardProxy(guard)
+        self._access = access
+        self._proxy = access.relay(guard) or GuardProxy(guard)
         self._free_tabs = asyncio.Semaphore(MAX_TABS)
         self._launch: asyncio.Task[Engine] | None = None
 
@@ -69,7 +71,7 @@ class Browser:
         from airflow_provider_monitor.fetch.engine import Engine
 
         await _stop(previous)
-        return await Engine.start(self._fetch, await self._proxy.start())
+        return await Engine.start(self._fetch, await self._proxy.start(), self._access)
 
 
 def _has_ended(launch: asyncio.Task[Engine]) -> bool:

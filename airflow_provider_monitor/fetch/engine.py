@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, ViewportSize
 
     from airflow_provider_monitor.config.fetching import Fetch
+    from airflow_provider_monitor.fetch.access import Access
 
 _VIEWPORT: ViewportSize = {"width": 1366, "height": 900}
 _SECONDS_TO_ANSWER = 15
@@ -45,14 +46,15 @@ _SWITCHES = (
 
 
 class Engine:
-    def __init__(self, context: BrowserContext, resources: AsyncExitStack) -> None:
+    def __init__(self, context: BrowserContext, access: Access, resources: AsyncExitStack) -> None:
+        self._access = access
         self._context = context
         self._resources = resources
         self._idle: list[Window] = []
         self._answers = True
 
     @classmethod
-    async def start(cls, fetch: Fetch, proxy_url: str) -> Engine:
+    async def start(cls, fetch: Fetch, proxy_url: str, access: Access) -> Engine:
         """Playwright's driver ends Chromium when its pipe to us closes, so even a kill leaves nothing."""
         async with AsyncExitStack() as resources:
             chromium = (await resources.enter_async_context(async_playwright())).chromium
@@ -71,9 +73,10 @@ class Engine:
                 )
                 context.set_default_timeout(0)  # each rendering has one deadline of its own
                 await context.add_init_script(in_page.script(fetch.consent))
+                await _log_in(context, access)
             except Error as error:
                 raise FetchError(f"Chromium did not start: {error.message}") from None
-            return cls(context, resources.pop_all())
+            return cls(context, access, resources.pop_all())
 
     @property
     def is_running(self) -> bool:
@@ -99,7 +102,7 @@ class Engine:
 
     async def _new_window(self) -> Window:
         try:
-            return await asyncio.wait_for(Window.open(self._context), _SECONDS_TO_ANSWER)
+            return await asyncio.wait_for(Window.open(self._context, self._access), _SECONDS_TO_ANSWER)
         except Exception:  # Playwright reports the death of its driver with a bare Exception
             self._answers = False
             raise FetchError("Chromium has crashed or hangs: it opened no tab") from None
@@ -110,3 +113,10 @@ class Engine:
             await asyncio.wait_for(self._context.cookies(), _SECONDS_TO_ANSWER)
         except Exception:
             self._answers = False
+
+
+async def _log_in(context: BrowserContext, access: Access) -> None:
+    """A cookie that is set for a URL goes to that one host, and `httpOnly` keeps it from a page's scripts."""
+    for login in access.logins:
+        for name, value in login.cookies.items():
+            await context.add_cookies([{"name": name, "value": value, "url": login.origin, "httpOnly": True}])

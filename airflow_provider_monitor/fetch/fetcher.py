@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.fetch.access import Access
 from airflow_provider_monitor.fetch.guard import AddressGuard
 from airflow_provider_monitor.fetch.http import Http, status_line
 from airflow_provider_monitor.fetch.pacing import LONGEST_PAUSE, LONGEST_WAIT, Pacer
@@ -65,7 +66,8 @@ class Fetcher:
         """Requests for pages so far, with redirects and retries but without robots.txt."""
 
     async def __aenter__(self) -> Self:
-        self._http = Http(self._config.fetch, self._guard)
+        self._access = await asyncio.to_thread(Access.of, self._config)  # Airflow's look-up blocks
+        self._http = Http(self._config.fetch, self._guard, self._access)
         self._resources.push_async_callback(self._pacer.close)
         self._resources.push_async_callback(self._http.close)
         return self
@@ -84,7 +86,7 @@ class Fetcher:
         if self._browser is None:
             from airflow_provider_monitor.fetch.browser import Browser
 
-            self._browser = Browser(self._config.fetch, self._guard)
+            self._browser = Browser(self._config.fetch, self._guard, self._access)
             await self._resources.enter_async_context(self._browser)
         async with AsyncExitStack() as opened:
             try:
@@ -118,7 +120,7 @@ class Fetcher:
         for _ in range(hops + 1):
             page = await self._request(target, role, validators, turn)
             if page.status not in _REDIRECTS:
-                return replace(page, requested_url=url)
+                return self._access.concealed(replace(page, requested_url=url))
             if not (location := resolve(page.headers["location"], target)):
                 raise RefusedError(
                     f"it redirects to `{page.headers['location']}`, which is not a web address"

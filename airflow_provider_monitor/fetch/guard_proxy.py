@@ -5,8 +5,10 @@ all meet the same check as a plain request does.
 """
 
 import asyncio
+from abc import ABC, abstractmethod
 from contextlib import closing, suppress
 from ipaddress import ip_address
+from typing import ClassVar
 
 from airflow_provider_monitor.fetch.guard import AddressGuard
 from airflow_provider_monitor.model.errors import RefusedError
@@ -19,21 +21,27 @@ _DENIED = b"\x05\x02\x00\x01" + bytes(6)
 _SECONDS_FOR_AN_ADDRESS = 3  # while there is another to try, as when IPv6 leads nowhere
 _CHUNK = 256 * 1024
 
-_Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
-class GuardProxy:
+class LocalProxy(ABC):
+    """A proxy on loopback that lives as long as its client."""
+
+    scheme: ClassVar[str]
+
     def __init__(self, guard: AddressGuard) -> None:
         self._guard = guard
         self._server: asyncio.Server | None = None
+        self._starting = asyncio.Lock()
         self._connections: set[asyncio.Task[None]] = set()
         self.failures: dict[str, Exception] = {}
-        """Why the last connection to a host failed. The browser itself only learns that it did."""
+        """Why the last connection to a host failed. The client itself only learns that it did."""
 
     async def start(self) -> str:
         """The proxy's URL."""
-        self._server = self._server or await asyncio.start_server(self._accept, "127.0.0.1", 0)
-        return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+        async with self._starting:
+            self._server = self._server or await asyncio.start_server(self._accept, "127.0.0.1", 0)
+        return f"{self.scheme}://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
 
     async def close(self) -> None:
         if self._server:
@@ -49,6 +57,13 @@ class GuardProxy:
         connection.add_done_callback(self._connections.discard)
         connection.add_done_callback(lambda _: writer.close())
 
+    @abstractmethod
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None: ...
+
+
+class GuardProxy(LocalProxy):
+    scheme = "socks5"
+
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(OSError, EOFError, ValueError):
             host, port = await _destination(reader, writer)
@@ -60,9 +75,9 @@ class GuardProxy:
                 return
             self.failures.pop(host, None)
             writer.write(_GRANTED)
-            await asyncio.gather(_relay(reader, site_writer), _relay(site_reader, writer))
+            await asyncio.gather(relay(reader, site_writer), relay(site_reader, writer))
 
-    async def _connect(self, host: str, port: int) -> _Streams:
+    async def _connect(self, host: str, port: int) -> Streams:
         *earlier, last = await self._guard.addresses(host, port)
         for address in earlier:
             with suppress(OSError):
@@ -84,7 +99,7 @@ async def _destination(reader: asyncio.StreamReader, writer: asyncio.StreamWrite
     return host, int.from_bytes(await reader.readexactly(2))
 
 
-async def _relay(source: asyncio.StreamReader, target: asyncio.StreamWriter) -> None:
+async def relay(source: asyncio.StreamReader, target: asyncio.StreamWriter) -> None:
     with closing(target), suppress(OSError):
         while chunk := await source.read(_CHUNK):
             target.write(chunk)

@@ -11,9 +11,11 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from isal import isal_zlib
 from yarl import URL
 
+from airflow_provider_monitor.config.deployment import conceal
 from airflow_provider_monitor.config.fetching import Fetch
+from airflow_provider_monitor.fetch.access import ANONYMOUS, Access
 from airflow_provider_monitor.fetch.guard import AddressGuard
-from airflow_provider_monitor.model.errors import FetchError, TransientError
+from airflow_provider_monitor.model.errors import FetchError, RefusedError, TransientError
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, MAX_PAGE_BYTES, Page, Role
 from airflow_provider_monitor.model.poll import Validators
 
@@ -57,8 +59,10 @@ class _GuardedResolver(AbstractResolver):
 
 
 class Http:
-    def __init__(self, fetch: Fetch, guard: AddressGuard) -> None:
+    def __init__(self, fetch: Fetch, guard: AddressGuard, access: Access = ANONYMOUS) -> None:
         self._guard = guard
+        self._access = access
+        self._relay = access.relay(guard)
         self._seconds = fetch.timeout
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(resolver=_GuardedResolver(guard), limit=0),
@@ -71,18 +75,18 @@ class Http:
 
     async def close(self) -> None:
         await self._session.close()
+        if self._relay:
+            await self._relay.close()
 
     async def request(self, url: str, role: Role, validators: Validators | None = None) -> Page:
         """The answer, whatever its status. Redirects are not followed."""
         target = URL(url, encoded=True).with_fragment(None)
         self._check_literal_address(target.host or "")
-        conditions = validators and {
-            "If-None-Match": validators.etag,
-            "If-Modified-Since": validators.last_modified,
-        }
-        headers = {name: value for name, value in (conditions or {}).items() if value}
+        headers, proxy = self._headers(url, validators), await self._relay.start() if self._relay else None
         try:
-            async with self._session.get(target, headers=headers, allow_redirects=False) as response:
+            async with self._session.get(
+                target, headers=headers, proxy=proxy, allow_redirects=False
+            ) as response:
                 body = await _read(response, MAX_LISTING_BYTES if role == Role.LISTING else MAX_PAGE_BYTES)
         except TimeoutError:
             raise TransientError(f"no complete answer within {self._seconds:g} s") from None
@@ -91,11 +95,25 @@ class Http:
         except aiohttp.ClientPayloadError:
             raise TransientError("the answer was cut off or garbled") from None
         except (aiohttp.ClientError, OSError) as error:
-            raise TransientError(f"the connection failed: {error or type(error).__name__}") from None
+            raise self._connection_failure(target.host or "", error) from None
         except ValueError as error:
-            raise FetchError(f"the URL cannot be requested: {error}") from None
+            raise FetchError(f"the URL cannot be requested: {conceal(error)}") from None
         kept = {name: _printable(value) for name in _KEPT_HEADERS if (value := response.headers.get(name))}
         return Page(url, body, datetime.now(UTC), url, response.status, kept, role)
+
+    def _headers(self, url: str, validators: Validators | None) -> dict[str, str]:
+        headers = {
+            "If-None-Match": validators.etag if validators else None,
+            "If-Modified-Since": validators.last_modified if validators else None,
+            "Cookie": self._access.cookie_header_for(url),  # aiohttp adds those that the site has set
+        }
+        return {name: value for name, value in headers.items() if value} | self._access.headers_for(url)
+
+    def _connection_failure(self, host: str, symptom: Exception) -> FetchError:
+        cause = self._relay.failures.get(host, symptom) if self._relay else symptom
+        if isinstance(cause, RefusedError):
+            return RefusedError(str(cause))
+        return TransientError(f"the connection failed: {conceal(cause) or type(cause).__name__}")
 
     def _check_literal_address(self, host: str) -> None:
         try:

@@ -12,6 +12,7 @@ from http.client import responses
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from airflow_provider_monitor.config.deployment import conceal
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.fetch import in_page
@@ -113,6 +114,7 @@ class Tab:
     def _keep(self, page: Page) -> Page:
         now = datetime.now(UTC)
         page = replace(page, requested_url=self.page.requested_url, role=self.page.role, fetched_at=now)
+        page = self._window.access.concealed(page)
         if page.status >= 400:
             raise _status_error(page)
         if len(page.body) > MAX_PAGE_BYTES:
@@ -140,7 +142,7 @@ class Tab:
         cause = self._failures.get(host_of(url)) if url else None
         if isinstance(cause, RefusedError):
             return RefusedError(str(cause))
-        return FetchError(f"the browser could not load the page: {cause or symptom}")
+        return FetchError(f"the browser could not load the page: {conceal(cause or symptom)}")
 
 
 def _status_error(page: Page) -> FetchError:

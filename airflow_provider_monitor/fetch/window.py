@@ -1,7 +1,7 @@
 """A Chromium tab, and what the server answered to its last navigation.
 
 Playwright's routes would stop every request in Python and turn the cache off. Chromium's own interception
-can be held to documents and media.
+can be held to documents, media and the hosts that get a connection's headers.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from typing import Any
 
 from playwright import async_api as playwright
 
+from airflow_provider_monitor.fetch.access import Access
 from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Page
 
 _INTERCEPTED = [{"resourceType": "Media"}, {"resourceType": "Document", "requestStage": "Response"}]
@@ -25,8 +26,11 @@ _SECONDS_TO_LET_GO = 3
 
 
 class Window:
-    def __init__(self, tab: playwright.Page, session: playwright.CDPSession, frame_id: str) -> None:
+    def __init__(
+        self, tab: playwright.Page, session: playwright.CDPSession, frame_id: str, access: Access
+    ) -> None:
         self.tab = tab
+        self.access = access
         self._session = session
         self._frame_id = frame_id
         self.answer: Page | None = None
@@ -35,13 +39,16 @@ class Window:
         """The URL of a navigation that got no answer."""
 
     @classmethod
-    async def open(cls, context: playwright.BrowserContext) -> Window:
+    async def open(cls, context: playwright.BrowserContext, access: Access) -> Window:
         tab = await context.new_page()
         session = await context.new_cdp_session(tab)
-        window = cls(tab, session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
+        frame_id = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        window = cls(tab, session, frame_id, access)
         tab.on("popup", _close)
         session.on("Fetch.requestPaused", window._intercept)
-        await session.send("Fetch.enable", {"patterns": _INTERCEPTED})
+        origins = {origin for login in access.logins if login.headers for origin in login.origins}
+        patterns = [*_INTERCEPTED, *({"urlPattern": f"{origin}/*"} for origin in origins)]
+        await session.send("Fetch.enable", {"patterns": patterns})
         return window
 
     async def clear(self) -> bool:
@@ -58,10 +65,19 @@ class Window:
     async def _intercept(self, paused: dict[str, Any]) -> None:
         request = {"requestId": paused["requestId"]}
         with suppress(Exception):  # the tab is gone, and whoever uses it is told so
-            if paused["resourceType"] == "Document" and await self._is_to_be_shown(paused):
+            is_answered = "responseStatusCode" in paused or "responseErrorReason" in paused
+            if not is_answered and paused["resourceType"] != "Media":
+                await self._session.send("Fetch.continueRequest", request | self._headers(paused["request"]))
+            elif is_answered and await self._is_to_be_shown(paused):
                 await self._session.send("Fetch.continueRequest", request)
             else:
                 await self._session.send("Fetch.failRequest", request | {"errorReason": "Failed"})
+
+    def _headers(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Chromium keeps these to one hop, where Playwright's extra headers would follow a redirect."""
+        own = self.access.headers_for(request["url"])
+        by_name = {name.lower(): (name, value) for name, value in (request["headers"] | own).items()}
+        return {"headers": [{"name": name, "value": value} for name, value in by_name.values()]}
 
     async def _is_to_be_shown(self, paused: dict[str, Any]) -> bool:
         if paused["frameId"] != self._frame_id:

@@ -1,10 +1,9 @@
 """JSON Lines files, one for each batch."""
 
-import os
 from pathlib import Path
 
 from airflow_provider_monitor.model.batch import Batch
-from airflow_provider_monitor.store.folder import Folder
+from airflow_provider_monitor.sinks.places import folder_at
 
 # JSON allows these inside a string, but many readers take them for line ends.
 _LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
@@ -12,14 +11,8 @@ _LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
 
 class JsonLinesSink:
     def __init__(self, target: str, home: Path) -> None:
-        target = target.removeprefix("file://").rstrip("/")
-        if "://" in target:
-            self._folder, self.id = Folder(target), f"jsonl:{target}"
-            return
-        path = Path(os.path.normpath(home / Path(target).expanduser()))
-        self._folder = Folder(str(path))
-        # Moving the home folder must not make it a new sink.
-        self.id = f"jsonl:{path.relative_to(home) if path.is_relative_to(home) else path}"
+        self._folder, place = folder_at(target, home)
+        self.id = f"jsonl:{place}"
 
     def write(self, batch: Batch) -> None:
         """The name comes from the batch, so writing it again replaces the file with its like."""

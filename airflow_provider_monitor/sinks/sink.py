@@ -2,11 +2,16 @@
 
 from typing import Protocol
 
+from airflow_provider_monitor.config.deployment import conceal
 from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.batch import Batch
+from airflow_provider_monitor.model.errors import MonitorError, SinkError
+from airflow_provider_monitor.sinks.atom import AtomSink
 from airflow_provider_monitor.sinks.jsonl import JsonLinesSink
+from airflow_provider_monitor.sinks.opensearch import OpenSearchSink
+from airflow_provider_monitor.sinks.webhook import WebhookSink
 
 
 class Sink(Protocol):
@@ -19,6 +24,28 @@ class Sink(Protocol):
 
 
 def open_sink(destination: Destination, section: Section, settings: Settings) -> Sink:
-    """Opening is cheap: a sink connects when it first writes."""
-    assert destination.jsonl
-    return JsonLinesSink(destination.jsonl, settings.home)
+    """Opening is cheap: a sink looks up its connection, and loads its client, when it first writes."""
+    if destination.jsonl:
+        return JsonLinesSink(destination.jsonl, settings.home)
+    if destination.atom:
+        return AtomSink(destination.atom, section, settings.home)
+    if destination.webhook:
+        return _Discreet(WebhookSink(destination.webhook))
+    if destination.opensearch:
+        return _Discreet(OpenSearchSink(destination.opensearch))
+    return _Discreet(destination.added_sinks()[0].open(section))
+
+
+class _Discreet:
+    """A sink's error goes into the ledger, and a server or a client may have quoted a secret in it."""
+
+    def __init__(self, sink: Sink) -> None:
+        self._sink = sink
+        self.id = sink.id
+
+    def write(self, batch: Batch) -> None:
+        try:
+            self._sink.write(batch)
+        except Exception as error:
+            kind = "" if isinstance(error, MonitorError) else f"{type(error).__name__}: "
+            raise SinkError(conceal(f"{kind}{error}")) from None

@@ -1,55 +1,68 @@
 """Files on any fsspec path that become visible whole or not at all."""
 
 import os
-from contextlib import suppress
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.config.deployment import conceal
+from airflow_provider_monitor.config.secrets import NO_PASSWORDS, has_password
+from airflow_provider_monitor.model.errors import MonitorError, UsageError
+from airflow_provider_monitor.store.filesystems import open_filesystem
 
 
 class Folder:
-    def __init__(self, url: str, **options: Any) -> None:
+    """Whatever its file system's client raises comes out as an `OSError` that holds no secret."""
+
+    def __init__(self, url: str) -> None:
+        if has_password(url):
+            raise UsageError(f"the {url.partition(':')[0]}:// folder's URL {NO_PASSWORDS}")
         self.url = url
-        self._options = options
+
+    def put(self, name: str, content: bytes) -> None:
+        with self._at(name) as (filesystem, path):
+            parent, _, file = path.rpartition("/")
+            stem, dot, suffixes = file.partition(".")
+            # Two processes may write one name at the same time.
+            unfinished = f"{parent}/.{stem}_{uuid.uuid4().hex[:8]}{dot}{suffixes}.part"
+            if filesystem.async_impl:  # an object store shows an object only when its upload is complete
+                filesystem.pipe_file(path, content)
+            elif "file" in filesystem.protocol:
+                _write_to_disk(Path(unfinished), Path(path), content)
+            else:
+                filesystem.makedirs(parent, exist_ok=True)
+                filesystem.pipe_file(unfinished, content)
+                filesystem.mv(unfinished, path)
+
+    def get(self, name: str, start: int | None = None, end: int | None = None) -> bytes:
+        with self._at(name) as (filesystem, path):
+            return bytes(filesystem.cat_file(path, start=start, end=end))
+
+    def names(self, below: str) -> list[str]:
+        with self._at(below) as (filesystem, path):
+            return [found.removeprefix(path.removesuffix(below)) for found in filesystem.find(path)]
+
+    def remove(self, name: str) -> None:
+        with suppress(FileNotFoundError), self._at(name) as (filesystem, path):
+            filesystem.rm_file(path)
 
     @cached_property
     def _opened(self) -> tuple[Any, str]:
-        import fsspec
+        return open_filesystem(self.url)
 
+    @contextmanager
+    def _at(self, name: str) -> Iterator[tuple[Any, str]]:
         try:
-            filesystem, root = fsspec.url_to_fs(self.url, **self._options)
-        except (ImportError, ValueError) as error:
-            raise UsageError(f"{self.url} cannot be opened: {error}") from None
-        return filesystem, root.rstrip("/")
-
-    def put(self, name: str, content: bytes) -> None:
-        filesystem, root = self._opened
-        path = f"{root}/{name}"
-        parent, _, file = path.rpartition("/")
-        unfinished = f"{parent}/.{file}.part"
-        if filesystem.async_impl:  # an object store shows an object only when its upload is complete
-            filesystem.pipe_file(path, content)
-        elif "file" in filesystem.protocol:
-            _write_to_disk(Path(unfinished), Path(path), content)
-        else:
-            filesystem.makedirs(parent, exist_ok=True)
-            filesystem.pipe_file(unfinished, content)
-            filesystem.mv(unfinished, path)
-
-    def get(self, name: str, start: int | None = None, end: int | None = None) -> bytes:
-        filesystem, root = self._opened
-        return bytes(filesystem.cat_file(f"{root}/{name}", start, end))
-
-    def names(self, below: str) -> list[str]:
-        filesystem, root = self._opened
-        return [path.removeprefix(f"{root}/") for path in filesystem.find(f"{root}/{below}")]
-
-    def remove(self, name: str) -> None:
-        filesystem, root = self._opened
-        with suppress(FileNotFoundError):
-            filesystem.rm_file(f"{root}/{name}")
+            filesystem, root = self._opened
+            yield filesystem, f"{root}/{name}"
+        except MonitorError:
+            raise
+        except Exception as error:
+            kind = FileNotFoundError if isinstance(error, FileNotFoundError) else OSError
+            raise kind(conceal(str(error) or type(error).__name__)) from None
 
 
 def _write_to_disk(unfinished: Path, path: Path, content: bytes) -> None:

@@ -1,0 +1,80 @@
+"""An Atom feed for each section, which many writers can extend at once with no lock.
+
+The feed is only a view. Its entries live in part files beside it, which are never changed. A writer adds its
+own part, merges all parts into one, writes the feed, and does so again if another part has appeared since.
+A part is removed only after a merge that covers it is stored, so no race and no crash loses an entry.
+"""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from airflow_provider_monitor.config.emit import Atom
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.model.batch import Batch
+from airflow_provider_monitor.model.errors import SinkError
+from airflow_provider_monitor.model.record import digest
+from airflow_provider_monitor.sinks.places import folder_at
+
+_MAX_MERGES = 25
+
+
+class _Entry(NamedTuple):
+    """Sorts by the time of delivery."""
+
+    batch: str
+    position: int
+    id: str
+    revision: int
+    json: str
+
+
+class AtomSink:
+    def __init__(self, options: Atom, section: Section, home: Path) -> None:
+        self._folder, place = folder_at(options.path, home)
+        self._section = section
+        self._size = options.entries
+        self._feed = f"{section.id}.xml"
+        self._parts = f"{section.site}/.{section.slug}"
+        # A site's sections share the deliveries of one id, so each feed needs its own.
+        self.id = f"atom:{place}/{self._feed}"
+
+    def write(self, batch: Batch) -> None:
+        self._add_part(
+            [_Entry(batch.name, n, item.id, item.revision, item.json) for n, item in enumerate(batch.items)]
+        )
+        if not any(self._publish() for _ in range(_MAX_MERGES)):
+            raise SinkError("other runs kept changing the feed")
+
+    def _publish(self) -> bool:
+        """Whether the feed that it wrote is still the whole truth."""
+        from airflow_provider_monitor.sinks.atom_xml import feed_xml
+
+        parts = self._list_parts()
+        try:
+            found = [_Entry(*entry) for part in parts for entry in json.loads(self._folder.get(part))]
+        except FileNotFoundError:
+            return False  # another writer has merged it
+        if not found:
+            return False  # the listing was made in the middle of such a merge
+        entries = _latest(found)[: self._size]
+        merged = self._add_part(entries)
+        self._folder.put(self._feed, feed_xml(self._section, [entry.json for entry in entries]))
+        for part in parts - {merged}:
+            self._folder.remove(part)
+        return self._list_parts() == {merged}
+
+    def _add_part(self, entries: list[_Entry]) -> str:
+        """Named by its content, so writers that come to the same merge agree that it is done."""
+        name = f"{self._parts}/{digest(entries)}.json"
+        self._folder.put(name, json.dumps(entries).encode())
+        return name
+
+    def _list_parts(self) -> set[str]:
+        return {name for name in self._folder.names(self._parts) if name.endswith(".json")}
+
+
+def _latest(entries: list[_Entry]) -> list[_Entry]:
+    """Each document's highest revision, newest first."""
+    by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: (entry.revision, entry))}
+    return sorted(by_id.values(), reverse=True)

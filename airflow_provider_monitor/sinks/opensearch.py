@@ -1,0 +1,132 @@
+"""An OpenSearch index that holds the latest revision of each document.
+
+A document that the index can never take is set aside in a second index. The write that sets it aside fails,
+so that a run turns red and names it. The next one finds it there, and goes on.
+"""
+
+import json
+from typing import Any, NamedTuple
+
+from airflow_provider_monitor.config import deployment
+from airflow_provider_monitor.config.emit import OpenSearch
+from airflow_provider_monitor.model.batch import Batch, Item
+from airflow_provider_monitor.model.errors import SinkError
+from airflow_provider_monitor.sinks import endpoint
+from airflow_provider_monitor.sinks.endpoint import Answer, Endpoint
+
+# Faults of one document. Any other, such as a closed index or a full disk, is no reason to set it aside.
+_REJECTIONS = frozenset(
+    {
+        "mapper_parsing_exception",
+        "document_parsing_exception",
+        "strict_dynamic_mapping_exception",
+        "illegal_argument_exception",
+    }
+)
+_HAS_IT_ALREADY = "version_conflict_engine_exception"
+_MAPPINGS = {
+    "date_detection": False,  # or a first title like "2027-01-02" would make every title a date
+    "properties": {name: {"type": "keyword"} for name in ("id", "parent_id", "kind", "site", "section")}
+    | {name: {"type": "date"} for name in ("published", "fetched_at")},
+}
+_NOT_FOUND, _TOO_LARGE = 404, 413
+_NAMED_IN_A_REPORT = 5
+
+
+class _Outcome(NamedTuple):
+    item: Item
+    status: int
+    error: str = ""
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return f"document {self.item.id} revision {self.item.revision} ({self.error}: {self.reason})"
+
+
+class OpenSearchSink:
+    def __init__(self, options: OpenSearch) -> None:
+        self._options = options
+        self.id = f"opensearch:{options.connection}/{options.index}"
+
+    def write(self, batch: Batch) -> None:
+        connection = deployment.connection(self._options.connection)
+        cluster, name = Endpoint(connection, connection.headers), self._options.index
+        outcomes = _Index(cluster, name).put(batch.items)
+        if rejected := [outcome for outcome in outcomes if outcome.error in _REJECTIONS]:
+            _set_aside(rejected, _Index(cluster, f"rejected-{name}"))
+
+
+class _Index:
+    def __init__(self, cluster: Endpoint, name: str) -> None:
+        self._cluster = cluster
+        self.name = name
+
+    def put(self, items: list[Item]) -> list[_Outcome]:
+        """Each item is stored, was there already or is rejected. Anything else raises."""
+        self._create()
+        settled, pauses = list[_Outcome](), iter(endpoint.PAUSES)
+        while True:
+            outcomes = self._bulk(items)
+            settled += [outcome for outcome in outcomes if not endpoint.is_passing(outcome.status)]
+            if not (busy := [outcome for outcome in outcomes if endpoint.is_passing(outcome.status)]):
+                break
+            self._cluster.pause_or_fail(pauses, f"the index did not take {busy[0]}")
+            items = [outcome.item for outcome in busy]
+        if failed := [each for each in settled if each.error not in ("", _HAS_IT_ALREADY, *_REJECTIONS)]:
+            raise SinkError(f"the index `{self.name}` did not take {failed[0]}")
+        return settled
+
+    def _create(self) -> None:
+        """If this fails, another writer was faster, or else the bulk request will say what is wrong."""
+        if self._cluster.request("HEAD", f"/{self.name}", None, {}).status == _NOT_FOUND:
+            body = json.dumps({"mappings": _MAPPINGS}).encode()
+            self._cluster.request("PUT", f"/{self.name}", body, {"Content-Type": "application/json"})
+
+    def _bulk(self, items: list[Item]) -> list[_Outcome]:
+        body = "".join(f"{_action(item)}\n{item.json}\n" for item in items).encode()
+        answer = self._cluster.request(
+            "POST", f"/{self.name}/_bulk", body, {"Content-Type": "application/x-ndjson"}
+        )
+        if answer.status == _TOO_LARGE and (half := len(items) // 2):
+            return self._bulk(items[:half]) + self._bulk(items[half:])
+        return _outcomes(items, answer)
+
+
+def _action(item: Item) -> str:
+    """With the revision as version, a late or repeated write never replaces a newer one."""
+    return json.dumps({"index": {"_id": item.id, "version": item.revision, "version_type": "external"}})
+
+
+def _outcomes(items: list[Item], answer: Answer) -> list[_Outcome]:
+    if not answer.is_success:
+        raise SinkError(str(answer))
+    try:
+        results = (result["index"] for result in json.loads(answer.body)["items"])
+        return [_outcome(item, result) for item, result in zip(items, results, strict=True)]
+    except (ValueError, LookupError, TypeError):
+        raise SinkError("the answer is not OpenSearch's answer to a bulk request") from None
+
+
+def _outcome(item: Item, result: dict[str, Any]) -> _Outcome:
+    error = result.get("error", {"type": ""})
+    return _Outcome(item, result["status"], error["type"], deployment.conceal(error.get("reason"))[:300])
+
+
+def _set_aside(rejected: list[_Outcome], aside: _Index) -> None:
+    notes = [each.item._replace(json=_note(each)) for each in rejected]
+    outcomes = aside.put(notes)
+    if any(outcome.error in _REJECTIONS for outcome in outcomes):
+        raise SinkError(f"the index rejected {rejected[0]}, and so did `{aside.name}`")
+    new = {outcome.item.id for outcome in outcomes if not outcome.error}
+    if news := [str(each) for each in rejected if each.item.id in new]:
+        named = "; ".join(news[:_NAMED_IN_A_REPORT])
+        raise SinkError(
+            f"the index rejected {len(news)} of the documents for good: {named}. "
+            f"They are kept in the index `{aside.name}`, and the next run goes on without them"
+        )
+
+
+def _note(rejected: _Outcome) -> str:
+    """The document goes in as one string, which no mapping can object to."""
+    item, error = rejected.item, f"{rejected.error}: {rejected.reason}"
+    return json.dumps({"id": item.id, "revision": item.revision, "error": error, "document": item.json})

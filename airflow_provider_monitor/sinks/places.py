@@ -1,0 +1,16 @@
+"""The folder that a config's path stands for."""
+
+import os
+from pathlib import Path
+
+from airflow_provider_monitor.store.folder import Folder
+
+
+def folder_at(target: str, home: Path) -> tuple[Folder, str]:
+    """The folder, and a name for it that is the same for all its spellings."""
+    target = target.removeprefix("file://").rstrip("/")
+    if "://" in target:
+        return Folder(target), target
+    path = Path(os.path.normpath(home / Path(target).expanduser()))
+    # Moving the home folder must not make it a new sink.
+    return Folder(str(path)), str(path.relative_to(home) if path.is_relative_to(home) else path)

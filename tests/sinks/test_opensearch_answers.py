@@ -1,0 +1,42 @@
+"""Answers that a healthy cluster does not give on request. `test_services.py` has the real one."""
+
+import json
+
+import pytest
+
+from airflow_provider_monitor.model.errors import SinkError
+from tests.delivery import batch, item, sink_for
+from tests.rendering import Answer
+
+STORED = {"status": 201}
+BUSY = {"status": 429, "error": {"type": "rejected_execution_exception", "reason": "the queue is full"}}
+
+
+def bulk(*results):
+    return Answer(json.dumps({"items": [{"index": result} for result in results]}))
+
+
+@pytest.fixture
+def index(room, connect, receiver):
+    connect("search", host=receiver.url, login="desk", password="find-it-all-31")
+    return sink_for(room, "{opensearch: search}")
+
+
+def test_only_the_items_that_met_a_busy_shard_are_sent_again(index, receiver):
+    receiver.script = [bulk(STORED, BUSY), bulk(STORED)]
+    index.write(batch(item("a"), item("b")))
+    assert [json.loads(line).get("id") for line in receiver.requests[1].body.splitlines()] == [None, "b"]
+    assert receiver.requests[1].headers["Authorization"].startswith("Basic ")
+
+
+@pytest.mark.parametrize("answer", [bulk(BUSY), bulk(), Answer("<html>Sign in</html>"), Answer(status=401)])
+def test_an_answer_that_confirms_nothing_is_a_failure(index, receiver, answer):
+    receiver.answer = lambda _: answer
+    with pytest.raises(SinkError):
+        index.write(batch(item("a")))
+
+
+def test_a_password_that_the_server_quotes_is_concealed(index, receiver):
+    receiver.script = [bulk({"status": 403, "error": {"type": "security", "reason": "not find-it-all-31"}})]
+    with pytest.raises(SinkError, match=r"not \*\*\*"):
+        index.write(batch(item("a")))

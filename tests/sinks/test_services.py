@@ -1,0 +1,143 @@
+import json
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import feedparser
+import pytest
+
+from airflow_provider_monitor.model.errors import SinkError
+from airflow_provider_monitor.model.health import Trouble
+from airflow_provider_monitor.store.archive import Archive
+from airflow_provider_monitor.store.folder import Folder
+from airflow_provider_monitor.store.retention import prune
+from tests.delivery import FILTERS, batch, item, publish, sink_for
+from tests.services import call, free_ports, opensearch_server, s3_server
+
+pytestmark = pytest.mark.services
+
+
+@pytest.fixture(scope="module")
+def s3():
+    with s3_server() as fields:
+        yield fields
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with opensearch_server() as url:
+        yield url
+
+
+@pytest.fixture
+def bucket(s3, connect):
+    connect("lake", **s3)
+    return f"s3://lake@news/{uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def index(cluster, connect):
+    connect("search", host=cluster)
+    return uuid.uuid4().hex
+
+
+def titles_in(bucket):
+    files = [Folder(bucket).get(name) for name in Folder(bucket).names("paper")]
+    return sorted(json.loads(line)["title"] for file in files for line in file.splitlines())
+
+
+def indexed(cluster, index):
+    call("POST", f"{cluster}/{index}/_refresh")
+    return {hit["_id"]: hit["_source"] for hit in call("GET", f"{cluster}/{index}/_search")["hits"]["hits"]}
+
+
+def test_s3_holds_documents_and_pages_until_they_are_pruned(room, site, bucket):
+    room.settings = replace(room.settings, archive=f"{bucket}/pages")
+    path = room.section(f"url: {publish(site, 'one', 'two')}\n{FILTERS}emit: [{{jsonl: '{bucket}/out'}}]")
+    assert not room.run(path).broken
+    requests = len(site.requests)
+    assert not room.run(path, replay=True).broken
+    assert len(site.requests) == requests
+    assert titles_in(f"{bucket}/out") == ["Story one", "Story two"]
+    assert not (room.home / "archive").exists()
+
+    archive = Archive(room.settings.archive)
+    before = len(archive.files("paper"))
+    assert prune(room.settings, page_days=1)["files"] == 0
+    removed = prune(room.settings, page_days=0)
+    assert removed["pages"] == 2
+    assert len(archive.files("paper")) == before - removed["files"] == 1  # the listing's latest copy
+
+
+@pytest.mark.parametrize("fault", ["password", "outage"])
+def test_s3_catches_up_after_a_fault_and_shows_no_secret(room, site, s3, bucket, connect, fault):
+    (closed,) = free_ports(1)
+    wrong = {
+        "password": {"password": "an-old-secret-19"},
+        "outage": {"extra": {"endpoint_url": f"http://127.0.0.1:{closed}"}},
+    }
+    connect("lake", **s3 | wrong[fault])
+    sinks = f"[{{jsonl: '{bucket}'}}, {{jsonl: documents}}]"
+    path = room.section(f"url: {publish(site, 'one')}\n{FILTERS}emit: {sinks}")
+    (finding,) = room.run(path).broken
+    assert finding.trouble == Trouble.SINK
+    assert s3["password"] not in finding.message
+    assert "an-old-secret" not in finding.message
+    assert room.titles() == ["Story one"]
+    connect("lake", **s3)
+    assert not room.run(path).broken
+    assert titles_in(bucket) == ["Story one"]
+
+
+def test_a_feed_on_s3_loses_no_entry_to_writers_at_the_same_time(room, bucket):
+    sinks = [sink_for(room, f"{{atom: '{bucket}'}}") for _ in range(8)]
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda n: sinks[n].write(batch(item(str(n)), number=n)), range(8)))
+    assert len(feedparser.parse(Folder(bucket).get("paper/news.xml")).entries) == 8
+
+
+def test_the_index_keeps_the_highest_revision_in_any_order(room, cluster, index):
+    sink = sink_for(room, f"{{opensearch: {{connection: search, index: {index}}}}}")
+    sink.write(batch(item("a", title="2027-01-02"), item("a", 3, title="Third"), item("b")))
+    for _ in range(2):
+        sink.write(batch(item("a", 2, title="Second"), item("b")))
+    assert {id_: found["title"] for id_, found in indexed(cluster, index).items()} == {
+        "a": "Third",
+        "b": "Story b",
+    }
+
+
+def test_a_rejected_document_is_reported_and_kept_and_blocks_nothing(room, site, cluster, index):
+    mappings = {"properties": {"fields": {"properties": {"size": {"type": "integer"}}}}}
+    call("PUT", f"{cluster}/{index}", {"mappings": mappings})
+    publish(site, "odd", extra="<b>large</b>")
+    publish(site, "fine", extra="<b>3</b>")
+    url = site.add("/", "<a class=story href=/odd>Story odd</a><a class=story href=/fine>Story fine</a>")
+    sink = f"{{opensearch: {{connection: search, index: {index}}}}}"
+    path = room.section(f"url: {url}\n{FILTERS}fields: {{size: b}}\nemit: [{sink}]")
+
+    (finding,) = room.run(path).broken
+    ((id_, kept),) = indexed(cluster, f"rejected-{index}").items()
+    assert id_ in finding.message
+    assert "fields.size" in finding.message
+    assert json.loads(kept["document"])["title"] == "Story odd"
+    assert [found["title"] for found in indexed(cluster, index).values()] == ["Story fine"]
+
+    publish(site, "later", extra="<b>4</b>")
+    assert not room.run(path).broken
+    assert sorted(found["title"] for found in indexed(cluster, index).values()) == [
+        "Story fine",
+        "Story later",
+    ]
+
+
+def test_a_closed_index_is_an_outage_and_not_a_rejection(room, cluster, index):
+    sink = sink_for(room, f"{{opensearch: {{connection: search, index: {index}}}}}")
+    sink.write(batch(item("a")))
+    call("POST", f"{cluster}/{index}/_close")
+    for _ in range(2):
+        with pytest.raises(SinkError, match="index_closed_exception"):
+            sink.write(batch(item("b")))
+    call("POST", f"{cluster}/{index}/_open")
+    sink.write(batch(item("b")))
+    assert indexed(cluster, index).keys() == {"a", "b"}
