@@ -1,0 +1,125 @@
+"""Drafts gallery filters from sampled articles."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from airflow_provider_monitor.capture.across_pages import outside
+from airflow_provider_monitor.capture.controls import button_selector, controls_in, leads_on
+from airflow_provider_monitor.capture.selectors import derive_selectors
+from airflow_provider_monitor.config.filters import GalleryFilter, Locator
+from airflow_provider_monitor.extract.auto import slideshows
+from airflow_provider_monitor.extract.auto.body_captions import is_caption
+from airflow_provider_monitor.extract.auto.slideshows_signals import (
+    is_named_gallery,
+    is_outside_the_story,
+    is_teaser,
+)
+from airflow_provider_monitor.extract.gallery import find_slides, is_clone
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.locate import locate
+from airflow_provider_monitor.extract.same_slide import wording
+from airflow_provider_monitor.extract.slides import read_slide
+from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.model.story import Slide
+
+UNSEEN_FORMATS = GalleryFilter(
+    xpath='//*[figcaption or *[contains(@class, "caption")]][.//img][not(ancestor::a | .//h2 | .//h3)]'
+    '[ancestor::*[position() < 5][count(.//img) > 1][not(.//h1)][re:test(@class, "galler|slide|carousel|essay", "i")]]'
+)
+"""A content filter turns the automatic search for slideshows off, and a sample may well hold none."""
+UNSEEN_FORMATS_REMARK = (
+    "For formats that no sampled article had: captioned pictures in a box named like a gallery."
+)
+
+_COUNTER = re.compile(r"(?<![\d/])1 ?(?:/|of|de|von|sur|di|van|из) ?\d{1,3}(?![\d/])")
+_SLIDER_LEVELS = 3  # from a slide up to the box that also holds its button
+
+
+def draft_gallery_filters(pages: Sequence[Html], known: Sequence[GalleryFilter] = ()) -> list[GalleryFilter]:
+    """One for each format whose captions the `known` filters leave behind."""
+    drafted: list[GalleryFilter] = []
+    for html in pages:
+        for show in _shows(html):
+            if _wordings(show.slides) - _wordings(find_slides([html], [*known, *drafted])):
+                drafted += _filters_for(show, html, pages)
+    return drafted
+
+
+def one_at_a_time(html: Html) -> Iterator[GalleryFilter]:
+    """Filters for what look like sliders that hold a single slide. Only a browser can tell for sure."""
+    for caption in filter(is_caption, html.root.iter("*")):
+        slide = next((box for box in caption.iterancestors() if box.find(".//img") is not None), None)
+        if slide is None or is_outside_the_story(slide) or (button := _button_of(slide)) is None:
+            continue
+        css, onward = _selector([slide], html), button_selector(button)
+        if css and onward and not is_teaser(caption, html):
+            is_link = html.resolve(button.get("href")) not in (None, html.url)
+            yield (
+                GalleryFilter(css=css, next=Locator(css=onward))
+                if is_link
+                else GalleryFilter(css=css, click=onward)
+            )
+
+
+def lost_captions(html: Html, filters: Sequence[GalleryFilter]) -> set[str]:
+    return _wordings([slide for show in _shows(html) for slide in show.slides]) - _wordings(
+        find_slides([html], filters)
+    )
+
+
+def takes_only_slides(rule: GalleryFilter, pages: Sequence[Html]) -> bool:
+    """Whether it finds no caption on any page that has no slideshow."""
+    return not any(_wordings(find_slides([html], [rule])) and not _shows(html) for html in pages)
+
+
+def _shows(html: Html) -> list[slideshows.Slideshow]:
+    """Also rows of captioned drawings, which the automatic search passes over along with icons."""
+    rows = defaultdict(list)
+    for match in locate(UNSEEN_FORMATS, html):
+        if match.element is not None and not (
+            is_outside_the_story(match.element) or is_teaser(match.element, html)
+        ):
+            rows[match.element.getparent()].append(match)
+    return slideshows.find_slideshows(html) + [
+        slideshows.MarkupSlideshow(
+            tuple(match.tree for match in row), tuple(read_slide(match, html) for match in row)
+        )
+        for row in rows.values()
+        if len(row) > 1
+    ]
+
+
+def _filters_for(show: slideshows.Slideshow, html: Html, pages: Sequence[Html]) -> list[GalleryFilter]:
+    if isinstance(show, slideshows.JsonSlideshow):
+        return [show.filter]
+    selectors = (_selector(show.elements, html, within_its_box=narrow) for narrow in (False, True))
+    rules = [GalleryFilter(css=css) for css in selectors if css]
+    return [rule for rule in rules if takes_only_slides(rule, pages)][:1] or rules[-1:]
+
+
+def _selector(slides: Sequence[Element], html: Html, *, within_its_box: bool = False) -> str | None:
+    """A bare `figure` may do on this page, but it would make a gallery of every other article's picture."""
+    others = [part for part in outside(slides, html.root) if not is_clone(part)]
+    inner = [part for slide in slides for part in slide.iterdescendants("*")]
+    css = ", ".join(derive_selectors(slides, [*others, *inner], limit=2, strict=True))
+    if css and (within_its_box or not re.search(r"[.#\[]", css)):
+        boxes = list(dict.fromkeys(box for slide in slides for box in slide.xpath("..")))
+        around = derive_selectors(boxes, outside(boxes, html.root), limit=1, strict=True)
+        return f"{around[0]} > {slides[0].tag!s}" if around else None
+    return css or None
+
+
+def _button_of(slide: Element) -> Element | None:
+    for box in (slide, *islice(slide.iterancestors(), _SLIDER_LEVELS)):
+        if sum(map(is_caption, box.iter("*"))) > 1 or box.find(".//h1") is not None:
+            return None
+        is_slider = is_named_gallery(box) or is_named_gallery(slide) or _COUNTER.search(line_of(box))
+        if is_slider and (buttons := list(filter(leads_on, controls_in(box)))):
+            return buttons[0] if len(line_of(box)) < len(line_of(slide)) + 100 else None
+    return None
+
+
+def _wordings(slides: Sequence[Slide]) -> set[str]:
+    return {wording(slide.caption) for slide in slides if slide.caption}

@@ -1,0 +1,119 @@
+"""Drafts a listing's content groups from the headings that stand over its stories."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from airflow_provider_monitor.capture.across_pages import own_names
+from airflow_provider_monitor.capture.selectors import derive_selectors
+from airflow_provider_monitor.config.filters import INNER_TEXT, Group, GroupExtractors, Part
+from airflow_provider_monitor.extract.cards.names import HEADINGS, is_title
+from airflow_provider_monitor.extract.groups import place
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.layout.tree import holders
+from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.extract.titles import Sighting
+
+_LONGEST_NAME = 50  # characters
+_MOST_KINDS = 3
+_FEWEST_GROUPS = 2  # a lone heading names the page, and tells no story from another
+
+
+def draft_groups(html: Html, sightings: Sequence[Sighting]) -> list[Group]:
+    """By containment where each heading has a block of its own, else by position."""
+    page = _Page(html, sightings)
+    groups: list[Group] = []
+    for headings in page.kinds()[:_MOST_KINDS]:
+        group = page.by_containment(headings) or page.by_position(headings)
+        if group and page.names([*groups, group]) > page.names(groups):
+            groups.append(group)
+    return groups if len(page.names(groups)) >= _FEWEST_GROUPS else []
+
+
+class _Page:
+    def __init__(self, html: Html, sightings: Sequence[Sighting]) -> None:
+        self._html = html
+        self._urls = {s.element: s.headline.url for s in sightings if s.element is not None}
+        self._titles = {sighting.headline.title for sighting in sightings}
+        self._held = holders(list(self._urls))
+        self._blocks = dict(self._headed_blocks())
+
+    def kinds(self) -> list[list[Element]]:
+        """The headings of each template, the most frequent first."""
+        kinds = defaultdict(list)
+        for heading in self._blocks:
+            kinds[_template(heading)].append(heading)
+        return sorted(kinds.values(), key=len, reverse=True)
+
+    def names(self, groups: Sequence[Group]) -> set[str | None]:
+        """None at all if a story's own title would name a group."""
+        names = {found.pocket.title for found in place(list(self._urls), self._html, groups) if found.pocket}
+        return names if names.isdisjoint(self._titles) else set()
+
+    def by_containment(self, headings: list[Element]) -> Group | None:
+        blocks = [self._blocks[heading] for heading in headings]
+        sharers = Counter(self._blocks.values())
+        if len(set(blocks)) < len(blocks) or 2 * sum(sharers[block] > 1 for block in blocks) > len(blocks):
+            return None
+        firsts = (
+            css
+            for css in own_names(headings[:1])
+            if [select(css, b)[:1] for b in blocks] == [[h] for h in headings]
+        )
+        if not (name := next(firsts, None)):
+            return None
+        # A like block with one story today is as good as the others tomorrow.
+        alike = {_template(block) for block in blocks if block.get("class")}
+        named = {holder for found in select(name, self._html.root) for holder in found.iterancestors()}
+        others = [
+            box for box in self._held if box in named and box not in blocks and _template(box) not in alike
+        ]
+        css = ", ".join(derive_selectors(blocks, others, limit=2, strict=True))
+        return (
+            Group(selector=css, children=True, extractors=GroupExtractors(name=Part(css=name)))
+            if css
+            else None
+        )
+
+    def by_position(self, headings: list[Element]) -> Group | None:
+        """A heading that stands alone is left out: it is not worth a browser on every poll."""
+        if len(headings) < _FEWEST_GROUPS:
+            return None
+        kind = _template(headings[0])
+        others = [
+            element
+            for element in self._html.root.iter("*")
+            if _template(element) != kind or (not element.get("class") and element not in headings)
+        ]
+        css = ", ".join(derive_selectors(headings, others, limit=2, strict=True))
+        return Group(selector=css, extractors=GroupExtractors(name=Part(css=INNER_TEXT))) if css else None
+
+    def _headed_blocks(self) -> Iterator[tuple[Element, Element]]:
+        """Each heading of several stories, with the nearest box that holds it and them."""
+        for heading in filter(is_title, self._html.root.iter(*HEADINGS[1:], "div", "span", "p", "header")):
+            block = next((box for box in heading.iterancestors() if box in self._held), None)
+            if block is not None and heading not in self._held and self._heads(heading, block):
+                yield heading, block
+
+    def _heads(self, heading: Element, block: Element) -> bool:
+        links = self._held[block]
+        if len({self._urls[link] for link in links}) < 2 or heading.xpath("ancestor::nav | ancestor::footer"):
+            return False
+        is_wrapper = heading.tag not in HEADINGS and any(map(is_title, heading.iterdescendants("*")))
+        is_over_a_story = any(self._place(link) > self._place(heading) for link in links)
+        text = line_of(heading)
+        is_name = 1 < len(text) <= _LONGEST_NAME and text not in self._titles
+        return is_name and is_over_a_story and not is_wrapper and not self._is_of_another_card(heading, block)
+
+    def _is_of_another_card(self, heading: Element, block: Element) -> bool:
+        """An advert or a notice between the stories has a box of its own, with more in it than the heading."""
+        box = next(box for box in (heading, *heading.iterancestors()) if box.getparent() is block)
+        is_pictured = box.tag != "header" and box.find(".//img") is not None
+        return box.tag in ("article", "li") or is_pictured
+
+    def _place(self, element: Element) -> int:
+        return self._html.position(element) or 0
+
+
+def _template(element: Element) -> tuple[object, ...]:
+    return (element.tag, *element.get("class", "").split()[:1])

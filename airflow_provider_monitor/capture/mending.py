@@ -1,0 +1,22 @@
+"""What a repair has changed so far, and why."""
+
+from dataclasses import dataclass, field
+
+from airflow_provider_monitor.capture.yaml_spans import Keys
+
+
+@dataclass
+class Mending:
+    changes: dict[Keys, object] = field(default_factory=dict)
+    evidence: list[str] = field(default_factory=list)
+    has_failed: bool = False
+
+    def change(self, keys: Keys, value: object) -> None:
+        self.changes[keys] = value
+
+    def note(self, sentence: str) -> None:
+        self.evidence.append(sentence)
+
+    def fail(self, sentence: str) -> None:
+        self.note(sentence)
+        self.has_failed = True

@@ -1,0 +1,64 @@
+"""Finds how a listing goes on."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from airflow_provider_monitor.capture.controls import (
+    button_selector,
+    controls_in,
+    leads_on,
+    loads_more,
+    onward_names,
+)
+from airflow_provider_monitor.config.fetching import Pagination
+from airflow_provider_monitor.config.filters import Locator
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.paging import next_listing_page
+from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.model.urls import host_of, url_key
+
+_AFTER_THE_CURRENT_PAGE = [
+    f"{current} + {following}"
+    for current in ("[aria-current]", ".current", ".active", ".selected", ".is-active")
+    for following in ("a", "* > a")
+]
+
+
+def draft_pagination(html: Html, stories: Collection[str]) -> Pagination | None:
+    """A link beats a button, which needs the browser. `stories` are URLs that are no next page."""
+    controls = controls_in(html.root)
+    for locator, url in _ways_on(controls, html):
+        pagination = Pagination(next=locator)
+        if _is_a_later_page(url, html) and url not in stories and next_listing_page(html, pagination) == url:
+            return pagination
+    buttons = [each for each in controls if _target(each, html) is None and loads_more(each)]
+    css = next(filter(None, map(button_selector, filter(_is_in_the_list, reversed(buttons)))), None)
+    return Pagination(more=css) if css else None
+
+
+def _ways_on(controls: list[Element], html: Html) -> Iterator[tuple[Locator, str]]:
+    for css in ('a[rel~="next"]', 'link[rel~="next"]'):
+        if url := next_listing_page(html, Pagination(next=Locator(css=css))):
+            yield Locator(css=css), url
+    for link in (control for control in controls if control.tag == "a"):
+        is_second = (link.text_content() or "").strip() == "2"
+        if (is_second or leads_on(link) or loads_more(link)) and (url := _target(link, html)):
+            names = [*onward_names(link), *(_AFTER_THE_CURRENT_PAGE if is_second else ())]
+            yield from ((Locator(css=css), url) for css in names)
+            if re.fullmatch(r'[^"\d]{1,30}', text := line_of(link)):
+                yield Locator(xpath=f'//a[normalize-space()="{text}"]'), url
+
+
+def _target(control: Element, html: Html) -> str | None:
+    url = html.resolve(control.get("href"))
+    return url if url and url_key(url) != url_key(html.url) else None
+
+
+def _is_a_later_page(url: str, html: Html) -> bool:
+    """It counts or carries a cursor. "More news" that leads to another section does neither."""
+    return host_of(url) == host_of(html.url) and bool(re.search(r"[\d?]", url.split("/", 3)[3]))
+
+
+def _is_in_the_list(button: Element) -> bool:
+    """Menus and consent dialogues have their own "Show more"."""
+    return not button.xpath("ancestor::*[self::header or self::aside or self::dialog or @role='dialog']")

@@ -1,0 +1,71 @@
+"""The pages on which a section's filters are tried."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Self
+
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.model.errors import ExtractionError
+from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.store.archive import Archive, PageGoneError
+from airflow_provider_monitor.store.pages import Entry
+from airflow_provider_monitor.store.store import Store
+
+_NEWEST_LISTINGS = 12
+_OLDER_LISTINGS = 12
+_NEWEST_ARTICLES = 40
+_OLDER_ARTICLES = 10
+_LOOKED_BACK = 5000
+
+
+@dataclass(frozen=True)
+class Pages:
+    """Newest first."""
+
+    listings: list[Html] = field(default_factory=list)
+    articles: list[Html] = field(default_factory=list)
+    delivered: dict[str, str] = field(default_factory=dict)
+    """The text of the latest document, by the URL of its page."""
+
+    def before(self, newer: Self) -> "Pages":
+        return Pages(newer.listings + self.listings, newer.articles + self.articles, self.delivered)
+
+
+def stored_pages(section: Section, store: Store, archive: Archive) -> Pages:
+    """The newest pages, and some from further back, since a section may have been broken for days."""
+    with store.read() as tables:
+        listed = tables.pages.latest(section.id, Role.LISTING, _LOOKED_BACK)
+        read = tables.pages.latest(section.id, Role.ARTICLE, _LOOKED_BACK)
+        starts = set(map(url_key, section.url))
+        older_starts = [entry for entry in listed[_NEWEST_LISTINGS:] if entry.key in starts]
+        listed = listed[:_NEWEST_LISTINGS] + _thinning(older_starts, _OLDER_LISTINGS)
+        read = read[:_NEWEST_ARTICLES] + _thinning(read[_NEWEST_ARTICLES:], _OLDER_ARTICLES)
+        links = tables.links.by_key(section.id, {entry.key for entry in read})
+        documents = [tables.documents.latest(link.document_id) for link in links.values() if link.document_id]
+    return Pages(
+        listings=list(_opened(listed, archive, section)),
+        articles=[html for html in _opened(read, archive, section) if not obstacle(html)],
+        delivered={document.url: document.text for document in documents if document},
+    )
+
+
+def key_of(page: Page) -> str:
+    return url_key(page.requested_url or page.url)
+
+
+def _thinning(entries: Sequence[Entry], limit: int) -> list[Entry]:
+    """The 1st, 2nd, 4th, 8th and so on."""
+    return list(islice((entries[2**step - 1] for step in range(len(entries).bit_length())), limit))
+
+
+def _opened(entries: Sequence[Entry], archive: Archive, section: Section) -> Iterator[Html]:
+    for entry in entries:
+        with suppress(PageGoneError, ExtractionError):
+            html = Html(archive.read(entry.place), section.encoding)
+            if len(html.root):
+                yield html
