@@ -18,8 +18,9 @@ _ONWARD = re.compile(
 )
 _MORE = re.compile(
     r"\W*(?:(?:load|show|view|see) (?:\d+ )?(?:more|older)|more (?:stories|articles|news|posts|results)"
-    r"|(?:cargar|mostrar|ver) más|(?:carregar|ver) mais|(?:voir|afficher|charger) plus|(?:mostra|carica) altr\w"
-    r"|(?:mehr|weitere)(?: \w+)? (?:laden|anzeigen)|meer laden|показать ещ[её]|もっと見る|加载更多|더보기)(?: \w+){0,2}\W*",
+    r"|(?:cargar|mostrar|ver) más|(?:carregar|ver) mais|(?:voir|afficher|charger) plus"
+    r"|(?:mostra|carica) altr\w|meer laden|показать ещ[её]|もっと見る|加载更多|더보기"
+    r"|(?:mehr|weitere)(?: \w+)? (?:laden|anzeigen))(?: \w+){0,2}\W*",
     re.IGNORECASE,
 )
 

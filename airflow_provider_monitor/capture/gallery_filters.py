@@ -5,20 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from airflow_provider_monitor.capture.across_pages import outside
+from airflow_provider_monitor.capture.across_pages import outside, own_names
 from airflow_provider_monitor.capture.controls import button_selector, controls_in, leads_on
 from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.config.filters import GalleryFilter, Locator
 from airflow_provider_monitor.extract.auto import slideshows
 from airflow_provider_monitor.extract.auto.body_captions import is_caption
 from airflow_provider_monitor.extract.auto.slideshows_signals import (
+    GALLERY_NAME,
     is_named_gallery,
     is_outside_the_story,
     is_teaser,
 )
+from airflow_provider_monitor.extract.captions import words_in
 from airflow_provider_monitor.extract.gallery import find_slides, is_clone
 from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.locate import locate
+from airflow_provider_monitor.extract.locate import locate, select
 from airflow_provider_monitor.extract.same_slide import wording
 from airflow_provider_monitor.extract.slides import read_slide
 from airflow_provider_monitor.extract.text import line_of
@@ -26,7 +28,8 @@ from airflow_provider_monitor.model.story import Slide
 
 UNSEEN_FORMATS = GalleryFilter(
     xpath='//*[figcaption or *[contains(@class, "caption")]][.//img][not(ancestor::a | .//h2 | .//h3)]'
-    '[ancestor::*[position() < 5][count(.//img) > 1][not(.//h1)][re:test(@class, "galler|slide|carousel|essay", "i")]]'
+    "[ancestor::*[position() < 5][count(.//img) > 1][not(.//h1)]"
+    '[re:test(@class, "galler|slide|carousel|essay", "i")]]'
 )
 """A content filter turns the automatic search for slideshows off, and a sample may well hold none."""
 UNSEEN_FORMATS_REMARK = (
@@ -34,6 +37,7 @@ UNSEEN_FORMATS_REMARK = (
 )
 
 _COUNTER = re.compile(r"(?<![\d/])1 ?(?:/|of|de|von|sur|di|van|из) ?\d{1,3}(?![\d/])")
+_LONGEST_BAR = 100  # characters
 _SLIDER_LEVELS = 3  # from a slide up to the box that also holds its button
 
 
@@ -43,7 +47,7 @@ def draft_gallery_filters(pages: Sequence[Html], known: Sequence[GalleryFilter] 
     for html in pages:
         for show in _shows(html):
             if _wordings(show.slides) - _wordings(find_slides([html], [*known, *drafted])):
-                drafted += _filters_for(show, html, pages)
+                drafted += _filters_for(show, html)
     return drafted
 
 
@@ -61,6 +65,13 @@ def one_at_a_time(html: Html) -> Iterator[GalleryFilter]:
                 if is_link
                 else GalleryFilter(css=css, click=onward)
             )
+
+
+def controls_of(rule: GalleryFilter, html: Html) -> list[str]:
+    """A selector for the bar that holds a slider's button, with its counter."""
+    button = select(rule.click, html.root)[0] if rule.click else html.root
+    bars = [bar for bar in button.xpath("parent::*[not(.//img)]") if len(line_of(bar)) <= _LONGEST_BAR]
+    return [css for css in own_names(bars) if not css.isalnum() and select(css, html.root) == bars][:1]
 
 
 def lost_captions(html: Html, filters: Sequence[GalleryFilter]) -> set[str]:
@@ -91,23 +102,23 @@ def _shows(html: Html) -> list[slideshows.Slideshow]:
     ]
 
 
-def _filters_for(show: slideshows.Slideshow, html: Html, pages: Sequence[Html]) -> list[GalleryFilter]:
+def _filters_for(show: slideshows.Slideshow, html: Html) -> list[GalleryFilter]:
     if isinstance(show, slideshows.JsonSlideshow):
         return [show.filter]
-    selectors = (_selector(show.elements, html, within_its_box=narrow) for narrow in (False, True))
-    rules = [GalleryFilter(css=css) for css in selectors if css]
-    return [rule for rule in rules if takes_only_slides(rule, pages)][:1] or rules[-1:]
+    css = _selector(show.elements, html)
+    return [GalleryFilter(css=css)] if css else []
 
 
-def _selector(slides: Sequence[Element], html: Html, *, within_its_box: bool = False) -> str | None:
-    """A bare `figure` may do on this page, but it would make a gallery of every other article's picture."""
+def _selector(slides: Sequence[Element], html: Html) -> str | None:
+    """`figure` or `.photo` may do on this page, but would make a gallery of another article's one picture."""
     others = [part for part in outside(slides, html.root) if not is_clone(part)]
     inner = [part for slide in slides for part in slide.iterdescendants("*")]
     css = ", ".join(derive_selectors(slides, [*others, *inner], limit=2, strict=True))
-    if css and (within_its_box or not re.search(r"[.#\[]", css)):
+    if css and not GALLERY_NAME.search(words_in(css)):
         boxes = list(dict.fromkeys(box for slide in slides for box in slide.xpath("..")))
         around = derive_selectors(boxes, outside(boxes, html.root), limit=1, strict=True)
-        return f"{around[0]} > {slides[0].tag!s}" if around else None
+        own = css if re.fullmatch(r"[\w.-]+", css) else slides[0].tag
+        return f"{around[0]} > {own!s}" if around else css
     return css or None
 
 
@@ -117,7 +128,7 @@ def _button_of(slide: Element) -> Element | None:
             return None
         is_slider = is_named_gallery(box) or is_named_gallery(slide) or _COUNTER.search(line_of(box))
         if is_slider and (buttons := list(filter(leads_on, controls_in(box)))):
-            return buttons[0] if len(line_of(box)) < len(line_of(slide)) + 100 else None
+            return buttons[0] if len(line_of(box)) < len(line_of(slide)) + _LONGEST_BAR else None
     return None
 
 

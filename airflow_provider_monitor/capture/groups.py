@@ -85,7 +85,9 @@ class _Page:
             for element in self._html.root.iter("*")
             if _template(element) != kind or (not element.get("class") and element not in headings)
         ]
-        css = ", ".join(derive_selectors(headings, others, limit=2, strict=True))
+        named = {css: set(select(css, self._html.root)) for css in own_names(headings) if not css.isalnum()}
+        exact = (css for css, found in named.items() if found >= set(headings) and found.isdisjoint(others))
+        css = next(exact, None) or ", ".join(derive_selectors(headings, others, limit=2, strict=True))
         return Group(selector=css, extractors=GroupExtractors(name=Part(css=INNER_TEXT))) if css else None
 
     def _headed_blocks(self) -> Iterator[tuple[Element, Element]]:
@@ -106,7 +108,7 @@ class _Page:
         return is_name and is_over_a_story and not is_wrapper and not self._is_of_another_card(heading, block)
 
     def _is_of_another_card(self, heading: Element, block: Element) -> bool:
-        """An advert or a notice between the stories has a box of its own, with more in it than the heading."""
+        """An advert between the stories has a heading too, but in a card of its own."""
         box = next(box for box in (heading, *heading.iterancestors()) if box.getparent() is block)
         is_pictured = box.tag != "header" and box.find(".//img") is not None
         return box.tag in ("article", "li") or is_pictured

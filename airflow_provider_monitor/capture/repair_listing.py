@@ -162,7 +162,7 @@ class ListingRepair:
                 groups.append(heir)
                 again = keys & set().union(*known.values())
                 self._mending.note(
-                    f"New group `{heir.selector}`: {', '.join(sorted(keys))}; {len(again)} of these keys are known."
+                    f"New group `{heir.selector}`: {', '.join(sorted(keys))} ({len(again)} known)."
                 )
         if len(groups) + len(broken) > len(old):
             self._mending.change(("groups",), groups)

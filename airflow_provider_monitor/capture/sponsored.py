@@ -1,7 +1,7 @@
-"""Drafts title filters that turn sponsored cards down by `exclude`, so the ledger says why they are missing."""
+"""Turns sponsored cards down by `exclude`, so that the ledger can say why they were not delivered."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from airflow_provider_monitor.capture.title_filters import TitleDraft, draft_title_filters
@@ -10,29 +10,26 @@ from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.titles import apply_title_filter
 
 _PAID_FOLDER = re.compile(
-    r"/(?:sponsor(?:ed)?|paid|partner(?=-)|brand(?:ed)?(?=-)|advertorials?|anzeige|patrocinado|publireportaje)"
-    r"(?:-(?:content|posts?|stories|studio))?/"
+    r"/(?:sponsored|advertorials?|anzeige|patrocinado|publireportaje"
+    r"|(?:sponsor(?:ed)?|paid|partner|brand(?:ed)?)-(?:content|posts?|stories|studio))/"
 )
 
 
 def draft_without_sponsored(
-    html: Html, config: SectionConfig, stories: Iterable[str], others: Iterable[str], hint: str | None = None
+    html: Html, config: SectionConfig, stories: Collection[str], others: Iterable[str], hint: str | None
 ) -> TitleDraft:
     """A sponsored card has the markup of a story, so a selector that shunned it would shun stories too."""
-    wanted = list(stories)
-    folders = {url: found[0] for url in others if (found := _PAID_FOLDER.search(url))}
-    paid = {url: folder for url, folder in folders.items() if not any(folder in story for story in wanted)}
+    paid = {url: found[0] for url in (*stories, *others) if (found := _PAID_FOLDER.search(url))}
+    wanted = [url for url in stories if url not in paid]
+    if not paid or len(wanted) < max(2, len(stories) / 2):  # else they are what the section is about
+        return draft_title_filters(html, config, stories, hint)
     draft = draft_title_filters(html, config, [*wanted, *paid], hint)
-    if not (paid and draft.filters):
-        return draft
-    filters = []
-    for rule in draft.filters:
-        urls = {sighting.headline.url for sighting in apply_title_filter(rule, html, config)}
-        if urls - paid.keys():
-            exclude = tuple(sorted({paid[url] for url in urls & paid.keys()}))
-            filters.append(rule.model_copy(update={"exclude": exclude}))
-    if len({s.headline.url for s in draft.sightings} - paid.keys()) < 2:
-        return draft_title_filters(html, config, wanted, hint)
+    found = {
+        rule: {sighting.headline.url for sighting in apply_title_filter(rule, html, config)}
+        for rule in draft.filters
+    }
+    # The card may stand in another slot tomorrow, so every filter gets the pattern.
+    exclude = tuple(sorted({paid[url] for urls in found.values() for url in urls if url in paid}))
+    filters = [rule.model_copy(update={"exclude": exclude}) for rule in found if found[rule] - paid.keys()]
     missed = tuple(url for url in draft.missed if url not in paid)
-    coverage = 1 - len(missed) / max(1, len(set(wanted)))
-    return replace(draft, filters=tuple(filters), missed=missed, coverage=coverage)
+    return replace(draft, filters=tuple(filters), missed=missed, coverage=1 - len(missed) / len(wanted))

@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Self
+from pathlib import Path
 
+from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.locate import locate
 from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.preview import saved_page
 from airflow_provider_monitor.store.archive import Archive, PageGoneError
 from airflow_provider_monitor.store.pages import Entry
 from airflow_provider_monitor.store.store import Store
@@ -32,7 +35,7 @@ class Pages:
     delivered: dict[str, str] = field(default_factory=dict)
     """The text of the latest document, by the URL of its page."""
 
-    def before(self, newer: Self) -> "Pages":
+    def before(self, newer: "Pages") -> "Pages":
         return Pages(newer.listings + self.listings, newer.articles + self.articles, self.delivered)
 
 
@@ -52,6 +55,17 @@ def stored_pages(section: Section, store: Store, archive: Archive) -> Pages:
         articles=[html for html in _opened(read, archive, section) if not obstacle(html)],
         delivered={document.url: document.text for document in documents if document},
     )
+
+
+def saved_pages(section: Section, files: Sequence[Path]) -> Pages:
+    """A file does not say what it is, so it counts as whatever the section's filters can read in it."""
+    pages = [Html(saved_page(file, section.url[0], Role.LISTING), section.encoding) for file in files]
+    filters = section.filters
+
+    def read_by(*rules: Locator) -> list[Html]:
+        return [html for html in pages if any(locate(rule, html) for rule in rules)]
+
+    return Pages(read_by(*filters.title), read_by(*filters.content, *filters.gallery))
 
 
 def key_of(page: Page) -> str:

@@ -1,0 +1,66 @@
+"""From a URL to a working section."""
+
+import asyncio
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from airflow_provider_monitor.capture.draft import Draft
+from airflow_provider_monitor.capture.report import Report, prove
+from airflow_provider_monitor.capture.yaml_text import Commented
+from airflow_provider_monitor.config.fetching import Fetch
+from airflow_provider_monitor.config.filters import Locator
+from airflow_provider_monitor.config.loader import parse_section
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.model.errors import FetchError, UsageError
+from airflow_provider_monitor.model.page import Role
+from airflow_provider_monitor.model.urls import web_address
+from airflow_provider_monitor.pipeline.preview import saved_page
+
+SAMPLES = 16
+
+
+@dataclass(frozen=True)
+class Capture:
+    text: str
+    config: SectionConfig
+    """What the loader makes of `text`."""
+    report: Report
+
+
+def capture(
+    url: str,
+    *,
+    saved: Path | None = None,
+    fetch: Fetch | None = None,
+    items_selector: str | None = None,
+    limit: int = SAMPLES,
+    max_requests: int | None = None,
+    max_redirects: int | None = None,
+) -> Capture:
+    """`limit` is the number of articles to sample. With a `saved` listing, nothing is requested."""
+    url, fetch, hint = web_address(url), fetch or Fetch(), _checked(items_selector)
+    if saved:
+        draft, requests = Draft.of(url, Html(saved_page(saved, url, Role.LISTING)), hint), 0
+        draft.strategy = None if fetch.strategy == "auto" else Commented("", fetch.strategy)
+        draft.notes.append("From a saved page, no article is sampled and no pagination is tried.")
+    else:
+        from airflow_provider_monitor.capture.survey import survey
+
+        try:
+            rules = SectionConfig(url=(url,), fetch=fetch)
+            draft, requests = asyncio.run(survey(rules, hint, limit, max_requests, max_redirects))
+        except FetchError as error:
+            raise type(error)(f"{url} gave no listing: {error}") from None
+    text = draft.text()
+    config = parse_section(text, Path("site", "draft.yaml"))
+    return Capture(text, config, prove(config, draft, requests=requests, is_hinted=bool(hint)))
+
+
+def _checked(selector: str | None) -> str | None:
+    try:
+        return selector and Locator(css=selector).css
+    except ValidationError as error:
+        raise UsageError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
