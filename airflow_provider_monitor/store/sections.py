@@ -56,7 +56,7 @@ class Sections(Queries):
             "memory": memory.model_dump_json(),
         }
         insert = self._insert(sections).values(id=section.id, level=0, findings=[], headlines=[], **values)
-        self.db.execute(insert.on_conflict_do_update(["id"], set_=values))
+        self.db.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
 
     def mark_unloadable(self, section: str, path: str, findings: Sequence[Finding]) -> None:
         """A section whose file is broken may never have run."""
