@@ -3,7 +3,17 @@ import os
 import pytest
 
 from tests.newsroom import Newsroom
+from tests.postgres import ensure_postgres, running_postgres
 from tests.rendering import Site
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="keep each store in a throwaway PostgreSQL")
+
+
+def pytest_sessionstart(session):
+    if session.config.getoption("postgres"):
+        ensure_postgres()  # before parallel workers can race to install it
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -12,9 +22,27 @@ def _apart_from_real_stores():
         del os.environ[name]
 
 
+@pytest.fixture(scope="session")
+def postgres(pytestconfig):
+    if not pytestconfig.getoption("postgres"):
+        pytest.skip("needs --postgres")
+    with running_postgres() as server:
+        yield server
+
+
 @pytest.fixture
-def room(tmp_path):
-    room = Newsroom(tmp_path)
+def store_url(request):
+    """A new PostgreSQL database, or None for the home folder's SQLite."""
+    if request.config.getoption("postgres"):
+        with request.getfixturevalue("postgres").database() as url:
+            yield url
+    else:
+        yield None
+
+
+@pytest.fixture
+def room(tmp_path, store_url):
+    room = Newsroom(tmp_path, store_url)
     yield room
     room.close()
 

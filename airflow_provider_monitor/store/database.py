@@ -12,6 +12,7 @@ from typing import Any, Self
 from sqlalchemy import (
     URL,
     Connection,
+    Select,
     StaticPool,
     create_engine,
     event,
@@ -21,12 +22,21 @@ from sqlalchemy import (
     select,
     text,
 )
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, NoSuchModuleError
 
 from airflow_provider_monitor.model.errors import StoreError, UsageError
 from airflow_provider_monitor.store import schema
 
 _BUSY_SECONDS = 120
+_LOCK_SPACE = 0x6D6F6E << 32  # Airflow's own locks have small numbers, and it may share our database
+# Left alone, libpq waits minutes for a host that is gone, and hours on a connection that died in silence.
+_POSTGRESQL_DEFAULTS = {
+    "connect_timeout": "10",
+    "keepalives_idle": "30",
+    "keepalives_interval": "10",
+    "keepalives_count": "3",
+    "application_name": "monitor",
+}
 
 
 class Database:
@@ -35,6 +45,8 @@ class Database:
             self.url = make_url(url)
         except (ArgumentError, ValueError):
             raise UsageError("the store's URL is not a SQL URL like postgresql://user@host/monitor") from None
+        if "@" in (self.url.host or ""):  # the rest of the password would be shown as the host
+            raise UsageError("the store's URL has an `@` in its password; write that as %40")
         self._is_sqlite = self.url.get_backend_name() == "sqlite"
         if not self._is_sqlite and self.url.get_backend_name() not in ("postgresql", "postgres"):
             raise UsageError(f"the store must be SQLite or PostgreSQL, not {self.url.get_backend_name()}")
@@ -88,7 +100,7 @@ class Database:
             if self._is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
-                connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(lock.encode()))))
+                connection.execute(_turn_at(lock))
             yield connection
 
     @contextmanager
@@ -96,7 +108,8 @@ class Database:
         try:
             yield
         except DBAPIError as error:
-            raise StoreError(f"the store at {self} failed: {str(error.orig).strip()}") from error
+            cause = " ".join(str(error.orig).split())
+            raise StoreError(f"the store at {self} failed: {cause}") from error
 
     def _sqlite(self) -> Any:
         options = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
@@ -107,8 +120,13 @@ class Database:
 
     def _postgresql(self) -> Any:
         url = self.url if "+" in self.url.drivername else self.url.set(drivername="postgresql+psycopg2")
+        url = url.set(query={**_POSTGRESQL_DEFAULTS, **url.query})
         try:
             return create_engine(url, pool_size=2, pool_pre_ping=True, hide_parameters=True)
+        except NoSuchModuleError:
+            raise UsageError(
+                f"the store's URL must start with postgresql://, not {url.drivername}://"
+            ) from None
         except ImportError as error:
             raise UsageError(f"a PostgreSQL store needs the `postgres` extra ({error})") from None
 
@@ -123,6 +141,12 @@ class Database:
 
         with self.writing("migration") as connection:
             upgrade(connection, str(self))
+
+
+def _turn_at(lock: str) -> Select[Any]:
+    """A machine that dies with the lock tells nobody, so the server ends a transaction that has gone silent."""
+    patience = func.set_config("idle_in_transaction_session_timeout", f"{_BUSY_SECONDS}s", True)
+    return select(patience, func.pg_advisory_xact_lock(_LOCK_SPACE | zlib.crc32(lock.encode())))
 
 
 def _use_write_ahead_log(connection: sqlite3.Connection, _: object) -> None:
