@@ -48,7 +48,10 @@ class Site(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers))
-        answer = self.server.answers.get(self.path.partition("?")[0], Answer(status=404))
+        answers = self.server.answers
+        answer = answers.get(self.path) or answers.get(self.path.partition("?")[0], Answer(status=404))
+        if "ETag" in answer.headers and answer.headers["ETag"] == self.headers["If-None-Match"]:
+            answer = Answer(status=304)
         time.sleep(answer.delay)
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         headers = {"Content-Type": "text/html; charset=utf-8", "Content-Length": len(body)} | answer.headers

@@ -18,7 +18,7 @@ import psutil
 
 from airflow_provider_monitor.model.errors import MonitorError, UsageError
 
-_COMPONENTS = (("api-server",), ("scheduler", "--skip-serve-logs"), ("dag-processor",))
+_COMPONENTS = ("api-server", "dag-processor", "scheduler")
 _START_SECONDS = 300
 _STOP_SECONDS = 8
 
@@ -72,9 +72,10 @@ class LocalAirflow:
         self._require_free_port()
         try:
             self.migrate()
-            for component in _COMPONENTS:
-                self.start(component[0], *component)
-            self._wait_until_up()
+            self.start("api-server", "api-server")
+            self.start("dag-processor", "dag-processor")
+            self._wait_until_up()  # tasks report to the API server, so none may start before it
+            self.start("scheduler", "scheduler", "--skip-serve-logs")
             yield
         finally:
             self._stop()
@@ -124,8 +125,8 @@ class LocalAirflow:
         raise self._failure("api-server")
 
     def _require_alive(self) -> None:
-        for name, *_ in _COMPONENTS:
-            if self._processes[name].poll() is not None:
+        for name, process in self._processes.items():
+            if name in _COMPONENTS and process.poll() is not None:
                 raise self._failure(name)
 
     def _failure(self, name: str) -> MonitorError:

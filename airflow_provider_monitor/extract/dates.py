@@ -1,6 +1,7 @@
 """Reads a moment from text. Machine formats come first, since they need no language and no heavy import."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from email.utils import parsedate_to_datetime
@@ -36,11 +37,26 @@ _URL_YEARS = range(1990, 2100)  # other digits are an id
 
 def parse_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
     """The moment that the text names, with its offset. What it leaves out comes from `zone` and `now`."""
+    return _read(
+        text,
+        zone,
+        lambda text, local: (
+            _machine_date(text, local) or read_written_date(text, language, now.astimezone(local))
+        ),
+    )
+
+
+def machine_date(text: str, zone: str) -> datetime | None:
+    """Only forms that programs write. Dates in words would cost every poll the import of dateparser."""
+    return _read(text, zone, _machine_date)
+
+
+def _read(text: str, zone: str, reader: Callable[[str, ZoneInfo], datetime | None]) -> datetime | None:
     text, local = clean(text), ZoneInfo(zone)
     if not text or len(text) > _LONGEST_DATE:
         return None
     try:
-        moment = _machine_date(text, local) or read_written_date(text, language, now.astimezone(local))
+        moment = reader(text, local)
     except (ValueError, OverflowError):  # well formed, but no such day or hour
         return None
     if moment is None or moment.year not in _YEARS:

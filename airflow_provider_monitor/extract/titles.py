@@ -6,8 +6,8 @@ from datetime import datetime
 
 from airflow_provider_monitor.config.filters import Part, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.cards.enhance import headline_of, machine_date
-from airflow_provider_monitor.extract.dates import parse_date
+from airflow_provider_monitor.extract.cards.enhance import headline_of
+from airflow_provider_monitor.extract.dates import machine_date, parse_date
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.images import image_of
 from airflow_provider_monitor.extract.locate import Match, find_all, locate

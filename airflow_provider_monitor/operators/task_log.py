@@ -18,7 +18,7 @@ class TaskLog(Observer):
         if link.history:
             self._links += 1
             if self._links <= _MAX_LINKS:
-                self.tell(f"{link.url} [{link.state}] {'; '.join(link.history)}")
+                self.tell(f"[{link.state}] {'; '.join(link.history)}: {link.url}")
 
     def tell(self, message: str) -> None:
         self._log.info("%s", _inert(message))

@@ -71,14 +71,16 @@ class Hosts(Queries):
 
     def robots(self, origin: str) -> tuple[str, datetime] | None:
         query = select(robots.c.rules, robots.c.fetched_at).where(robots.c.origin == origin)
-        return self.db.execute(query).tuples().first()
+        row = self.db.execute(query).first()
+        return (row.rules, row.fetched_at) if row else None
 
     def keep_robots(self, origin: str, rules: str, now: datetime) -> None:
         self._upsert(robots, origin=origin, rules=rules.replace("\x00", ""), fetched_at=now)
 
     def _times(self, host: str, now: datetime) -> tuple[datetime, datetime]:
         query = select(hosts.c.next_at, hosts.c.paused_until).where(hosts.c.name == host)
-        return self.db.execute(query).tuples().first() or (now, now)
+        row = self.db.execute(query).first()
+        return (row.next_at, row.paused_until) if row else (now, now)
 
     def _queue(self, host: str, now: datetime) -> dict[int, tuple[bool, bool]]:
         rows = self.db.execute(select(turns).where(turns.c.host == host)).all()

@@ -101,7 +101,7 @@ class Links(Queries):
         """Where the links that a run touched stand now."""
         touched = links.c.id.in_(select(events.c.link).where(events.c.run == run))
         query = select(links.c.state, func.count()).where(touched).group_by(links.c.state)
-        return Counter(dict(self.db.execute(query).tuples().all()))
+        return Counter({row[0]: row[1] for row in self.db.execute(query)})
 
     def add(self, new: Sequence[Link], stamp: Stamp) -> None:
         if new:

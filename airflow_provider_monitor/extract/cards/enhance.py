@@ -1,9 +1,9 @@
 """All that a card says about its story."""
 
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from airflow_provider_monitor.extract.cards.card import Card
+from airflow_provider_monitor.extract.dates import machine_date
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.images import image_of
 from airflow_provider_monitor.model.headline import Headline
@@ -17,15 +17,6 @@ def headline_of(card: Card, html: Html, zone: str) -> Headline:
         date=_stated_date(card.element, zone),
         image=image_of(card.element, html),
     )
-
-
-def machine_date(text: str, zone: str) -> datetime | None:
-    """ISO 8601 only: reading dates in words would cost every poll the import of dateparser."""
-    try:
-        moment = datetime.fromisoformat(text.strip())
-    except ValueError:
-        return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(zone))
 
 
 def _stated_date(card: Element, zone: str) -> datetime | None:

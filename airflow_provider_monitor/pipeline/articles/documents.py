@@ -58,7 +58,8 @@ def reading_of(story: Story, link: Link, config: SectionConfig) -> Reading:
     site = link.section.partition("/")[0]
     # With nothing to read, a page is like no other: its own key keeps it apart.
     body = (story.text, story.captions) if story.text or story.captions else link.key
-    details = (story.authors, story.published, story.image, story.language, story.fields, story.flags)
+    values = {name: value for name, value in story.fields.items() if value is not None}
+    details = (story.authors, story.published, story.image, story.language, values, story.flags)
     return Reading(
         first_at=link.reading.first_at if link.reading else story.fetched_at,
         fetched_at=story.fetched_at,

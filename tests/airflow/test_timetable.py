@@ -1,0 +1,67 @@
+from datetime import timedelta
+from itertools import pairwise
+
+import pendulum
+import pytest
+from airflow.timetables.base import TimeRestriction
+
+from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.timetable import SpreadTimetable
+
+MADRID = "Europe/Madrid"
+
+
+def runs(interval, first, last, name="paper/news"):
+    timetable, info = SpreadTimetable.of(name, interval, MADRID), None
+    restriction = TimeRestriction(
+        pendulum.parse(first, tz=MADRID), pendulum.parse(last, tz=MADRID), catchup=True
+    )
+    while info := timetable.next_dagrun_info(
+        last_automated_data_interval=info and info.data_interval, restriction=restriction
+    ):
+        yield info
+
+
+def test_a_week_of_quarter_hours_is_672_runs_that_touch_only_that_week():
+    week = list(runs(timedelta(minutes=15), "2027-01-04", "2027-01-10T23:59"))
+
+    assert len(week) == 672
+    assert {day.day for run in week for day in Days.covering(*run.data_interval, MADRID).each()} == set(
+        range(4, 11)
+    )
+
+
+@pytest.mark.parametrize("minutes", [15, 45, 60, 90, 120, 24 * 60])
+@pytest.mark.parametrize("month", ["03", "10"])
+def test_intervals_join_up_when_the_clocks_change(minutes, month):
+    intervals = [
+        run.data_interval
+        for run in runs(timedelta(minutes=minutes), f"2027-{month}-26", f"2027-{month}-31T12:00")
+    ]
+
+    assert all(one.start < one.end == other.start for one, other in pairwise(intervals))
+    assert max((end - start).total_seconds() for start, end in intervals) <= 60 * (
+        minutes + 60 * (minutes > 60)
+    )
+
+
+def test_sections_start_all_over_their_interval():
+    starts = [
+        next(runs(timedelta(minutes=15), "2027-01-04", "2027-01-05", f"site/{n}")).run_after
+        for n in range(1500)
+    ]
+
+    per_minute = [sum(start.minute == minute for start in starts) for minute in range(15, 30)]
+    assert 60 < min(per_minute) <= max(per_minute) < 140
+
+
+def test_a_new_section_is_due_at_once_and_does_not_catch_up():
+    restriction = TimeRestriction(pendulum.datetime(2000, 1, 1), None, catchup=False)
+    timetable = SpreadTimetable.of("paper/news", timedelta(hours=6), MADRID)
+
+    first = timetable.next_dagrun_info(last_automated_data_interval=None, restriction=restriction)
+    second = timetable.next_dagrun_info(
+        last_automated_data_interval=first.data_interval, restriction=restriction
+    )
+
+    assert first.run_after <= pendulum.now() < second.run_after

@@ -1,0 +1,146 @@
+import json
+import re
+from datetime import timedelta
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+from airflow_provider_monitor.config.loader import load_fleet, load_section, parse_section
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.model.errors import ConfigError
+
+URL = "url: https://news.example.com/\n"
+SHIPPED = Path(__file__).parents[2] / "section_configs"
+
+
+def parse(text, site=""):
+    return parse_section(text, Path("paper/news.yaml"), site)
+
+
+def write(folder, **files):
+    for name, text in files.items():
+        path = folder / name.replace("__", "/").replace("_y", ".y")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "hint"),
+    [
+        ("filters:\n  titel: a", 3, "unknown key `titel`; did you mean `title`?"),
+        ("fields:\n  price: {css: b, typ: price}", 3, "did you mean `type`?"),
+        ("fields:\n  price: {css: b, type: prize}", 3, "did you mean `price`?"),
+        ("filters:\n  title:\n    - css: a\n    - css: 'a['", 5, "not a CSS selector"),
+        ("filters:\n  title: //a", 3, "goes under `xpath:`"),
+        ("filters:\n  title: {xpath: '//a['}", 3, "not an XPath"),
+        ("filters:\n  title: {regex: '('}", 3, "not a regular expression"),
+        ("filters:\n  title: {json: 'a.['}", 3, "not JMESPath"),
+        ("filters:\n  title: {css: a, xpath: //a}", 3, "keep one"),
+        ("schedule: 61 * * * *", 2, "cron string"),
+        ("schedule: 0 0 30 2 *", 2, "cron string"),
+        ("schedule: */5 * * * *", 2, "single quotes"),
+        ("schedule: 15", 2, "like `15m`"),
+        ("schedule:", 2, "is empty"),
+        ("timezone: Europe/Madird", 2, "did you mean `Europe/Madrid`?"),
+        ("language: Spanish", 2, "like `es`"),
+        ("fetch: {delay: -1}", 2, "greater than or equal to 0"),
+        ("pools:\n  a: {css: a, from: b}", 2, "no pool of listings"),
+        ("backfill: {url: 'https://news.example.com/{day}'}", 2, "needs the day"),
+        ("emit: []", 2, "at least one"),
+        ("filters:\n  content:\n    - css: div #main", 4, "reads `#main` as a comment"),
+        ("filters:\n  content:\n    - css: #main", 4, "reads `#main` as a comment"),
+        ('filters:\n  content: {regex: "\\bfoo"}', 3, "single quotes"),
+        ("filters:\n  content:\n    css: [data-body]", 4, "single quotes"),
+        ("language: es\nlanguage: en", 3, "given twice; the first is on line 2"),
+        ("filters:\n\ttitle: a", 3, "spaces, not tabs"),
+        ("---\nurl: https://news.example.com/b", 3, "second YAML document"),
+        ("name: !!python/object:os.system x", 2, "as a tag"),
+        ("name: " + "[" * 5000, 2, "levels deep"),
+    ],
+)
+def test_a_mistake_has_its_line_and_a_hint(text, line, hint):
+    with pytest.raises(ConfigError, match=re.escape(hint)) as raised:
+        parse(URL + text)
+
+    assert [(str(mistake.path), mistake.line) for mistake in raised.value.mistakes] == [
+        ("paper/news.yaml", line)
+    ]
+
+
+def test_an_alias_bomb_is_refused():
+    levels = "".join(f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]\n" for n in range(1, 12))
+
+    with pytest.raises(ConfigError, match="expands to more than"):
+        parse("l0: &l0 [a]\n" + levels)
+
+
+def test_values_are_read_as_typed():
+    section = parse(
+        URL + "language: no\nname: 12:30\npools: {p: {url: 'https://a.example/{id}', with: {id: 0123}}}"
+    )
+
+    assert (section.language, section.name, section.pools["p"][0].variables) == (
+        "no",
+        "12:30",
+        {"id": ("0123",)},
+    )
+
+
+@pytest.mark.parametrize("written", ["90m", "1h30m", "1.5H", "1 hour 30 min"])
+def test_lengths_of_time_as_people_write_them(written):
+    assert parse(f"{URL}schedule: {written}").schedule == timedelta(minutes=90)
+
+
+def test_site_defaults_merge_by_key_and_lists_replace():
+    site = (
+        "fetch: {delay: 5, timeout: 9}\nfilters: {title: [a, b], content: main}\npagination: {max_pages: 3}"
+    )
+
+    section = parse(URL + "fetch: {delay: 0}\nfilters: {title: [c]}\npagination: null", site)
+
+    assert (section.fetch.delay, section.fetch.timeout, section.pagination) == (0, 9, None)
+    assert [rule.css for rule in (*section.filters.title, *section.filters.content)] == ["c", "main"]
+
+
+def test_a_mistake_in_the_defaults_names_that_file():
+    with pytest.raises(ConfigError, match=r"paper/_site\.yaml:2: unknown key"):
+        parse(URL, "language: es\nschedul: 5m")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
+    text = URL + "name: España # the desk\nfilters:\n  title:\n    - css: a.nota  \n"
+    path = tmp_path / "paper" / "news.yaml"
+    path.parent.mkdir()
+    path.write_bytes(text.replace("\n", line_end).encode(encoding))
+
+    assert load_section(path).fingerprint() == parse(text).fingerprint()
+
+
+def test_clashes_and_bad_names_spoil_only_themselves(tmp_path):
+    write(
+        tmp_path,
+        paper__a_yaml=URL,
+        paper__world_yaml=URL,
+        paper__world_yml=URL,
+        **{"paper__World News_yaml": URL},
+    )
+
+    fleet = load_fleet([tmp_path])
+
+    assert [section.id for section in fleet.sections] == ["paper/a"]
+    misnamed, clash = map(str, fleet.mistakes)
+    assert "`world-news.yaml`" in misnamed
+    assert ("world.yaml" in clash, "world.yml" in clash) == (True, True)
+
+
+def test_the_shipped_configs_are_valid_and_agree_with_the_schema():
+    fleet, schema = load_fleet([SHIPPED]), json.loads(json.dumps(SectionConfig.model_json_schema()))
+
+    assert fleet.mistakes == []
+    assert all(section.paused == (section.site != "demo") for section in fleet.sections)
+    for section in fleet.sections:
+        jsonschema.validate(yaml.safe_load(section.source), schema)

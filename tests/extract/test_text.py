@@ -1,0 +1,43 @@
+from html import escape
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from airflow_provider_monitor.extract.html import parse_markup
+from airflow_provider_monitor.extract.text import lines_of
+
+
+@pytest.mark.parametrize(
+    ("markup", "lines"),
+    [
+        ("<div>A deal<h3>Next</h3><p><span>G</span>lobex buys <nobr>Init-Tech</nobr></p></div>", ["A deal", "Next", "Globex buys Init-Tech"]),
+        ("<p>Nord&shy;bank and Glo&#8203;bex&nbsp;AG</p>", ["Nordbank and Globex AG"]),
+        ("<p>می\u200cخواهم</p>", ["می\u200cخواهم"]),
+        ("<p>Cafe\u0301<br>open</p>", ["Café", "open"]),
+        ("<table><tr><td>Tide<td>High<tr><td>Wind<td>West</table>", ["Tide High", "Wind West"]),
+        ("<p>Be<!-- cut -->fore<script>hidden()</script> and after</p>", ["Before and after"]),
+        ("<html><body><p>One</p></body></html><p>Two</p>", ["One", "Two"]),
+        ("<title>Tab</title><article>With no body tag</article>", ["With no body tag"]),
+    ],
+)  # fmt: skip
+def test_words_are_neither_glued_nor_split(markup, lines):
+    assert lines_of(parse_markup(markup).body) == lines
+
+
+words = st.text("abcßж語<&", min_size=1, max_size=6)
+pieces = st.tuples(st.sampled_from(["span", "b", "x-word", "font"]), words)
+blocks = st.tuples(
+    st.sampled_from(["p", "div", "li", "h2", "section"]), st.lists(pieces, min_size=1, max_size=4)
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(st.lists(blocks, min_size=1, max_size=5))
+def test_each_block_is_one_line_whatever_inline_tags_cut_it(page):
+    markup = "".join(
+        f"<{block}>{''.join(f'<{tag}>{escape(word)}</{tag}>' for tag, word in inline)}</{block}>"
+        for block, inline in page
+    )
+
+    assert lines_of(parse_markup(markup)) == ["".join(word for _, word in inline) for _, inline in page]

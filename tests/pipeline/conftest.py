@@ -1,0 +1,23 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from airflow_provider_monitor.demo import Newspaper, serve, write_configs
+from tests.small_paper import SmallPaper
+
+
+@pytest.fixture
+def news(site, room):
+    return SmallPaper(site, room)
+
+
+@pytest.fixture
+def paper():
+    return Newspaper(datetime.now(UTC), quiet=True)
+
+
+@pytest.fixture
+def demo(paper, room):
+    """The folder of the demo newspaper's configs, while it is being served."""
+    with serve(paper) as url:
+        yield write_configs(room.configs, url)
