@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8080
 BIN := .venv/bin
 
-.PHONY: install run test test-services lint
+.PHONY: install run test test-services test-postgres test-package cluster lint
 
 run: install
 	@exec $(BIN)/monitor demo --dags dags --port $(PORT)
@@ -12,6 +12,15 @@ test: install
 
 test-services: install
 	$(BIN)/pytest -m services
+
+test-postgres: install
+	$(BIN)/pytest -n 2 --dist loadfile --postgres tests/store tests/pipeline
+
+test-package: install
+	$(BIN)/pytest -m deployment tests/deployment/test_package.py
+
+cluster: install
+	$(BIN)/pytest -m deployment --postgres --quiet --capture=no tests/deployment/test_cluster.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -49,7 +49,7 @@ def build_dags(
     """DAGs by id, for `globals().update`. MONITOR_CONFIGS, if set, replaces `folder`.
 
     :param default_args: for every task, such as `on_failure_callback` with a notifier.
-    :param shard: `(index, count)`, to spread a large fleet over several DAG files.
+    :param shard: `(index, count)`, to spread a large fleet over several DAG files; see `shard_of`.
     """
     fleet = _load(configs_folder(Path(folder)), shard, get_parsing_context().dag_id)
     stand_ins = [
@@ -58,6 +58,14 @@ def build_dags(
         if section_id_of(dag_id_of(section_id_at(path)))
     ]
     return {dag.dag_id: dag for dag in (*stand_ins, *(build_dag(s, default_args) for s in fleet.sections))}
+
+
+def shard_of(dag_file: Path | str) -> tuple[int, int]:
+    """A file's place among `name.py`, `name_2.py` and so on. However many there are, they cover the fleet."""
+    file = Path(dag_file)
+    family = re.compile(re.escape(re.sub(r"_\d+$", "", file.stem)) + r"(_\d+)?\.py")
+    names = sorted(entry.name for entry in file.parent.iterdir() if family.fullmatch(entry.name))
+    return names.index(file.name), len(names)
 
 
 def raise_config_errors(folder: Path | str, *, shard: tuple[int, int] = (0, 1)) -> None:
@@ -73,7 +81,6 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
         schedule=_timetable(section.id, section.schedule, section.timezone),
         description=section.name or section.url[0],
         doc_md=section_docs(section),
-        params=run_params(section),
         is_paused_upon_creation=section.paused,
     )
     stages = stages_of(section)
@@ -84,6 +91,8 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
             if kind.stage in stages
         )
     )
+    # Last, or each task gets its own copy, which Airflow validates whenever it serialises the DAG.
+    dag.params.update(run_params(section))
     return dag
 
 
@@ -124,16 +133,21 @@ def _timetable(section_id: str, schedule: timedelta | str | None, zone: str) -> 
 def _load(root: Path, shard: tuple[int, int], only_dag: str | None = None) -> Fleet:
     """Every task imports its DAG file anew, and then needs just its own section."""
     if only_dag:
-        site, _, name = (section_id_of(only_dag) or "").partition("/")
-        return load_fleet(files_named(root / site, name) if name else [])
-    index, count = shard
-    files = [
-        file for file in section_files(root) if zlib.crc32(section_id_at(file).encode()) % count == index
-    ]
+        section_id = section_id_of(only_dag)
+        if not (section_id and _is_in(shard, section_id)):
+            return Fleet()
+        site, _, name = section_id.partition("/")
+        return load_fleet(files_named(root / site, name))
+    files = [file for file in section_files(root) if _is_in(shard, section_id_at(file))]
     fleet = load_fleet(file for file in files if file.parent.parent == root)
     for stray in (file for file in files if file.parent.parent != root):
         fleet.strays.append(Mistake(stray, 1, f"must be one folder down, as in {root}/<site>/{stray.name}"))
     return fleet
+
+
+def _is_in(shard: tuple[int, int], section_id: str) -> bool:
+    index, count = shard
+    return zlib.crc32(section_id.encode()) % count == index
 
 
 def _says_paused(path: Path) -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from airflow_provider_monitor import __version__
-from airflow_provider_monitor.cli import authoring, capturing, demo, ledger, running
+from airflow_provider_monitor.cli import authoring, capturing, demo, init, ledger, running
 from airflow_provider_monitor.cli.output import BROKEN, WRONG_CALL, say
 from airflow_provider_monitor.model.errors import ConfigError, MonitorError, UsageError
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (running, authoring, capturing, ledger, demo):
+for commands in (running, authoring, capturing, ledger, init, demo):
     app.add_typer(commands.app)
 
 
