@@ -11,7 +11,7 @@ def _option(description: str, example: str, *, sensitive: bool = False) -> dict[
         "version_added": None,
         "type": "string",
         "example": example,
-        "default": "",
+        "default": None,  # an empty one would be written to airflow.cfg, and hide `store_cmd` there
         "sensitive": sensitive,
     }
 
@@ -53,5 +53,6 @@ def get_provider_info() -> dict[str, Any]:
                 "options": _OPTIONS,
             }
         },
+        "extra-links": [f"{_PACKAGE}.ui.task_link.RunPageLink"],
         "cli": [f"{_PACKAGE}.airflow_cli.get_cli_commands"],
     }

@@ -17,6 +17,7 @@ from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.operators.orders import order_of
 from airflow_provider_monitor.operators.pools import pull_pool, push_pool
+from airflow_provider_monitor.ui.task_link import RunPageLink
 
 if TYPE_CHECKING:
     from airflow_provider_monitor.pipeline.run import Report
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 class StageOperator(BaseOperator):
     """:param section: a section, or the path of its YAML file, which is read when the task runs."""
+
+    operator_extra_links = (RunPageLink(),)
 
     stage: ClassVar[Stage]
     link_pool: str | None = None

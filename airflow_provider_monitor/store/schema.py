@@ -21,7 +21,8 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
+SEARCH_PREFIX = "search_"  # names the indexes that only a migration can spell; see search.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
 

@@ -1,0 +1,122 @@
+"""What the pages about sections read: how each stands, and what it has found of late."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Text, cast, func, select
+
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.page import Role
+from airflow_provider_monitor.model.poll import ListingPage
+from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.store.schema import links, listings, pages, sections
+
+FAILED = "failed"
+"""Counted in place of `quarantined`, and of `waiting` after a failure."""
+
+
+class Pulse(NamedTuple):
+    id: str
+    name: str | None = None
+    findings: str = "[]"
+    """As JSON, since a large fleet shows few of them."""
+    polled_at: datetime | None = None
+    news_at: datetime | None = None
+    interval_seconds: float | None = None
+
+
+class OpenLink(NamedTuple):
+    id: int
+    headline: Headline
+    state: str
+    reason: str
+    failures: int
+    due_at: datetime | None
+
+
+class StoredPage(NamedTuple):
+    place: str
+    key: str
+    role: str
+    fetched_at: datetime
+
+
+def section_ids(db: Connection) -> list[str]:
+    return list(db.scalars(select(sections.c.id)).all())
+
+
+def pulses(db: Connection, only: str | None = None) -> dict[str, Pulse]:
+    columns = [cast(sections.c[n], Text) if n == "findings" else sections.c[n] for n in Pulse._fields]
+    query = select(*columns).where(sections.c.id == only) if only else select(*columns)
+    return {row[0]: Pulse(*row) for row in db.execute(query).all()}
+
+
+def current_headlines(db: Connection, ids: Collection[str]) -> list[Headline]:
+    stored = db.scalars(select(sections.c.headlines).where(sections.c.id.in_(ids)))
+    return [Headline.model_validate(headline) for listed in stored for headline in listed]
+
+
+def fates_over_time(
+    db: Connection, ids: Collection[str], since: datetime, *, hourly: bool = False
+) -> dict[str, dict[datetime, Counter[str]]]:
+    """For each section, and each day or hour in UTC, where the links that it found then stand now."""
+    period = func.substr(cast(links.c.first_seen, Text), 1, len("2000-01-01 00" if hourly else "2000-01-01"))
+    found = select(links.c.section, period.label("period"), links.c.state, (links.c.failures > 0).label("f"))
+    recent = found.where(links.c.section.in_(ids), links.c.first_seen >= since).subquery()
+    counts: dict[str, dict[datetime, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for section, start, state, has_failed, count in db.execute(
+        select(recent, func.count()).group_by(*recent.c)
+    ):
+        is_failed = state == State.QUARANTINED or (state == State.WAITING and has_failed)
+        moment = datetime.fromisoformat(f"{start}:00Z" if hourly else f"{start} 00:00Z")
+        counts[section][moment][FAILED if is_failed else state] += count
+    return counts
+
+
+def first_found(db: Connection, section: str) -> datetime | None:
+    return db.scalar(select(func.min(links.c.first_seen)).where(links.c.section == section))
+
+
+def open_counts(db: Connection, ids: Collection[str]) -> dict[str, Counter[str]]:
+    """How many links of each section are waiting or quarantined."""
+    query = select(links.c.section, links.c.state, func.count()).where(*_open_in(ids))
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for section, state, count in db.execute(query.group_by(links.c.section, links.c.state)):
+        counts[section][state] = count
+    return counts
+
+
+def open_links(db: Connection, section: str, skip: int, limit: int) -> list[OpenLink]:
+    """Quarantined links, then those that failed most."""
+    query = select(*links.c[OpenLink._fields]).where(*_open_in([section]))
+    order = (links.c.state, links.c.failures.desc(), links.c.id.desc())
+    rows = db.execute(query.order_by(*order).offset(skip).limit(limit))
+    return [OpenLink(id_, Headline.model_validate_json(text), *rest) for id_, text, *rest in rows]
+
+
+def stored_pages(db: Connection, section: str, articles: int) -> list[StoredPage]:
+    """The latest copy of the section's listings, newest first, and then its newest articles."""
+    kept = db.scalars(select(listings.c.page).where(listings.c.section == section).limit(articles))
+    entry = select(*pages.c[StoredPage._fields]).order_by(pages.c.fetched_at.desc())
+    queries = (
+        entry.where(pages.c.section == section, pages.c.role == Role.LISTING, pages.c.live).limit(articles),
+        entry.where(pages.c.place.in_([ListingPage.model_validate_json(page).place for page in kept])),
+        entry.where(pages.c.section == section, pages.c.role == Role.ARTICLE).limit(articles),
+    )
+    newest: dict[str, StoredPage] = {}
+    for row in (row for query in queries for row in db.execute(query)):
+        newest.setdefault(row.key, StoredPage(*row))
+    return list(newest.values())
+
+
+def stored_page(db: Connection, section: str, place: str) -> StoredPage | None:
+    """Only the index says whose a place is, so a place from outside is looked up before it is read."""
+    query = select(*pages.c[StoredPage._fields]).where(pages.c.place == place, pages.c.section == section)
+    row = db.execute(query).first()
+    return StoredPage(*row) if row else None
+
+
+def _open_in(ids: Collection[str]) -> tuple[Any, ...]:
+    return links.c.section.in_(ids), links.c.state.in_([State.WAITING, State.QUARANTINED])

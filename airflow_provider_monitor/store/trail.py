@@ -1,0 +1,69 @@
+"""What runs did: their counts, and where each link's way through a run ended."""
+
+from collections import defaultdict
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import Finding
+from airflow_provider_monitor.store.schema import events, links, runs
+
+
+class RunRecord(NamedTuple):
+    id: int
+    name: str
+    kind: str
+    started_at: datetime
+    finished_at: datetime | None
+    counts: dict[str, dict[str, int]]
+    """By stage."""
+    findings: list[Finding]
+
+
+class Ending(NamedTuple):
+    """The last that a run had to say of a link."""
+
+    headline: Headline
+    state: str
+    text: str
+    among: int
+    """How many links ended at the same stage."""
+
+
+_RUNS = select(*runs.c[RunRecord._fields])
+
+
+def run_named(db: Connection, section: str, name: str) -> RunRecord | None:
+    row = db.execute(_RUNS.where(runs.c.section == section, runs.c.name == name)).first()
+    return _record(*row) if row else None
+
+
+def latest_runs(db: Connection, section: str, limit: int) -> list[RunRecord]:
+    query = _RUNS.where(runs.c.section == section).order_by(runs.c.started_at.desc()).limit(limit)
+    return [_record(*row) for row in db.execute(query)]
+
+
+def endings(db: Connection, run: int, section: str, limit: int) -> dict[str, list[Ending]]:
+    """By stage, at most `limit` for each. A run may also wake links of other sections: those are left out."""
+    last = select(func.max(events.c.id)).where(events.c.run == run).group_by(events.c.link)
+    place = func.row_number().over(partition_by=events.c.stage, order_by=events.c.id).label("place")
+    among = func.count().over(partition_by=events.c.stage).label("among")
+    ended = (
+        select(events.c.stage, links.c.headline, events.c.state, events.c.text, among, place)
+        .join(links, links.c.id == events.c.link)
+        .where(events.c.id.in_(last), links.c.section + "" == section)
+        .subquery()
+    )
+    by_stage = defaultdict(list)
+    for row in db.execute(select(ended).where(ended.c.place <= limit).order_by(ended.c.place)):
+        headline = Headline.model_validate_json(row.headline)
+        by_stage[row.stage].append(Ending(headline, row.state, row.text, row.among))
+    return by_stage
+
+
+def _record(*values: Any) -> RunRecord:
+    *plain, by_stage = values
+    findings = (Finding.model_validate(found) for listed in by_stage.values() for found in listed)
+    return RunRecord._make([*plain, list(dict.fromkeys(findings))])

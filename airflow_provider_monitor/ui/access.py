@@ -1,0 +1,109 @@
+"""Who is asking, and what Airflow lets them see. All use of Airflow's internals is in this file."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Annotated, Literal, NamedTuple
+
+from airflow.api_fastapi.app import get_auth_manager
+from airflow.api_fastapi.auth.managers.models.resource_details import AccessView, DagDetails
+from airflow.api_fastapi.core_api.security import GetUserDep
+from airflow.models.dag import DagModel, DagTag
+from airflow.models.dagbundle import DagBundleModel
+from airflow.models.errors import ParseImportError
+from airflow.models.serialized_dag import SerializedDagModel
+from airflow.utils.session import create_session
+from fastapi import Depends
+from sqlalchemy import select
+
+from airflow_provider_monitor.config.section import DAG_ID_PREFIX, dag_id_of, section_id_of
+from airflow_provider_monitor.model.errors import ConfigError
+
+_STAND_IN_TAG = "broken config"
+
+
+class SectionDag(NamedTuple):
+    id: str
+    description: str | None
+    is_paused: bool
+    is_stale: bool
+    """Its file is gone, or the DAG file no longer loads."""
+    is_stand_in: bool
+    """Its config is broken."""
+    team: str | None
+
+
+class Visitor:
+    """A logged-in user, for the length of one request. A section is theirs to see if its DAG is."""
+
+    def __init__(self, user: GetUserDep) -> None:
+        self._user = user
+        self._manager = get_auth_manager()
+
+    @property
+    def name(self) -> str:
+        return str(self._user.get_name())
+
+    @cached_property
+    def sections(self) -> dict[str, SectionDag]:
+        return self._readable(_dags())
+
+    def among(self, section_ids: Iterable[str]) -> dict[str, SectionDag]:
+        """Those of the sections that the user may read."""
+        return self._readable(_dags(only=[dag_id_of(section) for section in section_ids]))
+
+    def may_edit(self, dag: SectionDag) -> bool:
+        return self._may("PUT", [dag])
+
+    def config_errors(self) -> list[str]:
+        """The text of the import errors that `raise_config_errors` caused."""
+        if not self._manager.authorize_view(access_view=AccessView.IMPORT_ERRORS, user=self._user):
+            return []
+        query = select(ParseImportError.bundle_name, ParseImportError.stacktrace).where(
+            ParseImportError.stacktrace.contains(f"{ConfigError.__module__}.{ConfigError.__name__}: ")
+        )
+        with create_session() as session:
+            errors = session.execute(query).all()
+            teams = DagBundleModel.get_team_names({bundle for bundle, _ in errors}, session=session)
+        # Airflow's rule for a file with no DAG. It is the stricter one, so it will do for any file.
+        view = AccessView.IMPORT_ERRORS_ALL
+        return [
+            text
+            for bundle, text in errors
+            if self._manager.authorize_view(access_view=view, user=self._user, team_name=teams.get(bundle))
+        ]
+
+    def _readable(self, dags: dict[str, SectionDag]) -> dict[str, SectionDag]:
+        # Most users may read everything. Asking that is far cheaper than a list, which takes a thread a DAG.
+        if self._may("GET", dags.values()):
+            return dags
+        allowed = self._manager.get_authorized_dag_ids(user=self._user)
+        return {section: dag for section, dag in dags.items() if dag.id in allowed}
+
+    def _may(self, method: Literal["GET", "PUT"], dags: Iterable[SectionDag]) -> bool:
+        return self._manager.batch_is_authorized_dag(
+            [{"method": method, "details": DagDetails(id=dag.id, team_name=dag.team)} for dag in dags],
+            user=self._user,
+        )
+
+
+LoggedIn = Annotated[Visitor, Depends()]
+
+
+def docs_of(dag: SectionDag) -> str:
+    with create_session() as session:
+        stored = SerializedDagModel.get(dag.id, session=session)
+        return str(stored.data["dag"].get("doc_md", "")) if stored and stored.data else ""
+
+
+def _dags(only: list[str] | None = None) -> dict[str, SectionDag]:
+    ours = DagModel.dag_id.startswith(DAG_ID_PREFIX) if only is None else DagModel.dag_id.in_(only)
+    facts = (DagModel.dag_id, DagModel.description, DagModel.is_paused, DagModel.is_stale)
+    with create_session() as session:
+        rows = session.connection().execute(select(*facts, DagModel.bundle_name).where(ours)).all()
+        stand_ins = set(session.scalars(select(DagTag.dag_id).where(DagTag.name == _STAND_IN_TAG)))
+        teams = DagBundleModel.get_team_names({row[-1] for row in rows}, session=session)
+    return {
+        section: SectionDag(dag_id, description, paused, stale, dag_id in stand_ins, teams.get(bundle))
+        for dag_id, description, paused, stale, bundle in rows
+        if (section := section_id_of(dag_id))
+    }

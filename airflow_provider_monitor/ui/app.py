@@ -1,0 +1,51 @@
+"""The web app. The login and the origin are checked here, so no route can forget them."""
+
+from pathlib import Path
+
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from starlette.exceptions import HTTPException as Refusal
+
+from airflow_provider_monitor.model.errors import MonitorError, UsageError
+from airflow_provider_monitor.ui.access import Visitor
+from airflow_provider_monitor.ui.guards import refuse_nul, require_same_origin, with_strict_headers
+from airflow_provider_monitor.ui.pages import document, documents, fleet, run, section, why, workbench
+from airflow_provider_monitor.ui.rendering import render
+
+_STATIC = {file.name: file for file in Path(__file__).with_name("static").iterdir()}
+_TITLES = {401: "Log in to Airflow to see this page", 403: "Not allowed", 404: "Nothing here"}
+
+app = FastAPI(
+    openapi_url=None, dependencies=[Depends(Visitor), Depends(require_same_origin), Depends(refuse_nul)]
+)
+app.middleware("http")(with_strict_headers)
+for page in (fleet, section, run, documents, document, why, workbench):
+    app.include_router(page.router)
+
+
+@app.get("/static/{name}")
+def static_file(name: str) -> Response:
+    if name not in _STATIC:
+        raise HTTPException(404)
+    return FileResponse(_STATIC[name], headers={"Cache-Control": "private, max-age=300"})
+
+
+@app.exception_handler(Refusal)
+def refused(request: Request, error: Refusal) -> Response:
+    return _problem(request, error.status_code, error.detail)
+
+
+@app.exception_handler(RequestValidationError)
+def misspelt(request: Request, error: RequestValidationError) -> Response:
+    return _problem(request, 400, " ".join(f"`{e['loc'][-1]}`: {e['msg']}." for e in error.errors()))
+
+
+@app.exception_handler(MonitorError)
+def failed(request: Request, error: MonitorError) -> Response:
+    return _problem(request, 400 if isinstance(error, UsageError) else 503, str(error))
+
+
+def _problem(request: Request, status: int, message: str) -> Response:
+    title = _TITLES.get(status, "That did not work")
+    return render(request, "problem", status=status, title=title, message=message)

@@ -1,0 +1,45 @@
+"""The numbers behind bar charts. Templates draw them as SVG."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import count
+from typing import NamedTuple
+
+HOUR, DAY = timedelta(hours=1), timedelta(days=1)
+
+
+class Span(NamedTuple):
+    """The last `length` hours or days, the current one included."""
+
+    length: int
+    step: timedelta
+
+    def starts(self, now: datetime) -> list[datetime]:
+        last = now.replace(hour=now.hour if self.step == HOUR else 0, minute=0, second=0, microsecond=0)
+        return [last - back * self.step for back in reversed(range(self.length))]
+
+
+@dataclass(frozen=True)
+class Chart:
+    bars: list[tuple[datetime, Counter[str]]]
+    series: Sequence[str]
+    """What is stacked in each bar, from the bottom."""
+
+    @classmethod
+    def of(cls, counts: Mapping[datetime, Counter[str]], starts: list[datetime], *series: str) -> "Chart":
+        return cls([(start, counts.get(start, Counter())) for start in starts], series)
+
+    @property
+    def peak(self) -> int:
+        return max(sum(counts[name] for name in self.series) for _, counts in self.bars)
+
+    @property
+    def top(self) -> int:
+        """A round number, whose half is round too."""
+        return next(top for power in count() for n in (2, 4, 6, 10) if (top := n * 10**power) >= self.peak)
+
+    @property
+    def totals(self) -> dict[str, int]:
+        return {name: sum(counts[name] for _, counts in self.bars) for name in self.series}

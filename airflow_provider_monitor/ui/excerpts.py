@@ -1,0 +1,30 @@
+"""Shows where the words of a search stand in a text."""
+
+import re
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+_BEFORE, _LENGTH = 80, 260
+
+
+def excerpt(text: str, terms: Sequence[str]) -> Markup:
+    """A line or two around the first term."""
+    hit = _pattern(terms).search(text)
+    start = 0
+    if hit and hit.end() > _LENGTH - _BEFORE:
+        start = text.find(" ", max(0, hit.start() - _BEFORE), hit.start()) + 1 or hit.start()
+    shown = text[start : start + _LENGTH]
+    if len(text) > start + _LENGTH:
+        shown = f"{shown.rpartition(' ')[0] or shown} …"
+    return marked(f"… {shown}" if start else shown, terms)
+
+
+def marked(text: str, terms: Sequence[str]) -> Markup:
+    parts = _pattern(terms).split(text)
+    return Markup().join(Markup("<mark>{}</mark>").format(p) if n % 2 else p for n, p in enumerate(parts))
+
+
+def _pattern(terms: Sequence[str]) -> re.Pattern[str]:
+    any_term = "|".join(map(re.escape, terms)) or "(?!)"
+    return re.compile(f"(?<![a-z0-9])({any_term})(?![a-z0-9])", re.IGNORECASE)

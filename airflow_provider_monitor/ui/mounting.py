@@ -1,0 +1,44 @@
+"""Where the pages hang in Airflow. Every Airflow process imports this, so the app loads on first use."""
+
+import asyncio
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+if TYPE_CHECKING:
+    from starlette.types import Receive, Scope, Send
+
+PREFIX = "/monitor"
+NAV_ROUTE = "monitor"
+
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{}" stroke-width="2"'
+    ' stroke-linecap="round" stroke-linejoin="round"><path d="M7 18V4h14v14a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V9h4'
+    'M7 18a2 2 0 0 1-2 2M11 8h6M11 12h6M11 16h3"/></svg>'
+)
+
+
+async def lazy_app(scope: "Scope", receive: "Receive", send: "Send") -> None:
+    module = await asyncio.to_thread(import_module, f"{__package__}.app")
+    await module.app(scope, receive, send)
+
+
+def _view(destination: str, route: str, path: str, **options: Any) -> dict[str, Any]:
+    return {
+        "name": "Monitor",
+        "destination": destination,
+        "url_route": route,
+        "href": f"{PREFIX[1:]}/{path}",  # relative, for an Airflow that lives under a path
+        "icon": "data:image/svg+xml," + quote(_ICON.format("#27272a")),
+        "icon_dark_mode": "data:image/svg+xml," + quote(_ICON.format("#fafafa")),
+        **options,
+    }
+
+
+_OUR_DAGS = {"dag.tags.name": ["monitor"]}
+APPS: list[Any] = [{"name": "Monitor", "url_prefix": PREFIX, "app": lazy_app}]
+VIEWS: list[Any] = [
+    _view("nav", NAV_ROUTE, "", nav_top_level=True),
+    _view("dag", "monitor-section", "dags/{DAG_ID}", applies_to=_OUR_DAGS),
+    _view("dag_run", "monitor-run", "dags/{DAG_ID}/run?name={RUN_ID}", applies_to=_OUR_DAGS),
+]

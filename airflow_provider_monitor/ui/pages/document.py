@@ -1,0 +1,43 @@
+"""One document: its text and fields, its revisions, and every link that led to it."""
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.pipeline.articles.documents import gallery_id
+from airflow_provider_monitor.store.documents import Documents
+from airflow_provider_monitor.store.dossier import dossier_of
+from airflow_provider_monitor.ui.access import LoggedIn
+from airflow_provider_monitor.ui.context import Reading
+from airflow_provider_monitor.ui.diffs import diff
+from airflow_provider_monitor.ui.rendering import render
+
+router = APIRouter()
+
+_NOT_FOUND = "No section that you may read has this document."
+
+
+@router.get("/documents/{document_id}")
+def document(
+    request: Request, visitor: LoggedIn, db: Reading, document_id: str, revision: int = 0
+) -> Response:
+    if (dossier := dossier_of(db, document_id)) is None:
+        raise HTTPException(404, _NOT_FOUND)
+    readable = visitor.among({each.section for each in dossier.versions} | {e.section for e in dossier.links})
+    if not readable:
+        raise HTTPException(404, _NOT_FOUND)
+    versions = {version.revision: version for version in dossier.versions}
+    version = versions.get(revision, dossier.versions[-1])
+    before = versions.get(version.revision - 1)
+    texts = [f"{d.title or ''}\n{d.text}" for each in (before, version) if each and (d := each.document)]
+    links = [link for link in dossier.links if link.section in readable]
+    return render(
+        request,
+        "document",
+        version=version,
+        versions=dossier.versions,
+        document=version.document,
+        changes=diff(*texts) if len(texts) == 2 else [],
+        gallery=Documents(db).latest(gallery_id(document_id)),
+        placements=[link for link in links if link.state != State.DUPLICATE],
+        duplicates=[link for link in links if link.state == State.DUPLICATE],
+    )

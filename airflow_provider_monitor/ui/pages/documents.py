@@ -1,0 +1,92 @@
+"""The search for documents, and its result as a download."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import StreamingResponse
+from pydantic import BeforeValidator
+
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.store.overview import current_headlines, section_ids
+from airflow_provider_monitor.store.search import Search, find_documents
+from airflow_provider_monitor.ui.access import LoggedIn
+from airflow_provider_monitor.ui.context import PAGE_SIZE, Paged, Reading
+from airflow_provider_monitor.ui.downloads import FORMATS, in_blocks
+from airflow_provider_monitor.ui.excerpts import excerpt, marked
+from airflow_provider_monitor.ui.rendering import render
+
+router = APIRouter()
+
+_Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]  # a form sends empty fields too
+
+
+@dataclass
+class Asked:
+    q: str = ""
+    site: str = ""
+    section: str = ""
+    group: str = ""
+    since: _Day = None
+    until: _Day = None
+
+    def search(self, readable: list[str]) -> Search:
+        if self.group and not self.site and len(_sites(readable)) > 1:
+            raise UsageError("Content groups belong to a site. Choose the site as well.")
+        of_site = [id_ for id_ in readable if not self.site or id_.startswith(f"{self.site}/")]
+        placed_in = [id_ for id_ in of_site if not self.section or id_ == f"{self.site}/{self.section}"]
+        return Search(
+            sections=of_site if placed_in else [],
+            words=self.q,
+            placed_in=placed_in if self.section or self.group else (),
+            group=self.group.strip(),
+            since=self.since,
+            until=self.until,
+        )
+
+
+def _readable(visitor: LoggedIn, db: Reading) -> list[str]:
+    return [id_ for id_ in section_ids(db) if id_ in visitor.sections]
+
+
+_Asked = Annotated[Asked, Depends()]
+_Readable = Annotated[list[str], Depends(_readable)]
+
+
+@router.get("/documents")
+def documents(request: Request, db: Reading, asked: _Asked, readable: _Readable, paging: Paged) -> Response:
+    sites = _sites(readable)
+    asked.site = asked.site or (sites[0] if len(sites) == 1 else "")
+    search = asked.search(readable)
+    found = list(map(Document.model_validate_json, find_documents(db, search, paging.skip, PAGE_SIZE + 1)))
+    of_site = sorted(id_ for id_ in readable if id_.startswith(f"{asked.site}/"))
+    pockets = (headline.pocket for headline in current_headlines(db, of_site[:PAGE_SIZE]))
+    return render(
+        request,
+        "documents",
+        asked=asked,
+        is_narrowed=any((asked.q, asked.section, asked.group, asked.since, asked.until)),
+        sites=sites,
+        slugs=[id_.partition("/")[2] for id_ in of_site],
+        pockets={pocket.key: pocket.title for pocket in pockets if pocket},
+        results=[
+            (each, marked(each.title or each.url, search.terms), excerpt(each.text, search.terms))
+            for each in found[:PAGE_SIZE]
+        ],
+        paging=paging,
+        has_more=len(found) > PAGE_SIZE,
+    )
+
+
+@router.get("/documents.{ending}")
+def download(ending: Literal["csv", "jsonl"], db: Reading, asked: _Asked, readable: _Readable) -> Response:
+    media_type, lines_of = FORMATS[ending]
+    lines = lines_of(find_documents(db, asked.search(readable)))
+    saved_as = {"Content-Disposition": f'attachment; filename="documents.{ending}"'}
+    return StreamingResponse(in_blocks(lines), media_type=media_type, headers=saved_as)
+
+
+def _sites(sections: list[str]) -> list[str]:
+    return sorted({id_.partition("/")[0] for id_ in sections})

@@ -1,0 +1,70 @@
+"""Every section, those that need attention first."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from itertools import groupby
+
+from fastapi import APIRouter, Request, Response
+
+from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.store.overview import Pulse, fates_over_time, open_counts, pulses
+from airflow_provider_monitor.ui.access import LoggedIn
+from airflow_provider_monitor.ui.charts import DAY, Chart, Span
+from airflow_provider_monitor.ui.context import PAGE_SIZE, Paged, Reading
+from airflow_provider_monitor.ui.rendering import render
+from airflow_provider_monitor.ui.status import Condition, Status, mistakes_in
+
+router = APIRouter()
+
+_TREND = Span(14, DAY)
+_URGENCY = {status: place for place, status in enumerate(Status)}
+
+
+@router.get("/")
+def fleet(
+    request: Request,
+    visitor: LoggedIn,
+    db: Reading,
+    paging: Paged,
+    q: str = "",
+    status: str = "",
+    site: str = "",
+) -> Response:
+    now, known = datetime.now(UTC), pulses(db)
+    everything = [
+        Condition.of(dag, known.get(id_) or Pulse(id_), now) for id_, dag in visitor.sections.items()
+    ]
+    found = _matching(everything, q, site)
+    chosen = [each for each in found if not status or each.status == status]
+    chosen.sort(key=lambda each: (_URGENCY[each.status], each.site, each.pulse.id))
+    shown = chosen[paging.skip : paging.skip + PAGE_SIZE]
+    ids, days = [each.pulse.id for each in shown], _TREND.starts(now)
+    fates = fates_over_time(db, ids, days[0])
+    return render(
+        request,
+        "fleet",
+        asked={"q": q, "status": status, "site": site},
+        size=len(everything),
+        sites=sorted({each.site for each in everything}),
+        statuses=Counter(each.status for each in found),
+        order=list(Status),
+        groups=[(*key, list(group)) for key, group in groupby(shown, lambda each: (each.status, each.site))],
+        trends={id_: Chart.of(fates[id_], days, State.DELIVERED) for id_ in ids},
+        open_counts=open_counts(db, ids),
+        mistakes=sorted({mistake for text in visitor.config_errors() for mistake in mistakes_in(text)}),
+        paging=paging,
+        total=len(chosen),
+        has_more=len(chosen) > paging.skip + PAGE_SIZE,
+    )
+
+
+def _matching(conditions: list[Condition], typed: str, site: str) -> list[Condition]:
+    found = [each for each in conditions if each.site == site] if site else conditions
+    for word in typed.casefold().split():
+        found = [each for each in found if word in _searchable(each)]
+    return found
+
+
+def _searchable(condition: Condition) -> str:
+    causes = (f"{gist} {message}" for _, gist, message in condition.causes)
+    return " ".join([condition.pulse.id, condition.name, *causes]).casefold()

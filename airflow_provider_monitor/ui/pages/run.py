@@ -1,0 +1,76 @@
+"""One run, as a funnel from headlines to documents."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from fastapi import APIRouter, Request, Response
+
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.store.trail import endings, run_named
+from airflow_provider_monitor.ui.context import ReadableSection, Reading, section_path
+from airflow_provider_monitor.ui.rendering import redirect, render
+
+router = APIRouter()
+
+_LINKS_SHOWN = 100
+# What a stage yields, and which of its counts add up to that.
+_YIELDS = {
+    Stage.LISTING: ("Headlines found", {"headlines", "new", "reopened", "stored articles"}),
+    Stage.TITLES: ("Links to read", {"new", "reopened"}),
+    Stage.GROUPS: ("Headlines placed", {"in a group", "in no group"}),
+    Stage.FETCH: ("Articles fetched", {"fetched", "shared"}),
+    Stage.CONTENT: ("Articles read", {"by filter", "fell back", "automatically"}),
+    Stage.GALLERY: ("Checked for slides", {"with a gallery", "without a gallery"}),
+    Stage.DEDUP: ("New or changed", {"new", "revised", "known from another section"}),
+    Stage.EMIT: ("Documents delivered", {"documents"}),
+}
+_REMARKS = {"pages", "stored listings", "tried again", "articles", "galleries", "revisions"}
+_WORDING = {
+    "pages": "listing pages",
+    "known": "known from earlier runs",
+    "reopened": "to be read again",
+    "shared": "already stored",
+    "postponed": "put off, as the site asked",
+    "by filter": "by a content filter",
+    "fell back": "automatically, as no filter matched",
+    "duplicate": "duplicates",
+}
+
+
+class Step(NamedTuple):
+    stage: str
+    title: str
+    passed: int
+    details: dict[str, int]
+    drops: dict[str, int]
+
+
+@router.get("/dags/{dag_id}/run")
+def run_tab(request: Request, dag_id: str, name: str) -> Response:
+    return redirect(request, f"{section_path(dag_id)}/run", name=name)
+
+
+@router.get("/sections/{site}/{slug}/run")
+def run_page(request: Request, section: ReadableSection, db: Reading, name: str) -> Response:
+    run = run_named(db, section.id, name)
+    steps = [_step(stage, run.counts[stage]) for stage in _YIELDS if run and stage in run.counts]
+    return render(
+        request,
+        "run",
+        section=section,
+        name=name,
+        run=run,
+        steps=steps,
+        widest=max([1, *(step.passed + sum(step.drops.values()) for step in steps)]),
+        endings=endings(db, run.id, section.id, _LINKS_SHOWN) if run else {},
+    )
+
+
+def _step(stage: Stage, counts: Mapping[str, int]) -> Step:
+    """A count that is not known here shows as a drop, so none can go unseen."""
+    title, passing = _YIELDS[stage]
+    details, drops = dict[str, int](), dict[str, int]()
+    for word, count in counts.items():
+        if count and word not in ("headlines", "documents"):
+            (details if word in passing | _REMARKS else drops)[_WORDING.get(word, word)] = count
+    return Step(stage, title, sum(counts.get(word, 0) for word in passing), details, drops)

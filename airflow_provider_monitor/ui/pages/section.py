@@ -1,0 +1,112 @@
+"""One section: its health, its links over time, its headlines, and what is stuck."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, HTTPException, Request, Response
+
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import Trouble
+from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.pipeline.edits import retried
+from airflow_provider_monitor.store import overview
+from airflow_provider_monitor.store.links import Stamp
+from airflow_provider_monitor.store.table import chunks
+from airflow_provider_monitor.store.trail import latest_runs
+from airflow_provider_monitor.ui.access import LoggedIn
+from airflow_provider_monitor.ui.charts import DAY, HOUR, Chart, Span
+from airflow_provider_monitor.ui.context import (
+    PAGE_SIZE,
+    OpenStore,
+    Paged,
+    ReadableSection,
+    Reading,
+    section_path,
+)
+from airflow_provider_monitor.ui.rendering import redirect, render
+from airflow_provider_monitor.ui.status import Condition
+
+router = APIRouter()
+
+_SPANS = {"48h": Span(48, HOUR), "14d": Span(14, DAY), "90d": Span(90, DAY)}
+_SERIES = (State.DELIVERED, State.DUPLICATE, overview.FAILED, State.WAITING, State.EXCLUDED)
+_REPAIRABLE = {Trouble.NO_MATCH, Trouble.LOW_YIELD, Trouble.FALLBACK}
+_RUNS_SHOWN = 8
+
+
+@router.get("/dags/{dag_id}")
+def dag_tab(request: Request, dag_id: str) -> Response:
+    return redirect(request, section_path(dag_id))
+
+
+@router.get("/sections/{site}/{slug}")
+def section_page(
+    request: Request,
+    visitor: LoggedIn,
+    section: ReadableSection,
+    db: Reading,
+    paging: Paged,
+    span: Literal["48h", "14d", "90d"] | None = None,
+    retried: int | None = None,
+) -> Response:
+    now, id_ = datetime.now(UTC), section.id
+    condition = Condition.of(section.dag, overview.pulses(db, id_).get(id_) or overview.Pulse(id_), now)
+    first_found = overview.first_found(db, id_)
+    span = span or ("14d" if first_found and now - first_found > 2 * DAY else "48h")
+    starts, hourly = _SPANS[span].starts(now), _SPANS[span].step == HOUR
+    waiting = overview.open_counts(db, [id_])[id_]
+    return render(
+        request,
+        "section",
+        section=section,
+        condition=condition,
+        is_repairable=any(finding.trouble in _REPAIRABLE for finding in condition.findings),
+        has_links=first_found is not None,
+        span=span,
+        hourly=hourly,
+        chart=Chart.of(overview.fates_over_time(db, [id_], starts[0], hourly=hourly)[id_], starts, *_SERIES),
+        groups=by_group(overview.current_headlines(db, [id_])),
+        open_counts=waiting,
+        open_links=overview.open_links(db, id_, paging.skip, PAGE_SIZE),
+        runs=latest_runs(db, id_, _RUNS_SHOWN),
+        may_edit=visitor.may_edit(section.dag),
+        retried=retried,
+        now=now,
+        paging=paging,
+        has_more=waiting.total() > paging.skip + PAGE_SIZE,
+    )
+
+
+@router.post("/sections/{site}/{slug}/retry")
+def retry(
+    request: Request,
+    visitor: LoggedIn,
+    section: ReadableSection,
+    store: OpenStore,
+    link: Annotated[int | None, Form()] = None,
+) -> Response:
+    """Makes one stuck link due, or all of them. The section's next run does the fetching."""
+    if not visitor.may_edit(section.dag):
+        raise HTTPException(403, "Retrying links takes the right to edit this section's DAG.")
+    now, reason, count = datetime.now(UTC), f"tried again at the request of {visitor.name}", 0
+    with store.write(section.site) as tables:
+        for ids in chunks(id_ for id_ in tables.links.stuck(section.id) if link in (None, id_)):
+            freed = [retried(each, reason, now) for each in tables.links.by_id(ids) if each.is_resting]
+            tables.links.save(freed, Stamp(now, "retry"))
+            count += len(freed)
+    return redirect(request, section.path, retried=count)
+
+
+def by_group(headlines: Iterable[Headline]) -> list[tuple[str, str | None, list[Headline]]]:
+    """Title, key and headlines of each content group in page order, and then of the rest."""
+    groups: dict[tuple[int, str, str | None], list[Headline]] = defaultdict(list)
+    for headline in headlines:
+        if headline.excluded:
+            groups[2, "Excluded", None].append(headline)
+        elif pocket := headline.pocket:
+            groups[0, pocket.title or pocket.key, pocket.key].append(headline)
+        else:
+            groups[1, "In no group", None].append(headline)
+    return [(*group[1:], groups[group]) for group in sorted(groups, key=lambda group: group[0])]

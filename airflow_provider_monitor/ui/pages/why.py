@@ -1,0 +1,23 @@
+"""What happened to a URL."""
+
+from fastapi import APIRouter, Request, Response
+
+from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.store.fate import fate_of
+from airflow_provider_monitor.ui.access import LoggedIn
+from airflow_provider_monitor.ui.context import Reading
+from airflow_provider_monitor.ui.rendering import render
+
+router = APIRouter()
+
+
+@router.get("/why")
+def why(request: Request, visitor: LoggedIn, db: Reading, url: str = "") -> Response:
+    url, fate, mistake = url.strip(), None, None
+    try:
+        if url:
+            concerned = {placement.section for placement in fate_of(db, url).placements}
+            fate = fate_of(db, url, visible=set(visitor.among(concerned)))
+    except UsageError as error:
+        mistake = str(error)
+    return render(request, "why", url=url, fate=fate, mistake=mistake)

@@ -1,0 +1,90 @@
+"""The filter workbench, and the parts of the Section page that run filters too."""
+
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
+
+from airflow_provider_monitor.hooks.settings import airflow_settings
+from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.store.archive import Archive
+from airflow_provider_monitor.store.overview import stored_page, stored_pages
+from airflow_provider_monitor.store.sections import Sections, Standing
+from airflow_provider_monitor.ui.context import ReadableSection, Reading
+from airflow_provider_monitor.ui.diffs import diff
+from airflow_provider_monitor.ui.guards import STORED_PAGE_POLICY
+from airflow_provider_monitor.ui.pages.section import by_group
+from airflow_provider_monitor.ui.rendering import render
+from airflow_provider_monitor.ui.workbench import jobs
+from airflow_provider_monitor.ui.workbench.worker import Worker
+
+router = APIRouter(prefix="/sections/{site}/{slug}")
+
+_PAGES_OFFERED = 30
+_PAGES_COUNTED = 5
+_quick, _slow = Worker(seconds=20), Worker(seconds=120)  # typing never waits for a repair
+
+
+def _standing(section: ReadableSection, db: Reading) -> Standing | None:
+    standing = Sections(db).standing(section.id)
+    return standing if standing and standing.source else None
+
+
+_Standing = Annotated[Standing | None, Depends(_standing)]
+
+
+def _config(standing: _Standing) -> jobs.Draft:
+    """The config as it was last run."""
+    if standing is None:
+        raise HTTPException(404, "This section has not run yet.")
+    return jobs.Draft(standing.source, Path(standing.path), standing.site_source)
+
+
+def _page(section: ReadableSection, db: Reading, place: str) -> Page:
+    if stored_page(db, section.id, place) is None:
+        raise HTTPException(404, "This section has no such stored page. It may have been pruned.")
+    return Archive(airflow_settings().archive).read(place)
+
+
+_Config = Annotated[jobs.Draft, Depends(_config)]
+_Page = Annotated[Page, Depends(_page)]
+
+
+@router.get("/workbench")
+def workbench(request: Request, section: ReadableSection, db: Reading, standing: _Standing) -> Response:
+    pages = stored_pages(db, section.id, _PAGES_OFFERED) if standing else []
+    return render(request, "workbench", section=section, standing=standing, pages=pages)
+
+
+@router.get("/workbench/page")
+def outline(request: Request, config: _Config, page: _Page) -> Response:
+    framed = render(request, "stored_page", outline=_quick.run(jobs.outline, config, page))
+    return HTMLResponse(framed.body, headers=STORED_PAGE_POLICY)
+
+
+@router.post("/workbench/try")
+def attempt(request: Request, config: _Config, page: _Page, text: Annotated[str, Form()] = "") -> Response:
+    trial = _quick.run(jobs.attempt, config._replace(text=text), page)
+    return render(request, "parts/trial", trial=trial, groups=by_group(trial.headlines))
+
+
+@router.get("/workbench/selectors")
+def selectors(request: Request, config: _Config, page: _Page, element: int) -> Response:
+    return render(request, "parts/selectors", suggestions=_quick.run(jobs.suggest, config, page, element))
+
+
+@router.get("/filters")
+def filter_matches(request: Request, section: ReadableSection, db: Reading, config: _Config) -> Response:
+    archive, stored = Archive(airflow_settings().archive), stored_pages(db, section.id, _PAGES_COUNTED)
+    pages = [archive.read(each.place) for each in stored]
+    listings = sum(page.role == Role.LISTING for page in pages)
+    counts = _quick.run(jobs.count_matches, config, pages)
+    return render(request, "parts/filters", counts=counts, listings=listings, articles=len(pages) - listings)
+
+
+@router.get("/repair")
+def repair(request: Request, config: _Config) -> Response:
+    proposal = _slow.run(jobs.repair, config, airflow_settings())
+    changes = diff(config.text, proposal.text, config.path.name, context=3) if proposal.changed else []
+    return render(request, "parts/repair", proposal=proposal, changes=changes)

@@ -1,0 +1,90 @@
+"""Fills templates. Everything is escaped; the few filters that make markup escape their input first."""
+
+import re
+from datetime import UTC, datetime
+from urllib.parse import urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from airflow_provider_monitor.model.urls import resolve
+from airflow_provider_monitor.ui.mounting import NAV_ROUTE, PREFIX
+
+_UNITS = (("d", 86400, 2), ("h", 3600, 1), ("min", 60, 1))
+_CODE = re.compile(r"`([^`]+)`")
+
+
+def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
+    root = request.scope["root_path"]
+
+    def link(path: str, **parameters: object) -> str:
+        query = urlencode({name: value for name, value in parameters.items() if value})
+        return f"{root}{path}?{query}" if query else f"{root}{path}"
+
+    def here(path: str = "", **changes: object) -> str:
+        """This address with some parameters changed, on its first page unless told otherwise."""
+        kept = dict(request.query_params) | {"page": None, "retried": None}
+        return link(path or request.url.path.removeprefix(root), **(kept | changes))
+
+    surroundings = {
+        "link": link,
+        "here": here,
+        "airflow": root.removesuffix(PREFIX),
+        "nav_route": NAV_ROUTE,
+        "no_store": getattr(request.state, "no_store", None),
+    }
+    return HTMLResponse(_templates.get_template(f"{template}.html").render(surroundings | values), status)
+
+
+def redirect(request: Request, path: str, **parameters: object) -> RedirectResponse:
+    query = f"?{urlencode(parameters)}" if parameters else ""
+    return RedirectResponse(f"{request.scope['root_path']}{path}{query}", 303)
+
+
+def _stamp(moment: datetime) -> str:
+    moment = moment.astimezone(UTC) if moment.year > 1 else moment
+    return f"{moment.day} {moment:%b %Y, %R} UTC"
+
+
+def _ago(moment: datetime) -> Markup:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    spans = (
+        f"{abs(seconds) // size:.0f} {unit}" for unit, size, least in _UNITS if abs(seconds) >= size * least
+    )
+    span = next(spans, None)
+    words = "just now" if span is None else f"{span} ago" if seconds > 0 else f"in {span}"
+    return Markup('<time title="{}">{}</time>').format(_stamp(moment), words)
+
+
+def _prose(message: str) -> Markup:
+    """Our messages put keys and selectors in backticks."""
+    parts = _CODE.split(message)
+    return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in enumerate(parts))
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+_templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters |= {
+    "ago": _ago,
+    "stamp": _stamp,
+    "prose": _prose,
+    "counted": _counted,
+    "sentence": _sentence,
+    "number": "{:,}".format,
+    "web_address": resolve,  # None for `javascript:` and the like
+}

@@ -1,0 +1,98 @@
+"""What the worker is asked to do. The API server imports this too, so each job loads its own libraries."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from airflow_provider_monitor.config.loader import parse_section
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.config.settings import Settings
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.model.errors import BlockedError, ConfigError, ExtractionError, Mistake
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.story import Story
+from airflow_provider_monitor.ui.workbench.matches import Matches, matches_on
+from airflow_provider_monitor.ui.workbench.outline import outline_of
+from airflow_provider_monitor.ui.workbench.suggestions import Suggestion, suggestions_for
+
+
+class Draft(NamedTuple):
+    """A config as text. The path only names it."""
+
+    text: str
+    path: Path
+    site_source: str
+
+    def section(self) -> Section:
+        return parse_section(self.text, self.path, self.site_source)
+
+
+@dataclass
+class Trial:
+    """What a config makes of one page."""
+
+    mistakes: Sequence[Mistake] = ()
+    problem: str | None = None
+    matches: list[Matches] = field(default_factory=list)
+    headlines: list[Headline] = field(default_factory=list)
+    story: Story | None = None
+
+
+class Proposal(NamedTuple):
+    text: str
+    evidence: list[str]
+    changed: bool
+
+
+def outline(config: Draft, page: Page) -> Markup:
+    return outline_of(Html(page, config.section().encoding))
+
+
+def suggest(config: Draft, page: Page, position: int) -> list[Suggestion]:
+    return suggestions_for(Html(page, config.section().encoding), position)
+
+
+def attempt(draft: Draft, page: Page) -> Trial:
+    from airflow_provider_monitor.pipeline.preview import preview_page, story_in
+
+    trial = Trial()
+    try:
+        section = draft.section()
+        html = Html(page, section.encoding)
+        trial.matches = matches_on(html, section)
+        if page.role == Role.LISTING:
+            trial.headlines = preview_page(section, page).headlines
+        else:
+            trial.story = story_in([html], section)
+    except ConfigError as error:
+        trial.mistakes = error.mistakes
+    except (ExtractionError, BlockedError) as error:
+        trial.problem = str(error)
+    return trial
+
+
+def count_matches(config: Draft, pages: Sequence[Page]) -> dict[tuple[str, str], list[int]]:
+    """For each kind of filter and its locator, how often it matches on each page that it applies to."""
+    section = config.section()
+    counts: dict[tuple[str, str], list[int]] = {}
+    for page in pages:
+        for found in {
+            (m.kind, m.locator): m for m in matches_on(Html(page, section.encoding), section)
+        }.values():
+            counts.setdefault((found.kind, found.locator), []).append(found.number)
+    return counts
+
+
+def repair(config: Draft, settings: Settings) -> Proposal:
+    from airflow_provider_monitor.capture.repair import propose_repair
+    from airflow_provider_monitor.store.archive import Archive
+    from airflow_provider_monitor.store.store import Store
+
+    with closing(Store.open(settings.store, create=False)) as store:
+        proposed = propose_repair(config.section(), store, Archive(settings.archive))
+    return Proposal(proposed.text, list(proposed.evidence), proposed.changed)

@@ -1,0 +1,56 @@
+"""Where each rule of a config matches on a page."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from airflow_provider_monitor.config.filters import Locator, TitleFilter
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.locate import locate
+from airflow_provider_monitor.model.page import Role
+
+
+class Matches(NamedTuple):
+    kind: str
+    locator: str
+    number: int
+    positions: list[int]
+    """The matched elements, by their place in the page. A match in the source or in JSON may have none."""
+
+
+def matches_on(html: Html, config: SectionConfig) -> list[Matches]:
+    if html.page.role != Role.LISTING:
+        return [_matches(kind, rule, html) for kind, rule in _article_rules(config)]
+    from airflow_provider_monitor.extract.feeds import read_feed
+
+    if not html.page.rendered and read_feed(html.page, config):
+        return []  # no filter applies to a feed
+    titles = [_title_matches(rule, html, config) for rule in config.filters.title]
+    return titles + [_matches("group", Locator(css=group.selector), html) for group in config.groups]
+
+
+def _article_rules(config: SectionConfig) -> Iterator[tuple[str, Locator]]:
+    for rule in config.filters.content:
+        yield "content", rule
+        yield from (("discard", part) for part in rule.discard)
+    yield from (("gallery", rule) for rule in config.filters.gallery)
+    yield from ((f"field {name}", rule) for name, rule in config.fields.items())
+
+
+def _matches(kind: str, rule: Locator, html: Html) -> Matches:
+    found = locate(rule, html)
+    return Matches(kind, str(rule), len(found), _positions([match.element for match in found], html))
+
+
+def _title_matches(rule: TitleFilter, html: Html, config: SectionConfig) -> Matches:
+    """A title filter counts in stories. Where it matches no element, their links show what it found."""
+    from airflow_provider_monitor.extract.titles import apply_title_filter
+
+    sightings = apply_title_filter(rule, html, config)
+    positions = _matches("title", rule, html).positions or _positions([s.element for s in sightings], html)
+    return Matches("title", str(rule), len({sighting.headline.url for sighting in sightings}), positions)
+
+
+def _positions(elements: list[Element | None], html: Html) -> list[int]:
+    found = (html.position(element) for element in elements if element is not None)
+    return [position for position in found if position is not None]
