@@ -86,8 +86,8 @@ def _pair(text: Text, holder: Span, key: str, old: object, new: object) -> list[
 
 def _items(text: Text, span: Span, old: list[object], new: list[object]) -> list[Splice]:
     splices = []
-    spelt = [[repr(data_of(item)) for item in items] for items in (old, new)]
-    for kind, start, end, first, last in SequenceMatcher(None, *spelt, autojunk=False).get_opcodes():
+    before, after = ([repr(data_of(item)) for item in items] for items in (old, new))
+    for kind, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if kind == "equal":
             continue
         pairs = zip(span.items[start:end], old[start:end], new[first:last], strict=False)

@@ -97,7 +97,7 @@ def _name_around(part: Element, changed: Collection[Element]) -> str | None:
         if box not in changed or len(line_of(box)) > _LONGEST_CHANGING_BOX:
             break
         for css in _telling_names([box]):
-            if all(twin in changed for twin in select(css, box.getparent())):
+            if all(twin in changed for twin in select(css, next(box.iterancestors()))):
                 return css
     return None
 

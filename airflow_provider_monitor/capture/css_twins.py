@@ -41,6 +41,7 @@ def title_twins(
     for wanted, avoid in ((links, others), (cards, others + beside)):
         if css := ", ".join(derive_across(wanted, avoid)):
             yield _with_parts(_as_css(rule, css), _TITLE_PARTS, wanted, mismatches)
+    yield from _too_broad(rule, links)
 
 
 def content_twins(rule: ContentFilter, pages: Sequence[Html]) -> Iterator[ContentFilter]:
@@ -59,12 +60,13 @@ def content_twins(rule: ContentFilter, pages: Sequence[Html]) -> Iterator[Conten
     blocks = [part for html, lines in texts.items() for part in _parts(html.root, lines, are_in=True)]
     if css := _selector(blocks, pages):
         yield _as_css(rule, css)
+    yield from _too_broad(rule, list(boxes))
 
 
 def gallery_twins(
     rule: GalleryFilter, pages: Sequence[Html], mismatches: Mismatches[GalleryFilter]
 ) -> Iterator[GalleryFilter]:
-    slides = []
+    slides: list[Element] = []
     for html in pages:
         captions = [slide.caption for slide in find_slides([html], [rule]) if slide.caption]
         for caption in captions:
@@ -73,6 +75,11 @@ def gallery_twins(
             slides += frames or html.root.xpath("//*[@*[normalize-space() = $text]]", text=caption)
     if css := _selector(slides, pages):
         yield _with_parts(_as_css(rule, css), _SLIDE_PARTS, slides, mismatches)
+
+
+def _too_broad(rule: Rule, wanted: list[Element]) -> list[Rule]:
+    """Where nothing fits, the nearest miss shows what the regex does that CSS cannot."""
+    return [_as_css(rule, css) for css in derive_across(wanted, (), limit=1)]
 
 
 def _as_css(rule: Rule, css: str) -> Rule:
@@ -99,7 +106,8 @@ def _with_parts(
         parts += [Part(css=css, attr=name) for name in attributes]
     for name in names:
         if mismatches(rule):
-            rule = min([rule, *(rule.model_copy(update={name: part}) for part in parts)], key=mismatches)
+            options = [rule] + [rule.model_copy(update={name: part}) for part in parts]
+            rule = min(options, key=mismatches)
     return rule
 
 

@@ -43,8 +43,7 @@ class Draft:
         if not listing.page.rendered and read_feed(listing.page, config):
             return cls(url, listing)
         found = explain_headlines(listing, config)
-        others = (link.url for link in found.left_out)
-        titles = draft_without_sponsored(listing, config, found.segmenters, others, hint)
+        titles = draft_without_sponsored(listing, config, found, hint)
         groups = draft_groups(listing, titles.sightings)
         return cls(url, listing, found, titles, groups, draft_pagination(listing, found.segmenters))
 

@@ -17,7 +17,7 @@ class Step(NamedTuple):
     """Low for what says most about the element's role, and so changes least."""
 
 
-_MEANINGFUL, _SEMANTIC, _NAMED, _PLAIN, _LAYOUT, _ADDRESS = 1.0, 1.5, 2.0, 2.5, 5.0, 6.0
+_MEANINGFUL, _SEMANTIC, _NAMED, _PLAIN, _LAYOUT, _ADDRESS = 1.0, 1.5, 2.0, 2.5, 5.0, 12.0
 
 _SEMANTIC_TAGS = frozenset({*HEADINGS, "article", "main", "aside", "figure", "figcaption", "nav", "time"})
 _ROLE_WORDS = frozenset(

@@ -1,5 +1,6 @@
 """Drafts a listing's content groups from the headings that stand over its stories."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -15,6 +16,7 @@ from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.extract.titles import Sighting
 
 _LONGEST_NAME = 50  # characters
+_NO_NAME = re.compile(r"advert\w*|\d[\d.]* \w+\W*\d*|\w+ \d\d?\W*\d*", re.IGNORECASE)  # a day is no group
 _MOST_KINDS = 3
 _FEWEST_GROUPS = 2  # a lone heading names the page, and tells no story from another
 
@@ -68,7 +70,7 @@ class _Page:
         others = [
             box for box in self._held if box in named and box not in blocks and _template(box) not in alike
         ]
-        css = ", ".join(derive_selectors(blocks, others, limit=2, strict=True))
+        css = self._selector(blocks, others)
         return (
             Group(selector=css, children=True, extractors=GroupExtractors(name=Part(css=name)))
             if css
@@ -80,15 +82,22 @@ class _Page:
         if len(headings) < _FEWEST_GROUPS:
             return None
         kind = _template(headings[0])
+        lookalikes = select(", ".join(own_names(headings)) or "*", self._html.root)
         others = [
             element
-            for element in self._html.root.iter("*")
+            for element in lookalikes
             if _template(element) != kind or (not element.get("class") and element not in headings)
         ]
-        named = {css: set(select(css, self._html.root)) for css in own_names(headings) if not css.isalnum()}
-        exact = (css for css, found in named.items() if found >= set(headings) and found.isdisjoint(others))
-        css = next(exact, None) or ", ".join(derive_selectors(headings, others, limit=2, strict=True))
+        css = self._selector(headings, others)
         return Group(selector=css, extractors=GroupExtractors(name=Part(css=INNER_TEXT))) if css else None
+
+    def _selector(self, wanted: list[Element], others: list[Element]) -> str | None:
+        """A name of their own, if they share one. A pair of selectors would describe today's page only."""
+        for css in (css for css in own_names(wanted[:1]) if not css.isalnum()):
+            found = set(select(css, self._html.root))
+            if found.issuperset(wanted) and found.isdisjoint(others):
+                return css
+        return next(iter(derive_selectors(wanted, others, limit=1, strict=True)), None)
 
     def _headed_blocks(self) -> Iterator[tuple[Element, Element]]:
         """Each heading of several stories, with the nearest box that holds it and them."""
@@ -104,7 +113,7 @@ class _Page:
         is_wrapper = heading.tag not in HEADINGS and any(map(is_title, heading.iterdescendants("*")))
         is_over_a_story = any(self._place(link) > self._place(heading) for link in links)
         text = line_of(heading)
-        is_name = 1 < len(text) <= _LONGEST_NAME and text not in self._titles
+        is_name = 1 < len(text) <= _LONGEST_NAME and text not in self._titles and not _NO_NAME.fullmatch(text)
         return is_name and is_over_a_story and not is_wrapper and not self._is_of_another_card(heading, block)
 
     def _is_of_another_card(self, heading: Element, block: Element) -> bool:

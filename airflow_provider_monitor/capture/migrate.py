@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import islice
 
-from airflow_provider_monitor.capture.config_edit import edited
+from airflow_provider_monitor.capture.config_edit import Changes, edited
 from airflow_provider_monitor.capture.css_twins import (
     Mismatches,
     Rule,
@@ -57,7 +57,7 @@ def migrate(section: Section, pages: Pages) -> Migration:
         "content": _migrated(filters.content, articles, _text, lambda r, p, _: content_twins(r, p), notes),
         "gallery": _migrated(filters.gallery, articles, _slides, gallery_twins, notes),
     }
-    changes = {
+    changes: Changes = {
         ("filters", kind): rules for kind, rules in migrated.items() if rules != getattr(filters, kind)
     }
     return Migration(edited(section, changes).source, notes)

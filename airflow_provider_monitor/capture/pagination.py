@@ -13,15 +13,12 @@ from airflow_provider_monitor.capture.controls import (
 from airflow_provider_monitor.config.fetching import Pagination
 from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.paging import next_listing_page
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.urls import host_of, url_key
 
-_AFTER_THE_CURRENT_PAGE = [
-    f"{current} + {following}"
-    for current in ("[aria-current]", ".current", ".active", ".selected", ".is-active")
-    for following in ("a", "* > a")
-]
+_IS_SHOWN = re.compile(r"(?:[a-z][\w-]*)?(?:cur|active|select|this)[\w-]*", re.IGNORECASE | re.ASCII)
 
 
 def draft_pagination(html: Html, stories: Collection[str]) -> Pagination | None:
@@ -41,12 +38,36 @@ def _ways_on(controls: list[Element], html: Html) -> Iterator[tuple[Locator, str
         if url := next_listing_page(html, Pagination(next=Locator(css=css))):
             yield Locator(css=css), url
     for link in (control for control in controls if control.tag == "a"):
-        is_second = (link.text_content() or "").strip() == "2"
-        if (is_second or leads_on(link) or loads_more(link)) and (url := _target(link, html)):
-            names = [*onward_names(link), *(_AFTER_THE_CURRENT_PAGE if is_second else ())]
-            yield from ((Locator(css=css), url) for css in names)
+        if (leads_on(link) or loads_more(link)) and (url := _target(link, html)):
+            yield from ((Locator(css=css), url) for css in onward_names(link))
             if re.fullmatch(r'[^"\d]{1,30}', text := line_of(link)):
                 yield Locator(xpath=f'//a[normalize-space()="{text}"]'), url
+    for link in controls:
+        if (css := _after_the_current_page(link, html)) and (url := _target(link, html)):
+            yield Locator(css=css), url
+
+
+def _after_the_current_page(link: Element, html: Html) -> str | None:
+    """In a row of numbers, the page that is shown is the one that leads nowhere."""
+    if not re.fullmatch(r"\s*\d{1,4}\s*", number := link.text_content()):
+        return None
+    for item in (link, *link.xpath("parent::li | parent::span | parent::td")):
+        for shown in item.xpath("preceding-sibling::*[1]"):
+            is_a_link = any(_target(inner, html) for inner in shown.iter("a"))
+            if line_of(shown) == str(int(number) - 1) and (not is_a_link or number.strip() == "2"):
+                tail = "a" if item is link else f"{item.tag!s} > a"
+                marks = (f"{mark} + {tail}" for mark in _marks_of(shown))
+                return next(
+                    (css for css in marks if set(map(line_of, select(css, html.root))) == {line_of(link)}),
+                    None,
+                )
+    return None
+
+
+def _marks_of(shown: Element) -> list[str]:
+    """Here a class of state is just what is needed, but not one that says `first`."""
+    classes = [f".{name}" for name in shown.get("class", "").split() if _IS_SHOWN.fullmatch(name)]
+    return ["[aria-current]", *classes, *([] if shown.tag in ("a", "li") else [str(shown.tag)])]
 
 
 def _target(control: Element, html: Html) -> str | None:

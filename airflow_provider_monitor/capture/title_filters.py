@@ -38,13 +38,18 @@ class TitleDraft:
 
 
 def draft_title_filters(
-    html: Html, config: SectionConfig, wanted: Iterable[str] | None = None, hint: str | None = None
+    html: Html,
+    config: SectionConfig,
+    wanted: Iterable[str] | None = None,
+    hint: str | None = None,
+    stories: list[Link] | None = None,
 ) -> TitleDraft:
     """The fewest filters for the page's articles, or for the `wanted` URLs.
 
     A `hint` is a CSS selector for the cards. It becomes the only filter, and coverage shows what it misses.
+    A caller that has found the page's `stories` already passes them, since that is the slow part.
     """
-    stories = story_links(html)
+    stories = story_links(html) if stories is None else stories
     urls = {url_key(url): url for url in ((link.url for link in stories) if wanted is None else wanted)}
     filters = [_hinted(hint)] if hint else _derived(html, stories, set(urls))
     sightings = [sighting for each in filters for sighting in apply_title_filter(each, html, config)]

@@ -34,7 +34,7 @@ class Text:
         source = source.replace("\r\n", "\n")
         self._source = source if source.endswith("\n") else f"{source}\n"
         events = yaml.parse(self._source)
-        first = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
+        first: Any = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
         self._root = self._span(first, events) if first else Span(0, 0)
 
     def at(self, keys: Keys) -> Span | None:
@@ -107,7 +107,8 @@ class Text:
         if not isinstance(event, yaml.CollectionStartEvent):
             return Span(start, start + len(self._source[start : event.end_mark.index].rstrip()))
         names, parts = [], []
-        while not isinstance(inner := next(events), yaml.CollectionEndEvent):
+        inner: Any
+        while type(inner := next(events)) not in (yaml.SequenceEndEvent, yaml.MappingEndEvent):
             names.append(getattr(inner, "value", ""))
             parts.append(self._span(inner, events))
         span = Span(

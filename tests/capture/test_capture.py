@@ -1,0 +1,178 @@
+import json
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlsplit
+
+import pytest
+
+from airflow_provider_monitor.capture.content_filter import changing_parts, draft_content_filter
+from airflow_provider_monitor.capture.pagination import draft_pagination
+from airflow_provider_monitor.capture.section import capture
+from airflow_provider_monitor.capture.time_zone import zone_of
+from airflow_provider_monitor.config.fetching import Fetch
+from airflow_provider_monitor.demo import Feature, Newspaper, serve
+from airflow_provider_monitor.extract.content import filtered_lines
+from airflow_provider_monitor.extract.paging import next_listing_page
+from airflow_provider_monitor.model.errors import FetchError, UsageError
+from airflow_provider_monitor.pipeline.preview import story_in
+from tests.capture.pages import URL, article, cards, page, paragraphs, path, slider
+
+QUICK = Fetch(delay=0, concurrency=4)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(body, head=""):
+        (file := tmp_path / "page.html").write_bytes(page(body, head=head).page.body)
+        return file
+
+    return save
+
+
+def publish(site, count=4, between=lambda number: "", after=""):
+    for number in range(count):
+        site.add(path(number), article(number, between(number)))
+    return site.add("/harbour/", f"<main>{cards(range(count))}{after}</main>")
+
+
+@pytest.mark.parametrize("name", ["local", "business", "sport", "culture", "front"])
+def test_a_draft_of_the_demo_delivers_every_story_today_and_later(room, name):
+    paper = Newspaper(datetime(2027, 3, 9, 14, 2, tzinfo=UTC))
+    with serve(paper) as base:
+        drafted = capture(base + ("/" if name == "front" else f"/{name}/"), fetch=QUICK)
+        config = room.section(drafted.text)
+        # The draft is not edited. The site's defaults only keep the test short.
+        paging = "pagination: {max_pages: 2}" if drafted.config.pagination else ""
+        config.with_stem("_site").write_text(f"fetch: {{delay: 0, concurrency: 4}}\n{paging}")
+        for _ in range(2):
+            earlier = {document["id"] for document in room.documents()}
+            assert room.run(config).findings == []
+            delivered = {(urlsplit(d["url"]).path, d["kind"]): d for d in room.documents()}
+            for story in paper.listed(name, pages=2):
+                document, gallery = delivered[story.path, "article"], delivered.get((story.path, "gallery"))
+                assert (document["text"], document["extracted_by"]) == (story.text, "filter")
+                assert (gallery["text"].split("\n") if gallery else []) == list(story.captions)
+                if document["id"] not in earlier:
+                    assert (document["pocket"] or {}).get("title") == story.group
+            assert not any("sponsored" in address for address, _ in delivered)
+            paper.advance(timedelta(minutes=35))
+            paper.publish("local" if name == "front" else name, Feature.GALLERIES)
+
+
+def test_a_gallery_that_no_sample_had_is_not_lost(site):
+    config = capture(publish(site), fetch=QUICK).config
+    story = story_in([page(article(9, slider(9)))], config)
+    assert (story.extracted_by, len(story.slides)) == ("filter", 3)
+    assert story.text.split("\n") == paragraphs(9)
+
+
+def test_a_lone_picture_stays_in_the_text(site):
+    config = capture(publish(site, between=lambda n: slider(n, slide="") * (n == 1)), fetch=QUICK).config
+    figure = '<figure><img src="/a.jpg"><figcaption>The harbour office at dawn</figcaption></figure>'
+    story = story_in([page(article(9, figure))], config)
+    assert not story.slides
+    assert "The harbour office at dawn" in story.text
+
+
+def test_stories_that_promise_pictures_are_sampled_first(site):
+    url = publish(site, 8, after='<article class="card"><h3><a href="/harbour/photos-of-the-storm-77">'
+                  "In pictures: the night of the great storm</a></h3></article>")  # fmt: skip
+    site.add("/harbour/photos-of-the-storm-77", article(77, slider(77)))
+    assert sorted(sample.slides for sample in capture(url, fetch=QUICK, limit=2).report.samples) == [0, 3]
+
+
+def test_what_changes_between_two_requests_is_discarded():
+    def view(number, tide):
+        box = f'<div class="tide-box"><p>The water at the harbour mouth now stands at {tide} metres, and is rising.</p></div>'  # noqa: E501
+        return page(article(number, box))
+
+    changing = changing_parts(view(1, 3.1), view(1, 3.2))
+    rule = draft_content_filter([view(1, 3.1), view(2, 3.3)], changing=changing)
+    assert filtered_lines(view(3, 4.0), [rule]) == paragraphs(3)
+
+
+def test_the_number_of_requests_is_bounded(site):
+    drafted = capture(publish(site, 8), fetch=QUICK, max_requests=3)
+    assert len([each for each in site.paths() if each != "/robots.txt"]) == drafted.report.requests == 3
+    assert drafted.config.filters.title
+    assert "limit of 3 requests" in " ".join(drafted.report.notes)
+
+
+def test_the_number_of_redirects_is_bounded(site):
+    moved = site.add("/old", status=301, headers={"Location": publish(site)})
+    assert capture(moved, fetch=QUICK, limit=0).report.headlines == 4
+    with pytest.raises(FetchError, match="gave no listing: it redirects"):
+        capture(moved, fetch=QUICK, max_redirects=0)
+
+
+def test_a_feed_gets_a_content_filter_and_no_title_filter():
+    with serve(Newspaper(quiet=True)) as base:
+        drafted = capture(f"{base}/local/feed.xml", fetch=QUICK, limit=3)
+    assert (drafted.report.segmenter, drafted.report.headlines) == ("feed", 16)
+    assert (drafted.config.filters.title, drafted.config.filters.content[0].css) == ((), ".story-body")
+
+
+def test_one_story_gives_no_filter_and_says_why(saved):
+    drafted = capture(URL, saved=saved(cards([1])))
+    assert drafted.config.filters.title == ()
+    assert "a filter needs two" in drafted.text
+
+
+def test_a_hint_becomes_the_filter(saved):
+    file = saved(cards(range(3)) + cards(range(3, 6), "tile"))
+    drafted = capture(URL, saved=file, items_selector=".tile")
+    assert ([rule.css for rule in drafted.config.filters.title], drafted.report.coverage) == ([".tile"], 0.5)
+    with pytest.raises(UsageError, match="not a CSS selector"):
+        capture(URL, saved=file, items_selector="[[")
+
+
+def test_the_command_explains_on_stderr_and_requests_nothing_for_a_saved_page(room, site, saved):
+    file = saved(
+        '<nav><a href="/about/">About</a></nav>' + cards(range(4)), "<title>Harbour | Courier</title>"
+    )
+    done = room.command("capture", site.add("/harbour/"), "--input", file, "--explain")
+    report = json.loads(done.stderr)
+    assert (done.returncode, report["headlines"], report["strategy"]) == (0, 4, "input")
+    assert [link["reason"] for link in report["left_out"]] == ["in a menu"]
+    assert done.stdout.startswith("name: Harbour\n")
+    assert not site.requests
+    assert not room.home.exists()
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        '<a href="?page={back}">Newer</a> <a href="?page={on}">Older</a>',
+        '<a class="prev" href="?page={back}">x</a> <a class="next" href="?page={on}">y</a>',
+        '<a href="?page={back}">{back}</a> <b>{here}</b> <a href="?page={on}">{on}</a>',
+        '<li><a href="?page={back}">{back}</a><li class="active">{here}<li><a href="?page={on}">{on}</a>',
+    ],
+)
+def test_the_next_link_also_leads_on_from_later_pages(pager):
+    def numbered(here):
+        return page(f"<ul>{pager.format(back=here - 1, here=here, on=here + 1)}</ul>", f"{URL}?page={here}")
+
+    assert next_listing_page(numbered(5), draft_pagination(numbered(2), ())) == f"{URL}?page=6"
+
+
+def test_more_news_in_another_section_is_no_pagination():
+    assert draft_pagination(page('<a href="/sport/">More news</a>'), ()) is None
+
+
+@pytest.mark.parametrize(
+    ("url", "body", "name", "remark"),
+    [
+        (URL, '<time datetime="2027-01-02T09:00+01:00">', None, "unknown"),
+        (
+            "https://diario.example.es/",
+            '<time datetime="2027-01-02T09:00+01:00">',
+            "Europe/Madrid",
+            "A guess",
+        ),
+        ("https://diario.example.es/", '<time datetime="2027-01-02T09:00-05:00">', None, "unknown"),
+        (URL, '<script>var c = {"timezone": "Asia\\/Tokyo"}</script>', "Asia/Tokyo", "scripts name it"),
+    ],
+)
+def test_a_time_zone_is_never_guessed_silently(url, body, name, remark):
+    zone = zone_of([page(body, url)], "en")
+    assert zone.name == name
+    assert remark in zone.remark
