@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8080
 BIN := .venv/bin
 
-.PHONY: install run test test-services test-postgres test-package cluster lint
+.PHONY: docs soak install run test test-services test-postgres test-package cluster lint
 
 run: install
 	@exec $(BIN)/monitor demo --dags dags --port $(PORT)
@@ -27,6 +27,12 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: install
+	$(BIN)/python docs/make_reference.py
+
+soak: install
+	$(BIN)/python -m tests.soak
 
 install: .venv/installed
 	@$(BIN)/python -m airflow_provider_monitor.fetch.chromium

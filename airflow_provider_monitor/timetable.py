@@ -8,6 +8,8 @@ import pendulum
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
 from pendulum import DateTime
 
+from airflow_provider_monitor.model.spoken import spoken
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _HOUR = 3600
 
@@ -21,7 +23,7 @@ class SpreadTimetable(Timetable):
         self._seconds = seconds
         self._offset = offset
         self._zone = zone
-        self.description = f"Every {_spoken(seconds)}, {_spoken(offset)} after the interval ends"
+        self.description = f"Every {spoken(seconds)}, {spoken(offset)} after the interval ends"
 
     @classmethod
     def of(cls, name: str, interval: timedelta, zone: str) -> Self:
@@ -37,7 +39,7 @@ class SpreadTimetable(Timetable):
 
     @property
     def summary(self) -> str:
-        return f"every {_spoken(self._seconds)} (+{_spoken(self._offset)})"
+        return f"every {spoken(self._seconds)} (+{spoken(self._offset)})"
 
     def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:
         return DataInterval(run_after.subtract(seconds=self._seconds), run_after)
@@ -78,11 +80,3 @@ class SpreadTimetable(Timetable):
         while self._time_of(tick) > moment:
             tick -= 1
         return tick
-
-
-def _spoken(seconds: int) -> str:
-    parts = []
-    for unit, size in (("d", 24 * _HOUR), ("h", _HOUR), ("m", 60), ("s", 1)):
-        count, seconds = divmod(seconds, size)
-        parts += [f"{count}{unit}"] if count else []
-    return "".join(parts) or "0s"

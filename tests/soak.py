@@ -2,7 +2,7 @@
 
     python -m tests.soak --seed 7
 
-The seed decides the faults and the moments of the kills. How far a process has come by then is up to the machine.
+The seed decides the faults and the moments of the kills. The rest is up to the machine.
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """The base of every mapping in a config file."""
 
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from typing import Any, ClassVar, get_args
 
 from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, model_validator
 
@@ -30,3 +31,11 @@ class Block(BaseModel):
     def fingerprint(self) -> str:
         """Changes with the meaning, but not with comments, layout or keys that a later release adds."""
         return digest(self.model_dump(mode="json", exclude_defaults=True))
+
+
+def blocks_in(annotation: Any) -> Iterator[type[Block]]:
+    """The kinds of mapping that a key's type allows."""
+    if isinstance(annotation, type) and issubclass(annotation, Block):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from blocks_in(argument)

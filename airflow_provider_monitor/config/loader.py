@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from airflow_provider_monitor.config import yaml_file
-from airflow_provider_monitor.config.block import Block
+from airflow_provider_monitor.config.block import Block, blocks_in
 from airflow_provider_monitor.config.section import NAME, Section, SectionConfig
 from airflow_provider_monitor.config.values import suggestion
 from airflow_provider_monitor.config.yaml_file import Node
@@ -190,12 +190,5 @@ def _block_at(keys: list[str]) -> type[Block]:
         annotation = _keys_of(block)[key]
         if getattr(annotation, "__origin__", None) is dict:
             next(steps, None)  # a name that the user chose
-        block = next(_blocks_in(annotation))
+        block = next(blocks_in(annotation))
     return block
-
-
-def _blocks_in(annotation: Any) -> Iterator[type[Block]]:
-    if isinstance(annotation, type) and issubclass(annotation, Block):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _blocks_in(argument)

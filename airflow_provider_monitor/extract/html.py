@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 from lxml.html import HtmlElement as Element
-from parsel import Selector
+from lxml.html import HTMLParser
 from w3lib.encoding import html_to_unicode
 
 from airflow_provider_monitor.extract.embedded_json import json_in_page
@@ -25,9 +25,13 @@ _BOX = re.compile(f' {BOX_ATTRIBUTE}="[^"]*"')
 
 def parse_markup(markup: str) -> Element:
     """The `html` element of a whole page, or one made around a fragment."""
-    root: Element = Selector(text=_END_OF_PAGE.sub("", markup), type="html").root
-    parser = root.getroottree().parser
-    if parser is not None and any(e.type == etree.ErrorTypes.ERR_RESOURCE_LIMIT for e in parser.error_log):
+    # Not through parsel's Selector, whose parser also builds a table of ids that nothing here reads.
+    parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    source = _END_OF_PAGE.sub("", markup).replace("\x00", "").encode(errors="replace")
+    root: Element | None = etree.fromstring(source, parser) if source.strip() else None
+    if root is None:
+        return parser.makeelement("html")
+    if any(error.type == etree.ErrorTypes.ERR_RESOURCE_LIMIT for error in parser.error_log):
         raise ExtractionError("the page nests its elements more than 2,048 levels deep")
     _end_head(root)
     return root
@@ -49,6 +53,8 @@ class Html:
         self.page = page
         self._encoding = "utf-8" if page.rendered else encoding
         self._boxes: dict[Element, Box] = {}
+        self.located: dict[str, list[Any]] = {}
+        """What each locator found on the whole page, since several readers ask the same."""
 
     @property
     def url(self) -> str:

@@ -81,6 +81,14 @@ class Match:
 
 def locate(locator: Locator, html: Html, within: Match | None = None) -> list[Match]:
     """All matches, in page order."""
+    if within:
+        return _locate(locator, html, within)
+    if (name := str(locator)) not in html.located:
+        html.located[name] = _locate(locator, html, None)
+    return list(html.located[name])
+
+
+def _locate(locator: Locator, html: Html, within: Match | None) -> list[Match]:
     if locator.regex:
         found = _by_regex(locator.regex, (within.whole or within.markup()) if within else html.source)
     elif path := locator.xpath or (locator.css and css2xpath(locator.css)):

@@ -6,11 +6,11 @@ from enum import Enum, auto
 
 from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.content import filtered_lines
 from airflow_provider_monitor.extract.gallery import find_slides
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import locate, select
 from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
+from airflow_provider_monitor.extract.text import lines_of
 
 _CLASS_OR_ID = re.compile(r"[.#]([\w-]{3,})")
 _OUTERMOST = re.compile(r"\s*([\w.#-]*[.#][\w-]+)[\s>]")
@@ -44,11 +44,10 @@ def need_of(html: Html, config: SectionConfig) -> Need | None:
 
 
 def has_body(html: Html, config: SectionConfig) -> bool:
-    return (
-        bool(filtered_lines(html, config.filters.content))
-        if config.filters.content
-        else not is_app_shell(html)
-    )
+    if not config.filters.content:
+        return not is_app_shell(html)
+    matches = (match for rule in config.filters.content for match in locate(rule, html))
+    return any(match.line() if match.element is None else _has_text(match.element) for match in matches)
 
 
 def is_ready(html: Html, config: SectionConfig) -> bool:
@@ -88,3 +87,9 @@ def _has_traces(rule: GalleryFilter, html: Html) -> bool:
         for text in scripts
         if names[-1] in text
     )
+
+
+def _has_text(element: Element) -> bool:
+    """Asked of every article, so it looks at the first paragraph before it reads the whole."""
+    first = next(element.iter("p"), None)
+    return bool((first is not None and lines_of(first)) or lines_of(element))

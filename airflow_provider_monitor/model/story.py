@@ -36,6 +36,8 @@ class Story(Record):
     """Required fields that have no value."""
     uncaptured: tuple[str, ...] = ()
     """Text and captions of the article that no filter took or discarded."""
+    may_have_gallery: bool = True
+    """False once it is known that no gallery filter matches its pages."""
     notes: tuple[str, ...] = ()
     """Remarks for the ledger, such as why a field has no value."""
 

@@ -63,7 +63,7 @@ def _judged_again(link: Link, rerouted: bool, section: Section, now: datetime) -
     if link.hold == Hold.PATTERN:
         headline = judged(link.headline, section)
         return None if headline.excluded else link.but(headline=headline).again(Stage.FETCH, _EDITED, now)
-    if link.hold in (Hold.PAGE, Hold.GROUP) or rerouted or link.stage in (Stage.GALLERY, Stage.DEDUP):
+    if link.hold in (Hold.PAGE, Hold.GROUP) or rerouted or link.story:
         return link.again(Stage.CONTENT, _EDITED, now)
     if link.hold or (link.state == State.WAITING and link.failures and link.stage == Stage.FETCH):
         return link.again(Stage.FETCH, _EDITED, now)

@@ -53,7 +53,7 @@ def differences(run: Run) -> Iterator[Difference]:
 
     for link in (link for links in _stored_links(run) for link in links):
         try:
-            read = read_slides(run, read_content(run, link)[1])[1]
+            read = read_slides(run, read_content(run, link.but(story=None))[1])[1]
         except (ExtractionError, PageGoneError) as error:
             yield Difference(link.noting(str(error)), "unreadable", [])
             continue

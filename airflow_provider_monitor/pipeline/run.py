@@ -6,12 +6,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.fetching import Strategy
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
-from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.health import Finding, Level, level_of
@@ -24,6 +24,9 @@ from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.links import Stamp
 from airflow_provider_monitor.store.owners import new_owner
 from airflow_provider_monitor.store.store import Store, Tables
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.extract.html import Html
 
 
 @dataclass(frozen=True)
@@ -151,5 +154,7 @@ class Run:
         standing = tables.sections.standing(self.section.id)
         return standing.memory if standing else Memory()
 
-    def stored(self, places: Iterable[str]) -> list[Html]:
+    def stored(self, places: Iterable[str]) -> list["Html"]:
+        from airflow_provider_monitor.extract.html import Html
+
         return [Html(self.archive.read(place), self.section.encoding) for place in places]

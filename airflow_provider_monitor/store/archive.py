@@ -83,6 +83,8 @@ def pack(page: Page) -> Packed:
     status = f"{page.status} {responses.get(page.status, 'OK')}"
     output = io.BytesIO()
     writer = WARCWriter(output, gzip=False, warc_version="1.1")
+    # Digests are optional and would double the cost of a record. Its gzip checksum shows any damage.
+    writer.ensure_digest = lambda *_, **__: None
     record = writer.create_warc_record(
         page.url,
         "resource" if page.rendered else "response",

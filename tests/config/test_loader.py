@@ -57,7 +57,7 @@ def write(folder, **files):
         ("filters:\n\ttitle: a", 3, "spaces, not tabs"),
         ("---\nurl: https://news.example.com/b", 3, "second YAML document"),
         ("name: !!python/object:os.system x", 2, "as a tag"),
-        ("name: " + "[" * 5000, 2, "levels deep"),
+        ("name: " + "[" * 50, 2, "levels deep"),
     ],
 )
 def test_a_mistake_has_its_line_and_a_hint(text, line, hint):

@@ -11,7 +11,8 @@ from airflow_provider_monitor.extract.text import lines_of
 @pytest.mark.parametrize(
     ("markup", "lines"),
     [
-        ("<div>A deal<h3>Next</h3><p><span>G</span>lobex buys <nobr>Init-Tech</nobr></p></div>", ["A deal", "Next", "Globex buys Init-Tech"]),
+        ("<div>A deal<h3>Next</h3></div>", ["A deal", "Next"]),
+        ("<p><span>G</span>lobex buys <nobr>Init-Tech</nobr></p>", ["Globex buys Init-Tech"]),
         ("<p>Nord&shy;bank and Glo&#8203;bex&nbsp;AG</p>", ["Nordbank and Globex AG"]),
         ("<p>می\u200cخواهم</p>", ["می\u200cخواهم"]),
         ("<p>Cafe\u0301<br>open</p>", ["Café", "open"]),

@@ -88,7 +88,8 @@ def test_a_section_that_needs_no_browser_imports_neither_playwright_nor_airflow(
     script = """
 import atexit, sys
 from airflow_provider_monitor.cli.app import main
-atexit.register(lambda: print(sorted({"playwright", "airflow", "trafilatura", "dateparser", "bleach"} & set(sys.modules))))
+heavy = {"playwright", "airflow", "trafilatura", "dateparser", "bleach"}
+atexit.register(lambda: print(sorted(heavy & set(sys.modules))))
 main()
 """
     command = [sys.executable, "-c", script, "run", demo / "local.yaml", demo / "business.yaml"]

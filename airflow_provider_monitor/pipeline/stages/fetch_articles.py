@@ -3,9 +3,13 @@
 import asyncio
 import time
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.article import read_story
+from airflow_provider_monitor.extract.locate import locate
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import (
     FetchError,
@@ -18,6 +22,7 @@ from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.story import Story
 from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
 from airflow_provider_monitor.pipeline.by_hand import admit_urls
 from airflow_provider_monitor.pipeline.claims import Claims, Outcome, held, unreadable
@@ -126,8 +131,12 @@ class _Crew:
         if article.shortfall and link.document_id and link.shortfall in (None, article.shortfall):
             return _Result("failed", link.failed(article.shortfall, run.now()))
         kept = (entry.place,) if entry and article.pages[0].page is copy else ()
-        packed = await asyncio.to_thread(lambda: [pack(html.page) for html in article.pages[len(kept) :]])
-        return _Result("shared" if kept else "fetched", _fetched(link, article, kept, run), packed)
+        return await asyncio.to_thread(self._finish, _fetched(link, article, kept, run), article)
+
+    def _finish(self, link: Link, article: Article) -> _Result:
+        packed = [pack(html.page) for html in article.pages[len(link.pages) :]]
+        story = _read_ahead(article, link, self._run.section)
+        return _Result("shared" if link.pages else "fetched", link.but(story=story), packed)
 
     def _stored(self, entry: Entry) -> Page | None:
         try:
@@ -152,6 +161,15 @@ class _Crew:
         with run.write() as tables:
             tables.pages.add(run.section.id, archived, live=run.order.backfill is None)
             self._claims.hand_back(outcomes, tables)
+
+
+def _read_ahead(article: Article, link: Link, config: SectionConfig) -> Story | None:
+    """Parsing is most of what an article costs, and its pages are parsed now. The next stages reuse this."""
+    with suppress(Exception):  # filter_content then reads it, and reports what went wrong
+        story = read_story(article.pages, config, link.headline)
+        has_slides = any(locate(rule, html) for rule in config.filters.gallery for html in article.pages)
+        return story.but(may_have_gallery=has_slides)
+    return None
 
 
 def _serves(copy: Entry, link: Link) -> bool:

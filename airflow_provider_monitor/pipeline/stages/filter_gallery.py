@@ -1,6 +1,5 @@
 """Reads the slides of every gallery format on each article."""
 
-from airflow_provider_monitor.extract.gallery import read_gallery
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
@@ -14,7 +13,11 @@ def filter_gallery(run: Run, pool: LinkPool) -> Report:
 
 def read_slides(run: Run, link: Link) -> Outcome:
     assert link.story
-    story = read_gallery(link.story, run.stored(link.pages), run.section)
+    story = link.story
+    if story.may_have_gallery:
+        from airflow_provider_monitor.extract.gallery import read_gallery
+
+        story = read_gallery(story, run.stored(link.pages), run.section)
     link = link.but(story=story, stage=Stage.DEDUP)
     if not story.slides:
         return "without a gallery", link
