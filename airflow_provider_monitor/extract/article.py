@@ -14,7 +14,7 @@ from airflow_provider_monitor.extract.metadata.language import language_of
 from airflow_provider_monitor.extract.metadata.paywall import is_teaser
 from airflow_provider_monitor.extract.metadata.picture import picture_of
 from airflow_provider_monitor.extract.metadata.published import published_of
-from airflow_provider_monitor.extract.metadata.title import headline_element, title_of
+from airflow_provider_monitor.extract.metadata.title import headline_element, rival_title, title_of
 from airflow_provider_monitor.extract.uncaptured import uncaptured_lines
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
@@ -23,19 +23,27 @@ from airflow_provider_monitor.model.story import Flag, Story
 
 def read_story(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Story:
     """`pages[0]` is the article. The `headline` on its listing fills what the page does not say."""
-    parts = [pages[0], *(html for html in pages[1:] if html.page.role is Role.CONTINUATION)]
-    contents = [read_content(html, config.filters.content) for html in parts]
-    story = _gaps_filled(_read(pages[0], contents, config), headline)
+    claims, filters = Claims(pages[0]), config.filters.content
+    heading = headline_element(claims)
+    later = (Claims(html) for html in pages[1:] if html.page.role is Role.CONTINUATION)
+    contents = [
+        read_content(claims, heading, filters),
+        *(read_content(page, headline_element(page), filters) for page in later),
+    ]
+    story = _gaps_filled(_read(claims, heading, contents, config), headline)
+    if contents[0].rule is None and "title" not in config.fields:
+        story = _retitled(story, claims)
     for content in contents:
         if content.rule is None:
             story = with_slideshows(story, content.html)
     return story
 
 
-def _read(html: Html, contents: list[Content], config: SectionConfig) -> Story:
+def _read(claims: Claims, heading: Element | None, contents: list[Content], config: SectionConfig) -> Story:
     """A field that the config sets spares the search for its automatic value."""
-    claims, fields, text = Claims(html), read_fields(html, config), _joined(contents)
-    given, heading = fields.values, headline_element(claims)
+    html, text = claims.html, _joined(contents)
+    fields = read_fields(html, config)
+    given = fields.values
     language = config.language or language_of(claims)
     canonical, doubts = canonical_of(claims)
     story = Story(
@@ -63,6 +71,12 @@ def _flags(claims: Claims, text: str, contents: list[Content]) -> tuple[Flag, ..
         "partial": not all(content.lines for content in contents),
     }
     return tuple(flag for flag, is_raised in signs.items() if is_raised)
+
+
+def _retitled(story: Story, claims: Claims) -> Story:
+    """The printed headline then opens the text, so the words of both can be found."""
+    rival = story.title and story.text and rival_title(claims, story.title)
+    return story.but(title=rival, text=f"{story.title}\n{story.text}") if rival else story
 
 
 def _gaps_filled(story: Story, headline: Headline | None) -> Story:

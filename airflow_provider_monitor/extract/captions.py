@@ -6,12 +6,13 @@ words from keyword matching.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.locate import Match
+from airflow_provider_monitor.extract.names import HEADINGS, names_of
+from airflow_provider_monitor.extract.names import words_in as words_in
 from airflow_provider_monitor.extract.text import clean, line_of, lines_of
 
 COUNTER = (
@@ -22,17 +23,17 @@ COUNTER = (
 _LONGEST_CREDIT = 16  # words; what is longer under a credit's name holds the caption as well
 _SHORTEST_PROSE = 80  # characters
 
-_NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-component")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# `has-gallery` and `tag-photos` describe a state or the story's topic, and not the element.
-_STATE = re.compile(r"(?<!\S)(?:has|no|with|tag|category|format)[-_]\S*|--(?:has|no|with)\S*")
-
-_CAPTION_NAME = re.compile(
-    r"caption|\b(?:cutline|legend[ae]?|leyenda|didascalia|bildunterschrift|bildtext|desc|description)\b"
+CAPTION_NAME = re.compile(
+    r"(?<!\btext )caption|\b(?:cutline|legend[ae]?|leyenda|didascalia|bildunterschrift|bildtext)\b"
+    r"|\b(?:image|img|photo|picture|figure) desc(?:ription)?\b"
 )
+CREDIT_NAME = re.compile(r"\b(?:credits?|copyright|photographer|fotograf\w*)\b(?! (?:and )?caption)")
+
+# Inside a slide, vaguer names can mean nothing else.
+_CAPTION_NAME = re.compile(rf"{CAPTION_NAME.pattern}|\bdesc(?:ription)?\b")
 _CREDIT_NAME = re.compile(
-    r"\b(?:credit\w*|copyright|photographer|attribution|byline|source|author|autor|firma|quelle|fotograf\w*)\b"
-    r"(?! (?:and )?caption)"
+    rf"{CREDIT_NAME.pattern}"
+    r"|\b(?:credit\w+|attribution|byline|source|auth?or|firma|quelle)\b(?! (?:and )?caption)"
 )
 _CONTROL_NAME = re.compile(
     r"\b(?:share|sharing|social|btn|button|toggle|sr only|visually ?hidden|screen reader)\b"
@@ -51,7 +52,6 @@ _AGENCY = re.compile(
 _NAME = re.compile(r"[^\W\d]+")
 _COUNTER = re.compile(COUNTER, re.IGNORECASE)
 _LEADING_COUNTER = re.compile(r"^\d{1,3} ?/ ?\d{1,3} (?=[^\W\da-z])")  # but `3/4 of the fleet` is a caption
-_HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 
 CAPTION_ATTRIBUTES = (
     "data-caption", "data-sub-html", "data-image-caption", "data-pswp-caption", "data-description",
@@ -59,16 +59,6 @@ CAPTION_ATTRIBUTES = (
 )  # fmt: skip
 """Where lightboxes keep the text that they show under the enlarged picture."""
 _LABEL_ATTRIBUTES = ("data-title", "data-elementor-lightbox-title", "title", "alt")
-
-
-def names_of(element: Element) -> str:
-    """The words of an element's classes and the like: `photoGallery__item` gives `photo gallery item`."""
-    return words_in(" ".join(filter(None, map(element.get, _NAMING_ATTRIBUTES))))
-
-
-@lru_cache(maxsize=4096)
-def words_in(names: str) -> str:
-    return " ".join(_WORD.findall(_STATE.sub("", names))).lower()
 
 
 def outermost(elements: Iterable[Element], test: Callable[[Element], bool]) -> Iterator[Element]:
@@ -110,14 +100,14 @@ def label_of(slide: Element) -> str | None:
 
 def credit_of(slide: Element, credits: Sequence[Element]) -> str | None:
     texts = [line_of(credit) for credit in credits] or slide.xpath("descendant-or-self::*/@data-credit")
-    return joined(map(clean, texts)) or joined(filter(_is_marked_credit, lines_of(slide)))
+    return joined(map(clean, texts)) or joined(filter(is_marked_credit, lines_of(slide)))
 
 
 def text_without(credits: Sequence[Element], elements: Sequence[Element]) -> str | None:
     """The elements' text on one line, less credits, counters and buttons."""
     skip = {*credits, *(control for element in elements for control in _controls(element))}
     lines = (line for element in elements for line in lines_of(element, skip))
-    kept = joined(line for line in lines if not (_COUNTER.fullmatch(line) or _is_marked_credit(line)))
+    kept = joined(line for line in lines if not (_COUNTER.fullmatch(line) or is_marked_credit(line)))
     return kept and _LEADING_COUNTER.sub("", kept)
 
 
@@ -150,7 +140,7 @@ def _is_unnamed_credit(element: Element) -> bool:
     """In `<b>Photo:</b> Harbour Desk` the element is only a label, and in `Offices of <a>AFP</a>` a name."""
     text = clean(element.text or "")
     is_whole = not (element.tail or "").strip() and not text.endswith((":", "©"))
-    return is_whole and bool(_CREDIT_MARK.match(text)) and _is_marked_credit(text)
+    return is_whole and bool(_CREDIT_MARK.match(text)) and is_marked_credit(text)
 
 
 def _holds_caption_too(element: Element, text: str) -> bool:
@@ -159,12 +149,12 @@ def _holds_caption_too(element: Element, text: str) -> bool:
         return any(
             _is_caption(part) and not _CREDIT_NAME.search(names_of(part)) for part in element.iter("*")
         )
-    is_sentence = text.endswith(".") and not _is_marked_credit(text)
+    is_sentence = text.endswith(".") and not is_marked_credit(text)
     inner = (part for part in element.iterdescendants("*") if _CREDIT_NAME.search(names_of(part)))
     return is_sentence or any(line_of(part) not in ("", text) for part in inner)
 
 
-def _is_marked_credit(text: str) -> bool:
+def is_marked_credit(text: str) -> bool:
     """`Photo: Harbour Desk` is a credit, and `Photo: The crane that fell on Monday.` is a caption."""
     words = len(text.split())
     if words > (5 if text.endswith(".") else 10):
@@ -197,7 +187,7 @@ def _is_only_a_control(element: Element) -> bool:
 
 def _with_headings(slide: Element, captions: list[Element]) -> list[Element]:
     """A slide's heading belongs to its caption, unless it heads paragraphs of the article."""
-    parts = {*captions, *slide.iter(*_HEADINGS)}
+    parts = {*captions, *slide.iter(*HEADINGS[1:])}
     if any(len(line) >= _SHORTEST_PROSE for line in lines_of(slide, parts)):
         return captions
     return [element for element in slide.iter() if element in parts]

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from airflow_provider_monitor.config.filters import ContentFilter
-from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.auto.body import Body, find_body
+from airflow_provider_monitor.extract.auto.body import Body, body_under
 from airflow_provider_monitor.extract.discard import Discarded, without_patterns
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import Match, locate
 from airflow_provider_monitor.extract.metadata.claims import Claims
 
@@ -24,8 +23,8 @@ class Content:
     """None if the text was found automatically."""
 
 
-def read_content(html: Html, filters: Sequence[ContentFilter]) -> Content:
-    return _by_filters(html, filters) or _automatic(html)
+def read_content(claims: Claims, headline: Element | None, filters: Sequence[ContentFilter]) -> Content:
+    return _by_filters(claims.html, filters) or _automatic(claims, headline)
 
 
 def filtered_lines(html: Html, filters: Sequence[ContentFilter]) -> list[str]:
@@ -34,20 +33,15 @@ def filtered_lines(html: Html, filters: Sequence[ContentFilter]) -> list[str]:
     return content.lines if content else []
 
 
-def body_lines(html: Html, config: SectionConfig) -> list[str]:
-    """The page's text, found automatically if no filter yields any."""
-    return read_content(html, config.filters.content).lines
-
-
-def _automatic(html: Html) -> Content:
-    body = find_body(html)
-    shown, stated = body.lines(), _stated_lines(html)
+def _automatic(claims: Claims, headline: Element | None) -> Content:
+    body = body_under(headline, claims)
+    shown, stated = body.lines(), _stated_lines(claims)
     is_stub = sum(map(len, shown)) < _STUB_SHARE * sum(map(len, stated))
-    return Content(html, stated if is_stub else shown, body)
+    return Content(claims.html, stated if is_stub else shown, body)
 
 
-def _stated_lines(html: Html) -> list[str]:
-    text = next(Claims(html).values("articleBody"), None)
+def _stated_lines(claims: Claims) -> list[str]:
+    text = next(claims.values("articleBody"), None)
     return Match(data=text, source=text).lines() if isinstance(text, str) else []
 
 

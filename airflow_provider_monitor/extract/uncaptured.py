@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from airflow_provider_monitor.extract.auto.body import Body, body_around, body_beside
-from airflow_provider_monitor.extract.auto.body_prose import blocks_with
+from airflow_provider_monitor.extract.auto.body import Body, body_beside
+from airflow_provider_monitor.extract.auto.body_prose import paragraphs_with
 from airflow_provider_monitor.extract.content import Content
 from airflow_provider_monitor.extract.discard import Discarded
 from airflow_provider_monitor.extract.html import Element
@@ -28,10 +28,9 @@ def uncaptured_lines(content: Content, headline: Element | None, elsewhere: Coll
 
 
 def _article_around(content: Content, headline: Element | None) -> Body:
-    html, matched = content.html, content.body.containers
-    if matched:
-        return body_beside(matched, html, headline)
-    return body_around(blocks_with("".join(content.lines), html.root), html, headline)
+    html = content.html
+    known = content.body.containers or paragraphs_with("".join(content.lines), html.root)
+    return body_beside(known, html, headline) if known else Body()
 
 
 def _lines_outside(article: Body, taken: set[Element]) -> list[str]:

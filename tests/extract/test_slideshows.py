@@ -5,7 +5,7 @@ from html import escape
 import pytest
 
 from airflow_provider_monitor.extract import gallery
-from airflow_provider_monitor.extract.auto.slideshows import find_slides, find_slideshows, with_slideshows
+from airflow_provider_monitor.extract.auto.slideshows import find_slideshows, with_slideshows
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.story import Story
@@ -47,7 +47,11 @@ def streamed(value):
 
 
 def found(markup):
-    return [(slide.image, slide.caption) for slide in find_slides(page(markup))]
+    html = page(markup)
+    return [
+        (slide.image, slide.caption)
+        for slide in with_slideshows(Story(url=html.url, fetched_at=html.page.fetched_at), html).slides
+    ]
 
 
 def box(name, *content):

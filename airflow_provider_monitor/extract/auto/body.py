@@ -1,17 +1,21 @@
 """Finds an article's body on a page that no content filter describes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from airflow_provider_monitor.extract.auto.body_captions import is_caption
 from airflow_provider_monitor.extract.auto.body_clutter import Clutter
-from airflow_provider_monitor.extract.auto.body_core import Outline
+from airflow_provider_monitor.extract.auto.body_core import core_of, holder_of, with_holders
 from airflow_provider_monitor.extract.auto.body_lead import captions_below, parts_above
-from airflow_provider_monitor.extract.auto.body_prose import Blocks, find_blocks, summed_up
+from airflow_provider_monitor.extract.auto.body_prose import find_paragraphs
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.metadata.claims import Claims
 from airflow_provider_monitor.extract.metadata.title import headline_element
 from airflow_provider_monitor.extract.text import line_of, lines_of
+
+# A large first letter may be set outside its paragraph.
+_LOOSE_INITIAL = re.compile(r"^([A-Z])\n(?=[a-z])", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -23,31 +27,35 @@ class Body:
 
     def lines(self) -> list[str]:
         skipped = set(self.skipped)
-        return [line for container in self.containers for line in lines_of(container, skipped)]
+        lines = [line for container in self.containers for line in lines_of(container, skipped)]
+        return _LOOSE_INITIAL.sub(r"\1", "\n".join(lines)).split("\n") if lines else []
 
 
 def find_body(html: Html) -> Body:
     """Empty if the page has no text."""
     claims = Claims(html)
-    headline = headline_element(claims)
-    return body_around(find_blocks(claims, headline), html, headline)
+    return body_under(headline_element(claims), claims)
 
 
-def body_around(blocks: Blocks, html: Html, headline: Element | None) -> Body:
-    """The whole article that these blocks are a part of."""
-    if not blocks:
+def body_under(headline: Element | None, claims: Claims) -> Body:
+    html = claims.html
+    paragraphs = find_paragraphs(claims, headline) or _whole_of_a_tiny_page(html.root, headline)
+    if not paragraphs:
         return Body()
-    outline = Outline(blocks, html)
-    body = _assembled(outline.core, headline, Clutter(html, outline.prose, outline.spine))
-    return _without_repeats(body, outline.core)
+    core = core_of(paragraphs, html)
+    return _without_repeats(_assembled(core, headline, Clutter(html, with_holders(paragraphs))), core)
 
 
 def body_beside(known: Sequence[Element], html: Html, headline: Element | None) -> Body:
     """The whole article that a filter's matches are a part of. It does not look inside them."""
-    prose = summed_up(dict.fromkeys(known, 1))
-    holders = (known[0], *known[0].iterancestors())
-    core = next(holder for holder in holders if prose[holder] == len(known) and holder.tag != "p")
-    return _assembled(core, headline, Clutter(html, prose, spine=prose, settled=set(known)))
+    return _assembled(holder_of(known), headline, Clutter(html, with_holders(known), settled=set(known)))
+
+
+def _whole_of_a_tiny_page(root: Element, headline: Element | None) -> list[Element]:
+    """A line or two, or only pictures and captions."""
+    around = root.iter if headline is None else headline.iterancestors
+    frames = (frame for tag in ("article", "main", "body") for frame in around(tag))
+    return next(([frame] for frame in frames if line_of(frame)), [])
 
 
 def _assembled(core: Element, headline: Element | None, clutter: Clutter) -> Body:
@@ -58,7 +66,7 @@ def _assembled(core: Element, headline: Element | None, clutter: Clutter) -> Bod
     )
     skipped = [element for container in containers for element in clutter.inside(container)]
     if headline is not None and core in headline.iterancestors():
-        skipped.append(headline)
+        skipped += [headline, *clutter.above(headline, core)]
     return Body(containers, tuple(dict.fromkeys(skipped)))
 
 

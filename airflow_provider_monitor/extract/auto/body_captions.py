@@ -4,16 +4,13 @@ import re
 
 from lxml import etree
 
-from airflow_provider_monitor.extract.auto.body_signals import has_picture, is_named
+from airflow_provider_monitor.extract.auto.body_signals import has_picture
+from airflow_provider_monitor.extract.captions import CAPTION_NAME, CREDIT_NAME, is_marked_credit
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.images import is_image_file
-from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.extract.names import is_named
+from airflow_provider_monitor.extract.text import clean, line_of
 
-_CAPTION_NAMES = re.compile(
-    r"caption|\b(?:legende?|bildunterschrift|didascalia|cutline)\b"
-    r"|\b(?:image|img|photo|picture|figure) (?:desc|description)\b"
-)
-_CREDIT_NAMES = re.compile(r"\b(?:credits?|copyright|photographer)\b")
 _NO_NEWS_PICTURE = re.compile(r"\b(?:ad|advert\w*|sponsor\w*|promo\w*|related\w*|authors?|bio|byline)\b")
 _AUTHOR_CARD = etree.XPath("boolean(.//address | .//a[@rel='author'])")
 _LONGEST_CREDIT = 60  # characters
@@ -24,7 +21,7 @@ def is_caption(element: Element) -> bool:
     """A name such as `caption` is also given to a picture's frame, and to any small print."""
     if element.tag == "figcaption":
         return not _AUTHOR_CARD(element)
-    if not is_named(element, _CAPTION_NAMES) or has_picture(element):
+    if not is_named(element, CAPTION_NAME) or has_picture(element):
         return False
     return any(map(has_picture, list(element.iterancestors())[:_FRAME_DEPTH]))
 
@@ -35,9 +32,13 @@ def holds_caption(element: Element) -> bool:
 
 def is_credit(element: Element) -> bool:
     """Some sites give this name to the whole caption, which is longer, or is a `figcaption`."""
-    if element.tag == "figcaption" or not is_named(element, _CREDIT_NAMES):
+    if not len(element) and not (element.tail or "").strip() and is_marked_credit(clean(element.text or "")):
+        return not clean(element.text or "").endswith(":")
+    if element.tag == "figcaption" or not is_named(element, CREDIT_NAME):
         return False
-    return len(line_of(element)) <= _LONGEST_CREDIT and element.find(".//figcaption") is None
+    text = line_of(element)
+    is_short = len(text) <= _LONGEST_CREDIT or text.startswith(("©", "Copyright"))
+    return is_short and element.find(".//figcaption") is None
 
 
 def is_own_figure(box: Element) -> bool:

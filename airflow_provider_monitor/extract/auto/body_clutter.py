@@ -1,9 +1,10 @@
 """Decides what, inside an article's container, is no part of the article."""
 
-import re
-from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
+
+from lxml import etree
 
 from airflow_provider_monitor.extract.auto.body_captions import (
     holds_caption,
@@ -11,10 +12,9 @@ from airflow_provider_monitor.extract.auto.body_captions import (
     is_credit,
     is_own_figure,
 )
-from airflow_provider_monitor.extract.auto.body_links import is_appeal, is_pointer, is_teaser
+from airflow_provider_monitor.extract.auto.body_links import is_link_box, is_pointer, is_signpost, is_teaser
 from airflow_provider_monitor.extract.auto.body_signals import (
     FLOW_TAGS,
-    HEADINGS,
     is_dateline,
     is_furniture,
     is_hidden,
@@ -23,23 +23,25 @@ from airflow_provider_monitor.extract.auto.body_signals import (
     is_widget,
     may_hold_text,
 )
+from airflow_provider_monitor.extract.auto.body_wording import (
+    asks_for_consent,
+    is_advert_label,
+    is_appeal,
+    is_cross_reference,
+)
 from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.names import HEADINGS
 from airflow_provider_monitor.extract.text import BLOCK_TAGS, line_of
 
 _LONGEST_LABEL = 30  # characters: "Advertisement", "Share this", "Continue below"
 _LONGEST_STAMP = 50
-_ADVERT_LABEL = re.compile(
-    r"\W*(?:advert(?:isement)?|anzeige|werbung|publicidade?|publicité|pubblicità|reklama|annonse?)\W*",
-    re.IGNORECASE,
-)
-_SWALLOWED_SHARE = 0.3  # a sign-up box with this much of the article was left unclosed
+_PICTURES_BESIDE = etree.XPath("(. | preceding-sibling::*[1])/descendant-or-self::img")
+_LISTS = ("ul", "ol")
 
 
 @dataclass(frozen=True)
 class Clutter:
     html: Html
-    prose: Counter[Element]
-    """How much of the article's known text each element holds."""
     spine: Container[Element]
     """The article's ordinary paragraphs and all that holds them. No name condemns these."""
     settled: Container[Element] = ()
@@ -58,18 +60,26 @@ class Clutter:
             else:
                 waiting += _children(element, in_text)
 
+    def above(self, headline: Element, container: Element) -> Iterator[Element]:
+        """Breadcrumbs and labels. Of the article, only its picture comes before its headline."""
+        for holder in takewhile(
+            lambda holder: holder is not container, (headline, *headline.iterancestors())
+        ):
+            earlier = filter(may_hold_text, holder.itersiblings("*", preceding=True))
+            yield from (e for e in earlier if not (e in self.spine or is_caption(e) or holds_caption(e)))
+
     def _interrupts_text(self, element: Element) -> bool:
         """Inside a sentence, list, table or quotation, `date` and `author` name parts of what is said."""
-        if self.prose[element]:
-            return False
         if element.tag in ("div", "section", "aside", "nav", "form", "button") and is_furniture(element):
             return not is_own_figure(element)
         return is_hidden(element) or is_credit(element)
 
     def _is_clutter(self, element: Element) -> bool:
-        if element in self.spine or self._swallowed_the_rest(element):
-            return is_leaf(element) and self._is_stray_line(element)
-        if (is_hidden(element) and not self.prose[element]) or is_credit(element):
+        if element in self.spine:
+            return (element.tag in _LISTS or is_leaf(element)) and self._is_stray_line(
+                element, line_of(element)
+            )
+        if is_hidden(element) or is_credit(element):
             return True
         if is_caption(element):
             return False
@@ -77,36 +87,34 @@ class Clutter:
             return not is_own_figure(element)
         return self._is_stray_text(element) if element.tag in FLOW_TAGS else self._is_stray_box(element)
 
-    def _swallowed_the_rest(self, box: Element) -> bool:
-        holds_much = self.prose[box] > _SWALLOWED_SHARE * self.prose[self.html.root]
-        return holds_much and sum(bool(self.prose[paragraph]) for paragraph in box.findall("p")) >= 3
-
     def _is_stray_text(self, element: Element) -> bool:
-        if element.tag in ("blockquote", "table", "pre"):
+        if element.tag in ("table", "pre"):
             return False
-        under = element.getnext()
-        if element.tag in HEADINGS and under is not None and under.tag in ("ul", "ol"):
+        if element.tag == "blockquote":  # blog engines embed their other posts so
+            return is_pointer(element, self.html)
+        under, text = element.getnext(), line_of(element)
+        if element.tag in HEADINGS and under is not None and under.tag in _LISTS:
             return is_pointer(under, self.html)  # it goes where its list goes
-        return (element.tag == "p" and self._is_stamp(element)) or self._is_stray_line(element)
+        return (element.tag == "p" and _is_stamp(element, text)) or self._is_stray_line(element, text)
 
-    def _is_stray_line(self, element: Element) -> bool:
-        is_advert = not len(element) and _ADVERT_LABEL.fullmatch(element.text or "")
-        return bool(is_advert) or is_pointer(element, self.html) or is_appeal(element)
-
-    def _is_stamp(self, element: Element) -> bool:
-        """A time of update, or a clock, would make each reading a new revision."""
-        return self.prose[element] <= _LONGEST_STAMP and is_dateline(element)
+    def _is_stray_line(self, element: Element, text: str) -> bool:
+        if is_advert_label(text) or is_cross_reference(text):
+            return True
+        return is_pointer(element, self.html) or is_appeal(element, text)
 
     def _is_stray_box(self, box: Element) -> bool:
         if is_teaser(box, self.html):
             return True
-        if holds_caption(box) or box.find(".//table") is not None:
+        if holds_caption(box) or next(box.iter("table", "blockquote"), None) is not None:
             return False
-        if is_player(box) or is_widget(box) or self._is_stray_line(box):
+        text = line_of(box)
+        if is_player(box) or is_widget(box) or asks_for_consent(box, text):
             return True
-        if next(box.iter(*FLOW_TAGS), None) is not None:
-            return False
-        return self._is_stamp(box) or (not self.prose[box] and _is_label(box))
+        if self._is_stray_line(box, text) or is_link_box(box, text, self.html):
+            return True
+        if next(box.iter(*HEADINGS), None) is None and is_signpost(box, text):
+            return True
+        return next(box.iter(*FLOW_TAGS), None) is None and (_is_stamp(box, text) or _is_label(box, text))
 
 
 def _children(parent: Element, in_text: bool) -> list[tuple[Element, bool]]:
@@ -131,7 +139,12 @@ def _in_sentence(element: Element) -> bool:
     return element.tag in ("b", "strong", "i", "em") or any(text and not text.isspace() for text in beside)
 
 
-def _is_label(box: Element) -> bool:
+def _is_stamp(element: Element, text: str) -> bool:
+    """A time of update, or a clock, would make each reading a new revision."""
+    return len(text) <= _LONGEST_STAMP and is_dateline(element)
+
+
+def _is_label(box: Element, text: str) -> bool:
     """A few loose words. Beside a picture they are its caption."""
-    is_caption_like = box.xpath("(. | preceding-sibling::*[1])/descendant-or-self::img")
-    return not is_caption_like and len(line_of(box)) < _LONGEST_LABEL
+    is_initial = len(text) == 1 and text.isupper() and box.tag == "span"
+    return 0 < len(text) < _LONGEST_LABEL and not is_initial and not _PICTURES_BESIDE(box)

@@ -9,17 +9,20 @@ from airflow_provider_monitor.extract.auto.body_captions import (
     is_credit,
     is_own_figure,
 )
-from airflow_provider_monitor.extract.auto.body_links import is_appeal, is_pointer, is_teaser
+from airflow_provider_monitor.extract.auto.body_core import frame_of
+from airflow_provider_monitor.extract.auto.body_links import is_pointer, is_teaser
 from airflow_provider_monitor.extract.auto.body_signals import (
     ends_a_sentence,
     is_dateline,
     is_furniture,
     is_hidden,
     is_leaf,
-    is_named,
+    is_player,
     may_hold_text,
 )
+from airflow_provider_monitor.extract.auto.body_wording import is_appeal
 from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.names import is_named
 from airflow_provider_monitor.extract.text import line_of
 
 _STANDFIRST_NAMES = re.compile(
@@ -30,12 +33,11 @@ _STANDFIRST_NAMES = re.compile(
 _SHORTEST_MARKED = 15
 _SHORTEST_SENTENCE = 40
 _SHORTEST_UNMARKED = 80
-_ARTICLE_REACH = 4  # levels; an `article` further up holds the whole page
 
 
 def parts_above(core: Element, headline: Element | None, html: Html) -> Iterator[Element]:
     """Captions from the article's top on, and text from its headline on."""
-    frame = _frame(core, headline)
+    frame = frame_of(core, headline)
     around_headline = set() if headline is None else {headline, *headline.iterancestors()}
     is_below_headline = frame not in around_headline
     above = [e for holder in _way_up(core, frame) for e in holder.itersiblings("*", preceding=True)]
@@ -57,7 +59,7 @@ def parts_above(core: Element, headline: Element | None, html: Html) -> Iterator
 
 def captions_below(core: Element, headline: Element | None, html: Html) -> Iterator[Element]:
     """Only an `article` element tells where an article ends."""
-    frame = _frame(core, headline)
+    frame = frame_of(core, headline)
     holders = _way_up(core, frame) if frame.tag == "article" else []
     below = (e for holder in holders for e in holder.itersiblings("*") if e.find(".//figcaption") is not None)
     walk = _Walk(below)
@@ -83,16 +85,6 @@ class _Walk:
         self._waiting += element.iterchildren("*", reversed=True)
 
 
-def _frame(core: Element, headline: Element | None) -> Element:
-    """The element that holds the whole article, with its header."""
-    holders = [core, *core.iterancestors()]
-    if headline is None:
-        return next((holder for holder in holders if holder.tag == "article"), core)
-    around_headline = set(headline.iterancestors())
-    shared = [holder for holder in holders if holder in around_headline]
-    return next((holder for holder in shared[:_ARTICLE_REACH] if holder.tag == "article"), shared[0])
-
-
 def _way_up(core: Element, frame: Element) -> list[Element]:
     holders = [core, *core.iterancestors()]
     return holders[: holders.index(frame)]
@@ -103,6 +95,8 @@ def _is_apart(element: Element, html: Html) -> bool:
         return True
     if element.tag == "aside" or is_furniture(element):
         return not is_own_figure(element)
+    if is_player(element) and not holds_caption(element):
+        return True
     if element.tag == "a":
         return not is_own_figure(element) and next(element.iterancestors("figure"), None) is None
     return element.find(".//figcaption") is None and is_teaser(element, html)
@@ -112,7 +106,10 @@ def _is_standfirst(element: Element, html: Html) -> bool:
     if not is_leaf(element) or len((text := line_of(element)).encode()) < _shortest(element, text):
         return False
     return not (
-        is_dateline(element) or is_pointer(element, html) or is_appeal(element) or holds_caption(element)
+        is_dateline(element)
+        or is_pointer(element, html)
+        or is_appeal(element, text)
+        or holds_caption(element)
     )
 
 

@@ -1,20 +1,15 @@
 """Tells the parts of a page that send the reader elsewhere from sentences that hold a link."""
 
-import re
-
-from airflow_provider_monitor.extract.auto.body_signals import HEADINGS, has_picture
+from airflow_provider_monitor.extract.auto.body_signals import has_picture
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.images import is_image_file
+from airflow_provider_monitor.extract.names import HEADINGS
 from airflow_provider_monitor.extract.text import line_of
 
 _MOSTLY = 0.8
 _LONGEST_LABEL = 25  # characters: "Read also:", "More on this:"
 _SHORTEST_HEADLINE = 25
-_LONGEST_APPEAL = 300
 _COMMON_LABELS = frozenset({"www", "m", "en", "news", "co", "com", "org", "net", "gov", "ac"})
-_APPEAL = re.compile(
-    r"newsletter|subscribe|sign up|follow us|whatsapp|telegram|google news|abonn|suscr[ií]b", re.IGNORECASE
-)
 
 
 def is_pointer(element: Element, html: Html) -> bool:
@@ -38,15 +33,16 @@ def is_teaser(box: Element, html: Html) -> bool:
     return any(_is_headline(link, box) for link in _inward_links(box, html))
 
 
-def is_appeal(element: Element) -> bool:
-    """A call to sign up or follow. Among paragraphs it stands out by its type."""
-    if next(element.iter("a", "button"), None) is None:
-        return False
-    text = line_of(element)
-    if len(text) > _LONGEST_APPEAL or not _APPEAL.search(text):
-        return False
-    set_apart = set(element.iter("em", "i", "strong", "b", "a"))
-    return element.tag != "p" or not line_of(element, set_apart).strip(" .")
+def is_signpost(box: Element, text: str) -> bool:
+    """It only leads to places on this page: a table of contents, a way past a video."""
+    jumps = [link for link in box.iter("a") if link.get("href", "").startswith("#")]
+    return bool(jumps) and sum(len(line_of(link)) for link in jumps) > _MOSTLY * len(text)
+
+
+def is_link_box(box: Element, text: str, html: Html) -> bool:
+    """Several of the site's pages, with a heading or a date to each."""
+    links = _inward_links(box, html)
+    return len(links) > 1 and 2 * sum(len(line_of(link)) for link in links) > len(text)
 
 
 def _is_headline(link: Element, box: Element) -> bool:
@@ -54,7 +50,7 @@ def _is_headline(link: Element, box: Element) -> bool:
         return True
     heading = next(link.iterancestors(*HEADINGS), None)
     if heading is not None:
-        return line_of(heading) == line_of(link)
+        return line_of(heading, {link}) in ("", line_of(link))  # screen readers may get it twice
     is_own_figure = next(link.iterancestors("figure"), None) is not None
     return has_picture(link) and not is_own_figure and len(line_of(link)) >= _SHORTEST_HEADLINE
 

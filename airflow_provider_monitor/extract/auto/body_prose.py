@@ -1,93 +1,92 @@
-"""Where an article's words stand in the page's own tree."""
+"""Chooses the runs of prose that are the article."""
 
-from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable
 
-from lxml import etree
-
-from airflow_provider_monitor.extract.auto.body_signals import is_furniture, is_hidden
+from airflow_provider_monitor.extract.auto.body_core import frame_of, holder_of, with_holders
+from airflow_provider_monitor.extract.auto.body_runs import Doubt, Run, runs_in, squeezed
+from airflow_provider_monitor.extract.auto.body_sequel import LONGEST_NOTICE, with_sequels
+from airflow_provider_monitor.extract.auto.body_weights import is_in_cards, weights_of
+from airflow_provider_monitor.extract.auto.body_witness import main_text
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.metadata.claims import Claims
-from airflow_provider_monitor.extract.text import BLOCK_TAGS, clean, line_of
 
-Blocks = Mapping[Element, int]
-"""Blocks of an article's text, with the number of its characters that each holds."""
-
-# Short pieces, such as a name or "Read more", and the texts of links stand all over a page.
-_PIECES = etree.XPath(
-    """//text()[string-length(normalize-space()) >= 16]
-       [not(parent::script or parent::style or parent::title or ancestor::a[@href] or ancestor::h1)]"""
-)
-_LONG_PARAGRAPHS = etree.XPath("//p[string-length(normalize-space()) >= 100][not(ancestor::a)]")
-_HOLDERS = BLOCK_TAGS | {"td"}
-_SHORTEST_RUN = 3  # paragraphs
+_SURELY_AN_ARTICLE = 400  # bytes
+_RIVAL_SHARE = 0.4  # of the best run's weight
+_LONGEST_INTRODUCTION = 2000  # bytes; cards after more than this are comments, and not the items of a list
+_HARMLESS_REST = 0.25  # of the article's size; captions, a biography and a teaser or two
 
 
-def find_blocks(claims: Claims, headline: Element | None) -> Blocks:
-    """Trafilatura decides, unless it passed over a run of paragraphs far longer than all that it found."""
-    root = claims.html.root
-    blocks = blocks_with("".join((_main_text(root), *claims.texts("articleBody"))), root)
-    run = _longest_run(root, headline)
-    if sum(run.values()) > 2 * sum(blocks.values()):
-        return {**blocks, **run}
-    return blocks or dict.fromkeys(_whole_of_a_tiny_page(root), 1)
+def find_paragraphs(claims: Claims, headline: Element | None) -> list[Element]:
+    """The best run and its sequels. Empty if the page has no prose under its headline."""
+    runs = runs_in(claims.html.root, headline)
+    if not runs:
+        return []
+    weight = dict(zip(runs, weights_of(runs), strict=True))
+    best = max(runs, key=weight.__getitem__)
+    article = with_sequels(best, runs)
+    if _size(article) < LONGEST_NOTICE:
+        article += _rivals(article, weight, headline)
+    rest = _passed_over(article, runs, headline)
+    article += _in_the_headlines_article(rest, headline) or _vouched_for(rest, claims)
+    if _size(article) < _SURELY_AN_ARTICLE and not any(map(_is_plausible, article)):
+        return []
+    return [block for run in article for block in run.blocks]
 
 
-def blocks_with(text: str, root: Element) -> Blocks:
-    """The blocks that `text` was taken from."""
-    wanted = _squeezed(text)
-    blocks: Counter[Element] = Counter()
-    for piece in _PIECES(root):
-        if (squeezed := _squeezed(piece)) and squeezed in wanted:
-            blocks[_block_around(piece)] += len(squeezed)
-    return blocks
+def paragraphs_with(text: str, root: Element) -> list[Element]:
+    """The longest run that `text` was taken from."""
+    wanted = squeezed(text)
+    runs = [run for run in runs_in(root, None) if any(squeezed(piece) in wanted for piece in run.pieces)]
+    return list(max(runs, key=lambda run: run.size).blocks) if runs else []
 
 
-def summed_up(blocks: Blocks) -> Counter[Element]:
-    """How much of the text each element holds, with all that is inside it."""
-    prose = Counter(blocks)
-    for block, size in blocks.items():
-        for ancestor in block.iterancestors():
-            prose[ancestor] += size
-    return prose
+def _rivals(article: list[Run], weight: dict[Run, float], headline: Element | None) -> list[Run]:
+    """A brief is no longer than its standfirst or a notice. To choose between them could lose it."""
+    best = article[0]
+    rivals = (run for run in weight if run not in article and run.doubt <= best.doubt)
+    return _near(best, (run for run in rivals if weight[run] > _RIVAL_SHARE * weight[best]), headline)
 
 
-def _main_text(root: Element) -> str:
-    """Trafilatura is good at telling where the article is, but drops parts of it and glues words."""
-    from trafilatura import bare_extraction
-
-    found: Any = bare_extraction(root, fast=True, include_comments=False)  # it works on a copy
-    return "".join(found.body.itertext()) if found else ""
+def _is_plausible(run: Run) -> bool:
+    return run.size > 0 and not run.is_above_headline
 
 
-def _longest_run(root: Element, headline: Element | None) -> Blocks:
-    runs: dict[Element, dict[Element, int]] = {}
-    for paragraph in _LONG_PARAGRAPHS(root):
-        runs.setdefault(paragraph.getparent(), {})[paragraph] = len(paragraph.text_content().strip())
-    own = (run for box, run in runs.items() if len(run) >= _SHORTEST_RUN and _goes_with(box, headline))
-    return max(own, key=lambda run: sum(run.values()), default={})
+def _passed_over(article: list[Run], runs: list[Run], headline: Element | None) -> list[Run]:
+    """Prose that is longer than all that was chosen, or stands beside it and would be much of it."""
+    size = _size(article)
+    least = min(size, max(LONGEST_NOTICE, _HARMLESS_REST * size))
+    long = [run for run in runs if run.size > least and run not in article and _may_be_the_story(run, size)]
+    near = _near(article[0], (run for run in long if run.doubt is not Doubt.GRAVE), headline)
+    return [run for run in long if run.size > size or run in near]
 
 
-def _goes_with(box: Element, headline: Element | None) -> bool:
-    """Comments, cookie notices and the next article of an endless page have long paragraphs too."""
-    shared = set() if headline is None else set(headline.iterancestors())
-    apart = [e for e in (box, *box.iterancestors()) if e not in shared and e.tag not in ("body", "html")]
-    if any(is_furniture(holder) or is_hidden(holder) for holder in apart):
-        return False
-    frame = next((holder.tag for holder in apart if holder.tag in ("aside", "article")), None)
-    return frame is None or (frame == "article" and all(holder.tag != "article" for holder in shared))
+def _may_be_the_story(run: Run, chosen: int) -> bool:
+    """A name may mislead. Cards may be the entries of a live report, or the items of a list."""
+    if is_in_cards(run):
+        return run.doubt is not Doubt.GRAVE and chosen <= _LONGEST_INTRODUCTION
+    return run.doubt is not Doubt.GRAVE or (run.story <= 0 and run.size > LONGEST_NOTICE)
 
 
-def _whole_of_a_tiny_page(root: Element) -> list[Element]:
-    frames = (frame for tag in ("article", "main", "body") for frame in root.iter(tag))
-    return next(([frame] for frame in frames if line_of(frame)), [])
+def _in_the_headlines_article(runs: list[Run], headline: Element | None) -> list[Run]:
+    """The page's own markup vouches for those."""
+    frame = None if headline is None else next(headline.iterancestors("article"), None)
+    plain = (run for run in runs if run.doubt is Doubt.NONE and _is_plausible(run))
+    return [run for run in plain if frame in with_holders([run.first])]
 
 
-def _block_around(piece: Any) -> Element:
-    holder: Element = piece.getparent().getparent() if piece.is_tail else piece.getparent()
-    return holder if holder.tag in _HOLDERS else next(holder.iterancestors(*_HOLDERS), holder)
+def _vouched_for(runs: list[Run], claims: Claims) -> list[Run]:
+    """Those that another reading of the page has too. It is slow, and few pages need it."""
+    if not runs:
+        return []
+    text = squeezed("".join((main_text(claims.html.root), *claims.texts("articleBody"))))
+    return [run for run in runs if run.is_mostly_in(text)]
 
 
-def _squeezed(text: str) -> str:
-    return clean(text).replace(" ", "")
+def _near(article: Run, runs: Iterable[Run], headline: Element | None) -> list[Run]:
+    """Those below the headline, in the element that holds it and the article."""
+    frame = frame_of(holder_of(article.blocks), headline)
+    return [run for run in runs if not run.is_above_headline and frame in with_holders([run.first])]
+
+
+def _size(runs: Iterable[Run]) -> int:
+    return sum(run.size for run in runs)

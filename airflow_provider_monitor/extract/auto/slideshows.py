@@ -8,7 +8,7 @@ from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.same_slide import distinct, wording
 from airflow_provider_monitor.model.story import Slide, Story
 
-__all__ = ["JsonSlideshow", "MarkupSlideshow", "find_slides", "find_slideshows", "with_slideshows"]
+__all__ = ["JsonSlideshow", "MarkupSlideshow", "find_slideshows", "with_slideshows"]
 
 Slideshow = MarkupSlideshow | JsonSlideshow
 
@@ -20,10 +20,6 @@ def find_slideshows(html: Html) -> list[Slideshow]:
         if _wordings([show]) - _wordings(shows):
             shows.append(show)
     return shows
-
-
-def find_slides(html: Html) -> list[Slide]:
-    return _slides(find_slideshows(html))
 
 
 def with_slideshows(story: Story, html: Html) -> Story:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,12 +15,12 @@ from airflow_provider_monitor.extract.auto.slideshows_signals import (
     have_telling_captions,
     is_outside_the_story,
 )
-from airflow_provider_monitor.extract.captions import words_in
 from airflow_provider_monitor.extract.embedded_json import json_in_text
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.json_slides import stated_caption
 from airflow_provider_monitor.extract.locate import Match
+from airflow_provider_monitor.extract.names import words_in
 from airflow_provider_monitor.extract.slides import read_slide
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.story import Slide
@@ -27,8 +28,9 @@ from airflow_provider_monitor.model.story import Slide
 _FEWEST_UNNAMED = 3  # captions that the page does not print
 _MAX_DEPTH = 40
 
-_HINT = re.compile(r'aption\w*\\?"|allery\w*\\?"|lides\w*\\?"')  # of `caption`, `imageGallery` and so on
-_TYPE_KEYS = ("@type", "type", "_type", "__typename", "kind", "subtype", "component", "blockName")
+# Of `caption`, `imageGallery` and so on. Three searches for a word are far quicker than one for any of them.
+_HINTS = [re.compile(rf'{word}\w*\\?"') for word in ("aption", "allery", "lides")]
+_TYPE_KEYS = frozenset({"@type", "type", "_type", "__typename", "kind", "subtype", "component", "blockName"})
 _HEADLINE_KEYS = frozenset({"headline", "headlines", "title", "hed"})
 _LINK_KEYS = (
     "canonical_url",
@@ -65,7 +67,7 @@ def json_slideshows(html: Html) -> Iterator[JsonSlideshow]:
 
 def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str], str]]:
     """Each JSON value, with the keys of a filter that reach it, and the name that it goes by."""
-    if any(_HINT.search(script.text or "") for script in html.root.iter("script")):
+    if any(_has_hint(script.text or "") for script in html.root.iter("script")):
         yield from ((value, {}, "") for value in html.json)
     for text in html.root.xpath("""//body//@*[contains(., '":')]"""):
         holder, name = text.getparent(), text.attrname
@@ -78,7 +80,11 @@ def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str], str]]:
 
 
 def _may_hold_slides(name: str, text: str) -> bool:
-    return bool(GALLERY_NAME.search(name) or _HINT.search(text))
+    return bool(GALLERY_NAME.search(name)) or _has_hint(text)
+
+
+def _has_hint(text: str) -> bool:
+    return any(hint.search(text) for hint in _HINTS)
 
 
 def _lists(value: Any, path: _Path, is_named: bool, html: Html) -> Iterator[tuple[_Path, list[Any], bool]]:
@@ -100,18 +106,19 @@ def _lists(value: Any, path: _Path, is_named: bool, html: Html) -> Iterator[tupl
                 yield from _lists(inner, (*path, key), is_gallery or _is_gallery_key((key,)), html)
 
 
+@lru_cache(maxsize=4096)
 def _is_gallery_key(keys: _Path) -> bool:
     return any(key and GALLERY_NAME.search(words_in(key)) for key in keys)
 
 
+@lru_cache(maxsize=4096)
 def _names_other_stories(key: str) -> bool:
     return bool(ELSEWHERE_NAME.search(words_in(key)) or _NEIGHBOURS.search(words_in(key)))
 
 
 def _is_typed_gallery(value: dict[str, Any]) -> bool:
-    return any(
-        isinstance(kind := value.get(key), str) and GALLERY_NAME.search(kind.lower()) for key in _TYPE_KEYS
-    )
+    kinds = (value[key] for key in value.keys() & _TYPE_KEYS)
+    return any(isinstance(kind, str) and GALLERY_NAME.search(kind.lower()) for kind in kinds)
 
 
 def _is_embedded_gallery(value: dict[str, Any], path: _Path) -> bool:

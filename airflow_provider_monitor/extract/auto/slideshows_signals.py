@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-from airflow_provider_monitor.extract.captions import caption_elements, names_of
+from airflow_provider_monitor.extract.captions import caption_elements
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.images import is_image_file
+from airflow_provider_monitor.extract.names import HEADINGS, names_of
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.story import Slide
 
@@ -25,7 +26,6 @@ ELSEWHERE_NAME = re.compile(
 """Boxes of other stories, and of what is no story at all."""
 
 _SHORTEST_TELLING_CAPTION = 24  # characters; shorter labels name a logo or a product
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PICTURE_PAGE = re.compile(r"attachment|/(?:file|datei):", re.IGNORECASE)
 _SHARE_LINK = re.compile(r"share|/intent/|/pin/create", re.IGNORECASE)
 
@@ -75,8 +75,7 @@ def _leads_away(link: Element, html: Html) -> bool:
 
 def _is_headline(link: Element) -> bool:
     return (
-        next(link.iterancestors(*_HEADINGS), None) is not None
-        or next(link.iter(*_HEADINGS), None) is not None
+        next(link.iterancestors(*HEADINGS), None) is not None or next(link.iter(*HEADINGS), None) is not None
     )
 
 

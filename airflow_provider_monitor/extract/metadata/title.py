@@ -8,6 +8,7 @@ from airflow_provider_monitor.extract.metadata.claims import Claims
 from airflow_provider_monitor.extract.text import clean, line_of
 
 _SEPARATOR = re.compile(r"(\s+(?:[-–—·•»›/]|::)\s+|\s*[|｜ㅣ]\s*)")
+_SAME_WORDS = 0.9  # only the punctuation differs
 _SAME_HEADLINE = 0.8
 _SAME_STORY = 0.35  # editors reword a headline for search engines, but keep its names
 
@@ -31,6 +32,16 @@ def title_of(claims: Claims, headline: Element | None) -> str | None:
     # A heading may also hold a kicker, a badge or a clock, each in an element of its own.
     parts = (line_of(part) for part in headline.iter("*"))
     return next((part for part in parts if part in stated), None) or line_of(headline)
+
+
+def rival_title(claims: Claims, shown: str) -> str | None:
+    """Another headline of the same story, if both the browser's tab and shared links show it."""
+    shared = _without_site(next(claims.meta("og:title"), ""), claims)
+    tab = _without_site(clean(claims.html.root.findtext("head/title") or ""), claims)
+    if not shared or not tab.startswith(shared) or shown in shared or shared in shown:
+        return None
+    is_reworded = _SAME_STORY < _likeness(_trigrams(shared), _trigrams(shown)) < _SAME_WORDS
+    return shared if is_reworded else None
 
 
 def _stated_titles(claims: Claims) -> list[str]:
@@ -78,10 +89,14 @@ def _most_alike(headings: Iterable[Element], titles: list[str], least: float) ->
         if text in titles:
             return heading
         shown = _trigrams(text)
-        likeness = max((2 * len(shown & title) / (len(shown) + len(title)) for title in stated), default=0)
+        likeness = max((_likeness(shown, title) for title in stated), default=0)
         if likeness > best:
             best, found = likeness, heading
     return found
+
+
+def _likeness(one: set[str], other: set[str]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other))
 
 
 def _trigrams(text: str) -> set[str]:
