@@ -1,9 +1,11 @@
 """Makes one DAG for each section file."""
 
+import gc
 import os
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -43,6 +45,19 @@ _OPERATORS = (
 )
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """All that we build stays alive, and searching it for garbage takes a fifth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def build_dags(
     folder: Path | str, *, default_args: Mapping[str, Any] | None = None, shard: tuple[int, int] = (0, 1)
 ) -> dict[str, DAG]:

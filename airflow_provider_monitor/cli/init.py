@@ -43,7 +43,7 @@ def init(
     for path, text in files.items():
         show(f"{'wrote' if _create(path, text) else 'kept '} {path}")
     say(
-        f"Each file in {configs / '<site>'} becomes a DAG. Airflow looks for new DAG files every five minutes."
+        f"Each file in {configs / '<site>'} becomes a DAG. Airflow may take five minutes to notice."
     )
 
 

@@ -144,7 +144,7 @@ class Database:
 
 
 def _turn_at(lock: str) -> Select[Any]:
-    """A machine that dies with the lock tells nobody, so the server ends a transaction that has gone silent."""
+    """A machine that dies with the lock tells nobody, so the server ends a silent transaction."""
     patience = func.set_config("idle_in_transaction_session_timeout", f"{_BUSY_SECONDS}s", True)
     return select(patience, func.pg_advisory_xact_lock(_LOCK_SPACE | zlib.crc32(lock.encode())))
 
