@@ -21,13 +21,13 @@ def derive_across(wanted: Sequence[Element], avoid: Iterable[Element], *, limit:
     return derive_selectors(copies, (copy_of[element] for element in avoided), limit=limit, strict=True)
 
 
-def own_names(elements: Sequence[Element]) -> list[str]:
+def own_names(elements: Sequence[Element], *, by_looks: bool = True) -> list[str]:
     """The selectors that name one of a page's elements without its ancestors, the most durable first."""
     if not elements:
         return []
     namer = Steps(root_of(elements[0]), ())
     steps = sorted((step for element in elements for step in namer.of(element)), key=lambda step: step.cost)
-    return list(dict.fromkeys(step.css for step in steps))
+    return list(dict.fromkeys(step.css for step in steps if by_looks or not step.is_about_looks))
 
 
 def outside(elements: Iterable[Element], root: Element) -> list[Element]:

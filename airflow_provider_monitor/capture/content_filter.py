@@ -6,15 +6,20 @@ from functools import cache
 from airflow_provider_monitor.capture.across_pages import outside, own_names
 from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.config.filters import ContentFilter, Locator
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.article import read_story
 from airflow_provider_monitor.extract.auto.body import find_body
 from airflow_provider_monitor.extract.auto.body_captions import holds_caption, is_caption
 from airflow_provider_monitor.extract.captions import outermost
+from airflow_provider_monitor.extract.content import filtered_lines
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.text import line_of, lines_of
 
 _MOST_CONTAINERS = 4
 _MOST_DISCARDS = 12
+_LEAST_KEPT = 0.93  # of the words; the rest are labels and captions with no durable place
+_LEAST_CLEAN = 0.75
 _PRICE_OF_CLUTTER = 0.5  # a lost word is worse than a stray one
 _PRICE_OF_LOSS = 20
 _LONGEST_CHANGING_BOX = 300  # characters; a longer box that changes is a story being updated
@@ -26,12 +31,16 @@ class _Sample:
 
     def __init__(self, html: Html, clutter: Collection[str], changing: Sequence[str]) -> None:
         body = find_body(html)
-        self.root, self.containers = html.root, body.containers
+        self.html, self.root, self.containers = html, html.root, body.containers
         self.matches = cache(lambda css: select(css, self.root))
         inner = (child for container in self.containers for child in container.iterchildren("*"))
         known = outermost(inner, lambda part: _says_only(part, clutter)) if clutter else ()
         self.skipped = {*body.skipped, *known, *(part for css in changing for part in self.matches(css))}
         self.lines = self.text(self.containers, self.skipped)
+        # A body that only the page's JSON states is out of any selector's reach.
+        self.lines |= set(read_story([html], SectionConfig(url=(html.url,))).text.split("\n")).difference(
+            body.lines()
+        )
 
     def text(self, containers: Iterable[Element], skipped: Collection[Element]) -> set[str]:
         free = (box for box in containers if not any(holder in skipped for holder in box.iterancestors()))
@@ -46,12 +55,11 @@ class _Sample:
 
     def merit_of_leaving(self, selectors: Sequence[str], containers: Sequence[str]) -> float:
         left = self.text(self.matching(containers), set(self.matching(selectors)))
-        words = set(" ".join(left).split())  # a line that keeps some clutter has still not been lost
+        words = _words(left)  # a line that keeps some clutter has still not been lost
         lost = [line for line in self.lines - left if not words.issuperset(line.split())]
         return -_size(left - self.lines) - _PRICE_OF_LOSS * _size(lost)
 
     def names_of_clutter(self, containers: Sequence[str]) -> list[str]:
-        """A bare `div` or `figure` is no name: it would also discard a gallery that no sample had."""
         inside = (part for box in self.matching(containers) for part in box.iterdescendants("*"))
         clutter = [part for part in inside if part in self.skipped and line_of(part)]
         return _telling_names([part for part in clutter if not (is_caption(part) or holds_caption(part))])
@@ -60,7 +68,10 @@ class _Sample:
 def draft_content_filter(
     pages: Sequence[Html], *, clutter: Collection[str] = (), changing: Sequence[str] = ()
 ) -> ContentFilter | None:
-    """`clutter` are lines that are known to be no part of an article. `changing` is always discarded."""
+    """None if automatic extraction does better.
+
+    `clutter` are lines that are known to be no part of an article. `changing` is always discarded.
+    """
     samples = [sample for html in pages if (sample := _Sample(html, clutter, changing)).lines]
     proposed = (derive_selectors(s.containers, outside(s.containers, s.root), strict=True) for s in samples)
     containers = _elected(
@@ -75,8 +86,20 @@ def draft_content_filter(
         lambda chosen: sum(sample.merit_of_leaving([*changing, *chosen], containers) for sample in samples),
         _MOST_DISCARDS,
     )
-    return ContentFilter(
-        css=", ".join(containers), discard=tuple(Locator(css=css) for css in [*discard, *changing])
+    locators = tuple(Locator(css=css) for css in [*discard, *changing])
+    rule = ContentFilter(css=", ".join(containers), discard=locators)
+    return rule if _does_as_well(rule, samples) else None
+
+
+def _does_as_well(rule: ContentFilter, samples: Sequence[_Sample]) -> bool:
+    """A page that a filter misses is read automatically, but one that it reads in part loses text."""
+    texts = [(_words(filtered_lines(sample.html, [rule])), _words(sample.lines)) for sample in samples]
+    matched = [(taken, wanted) for taken, wanted in texts if taken]
+    right = sum(len(taken & wanted) for taken, wanted in matched)
+    return (
+        2 * len(matched) > len(samples)
+        and right >= _LEAST_KEPT * sum(len(wanted) for _, wanted in matched)
+        and right >= _LEAST_CLEAN * sum(len(taken) for taken, _ in matched)
     )
 
 
@@ -116,12 +139,18 @@ def _elected(candidates: list[str], merit: Callable[[list[str]], float], limit: 
 
 
 def _telling_names(elements: Sequence[Element]) -> list[str]:
-    return [css for css in own_names(elements) if not css.isalnum() or css in _NEVER_THE_STORY]
+    """`div`, `figure` or `.grid` would also discard a gallery or a table that no sample had."""
+    names = own_names(elements, by_looks=False)
+    return [css for css in names if not css.isalnum() or css in _NEVER_THE_STORY]
 
 
 def _says_only(element: Element, lines: Collection[str]) -> bool:
     own = lines_of(element)
     return bool(own) and all(line in lines for line in own)
+
+
+def _words(lines: Iterable[str]) -> set[str]:
+    return set(" ".join(lines).split())
 
 
 def _size(lines: Iterable[str]) -> int:

@@ -16,6 +16,10 @@ class Step(NamedTuple):
     cost: float
     """Low for what says most about the element's role, and so changes least."""
 
+    @property
+    def is_about_looks(self) -> bool:
+        return self.cost >= _LAYOUT
+
 
 _MEANINGFUL, _SEMANTIC, _NAMED, _PLAIN, _LAYOUT, _ADDRESS = 1.0, 1.5, 2.0, 2.5, 5.0, 12.0
 

@@ -47,7 +47,7 @@ def draft_gallery_filters(pages: Sequence[Html], known: Sequence[GalleryFilter] 
     for html in pages:
         for show in _shows(html):
             if _wordings(show.slides) - _wordings(find_slides([html], [*known, *drafted])):
-                drafted += _filters_for(show, html)
+                drafted += [rule for rule in _filters_for(show, html) if takes_only_slides(rule, pages)]
     return drafted
 
 

@@ -43,8 +43,8 @@ def _ways_on(controls: list[Element], html: Html) -> Iterator[tuple[Locator, str
             if re.fullmatch(r'[^"\d]{1,30}', text := line_of(link)):
                 yield Locator(xpath=f'//a[normalize-space()="{text}"]'), url
     for link in controls:
-        if (css := _after_the_current_page(link, html)) and (url := _target(link, html)):
-            yield Locator(css=css), url
+        if (following := _after_the_current_page(link, html)) and (url := _target(link, html)):
+            yield Locator(css=following), url
 
 
 def _after_the_current_page(link: Element, html: Html) -> str | None:

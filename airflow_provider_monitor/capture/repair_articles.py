@@ -59,7 +59,7 @@ class ArticleRepair:
         )
         if not (rule := draft_content_filter(missed[:_MOST_SAMPLES], clutter=self._discarded_before())):
             self._mending.fail(
-                "No content filter can be proposed: nothing durable marks those articles' text."
+                "No durable selector gives their text. Remove `content` to read them automatically."
             )
             return
         rule = self._heir(rule)

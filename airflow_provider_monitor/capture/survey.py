@@ -100,13 +100,20 @@ class _Survey:
         changing += await self._changing(pages[:_READ_TWICE])
         draft.content = draft_content_filter(pages, changing=changing)
         draft.galleries = [*draft_gallery_filters(pages), *sliders]
-        if any(lost_captions(html, draft.galleries) for html in pages):
+        general = [UNSEEN_FORMATS] if takes_only_slides(UNSEEN_FORMATS, pages) else []
+        if not draft.content:
+            draft.notes.append(
+                "No durable selector gives the articles' text, so they are read automatically."
+            )
+        elif any(lost_captions(html, draft.galleries + general) for html in pages):
             draft.notes.append(
                 "No durable selector marks a sampled gallery, so articles are read automatically."
             )
             draft.content = None
-        elif draft.content and takes_only_slides(UNSEEN_FORMATS, pages):
-            draft.galleries.append(UNSEEN_FORMATS)
+        elif general:
+            draft.galleries += general
+        else:
+            draft.notes.append("A gallery of a format that no sample had will not become a document.")
 
     async def _with_scripted_galleries(self, pages: list[Html]) -> list[Html]:
         """An empty box that is named like a gallery may be filled by a script."""

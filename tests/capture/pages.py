@@ -33,9 +33,9 @@ def cards(numbers, name="card"):
 def paragraphs(number):
     subject = _SUBJECTS[number % len(_SUBJECTS)]
     return [
-        f"Plan {number} for the {subject} was debated for two hours on Monday, and passed by a narrow margin.",
-        f"Work on the {subject} is to begin in spring, provided that the county pays its share of plan {number}.",
-        f"Traders near the {subject} said that plan {number} had come late, but that they would welcome it anyway.",
+        f"Plan {number} for the {subject} was debated on Monday, and passed by a narrow margin.",
+        f"Work on the {subject} is to begin in spring, if the county pays its share of plan {number}.",
+        f"Traders near the {subject} said that plan {number} had come late, but that they welcomed it.",
     ]
 
 

@@ -176,3 +176,22 @@ def test_a_time_zone_is_never_guessed_silently(url, body, name, remark):
     zone = zone_of([page(body, url)], "en")
     assert zone.name == name
     assert remark in zone.remark
+
+
+def test_no_content_filter_is_drafted_for_a_body_that_only_json_states():
+    def stub(number):
+        stated = json.dumps({"@type": "NewsArticle", "articleBody": "\n".join(paragraphs(number) * 2)})
+        teaser = '<div class="story-text"><p>The harbour desk is following this story today.</p></div>'
+        return page(
+            f"<h1>Plan {number}</h1>{teaser}", head=f'<script type="application/ld+json">{stated}</script>'
+        )
+
+    assert draft_content_filter([stub(1), stub(2)]) is None
+
+
+def test_a_gallery_that_a_script_builds_is_found_in_the_browser(site):
+    script = f"<script>document.querySelector('.gallery-mount').innerHTML = `{slider(1)}`</script>"
+    url = publish(site, between=lambda number: f'<div class="gallery-mount"></div>{script}' * (number == 1))
+    drafted = capture(url, fetch=QUICK)
+    assert drafted.config.fetch.strategy == "auto"
+    assert sorted(sample.slides for sample in drafted.report.samples) == [0, 0, 0, 3]

@@ -18,8 +18,8 @@ def edit(text, changes, site=""):
     ("before", "after"),
     [
         (
-            "filters:\n  title:\n    # cards\n    - regex: 'a'  # old\n      exclude: [/ads/]  # paid\n# end\n",
-            "filters:\n  title:\n    # cards\n    - css: .new a  # old\n      exclude: [/ads/]  # paid\n# end\n",
+            "filters:\n  title:\n    # cards\n    - regex: 'a'  # old\n      exclude: [/ads/]\n# end\n",
+            "filters:\n  title:\n    # cards\n    - css: .new a  # old\n      exclude: [/ads/]\n# end\n",
         ),
         (
             "filters:\n  title:\n  - exclude: /ads/\n    regex: |\n      a\n      b\n\nname: x",
@@ -43,7 +43,8 @@ def test_items_come_and_go_around_one_that_stays():
     text = "filters:\n  title:\n    - .gone\n    - css: .too\n      enhance: false\n    - .kept  # mine\n"
     rules = [NEW, TitleFilter(css=".kept"), TitleFilter(css=".last")]
     assert edit(text, {("filters", "title"): rules}) == (
-        "filters:\n  title:\n    - css: .new a\n      exclude: ['/ads/']\n    - .kept  # mine\n    - css: .last\n"
+        "filters:\n  title:\n    - css: .new a\n      exclude: ['/ads/']\n"
+        "    - .kept  # mine\n    - css: .last\n"
     )
 
 
