@@ -156,7 +156,8 @@ class Links(Queries):
         return [_link(row) for row in self.db.execute(_SELECT.where(*conditions))]
 
     def _ids(self, section: str, *conditions: ColumnElement[bool]) -> list[int]:
-        return list(self.db.scalars(select(links.c.id).where(links.c.section == section, *conditions)))
+        query = select(links.c.id).where(links.c.section == section, *conditions)
+        return sorted(self.db.scalars(query))  # PostgreSQL moves a row each time that it changes
 
     def _update(self, changed: Sequence[Link], columns: Sequence[str], **fixed: Any) -> None:
         if changed:
