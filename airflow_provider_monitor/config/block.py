@@ -24,8 +24,12 @@ class Block(BaseModel):
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         described = handler(schema)
+        definition = handler.resolve_ref_schema(described)
         if cls.shorthand:
-            handler.resolve_ref_schema(described)["type"] = ["object", "string"]
+            definition["type"] = ["object", "string"]
+        for key in definition["properties"].values():
+            if "PT" in str(key.get("default")):  # pydantic writes a length of time as no config may
+                del key["default"]
         return described
 
     def fingerprint(self) -> str:

@@ -8,9 +8,8 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, PlainSerializer, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, WithJsonSchema
 
-from airflow_provider_monitor.model.spoken import spoken
 from airflow_provider_monitor.model.urls import web_address
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -177,13 +176,10 @@ def _listed(value: object) -> object:
 _Item = TypeVar("_Item")
 Many = Annotated[tuple[_Item, ...], BeforeValidator(_listed), _OrAlone()]
 
-_AS_WRITTEN = PlainSerializer(
-    lambda value: spoken(value.total_seconds()) if isinstance(value, timedelta) else value, when_used="json"
-)
 _TEXT = WithJsonSchema({"type": "string"})
-Duration = Annotated[timedelta, BeforeValidator(_duration), _AS_WRITTEN, _TEXT]
+Duration = Annotated[timedelta, BeforeValidator(_duration), _TEXT]
 Seconds = Annotated[float, BeforeValidator(_seconds), WithJsonSchema({"type": ["number", "string"]})]
-Schedule = Annotated[timedelta | str, BeforeValidator(_schedule), _AS_WRITTEN, _TEXT]
+Schedule = Annotated[timedelta | str, BeforeValidator(_schedule), _TEXT]
 Zone = Annotated[str, AfterValidator(_zone)]
 Language = Annotated[str, AfterValidator(_language)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
