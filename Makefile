@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8080
 BIN := .venv/bin
 
-.PHONY: docs soak install run test test-services test-postgres test-package cluster lint
+.PHONY: docs soak install run test test-services test-postgres test-package cluster bench lint
 
 run: install
 	@exec $(BIN)/monitor demo --dags dags --port $(PORT)
@@ -21,6 +21,9 @@ test-package: install
 
 cluster: install
 	$(BIN)/pytest -m deployment --postgres --quiet --capture=no tests/deployment/test_cluster.py
+
+bench: install
+	$(BIN)/python -m benchmarks $(or $(CORPUS),$(error name the saved pages, as in `make bench CORPUS=folder`)) $(OPTIONS)
 
 lint: install
 	$(BIN)/ruff check .

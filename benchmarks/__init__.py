@@ -1,0 +1,1 @@
+"""Measurements of this product, alone and beside its peers. Start with `python -m benchmarks --help`."""
