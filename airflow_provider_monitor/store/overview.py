@@ -76,7 +76,9 @@ def fates_over_time(
 
 
 def first_found(db: Connection, section: str) -> datetime | None:
-    return db.scalar(select(func.min(links.c.first_seen)).where(links.c.section == section))
+    query = select(func.min(links.c.first_seen)).where(links.c.section == section)
+    first: datetime | None = db.scalar(query)
+    return first
 
 
 def open_counts(db: Connection, ids: Collection[str]) -> dict[str, Counter[str]]:

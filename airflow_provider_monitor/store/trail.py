@@ -8,6 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding
+from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.store.schema import events, links, runs
 
 
@@ -47,7 +48,11 @@ def latest_runs(db: Connection, section: str, limit: int) -> list[RunRecord]:
 
 def endings(db: Connection, run: int, section: str, limit: int) -> dict[str, list[Ending]]:
     """By stage, at most `limit` for each. A run may also wake links of other sections: those are left out."""
-    last = select(func.max(events.c.id)).where(events.c.run == run).group_by(events.c.link)
+    telling = (
+        events.c.run == run,
+        events.c.stage != Stage.GROUPS,
+    )  # a link's group is no reason for its fate
+    last = select(func.max(events.c.id)).where(*telling).group_by(events.c.link)
     place = func.row_number().over(partition_by=events.c.stage, order_by=events.c.id).label("place")
     among = func.count().over(partition_by=events.c.stage).label("among")
     ended = (

@@ -62,7 +62,7 @@ class Visitor:
             ParseImportError.stacktrace.contains(f"{ConfigError.__module__}.{ConfigError.__name__}: ")
         )
         with create_session() as session:
-            errors = session.execute(query).all()
+            errors = [(bundle or "", text or "") for bundle, text in session.execute(query)]
             teams = DagBundleModel.get_team_names({bundle for bundle, _ in errors}, session=session)
         # Airflow's rule for a file with no DAG. It is the stricter one, so it will do for any file.
         view = AccessView.IMPORT_ERRORS_ALL

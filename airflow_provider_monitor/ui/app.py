@@ -1,5 +1,6 @@
 """The web app. The login and the origin are checked here, so no route can forget them."""
 
+import gc
 from pathlib import Path
 
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
@@ -22,6 +23,10 @@ app = FastAPI(
 app.middleware("http")(with_strict_headers)
 for page in (fleet, section, run, documents, document, why, workbench):
     app.include_router(page.router)
+
+# A page about thousands of sections sets off a full garbage collection every few requests. That would walk
+# all that Airflow has imported, which takes longer than the page does.
+gc.freeze()
 
 
 @app.get("/static/{name}")

@@ -38,7 +38,8 @@ class Chart:
     @property
     def top(self) -> int:
         """A round number, whose half is round too."""
-        return next(top for power in count() for n in (2, 4, 6, 10) if (top := n * 10**power) >= self.peak)
+        rounds = (digit * int(10**power) for power in count() for digit in (2, 4, 6, 10))
+        return next(number for number in rounds if number >= self.peak)
 
     @property
     def totals(self) -> dict[str, int]:

@@ -1,9 +1,12 @@
-"""Two texts as the lines of a unified diff."""
+"""What changed between two texts."""
 
-import difflib
+from difflib import unified_diff
 
 
-def diff(before: str, after: str, name: str = "", context: int = 1) -> list[str]:
-    """With the file's `name`, it is a patch."""
-    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), name, name, lineterm="", n=context)
-    return list(lines) if name else [line for line in list(lines)[2:] if not line.startswith("@@")]
+def patch(before: str, after: str, name: str) -> list[str]:
+    return list(unified_diff(before.splitlines(), after.splitlines(), name, name, lineterm=""))
+
+
+def changed_lines(before: str, after: str) -> list[str]:
+    """Each starts with `-` or `+`."""
+    return [f"{line[0]} {line[1:]}" for line in patch(before, after, "")[2:] if line[0] in "-+"]

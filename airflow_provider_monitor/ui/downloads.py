@@ -25,9 +25,11 @@ def _json_lines(bodies: Iterable[str]) -> Iterator[str]:
 def _csv_lines(bodies: Iterable[str]) -> Iterator[str]:
     yield "\ufeff" + _row(_COLUMNS)  # without the mark, Excel does not read UTF-8
     for document in map(json.loads, bodies):
-        plain = {"authors": "; ".join(document["authors"]), "flags": " ".join(document["flags"])}
-        plain["pocket"] = (document["pocket"] or {}).get("key")
-        values = document | plain
+        values = document | {
+            "authors": "; ".join(document["authors"]),
+            "flags": " ".join(document["flags"]),
+            "pocket": document["pocket"] and document["pocket"]["key"],
+        }
         yield _row(_cell(values.get(column)) for column in _COLUMNS)
 
 

@@ -11,10 +11,12 @@ if TYPE_CHECKING:
 PREFIX = "/monitor"
 NAV_ROUTE = "monitor"
 
+# Filled, since Airflow shows the same picture on the light menu and on its dark, chosen button.
 _ICON = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{}" stroke-width="2"'
-    ' stroke-linecap="round" stroke-linejoin="round"><path d="M7 18V4h14v14a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V9h4'
-    'M7 18a2 2 0 0 1-2 2M11 8h6M11 12h6M11 16h3"/></svg>'
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="{}" stroke="{}" stroke-width="1.8"'
+    ' stroke-linecap="round" stroke-linejoin="round">'
+    '<path d="M7 9H2v10a2 2 0 0 0 2 2h16a2 2 0 0 0 2-2V3H7z"/>'
+    '<path fill="none" d="M7 9v9M11 8h7M11 12h7M11 16h4"/></svg>'
 )
 
 
@@ -29,8 +31,8 @@ def _view(destination: str, route: str, path: str, **options: Any) -> dict[str, 
         "destination": destination,
         "url_route": route,
         "href": f"{PREFIX[1:]}/{path}",  # relative, for an Airflow that lives under a path
-        "icon": "data:image/svg+xml," + quote(_ICON.format("#27272a")),
-        "icon_dark_mode": "data:image/svg+xml," + quote(_ICON.format("#fafafa")),
+        "icon": "data:image/svg+xml," + quote(_ICON.format("#fff", "#3b5675")),
+        "icon_dark_mode": "data:image/svg+xml," + quote(_ICON.format("none", "#dfe5ec")),
         **options,
     }
 

@@ -8,7 +8,7 @@ from airflow_provider_monitor.store.documents import Documents
 from airflow_provider_monitor.store.dossier import dossier_of
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.context import Reading
-from airflow_provider_monitor.ui.diffs import diff
+from airflow_provider_monitor.ui.diffs import changed_lines
 from airflow_provider_monitor.ui.rendering import render
 
 router = APIRouter()
@@ -36,7 +36,7 @@ def document(
         version=version,
         versions=dossier.versions,
         document=version.document,
-        changes=diff(*texts) if len(texts) == 2 else [],
+        changes=changed_lines(*texts) if len(texts) == 2 else [],
         gallery=Documents(db).latest(gallery_id(document_id)),
         placements=[link for link in links if link.state != State.DUPLICATE],
         duplicates=[link for link in links if link.state == State.DUPLICATE],

@@ -17,7 +17,7 @@ _LINKS_SHOWN = 100
 _YIELDS = {
     Stage.LISTING: ("Headlines found", {"headlines", "new", "reopened", "stored articles"}),
     Stage.TITLES: ("Links to read", {"new", "reopened"}),
-    Stage.GROUPS: ("Headlines placed", {"in a group", "in no group"}),
+    Stage.GROUPS: ("Content groups", set()),  # it places known headlines too, and drops none
     Stage.FETCH: ("Articles fetched", {"fetched", "shared"}),
     Stage.CONTENT: ("Articles read", {"by filter", "fell back", "automatically"}),
     Stage.GALLERY: ("Checked for slides", {"with a gallery", "without a gallery"}),
@@ -25,6 +25,7 @@ _YIELDS = {
     Stage.EMIT: ("Documents delivered", {"documents"}),
 }
 _REMARKS = {"pages", "stored listings", "tried again", "articles", "galleries", "revisions"}
+_REMARKS |= {"in a group", "in no group"}
 _WORDING = {
     "pages": "listing pages",
     "known": "known from earlier runs",

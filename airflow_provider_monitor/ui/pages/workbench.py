@@ -12,7 +12,7 @@ from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.overview import stored_page, stored_pages
 from airflow_provider_monitor.store.sections import Sections, Standing
 from airflow_provider_monitor.ui.context import ReadableSection, Reading
-from airflow_provider_monitor.ui.diffs import diff
+from airflow_provider_monitor.ui.diffs import patch
 from airflow_provider_monitor.ui.guards import STORED_PAGE_POLICY
 from airflow_provider_monitor.ui.pages.section import by_group
 from airflow_provider_monitor.ui.rendering import render
@@ -66,7 +66,14 @@ def outline(request: Request, config: _Config, page: _Page) -> Response:
 @router.post("/workbench/try")
 def attempt(request: Request, config: _Config, page: _Page, text: Annotated[str, Form()] = "") -> Response:
     trial = _quick.run(jobs.attempt, config._replace(text=text), page)
-    return render(request, "parts/trial", trial=trial, groups=by_group(trial.headlines))
+    return render(
+        request,
+        "parts/trial",
+        trial=trial,
+        groups=by_group(trial.headlines),
+        lines=text.splitlines(),
+        path=config.path,
+    )
 
 
 @router.get("/workbench/selectors")
@@ -86,5 +93,5 @@ def filter_matches(request: Request, section: ReadableSection, db: Reading, conf
 @router.get("/repair")
 def repair(request: Request, config: _Config) -> Response:
     proposal = _slow.run(jobs.repair, config, airflow_settings())
-    changes = diff(config.text, proposal.text, config.path.name, context=3) if proposal.changed else []
+    changes = patch(config.text, proposal.text, config.path.name) if proposal.changed else []
     return render(request, "parts/repair", proposal=proposal, changes=changes)

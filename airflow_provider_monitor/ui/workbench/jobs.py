@@ -44,6 +44,8 @@ class Trial:
 
 
 class Proposal(NamedTuple):
+    """A `Repair` that the API server can read without loading all of `capture`."""
+
     text: str
     evidence: list[str]
     changed: bool

@@ -26,7 +26,7 @@ def suggestions_for(html: Html, position: int) -> list[Suggestion]:
     found: dict[str, list[int]] = {}
     for element in islice((clicked, *clicked.iterancestors()), _LEVELS):
         kind = _kind(element, steps)
-        alike = [other for other in html.root.iter(element.tag) if _kind(other, steps) == kind]
+        alike = [other for other in html.root.iter(str(element.tag)) if _kind(other, steps) == kind]
         for css in derive_selectors(alike, everything, limit=1):
             if element in (matched := select(css, html.root)):
                 found[css] = [html.position(each) or 0 for each in matched]

@@ -44,7 +44,7 @@ class Worker:
 
     def _ask(self, order: object) -> Any:
         if self._process is None or self._process.poll() is not None:
-            command = [sys.executable, "-m", __name__]
+            command = [sys.executable, "-P", "-m", __name__]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._process.stdin
         assert self._process.stdout

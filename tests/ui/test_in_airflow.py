@@ -1,0 +1,340 @@
+"""The pages in a real Airflow, through a real browser."""
+
+import csv
+import io
+import json
+import re
+import shutil
+from contextlib import closing
+from types import SimpleNamespace
+from urllib.parse import quote
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from airflow_provider_monitor.demo import Newspaper, serve
+from airflow_provider_monitor.ui.task_link import RunPageLink
+from tests.newsroom import Newsroom
+from tests.rendering import Site
+from tests.ui.fleet import FORMULA, RUN_ID, SCRIPT, Fleet
+from tests.ui.web_only import ROOT, WebOnlyAirflow
+
+BUSINESS, TOWN = "/monitor/sections/demo/business", "/monitor/sections/gazette/town"
+PAGES = ["/monitor/", "/monitor/documents", "/monitor/why?url=example.org/a", BUSINESS]
+PAGES += [f"{BUSINESS}/run?name=any", f"{BUSINESS}/workbench", "/monitor/documents.csv"]
+
+
+@pytest.fixture(scope="module")
+def fleet(tmp_path_factory):
+    folder, paper = tmp_path_factory.mktemp("ui"), Newspaper(quiet=True)
+    with closing(Newsroom(folder)) as room, serve(paper) as url, Site() as site:
+        fleet = Fleet(room, paper, url, site)
+        settings = {
+            "MONITOR_HOME": str(room.home),
+            "MONITOR_CONFIGS": str(room.configs),
+            "PYTHONPATH": str(ROOT),
+            "AIRFLOW__CORE__AUTH_MANAGER": "tests.ui.one_site_auth.OneSiteAuthManager",
+        }
+        fleet.airflow = airflow = WebOnlyAirflow(folder / "airflow", ROOT / "dags", settings)
+        airflow.migrate()
+        parsing = airflow.start("parsing", "dags", "reserialize")
+        with airflow.serving():
+            assert parsing.wait() == 0
+            fleet.admin = airflow.client("admin")
+            fleet.before_any_run = {path: fleet.admin.get(path) for path in PAGES}
+            fleet.had_a_store = (room.home / "monitor.db").exists()
+            fleet.run()
+            yield fleet
+
+
+@pytest.fixture(scope="module")
+def page(fleet):
+    """One tab, logged in through Airflow's own form."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        context = browser.new_context(viewport={"width": 1400, "height": 900}, base_url=fleet.airflow.url)
+        context.grant_permissions(["clipboard-read"])
+        expect.set_options(timeout=30_000)
+        page = context.new_page()
+        page.goto("/")
+        page.locator("input[name=username]").fill("admin")
+        page.locator("input[name=password]").fill(fleet.airflow.password)
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Monitor", exact=True).wait_for(timeout=60_000)
+        yield page
+
+
+@pytest.fixture
+def visit(page):
+    """Opens a Monitor page in Airflow's frame, without loading all of Airflow anew."""
+
+    def visit(path):
+        if not page.url.partition("/plugin/")[2].startswith("monitor/"):
+            page.get_by_role("link", name="Monitor", exact=True).first.click()
+            page.wait_for_url("**/plugin/monitor/monitor/**")
+        page.locator("iframe").element_handle().content_frame().goto(path)
+        return page.frame_locator("iframe")
+
+    return visit
+
+
+def document_of(fleet, url):
+    return f"/monitor/documents/{fleet.room.why(url).document_id}"
+
+
+def retry(client, path=BUSINESS, **headers):
+    return client.post(f"{path}/retry", headers=headers or {"Sec-Fetch-Site": "same-origin"})
+
+
+def test_before_any_run_pages_are_empty_and_create_no_store(fleet):
+    answers = fleet.before_any_run
+    assert {answer.status_code for answer in answers.values()} == {200}
+    assert not fleet.had_a_store
+    assert "Not run yet" in answers["/monitor/"].text
+    assert "did you mean <code>title</code>" in answers["/monitor/"].text
+    assert "No documents yet" in answers["/monitor/documents"].text
+    assert "There is no store at" in answers[BUSINESS].text
+
+
+def test_the_fleet_puts_broken_sections_first_with_their_cause(visit):
+    frame = visit("/monitor/")
+    rows = frame.locator("tr[data-section]")
+    expect(rows.nth(0)).to_contain_text(
+        re.compile(r"Broken.*gazette/arts.yaml:3 unknown key titel", re.DOTALL)
+    )
+    expect(rows.nth(1)).to_contain_text("A title filter finds nothing")
+    expect(frame.locator("details.alert")).to_contain_text("gazette/Bad Name.yaml:1")
+    expect(frame.locator("[data-section='demo/sport']")).to_contain_text("Not run yet")
+    expect(frame.locator("[data-section='gazette/town'] .trend span")).to_have_text("2")
+
+    frame.get_by_role("link", name="Healthy").click()
+    expect(rows).to_have_count(3)
+    frame.get_by_label("Site", exact=True).select_option("demo")
+    expect(rows).to_have_count(2)
+    frame.get_by_role("searchbox").fill("busi")
+    frame.get_by_role("searchbox").press("Enter")
+    expect(rows).to_have_text([re.compile("Business")])
+
+
+def test_the_frame_follows_airflows_theme(visit, page):
+    root = visit("/monitor/why").locator("html")
+    page.emulate_media(color_scheme="dark")
+    expect(root).to_have_css("color-scheme", "dark")
+    page.emulate_media(color_scheme="light")
+    expect(root).to_have_css("color-scheme", "light")
+
+
+def test_the_dags_tab_shows_the_section_and_retries_a_link(fleet, page):
+    page.goto("/dags/monitor.demo.business")
+    page.locator("a[href$='/plugin/monitor-section']").click()
+    frame, lost = page.frame_locator("iframe"), fleet.paper_url + fleet.lost.path
+    expect(frame.locator(".legend")).to_contain_text("1 failed")
+    expect(frame.locator("#headlines")).to_contain_text("business-latest")
+    expect(frame.locator("#filters tr", has_text=".story-body")).to_contain_text("5 of 5")
+    expect(frame.locator("#open")).to_contain_text("HTTP 404")
+
+    frame.get_by_role("button", name="Retry", exact=True).click()
+    expect(frame.get_by_role("status")).to_contain_text("1 link will be fetched again")
+    assert fleet.room.why(lost).reason == "tried again at the request of admin"
+    fleet.room.run(fleet.demo / "business.yaml")
+    assert fleet.room.why(lost).reason.startswith("HTTP 404")
+
+    frame.get_by_role("link", name="Filter workbench").click()
+    page.wait_for_url(f"**/plugin/monitor{BUSINESS}/workbench")
+
+
+def test_the_runs_tab_and_a_tasks_link_show_each_drops_reason(fleet, page):
+    token = {"Authorization": f"Bearer {fleet.admin.cookies['_token']}"}
+    run = {"dag_run_id": RUN_ID, "logical_date": None}
+    fleet.admin.post("/api/v2/dags/monitor.demo.business/dagRuns", json=run, headers=token).raise_for_status()
+    task = SimpleNamespace(section=fleet.demo / "business.yaml", stage="fetch_articles")
+    frame = page.frame_locator("iframe")
+    for address in (
+        f"/dags/monitor.demo.business/runs/{RUN_ID}/plugin/monitor-run",
+        RunPageLink().get_link(task, ti_key=SimpleNamespace(run_id=RUN_ID)),
+    ):
+        page.goto(address)
+        expect(frame.locator("#filter_titles")).to_contain_text("exclude matched '/sponsored/'")
+        expect(frame.locator("#fetch_articles")).to_contain_text(
+            re.compile(r"Failed: −1.*HTTP 404", re.DOTALL)
+        )
+        expect(frame.locator("#emit")).to_contain_text("Galleries")
+    described = fleet.admin.get("/api/v2/dags/monitor.demo.business/tasks/emit", headers=token).json()
+    assert described["extra_links"] == [RunPageLink.name]
+
+
+def test_a_broken_section_gets_a_repair_to_copy(visit, page):
+    frame = visit("/monitor/sections/gazette/port")
+    expect(frame.locator("#repair .removed")).to_contain_text("article.card")
+    frame.get_by_role("button", name="Copy the diff").click()
+    assert page.evaluate("navigator.clipboard.readText()").startswith("--- port.yaml\n+++ port.yaml\n@@")
+
+
+def test_a_search_leads_to_a_document_with_its_revisions(visit, page):
+    frame = visit("/monitor/documents")
+    frame.get_by_label("Words").fill("Zeppelin")
+    frame.get_by_role("button", name="Search").click()
+    expect(frame.locator(".results mark")).to_have_text(["zeppelin"])
+    with page.expect_download() as download:
+        frame.get_by_role("link", name="JSON Lines").click()
+    assert json.loads(download.value.path().read_text())["revision"] == 2
+
+    frame.get_by_role("link", name="Harbour board thinks again").click()
+    expect(frame.locator("#changes .added").last).to_contain_text("zeppelin")
+    expect(frame.locator("#placements")).to_contain_text("demo/business")
+    with page.context.expect_page() as opened:
+        frame.locator("article .url").click()
+    opened.value.close()
+    frame.get_by_role("link", name="Revision 1").click()
+    expect(frame.locator("article")).not_to_contain_text("zeppelin")
+
+
+def test_a_document_shows_its_slides_and_duplicates(fleet, visit):
+    expect(
+        visit(document_of(fleet, fleet.paper_url + fleet.gallery.path)).locator("#slides li").first
+    ).to_be_visible()
+    expect(visit(document_of(fleet, fleet.formula)).locator("#duplicates")).to_contain_text("once more")
+
+
+def test_why_tells_what_happened_to_a_url(fleet, visit):
+    frame = visit("/monitor/why")
+    for typed, answer in [
+        (fleet.copy, f"The same story as {fleet.formula}"),
+        (fleet.site.add("/never-listed"), "No section has found this address"),
+        ("ftp://x", "is not a web address"),
+    ]:
+        frame.get_by_role("textbox").fill(typed)
+        frame.get_by_role("button", name="Look up").click()
+        expect(frame.locator("main")).to_contain_text(answer)
+
+
+def test_the_workbench_tries_edits_and_suggests_selectors(fleet, visit):
+    written, requests = fleet.redesigned.read_text(), len(fleet.site.requests)
+    frame = visit("/monitor/sections/gazette/port/workbench")
+    config, trial, stored = frame.locator("#config"), frame.locator("#trial"), frame.frame_locator("#page")
+    expect(trial).to_contain_text("No match")
+
+    config.fill(written.replace("content", "contnet"))
+    expect(trial).to_contain_text("port.yaml:2 unknown key contnet")
+
+    config.fill(written.partition("filters")[0] + "filters:\n  title:\n    - ")
+    stored.get_by_text("Berth 3").click()
+    frame.locator("#selectors button", has_text="article").last.click()
+    expect(trial).to_contain_text("8 headlines")
+    expect(stored.locator("[data-hue]")).to_have_count(8)
+
+    config.fill(written)
+    frame.get_by_label("Stored page", exact=True).select_option(index=1)
+    expect(trial).to_contain_text("By a content filter")
+    expect(stored.locator("[data-hue]")).to_contain_text("long winter")
+    assert (fleet.redesigned.read_text(), len(fleet.site.requests)) == (written, requests)
+
+
+def test_a_headline_made_of_script_stays_text(fleet, visit, page):
+    run = fleet.room.why(fleet.hostile).history[0].run
+    for path in (
+        TOWN,
+        f"{TOWN}/run?name={run}",
+        f"/monitor/documents?q={quote(SCRIPT)}",
+        document_of(fleet, fleet.hostile),
+        f"/monitor/why?url={fleet.hostile}",
+        f"{TOWN}/workbench",
+    ):
+        frame = visit(path)
+        expect(frame.locator("main")).to_contain_text(SCRIPT)
+        expect(frame.locator("main script, main img")).to_have_count(0)
+    stored = frame.frame_locator("#page").locator("body")
+    expect(stored).to_contain_text(SCRIPT)
+    expect(stored.locator("script, img, link, meta, iframe, svg, style, a")).to_have_count(0)
+    assert page.evaluate("window.hacked") is None
+    assert "/beacon" not in fleet.site.paths()
+
+
+def test_pages_forbid_inline_script_and_a_stored_page_forbids_all(fleet):
+    workbench = fleet.admin.get(f"{TOWN}/workbench")
+    place = re.search('<option value="(.+?)"', workbench.text)[1]
+    stored = fleet.admin.get(f"{TOWN}/workbench/page", params={"place": place})
+    assert "default-src 'none'" in workbench.headers["content-security-policy"]
+    assert "unsafe" not in workbench.headers["content-security-policy"]
+    assert "script" not in stored.headers["content-security-policy"]
+    assert fleet.admin.get(f"{BUSINESS}/workbench/page", params={"place": place}).status_code == 404
+
+
+def test_a_formula_stays_text_in_csv(fleet):
+    text = fleet.admin.get("/monitor/documents.csv?site=gazette&section=town&since=").content.decode(
+        "utf-8-sig"
+    )
+    assert {row["title"] for row in csv.DictReader(io.StringIO(text))} == {f"'{FORMULA}", SCRIPT}
+
+
+def test_a_logged_out_visitor_gets_nothing(fleet):
+    parts = ("filters", "repair", "workbench/page?place=x", "workbench/selectors?place=x&element=1")
+    others = [
+        document_of(fleet, fleet.formula),
+        "/monitor/static/monitor.js",
+        "/monitor/dags/monitor.demo.local",
+    ]
+    with httpx.Client(base_url=fleet.airflow.url, trust_env=False) as nobody:
+        answers = [nobody.get(path) for path in (*PAGES, *others, *(f"{TOWN}/{part}" for part in parts))]
+        answers += [retry(nobody), nobody.post(f"{TOWN}/workbench/try?place=x")]
+        assert nobody.get("/monitor/docs").status_code == 404
+    assert {answer.status_code for answer in answers} == {401}
+    assert not any("gazette" in answer.text or "business" in answer.text for answer in answers)
+
+
+def test_neither_a_viewer_nor_another_origin_changes_anything(fleet):
+    lost, viewer = fleet.paper_url + fleet.lost.path, fleet.airflow.client("viewer")
+    before, shown = fleet.room.why(lost), viewer.get(BUSINESS).text
+    assert "HTTP 404" in shown
+    assert "<button" not in shown
+    refused = [
+        retry(viewer),
+        retry(fleet.admin, Origin=fleet.paper_url),
+        retry(fleet.admin, Origin=fleet.airflow.url, **{"Sec-Fetch-Site": "same-site"}),
+        retry(fleet.admin, Accept="*/*"),
+    ]
+    assert {answer.status_code for answer in refused} == {403}
+    assert fleet.room.why(lost) == before
+
+
+def test_config_errors_of_files_with_no_dag_are_for_those_who_may_read_import_errors(fleet):
+    shown = fleet.airflow.client("viewer").get("/monitor/").text
+    assert "arts.yaml:3" in shown
+    assert "Bad Name" not in shown
+
+
+def test_a_user_sees_only_the_sections_of_their_dags(fleet):
+    outsider = fleet.airflow.client("outsider")
+    for path in ("/monitor/", "/monitor/documents", "/monitor/documents.jsonl"):
+        shown = outsider.get(path).text
+        assert "demo/business" in shown
+        assert "gazette" not in shown
+    assert "No section has found" in outsider.get("/monitor/why", params={"url": fleet.formula}).text
+    assert outsider.get("/monitor/documents.jsonl?site=gazette").text == ""
+    hidden = [
+        TOWN,
+        f"{TOWN}/workbench",
+        f"{TOWN}/repair",
+        f"{TOWN}/run?name=x",
+        document_of(fleet, fleet.formula),
+    ]
+    assert {outsider.get(path).status_code for path in hidden} == {404}
+    assert retry(outsider, TOWN).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "words"),
+    [
+        ("/monitor/documents?since=yesterday", 400, "since"),
+        ("/monitor/documents?group=business-latest", 400, "Choose the site"),
+        ("/monitor/documents?q=%22+OR+*+NEAR(&since=0001-01-01&until=9999-12-31", 200, "No document matches"),
+        ("/monitor/documents?q=%00", 400, "NUL"),
+        ("/monitor/?page=0", 400, "page"),
+        ("/monitor/dags/monitor_maintenance", 404, "not a section"),
+    ],
+)
+def test_a_wrong_address_gets_an_explanation(fleet, path, status, words):
+    answer = fleet.admin.get(path)
+    assert answer.status_code == status
+    assert words in answer.text
