@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
@@ -27,13 +28,13 @@ def get_cli_commands() -> list[CLICommand]:
 
 
 def _monitor(parsed: Namespace) -> None:
-    from airflow.cli.utils import redirect_stdout_log_handlers_to_stderr
+    from airflow.sdk.log import configure_logging
 
     from airflow_provider_monitor.cli.app import app, main
     from airflow_provider_monitor.config.deployment import adopt
     from airflow_provider_monitor.hooks.settings import AirflowDeployment
 
-    redirect_stdout_log_handlers_to_stderr()
+    configure_logging(log_level="WARNING", output=sys.stderr)  # Airflow logs to stdout, where our results go
     # As `airflow connections` does. Without it, connections in Airflow's database are not found.
     os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
     adopt(AirflowDeployment())

@@ -15,7 +15,7 @@ _PARTS = ("conn_type", "host", "port", "schema", "login", "password", "extra")
 
 class AirflowDeployment(Deployment):
     def option(self, name: str) -> str | None:
-        return conf.get("monitor", name, fallback=None) or None
+        return (conf.get("monitor", name, fallback=None) or "").strip() or None  # `_cmd` leaves a line end
 
     def connection(self, id_: str) -> Connection:
         try:

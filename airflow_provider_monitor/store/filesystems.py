@@ -11,7 +11,7 @@ _WITH_CONNECTION = re.compile(r"(\w+)://([\w.-]+)@(.*)")
 _S3 = ("s3", "s3a")
 # Their URLs name a bucket and no host, so the connection alone says where its secrets go.
 _OTHER_OBJECT_STORES = ("gs", "gcs", "abfs", "az")
-# With these, a store that does not answer is given up on well before a batch's claim runs out.
+# The client's own waits and retries would add up to far longer than a batch's claim lasts.
 _S3_PATIENCE = {"connect_timeout": 5, "read_timeout": 15, "retries": {"total_max_attempts": 1}}
 _S3_ATTEMPTS = 3
 

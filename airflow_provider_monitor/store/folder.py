@@ -13,6 +13,9 @@ from airflow_provider_monitor.config.secrets import NO_PASSWORDS, has_password
 from airflow_provider_monitor.model.errors import MonitorError, UsageError
 from airflow_provider_monitor.store.filesystems import open_filesystem
 
+UPLOAD_SECONDS = 60
+"""An S3 client waits for `100 Continue` with no limit of its own, and a batch's claim lasts two minutes."""
+
 
 class Folder:
     """Whatever its file system's client raises comes out as an `OSError` that holds no secret."""
@@ -29,7 +32,7 @@ class Folder:
             # Two processes may write one name at the same time.
             unfinished = f"{parent}/.{stem}_{uuid.uuid4().hex[:8]}{dot}{suffixes}.part"
             if filesystem.async_impl:  # an object store shows an object only when its upload is complete
-                filesystem.pipe_file(path, content)
+                filesystem.pipe_file(path, content, timeout=UPLOAD_SECONDS)
             elif "file" in filesystem.protocol:
                 _write_to_disk(Path(unfinished), Path(path), content)
             else:

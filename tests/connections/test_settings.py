@@ -96,7 +96,9 @@ def test_airflow_monitor_uses_the_options_and_connections_that_airflow_keeps(con
     path = room.section(f"url: {publish(site, 'one')}\n{FILTERS}fetch: {{connection: paper}}")
 
     ran = airflow("monitor", "run", "--json", path)
-    assert (ran.returncode, json.loads(ran.stdout)["documents"]) == (0, 1), ran.stderr
+    assert ran.returncode == 0, ran.stderr
+    assert ran.stdout.startswith("{"), ran.stdout  # none of Airflow's log lines
+    assert json.loads(ran.stdout)["documents"] == 1
     assert dict(site.requests)["/one"]["X-Key"] == "kept-in-airflow-1"
     assert [file.name for file in tmp_path.rglob("*.db") if file.stem != "airflow"] == ["told.db"]
     assert "no section of the site" in airflow("monitor", "backfill", "paper", "--since", "2026-01-01").stderr

@@ -2,6 +2,8 @@ import asyncio
 import gzip
 import socket
 import socketserver
+import ssl
+import subprocess
 import threading
 from base64 import b64encode
 from contextlib import suppress
@@ -161,6 +163,31 @@ def test_the_proxy_gets_the_checked_address_and_not_a_name_to_resolve(
     assert not [line for line in proxy.lines if "localhost" in line]
     assert dict(far.requests)["/story"]["Host"] == f"localhost:{far.server_port}"
     assert not secrets_in("".join(str(headers) for _, headers in far.requests))
+
+
+def test_https_goes_through_a_tunnel_and_gets_the_login_meant_for_http(room, proxy, connect, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    subject = ["-subj", "/CN=paper", "-addext", "subjectAltName=IP:127.0.0.1"]
+    new = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", certificate]
+    subprocess.run([*new, *subject], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with Site() as secure:
+        secure.socket = tls.wrap_socket(secure.socket, server_side=True)
+        url = publish(secure, "one")
+        connect("paper", host=url, extra=EXTRA)
+        fetch = "fetch: {connection: paper, proxy: way}"
+        path = room.section(f"url: {url.replace('http', 'https')}\n{FILTERS}{fetch}")
+        room.command("run", path, SSL_CERT_FILE=str(certificate))
+    assert room.titles() == ["Story one"]
+    assert set(proxy.lines) == {f"CONNECT 127.0.0.1:{secure.server_port} HTTP/1.1"}
+    assert secrets_in(str(dict(secure.requests)["/one"])) == {TOKEN, COOKIE}
+
+
+def test_what_is_meant_for_https_never_goes_out_in_the_clear(room, site, connect):
+    connect("paper", host=site.add("/").replace("http", "https"), extra=EXTRA)
+    visit(room, "http", site.add("/"), "connection: paper")
+    assert not secrets_in(str(dict(site.requests)["/"]))
 
 
 def test_a_proxy_that_refuses_is_named_and_never_gone_round(room, site, proxy, connect):

@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import sys
 import uuid
@@ -36,6 +37,14 @@ def test_a_missing_client_names_its_extra(tmp_path):
     code = "from airflow_provider_monitor.store.folder import Folder; Folder('s3://bucket').names('paper')"
     ran = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert "install `airflow-provider-monitor[s3]`" in ran.stderr
+
+
+def test_an_object_store_that_never_answers_is_given_up_on(connect, monkeypatch):
+    monkeypatch.setattr("airflow_provider_monitor.store.folder.UPLOAD_SECONDS", 1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        connect("lake", host="127.0.0.1", port=silent.getsockname()[1], login="desk", password="lake-key-1")
+        with pytest.raises(OSError, match="Timeout"):
+            Folder("s3://lake@news").put("a", b"text")
 
 
 def test_a_login_does_not_go_to_a_host_that_the_config_chose(connect, site):
