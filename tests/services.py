@@ -4,13 +4,12 @@ import json
 import os
 import secrets
 import shutil
-import signal
 import socket
 import subprocess
 import tempfile
 import time
 import urllib.request
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -47,9 +46,7 @@ def call(method, url, body=None):
 def running(command, folder, is_up, **options):
     log = folder / "server.log"
     with log.open("wb") as output:
-        server = subprocess.Popen(
-            command, cwd=folder, stdout=output, stderr=output, start_new_session=True, **options
-        )
+        server = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, **options)
     try:
         deadline = time.monotonic() + START_SECONDS
         while not _holds(is_up):
@@ -58,8 +55,7 @@ def running(command, folder, is_up, **options):
             time.sleep(0.5)
         yield
     finally:
-        with suppress(ProcessLookupError):
-            os.killpg(server.pid, signal.SIGKILL)
+        server.kill()
         server.wait()
 
 
