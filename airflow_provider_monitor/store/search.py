@@ -12,6 +12,7 @@ from sqlalchemy import (
     Connection,
     Integer,
     Select,
+    Text,
     case,
     column,
     exists,
@@ -31,6 +32,7 @@ _FEW_SECTIONS = 100  # up to here it is quicker to start from the sections than 
 _DATED = case(
     (documents.c.published < documents.c.fetched_at, documents.c.published), else_=documents.c.fetched_at
 )
+_VECTOR = literal_column("documents.search_vector", Text)  # PostgreSQL has this, and SQLite the rest
 _ROW = literal_column("documents.rowid", Integer)
 _WORDS = table("search_words", column("rowid", Integer), column("search_words"))
 _ROW_BITS = 32
@@ -76,15 +78,12 @@ def _query(db: Connection, search: Search) -> Select[Any]:
         query = query.where(documents.c.body.contains(term, autoescape=True))
     if db.dialect.name == "sqlite":
         return _by_words(query, search, spaced) if spaced else _by_date(query, search)
-    for term in spaced:
-        query = query.where(
-            func.search_vector(documents.c.body).op("@@")(func.phraseto_tsquery("simple", term))
-        )
-    return _by_date(query, search)
+    phrases = (_VECTOR.bool_op("@@")(func.phraseto_tsquery("simple", term)) for term in spaced)
+    return _by_date(query.where(*phrases), search)
 
 
 def _by_date(query: Select[Any], search: Search) -> Select[Any]:
-    query = query.where(*_places(search)).order_by(_DATED.desc(), documents.c.id)
+    query = query.where(*_places(search)).order_by(_DATED.desc(), documents.c.id.desc())
     return query.where(_DATED.between(*search.period)) if search.since or search.until else query
 
 

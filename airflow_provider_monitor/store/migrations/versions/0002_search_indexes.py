@@ -9,7 +9,7 @@ _DATED = "CASE WHEN {0}published < {0}fetched_at THEN {0}published ELSE {0}fetch
 
 
 def upgrade() -> None:
-    op.execute(f"CREATE INDEX search_dates ON documents (({_DATED.format('')}))")
+    op.execute(f"CREATE INDEX search_dates ON documents (({_DATED.format('')}), id)")
     for statement in _sqlite() if op.get_bind().dialect.name == "sqlite" else _postgresql():
         op.get_bind().exec_driver_sql(statement)
 
@@ -39,11 +39,10 @@ def _entry(row: str) -> str:
 
 def _postgresql() -> list[str]:
     # PostgreSQL refuses a NUL in JSON and a vector over 1 MB, and neither may stop a delivery.
+    document = r"CAST(replace(body, '\u0000', '\u0020') AS json)"
+    text = f"coalesce({document}->>'title', '') || ' ' || ({document}->>'text')"
     return [
-        r"""CREATE FUNCTION search_vector(body text) RETURNS tsvector
-            LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 10000 AS $$
-                SELECT to_tsvector('simple', left(concat_ws(' ', part->>'title', part->>'text'), 100000))
-                FROM CAST(replace(body, '\u0000', '\u0020') AS json) AS part
-            $$""",
-        "CREATE INDEX search_words ON documents USING gin (search_vector(body))",
+        f"""ALTER TABLE documents ADD COLUMN search_vector tsvector
+            GENERATED ALWAYS AS (to_tsvector('simple', left({text}, 100000))) STORED""",
+        "CREATE INDEX search_words ON documents USING gin (search_vector)",
     ]
