@@ -95,6 +95,8 @@ class ArticleRepair:
             new += dict.fromkeys(
                 r for html in pages if not find_slides([html], old) for r in one_at_a_time(html)
             )
+        if any(rule.click for rule in old) and not any(rule.click for rule in new):
+            self._mending.note("No clicked slider was seen in the new layout. Check its filter by hand.")
         for rule in new:
             slides = sum(len(find_slides([html], [rule])) for html in pages)
             self._mending.note(f"New gallery filter `{rule}`: {slides} slides that the old ones miss.")
