@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from types import SimpleNamespace
 from urllib.parse import quote
@@ -137,7 +138,8 @@ def test_the_dags_tab_shows_the_section_and_retries_a_link(fleet, page):
     frame.get_by_role("button", name="Retry", exact=True).click()
     expect(frame.get_by_role("status")).to_contain_text("1 link will be fetched again")
     assert fleet.room.why(lost).reason == "tried again at the request of admin"
-    fleet.room.run(fleet.demo / "business.yaml")
+    with ThreadPoolExecutor() as apart:  # Playwright keeps an event loop in this thread
+        apart.submit(fleet.room.run, fleet.demo / "business.yaml").result()
     assert fleet.room.why(lost).reason.startswith("HTTP 404")
 
     frame.get_by_role("link", name="Filter workbench").click()
@@ -160,8 +162,8 @@ def test_the_runs_tab_and_a_tasks_link_show_each_drops_reason(fleet, page):
             re.compile(r"Failed: −1.*HTTP 404", re.DOTALL)
         )
         expect(frame.locator("#emit")).to_contain_text("Galleries")
-    described = fleet.admin.get("/api/v2/dags/monitor.demo.business/tasks/emit", headers=token).json()
-    assert described["extra_links"] == [RunPageLink.name]
+    links = f"/api/v2/dags/monitor.demo.business/dagRuns/{RUN_ID}/taskInstances/emit/links"
+    assert RunPageLink.name in fleet.admin.get(links, headers=token).json()["extra_links"]
 
 
 def test_a_broken_section_gets_a_repair_to_copy(visit, page):
