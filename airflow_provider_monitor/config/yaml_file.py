@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 
 import yaml
 
+from airflow_provider_monitor.config.secrets import NO_PASSWORDS, has_password
 from airflow_provider_monitor.model.errors import ConfigError, Mistake
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -84,6 +85,9 @@ def read_text(path: Path) -> str:
 def parse(text: str, path: Path) -> Node:
     """The file's top mapping."""
     reader = _Reader(text, path)
+    for number, written in enumerate(reader.lines, 1):  # comments too, since the file is shown whole
+        if has_password(written):
+            reader.refuse(number, NO_PASSWORDS)
     try:
         return reader.document()
     except yaml.MarkedYAMLError as error:
