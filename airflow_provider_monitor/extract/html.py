@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from lxml import etree
+from lxml.html import HtmlComment
 from lxml.html import HtmlElement as Element
-from lxml.html import HTMLParser
 from w3lib.encoding import html_to_unicode
 
 from airflow_provider_monitor.extract.embedded_json import json_in_page
@@ -19,6 +19,8 @@ __all__ = ["Element", "Html", "parse_markup"]
 
 # Browsers read on after these tags; lxml throws the rest of the page away.
 _END_OF_PAGE = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+# lxml.html would call Python for each element that is touched, only to give forms a class of their own.
+_CLASSES = etree.ElementDefaultClassLookup(element=Element, comment=HtmlComment)
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
 _BOX = re.compile(f' {BOX_ATTRIBUTE}="[^"]*"')
 
@@ -26,7 +28,8 @@ _BOX = re.compile(f' {BOX_ATTRIBUTE}="[^"]*"')
 def parse_markup(markup: str) -> Element:
     """The `html` element of a whole page, or one made around a fragment."""
     # Not through parsel's Selector, whose parser also builds a table of ids that nothing here reads.
-    parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    parser.set_element_class_lookup(_CLASSES)
     source = _END_OF_PAGE.sub("", markup).replace("\x00", "").encode(errors="replace")
     root: Element | None = etree.fromstring(source, parser) if source.strip() else None
     if root is None:

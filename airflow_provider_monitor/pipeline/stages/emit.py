@@ -37,7 +37,7 @@ def _drain(run: Run, sink: Sink) -> tuple[list[Item], Finding | None]:
             delivered_at = run.now()
         except Exception as error:  # a sink may come from another package, and raise anything
             cause = str(error) if isinstance(error, MonitorError | OSError) else repr(error)
-            advice = "The documents stay in the outbox, and go out once it works again."
+            advice = "What it has not taken stays in the outbox for the next run."
             return sent, broken(Trouble.SINK, f"The sink {sink.id} failed: {cause}. {advice}")
         finally:
             with run.write() as tables:
