@@ -28,12 +28,12 @@ _BOX = re.compile(f' {BOX_ATTRIBUTE}="[^"]*"')
 def parse_markup(markup: str) -> Element:
     """The `html` element of a whole page, or one made around a fragment."""
     # Not through parsel's Selector, whose parser also builds a table of ids that nothing here reads.
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    parser: Any = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     parser.set_element_class_lookup(_CLASSES)
     source = _END_OF_PAGE.sub("", markup).replace("\x00", "").encode(errors="replace")
     root: Element | None = etree.fromstring(source, parser) if source.strip() else None
     if root is None:
-        return parser.makeelement("html")
+        return parse_markup("<html>")
     if any(error.type == etree.ErrorTypes.ERR_RESOURCE_LIMIT for error in parser.error_log):
         raise ExtractionError("the page nests its elements more than 2,048 levels deep")
     _end_head(root)
