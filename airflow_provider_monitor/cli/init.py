@@ -42,9 +42,7 @@ def init(
         files[configs / "example" / "news.yaml"] = _starter("section.yaml")
     for path, text in files.items():
         show(f"{'wrote' if _create(path, text) else 'kept '} {path}")
-    say(
-        f"Each file in {configs / '<site>'} becomes a DAG. Airflow may take five minutes to notice."
-    )
+    say(f"Each file in {configs / '<site>'} becomes a DAG. Airflow may take five minutes to notice.")
 
 
 def dag_files(configs: Path) -> dict[str, str]:
