@@ -21,6 +21,7 @@ x-airflow: &airflow
     AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: postgresql+psycopg2://airflow:${POSTGRES_PASSWORD}@postgres/airflow
     AIRFLOW__CELERY__RESULT_BACKEND: db+postgresql+psycopg2://airflow:${POSTGRES_PASSWORD}@postgres/airflow
     AIRFLOW__CELERY__BROKER_URL: redis://:${REDIS_PASSWORD}@redis/0
+    AIRFLOW__CELERY__EXTRA_CELERY_CONFIG: '{"include": ["airflow_provider_monitor.preload"]}'
     AIRFLOW__CELERY__WORKER_CONCURRENCY: "8"
     AIRFLOW__CORE__PARALLELISM: "16"  # the workers' slots, so that no task waits long in Redis
     AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL: "60"

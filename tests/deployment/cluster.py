@@ -62,6 +62,7 @@ def running_cluster(folder, room, postgres):
         settings = _VIGILANCE | {
             "CORE__EXECUTOR": "CeleryExecutor",
             "DATABASE__SQL_ALCHEMY_CONN": database,
+            "CELERY__EXTRA_CELERY_CONFIG": '{"include": ["airflow_provider_monitor.preload"]}',
             "CELERY__RESULT_BACKEND": f"db+{database}",
             "CELERY__BROKER_URL": stack.enter_context(_running_redis(folder)),
             "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "600",

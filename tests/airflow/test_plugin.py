@@ -1,0 +1,26 @@
+import subprocess
+import sys
+
+import pytest
+
+
+def loaded_by(statement):
+    script = (
+        f"import sys\nfrom airflow_provider_monitor.plugin import Preloader\n{statement}\nprint(*sys.modules)"
+    )
+    return set(
+        subprocess.run(
+            [sys.executable, "-c", script], capture_output=True, text=True, check=True
+        ).stdout.split()
+    )
+
+
+@pytest.mark.parametrize(
+    ("starting", "is_preloaded"),
+    [("from airflow.jobs.job import Job; Job()", True), ("Preloader().on_starting(object())", False)],
+)
+def test_the_scheduler_preloads_the_stages_and_a_task_does_not(starting, is_preloaded):
+    modules = loaded_by(starting)
+
+    assert ("airflow_provider_monitor.pipeline.stages.emit" in modules) == is_preloaded
+    assert not {"playwright", "trafilatura", "dateparser", "airflow_provider_monitor.ui.app"} & modules
