@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from airflow_provider_monitor.extract.cards.names import HEADINGS, words_in
+from airflow_provider_monitor.extract.cards.names import words_in
 from airflow_provider_monitor.extract.html import Element
+from airflow_provider_monitor.extract.names import HEADINGS
 
 
 class Step(NamedTuple):

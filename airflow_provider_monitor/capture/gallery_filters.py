@@ -1,7 +1,6 @@
 """Drafts gallery filters from sampled articles."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -9,6 +8,7 @@ from airflow_provider_monitor.capture.across_pages import outside, own_names
 from airflow_provider_monitor.capture.controls import button_selector, controls_in, leads_on
 from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.config.filters import GalleryFilter, Locator
+from airflow_provider_monitor.extract.any_gallery import slideshows_on
 from airflow_provider_monitor.extract.auto import slideshows
 from airflow_provider_monitor.extract.auto.body_captions import is_caption
 from airflow_provider_monitor.extract.auto.slideshows_signals import (
@@ -17,24 +17,17 @@ from airflow_provider_monitor.extract.auto.slideshows_signals import (
     is_outside_the_story,
     is_teaser,
 )
-from airflow_provider_monitor.extract.captions import words_in
 from airflow_provider_monitor.extract.gallery import find_slides, is_clone
 from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.locate import locate, select
+from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.names import words_in
 from airflow_provider_monitor.extract.same_slide import wording
-from airflow_provider_monitor.extract.slides import read_slide
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.story import Slide
 
-UNSEEN_FORMATS = GalleryFilter(
-    xpath='//*[figcaption or *[contains(@class, "caption")]][.//img][not(ancestor::a | .//h2 | .//h3)]'
-    "[ancestor::*[position() < 5][count(.//img) > 1][not(.//h1)]"
-    '[re:test(@class, "galler|slide|carousel|essay", "i")]]'
-)
+UNSEEN_FORMATS = GalleryFilter(auto=True)
 """A content filter turns the automatic search for slideshows off, and a sample may well hold none."""
-UNSEEN_FORMATS_REMARK = (
-    "For formats that no sampled article had: captioned pictures in a box named like a gallery."
-)
+UNSEEN_FORMATS_REMARK = "Finds the formats that no sampled article had."
 
 _COUNTER = re.compile(r"(?<![\d/])1 ?(?:/|of|de|von|sur|di|van|из) ?\d{1,3}(?![\d/])")
 _LONGEST_BAR = 100  # characters
@@ -45,9 +38,9 @@ def draft_gallery_filters(pages: Sequence[Html], known: Sequence[GalleryFilter] 
     """One for each format whose captions the `known` filters leave behind."""
     drafted: list[GalleryFilter] = []
     for html in pages:
-        for show in _shows(html):
+        for show in slideshows_on(html):
             if _wordings(show.slides) - _wordings(find_slides([html], [*known, *drafted])):
-                drafted += [rule for rule in _filters_for(show, html) if takes_only_slides(rule, pages)]
+                drafted += [rule for rule in _filters_for(show, html) if _takes_only_slides(rule, pages)]
     return drafted
 
 
@@ -75,31 +68,14 @@ def controls_of(rule: GalleryFilter, html: Html) -> list[str]:
 
 
 def lost_captions(html: Html, filters: Sequence[GalleryFilter]) -> set[str]:
-    return _wordings([slide for show in _shows(html) for slide in show.slides]) - _wordings(
+    return _wordings([slide for show in slideshows_on(html) for slide in show.slides]) - _wordings(
         find_slides([html], filters)
     )
 
 
-def takes_only_slides(rule: GalleryFilter, pages: Sequence[Html]) -> bool:
+def _takes_only_slides(rule: GalleryFilter, pages: Sequence[Html]) -> bool:
     """Whether it finds no caption on any page that has no slideshow."""
-    return not any(_wordings(find_slides([html], [rule])) and not _shows(html) for html in pages)
-
-
-def _shows(html: Html) -> list[slideshows.Slideshow]:
-    """Also rows of captioned drawings, which the automatic search passes over along with icons."""
-    rows = defaultdict(list)
-    for match in locate(UNSEEN_FORMATS, html):
-        if match.element is not None and not (
-            is_outside_the_story(match.element) or is_teaser(match.element, html)
-        ):
-            rows[match.element.getparent()].append(match)
-    return slideshows.find_slideshows(html) + [
-        slideshows.MarkupSlideshow(
-            tuple(match.tree for match in row), tuple(read_slide(match, html) for match in row)
-        )
-        for row in rows.values()
-        if len(row) > 1
-    ]
+    return not any(_wordings(find_slides([html], [rule])) and not slideshows_on(html) for html in pages)
 
 
 def _filters_for(show: slideshows.Slideshow, html: Html) -> list[GalleryFilter]:

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from airflow_provider_monitor.capture.across_pages import own_names
 from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.config.filters import INNER_TEXT, Group, GroupExtractors, Part
-from airflow_provider_monitor.extract.cards.names import HEADINGS, is_title
+from airflow_provider_monitor.extract.cards.names import is_title
 from airflow_provider_monitor.extract.groups import place
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.layout.tree import holders
 from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.names import HEADINGS
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.extract.titles import Sighting
 

@@ -10,7 +10,6 @@ from airflow_provider_monitor.capture.gallery_filters import (
     draft_gallery_filters,
     lost_captions,
     one_at_a_time,
-    takes_only_slides,
 )
 from airflow_provider_monitor.capture.mending import Mending
 from airflow_provider_monitor.capture.stored_pages import Pages
@@ -101,17 +100,10 @@ class ArticleRepair:
             slides = sum(len(find_slides([html], [rule])) for html in pages)
             self._mending.note(f"New gallery filter `{rule}`: {slides} slides that the old ones miss.")
         entries: list[GalleryFilter | Commented] = [*old, *new]
-        if (
-            len(new) < len(old)
-            and UNSEEN_FORMATS not in old
-            and has_new_layout
-            and takes_only_slides(UNSEEN_FORMATS, pages)
-        ):
+        if has_new_layout and len(new) < len(old) and UNSEEN_FORMATS not in old:
             new.append(UNSEEN_FORMATS)
             entries.append(Commented(UNSEEN_FORMATS_REMARK, UNSEEN_FORMATS))
-            self._mending.note(
-                "Not every gallery format was seen in the new layout, so a general filter stands in."
-            )
+            self._mending.note("Not every gallery format was seen in the new layout, so `auto` stands in.")
         if new:
             self._gallery += new
             self._mending.change(("filters", "gallery"), entries)

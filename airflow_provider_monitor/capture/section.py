@@ -17,7 +17,7 @@ from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.errors import FetchError, UsageError
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import web_address
-from airflow_provider_monitor.pipeline.preview import saved_page
+from airflow_provider_monitor.pipeline.saved import saved_page
 
 SAMPLES = 16
 

@@ -14,7 +14,7 @@ from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.preview import saved_page
+from airflow_provider_monitor.pipeline.saved import saved_page
 from airflow_provider_monitor.store.archive import Archive, PageGoneError
 from airflow_provider_monitor.store.pages import Entry
 from airflow_provider_monitor.store.store import Store
@@ -65,7 +65,8 @@ def saved_pages(section: Section, files: Sequence[Path]) -> Pages:
     def read_by(*rules: Locator) -> list[Html]:
         return [html for html in pages if any(locate(rule, html) for rule in rules)]
 
-    return Pages(read_by(*filters.title), read_by(*filters.content, *filters.gallery))
+    galleries = (rule for rule in filters.gallery if not rule.auto)
+    return Pages(read_by(*filters.title), read_by(*filters.content, *galleries))
 
 
 def key_of(page: Page) -> str:

@@ -8,7 +8,6 @@ from airflow_provider_monitor.capture.gallery_filters import (
     draft_gallery_filters,
     lost_captions,
     one_at_a_time,
-    takes_only_slides,
 )
 from airflow_provider_monitor.capture.scout import Scout, worth_sampling
 from airflow_provider_monitor.capture.yaml_text import Commented
@@ -100,20 +99,12 @@ class _Survey:
         changing += await self._changing(pages[:_READ_TWICE])
         draft.content = draft_content_filter(pages, changing=changing)
         draft.galleries = [*draft_gallery_filters(pages), *sliders]
-        general = [UNSEEN_FORMATS] if takes_only_slides(UNSEEN_FORMATS, pages) else []
         if not draft.content:
             draft.notes.append(
                 "No durable selector gives the articles' text, so they are read automatically."
             )
-        elif any(lost_captions(html, draft.galleries + general) for html in pages):
-            draft.notes.append(
-                "No durable selector marks a sampled gallery, so articles are read automatically."
-            )
-            draft.content = None
-        elif general:
-            draft.galleries += general
         else:
-            draft.notes.append("A gallery of a format that no sample had will not become a document.")
+            draft.galleries.append(UNSEEN_FORMATS)
 
     async def _with_scripted_galleries(self, pages: list[Html]) -> list[Html]:
         """An empty box that is named like a gallery may be filled by a script."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from airflow_provider_monitor.capture.yaml_text import Commented
 from airflow_provider_monitor.config.block import Block
+from airflow_provider_monitor.config.filters import GalleryFilter
 
 
 def written(value: object) -> Any:
@@ -27,6 +28,8 @@ def data_of(value: object) -> Any:
 def _head(item: object) -> Any:
     if isinstance(item, Commented):
         return Commented(item.comment, _head(item.value))
+    if isinstance(item, GalleryFilter) and item.auto:
+        return str(item)
     return {key: _short(inner) for key, inner in _dump(item).items()} if isinstance(item, Block) else item
 
 

@@ -1,9 +1,14 @@
 """Arguments that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+from airflow_provider_monitor.model.errors import UsageError
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.config.loader import Fleet
 
 Config = Annotated[Path, Argument(metavar="CONFIG", help="A section's YAML file.")]
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Section files, or folders of them.")]
@@ -15,3 +20,8 @@ Since = Annotated[
     str | None, Option(metavar="DAY", help="The first day, such as 2027-01-01, in the section's zone.")
 ]
 Until = Annotated[str | None, Option(metavar="DAY", help="The last day, included. Today if left out.")]
+
+
+def require_sections(fleet: "Fleet", paths: Paths) -> None:
+    if not (fleet.sections or fleet.broken):
+        raise UsageError(f"there is no section file in {', '.join(map(str, paths))}")

@@ -2,11 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from airflow_provider_monitor.cli.arguments import AsJson, Config, Input, Paths
+from airflow_provider_monitor.cli.arguments import AsJson, Config, Input, Paths, require_sections
 from airflow_provider_monitor.cli.output import (
     BROKEN,
     WRONG_CALL,
@@ -16,7 +16,10 @@ from airflow_provider_monitor.cli.output import (
     show_json,
     show_table,
 )
-from airflow_provider_monitor.model.errors import FetchError, UsageError
+from airflow_provider_monitor.model.errors import FetchError
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.model.page import Page, Role
 
 app = typer.Typer()
 
@@ -32,8 +35,7 @@ def validate(paths: Paths, as_json: AsJson = False) -> None:
             show_json({"file": str(mistake.path), "line": mistake.line, "message": mistake.message})
         else:
             show(str(mistake))
-    if not (fleet.sections or fleet.broken):
-        raise UsageError(f"there is no section file in {', '.join(map(str, paths))}")
+    require_sections(fleet, paths)
     say(f"{len(fleet.sections)} valid, {len(fleet.broken)} broken")
     raise typer.Exit(WRONG_CALL if fleet.broken else 0)
 
@@ -52,13 +54,11 @@ def preview(config: Config, saved: Input = None, as_json: AsJson = False) -> Non
     from airflow_provider_monitor.config.loader import load_draft
     from airflow_provider_monitor.model.health import Level, level_of
     from airflow_provider_monitor.model.page import Role
-    from airflow_provider_monitor.pipeline.preview import preview_page, preview_site, saved_page
+    from airflow_provider_monitor.pipeline.preview import preview_page, preview_site
 
     section = load_draft(config)
     found = (
-        preview_page(section, saved_page(saved, section.url[0], Role.LISTING))
-        if saved
-        else preview_site(section)
+        preview_page(section, _saved(saved, section.url[0], Role.LISTING)) if saved else preview_site(section)
     )
     kept = [headline for headline in found.headlines if not headline.excluded]
     if as_json:
@@ -91,12 +91,12 @@ def extract(
     from airflow_provider_monitor.model.page import Role
     from airflow_provider_monitor.model.urls import url_key, web_address
     from airflow_provider_monitor.pipeline.articles.documents import article_id, documents_of
-    from airflow_provider_monitor.pipeline.preview import saved_page, story_at, story_in
+    from airflow_provider_monitor.pipeline.preview import story_at, story_in
 
     url, section = web_address(url), load_draft(config) if config else None
     rules = section.model_copy(update={"url": (url, *section.url)}) if section else SectionConfig(url=(url,))
     try:
-        page = saved and Html(saved_page(saved, url, Role.ARTICLE), rules.encoding)
+        page = saved and Html(_saved(saved, url, Role.ARTICLE), rules.encoding)
         story = story_in([page], rules) if page else story_at(url, rules)
     except FetchError as error:
         raise FetchError(f"{url} gave no article: {error}") from None
@@ -110,6 +110,15 @@ def extract(
     id_ = article_id(section.site if section else None, url_key(url))
     for document in documents_of(story, None, id_, section.id if section else None):
         show_json(document)
+
+
+def _saved(file: Path, url: str, role: "Role") -> "Page":
+    from airflow_provider_monitor.pipeline.saved import has_local_pictures, saved_page
+
+    page = saved_page(file, url, role)
+    if has_local_pictures(page):
+        say(f"A browser rewrote the addresses of the pictures in {file}. To keep them, save it as HTML only.")
+    return page
 
 
 def _short(title: str | None, width: int = 70) -> str | None:

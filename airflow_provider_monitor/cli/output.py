@@ -15,7 +15,6 @@ BROKEN = 1
 WRONG_CALL = 2
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_ODD_LINE_END = re.compile("[\x85\u2028\u2029]")
 
 
 def say(message: str) -> None:
@@ -29,8 +28,9 @@ def show(text: str) -> None:
 
 
 def show_json(value: object) -> None:
-    line = json.dumps(value, ensure_ascii=False, default=_plain)
-    show(_ODD_LINE_END.sub(lambda end: f"\\u{ord(end[0]):04x}", line))
+    from airflow_provider_monitor.sinks.jsonl import on_one_line
+
+    show(on_one_line(json.dumps(value, ensure_ascii=False, default=_plain)))
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from airflow_provider_monitor.cli.arguments import AsJson, Config, Paths, Since, Until
+from airflow_provider_monitor.cli.arguments import AsJson, Config, Paths, Since, Until, require_sections
 from airflow_provider_monitor.cli.output import BROKEN, WRONG_CALL, say, say_findings, show_json, show_table
 from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.errors import UsageError
@@ -42,8 +42,7 @@ def run(
     fleet, status = load_fleet(paths), 0
     for mistake in fleet.mistakes:
         say(str(mistake))
-    if not (fleet.sections or fleet.broken):
-        raise UsageError(f"there is no section file in {', '.join(map(str, paths))}")
+    require_sections(fleet, paths)
     if fleet.sections and dry_run:
         show_differences(fleet.sections, order, as_json=as_json)
     elif fleet.sections:

@@ -19,7 +19,11 @@ class Block(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _expand_shorthand(cls, value: object) -> object:
-        return {cls.shorthand: value} if cls.shorthand and isinstance(value, str) else value
+        return cls._spelt_out(value) if isinstance(value, str) else value
+
+    @classmethod
+    def _spelt_out(cls, text: str) -> object:
+        return {cls.shorthand: text} if cls.shorthand else text
 
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:

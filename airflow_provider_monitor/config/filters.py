@@ -104,6 +104,8 @@ class GalleryFilter(Locator):
     A regex may name the groups `image`, `caption` and `credit`.
     """
 
+    auto: bool = False
+    """Find the slides of any format that the other filters leave. Usually written as the bare word `auto`."""
     image: Part | None = None
     """The slide's picture. Found automatically when left out."""
     caption: Part | None = None
@@ -114,6 +116,22 @@ class GalleryFilter(Locator):
     """The button that shows the next slide. Needs the browser."""
     next: Locator | None = None
     """The link to the next slide, where each slide has its own URL."""
+
+    @classmethod
+    def _spelt_out(cls, text: str) -> object:
+        return {"auto": True} if text.lower() == "auto" else super()._spelt_out(text)
+
+    @model_validator(mode="after")
+    def _auto_stands_alone(self) -> Self:
+        if self.auto and any(value for key, value in self if key != "auto"):
+            raise ValueError("`auto` takes no other key; give it an entry of its own in the list")
+        return self
+
+    def _has_target(self) -> bool:
+        return self.auto or super()._has_target()
+
+    def __str__(self) -> str:
+        return "auto" if self.auto else super().__str__()
 
 
 class Filters(Block):

@@ -16,6 +16,7 @@ _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks
 _SPAN = (
     r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
 )
+_CURLY_ATTRIBUTE = re.compile(r"\[[^\]'\"=]+=\s*[“”„‘’]")
 _SHORTEST_SCHEDULE = timedelta(seconds=10)
 
 
@@ -71,7 +72,9 @@ def _zone(name: str) -> str:
     try:
         zoneinfo.ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        hint = suggestion(name, zoneinfo.available_timezones()) or "; use a name like `Europe/Madrid`"
+        # An abbreviation's nearest spelling is a zone somewhere else: `EST` for `CEST`.
+        zones = [zone for zone in zoneinfo.available_timezones() if "/" in zone or zone == name.upper()]
+        hint = suggestion(name, zones) or "; use a name like `Europe/Madrid`"
         raise ValueError(f"`{name}` is not a time zone{hint}") from None
     return name
 
@@ -117,6 +120,8 @@ def _css(selector: str) -> str:
     from cssselect import SelectorError
     from parsel import css2xpath
 
+    if _CURLY_ATTRIBUTE.search(selector):  # valid CSS, which would look for the quotes themselves
+        raise ValueError(f"`{selector}` has curly quotes; use straight ones")
     try:
         _xpath(css2xpath(selector))
     except (SelectorError, ValueError) as error:

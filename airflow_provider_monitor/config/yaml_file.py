@@ -23,6 +23,10 @@ MAX_DEPTH = 20
 _NULLS = ("", "~", "null", "Null", "NULL")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _GLUED_COMMENT = re.compile(r"[ \t]*#[^\s#].*")
+# Word processors and web pages put these into what is copied from them. YAML takes them for letters.
+_ODD_SPACE = re.compile("[\xa0\u2007\u202f\u200b\u2060]")
+_IN_CURLY_QUOTES = re.compile("[“”„‘’][^“”]*[“”‘’]")
+_RETYPE_SPACE = "holds a non-breaking or invisible space; retype it, or put the value in 'single quotes'"
 # No value of these keys goes on after a space, so what follows there is surely a comment.
 _ONE_WORD_KEYS = frozenset(
     {"schedule", "timezone", "language", "encoding", "paused", "revisit", "strategy", "delay", "concurrency"}
@@ -93,6 +97,7 @@ def parse(text: str, path: Path) -> Node:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = min(mark.line + 1 if mark else 1, len(text.rstrip().splitlines()))
+        reader.refuse_odd_spaces(line - 1, line)  # YAML may stumble only on the line after
         problem = " ".join(filter(None, [error.problem, error.context]))
         reader.refuse(line, f"is not valid YAML: {problem}; {_hint(reader.lines[line - 1])}")
     except yaml.reader.ReaderError as error:
@@ -100,6 +105,8 @@ def parse(text: str, path: Path) -> Node:
 
 
 def _hint(line: str) -> str:
+    if line.startswith("```"):
+        return "remove the lines of backticks around it"
     if "\t" in line:
         return "indent with spaces, not tabs"
     return "check the indentation, and put selectors, patterns and cron strings in 'single quotes'"
@@ -114,6 +121,11 @@ class _Reader:
 
     def refuse(self, line: int, message: str) -> NoReturn:
         raise ConfigError(Mistake(self.path, line, message)) from None
+
+    def refuse_odd_spaces(self, first: int, last: int) -> None:
+        for number in range(max(first, 1), last + 1):
+            if _ODD_SPACE.search(self.lines[number - 1]):
+                self.refuse(number, _RETYPE_SPACE)
 
     def document(self) -> Node:
         roots = [self._node(event, "", 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
@@ -158,6 +170,7 @@ class _Reader:
             line = event.start_mark.line + 1
             if not isinstance(event, yaml.ScalarEvent):
                 self.refuse(line, "a key must be a word; put a value with brackets in 'single quotes'")
+            self._check_typing(event)
             if (key := event.value) in entries:
                 self.refuse(line, f"`{key}` is given twice; the first is on line {entries[key].line}")
             node = self._node(next(self._events), key, depth)
@@ -169,6 +182,15 @@ class _Reader:
                 entries = base.value | entries
         return entries
 
+    def _check_typing(self, event: Any) -> None:
+        if event.style:
+            return
+        if _ODD_SPACE.search(event.value):
+            self.refuse_odd_spaces(event.start_mark.line + 1, event.end_mark.line + 1)
+        if _IN_CURLY_QUOTES.fullmatch(event.value):
+            problem = f"YAML keeps the curly quotes of {event.value} in the value; use 'straight quotes'"
+            self.refuse(event.start_mark.line + 1, problem)
+
     def _scalar(self, event: Any, key: str) -> str | None:
         text: str = event.value
         line = event.end_mark.line + 1
@@ -177,6 +199,7 @@ class _Reader:
                               "use 'single quotes'")  # fmt: skip
         if event.style:
             return text
+        self._check_typing(event)
         cut = _GLUED_COMMENT.match("".join(self.lines[line - 1 : line]), event.end_mark.column)
         if cut and key not in _ONE_WORD_KEYS and not text.startswith(("http://", "https://")):
             self.refuse(line, f"YAML reads `{cut[0].strip()}` as a comment; put the whole value in "

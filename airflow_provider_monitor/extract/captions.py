@@ -12,7 +12,6 @@ from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.locate import Match
 from airflow_provider_monitor.extract.names import HEADINGS, names_of
-from airflow_provider_monitor.extract.names import words_in as words_in
 from airflow_provider_monitor.extract.text import clean, line_of, lines_of
 
 COUNTER = (

@@ -4,7 +4,6 @@ import heapq
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.config.section import SectionConfig
@@ -12,16 +11,11 @@ from airflow_provider_monitor.extract.caption_lines import prose_beside, without
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import Match, locate
 from airflow_provider_monitor.extract.same_slide import distinct
-from airflow_provider_monitor.extract.slides import read_slide
+from airflow_provider_monitor.extract.slides import Found, read_slide
 from airflow_provider_monitor.model.story import Slide, Story
 
 # The whole class must end so: Swiper gives `swiper-slide-duplicate-next` to a real slide.
 _CLONE = re.compile(r"(?<![a-z])(?:cloned?|duplicate)(?!\S)")
-
-
-class _Found(NamedTuple):
-    match: Match
-    slide: Slide
 
 
 def read_gallery(story: Story, pages: Sequence[Html], config: SectionConfig) -> Story:
@@ -35,6 +29,11 @@ def read_gallery(story: Story, pages: Sequence[Html], config: SectionConfig) -> 
 def find_slides(pages: Sequence[Html], filters: Sequence[GalleryFilter]) -> list[Slide]:
     """What all the filters find on all the pages, in page order."""
     return _each_once([found for html in pages for found in _on_page(html, filters)])
+
+
+def slide_matches(rule: GalleryFilter, html: Html) -> list[Match]:
+    """As `locate`, for a filter that may be `auto`."""
+    return [found.match for found in _on_page(html, [rule])] if rule.auto else locate(rule, html)
 
 
 def with_slides(story: Story, slides: Iterable[Slide], prose: Iterable[str] = ()) -> Story:
@@ -56,15 +55,18 @@ def is_clone(slide: Element) -> bool:
     return any(map(_CLONE.search, slide.xpath("ancestor-or-self::*/@class")))
 
 
-def _on_page(html: Html, filters: Sequence[GalleryFilter]) -> list[_Found]:
-    formats = [
-        [_Found(match, read_slide(match, html, rule)) for match in locate(rule, html)] for rule in filters
-    ]
+def _on_page(html: Html, filters: Sequence[GalleryFilter]) -> list[Found]:
+    written = [rule for rule in filters if not rule.auto]
+    formats = [[Found(m, read_slide(m, html, rule)) for m in locate(rule, html)] for rule in written]
+    if len(written) < len(filters):
+        from airflow_provider_monitor.extract.any_gallery import slides_beside  # which builds on this module
+
+        formats += slides_beside([found for slides in formats for found in slides], html)
     formats = list(filter(None, formats))
     return formats[0] if len(formats) == 1 else list(heapq.merge(*formats, key=lambda f: _position(f, html)))
 
 
-def _position(found: _Found, html: Html) -> float:
+def _position(found: Found, html: Html) -> float:
     """A match in the source or in JSON stands where the page names its picture's file."""
     element = found.match.element
     if element is None and found.slide.image:
@@ -75,11 +77,11 @@ def _position(found: _Found, html: Html) -> float:
     return math.inf if position is None else position
 
 
-def _each_once(found: list[_Found]) -> list[Slide]:
+def _each_once(found: list[Found]) -> list[Slide]:
     """Clones go last, so that they add only what no original has."""
     ordered = sorted(found, key=lambda one: one.match.element is not None and is_clone(one.match.element))
     return distinct(one.slide for one in ordered)
 
 
-def _elements(found: list[_Found]) -> list[Element]:
+def _elements(found: list[Found]) -> list[Element]:
     return [one.match.element for one in found if one.match.element is not None]

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.gallery import find_slides
+from airflow_provider_monitor.extract.gallery import find_slides, slide_matches
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import locate, select
 from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
@@ -62,7 +62,7 @@ def slide_count(pages: Sequence[Html], config: SectionConfig) -> int:
 
 def _awaits_gallery(html: Html, config: SectionConfig) -> bool:
     """Most articles have no gallery, so a filter that finds none is no sign. Traces of one are."""
-    idle = [rule for rule in config.filters.gallery if not rule.jmespath and not locate(rule, html)]
+    idle = [rule for rule in config.filters.gallery if not (rule.jmespath or slide_matches(rule, html))]
     return bool(idle) and (
         any(_has_traces(rule, html) for rule in idle) or bool(html.root.xpath(_EMPTY_GALLERY))
     )

@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import NamedTuple
 
 from airflow_provider_monitor.config.filters import GalleryFilter, Part
 from airflow_provider_monitor.extract import captions
@@ -13,6 +14,11 @@ from airflow_provider_monitor.model.story import Slide
 
 _PARTS = frozenset({"image", "caption", "credit"})
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["/])+')
+
+
+class Found(NamedTuple):
+    match: Match
+    slide: Slide
 
 
 def read_slide(match: Match, html: Html, rule: GalleryFilter | None = None) -> Slide:

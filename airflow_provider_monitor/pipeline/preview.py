@@ -3,17 +3,15 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from pathlib import Path
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.listing import Listing, merge
 from airflow_provider_monitor.extract.obstacles import obstacle
-from airflow_provider_monitor.model.errors import BlockedError, UsageError
+from airflow_provider_monitor.model.errors import BlockedError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding
-from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page, Role
+from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.story import Story
 from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
 from airflow_provider_monitor.pipeline.listings.watch import review
@@ -25,19 +23,6 @@ class Preview:
     """Excluded ones too, marked so. None comes from a fallback: a preview shows what the filters do."""
     findings: list[Finding]
     visits: list[Visit]
-
-
-def saved_page(file: Path, url: str, role: Role) -> Page:
-    try:
-        with file.open("rb") as opened:
-            body = opened.read(MAX_LISTING_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"{file} cannot be read: {error.strerror}") from None
-    if len(body) > MAX_LISTING_BYTES:
-        raise UsageError(f"{file} is larger than {MAX_LISTING_BYTES >> 20} MB, the limit for a page")
-    if not body.strip():
-        raise UsageError(f"{file} is empty")
-    return Page(url, body, datetime.now(UTC), url, role=role)
 
 
 def preview_page(config: SectionConfig, page: Page) -> Preview:

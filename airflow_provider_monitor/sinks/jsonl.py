@@ -9,6 +9,12 @@ from airflow_provider_monitor.sinks.places import folder_at
 _LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
 
 
+def on_one_line(json: str) -> str:
+    for character, escape in _LINE_BREAKS.items():
+        json = json.replace(character, escape)
+    return json
+
+
 class JsonLinesSink:
     def __init__(self, target: str, home: Path) -> None:
         self._folder, place = folder_at(target, home)
@@ -16,8 +22,6 @@ class JsonLinesSink:
 
     def write(self, batch: Batch) -> None:
         """The name comes from the batch, so writing it again replaces the file with its like."""
-        lines = "".join(f"{item.json}\n" for item in batch.items)
-        for character, escape in _LINE_BREAKS.items():
-            lines = lines.replace(character, escape)
+        lines = "".join(f"{on_one_line(item.json)}\n" for item in batch.items)
         day = f"{batch.name[:4]}-{batch.name[4:6]}-{batch.name[6:8]}"
         self._folder.put(f"{batch.site}/{day}/{batch.name}.jsonl", lines.encode())

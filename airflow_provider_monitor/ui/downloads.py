@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.sinks.jsonl import on_one_line
 from airflow_provider_monitor.store.table import chunks
 
 _COLUMNS = tuple(Document.model_fields)
@@ -19,7 +20,7 @@ def in_blocks(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _json_lines(bodies: Iterable[str]) -> Iterator[str]:
-    return (f"{body}\n" for body in bodies)
+    return (f"{on_one_line(body)}\n" for body in bodies)
 
 
 def _csv_lines(bodies: Iterable[str]) -> Iterator[str]:

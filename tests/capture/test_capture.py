@@ -59,8 +59,9 @@ def test_a_draft_of_the_demo_delivers_every_story_today_and_later(room, name):
 
 
 def test_a_gallery_that_no_sample_had_is_not_lost(site):
-    config = capture(publish(site), fetch=QUICK).config
-    story = story_in([page(article(9, slider(9)))], config)
+    drafted = capture(publish(site), fetch=QUICK)
+    assert drafted.text.endswith("    - auto\n")
+    story = story_in([page(article(9, slider(9)))], drafted.config)
     assert (story.extracted_by, len(story.slides)) == ("filter", 3)
     assert story.text.split("\n") == paragraphs(9)
 

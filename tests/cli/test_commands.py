@@ -3,6 +3,7 @@ import os
 import pty
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -36,16 +37,16 @@ def test_run_shows_a_progress_bar_on_a_terminal(room, news):
     news.list(["/a", "/b"])
     screen, terminal = pty.openpty()
     environment = room.environment | {"TERM": "xterm"}
+    command, shown = [MONITOR, "run", news.section()], b""
 
-    subprocess.run(
-        [MONITOR, "run", news.section()],
-        env=environment,
-        stderr=terminal,
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
+    with subprocess.Popen(command, env=environment, stderr=terminal, stdout=subprocess.DEVNULL) as run:
+        os.close(terminal)
+        with suppress(OSError):  # how Linux says that the other end has closed
+            while more := os.read(screen, 4096):
+                shown += more
+    os.close(screen)
 
-    assert b"fetch_articles" in os.read(screen, 1 << 16)
+    assert (run.returncode, b"fetch_articles" in shown) == (0, True)
 
 
 def test_exit_statuses(room, news):

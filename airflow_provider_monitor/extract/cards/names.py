@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 
 from airflow_provider_monitor.extract.html import Element
-
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+from airflow_provider_monitor.extract.names import HEADINGS
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NAMING_ATTRIBUTES = ("class", "itemprop", "data-testid")

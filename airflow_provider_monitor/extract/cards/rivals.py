@@ -5,12 +5,12 @@ from itertools import islice
 
 from airflow_provider_monitor.extract.cards.link import Link
 from airflow_provider_monitor.extract.cards.names import (
-    HEADINGS,
     name_words,
 )
 from airflow_provider_monitor.extract.cards.title import label_of
 from airflow_provider_monitor.extract.cards.wording import is_headline_length
 from airflow_provider_monitor.extract.html import Element
+from airflow_provider_monitor.extract.names import HEADINGS
 
 _TEMPLATE_LEVELS = 6
 

@@ -3,13 +3,13 @@
 from itertools import islice
 
 from airflow_provider_monitor.extract.cards.names import (
-    HEADINGS,
     is_beside_title,
     is_for_screen_readers,
     is_title,
 )
 from airflow_provider_monitor.extract.cards.wording import is_filler, is_headline_length, word_count
 from airflow_provider_monitor.extract.html import Element
+from airflow_provider_monitor.extract.names import HEADINGS
 from airflow_provider_monitor.extract.text import clean, line_of, lines_of
 
 _MAX_NESTED_HEADINGS = 4

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.article import read_story
-from airflow_provider_monitor.extract.locate import locate
+from airflow_provider_monitor.extract.gallery import slide_matches
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import (
     FetchError,
@@ -167,8 +167,8 @@ def _read_ahead(article: Article, link: Link, config: SectionConfig) -> Story | 
     """Parsing is most of what an article costs, and its pages are parsed now. The next stages reuse this."""
     with suppress(Exception):  # filter_content then reads it, and reports what went wrong
         story = read_story(article.pages, config, link.headline)
-        has_slides = any(locate(rule, html) for rule in config.filters.gallery for html in article.pages)
-        return story.but(may_have_gallery=has_slides)
+        found = (slide_matches(rule, html) for rule in config.filters.gallery for html in article.pages)
+        return story.but(may_have_gallery=any(found))
     return None
 
 

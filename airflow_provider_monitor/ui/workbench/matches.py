@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from airflow_provider_monitor.config.filters import Locator, TitleFilter
+from airflow_provider_monitor.config.filters import GalleryFilter, Locator, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.gallery import slide_matches
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import locate
 from airflow_provider_monitor.model.page import Role
@@ -38,7 +39,7 @@ def _article_rules(config: SectionConfig) -> Iterator[tuple[str, Locator]]:
 
 
 def _matches(kind: str, rule: Locator, html: Html) -> Matches:
-    found = locate(rule, html)
+    found = slide_matches(rule, html) if isinstance(rule, GalleryFilter) else locate(rule, html)
     return Matches(kind, str(rule), len(found), _positions([match.element for match in found], html))
 
 

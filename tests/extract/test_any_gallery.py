@@ -1,0 +1,51 @@
+import pytest
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.needs import Need, need_of
+from airflow_provider_monitor.pipeline.preview import story_in
+from airflow_provider_monitor.ui.workbench.matches import matches_on
+from tests.extract.test_slideshows import FIGURE, ITEMS, NAMES, SITE, box, caption, each, page, script
+
+CAPTIONS = list(map(caption, NAMES))
+SLIDER = box("gallery", each(FIGURE))
+
+
+def config(*gallery):
+    return SectionConfig(url=SITE, filters={"content": "article", "gallery": gallery})
+
+
+def captions(markup, *gallery):
+    return [slide.caption for slide in story_in([page(markup)], config(*gallery)).slides]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [SLIDER, SLIDER.replace(".jpg", ".svg"), script({"gallery": ITEMS}), SLIDER + script({"gallery": ITEMS})],
+    ids=["markup", "drawings", "json", "both"],
+)
+def test_auto_finds_slides_beside_a_content_filter(markup):
+    story = story_in([page(markup)], config("auto"))
+    assert (story.extracted_by, [slide.caption for slide in story.slides]) == ("filter", CAPTIONS)
+    assert "lighthouse" not in story.text
+    assert not captions(markup)
+
+
+def test_a_lone_picture_is_no_gallery():
+    assert not captions(each(FIGURE, ["crane"]), "auto")
+
+
+def test_a_written_filter_keeps_its_reading_and_auto_adds_the_rest_in_page_order():
+    essay = box("essay", each(FIGURE.replace("<figure>", '<figure title="Our {name}">'), ["tug", "buoy"]))
+    written = {"css": ".essay figure", "caption": {"attr": "title"}}
+    assert captions(SLIDER + essay, written, "auto") == [*CAPTIONS, "Our tug", "Our buoy"]
+
+
+def test_an_empty_gallery_box_asks_for_the_browser_unless_the_slides_are_in_json():
+    empty = box("gallery") + '<script src="/app.js"></script>'
+    assert need_of(page(empty), config("auto")) is Need.GALLERY
+    assert need_of(page(empty + script({"gallery": ITEMS})), config("auto")) is None
+
+
+def test_the_workbench_shows_what_auto_matches():
+    found = matches_on(page(SLIDER), config("auto"))[-1]
+    assert (found.locator, found.number, len(found.positions)) == ("auto", 3, 3)

@@ -1,0 +1,39 @@
+import gzip
+
+import pytest
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.model.page import Role
+from airflow_provider_monitor.pipeline.preview import preview_page
+from airflow_provider_monitor.pipeline.saved import has_local_pictures, saved_page
+
+SITE = "https://news.example.com/"
+MHTML = b"From: <Saved by Blink>\r\nMIME-Version: 1.0\r\nContent-Type: multipart/related;\r\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(body):
+        (file := tmp_path / "page").write_bytes(body)
+        return saved_page(file, SITE, Role.LISTING)
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"), [(gzip.compress(b"<p>News"), "gzipped"), (MHTML, "MHTML"), (b"%PDF-1.7", "PDF")]
+)
+def test_a_file_that_is_no_page_is_named_for_what_it_is(saved, body, cause):
+    with pytest.raises(UsageError, match=cause):
+        saved(body)
+
+
+def test_a_gzipped_sitemap_is_read(saved):
+    page = saved(gzip.compress(f"<urlset><url><loc>{SITE}a</loc></url></urlset>".encode()))
+    assert [found.url for found in preview_page(SectionConfig(url=SITE), page).headlines] == [f"{SITE}a"]
+
+
+def test_pictures_that_a_browser_moved_are_noticed(saved):
+    assert has_local_pictures(saved(b'<img alt="" src="./Harbour news_files/crane.jpg">'))
+    assert not has_local_pictures(saved(b'<img src="/media_files/crane.jpg">'))
