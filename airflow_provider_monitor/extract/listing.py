@@ -8,7 +8,7 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.feeds import Feed, read_feed
 from airflow_provider_monitor.extract.groups import place
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.titles import Sighting, apply_title_filter, exclusion
+from airflow_provider_monitor.extract.titles import Runaways, Sighting, apply_title_filter, exclusion
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page
@@ -21,8 +21,13 @@ class Listing:
     def __init__(self, page: Page, config: SectionConfig) -> None:
         self.html = Html(page, config.encoding)
         self._config = config
-        self.errors: list[str] = []
-        """Why a title filter could not run. The others still apply."""
+        self._failures: list[str] = []
+        self._runaways: Runaways = {}
+
+    @property
+    def errors(self) -> list[str]:
+        """Why a title filter or a pattern of `exclude` could not run. The others still apply."""
+        return [*self._failures, *self._runaways.values()]
 
     @cached_property
     def feed(self) -> Feed | None:
@@ -49,12 +54,12 @@ class Listing:
     def headlines(self, *, falls_back: bool = False, grouped: bool = False) -> list[Headline]:
         """In page order, with repeats. `merge` makes one list of several pages' headlines."""
         if self.feed:
-            return [judged(headline, self._config) for headline in self.feed.headlines]
+            return [self._judged(headline) for headline in self.feed.headlines]
         sightings = [sighting for found in self._filtered for sighting in found]
         if falls_back or not self._config.filters.title:
             taken = {url_key(sighting.headline.url) for sighting in sightings}
             others = (found for found in self.automatic if url_key(found.headline.url) not in taken)
-            sightings += [Sighting(judged(found.headline, self._config), found.element) for found in others]
+            sightings += [Sighting(self._judged(found.headline), found.element) for found in others]
         sightings.sort(key=self._page_order)
         if self.html.page.rendered or (grouped and self._config.groups):
             return self._placed(sightings, grouped)
@@ -66,9 +71,9 @@ class Listing:
 
     def _apply(self, rule: TitleFilter) -> list[Sighting]:
         try:
-            sightings = apply_title_filter(rule, self.html, self._config)
+            sightings = apply_title_filter(rule, self.html, self._config, self._runaways)
         except ExtractionError as error:
-            self.errors.append(str(error))
+            self._failures.append(str(error))
             return []
         # A story that is turned down by its text is also turned down where only its picture links to it.
         reasons = {s.headline.url: s.headline.excluded for s in sightings if s.headline.excluded}
@@ -76,6 +81,9 @@ class Listing:
             if reason := reasons.get(sighting.headline.url):
                 sighting.headline = sighting.headline.but(excluded=reason)
         return sightings
+
+    def _judged(self, headline: Headline) -> Headline:
+        return judged(headline, self._config, self._runaways)
 
     def _page_order(self, sighting: Sighting) -> float:
         position = None if sighting.element is None else self.html.position(sighting.element)
@@ -93,9 +101,10 @@ class Listing:
         ]
 
 
-def judged(headline: Headline, config: SectionConfig) -> Headline:
+def judged(headline: Headline, config: SectionConfig, runaways: Runaways) -> Headline:
     """A headline that no one filter owns answers to the `exclude` of them all."""
-    reason = exclusion((pattern for rule in config.filters.title for pattern in rule.exclude), headline)
+    patterns = (pattern for rule in config.filters.title for pattern in rule.exclude)
+    reason = exclusion(patterns, headline, runaways)
     return headline if reason == headline.excluded else headline.but(excluded=reason)
 
 

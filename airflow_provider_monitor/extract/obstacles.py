@@ -14,7 +14,16 @@ from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import host_of, url_key
 
 _CODE_BYTES = 32 * 1024
+_FORWARDS_WITHIN_SECONDS = 10  # a later refresh is for readers who have left the page open
 
+_ADDRESSES = (
+    (words.CONSENT_ADDRESS, "consent wall: redirected to a consent page"),
+    (words.LOGIN_ADDRESS, "consent wall: redirected to a login page"),
+    (words.MISSING_ADDRESS, "soft 404: redirected to an error page"),
+)
+_REFRESH = re.compile(
+    r"\s*(?P<seconds>\d{1,9})(?:\.\d*)?[;,\s]+(?:url\s*=)?(?P<url>.*)", re.IGNORECASE | re.DOTALL
+)
 _HOME = re.compile(r"https?://[^/]+/(?:[a-z]{2}(?:-[a-z]{2})?/)?(?:home/?|index\.\w+)?", re.IGNORECASE)
 
 
@@ -22,6 +31,27 @@ def obstacle(html: Html) -> str | None:
     """A reason that starts with "consent wall", "bot challenge" or "soft 404", or None for a real page."""
     page = Suspect(html)
     return _bot_challenge(page) or _redirected(page) or _consent_wall(page) or _soft_404(page)
+
+
+def forwarding_address(html: Html) -> str | None:
+    """Where a page sends its reader at once by a `refresh`, if it has no story of its own."""
+    for meta in html.root.xpath("//meta[@http-equiv][not(ancestor::noscript)]"):
+        order = meta.get("http-equiv").lower() == "refresh" and _REFRESH.fullmatch(meta.get("content", ""))
+        if order and float(order["seconds"]) <= _FORWARDS_WITHIN_SECONDS:
+            target = html.resolve(order["url"].strip("'\" "))
+            if target and url_key(target) != url_key(html.url) and not Suspect(html).has_article:
+                return target
+    return None
+
+
+def obstacle_at(asked: str, landed: str) -> str | None:
+    """What the address alone says of the page that a request was redirected to."""
+    new_names = _names_in(landed) - _names_in(asked)
+    return next((reason for name, reason in _ADDRESSES if any(map(name.fullmatch, new_names))), None)
+
+
+def is_sent_home(asked: str, landed: str) -> bool:
+    return _is_home(landed) and not _is_home(asked)
 
 
 def _bot_challenge(page: Suspect) -> str | None:
@@ -44,19 +74,12 @@ def _redirected(page: Suspect) -> str | None:
     asked, landed = page.html.page.requested_url, page.html.url
     if not asked or asked == landed:
         return None
-    if page.html.page.role is not Role.LISTING and _is_home(landed) and not _is_home(asked):
+    if page.html.page.role is not Role.LISTING and is_sent_home(asked, landed):
         same_site = host_of(asked).removeprefix("www.") == host_of(landed).removeprefix("www.")
         if same_site or not page.has_content:
             return "soft 404: redirected to the home page"
-    new_names = _names_in(landed) - _names_in(asked)
-    for address, reason in (
-        (words.CONSENT_ADDRESS, "consent wall: redirected to a consent page"),
-        (words.LOGIN_ADDRESS, "consent wall: redirected to a login page"),
-        (words.MISSING_ADDRESS, "soft 404: redirected to an error page"),
-    ):
-        if any(map(address.fullmatch, new_names)) and not page.has_content:
-            return reason
-    return None
+    reason = obstacle_at(asked, landed)
+    return reason if reason and not page.has_content else None
 
 
 def _consent_wall(page: Suspect) -> str | None:

@@ -24,6 +24,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 _BREAK = "\x00"  # no parsed text holds it
+_DROP_CAPS = ".//*[self::div or self::p][string-length(normalize-space()) = 1][not(h2 | h3 | h4)]"
 
 
 def clean(text: str) -> str:
@@ -52,9 +53,22 @@ def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
         elif node.text:
             pieces.append(node.text)
     blocks = "".join(pieces).split(_BREAK)
-    return [line for block in blocks if block and not block.isspace() and (line := clean(block))]
+    lines = [line for block in blocks if block and not block.isspace() and (line := clean(block))]
+    return _with_drop_caps_joined(lines, element) if 1 in map(len, lines[:-1]) else lines
 
 
 def line_of(element: Element, skip: Container[Element] = ()) -> str:
     """The element's text as a single line."""
     return " ".join(lines_of(element, skip))
+
+
+def _with_drop_caps_joined(lines: list[str], element: Element) -> list[str]:
+    """A capital in a block of its own begins the next word, unless it is a label, as in a glossary."""
+    letters = {letter.text_content().strip() for letter in element.xpath(_DROP_CAPS)}
+    joined: list[str] = []
+    for line in lines:
+        if joined and joined[-1] in letters and joined[-1].isupper() and line[0].islower():
+            joined[-1] += line
+        else:
+            joined.append(line)
+    return joined

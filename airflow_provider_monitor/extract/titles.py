@@ -13,9 +13,13 @@ from airflow_provider_monitor.extract.images import image_of
 from airflow_provider_monitor.extract.locate import Match, find_all, locate
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.extract.title_matches import Find, Finder
+from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline, Pocket
 
 _PARTS = ("title", "subtitle", "date", "image")
+
+Runaways = dict[str, str]
+"""The patterns of `exclude` that ran out of time, each with its complaint. They are not tried again."""
 
 
 @dataclass
@@ -27,25 +31,35 @@ class Sighting:
     """Its link in the page's tree. None if only a script or a comment holds it."""
 
 
-def apply_title_filter(title_filter: TitleFilter, html: Html, config: SectionConfig) -> list[Sighting]:
+def apply_title_filter(
+    title_filter: TitleFilter, html: Html, config: SectionConfig, runaways: Runaways | None = None
+) -> list[Sighting]:
     """Every story that the filter matches, in page order. Excluded ones are marked, not left out."""
     finds = Finder(title_filter, html).finds()
-    reader = _Reader(title_filter, html, config)
+    reader = _Reader(title_filter, html, config, runaways)
     return [Sighting(reader.headline(find), find.element) for find in finds]
 
 
-def exclusion(patterns: Iterable[str], headline: Headline) -> str | None:
-    """Why `exclude` turns the headline down, if it does."""
-    for pattern in patterns:
-        if any(find_all(pattern, text) for text in (headline.url, headline.title) if text):
-            return f"`exclude` matched '{pattern}'"
+def exclusion(patterns: Iterable[str], headline: Headline, runaways: Runaways | None = None) -> str | None:
+    """Why `exclude` turns the headline down. Given `runaways`, a timeout is noted there and keeps it."""
+    for pattern in (pattern for pattern in patterns if pattern not in (runaways or ())):
+        try:
+            if any(find_all(pattern, text) for text in (headline.url, headline.title) if text):
+                return f"`exclude` matched '{pattern}'"
+        except ExtractionError as error:
+            if runaways is None:
+                raise
+            runaways[pattern] = f"`exclude` was not applied: {error}"
     return None
 
 
 class _Reader:
     """Reads a story's parts. A locator beats a regex's group, which beats what `enhance` finds."""
 
-    def __init__(self, title_filter: TitleFilter, html: Html, config: SectionConfig) -> None:
+    def __init__(
+        self, title_filter: TitleFilter, html: Html, config: SectionConfig, runaways: Runaways | None
+    ) -> None:
+        self._runaways = runaways
         self._filter = title_filter
         self._html = html
         self._config = config
@@ -54,7 +68,7 @@ class _Reader:
     def headline(self, find: Find) -> Headline:
         parts = {name: value for name in _PARTS if (value := self._part(name, find))}
         headline = self._from_card(find).but(**parts, pocket=self._pocket)
-        reason = exclusion(self._filter.exclude, headline)
+        reason = exclusion(self._filter.exclude, headline, self._runaways)
         return headline.but(excluded=reason) if reason else headline
 
     def _from_card(self, find: Find) -> Headline:

@@ -1,15 +1,16 @@
 """Polite requests: robots.txt, a turn at the host, redirects and retries."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Self
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.extract.obstacles import forwarding_address, obstacle, obstacle_at
 from airflow_provider_monitor.fetch.access import Access
 from airflow_provider_monitor.fetch.guard import AddressGuard
 from airflow_provider_monitor.fetch.http import Http, status_line
@@ -39,6 +40,8 @@ _WORTH_A_RETRY = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 52
 _SHUT_OUT = frozenset({401, 403, 451})
 _RETRY_SECONDS = (0.3, 1.2)
 _UNSTATED_PAUSE = timedelta(seconds=5)  # after a 429 that names no time
+_LARGEST_STUB = 16 * 1024  # bytes; a page that only forwards its reader is small
+_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
 
 
 class Fetcher:
@@ -118,13 +121,15 @@ class Fetcher:
     ) -> Page:
         target = url
         for _ in range(hops + 1):
-            page = await self._request(target, role, validators, turn)
-            if page.status not in _REDIRECTS:
+            try:
+                page = await self._request(target, role, validators, turn)
+            except RefusedError as error:
+                # Sites keep robots off their walls. That is no word on the story, which may yet be had.
+                if wall := obstacle_at(url, target):
+                    raise (FetchError if wall.startswith("soft 404") else BlockedError)(wall) from error
+                raise
+            if not (location := _onward(page, self._config.encoding)):
                 return self._access.concealed(replace(page, requested_url=url))
-            if not (location := resolve(page.headers["location"], target)):
-                raise RefusedError(
-                    f"it redirects to `{page.headers['location']}`, which is not a web address"
-                )
             target = location
         raise RedirectError(f"it redirects more than {hops} times")
 
@@ -170,6 +175,22 @@ def _is_answer(page: Page, validators: Validators | None) -> bool:
     if page.status == NOT_MODIFIED:
         return validators is not None
     return 200 <= page.status < 300 or (page.status in _REDIRECTS and "location" in page.headers)
+
+
+def _onward(page: Page, encoding: str | None) -> str | None:
+    """Where the answer redirects to, by its status or by its markup."""
+    if page.status in _REDIRECTS:
+        if location := resolve(page.headers["location"], page.url):
+            return location
+        raise RefusedError(f"it redirects to `{page.headers['location']}`, which is not a web address")
+    if (
+        not page.url.endswith("/robots.txt")
+        and len(page.body) <= _LARGEST_STUB
+        and _REFRESH.search(page.body)
+    ):
+        with suppress(ExtractionError):
+            return forwarding_address(Html(page, encoding))
+    return None
 
 
 def _wall(page: Page) -> str | None:

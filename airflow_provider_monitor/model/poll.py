@@ -21,6 +21,8 @@ class ListingPage(Record):
     validators: Validators = Validators()
     falls_back: bool = False
     """Whether headlines are also found automatically, because a title filter failed here."""
+    gist: str = ""
+    """A digest of all that the walk took from it."""
 
 
 class Poll(Record):

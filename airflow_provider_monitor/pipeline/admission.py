@@ -26,6 +26,8 @@ class Admission:
     awaits_groups: bool = False
     """Whether the headlines have yet to be given their content groups."""
     is_past: bool = False
+    is_live_pool: bool = False
+    """Whether a live poll found the links in the config's own pool, and so wants them whatever their day."""
 
     counts: Counter[str] = field(default_factory=Counter)
     _new: list[Link] = field(default_factory=list)
@@ -81,6 +83,8 @@ class Admission:
         """Only a live listing says where a link stands now."""
         if self.days and link.days is not None and self.days not in link.days:
             link = link.noting(f"wanted by a backfill of {self.days}", days=(*link.days, self.days))
+        if self.is_live_pool:
+            link = link.but(days=None)
         is_second_hand = self.days or self.is_past or not (headline.rank or headline.excluded)
         if is_second_hand and link.stage != Stage.GROUPS:
             return link

@@ -26,9 +26,11 @@ def adopt_config(run: Run, tables: Tables) -> bool:
     tables.sections.forget_listings(section.id)
     withdrawn = tables.outbox.withdraw(section.site, section.id, but_for=list(run.sinks))
     rerouted = {link.id for link in tables.links.of_documents(withdrawn) if link.section == section.id}
+    runaways: dict[str, str] = {}
     for ids in chunks(sorted(rerouted.union(tables.links.unsettled(section.id)))):
         judged = (
-            _judged_again(link, link.id in rerouted, section, run.now()) for link in tables.links.by_id(ids)
+            _judged_again(link, link.id in rerouted, section, run.now(), runaways)
+            for link in tables.links.by_id(ids)
         )
         tables.links.save([link for link in judged if link], run.stamp())
     return True
@@ -55,13 +57,15 @@ def _after_edit(memory: Memory) -> Memory:
     return memory.but(sources=sources, render_articles_until=None, backfilled={})
 
 
-def _judged_again(link: Link, rerouted: bool, section: Section, now: datetime) -> Link | None:
+def _judged_again(
+    link: Link, rerouted: bool, section: Section, now: datetime, runaways: dict[str, str]
+) -> Link | None:
     from airflow_provider_monitor.extract.listing import judged
 
     if link.hold == Hold.OTHER_DAY:
         return link.again(Stage.CONTENT, _EDITED, now) if _reads_dates_anew(link, section) else None
     if link.hold == Hold.PATTERN:
-        headline = judged(link.headline, section)
+        headline = judged(link.headline, section, runaways)
         return None if headline.excluded else link.but(headline=headline).again(Stage.FETCH, _EDITED, now)
     if link.hold in (Hold.PAGE, Hold.GROUP) or rerouted or link.story:
         return link.again(Stage.CONTENT, _EDITED, now)

@@ -42,3 +42,15 @@ def test_each_block_is_one_line_whatever_inline_tags_cut_it(page):
     )
 
     assert lines_of(parse_markup(markup)) == ["".join(word for _, word in inline) for _, inline in page]
+
+
+@pytest.mark.parametrize(
+    ("markup", "lines"),
+    [
+        ('<div class="cap"><b>É</b></div><p>cluses reopen</p>', ["Écluses reopen"]),
+        ("<div>Q</div><p>Who pays?</p>", ["Q", "Who pays?"]),
+        ("<h2>A</h2><p>anchor</p><dl><dt>B</dt><dd>buoy</dd></dl>", ["A", "anchor", "B", "buoy"]),
+    ],
+)
+def test_a_drop_cap_joins_its_word_and_a_label_does_not(markup, lines):
+    assert lines_of(parse_markup(markup)) == lines

@@ -230,3 +230,14 @@ def test_runs_at_once_deliver_each_story_once(room, news):
     assert [result.stderr for result in results if result.returncode] == []
     assert room.titles() == titles_of(*paths)
     assert max(map(news.requests().count, paths[:60])) == 1
+
+
+def test_a_runaway_exclude_is_named_and_turns_no_story_down(room, news, monkeypatch):
+    monkeypatch.setattr("airflow_provider_monitor.extract.locate.REGEX_SECONDS", 0.1)
+    news.list({"/a": "a" * 60 + "!", "/b": "Tides", "/advert": "Boats for sale"})
+    room.run(news.section(filters="filters: {title: {css: li, exclude: ['.']}}"))
+
+    result = room.run(news.section(filters="filters: {title: {css: li, exclude: ['^(a|aa)+$', advert]}}"))
+
+    assert [document["url"] for document in room.documents()] == [f"{news.base}/a", f"{news.base}/b"]
+    assert ["^(a|aa)+$" in finding.message for finding in result.broken] == [True]

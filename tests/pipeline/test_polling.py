@@ -261,3 +261,11 @@ def test_a_scheduled_run_takes_the_newest_first_and_leaves_the_rest_waiting(room
     assert news.why("/n29").state == "waiting"
     room.run(news.section())
     assert len(room.documents()) == 31
+
+
+def test_a_listing_that_is_nothing_but_plain_links_needs_no_filter(room, news, site):
+    news.list(["/a", "/b"])
+    site.add("/", '<h1>News</h1><a href="/a">One</a> <a href="/b">Two</a>')
+
+    assert not room.run(news.section(filters="")).broken
+    assert room.titles() == titles_of("/a", "/b")

@@ -88,7 +88,17 @@ class ArticleReader:
             ):
                 return Need.CONSENT
             raise FetchError(wall) if wall.startswith("soft 404") else BlockedError(wall)
+        if self._is_sent_to_listing(html.page):
+            raise FetchError("soft 404: redirected to the section's listing")
+        if _is_blank(html):
+            raise FetchError("the page is empty")
         return need_of(html, self._config) if may_render else None
+
+    def _is_sent_to_listing(self, page: Page) -> bool:
+        if page.requested_url in (None, page.url):
+            return False
+        listings = LinkPool(self._config.url)
+        return page.url in listings and page.requested_url not in listings
 
     async def _render(self, url: str, role: Role = Role.ARTICLE) -> Article:
         async with self._fetcher.render(
@@ -144,6 +154,12 @@ class ArticleReader:
 
     def _html(self, page: Page) -> Html:
         return Html(page, self._config.encoding)
+
+
+def _is_blank(html: Html) -> bool:
+    """Only the frame of a page, as a server sends when its template fails."""
+    shown = html.root.iter("img", "video", "audio", "iframe", "embed", "object", "script", "h1", "p")
+    return next(shown, None) is None and not html.root.text_content().strip()
 
 
 def _require_web_page(page: Page) -> None:

@@ -65,6 +65,7 @@ def store_poll(run: Run, visits: Sequence[Visit], days: Days | None) -> None:
             place=visit.place or next(places),
             validators=visit.validators or Validators(),
             falls_back=visit.falls_back,
+            gist=visit.gist,
         )
         for visit in visits
     ]
@@ -80,14 +81,15 @@ def admit_pooled(
     """Articles that the config's own pool names, and that are not headlines as well."""
     pooled = {url_key(url): Headline(url=url) for url in walk.pools.get(ARTICLES, ())}
     unlisted = {key: headline for key, headline in pooled.items() if key not in headlines}
-    Admission(run.section, run.now(), days).consider(unlisted, tables).save(run, tables)
+    admission = Admission(run.section, run.now(), days, is_live_pool=days is None)
+    admission.consider(unlisted, tables).save(run, tables)
 
 
 def _refresh_validators(run: Run, tables: Tables, visits: Sequence[Visit]) -> None:
     """A page that changed but shows the same stories is not stored again. The stored copy stands for it."""
     for visit in visits:
         last = tables.sections.listing(run.section.id, visit.url)
-        if last and visit.validators and visit.validators != last.validators and not visit.falls_back:
+        if last and visit.validators and visit.validators != last.validators and visit.gist == last.gist:
             tables.sections.keep_listing(run.section.id, last.but(validators=visit.validators))
 
 

@@ -80,7 +80,8 @@ class ListingReader:
         known = last.validators if last and last.validators != Validators() else None
         page = await self._fetcher.get(url, Role.LISTING, known)
         if page.status == NOT_MODIFIED:
-            if last and (copy := self._past.page_at(last.place)):
+            # A redirect may now lead to another page, of which our validators say nothing.
+            if last and (copy := self._past.page_at(last.place)) and copy.page.url == page.url:
                 return self._from_archive(url, copy, known)
             page = await self._fetcher.get(url, Role.LISTING)
         return Read(url, Listing(page, self._config), validators=_validators(page))

@@ -8,6 +8,7 @@ from airflow_provider_monitor.extract.listing import Listing
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Validators
+from airflow_provider_monitor.model.record import digest
 
 
 class Start(NamedTuple):
@@ -44,6 +45,14 @@ class Visit:
     """It leads to other pages by a pool or as a sitemap index, so it need have no headlines."""
     overlooked: int = 0
     """When the filters give far less than usual: the stories that the page still seems to have."""
+    onward: tuple[str, ...] = ()
+    """Its next page, and the pages that it adds to pools or names as sitemaps."""
+
+    @property
+    def gist(self) -> str:
+        """The same for two pages if either can stand for the other."""
+        stories = sorted({headline.url for headline in self.headlines})
+        return digest(self.page.url, stories, self.onward, dict(self.matches), self.errors, self.falls_back)
 
     @classmethod
     def of(cls, listing: Listing, url: str, start: Start, falls_back: bool = False, **rest: Any) -> Self:

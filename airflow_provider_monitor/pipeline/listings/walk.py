@@ -112,6 +112,7 @@ class Walk:
         chain.leads += leads
         chain.urls |= {url_key(read.url), url_key(listing.html.url)}
         chain.next_url = self.reader.next_url(listing)
+        visit.onward = (chain.next_url or "", *(lead.url for lead in leads))
         fresh = {url_key(headline.url) for headline in visit.headlines} - chain.stories
         chain.stories |= fresh
         if visit.depth and not fresh:

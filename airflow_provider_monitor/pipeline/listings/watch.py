@@ -6,6 +6,7 @@ from statistics import median
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.listing import Listing
+from airflow_provider_monitor.extract.obstacles import is_sent_home
 from airflow_provider_monitor.model.health import Finding, Level, Trouble, broken, level_of, warning
 from airflow_provider_monitor.model.poll import SourceMemory
 from airflow_provider_monitor.pipeline.listings.visit import Visit
@@ -55,7 +56,7 @@ def review(
             findings.append(
                 broken(Trouble.NO_MATCH, "No page gave a headline. Check the section's pools and filters.")
             )
-    return findings + _never_matched(config, visits), memories
+    return findings + _never_matched(config, visits) + _moved(visits), memories
 
 
 def _judge(
@@ -101,6 +102,16 @@ def _never_matched(config: SectionConfig, visits: Sequence[Visit]) -> list[Findi
         )
         for rule in _expected(config)
         if not any(visit.matches.get(rule) for visit in visits)
+    ]
+
+
+def _moved(visits: Sequence[Visit]) -> list[Finding]:
+    """The filters of a section that was closed often match on the home page too."""
+    advice = "Check that the section still lives at this URL."
+    return [
+        warning(Trouble.UNREACHABLE, f"{visit.url} redirects to the home page. {advice}")
+        for visit in visits
+        if visit.start.is_watched and not visit.depth and is_sent_home(visit.url, visit.page.url)
     ]
 
 

@@ -9,6 +9,7 @@ from statistics import fmean
 from airflow_provider_monitor.extract.auto.headlines.candidates import Candidate
 from airflow_provider_monitor.extract.auto.headlines.regions import Region
 from airflow_provider_monitor.extract.auto.headlines.signals import SIGNALS, Signal, veto
+from airflow_provider_monitor.extract.text import line_of
 
 _ENOUGH = 2.0
 _GRAVE = -2.0  # no company makes up for a signal of this weight
@@ -16,6 +17,7 @@ _ALONE = -1.0  # a lone link that is no heading is more often a notice than a st
 _IN_A_ROW = 0.5
 _KIN = 2.0
 _FEWEST_KIN = 2
+_WORDS_OF_A_HEADING = 3
 
 
 class Segmenter(StrEnum):
@@ -124,8 +126,17 @@ def _admit_best_list(lists: list[list[Verdict]]) -> None:
     """On a small, plain page nothing stands out, yet its one row of links is its stories."""
     rows = [[m for m in members if not (m.is_suspect or _is_in_masthead(m.candidate))] for members in lists]
     worded = [row for row in rows if len(row) >= 2 and fmean(member.score for member in row) > -1.5]
+    if not worded and len(rows) == 1 and rows[0] and _is_bare(rows[0]):
+        worded = rows
     for member in max(worded, key=lambda row: fmean(member.score for member in row), default=[]):
         member.segmenter = _segmenter(member.candidate, 2)
+
+
+def _is_bare(row: list[Verdict]) -> bool:
+    """Whether the page says next to nothing besides these links, and runs no script that could add to it."""
+    root = row[0].candidate.link.element.getroottree().getroot()
+    words = len(line_of(root).split()) - sum(member.candidate.words for member in row)
+    return words <= _WORDS_OF_A_HEADING and root.find(".//script") is None
 
 
 def _is_in_masthead(candidate: Candidate) -> bool:
