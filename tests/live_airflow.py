@@ -106,7 +106,9 @@ def live_airflow(folder, room, first=(), **dag_files):
 
     The `first` commands run before the scheduler does, which on SQLite could lock them out.
     """
-    dags = shutil.copytree(SHIPPED_DAGS, folder / "dags", ignore=shutil.ignore_patterns("*maintenance*"))
+    dags = shutil.copytree(
+        SHIPPED_DAGS, folder / "dags", ignore=shutil.ignore_patterns("*maintenance*", "*_[0-9].py")
+    )
     for name, source in dag_files.items():
         (dags / f"{name}.py").write_text(source)
     with socket.create_server(("127.0.0.1", 0)) as probe:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 from lxml import etree
 from lxml.html import HtmlComment
 from lxml.html import HtmlElement as Element
+from propcache.api import cached_property  # on Python 3.11, functools' lets one thread parse at a time
 from w3lib.encoding import html_to_unicode
 
 from airflow_provider_monitor.extract.embedded_json import json_in_page
@@ -31,7 +31,7 @@ def parse_markup(markup: str) -> Element:
     parser: Any = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     parser.set_element_class_lookup(_CLASSES)
     source = _END_OF_PAGE.sub("", markup).replace("\x00", "").encode(errors="replace")
-    root: Element | None = etree.fromstring(source, parser) if source.strip() else None
+    root: Element | None = etree.fromstring(source, parser) if source and not source.isspace() else None
     if root is None:
         return parse_markup("<html>")
     if any(error.type == etree.ErrorTypes.ERR_RESOURCE_LIMIT for error in parser.error_log):

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from html import unescape
 from typing import Any
 
@@ -12,6 +11,7 @@ import jmespath
 import regex
 from lxml import etree
 from parsel import css2xpath
+from propcache.api import cached_property
 
 from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.extract.embedded_json import json_in_text

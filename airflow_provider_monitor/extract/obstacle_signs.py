@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from functools import cached_property
 from itertools import islice
+
+from propcache.api import cached_property
 
 from airflow_provider_monitor.extract import obstacle_words as words
 from airflow_provider_monitor.extract.html import Element, Html

@@ -175,7 +175,7 @@ def test_sloppy_xml_keeps_its_urls_and_words():
     [
         rss("<link>/a</link>", "<link>/b</link>")[:-20],
         sitemap("/a", "/b")[:-9],
-        gzip.compress(sitemap("/a", "/b").encode())[:-12],
+        gzip.compress(sitemap("/a", "/b").encode(), mtime=0)[:-12],
         rss("<link>/a</link>", "<title><![CDATA[B</title><link>/b</link>", "<link>/c</link>"),
         rss("<link>/a</link><title><![CDATA[A</title>", "<title><![CDATA[B]]></title><link>/b</link>"),
         sitemap("/a", "<![CDATA[/b", "/c"),

@@ -22,7 +22,8 @@ def saved(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("body", "cause"), [(gzip.compress(b"<p>News"), "gzipped"), (MHTML, "MHTML"), (b"%PDF-1.7", "PDF")]
+    ("body", "cause"),
+    [(gzip.compress(b"<p>News", mtime=0), "gzipped"), (MHTML, "MHTML"), (b"%PDF-1.7", "PDF")],
 )
 def test_a_file_that_is_no_page_is_named_for_what_it_is(saved, body, cause):
     with pytest.raises(UsageError, match=cause):

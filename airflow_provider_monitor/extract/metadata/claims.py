@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from html import unescape
 from typing import Any
+
+from propcache.api import cached_property
 
 from airflow_provider_monitor.extract.embedded_json import json_in_text
 from airflow_provider_monitor.extract.html import Html
