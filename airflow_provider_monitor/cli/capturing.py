@@ -1,5 +1,6 @@
 """Commands that write a config: from a URL, from its regexes, or from what a redesign left of it."""
 
+from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -120,7 +121,8 @@ def _stored(section: "Section") -> "Pages":
     except UsageError as error:
         say(f"No stored pages: {error}.")
         return Pages()
-    return stored_pages(section, store, Archive(settings.archive))
+    with closing(store):
+        return stored_pages(section, store, Archive(settings.archive))
 
 
 def _fresh(section: "Section") -> "Pages":

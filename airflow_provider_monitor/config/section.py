@@ -100,6 +100,8 @@ class SectionConfig(Block):
     def _built_in_fields_keep_their_types(cls, fields: dict[str, Field]) -> dict[str, Field]:
         for name, field in fields.items():
             fitting = BUILT_IN_FIELDS.get(name)
+            if not fitting and name.lower() in BUILT_IN_FIELDS:
+                raise ValueError(f"`{name}` would be a custom field; did you mean `{name.lower()}`?")
             if fitting and field.type not in (None, fitting) and (name, field.type) != ("image", "url"):
                 raise ValueError(f"`{name}` always has the type `{fitting}`")
         return fields

@@ -45,6 +45,7 @@ def write(folder, **files):
         ("schedule:", 2, "is empty"),
         ("timezone: Europe/Madird", 2, "did you mean `Europe/Madrid`?"),
         ("timezone: europe/madrid", 2, "did you mean `Europe/Madrid`?"),
+        ("fields:\n  Title: h1", 2, "did you mean `title`?"),
         ("timezone: CEST", 2, "use a name like"),
         ("fetch: {strategy: HTTP}", 2, "did you mean `http`?"),
         ("filters:\n  title: “.card a”", 3, "curly quotes"),
