@@ -84,6 +84,9 @@ class Soak:
             process.kill()
             if process.wait() == -9:
                 stages[self._last_stage()] += 1
+                span *= 1.02
+            else:
+                span *= 0.85  # the machine has become faster since the span was measured
         return f"killed {dict(stages)}; {self.check()}"
 
     def kill_airflow_tasks(self, kills):

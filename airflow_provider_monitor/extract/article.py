@@ -84,6 +84,7 @@ def _gaps_filled(story: Story, headline: Headline | None) -> Story:
         return story
     return story.but(
         title=story.title or headline.title,
+        title_is_borrowed=not story.title,
         published=story.published or headline.date,
         image=story.image or headline.image,
     )

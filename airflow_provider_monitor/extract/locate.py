@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from html import unescape
 from typing import Any
@@ -21,7 +22,8 @@ from airflow_provider_monitor.model.errors import ExtractionError
 
 REGEX_SECONDS = 2
 
-_EXSLT = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
+_TIMED = "urn:timed-regular-expressions"  # lxml's own `re:` functions have no time limit
+_EXSLT = {"re": _TIMED, "set": "http://exslt.org/sets"}
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|<!--")
 # Without its semicolon, `&copy=1` in a URL is a parameter and not a character.
 _ENTITY = re.compile(r"&#?\w+;")
@@ -142,8 +144,15 @@ def _by_xpath(path: str, scope: Element, locator: Locator) -> list[Match]:
     if path.startswith("//") and scope.getparent() is not None:
         path = f".{path}"  # inside a card, people mean the card and not the whole page
     try:
-        results = scope.xpath(path, namespaces=_EXSLT, smart_strings=False)
-    except etree.XPathError as error:
+        results = scope.xpath(
+            path,
+            namespaces=_EXSLT,
+            extensions=_timed_regexes() if "re:" in path else None,
+            smart_strings=False,
+        )
+    except TimeoutError:
+        raise ExtractionError(f"the regex in `{locator}` ran for more than {REGEX_SECONDS} s") from None
+    except (etree.XPathError, regex.error, TypeError) as error:
         raise ExtractionError(f"`{locator}` cannot be evaluated: {error}") from None
     if not isinstance(results, list):
         results = [f"{results:g}" if isinstance(results, float) else results] if results else []
@@ -153,6 +162,34 @@ def _by_xpath(path: str, scope: Element, locator: Locator) -> list[Match]:
         else Match(text=str(getattr(result, "text", result)))
         for result in results
     ]
+
+
+def _timed_regexes() -> dict[tuple[str, str], Callable[..., object]]:
+    """EXSLT's `test`, `match` and `replace`, with one time limit for all their calls in an XPath."""
+    deadline = time.monotonic() + REGEX_SECONDS
+
+    def options(flags: str) -> dict[str, Any]:
+        return {"flags": regex.I if "i" in flags else 0, "timeout": max(deadline - time.monotonic(), 0)}
+
+    def match(_: object, value: object, pattern: str, flags: str = "") -> list[str]:
+        if "g" in flags:
+            return [found[0] for found in regex.finditer(pattern, _string(value), **options(flags))]
+        found = regex.search(pattern, _string(value), **options(flags))
+        return [found[0], *found.groups("")] if found else []
+
+    def replace(_: object, value: object, pattern: str, flags: str, by: str) -> str:
+        return regex.sub(pattern, by, _string(value), count=0 if "g" in flags else 1, **options(flags))
+
+    return {
+        (_TIMED, "test"): lambda *arguments: bool(match(*arguments)),
+        (_TIMED, "match"): match,
+        (_TIMED, "replace"): replace,
+    }
+
+
+def _string(value: object) -> str:
+    first = next(iter(value), "") if isinstance(value, list) else value
+    return str(first.text_content() if isinstance(first, Element) else first)
 
 
 def _attribute(match: Match, name: str) -> Match | None:

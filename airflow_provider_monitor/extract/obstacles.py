@@ -14,6 +14,7 @@ from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import host_of, url_key
 
 _CODE_BYTES = 32 * 1024
+_STUB_LINKS = 2  # "click here", and perhaps the home page; more may be a listing
 _FORWARDS_WITHIN_SECONDS = 10  # a later refresh is for readers who have left the page open
 
 _ADDRESSES = (
@@ -39,7 +40,8 @@ def forwarding_address(html: Html) -> str | None:
         order = meta.get("http-equiv").lower() == "refresh" and _REFRESH.fullmatch(meta.get("content", ""))
         if order and float(order["seconds"]) <= _FORWARDS_WITHIN_SECONDS:
             target = html.resolve(order["url"].strip("'\" "))
-            if target and url_key(target) != url_key(html.url) and not Suspect(html).has_article:
+            is_stub = len(set(html.root.xpath("//a/@href"))) <= _STUB_LINKS and not Suspect(html).has_article
+            if target and url_key(target) != url_key(html.url) and is_stub:
                 return target
     return None
 

@@ -2,6 +2,7 @@
 
 import re
 import socket
+from contextlib import suppress
 from datetime import UTC, datetime
 from http.client import responses
 from ipaddress import ip_address
@@ -34,8 +35,6 @@ _KEPT_HEADERS = (
 )
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
-aiohttp.set_zlib_backend(isal_zlib)
-
 
 class _GuardedResolver(AbstractResolver):
     def __init__(self, guard: AddressGuard) -> None:
@@ -67,7 +66,8 @@ class Http:
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(resolver=_GuardedResolver(guard), limit=0),
             cookie_jar=aiohttp.CookieJar(unsafe=True),
-            headers={"User-Agent": fetch.user_agent, "Accept": _ACCEPT},
+            headers={"User-Agent": fetch.user_agent, "Accept": _ACCEPT, "Accept-Encoding": "gzip"},
+            auto_decompress=False,  # aiohttp takes a gzip stream that is cut off for a whole one
             timeout=aiohttp.ClientTimeout(total=fetch.timeout),
             max_field_size=_MAX_HEADER_BYTES,
             read_bufsize=256 * 1024,
@@ -131,10 +131,28 @@ async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
     parts, size = list[bytes](), 0
     while max(size, response.content_length or 0) <= limit:
         if not (part := await response.content.readany()):
-            return b"".join(parts)
+            body = _inflated(b"".join(parts), response.headers.get("content-encoding", ""), limit + 1)
+            if len(body) > limit:
+                break
+            return body
         parts.append(part)
         size += len(part)
     raise FetchError(f"the page is larger than {limit >> 20} MB")
+
+
+def _inflated(body: bytes, coding: str, limit: int) -> bytes:
+    coding = coding.lower().removeprefix("x-")
+    if body and coding in ("br", "zstd", "compress"):
+        raise FetchError(f"the answer is compressed with {coding}, which we did not ask for")
+    if not body or coding not in ("gzip", "deflate"):
+        return body
+    wbits = 31 if coding == "gzip" else 15 if body[0] & 15 == 8 else -15  # deflate may be bare
+    inflater = isal_zlib.decompressobj(wbits)
+    with suppress(isal_zlib.IsalError):  # type: ignore[arg-type]  # its stub calls the class an instance
+        plain = inflater.decompress(body, limit)
+        if inflater.eof or len(plain) == limit:
+            return plain
+    raise TransientError("the answer was cut off or garbled")
 
 
 def _printable(value: str) -> str:

@@ -23,6 +23,8 @@ class Story(Record):
     canonical: str | None = None
     """The page's canonical URL, if it can be trusted."""
     title: str | None = None
+    title_is_borrowed: bool = False
+    """The page has no title, so this is its headline on one listing."""
     text: str = ""
     authors: tuple[str, ...] = ()
     published: datetime | None = None

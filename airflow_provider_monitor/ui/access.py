@@ -45,7 +45,7 @@ class Visitor:
 
     @cached_property
     def sections(self) -> dict[str, SectionDag]:
-        return self._readable(_dags())
+        return self._readable(self._all_sections)
 
     def among(self, section_ids: Iterable[str]) -> dict[str, SectionDag]:
         """Those of the sections that the user may read."""
@@ -56,21 +56,20 @@ class Visitor:
 
     def config_errors(self) -> list[str]:
         """The text of the import errors that `raise_config_errors` caused."""
-        if not self._manager.authorize_view(access_view=AccessView.IMPORT_ERRORS, user=self._user):
+        may_view = self._manager.is_authorized_view(access_view=AccessView.IMPORT_ERRORS, user=self._user)
+        if not (may_view and self._reads_all):  # one error lists the files of every site
             return []
-        query = select(ParseImportError.bundle_name, ParseImportError.stacktrace).where(
-            ParseImportError.stacktrace.contains(f"{ConfigError.__module__}.{ConfigError.__name__}: ")
-        )
+        ours = ParseImportError.stacktrace.contains(f"{ConfigError.__module__}.{ConfigError.__name__}: ")
         with create_session() as session:
-            errors = [(bundle or "", text or "") for bundle, text in session.execute(query)]
-            teams = DagBundleModel.get_team_names({bundle for bundle, _ in errors}, session=session)
-        # Airflow's rule for a file with no DAG. It is the stricter one, so it will do for any file.
-        view = AccessView.IMPORT_ERRORS_ALL
-        return [
-            text
-            for bundle, text in errors
-            if self._manager.authorize_view(access_view=view, user=self._user, team_name=teams.get(bundle))
-        ]
+            return [text or "" for text in session.scalars(select(ParseImportError.stacktrace).where(ours))]
+
+    @cached_property
+    def _all_sections(self) -> dict[str, SectionDag]:
+        return _dags()
+
+    @property
+    def _reads_all(self) -> bool:
+        return len(self.sections) == len(self._all_sections)
 
     def _readable(self, dags: dict[str, SectionDag]) -> dict[str, SectionDag]:
         # Most users may read everything. Asking that is far cheaper than a list, which takes a thread a DAG.

@@ -1,11 +1,12 @@
 """Redirects of every kind, and answers that stand in for the page that was asked for."""
 
+import gzip
 from datetime import date
 
 import pytest
 
 from airflow_provider_monitor.model.days import Days
-from tests.small_paper import titles_of
+from tests.small_paper import article, titles_of
 
 
 def refresh(order):
@@ -121,3 +122,38 @@ def test_a_pooled_article_that_a_backfill_set_aside_is_taken_by_a_live_poll(room
     room.run(section)
 
     assert room.titles() == titles_of("/a", "/live")
+
+
+def test_an_untitled_page_is_one_story_under_every_address_that_leads_to_it(room, news, site):
+    for path, head in (("/a", ""), ("/a/amp", '<link rel="canonical" href="/a">'), ("/other", "")):
+        site.add(path, f"{head}<p>Calm.</p>")
+    site.add("/short", status=301, headers={"Location": "/a"})
+    news.list(["/a", "/a/amp", "/short", "/other"])
+
+    room.run(news.section())
+
+    assert room.titles() == titles_of("/a", "/other")
+
+
+def test_a_gzip_stream_that_is_cut_off_is_no_article(room, news, site):
+    packed = gzip.compress(article("Tides", "".join(f"<p>{n**5}</p>" for n in range(500))).encode())
+    site.add("/a", packed[:900], headers={"Content-Encoding": "gzip"})
+    site.add("/b", packed, headers={"Content-Encoding": "gzip"})
+    news.list(["/a", "/b"])
+
+    room.run(news.section())
+
+    assert [news.why(path).state for path in ("/a", "/b")] == ["waiting", "delivered"]
+
+
+def test_a_regex_in_an_xpath_has_the_time_limit(room, news, monkeypatch):
+    monkeypatch.setattr("airflow_provider_monitor.extract.locate.REGEX_SECONDS", 0.2)
+    news.list({"/a": "a" * 60 + "!", "/b": "Tides"})
+    slow, sound = "//a[re:test(., '^(a|aa)+$')]", "//a[re:test(@href, '/[AB]', 'i')]"
+
+    result = room.run(
+        news.section(filters=f'filters: {{title: [{{xpath: "{slow}"}}, {{xpath: "{sound}"}}]}}')
+    )
+
+    assert "ran for more than" in result.broken[0].message
+    assert room.titles() == titles_of("/a", "/b")

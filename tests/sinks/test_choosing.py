@@ -98,6 +98,8 @@ def test_its_options_are_checked_with_file_and_line(room, installed):
         ("emit: [{atom: 'ftp://desk:hush-hush@files.example/'}]", "put the login in a connection"),
         ("emit: [{webhook: 'https://desk.example/hush-hush'}]", "the id of an Airflow connection"),
         ("fetch: {proxy: 'http://desk:hush-hush@proxy.example'}", "connection"),
+        ("feed: https://desk:hush-hush@paper.example/feed", "put the login in a connection"),
+        ("# was https://desk:hush-hush@paper.example/", "put the login in a connection"),
         ("emit: [{jsonl: a, atom: b}]", "several sinks"),
         ("emit: [{groups: top}]", "needs a place"),
         ("emit: [{jsnl: a}]", "did you mean `jsonl`"),

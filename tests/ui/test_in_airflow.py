@@ -300,10 +300,9 @@ def test_neither_a_viewer_nor_another_origin_changes_anything(fleet):
     assert fleet.room.why(lost) == before
 
 
-def test_config_errors_of_files_with_no_dag_are_for_those_who_may_read_import_errors(fleet):
-    shown = fleet.airflow.client("viewer").get("/monitor/").text
-    assert "arts.yaml:3" in shown
-    assert "Bad Name" not in shown
+def test_config_errors_of_files_with_no_dag_are_for_those_who_may_read_every_section(fleet):
+    assert "Bad Name" in fleet.airflow.client("viewer").get("/monitor/").text
+    assert "Bad Name" not in fleet.airflow.client("outsider").get("/monitor/").text
 
 
 def test_a_user_sees_only_the_sections_of_their_dags(fleet):

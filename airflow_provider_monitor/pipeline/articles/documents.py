@@ -58,12 +58,13 @@ def reading_of(story: Story, link: Link, config: SectionConfig) -> Reading:
     site = link.section.partition("/")[0]
     # With nothing to read, a page is like no other: its own key keeps it apart.
     body = (story.text, story.captions) if story.text or story.captions else link.key
+    title = None if story.title_is_borrowed else _title(story.title, config)
     values = {name: value for name, value in story.fields.items() if value is not None}
     details = (story.authors, story.published, story.image, story.language, values, story.flags)
     return Reading(
         first_at=link.reading.first_at if link.reading else story.fetched_at,
         fetched_at=story.fetched_at,
-        identity=digest(site, _title(story.title, config), body, _fixed_fields(story.fields, config)),
+        identity=digest(site, title, body, _fixed_fields(story.fields, config)),
         details=digest(
             *details, story.title, story.extracted_by, [(s.image, s.credit) for s in story.slides]
         ),

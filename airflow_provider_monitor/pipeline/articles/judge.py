@@ -88,14 +88,15 @@ class Judge:
     def _twin(self, link: Link, story: Story, own_id: str) -> Revision | None:
         """A daily notice may repeat word for word, so only an address joins stories far apart in time."""
         assert link.reading
-        addresses = set(_addresses(link, story))
+        addresses, content = set(_addresses(link, story)), None
+        if story.title_is_borrowed:  # untitled pages may share a notice, so their headlines must agree too
+            content = content_of(documents_of(story, link.headline, own_id, link.section)[0], self._section)
         for other in reversed(self._alike[link.reading.identity]):
             apart = (
                 abs(other.published - story.published) if other.published and story.published else timedelta()
             )
-            if other.article_id != own_id and (
-                apart <= SAME_STORY_WITHIN or addresses & set(other.addresses)
-            ):
+            is_alike = apart <= SAME_STORY_WITHIN and content in (None, other.content)
+            if other.article_id != own_id and (is_alike or addresses & set(other.addresses)):
                 return other
         return None
 
