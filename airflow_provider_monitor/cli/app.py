@@ -1,5 +1,6 @@
 """Gathers the commands, and turns errors into exit statuses."""
 
+import gc
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -38,6 +39,7 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(50_000)  # imports and pages make many objects and few cycles
     try:
         app(arguments, prog_name="monitor")
     except MonitorError as error:

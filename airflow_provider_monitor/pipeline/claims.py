@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Self
@@ -12,6 +11,7 @@ from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.threads import READERS
 from airflow_provider_monitor.store.archive import PageGoneError
 from airflow_provider_monitor.store.owners import LEASE
 from airflow_provider_monitor.store.store import Tables
@@ -22,7 +22,6 @@ log = logging.getLogger(__name__)
 Outcome = tuple[str, Link]
 """A link that has been worked on, and the word under which to count it."""
 
-THREADS = 2  # lxml and gzip free the interpreter, but the rest is Python
 _BATCH = 100
 
 
@@ -82,9 +81,9 @@ class Claims:
 
 def read_all(run: Run, read: Callable[[Run, Link], Outcome]) -> Report:
     """Runs a stage that works on stored pages."""
-    with Claims(run) as claims, ThreadPoolExecutor(THREADS) as threads:
+    with Claims(run) as claims:
         while links := claims.take():
-            outcomes = list(threads.map(partial(_read_one, run, read), links))
+            outcomes = list(READERS.map(partial(_read_one, run, read), links))
             with run.write() as tables:
                 claims.hand_back(outcomes, tables)
         return claims.report()

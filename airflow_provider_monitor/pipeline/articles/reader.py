@@ -1,6 +1,5 @@
 """Gets all the pages of one article: over HTTP or in the browser, with its later pages and slides."""
 
-import asyncio
 from collections import deque
 from dataclasses import dataclass, replace
 
@@ -18,6 +17,7 @@ from airflow_provider_monitor.model.errors import (
 )
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.pool import LinkPool
+from airflow_provider_monitor.pipeline.threads import in_reader
 
 MAX_ARTICLE_PAGES = 50
 MAX_SLIDES = 200
@@ -59,7 +59,7 @@ class ArticleReader:
         return article
 
     async def _plain_first(self, url: str, plain: Html) -> Article:
-        need = await asyncio.to_thread(self._examine, plain)
+        need = await in_reader(self._examine, plain)
         if need is None or (need == Need.BODY and self._browser_in_vain >= _ENOUGH_TO_KNOW):
             self._browser_helped = self._browser_helped if self.needs_browser else 0
             return Article([plain])

@@ -27,6 +27,7 @@ from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleRe
 from airflow_provider_monitor.pipeline.by_hand import admit_urls
 from airflow_provider_monitor.pipeline.claims import Claims, Outcome, held, unreadable
 from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.threads import in_reader
 from airflow_provider_monitor.store.archive import Packed, PageGoneError, pack
 from airflow_provider_monitor.store.pages import Entry
 
@@ -131,7 +132,7 @@ class _Crew:
         if article.shortfall and link.document_id and link.shortfall in (None, article.shortfall):
             return _Result("failed", link.failed(article.shortfall, run.now()))
         kept = (entry.place,) if entry and article.pages[0].page is copy else ()
-        return await asyncio.to_thread(self._finish, _fetched(link, article, kept, run), article)
+        return await in_reader(self._finish, _fetched(link, article, kept, run), article)
 
     def _finish(self, link: Link, article: Article) -> _Result:
         packed = [pack(html.page) for html in article.pages[len(link.pages) :]]
