@@ -26,7 +26,9 @@ class Queries:
 
     def _upsert(self, table: Table, **values: Any) -> None:
         keys = [column.name for column in table.primary_key]
-        self.db.execute(self._insert(table).values(values).on_conflict_do_update(index_elements=keys, set_=values))
+        self.db.execute(
+            self._insert(table).values(values).on_conflict_do_update(index_elements=keys, set_=values)
+        )
 
 
 def chunks(items: Iterable[_Item], size: int = _MAX_PARAMETERS) -> Iterator[list[_Item]]:
