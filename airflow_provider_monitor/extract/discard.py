@@ -7,8 +7,9 @@ from typing import Self
 
 from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.locate import Match, find_all, locate
+from airflow_provider_monitor.extract.locate import Match, locate
 from airflow_provider_monitor.extract.text import clean, lines_of
+from airflow_provider_monitor.extract.timed_regex import find_all
 
 # With a combinator, a selector may name what stands around the body: `main .ad`.
 _LOOKS_OUTSIDE = re.compile(r"[^,\s]\s+[^,\s]|[>+~]")

@@ -2,8 +2,7 @@
 
 import json
 import re
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from html import unescape
 from typing import Any
@@ -18,12 +17,15 @@ from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.extract.embedded_json import json_in_text
 from airflow_provider_monitor.extract.html import Element, Html, parse_markup
 from airflow_provider_monitor.extract.text import clean, lines_of
+from airflow_provider_monitor.extract.timed_regex import (
+    EXSLT_NAMESPACE,
+    REGEX_SECONDS,
+    exslt_functions,
+    find_all,
+)
 from airflow_provider_monitor.model.errors import ExtractionError
 
-REGEX_SECONDS = 2
-
-_TIMED = "urn:timed-regular-expressions"  # lxml's own `re:` functions have no time limit
-_EXSLT = {"re": _TIMED, "set": "http://exslt.org/sets"}
+_EXSLT = {"re": EXSLT_NAMESPACE, "set": "http://exslt.org/sets"}
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|<!--")
 # Without its semicolon, `&copy=1` in a URL is a parameter and not a character.
 _ENTITY = re.compile(r"&#?\w+;")
@@ -121,14 +123,6 @@ def select(css: str, element: Element) -> list[Element]:
     return [found for found in element.xpath(css2xpath(css)) if isinstance(found, Element)]
 
 
-def find_all(pattern: str, text: str) -> list[regex.Match[str]]:
-    """Runs a user's regular expression under the time limit."""
-    try:
-        return list(regex.finditer(pattern, text, regex.DOTALL, timeout=REGEX_SECONDS))
-    except TimeoutError:
-        raise ExtractionError(f"the regex `{pattern}` ran for more than {REGEX_SECONDS} s") from None
-
-
 def _by_regex(pattern: str, text: str) -> list[Match]:
     return [
         Match(
@@ -147,7 +141,7 @@ def _by_xpath(path: str, scope: Element, locator: Locator) -> list[Match]:
         results = scope.xpath(
             path,
             namespaces=_EXSLT,
-            extensions=_timed_regexes() if "re:" in path else None,
+            extensions=exslt_functions() if "re:" in path else None,
             smart_strings=False,
         )
     except TimeoutError:
@@ -162,34 +156,6 @@ def _by_xpath(path: str, scope: Element, locator: Locator) -> list[Match]:
         else Match(text=str(getattr(result, "text", result)))
         for result in results
     ]
-
-
-def _timed_regexes() -> dict[tuple[str, str], Callable[..., object]]:
-    """EXSLT's `test`, `match` and `replace`, with one time limit for all their calls in an XPath."""
-    deadline = time.monotonic() + REGEX_SECONDS
-
-    def options(flags: str) -> dict[str, Any]:
-        return {"flags": regex.I if "i" in flags else 0, "timeout": max(deadline - time.monotonic(), 0)}
-
-    def match(_: object, value: object, pattern: str, flags: str = "") -> list[str]:
-        if "g" in flags:
-            return [found[0] for found in regex.finditer(pattern, _string(value), **options(flags))]
-        found = regex.search(pattern, _string(value), **options(flags))
-        return [found[0], *found.groups("")] if found else []
-
-    def replace(_: object, value: object, pattern: str, flags: str, by: str) -> str:
-        return regex.sub(pattern, by, _string(value), count=0 if "g" in flags else 1, **options(flags))
-
-    return {
-        (_TIMED, "test"): lambda *arguments: bool(match(*arguments)),
-        (_TIMED, "match"): match,
-        (_TIMED, "replace"): replace,
-    }
-
-
-def _string(value: object) -> str:
-    first = next(iter(value), "") if isinstance(value, list) else value
-    return str(first.text_content() if isinstance(first, Element) else first)
 
 
 def _attribute(match: Match, name: str) -> Match | None:

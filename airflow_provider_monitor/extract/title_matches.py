@@ -13,7 +13,8 @@ from airflow_provider_monitor.extract.cards.names import is_title
 from airflow_provider_monitor.extract.cards.source_links import SourceLinks
 from airflow_provider_monitor.extract.cards.title import own_title
 from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.locate import Match, find_all, locate
+from airflow_provider_monitor.extract.locate import Match, locate
+from airflow_provider_monitor.extract.timed_regex import find_all
 
 _ADDRESS = re.compile(r"\s*(?:https?:|\.{0,2}/|\?)[^\s<>]*\s*")
 

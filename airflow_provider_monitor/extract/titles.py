@@ -10,8 +10,9 @@ from airflow_provider_monitor.extract.cards.enhance import headline_of
 from airflow_provider_monitor.extract.dates import machine_date, parse_date
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.images import image_of
-from airflow_provider_monitor.extract.locate import Match, find_all, locate
+from airflow_provider_monitor.extract.locate import Match, locate
 from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.extract.timed_regex import find_all
 from airflow_provider_monitor.extract.title_matches import Find, Finder
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline, Pocket

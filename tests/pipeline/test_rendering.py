@@ -97,3 +97,14 @@ main()
     done = subprocess.run(command, env=room.environment, capture_output=True, text=True, check=True)
 
     assert done.stdout.splitlines()[-1] == "[]"
+
+
+def test_a_shell_whose_scripts_once_showed_nothing_is_rendered_again_at_the_next_poll(room, news, site):
+    news.list(["/a"])
+    site.add("/", built_by_script(""))
+    section = news.section(AUTO)
+    assert room.run(section).broken
+    site.add("/", built_by_script(cards(["/a"])))
+
+    assert room.run(section).findings == []
+    assert room.titles() == titles_of("/a")

@@ -94,15 +94,8 @@ def _refresh_validators(run: Run, tables: Tables, visits: Sequence[Visit]) -> No
 
 
 def _describe(visit: Visit) -> str:
-    how = (
-        "stored copy"
-        if visit.place
-        else "rendered"
-        if visit.page.rendered
-        else "feed"
-        if visit.is_feed
-        else "HTTP"
-    )
+    ways = {"stored copy": visit.place, "rendered": visit.page.rendered, "feed": visit.is_feed}
+    how = next((way for way, applies in ways.items() if applies), "HTTP")
     matches = "".join(f"; `{rule}` matched {count}" for rule, count in visit.matches.items())
     fallback = "; fell back to automatic extraction" if visit.falls_back else ""
     return f"Read {visit.url} ({how}): {len(merge(visit.headlines))} headlines{matches}{fallback}"

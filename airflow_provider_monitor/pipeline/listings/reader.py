@@ -111,7 +111,7 @@ class ListingReader:
     def _may_need_scripts(self, listing: Listing, source: str) -> bool:
         tried_at = self._past.source(source).browser_tried_at
         if tried_at and datetime.now(UTC) < tried_at + _TRY_BROWSER_AGAIN_AFTER:
-            return False
+            return is_app_shell(listing.html)  # its scripts may just have been slow that time
         if not any(listing.matches.values()) and (wall := obstacle(listing.html)):
             return bool(self._config.fetch.consent) and wall.startswith("consent wall")
         if not listing.matches:
