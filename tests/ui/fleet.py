@@ -23,7 +23,8 @@ def listing(cards, kind="card"):
 
 def article(title, text, more=""):
     title, text = escape(title), escape(text)
-    return f"<title>{title}</title><h1>{title}</h1><div class='body'><p>{text}</p></div>{more}"
+    story = f"<article><h1>{title}</h1><div class='body'><p>{text}</p></div></article>"
+    return f"<title>{title}</title>{story}{more}"
 
 
 class Fleet:
