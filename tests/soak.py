@@ -163,6 +163,7 @@ class Soak:
         self.paper.redesign()
         assert process.wait() == 1
         assert set(self.room.titles()) == set(self.expected)
+        assert self.run().returncode == 1  # the first section's listing was read before the change
         for name in SECTIONS:
             repaired = self.room.command("repair", self.configs / f"{name}.yaml")
             assert repaired.returncode == 0, repaired.stderr
