@@ -124,9 +124,9 @@ class EmitOperator(StageOperator):
         super().__init__(section=section, outlets=[self.asset, *kwargs.pop("outlets", ())], **kwargs)
 
     def conclude(self, report: "Report", context: Context) -> None:
-        if not report.counts["documents"]:
+        if not (report.counts["documents"] or report.counts["stories"]):
             raise AirflowSkipException("No document was delivered")
-        kinds = ("documents", "articles", "galleries", "revisions")
+        kinds = ("stories", "documents", "articles", "galleries", "revisions")
         context["outlet_events"][self.asset].extra = {kind: report.counts[kind] for kind in kinds}
 
 

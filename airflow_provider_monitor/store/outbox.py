@@ -8,8 +8,9 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, func, select, update
 
 from airflow_provider_monitor.model.batch import Batch, Item
+from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.store.owners import LEASE, is_free
-from airflow_provider_monitor.store.schema import documents, outbox
+from airflow_provider_monitor.store.schema import documents, links, outbox
 from airflow_provider_monitor.store.table import Queries
 
 BATCH_SIZE = 500
@@ -39,22 +40,35 @@ class Outbox(Queries):
         query = select(outbox.c.article_id).where(_PENDING, outbox.c.site == site, outbox.c.sink.in_(sinks))
         return set(self.db.scalars(query))
 
+    def has_pending(self, site: str, section: str, sinks: Collection[str]) -> bool:
+        own = (_PENDING, outbox.c.site == site, outbox.c.sink.in_(sinks), outbox.c.section == section)
+        return self.db.scalar(select(outbox.c.id).where(*own).limit(1)) is not None
+
     def withdraw(self, site: str, section: str, but_for: Collection[str]) -> set[str]:
         """Drops a section's deliveries to sinks that it no longer has, and names their articles."""
         gone = (_PENDING, outbox.c.site == site, outbox.c.section == section, outbox.c.sink.not_in(but_for))
         return set(self.db.scalars(delete(outbox).where(*gone).returning(outbox.c.article_id)))
 
-    def claim_batch(self, site: str, sink: str, owner: str, now: datetime) -> Batch | None:
-        """A batch that was begun and abandoned, with the same name and content, or else a new one."""
+    def claim_batch(self, site: str, section: str, sink: str, owner: str, now: datetime) -> Batch | None:
+        """A batch that was begun and abandoned, with the same name and content, or else a new one.
+
+        It is the section's own deliveries, and those of a shared story that another section has yet to make.
+        """
         waiting = (_PENDING, outbox.c.site == site, outbox.c.sink == sink)
+        emitting = (links.c.section == section, links.c.due_at.is_not(None), links.c.stage == Stage.EMIT)
+        ours = (outbox.c.section == section) | outbox.c.article_id.in_(
+            select(links.c.document_id).where(*emitting)
+        )
         begun = select(outbox.c.batch, outbox.c.owner, outbox.c.claimed_until).distinct()
-        rows = self.db.execute(begun.where(*waiting, outbox.c.batch.is_not(None)).order_by(outbox.c.batch))
+        rows = self.db.execute(
+            begun.where(*waiting, ours, outbox.c.batch.is_not(None)).order_by(outbox.c.batch)
+        )
         name = next((row.batch for row in rows.all() if is_free(row.owner, row.claimed_until, now)), None)
         if name:
             members = (*waiting, outbox.c.batch == name)
         else:
             name = f"{now:%Y%m%dT%H%M%S%fZ}-{uuid.uuid4().hex[:8]}"
-            oldest = select(outbox.c.id).where(*waiting, outbox.c.batch.is_(None)).order_by(outbox.c.id)
+            oldest = select(outbox.c.id).where(*waiting, ours, outbox.c.batch.is_(None)).order_by(outbox.c.id)
             members = (*waiting, outbox.c.id.in_(oldest.limit(BATCH_SIZE).correlate(None)))
         self.db.execute(
             update(outbox).where(*members).values(batch=name, owner=owner, claimed_until=now + LEASE)

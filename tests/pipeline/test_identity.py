@@ -1,5 +1,8 @@
 import pytest
 
+from airflow_provider_monitor.model.pool import LinkPool
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.runner import run_stage
 from tests.small_paper import article, cards, titles_of
 
 GROUPS = "groups: {selector: section, children: true, prefix: home-, extractors: {name: h2}}\n"
@@ -266,3 +269,18 @@ def test_a_gallery_with_one_url_a_slide_is_one_gallery(room, news):
     )
 
     assert room.documents(kind="gallery")[0]["text"] == "View number 1\nView number 2\nView number 3"
+
+
+def test_a_section_delivers_its_own_and_shared_stories_and_leaves_the_rest_to_their_section(room, news):
+    news.list(["/own", "/shared"], at="/one")
+    news.list(["/shared"], at="/two")
+    slow = room.start(news.section(at="/one", name="paper/one"))
+    for stage in (Stage.LISTING, Stage.TITLES, Stage.FETCH, Stage.CONTENT, Stage.DEDUP):
+        run_stage(slow, stage, LinkPool())
+    two = news.section(at="/two", name="paper/two")
+
+    room.run(two)
+
+    assert room.titles() == titles_of("/shared")
+    assert room.run(two).is_quiet
+    assert run_stage(slow, Stage.EMIT, LinkPool()).counts == {"documents": 1, "articles": 1, "stories": 2}

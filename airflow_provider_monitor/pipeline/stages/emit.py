@@ -18,9 +18,10 @@ def emit(run: Run, pool: LinkPool) -> Report:
     with ThreadPoolExecutor() as threads:
         results = list(threads.map(lambda sink: _drain(run, sink), run.sinks.values()))
     sent = {item for items, _ in results for item in items}
-    counts = Counter(_word(item) for item in sent) + Counter(documents=len(sent))
     findings = [finding for _, finding in results if finding]
-    return Report(counts, {ARTICLES: _settle(run, findings)}, findings)
+    delivered = _settle(run, findings)
+    counts = Counter(map(_word, sent)) + Counter(documents=len(sent), stories=len(delivered))
+    return Report(counts, {ARTICLES: delivered}, findings)
 
 
 def _drain(run: Run, sink: Sink) -> tuple[list[Item], Finding | None]:
@@ -28,7 +29,7 @@ def _drain(run: Run, sink: Sink) -> tuple[list[Item], Finding | None]:
     sent: list[Item] = []
     while True:
         with run.write() as tables:
-            batch = tables.outbox.claim_batch(run.section.site, sink.id, run.owner, run.now())
+            batch = tables.outbox.claim_batch(run.section.site, run.section.id, sink.id, run.owner, run.now())
         if batch is None:
             return sent, None
         delivered_at = None

@@ -18,7 +18,7 @@ def fetch_listing(run: Run, pool: LinkPool) -> Report:
             or run.config_changed
             or tables.sections.open_polls(section.id, Stage.TITLES, Stage.GROUPS)
             or tables.links.any_due(section.id, run.now(), backfill_only=is_backfill)
-            or tables.outbox.pending_articles(section.site, list(run.sinks))
+            or tables.outbox.has_pending(section.site, section.id, list(run.sinks))
         )
         if report.is_quiet:
             verdict = Report(findings=report.findings + diagnose(run, tables))

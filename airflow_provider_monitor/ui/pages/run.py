@@ -25,7 +25,7 @@ _YIELDS = {
     Stage.EMIT: ("Documents delivered", {"documents"}),
 }
 _REMARKS = {"pages", "stored listings", "tried again", "articles", "galleries", "revisions"}
-_REMARKS |= {"in a group", "in no group"}
+_REMARKS |= {"in a group", "in no group", "stories"}
 _WORDING = {
     "pages": "listing pages",
     "known": "known from earlier runs",
