@@ -56,6 +56,7 @@ class Html:
         self.page = page
         self._encoding = "utf-8" if page.rendered else encoding
         self._boxes: dict[Element, Box] = {}
+        self._resolved: dict[str, str | None] = {}
         self.located: dict[str, list[Any]] = {}
         """What each locator found on the whole page, since several readers ask the same."""
 
@@ -100,7 +101,11 @@ class Html:
 
     def resolve(self, reference: str | None) -> str | None:
         """The web address that a link on this page leads to."""
-        return resolve(reference, self._base_url) if reference and not reference.isspace() else None
+        if not reference or reference.isspace():
+            return None
+        if reference not in self._resolved:
+            self._resolved[reference] = resolve(reference, self._base_url)
+        return self._resolved[reference]
 
     def position(self, element: Element) -> int | None:
         """The element's place in page order, or None if it belongs to another tree."""

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import string
+from functools import lru_cache
 
 import ada_url
 
@@ -40,6 +41,7 @@ def web_address(typed: str) -> str:
     raise UsageError(f"`{typed}` is not a web address; it must start with http:// or https://")
 
 
+@lru_cache(maxsize=4096)  # each reader of a listing asks for the same links
 def url_key(url: str) -> str:
     """What two spellings of one address have in common."""
     address, hash_sign, route = (resolve(url) or url).partition("#")
