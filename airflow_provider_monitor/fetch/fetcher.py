@@ -5,17 +5,16 @@ import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Self
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.obstacles import forwarding_address, obstacle, obstacle_at
+from airflow_provider_monitor.extract.obstacles import forwarding_address, obstacle_at
 from airflow_provider_monitor.fetch.access import Access
+from airflow_provider_monitor.fetch.answers import failure, is_redirect, is_success
 from airflow_provider_monitor.fetch.guard import AddressGuard
-from airflow_provider_monitor.fetch.http import Http, status_line
-from airflow_provider_monitor.fetch.pacing import LONGEST_PAUSE, LONGEST_WAIT, Pacer
-from airflow_provider_monitor.fetch.retry_after import retry_time
+from airflow_provider_monitor.fetch.http import Http
+from airflow_provider_monitor.fetch.pacing import Pacer
 from airflow_provider_monitor.fetch.robots import Robots
 from airflow_provider_monitor.model.errors import (
     BlockedError,
@@ -35,11 +34,8 @@ if TYPE_CHECKING:
 
 MAX_REDIRECTS = 10
 NOT_MODIFIED = 304
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
-_WORTH_A_RETRY = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
-_SHUT_OUT = frozenset({401, 403, 451})
 _RETRY_SECONDS = (0.3, 1.2)
-_UNSTATED_PAUSE = timedelta(seconds=5)  # after a 429 that names no time
+_LONGEST_HOST = 260  # a name in DNS and a port; PostgreSQL cannot index whatever a link calls a host
 _LARGEST_STUB = 16 * 1024  # bytes; a page that only forwards its reader is small
 _REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
 
@@ -92,13 +88,8 @@ class Fetcher:
             self._browser = Browser(self._config.fetch, self._guard, self._access)
             await self._resources.enter_async_context(self._browser)
         async with AsyncExitStack() as opened:
-            try:
-                async with self.turn(url):
-                    tab = await opened.enter_async_context(self._browser.open(url, role, ready, wait_for))
-            except FetchError as error:
-                if error.retry_at and error.status:
-                    await self._pacer.pause(_host(url), error.retry_at)
-                raise
+            async with self.turn(url):
+                tab = await opened.enter_async_context(self._browser.open(url, role, ready, wait_for))
             yield tab
 
     @asynccontextmanager
@@ -140,27 +131,12 @@ class Fetcher:
                 async with turn(url):
                     page = await self._http.request(url, role, validators)
                     if not _is_answer(page, validators):
-                        raise await self._failure(page)
+                        raise failure(page)
                     return page
             except TransientError:
                 if (pause := next(pauses, None)) is None:
                     raise
                 await asyncio.sleep(pause)
-
-    async def _failure(self, page: Page) -> FetchError:
-        now, status = datetime.now(UTC), page.status
-        retry_at = retry_time(page.headers.get("retry-after"), now) if status in (429, 503) else None
-        if retry_at := retry_at or (now + _UNSTATED_PAUSE if status == 429 else None):
-            retry_at = min(retry_at, now + LONGEST_PAUSE)
-            await self._pacer.pause(_host(page.url), retry_at)
-        if (wall := _wall(page)) or status in _SHUT_OUT:
-            return BlockedError(
-                ": ".join(filter(None, [status_line(status), wall])), status=status, retry_at=retry_at
-            )
-        is_brief = status in _WORTH_A_RETRY and (retry_at is None or retry_at <= now + LONGEST_WAIT)
-        return (TransientError if is_brief else FetchError)(
-            status_line(status), status=status, retry_at=retry_at
-        )
 
 
 Rendering = AbstractAsyncContextManager["Tab"]
@@ -168,18 +144,18 @@ _Turn = Callable[[str], AbstractAsyncContextManager[None]]
 
 
 def _host(url: str) -> str:
-    return origin_of(url).partition("://")[2]
+    return origin_of(url).partition("://")[2][:_LONGEST_HOST]
 
 
 def _is_answer(page: Page, validators: Validators | None) -> bool:
     if page.status == NOT_MODIFIED:
         return validators is not None
-    return 200 <= page.status < 300 or (page.status in _REDIRECTS and "location" in page.headers)
+    return is_success(page.status) or is_redirect(page)
 
 
 def _onward(page: Page, encoding: str | None) -> str | None:
     """Where the answer redirects to, by its status or by its markup."""
-    if page.status in _REDIRECTS:
+    if is_redirect(page):
         if location := resolve(page.headers["location"], page.url):
             return location
         raise RefusedError(f"it redirects to `{page.headers['location']}`, which is not a web address")
@@ -191,11 +167,3 @@ def _onward(page: Page, encoding: str | None) -> str | None:
         with suppress(ExtractionError):
             return forwarding_address(Html(page, encoding))
     return None
-
-
-def _wall(page: Page) -> str | None:
-    try:
-        found = obstacle(Html(page)) if page.status in (403, 429, 503) and page.body else None
-    except ExtractionError:
-        return None
-    return None if found and found.startswith("soft 404") else found

@@ -2,25 +2,27 @@
 
 import re
 import socket
-from contextlib import suppress
 from datetime import UTC, datetime
-from http.client import responses
+from http.cookies import Morsel
 from ipaddress import ip_address
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
-from isal import isal_zlib
 from yarl import URL
 
 from airflow_provider_monitor.config.deployment import conceal
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.fetch.access import ANONYMOUS, Access
+from airflow_provider_monitor.fetch.answers import is_success
+from airflow_provider_monitor.fetch.body import read_body
 from airflow_provider_monitor.fetch.guard import AddressGuard
 from airflow_provider_monitor.model.errors import FetchError, RefusedError, TransientError
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, MAX_PAGE_BYTES, Page, Role
 from airflow_provider_monitor.model.poll import Validators
 
-_MAX_HEADER_BYTES = 64 * 1024  # security policies of big sites outgrow aiohttp's 8 KB
+# The security policies, cookies and preloads of big sites outgrow aiohttp's 8 KB and 128 lines.
+_MAX_HEADER_BYTES = 64 * 1024
+_MAX_HEADERS = 500
 # Cookies and the like stay out of the archive.
 _KEPT_HEADERS = (
     "cf-mitigated",
@@ -57,6 +59,13 @@ class _GuardedResolver(AbstractResolver):
         pass
 
 
+class _VerbatimJar(aiohttp.CookieJar):
+    """A browser returns a value as it came. aiohttp adds quotes or, with `quote_cookie` off, removes them."""
+
+    def _build_morsel(self, cookie: Morsel[str]) -> Morsel[str]:
+        return cookie
+
+
 class Http:
     def __init__(self, fetch: Fetch, guard: AddressGuard, access: Access = ANONYMOUS) -> None:
         self._guard = guard
@@ -65,11 +74,12 @@ class Http:
         self._seconds = fetch.timeout
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(resolver=_GuardedResolver(guard), limit=0),
-            cookie_jar=aiohttp.CookieJar(unsafe=True),
+            cookie_jar=_VerbatimJar(unsafe=True),
             headers={"User-Agent": fetch.user_agent, "Accept": _ACCEPT, "Accept-Encoding": "gzip"},
             auto_decompress=False,  # aiohttp takes a gzip stream that is cut off for a whole one
             timeout=aiohttp.ClientTimeout(total=fetch.timeout),
             max_field_size=_MAX_HEADER_BYTES,
+            max_headers=_MAX_HEADERS,
             read_bufsize=256 * 1024,
         )
 
@@ -81,21 +91,22 @@ class Http:
     async def request(self, url: str, role: Role, validators: Validators | None = None) -> Page:
         """The answer, whatever its status. Redirects are not followed."""
         target = URL(url, encoded=True).with_fragment(None)
-        self._check_literal_address(target.host or "")
+        self._check_literal_address(target.raw_host or "")
         headers, proxy = self._headers(url, validators), await self._relay.start() if self._relay else None
         try:
             async with self._session.get(
                 target, headers=headers, proxy=proxy, allow_redirects=False
             ) as response:
-                body = await _read(response, MAX_LISTING_BYTES if role == Role.LISTING else MAX_PAGE_BYTES)
+                body = await _body(response, role)
         except TimeoutError:
             raise TransientError(f"no complete answer within {self._seconds:g} s") from None
         except aiohttp.ClientSSLError as error:
             raise FetchError(f"the TLS connection failed: {error}") from None
-        except aiohttp.ClientPayloadError:
-            raise TransientError("the answer was cut off or garbled") from None
+        except aiohttp.ClientResponseError as error:
+            fault = conceal(" ".join(error.message.split()))
+            raise TransientError(f"the answer is not valid HTTP: {fault}") from None
         except (aiohttp.ClientError, OSError) as error:
-            raise self._connection_failure(target.host or "", error) from None
+            raise self._connection_failure(target.raw_host or "", error) from None
         except ValueError as error:
             raise FetchError(f"the URL cannot be requested: {conceal(error)}") from None
         kept = {name: _printable(value) for name in _KEPT_HEADERS if (value := response.headers.get(name))}
@@ -123,36 +134,14 @@ class Http:
         self._guard.check(host, host)
 
 
-def status_line(status: int) -> str:
-    return f"HTTP {status} {responses.get(status, '')}".strip()
-
-
-async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
-    parts, size = list[bytes](), 0
-    while max(size, response.content_length or 0) <= limit:
-        if not (part := await response.content.readany()):
-            body = _inflated(b"".join(parts), response.headers.get("content-encoding", ""), limit + 1)
-            if len(body) > limit:
-                break
-            return body
-        parts.append(part)
-        size += len(part)
-    raise FetchError(f"the page is larger than {limit >> 20} MB")
-
-
-def _inflated(body: bytes, coding: str, limit: int) -> bytes:
-    coding = coding.lower().removeprefix("x-")
-    if body and coding in ("br", "zstd", "compress"):
-        raise FetchError(f"the answer is compressed with {coding}, which we did not ask for")
-    if not body or coding not in ("gzip", "deflate"):
-        return body
-    wbits = 31 if coding == "gzip" else 15 if body[0] & 15 == 8 else -15  # deflate may be bare
-    inflater = isal_zlib.decompressobj(wbits)
-    with suppress(isal_zlib.IsalError):  # type: ignore[arg-type]  # its stub calls the class an instance
-        plain = inflater.decompress(body, limit)
-        if inflater.eof or len(plain) == limit:
-            return plain
-    raise TransientError("the answer was cut off or garbled")
+async def _body(response: aiohttp.ClientResponse, role: Role) -> bytes:
+    """A redirect or an error says all in its head, which a bad body must not hide."""
+    try:
+        return await read_body(response, MAX_LISTING_BYTES if role == Role.LISTING else MAX_PAGE_BYTES)
+    except FetchError:
+        if is_success(response.status):
+            raise
+        return b""
 
 
 def _printable(value: str) -> str:

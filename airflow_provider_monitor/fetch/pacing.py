@@ -8,14 +8,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from airflow_provider_monitor.config.fetching import Fetch
-from airflow_provider_monitor.model.errors import HostPausedError
+from airflow_provider_monitor.fetch.retry_after import LONGEST_WAIT
+from airflow_provider_monitor.model.errors import FetchError, HostPausedError
 from airflow_provider_monitor.store.hosts import Answer, Pace
 from airflow_provider_monitor.store.owners import new_owner
 from airflow_provider_monitor.store.store import Store
 
-LONGEST_WAIT = timedelta(seconds=10)
-"""A longer Retry-After is not sat out: the link waits for a later run."""
-LONGEST_PAUSE = timedelta(hours=24)
 # With no delay to keep, one turn serves many requests, so the store is not written for each.
 _SHARED_TURN = timedelta(seconds=1)
 _ASK_AGAIN_SECONDS = (0.02, 0.5)
@@ -46,12 +44,17 @@ class Pacer:
 
     @asynccontextmanager
     async def turn(self, name: str, least_delay: float = 0) -> AsyncIterator[None]:
+        """If the request fails with a time to come back, the host is left alone until then."""
         host = self._hosts[name]
         delay = timedelta(seconds=max(self._fetch.delay, least_delay))
         async with host.lanes:
             turn = await self._spare_turn(name) or await self._wait_for_turn(name, delay)
             try:
                 yield
+            except FetchError as error:
+                if error.status and error.retry_at:
+                    await self._pause(name, error.retry_at)
+                raise
             finally:
                 if delay:
                     await self._leave(name, turn.ticket)
@@ -59,23 +62,22 @@ class Pacer:
                     host.spare_turns.append(turn)
                     self._sweeper = self._sweeper or asyncio.create_task(self._sweep())
 
-    async def pause(self, name: str, until: datetime) -> None:
-        now = datetime.now(UTC)
-        host = self._hosts[name]
-        host.paused_until = max(host.paused_until, min(until, now + LONGEST_PAUSE))
-
-        def save() -> None:
-            with self._store.write(name) as tables:
-                tables.hosts.pause(name, host.paused_until, now)
-
-        await asyncio.to_thread(save)
-
     async def close(self) -> None:
         if self._sweeper:
             self._sweeper.cancel()
         for name in list(self._hosts):
             with self._store.write(name) as tables:
                 tables.hosts.leave_all(name, self._owner)
+
+    async def _pause(self, name: str, until: datetime) -> None:
+        host = self._hosts[name]
+        host.paused_until = max(host.paused_until, until)
+
+        def save() -> None:
+            with self._store.write(name) as tables:
+                tables.hosts.pause(name, until, datetime.now(UTC))
+
+        await asyncio.to_thread(save)
 
     async def _spare_turn(self, name: str) -> _Turn | None:
         host = self._hosts[name]

@@ -3,8 +3,9 @@
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
-LONGEST_WAIT = timedelta(days=1)
-"""A mistyped header must not silence a site for good."""
+LONGEST_WAIT = timedelta(seconds=10)
+"""A longer Retry-After is not sat out: the link waits for a later run."""
+_LONGEST_PAUSE = timedelta(days=1)  # a mistyped header must not silence a site for good
 
 
 def retry_time(header: str | None, now: datetime) -> datetime | None:
@@ -12,8 +13,8 @@ def retry_time(header: str | None, now: datetime) -> datetime | None:
     text = (header or "").strip()
     try:
         if text.replace(".", "", 1).isdecimal():
-            return now + timedelta(seconds=min(float(text), LONGEST_WAIT.total_seconds()))
+            return now + timedelta(seconds=min(float(text), _LONGEST_PAUSE.total_seconds()))
         moment = parsedate_to_datetime(text)
     except (ValueError, OverflowError):
         return None
-    return min(max(moment if moment.tzinfo else moment.replace(tzinfo=UTC), now), now + LONGEST_WAIT)
+    return min(max(moment if moment.tzinfo else moment.replace(tzinfo=UTC), now), now + _LONGEST_PAUSE)

@@ -1,6 +1,7 @@
 """What a site's robots.txt allows, as RFC 9309 reads it."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
@@ -16,6 +17,16 @@ FRESH_FOR = timedelta(hours=1)
 LONGEST_CRAWL_DELAY = 60
 _MAX_BYTES = 512 * 1024
 _ASK_AGAIN_AFTER = timedelta(seconds=30)
+_NAMED_AGENT = re.compile(r"user[- ]?agent[ \t:]+([^#\r\n]+)")
+_CONTACT = re.compile(r"[^\s(;]*(?:://|@|www\.)[^\s);]*")
+
+
+class _Rules:
+    """One robots.txt, as it concerns us."""
+
+    def __init__(self, text: str, user_agent: str) -> None:
+        self.file = Protego.parse(text)
+        self.agent = _our_name_in(text, user_agent)
 
 
 class Robots:
@@ -23,21 +34,21 @@ class Robots:
         self._store = store
         self._agent = user_agent
         self._download = download
-        self._known: dict[str, tuple[Protego | FetchError, datetime]] = {}
+        self._known: dict[str, tuple[_Rules | FetchError, datetime]] = {}
         self._loading: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def permit(self, url: str) -> float:
         """Raises unless the URL may be requested. Gives the delay that the site asks for."""
         rules = await self._rules(origin_of(url))
-        if not rules.can_fetch(url, self._agent):
+        if not rules.file.can_fetch(url, rules.agent):
             raise RefusedError("robots.txt does not allow it")
-        return min(rules.crawl_delay(self._agent) or 0, LONGEST_CRAWL_DELAY)
+        return min(rules.file.crawl_delay(rules.agent) or 0, LONGEST_CRAWL_DELAY)
 
     async def sitemaps(self, url: str) -> list[str]:
-        named = (await self._rules(origin_of(url))).sitemaps
+        named = (await self._rules(origin_of(url))).file.sitemaps
         return [sitemap for sitemap in (resolve(reference, url) for reference in named) if sitemap]
 
-    async def _rules(self, origin: str) -> Protego:
+    async def _rules(self, origin: str) -> _Rules:
         async with self._loading[origin]:
             if origin not in self._known or self._known[origin][1] <= datetime.now(UTC):
                 self._known[origin] = await self._load(origin)
@@ -48,21 +59,21 @@ class Robots:
             raise FetchError(f"{origin}/robots.txt cannot be read: {rules}", retry_at=rules.retry_at)
         return rules
 
-    async def _load(self, origin: str) -> tuple[Protego | FetchError, datetime]:
+    async def _load(self, origin: str) -> tuple[_Rules | FetchError, datetime]:
         now = datetime.now(UTC)
         with self._store.read() as tables:
             stored = tables.hosts.robots(origin)
         if stored and now < stored[1] + FRESH_FOR:
-            return Protego.parse(stored[0]), stored[1] + FRESH_FOR
+            return _Rules(stored[0], self._agent), stored[1] + FRESH_FOR
         try:
             text = await self._text(origin)
-        except RefusedError:
-            raise
+        except RefusedError:  # it may be only a redirect that leads astray; each page meets the guard itself
+            return _Rules(stored[0] if stored else "", self._agent), now + _ASK_AGAIN_AFTER
         except FetchError as error:
-            return Protego.parse(stored[0]) if stored else error, now + _ASK_AGAIN_AFTER
+            return _Rules(stored[0], self._agent) if stored else error, now + _ASK_AGAIN_AFTER
         with self._store.write(origin) as tables:
             tables.hosts.keep_robots(origin, text, now)
-        return Protego.parse(text), now + FRESH_FOR
+        return _Rules(text, self._agent), now + FRESH_FOR
 
     async def _text(self, origin: str) -> str:
         try:
@@ -72,4 +83,18 @@ class Robots:
             if is_absent or isinstance(error, RedirectError):
                 return ""
             raise
-        return page.body[:_MAX_BYTES].decode("utf-8-sig", errors="replace")
+        return _whole_lines(page.body).decode("utf-8-sig", errors="replace")
+
+
+def _whole_lines(body: bytes) -> bytes:
+    """Half a rule forbids more than the whole one: at worst it is `Disallow: /`."""
+    return body if len(body) <= _MAX_BYTES else b"\n".join(body[: _MAX_BYTES + 1].splitlines()[:-1])
+
+
+def _our_name_in(text: str, user_agent: str) -> str:
+    """Protego alone would take the group for `ai` as ours, or one for `bot` if our contact URL ends so."""
+    products = _CONTACT.sub("", user_agent.lower())
+    names = {name.replace("*", "").strip() for name in _NAMED_AGENT.findall(text.lower())}
+    present = (name for name in names if name and name in products)
+    ours = (name for name in present if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", products))
+    return max(sorted(ours), key=len, default="*")

@@ -8,15 +8,12 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
-from http.client import responses
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from airflow_provider_monitor.config.deployment import conceal
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.fetch import in_page
-from airflow_provider_monitor.fetch.retry_after import retry_time
+from airflow_provider_monitor.fetch.answers import failure, is_success
 from airflow_provider_monitor.model.errors import FetchError, RefusedError
 from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Page, Role
 from airflow_provider_monitor.model.urls import host_of, resolve
@@ -115,8 +112,8 @@ class Tab:
         now = datetime.now(UTC)
         page = replace(page, requested_url=self.page.requested_url, role=self.page.role, fetched_at=now)
         page = self._window.access.concealed(page)
-        if page.status >= 400:
-            raise _status_error(page)
+        if not is_success(page.status):
+            raise failure(page)
         if len(page.body) > MAX_PAGE_BYTES:
             raise FetchError(f"the page is larger than {MAX_PAGE_BYTES >> 20} MB")
         self.page = page
@@ -143,10 +140,3 @@ class Tab:
         if isinstance(cause, RefusedError):
             return RefusedError(str(cause))
         return FetchError(f"the browser could not load the page: {conceal(cause or symptom)}")
-
-
-def _status_error(page: Page) -> FetchError:
-    status = f"HTTP {page.status} {responses.get(page.status, '')}".strip()
-    blocked = obstacle(Html(page)) if page.status in (403, 503) else None
-    retry_at = retry_time(page.headers.get("retry-after"), page.fetched_at)
-    return FetchError(f"{blocked} ({status})" if blocked else status, status=page.status, retry_at=retry_at)

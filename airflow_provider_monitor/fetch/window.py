@@ -16,11 +16,19 @@ from typing import Any
 from playwright import async_api as playwright
 
 from airflow_provider_monitor.fetch.access import Access
+from airflow_provider_monitor.fetch.answers import is_redirect, is_success
 from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Page
 
 _INTERCEPTED = [{"resourceType": "Media"}, {"resourceType": "Document", "requestStage": "Response"}]
 # No validators: a shell's ETag stays the same while its stories change.
-_KEPT_HEADERS = ("content-type", "content-language", "retry-after", "cf-mitigated", "x-amzn-waf-action")
+_KEPT_HEADERS = (
+    "content-type",
+    "content-language",
+    "location",
+    "retry-after",
+    "cf-mitigated",
+    "x-amzn-waf-action",
+)
 _CHUNK = 1024 * 1024
 _SECONDS_TO_LET_GO = 3
 
@@ -84,12 +92,14 @@ class Window:
             return True
         url, status = paused["request"]["url"], paused.get("responseStatusCode")
         self.answer, self.unreachable = None, None if status else url
-        if not status or 300 <= status < 400:
+        if not status:
             return True
         sent = {header["name"].lower(): header["value"] for header in paused["responseHeaders"]}
         headers = {name: sent[name] for name in _KEPT_HEADERS if name in sent}
         answer = Page(url, b"", datetime.now(UTC), status=status, headers=headers)
-        is_web_page = status < 400 and "html" in (answer.media_type or "html")
+        if is_redirect(answer):
+            return True
+        is_web_page = is_success(status) and "html" in (answer.media_type or "html")
         try:
             body = b"" if is_web_page else await self._body(paused["requestId"])
         except playwright.Error:

@@ -7,7 +7,7 @@ import pytest
 
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import select
-from airflow_provider_monitor.model.errors import FetchError, RefusedError
+from airflow_provider_monitor.model.errors import BlockedError, FetchError, RefusedError
 from airflow_provider_monitor.model.page import Box, Role
 from tests.rendering import Site, reading, shows, texts
 
@@ -118,8 +118,19 @@ def test_an_error_status_is_an_error_with_the_time_to_retry(reader, site, body):
     assert timedelta(seconds=100) < raised.value.retry_at - datetime.now(UTC) <= timedelta(seconds=120)
 
 
+@pytest.mark.parametrize("status", [206, 302])
+def test_a_part_of_a_page_or_a_redirect_to_nowhere_is_an_error(reader, site, status):
+    with pytest.raises(FetchError, match=f"HTTP {status}"):
+        reader.render(site.add("/", "<p>The tide", status=status))
+
+
+def test_a_page_that_has_not_changed_is_shown_again(reader, site):
+    url = site.add("/", "<p>Tide", headers={"ETag": '"1"', "Cache-Control": "no-cache"})
+    assert [texts(reader.render(url), "p") for _ in range(2)] == [["Tide"], ["Tide"]]
+
+
 def test_a_block_is_named(reader, site):
-    with pytest.raises(FetchError, match=r"^bot challenge"):
+    with pytest.raises(BlockedError, match=r"^HTTP 403 Forbidden: bot challenge"):
         reader.render(site.add("/", "<h1>Are you a robot?</h1>", status=403))
 
 
