@@ -1,24 +1,20 @@
 """Recognises a feed or a sitemap by its bytes, and makes its XML safe to parse."""
 
-import gzip
-import io
 import re
-import zlib
 from dataclasses import dataclass, replace
 from html import escape, unescape
 
+from airflow_provider_monitor.extract.compression import gunzipped
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.errors import ExtractionError
-from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page
 
-MAX_FEED_BYTES = 50 * 1024 * 1024  # the sitemap protocol's limit
-
-_GZIP = b"\x1f\x8b"
-_GZIP_LAYERS = 3  # a `.gz` file may be packed again by its server, and once more by a cache
 _HEAD_BYTES = 16 * 1024
 _ROOTS = frozenset({"rss", "feed", "RDF", "urlset", "sitemapindex"})
 # PHP prints its notices, with `br` and `b`, before a feed that is otherwise sound.
 _FIRST_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?!br?\b)(?P<name>[A-Za-z][\w.:-]*)", re.DOTALL)
+_TEXT_SITEMAP = re.compile(r"[\s\xef\xbb\xbf\xff\xfe]*https?://[^<]*\Z", re.IGNORECASE)  # after a BOM
+_ADDRESS_LINE = re.compile(r"^[ \t]*(https?://[^\r\n]+)", re.IGNORECASE | re.MULTILINE)
 _LITERAL = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
 _LOOSE_AMPERSAND = re.compile(rf"{_LITERAL}|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{{1,32}};)?", re.DOTALL)
 # One that is left open swallows the entries after it, up to the end of the next.
@@ -43,28 +39,27 @@ class FeedMarkup:
 
 def feed_markup(page: Page, encoding: str | None) -> FeedMarkup | None:
     """None for anything but a feed or a sitemap."""
-    body = _unpacked(page.body)
+    if len(body := gunzipped(page.body, MAX_LISTING_BYTES)) > MAX_LISTING_BYTES:
+        raise ExtractionError(f"the gzipped file unpacks to more than {MAX_LISTING_BYTES >> 20} MB")
     head = body[:_HEAD_BYTES].replace(b"\0", b"").decode("latin-1")  # tags can be told so in UTF-16 too
-    if _root_tag(head) is None:
+    is_text = _TEXT_SITEMAP.match(head)
+    if not is_text and _root_tag(head) is None:
         return None
     text = Html(replace(page, body=body), encoding).source
+    return _from_xml(_as_urlset(text) if is_text else text)
+
+
+def _as_urlset(text: str) -> str:
+    """A sitemap may be plain text, with one URL on each line."""
+    entries = (f"<url><loc>{escape(url)}</loc></url>" for url in _ADDRESS_LINE.findall(text))
+    return f"<urlset>{''.join(entries)}</urlset>"
+
+
+def _from_xml(text: str) -> FeedMarkup:
     if (root := _root_tag(text)) is None:
         raise ExtractionError("the feed is not in the encoding that it declares; set `encoding`")
     xml = _LOOSE_AMPERSAND.sub(_escaped, _root_element(text[root.start() :], root["name"]))
     return FeedMarkup(root["name"].rpartition(":")[2], _NOT_IN_XML.sub("", xml).encode(errors="replace"))
-
-
-def _unpacked(body: bytes) -> bytes:
-    for _ in range(_GZIP_LAYERS):
-        if not body.startswith(_GZIP):
-            return body
-        try:
-            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_FEED_BYTES + 1)
-        except (EOFError, OSError, zlib.error) as error:
-            raise ExtractionError(f"the gzipped file is cut off or damaged: {error}") from None
-        if len(body) > MAX_FEED_BYTES:
-            raise ExtractionError(f"the gzipped file unpacks to more than {MAX_FEED_BYTES >> 20} MB")
-    return body
 
 
 def _root_tag(text: str) -> re.Match[str] | None:

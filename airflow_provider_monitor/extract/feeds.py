@@ -22,6 +22,7 @@ from airflow_provider_monitor.model.urls import resolve
 
 _FEED_TYPES = frozenset({"application/rss+xml", "application/atom+xml", "application/rdf+xml"})
 _SITEMAP_ENTRIES = {"urlset": "url", "sitemapindex": "sitemap"}
+_YEARS_OF_THE_EPOCH = (1969, 1970)  # templates print a missing date as 1 January 1970, in any zone
 
 _DateReader = Callable[[str | None], datetime | None]
 
@@ -46,7 +47,8 @@ def read_feed(page: Page, config: SectionConfig) -> Feed | None:
 
     @cache  # a sitemap repeats a few dates thousands of times
     def date(text: str | None) -> datetime | None:
-        return parse_date(text or "", zone=config.timezone, language=config.language, now=page.fetched_at)
+        moment = parse_date(text or "", zone=config.timezone, language=config.language, now=page.fetched_at)
+        return None if moment and moment.year in _YEARS_OF_THE_EPOCH else moment
 
     read = _read_sitemap if markup.kind in _SITEMAP_ENTRIES else _read_syndication
     return read(markup, page.url, date)
@@ -89,6 +91,8 @@ def _sitemap_entries(markup: FeedMarkup) -> list[dict[str, str]]:
     root = etree.fromstring(markup.xml, parser)
     tag = _SITEMAP_ENTRIES[markup.kind]
     entries = [dict(reversed(list(_values(entry)))) for entry in root.iter(f"{{*}}{tag}")]
+    if not entries and b"loc>" in markup.xml.lower():
+        raise ExtractionError(f"the sitemap has addresses, but not in `{tag}` elements")
     if parser.error_log:
         markup.expect(sum("loc" in entry for entry in entries), tag)
     return entries
@@ -145,8 +149,10 @@ def _parse_syndication(markup: FeedMarkup) -> Any:
 
 def _link(entry: Any, base: str) -> str | None:
     """A guid never identifies a story, since sites reuse them, but it may be the only address given."""
-    has_link = any(link.get("rel") == "alternate" for link in entry.get("links", ()))
-    link = entry.get("feedburner_origlink") or (entry.get("link") if has_link else None)
+    alternates = [link for link in entry.get("links", ()) if link.rel == "alternate" and link.get("href")]
+    # feedparser's own choice is the last one, which may be a translation.
+    best: Any = min(alternates, key=lambda link: ("html" not in link.type, "hreflang" in link), default={})
+    link = entry.get("feedburner_origlink") or best.get("href")
     return _address(link, base) or resolve(entry.get("id", ""))
 
 

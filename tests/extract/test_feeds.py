@@ -4,12 +4,11 @@ from datetime import UTC, datetime
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.feed_markup import MAX_FEED_BYTES
 from airflow_provider_monitor.extract.feeds import advertised_feeds, read_feed
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page
 from tests.rendering import Site
 
 HOST = "https://news.example.com"
@@ -114,7 +113,7 @@ def test_gzip_is_told_by_the_bytes(layers):
 
 def test_gzip_is_unpacked_only_up_to_the_cap():
     with pytest.raises(ExtractionError, match="more than 50 MB"):
-        read(gzip.compress(b" " * (MAX_FEED_BYTES + 1), 1))
+        read(gzip.compress(b" " * (MAX_LISTING_BYTES + 1), 1))
 
 
 @pytest.mark.parametrize("namespaces", ["", "xmlns:news='urn:news' xmlns:image='urn:image'"])
@@ -213,3 +212,25 @@ def test_advertised_feeds_are_found_once_each():
         <link rel=ALTERNATE type='application/atom+xml; charset=utf-8' href=/atom>
         <link rel=alternate type=application/rss+xml href=/rss>"""
     assert advertised_feeds(Html(page(head))) == [f"{HOST}/rss", f"{HOST}/atom"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_sitemap_may_be_plain_text(encoding):
+    body = f"{HOST}/a?x=1&copy=2\r\n\r\n {HOST}/año \n".encode(encoding)
+    assert paths(body) == paths(gzip.compress(body)) == ["/a?x=1&copy=2", "/a%C3%B1o"]
+
+
+def test_a_sitemap_whose_entries_are_misnamed_is_not_taken_for_an_empty_one():
+    with pytest.raises(ExtractionError, match="not in `sitemap` elements"):
+        read("<sitemapindex><url><loc>/1.xml</loc></url></sitemapindex>")
+
+
+@pytest.mark.parametrize("lastmod", ["1970-01-01T01:00:00+01:00", "1969-12-31", "0001-01-01", "2026-12"])
+def test_a_lastmod_that_names_no_real_day_rules_no_sitemap_out(lastmod):
+    entry = f"<sitemap><loc>/1.xml</loc><lastmod>{lastmod}</lastmod></sitemap>"
+    assert read(f"<sitemapindex>{entry}</sitemapindex>").sitemaps == [(f"{HOST}/1.xml", None)]
+
+
+def test_an_entry_leads_to_its_own_page_and_not_to_a_translation_or_a_file():
+    links = '<link type="application/pdf" href="/a.pdf"/><link href="/a"/><link hreflang="es" href="/es/a"/>'
+    assert paths(f'<feed xmlns="http://www.w3.org/2005/Atom"><entry>{links}</entry></feed>') == ["/a"]

@@ -60,6 +60,7 @@ async def _walk(run: Run, past: StoredPast, days: Days) -> Report:
             plan.reuse_since = max(now - SERIES_SHARES_FOR, min(days.end(section.timezone), began))
         walk = Walk(section, ListingReader(run.fetching, fetcher, past), plan)
         await walk.walk()
+    plan.check_sitemaps(walk.visits)
     headlines = walk.headlines()
     report = report_of(run, walk, headlines)
     store_poll(run, walk.visits, days)
