@@ -4,13 +4,13 @@ import asyncio
 import time
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
-from http.client import responses
 from typing import NamedTuple
 
 from airflow_provider_monitor import __version__
 from airflow_provider_monitor.config.connection import Connection
 from airflow_provider_monitor.fetch.retry_after import retry_time
 from airflow_provider_monitor.model.errors import SinkError
+from airflow_provider_monitor.model.status import status_line
 
 # The claim on a batch lasts two minutes. A longer outage is for the next run to wait out.
 TIMEOUT = 20.0
@@ -30,7 +30,7 @@ class Answer(NamedTuple):
         return 200 <= self.status < 300
 
     def __str__(self) -> str:
-        line = f"HTTP {self.status} {responses.get(self.status, '')}".strip()
+        line = status_line(self.status)
         is_redirect = 300 <= self.status < 400
         return f"{line}; redirects are not followed, so name the final URL" if is_redirect else line
 
@@ -71,8 +71,10 @@ class Endpoint:
 
     async def _once(self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]) -> Answer:
         import aiohttp
+        from yarl import URL
 
-        url = self._connection.web_url.rstrip("/") + path if path else self._connection.web_url
+        base = self._connection.web_url
+        url = URL(base.rstrip("/") + path if path else base, encoded=True)  # a signed URL must stay as it is
         try:
             async with (
                 aiohttp.ClientSession(

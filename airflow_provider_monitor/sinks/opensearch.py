@@ -5,6 +5,9 @@ so that a run turns red and names it. The next one finds it there, and goes on.
 """
 
 import json
+import re
+from contextlib import suppress
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from airflow_provider_monitor.config import deployment
@@ -23,13 +26,14 @@ _REJECTIONS = frozenset(
         "illegal_argument_exception",
     }
 )
+# These are called illegal arguments too, but would meet any document.
+_FAULT_OF_THE_INDEX = re.compile(r"no write index|pipeline with id|in data streams")
 _HAS_IT_ALREADY = "version_conflict_engine_exception"
 _MAPPINGS = {
     "date_detection": False,  # or a first title like "2027-01-02" would make every title a date
     "properties": {name: {"type": "keyword"} for name in ("id", "parent_id", "kind", "site", "section")}
     | {name: {"type": "date"} for name in ("published", "fetched_at")},
 }
-_NOT_FOUND, _TOO_LARGE = 404, 413
 _NAMED_IN_A_REPORT = 5
 
 
@@ -38,6 +42,14 @@ class _Outcome(NamedTuple):
     status: int
     error: str = ""
     reason: str = ""
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.error in _REJECTIONS and not _FAULT_OF_THE_INDEX.search(self.reason)
+
+    @property
+    def is_stored(self) -> bool:
+        return self.error in ("", _HAS_IT_ALREADY)
 
     def __str__(self) -> str:
         return f"document {self.item.id} revision {self.item.revision} ({self.error}: {self.reason})"
@@ -52,7 +64,7 @@ class OpenSearchSink:
         connection = deployment.connection(self._options.connection)
         cluster, name = Endpoint(connection, connection.headers), self._options.index
         outcomes = _Index(cluster, name).put(batch.items)
-        if rejected := [outcome for outcome in outcomes if outcome.error in _REJECTIONS]:
+        if rejected := [outcome for outcome in outcomes if outcome.is_rejected]:
             _set_aside(rejected, _Index(cluster, f"rejected-{name}"))
 
 
@@ -72,13 +84,13 @@ class _Index:
                 break
             self._cluster.pause_or_fail(pauses, f"the index did not take {busy[0]}")
             items = [outcome.item for outcome in busy]
-        if failed := [each for each in settled if each.error not in ("", _HAS_IT_ALREADY, *_REJECTIONS)]:
+        if failed := [each for each in settled if not (each.is_stored or each.is_rejected)]:
             raise SinkError(f"the index `{self.name}` did not take {failed[0]}")
         return settled
 
     def _create(self) -> None:
         """If this fails, another writer was faster, or else the bulk request will say what is wrong."""
-        if self._cluster.request("HEAD", f"/{self.name}", None, {}).status == _NOT_FOUND:
+        if self._cluster.request("HEAD", f"/{self.name}", None, {}).status == HTTPStatus.NOT_FOUND:
             body = json.dumps({"mappings": _MAPPINGS}).encode()
             self._cluster.request("PUT", f"/{self.name}", body, {"Content-Type": "application/json"})
 
@@ -87,7 +99,7 @@ class _Index:
         answer = self._cluster.request(
             "POST", f"/{self.name}/_bulk", body, {"Content-Type": "application/x-ndjson"}
         )
-        if answer.status == _TOO_LARGE and (half := len(items) // 2):
+        if answer.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and (half := len(items) // 2):
             return self._bulk(items[:half]) + self._bulk(items[half:])
         return _outcomes(items, answer)
 
@@ -99,6 +111,9 @@ def _action(item: Item) -> str:
 
 def _outcomes(items: list[Item], answer: Answer) -> list[_Outcome]:
     if not answer.is_success:
+        with suppress(ValueError, LookupError, TypeError):
+            reason = deployment.conceal(json.loads(answer.body)["error"]["reason"])[:300]
+            raise SinkError(f"{answer}: {reason}")
         raise SinkError(str(answer))
     try:
         results = (result["index"] for result in json.loads(answer.body)["items"])
@@ -115,7 +130,7 @@ def _outcome(item: Item, result: dict[str, Any]) -> _Outcome:
 def _set_aside(rejected: list[_Outcome], aside: _Index) -> None:
     notes = [each.item._replace(json=_note(each)) for each in rejected]
     outcomes = aside.put(notes)
-    if any(outcome.error in _REJECTIONS for outcome in outcomes):
+    if any(outcome.is_rejected for outcome in outcomes):
         raise SinkError(f"the index rejected {rejected[0]}, and so did `{aside.name}`")
     new = {outcome.item.id for outcome in outcomes if not outcome.error}
     if news := [str(each) for each in rejected if each.item.id in new]:

@@ -4,6 +4,7 @@ import hmac
 import json
 import time
 from base64 import b64decode, b64encode
+from http import HTTPStatus
 
 from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.connection import Connection
@@ -14,7 +15,6 @@ from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.sinks.endpoint import Endpoint
 
 _BASE64_KEY = "whsec_"
-_TOO_LARGE = 413
 
 
 class WebhookSink:
@@ -36,7 +36,7 @@ def _post(endpoint: Endpoint, key: bytes, site: str, items: list[Item]) -> None:
     body = f'{{"site":{json.dumps(site)},"documents":[{documents}]}}'.encode()
     message_id = digest([(item.id, item.revision) for item in items])
     answer = endpoint.request("POST", "", body, _signed_headers(key, message_id, body))
-    if answer.status == _TOO_LARGE and (half := len(items) // 2):
+    if answer.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and (half := len(items) // 2):
         _post(endpoint, key, site, items[:half])
         _post(endpoint, key, site, items[half:])
     elif not answer.is_success:

@@ -40,3 +40,20 @@ def test_a_password_that_the_server_quotes_is_concealed(index, receiver):
     receiver.script = [bulk({"status": 403, "error": {"type": "security", "reason": "not find-it-all-31"}})]
     with pytest.raises(SinkError, match=r"not \*\*\*"):
         index.write(batch(item("a")))
+
+
+def test_an_alias_that_takes_no_writes_sets_nothing_aside(index, receiver):
+    error = {
+        "type": "illegal_argument_exception",
+        "reason": "no write index is defined for alias [documents]",
+    }
+    receiver.script = [bulk({"status": 400, "error": error}), bulk(STORED)]
+    with pytest.raises(SinkError, match=r"did not take .* no write index"):
+        index.write(batch(item("a")))
+    assert len(receiver.requests) == 1
+
+
+def test_a_refused_request_is_reported_with_the_reason(index, receiver):
+    receiver.script = [Answer(json.dumps({"error": {"reason": "no permissions for bulk"}}), status=403)]
+    with pytest.raises(SinkError, match="HTTP 403 Forbidden: no permissions for bulk"):
+        index.write(batch(item("a")))

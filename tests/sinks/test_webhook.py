@@ -104,3 +104,9 @@ def test_a_missing_connection_stops_only_its_sink(room, site):
     )
     assert "AIRFLOW_CONN_GONE" in room.run(path).broken[0].message
     assert room.titles() == ["Story one"]
+
+
+def test_a_signed_url_is_requested_as_it_was_written(hook, connect, receiver):
+    connect("desk", host=f"{receiver.url}/in?scope=%2Fnews%3Aall", password=KEY)
+    hook.write(batch(item("a")))
+    assert receiver.requests[0].path == "/in?scope=%2Fnews%3Aall"
