@@ -60,6 +60,10 @@ class Html:
         self.located: dict[str, list[Any]] = {}
         """What each locator found on the whole page, since several readers ask the same."""
 
+    def __reduce__(self) -> tuple[type["Html"], tuple[Page, str | None]]:
+        """Another process gets the page, and parses it itself."""
+        return Html, (self.page, self._encoding)
+
     @property
     def url(self) -> str:
         return self.page.url

@@ -1,18 +1,15 @@
 """Takes the links that are due for a stage, so that no two runs work on one."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Self
 
-from airflow_provider_monitor.model.errors import ExtractionError, MonitorError, StoreError
+from airflow_provider_monitor.model.errors import MonitorError, StoreError
 from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.run import Report, Run
-from airflow_provider_monitor.pipeline.threads import READERS
-from airflow_provider_monitor.store.archive import PageGoneError
 from airflow_provider_monitor.store.owners import LEASE
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.table import chunks
@@ -79,16 +76,6 @@ class Claims:
         return self._report
 
 
-def read_all(run: Run, read: Callable[[Run, Link], Outcome]) -> Report:
-    """Runs a stage that works on stored pages."""
-    with Claims(run) as claims:
-        while links := claims.take():
-            outcomes = list(READERS.map(partial(_read_one, run, read), links))
-            with run.write() as tables:
-                claims.hand_back(outcomes, tables)
-        return claims.report()
-
-
 def unreadable(link: Link, error: Exception, run: Run) -> Outcome:
     """One odd page never stops the others, even if the fault is ours."""
     if not isinstance(error, MonitorError):
@@ -100,16 +87,3 @@ def unreadable(link: Link, error: Exception, run: Run) -> Outcome:
 def held(link: Link, hold: Hold, reason: str, run: Run) -> Outcome:
     link = link.held(hold, reason, run.now())
     return link.state.value if link.state in (State.EXCLUDED, State.QUARANTINED) else "unchanged", link
-
-
-def _read_one(run: Run, read: Callable[[Run, Link], Outcome], link: Link) -> Outcome:
-    try:
-        return read(run, link)
-    except PageGoneError as error:
-        if run.order.replay and link.document_id:
-            return held(link, Hold.PAGE, str(error), run)
-        return "to be fetched again", link.but(pages=()).again(Stage.FETCH, str(error), run.now())
-    except Exception as error:
-        if isinstance(error, MonitorError) and not isinstance(error, ExtractionError):
-            raise
-        return unreadable(link, error, run)

@@ -53,7 +53,9 @@ def differences(run: Run) -> Iterator[Difference]:
 
     for link in (link for links in _stored_links(run) for link in links):
         try:
-            read = read_slides(run, read_content(run, link.but(story=None))[1])[1]
+            pages = run.stored(link.pages)
+            _, read = read_content(run.section, link.but(story=None), pages)
+            _, read = read_slides(run.section, read, pages)
         except (ExtractionError, PageGoneError) as error:
             yield Difference(link.noting(str(error)), "unreadable", [])
             continue

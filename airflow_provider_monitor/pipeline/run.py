@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.fetching import Strategy
@@ -16,6 +15,7 @@ from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.health import Finding, Level, level_of
 from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Memory
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
@@ -24,9 +24,6 @@ from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.links import Stamp
 from airflow_provider_monitor.store.owners import new_owner
 from airflow_provider_monitor.store.store import Store, Tables
-
-if TYPE_CHECKING:
-    from airflow_provider_monitor.extract.html import Html
 
 
 @dataclass(frozen=True)
@@ -154,7 +151,5 @@ class Run:
         standing = tables.sections.standing(self.section.id)
         return standing.memory if standing else Memory()
 
-    def stored(self, places: Iterable[str]) -> list["Html"]:
-        from airflow_provider_monitor.extract.html import Html
-
-        return [Html(self.archive.read(place), self.section.encoding) for place in places]
+    def stored(self, places: Iterable[str]) -> list[Page]:
+        return [self.archive.read(place) for place in places]

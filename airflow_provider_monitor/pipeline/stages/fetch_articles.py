@@ -3,13 +3,11 @@
 import asyncio
 import time
 from collections import deque
-from contextlib import suppress
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
 from datetime import timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.article import read_story
-from airflow_provider_monitor.extract.gallery import slide_matches
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import (
     FetchError,
@@ -22,17 +20,17 @@ from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.model.story import Story
 from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
 from airflow_provider_monitor.pipeline.by_hand import admit_urls
 from airflow_provider_monitor.pipeline.claims import Claims, Outcome, held, unreadable
+from airflow_provider_monitor.pipeline.readers import Readers
 from airflow_provider_monitor.pipeline.run import Report, Run
-from airflow_provider_monitor.pipeline.threads import in_reader
 from airflow_provider_monitor.store.archive import Packed, PageGoneError, pack
 from airflow_provider_monitor.store.pages import Entry
 
 _SAVE_EVERY_LINKS = 100
 _SAVE_EVERY_SECONDS = 5
+_DELAY_THAT_IDLES_A_CORE = 0.05  # seconds
 _FRESH_ENOUGH = timedelta(minutes=1)
 _RENDER_ARTICLES_FOR = timedelta(days=1)
 
@@ -50,8 +48,28 @@ def fetch_articles(run: Run, pool: LinkPool) -> Report:
     admit_urls(run, list(pool))
     with Claims(run, batch=8 * run.section.fetch.concurrency) as claims:
         if len(claims):
-            asyncio.run(_Crew(run, claims).work())
+            _fetch_all(run, claims)
         return claims.report()
+
+
+def _fetch_all(run: Run, claims: Claims) -> None:
+    config = _config_for(run)
+    is_paced = config.fetch.delay >= _DELAY_THAT_IDLES_A_CORE
+    with Readers(config, pages=1 if is_paced else len(claims)) as readers:
+        readers.start()
+        needs_browser = asyncio.run(_Crew(run, claims).work(config, readers))
+    if needs_browser and config.fetch.strategy == "auto":
+        with run.write() as tables:
+            memory = run.memory(tables).but(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
+            tables.sections.remember(run.section.id, memory)
+
+
+def _config_for(run: Run) -> SectionConfig:
+    """Where articles have lately needed the browser, plain requests are a waste."""
+    with run.store.read() as tables:
+        until = run.memory(tables).render_articles_until
+    goes_to_browser = run.fetching.fetch.strategy == "auto" and until and run.now() < until
+    return run.fetching.with_strategy("browser") if goes_to_browser else run.fetching
 
 
 class _Crew:
@@ -66,15 +84,11 @@ class _Crew:
         self._saved_at = time.monotonic()
         self._refilling = asyncio.Lock()
 
-    async def work(self) -> None:
+    async def work(self, config: SectionConfig, readers: Readers) -> bool:
+        """Whether the articles turned out to need the browser."""
         run = self._run
-        with run.store.read() as tables:
-            until = run.memory(tables).render_articles_until
-        config = run.fetching
-        if config.fetch.strategy == "auto" and until and run.now() < until:
-            config = config.with_strategy("browser")
         async with Fetcher(run.section, run.store, patient=run.order.backfill is not None) as fetcher:
-            reader = ArticleReader(config, fetcher)
+            reader = ArticleReader(config, fetcher, readers)
             # A few more workers than lanes, so that the lanes stay busy while pages are examined.
             workers = [
                 asyncio.create_task(self._worker(reader)) for _ in range(run.section.fetch.concurrency + 2)
@@ -86,10 +100,7 @@ class _Crew:
                     worker.cancel()
                 await asyncio.wait(workers)
         self._save(self._results)
-        if reader.needs_browser and config.fetch.strategy == "auto":
-            with run.write() as tables:
-                memory = run.memory(tables).but(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
-                tables.sections.remember(run.section.id, memory)
+        return reader.needs_browser
 
     async def _worker(self, reader: ArticleReader) -> None:
         while errand := await self._next():
@@ -122,22 +133,18 @@ class _Crew:
         run = self._run
         copy = await asyncio.to_thread(self._stored, entry) if entry else None
         try:
-            article = await reader.read(link.url, copy)
+            article = await reader.read(link.url, copy, link.headline)
         except (FetchError, UsageError) as error:
             return _Result(*_failure(link, error, run))
-        except StoreError:
+        except (StoreError, BrokenExecutor):
             raise
         except Exception as error:
             return _Result(*unreadable(link, error, run))
         if article.shortfall and link.document_id and link.shortfall in (None, article.shortfall):
             return _Result("failed", link.failed(article.shortfall, run.now()))
         kept = (entry.place,) if entry and article.pages[0].page is copy else ()
-        return await in_reader(self._finish, _fetched(link, article, kept, run), article)
-
-    def _finish(self, link: Link, article: Article) -> _Result:
-        packed = [pack(html.page) for html in article.pages[len(link.pages) :]]
-        story = _read_ahead(article, link, self._run.section)
-        return _Result("shared" if link.pages else "fetched", link.but(story=story), packed)
+        packed = [pack(html.page) for html in article.pages[len(kept) :]]
+        return _Result("shared" if kept else "fetched", _fetched(link, article, kept, run), packed)
 
     def _stored(self, entry: Entry) -> Page | None:
         try:
@@ -164,15 +171,6 @@ class _Crew:
             self._claims.hand_back(outcomes, tables)
 
 
-def _read_ahead(article: Article, link: Link, config: SectionConfig) -> Story | None:
-    """Parsing is most of what an article costs, and its pages are parsed now. The next stages reuse this."""
-    with suppress(Exception):  # filter_content then reads it, and reports what went wrong
-        story = read_story(article.pages, config, link.headline)
-        found = (slide_matches(rule, html) for rule in config.filters.gallery for html in article.pages)
-        return story.but(may_have_gallery=any(found))
-    return None
-
-
 def _serves(copy: Entry, link: Link) -> bool:
     """A first reading takes any copy. A later one takes only a copy made about when it fell due."""
     if link.fetched_at is None or link.due_at is None:
@@ -192,9 +190,8 @@ def _fetched(link: Link, article: Article, kept: tuple[str, ...], run: Run) -> L
     else:
         link = link.but(failures=0, failing_since=None, shortfall=None)
     reason = event if link.state == State.WAITING else link.reason
-    return link.noting(
-        event, reason=reason, stage=Stage.CONTENT, due_at=now, pages=kept, fetched_at=first.fetched_at
-    )
+    link = link.but(pages=kept, fetched_at=first.fetched_at, story=article.story)
+    return link.noting(event, reason=reason, stage=Stage.CONTENT, due_at=now)
 
 
 def _failure(link: Link, error: FetchError | UsageError, run: Run) -> Outcome:

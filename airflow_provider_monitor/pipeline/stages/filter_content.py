@@ -1,20 +1,25 @@
 """Reads each fetched article's body, metadata and fields."""
 
+from collections.abc import Sequence
+
+from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.model.story import Story
-from airflow_provider_monitor.pipeline.claims import Outcome, read_all
+from airflow_provider_monitor.pipeline.claims import Outcome
 from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.stored_pages import read_all
 
 
 def filter_content(run: Run, pool: LinkPool) -> Report:
-    return read_all(run, read_content)
+    return read_all(run, read_content, needs_pages=lambda link: not link.story)
 
 
-def read_content(run: Run, link: Link) -> Outcome:
-    filters = run.section.filters
-    story = link.story or _from_archive(run, link)
+def read_content(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Outcome:
+    filters = config.filters
+    story = link.story or _read_anew(config, link, pages)
     if link.shortfall:
         story = story.flagged("partial")
     link = link.noting(*story.notes, story=story, stage=Stage.GALLERY if filters.gallery else Stage.DEDUP)
@@ -25,8 +30,9 @@ def read_content(run: Run, link: Link) -> Outcome:
     return "automatically", link
 
 
-def _from_archive(run: Run, link: Link) -> Story:
+def _read_anew(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Story:
     """For a replay or an edited config. Otherwise the story was read while its pages were still parsed."""
     from airflow_provider_monitor.extract.article import read_story
+    from airflow_provider_monitor.extract.html import Html
 
-    return read_story(run.stored(link.pages), run.section, link.headline)
+    return read_story([Html(page, config.encoding) for page in pages], config, link.headline)

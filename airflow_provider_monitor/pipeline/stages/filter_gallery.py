@@ -1,23 +1,31 @@
 """Reads the slides of every gallery format on each article."""
 
+from collections.abc import Sequence
+
+from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.claims import Outcome, read_all
+from airflow_provider_monitor.pipeline.claims import Outcome
 from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.stored_pages import read_all
 
 
 def filter_gallery(run: Run, pool: LinkPool) -> Report:
-    return read_all(run, read_slides)
+    return read_all(
+        run, read_slides, needs_pages=lambda link: bool(link.story and link.story.may_have_gallery)
+    )
 
 
-def read_slides(run: Run, link: Link) -> Outcome:
+def read_slides(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Outcome:
     assert link.story
     story = link.story
     if story.may_have_gallery:
         from airflow_provider_monitor.extract.gallery import read_gallery
+        from airflow_provider_monitor.extract.html import Html
 
-        story = read_gallery(story, run.stored(link.pages), run.section)
+        story = read_gallery(story, [Html(page, config.encoding) for page in pages], config)
     link = link.but(story=story, stage=Stage.DEDUP)
     if not story.slides:
         return "without a gallery", link

@@ -1,0 +1,77 @@
+"""What is asked of an article's pages as they come in. It does no I/O, so another process can do it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.article import read_story
+from airflow_provider_monitor.extract.gallery import slide_matches
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.needs import Need, need_of
+from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.extract.paging import next_article_page, next_slide_pages
+from airflow_provider_monitor.model.errors import BlockedError, ExtractionError, FetchError
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.pool import LinkPool
+from airflow_provider_monitor.model.story import Story
+
+
+def first_look(
+    config: SectionConfig, html: Html, headline: Headline | None, overlooked: Need | None
+) -> Need | Story | None:
+    """What the page needs a browser for, or else its story, unless that goes on in further pages."""
+    if (need := examine(config, html)) not in (None, overlooked):
+        return need
+    return read_ahead(config, [html], headline) if _stands_alone(html, config) else None
+
+
+def examine(config: SectionConfig, html: Html) -> Need | None:
+    """Raises if the page is no article. Else says what, if anything, it needs a browser for."""
+    _require_web_page(html.page)
+    may_render = config.fetch.strategy != "http"
+    if wall := obstacle(html):
+        if may_render and config.fetch.consent and wall.startswith("consent wall") and not html.page.rendered:
+            return Need.CONSENT
+        raise FetchError(wall) if wall.startswith("soft 404") else BlockedError(wall)
+    if _is_sent_to_listing(html.page, config):
+        raise FetchError("soft 404: redirected to the section's listing")
+    if _is_blank(html):
+        raise FetchError("the page is empty")
+    return need_of(html, config) if may_render else None
+
+
+def read_ahead(config: SectionConfig, pages: Sequence[Html], headline: Headline | None) -> Story | None:
+    """Parsing is most of what an article costs, and its pages are parsed now. The next stages reuse this."""
+    with suppress(Exception):  # filter_content then reads it, and reports what went wrong
+        story = read_story(pages, config, headline)
+        found = (slide_matches(rule, html) for rule in config.filters.gallery for html in pages)
+        return story.but(may_have_gallery=any(found))
+    return None
+
+
+def _stands_alone(html: Html, config: SectionConfig) -> bool:
+    with suppress(ExtractionError):  # whoever follows the pages meets it again, and reports it
+        return not (next_article_page(html, html.url, 2, config) or next_slide_pages(html, config))
+    return False
+
+
+def _is_sent_to_listing(page: Page, config: SectionConfig) -> bool:
+    if page.requested_url in (None, page.url):
+        return False
+    listings = LinkPool(config.url)
+    return page.url in listings and page.requested_url not in listings
+
+
+def _is_blank(html: Html) -> bool:
+    """Only the frame of a page, as a server sends when its template fails."""
+    shown = html.root.iter("img", "video", "audio", "iframe", "embed", "object", "script", "h1", "p")
+    return next(shown, None) is None and not html.root.text_content().strip()
+
+
+def _require_web_page(page: Page) -> None:
+    if not page.body or page.body.isspace():
+        raise FetchError("the page is empty")
+    is_text = any(word in page.media_type for word in ("text/", "html", "xml", "json")) or not page.media_type
+    if page.body.startswith(b"%PDF") or not (is_text or page.body[:100].lstrip().startswith(b"<")):
+        raise ExtractionError(f"it is {page.media_type or 'a PDF'}, not a web page")

@@ -1,0 +1,55 @@
+"""Runs a stage that works on stored pages."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.claims import Claims, Outcome, held, unreadable
+from airflow_provider_monitor.pipeline.readers import Readers
+from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.store.archive import PageGoneError
+
+Read = Callable[[SectionConfig, Link, Sequence[Page]], Outcome]
+
+_LOADED_AHEAD = 8  # articles
+
+
+def read_all(run: Run, read: Read, needs_pages: Callable[[Link], bool]) -> Report:
+    with Claims(run) as claims, Readers(run.section, len(claims)) as readers:
+        while links := claims.take():
+            outcomes = [read(run.section, link, ()) for link in links if not needs_pages(link)]
+            outcomes += _with_pages(run, readers, read, filter(needs_pages, links))
+            with run.write() as tables:
+                claims.hand_back(outcomes, tables)
+        return claims.report()
+
+
+def _with_pages(run: Run, readers: Readers, read: Read, links: Iterable[Link]) -> Iterator[Outcome]:
+    begun = deque[tuple[Link, Future[Outcome]]]()
+    for link in links:
+        try:
+            begun.append((link, readers.submit(read, link, run.stored(link.pages))))
+        except PageGoneError as error:
+            yield _without_pages(run, link, str(error))
+        if len(begun) > _LOADED_AHEAD:
+            yield _outcome(run, *begun.popleft())
+    yield from (_outcome(run, *each) for each in begun)
+
+
+def _outcome(run: Run, link: Link, reading: Future[Outcome]) -> Outcome:
+    try:
+        return reading.result()
+    except BrokenExecutor:
+        raise
+    except Exception as error:
+        return unreadable(link, error, run)
+
+
+def _without_pages(run: Run, link: Link, cause: str) -> Outcome:
+    if run.order.replay and link.document_id:
+        return held(link, Hold.PAGE, cause, run)
+    return "to be fetched again", link.but(pages=()).again(Stage.FETCH, cause, run.now())
