@@ -28,5 +28,4 @@ def feed_of(html: Html) -> str | None:
     """A section often names the whole site's feed too, and one for comments."""
     feeds = [url for url in advertised_feeds(html) if "comment" not in url and len(url) <= _LONGEST_URL]
     folders = set(filter(None, urlsplit(html.url).path.split("/")))
-
     return max(feeds, key=lambda url: sum(folder in url for folder in folders), default=None)

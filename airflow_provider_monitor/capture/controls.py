@@ -4,7 +4,7 @@ import re
 
 from airflow_provider_monitor.capture.across_pages import own_names, root_of
 from airflow_provider_monitor.capture.selectors import derive_selectors
-from airflow_provider_monitor.extract.cards.names import name_words, words_in
+from airflow_provider_monitor.extract.cards.names import name_words, telling_words
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.text import line_of
@@ -30,12 +30,12 @@ def controls_in(element: Element) -> list[Element]:
 
 
 def leads_on(control: Element) -> bool:
-    names = name_words(control) | words_in(f"{control.get('rel', '')} {control.get('id', '')}")
+    names = name_words(control) | telling_words(f"{control.get('rel', '')} {control.get('id', '')}")
     return bool(names & _ONWARD_WORDS) or any(map(_ONWARD.fullmatch, _labels(control)))
 
 
 def loads_more(control: Element) -> bool:
-    names = name_words(control) | words_in(control.get("id", ""))
+    names = name_words(control) | telling_words(control.get("id", ""))
     return {"load", "more"} <= names or "loadmore" in names or any(map(_MORE.fullmatch, _labels(control)))
 
 
@@ -47,7 +47,7 @@ def onward_names(control: Element) -> list[str]:
         for name in ("aria-label", "title")
         if re.fullmatch(r"[^\W\d]+(?: [^\W\d]+){0,4}", label := control.get(name, ""))
     ]
-    named = [css for css in [*own_names([control]), *parents] if words_in(css) & {*_ONWARD_WORDS, "more"}]
+    named = [css for css in [*own_names([control]), *parents] if _says(css) & {*_ONWARD_WORDS, "more"}]
     return named + labels
 
 
@@ -56,6 +56,10 @@ def button_selector(button: Element) -> str | None:
     alone = (css for css in onward_names(button) if select(css, root) == [button])
     others = (element for element in root.iter("*") if element is not button)
     return next(alone, None) or next(iter(derive_selectors([button], others, strict=True)), None)
+
+
+def _says(css: str) -> frozenset[str]:
+    return telling_words(css.replace("[", " "))  # in a class name, a bracket marks a state
 
 
 def _labels(control: Element) -> list[str]:

@@ -13,19 +13,18 @@ from airflow_provider_monitor.extract.gallery import find_slides
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.text import line_of, lines_of
-from airflow_provider_monitor.extract.titles import apply_title_filter
+from airflow_provider_monitor.extract.titles import PARTS, apply_title_filter
 
 Rule = TypeVar("Rule", TitleFilter, ContentFilter, GalleryFilter)
 Mismatches = Callable[[Rule], int]
 
-_TITLE_PARTS = ("title", "subtitle", "date", "image")
 _SLIDE_PARTS = ("caption", "credit", "image")
 _TEXT_ATTRIBUTES = ("title", "alt", "aria-label")
 _MOST_PART_NAMES = 30
 
 
 def title_twins(
-    rule: TitleFilter, pages: Sequence[Html], config: SectionConfig, mismatches: Mismatches[TitleFilter]
+    config: SectionConfig, rule: TitleFilter, pages: Sequence[Html], mismatches: Mismatches[TitleFilter]
 ) -> Iterator[TitleFilter]:
     """On the links first, and then on their cards, where a part stands beside the link."""
     links, cards, others = list[Element](), list[Element](), list[Element]()
@@ -40,7 +39,7 @@ def title_twins(
     beside = [part for html in pages for part in outside(cards, html.root) if part.find(".//a") is not None]
     for wanted, avoid in ((links, others), (cards, others + beside)):
         if css := ", ".join(derive_across(wanted, avoid)):
-            yield _with_parts(_as_css(rule, css), _TITLE_PARTS, wanted, mismatches)
+            yield _with_parts(_as_css(rule, css), PARTS, wanted, mismatches)
     yield from _too_broad(rule, links)
 
 

@@ -62,9 +62,7 @@ class Draft:
         return to_yaml(
             {
                 "name": page and name_of(page, {found.headline.title for found in self.titles.sightings}),
-                "url": self.url
-                if page
-                else Commented("A feed or a sitemap needs no title filter.", self.url),
+                "url": Commented("" if page else "A feed or a sitemap needs no title filter.", self.url),
                 "feed": page and feed_of(page),
                 "language": language,
                 "timezone": Commented(zone.remark, zone.name),

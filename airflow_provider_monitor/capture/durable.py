@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from airflow_provider_monitor.extract.cards.names import words_in
+from airflow_provider_monitor.extract.cards.names import telling_words
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.names import HEADINGS
 
@@ -30,16 +30,7 @@ _ROLE_WORDS = frozenset(
     hed lead hero featured feed river list latest popular promo press release summary content body text
     main sidebar gallery slide slider caption credit pagination pager next related section""".split()  # noqa: SIM905
 )
-_ROLE_ATTRIBUTES = (
-    "itemprop",
-    "rel",
-    "role",
-    "data-testid",
-    "data-test",
-    "data-component",
-    "data-qa",
-    "data-type",
-)
+_ROLE_ATTRIBUTES = "itemprop rel role data-testid data-test data-component data-qa data-type".split()  # noqa: SIM905
 
 _IDENTIFIER = re.compile(r"[A-Za-z][\w-]{1,59}", re.ASCII)
 _NUMBERED = re.compile(r"\d.*\d|\d[A-Za-z]|[-_]\d")
@@ -130,13 +121,13 @@ def _cost(name: str) -> float:
     if _LOOKS.search(name) or name[-1].isdigit():
         return _LAYOUT
     is_variant = "--" in name  # editors switch a card between its variants
-    return (_MEANINGFUL if words_in(name) & _ROLE_WORDS else _NAMED) + is_variant
+    return (_MEANINGFUL if telling_words(name) & _ROLE_WORDS else _NAMED) + is_variant
 
 
 def _is_scrambled(word: str) -> bool:
     """Short and of mixed case, as `kPbZBw` is, and unlike `newsBox`."""
     is_mixed = not (word[1:].islower() or word.isupper())
-    return 4 < len(word) < 8 and is_mixed and not words_in(word) & _ROLE_WORDS
+    return 4 < len(word) < 8 and is_mixed and not telling_words(word) & _ROLE_WORDS
 
 
 def _hashed_prefixes(root: Element) -> set[str]:

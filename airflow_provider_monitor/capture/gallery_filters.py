@@ -52,12 +52,10 @@ def one_at_a_time(html: Html) -> Iterator[GalleryFilter]:
             continue
         css, onward = _selector([slide], html), button_selector(button)
         if css and onward and not is_teaser(caption, html):
-            is_link = html.resolve(button.get("href")) not in (None, html.url)
-            yield (
-                GalleryFilter(css=css, next=Locator(css=onward))
-                if is_link
-                else GalleryFilter(css=css, click=onward)
-            )
+            if html.resolve(button.get("href")) in (None, html.url):
+                yield GalleryFilter(css=css, click=onward)
+            else:
+                yield GalleryFilter(css=css, next=Locator(css=onward))
 
 
 def controls_of(rule: GalleryFilter, html: Html) -> list[str]:
@@ -68,9 +66,8 @@ def controls_of(rule: GalleryFilter, html: Html) -> list[str]:
 
 
 def lost_captions(html: Html, filters: Sequence[GalleryFilter]) -> set[str]:
-    return _wordings([slide for show in slideshows_on(html) for slide in show.slides]) - _wordings(
-        find_slides([html], filters)
-    )
+    shown = [slide for show in slideshows_on(html) for slide in show.slides]
+    return _wordings(shown) - _wordings(find_slides([html], filters))
 
 
 def _takes_only_slides(rule: GalleryFilter, pages: Sequence[Html]) -> bool:

@@ -10,7 +10,7 @@ from airflow_provider_monitor.config.filters import INNER_TEXT, Group, GroupExtr
 from airflow_provider_monitor.extract.cards.names import is_title
 from airflow_provider_monitor.extract.groups import place
 from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.layout.tree import holders
+from airflow_provider_monitor.extract.layout.tree import holders, story_counts
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.names import HEADINGS
 from airflow_provider_monitor.extract.text import line_of
@@ -39,6 +39,8 @@ class _Page:
         self._urls = {s.element: s.headline.url for s in sightings if s.element is not None}
         self._titles = {sighting.headline.title for sighting in sightings}
         self._held = holders(list(self._urls))
+        self._stories = story_counts(self._held)
+        self._last = {box: max(map(self._place, links)) for box, links in self._held.items()}
         self._blocks = dict(self._headed_blocks())
 
     def kinds(self) -> list[list[Element]]:
@@ -68,26 +70,22 @@ class _Page:
         # A like block with one story today is as good as the others tomorrow.
         alike = {_template(block) for block in blocks if block.get("class")}
         named = {holder for found in select(name, self._html.root) for holder in found.iterancestors()}
-        others = [
-            box for box in self._held if box in named and box not in blocks and _template(box) not in alike
-        ]
-        css = self._selector(blocks, others)
-        return (
-            Group(selector=css, children=True, extractors=GroupExtractors(name=Part(css=name)))
-            if css
-            else None
-        )
+        strangers = named.difference(blocks)
+        others = [box for box in self._held if box in strangers and _template(box) not in alike]
+        if not (css := self._selector(blocks, others)):
+            return None
+        return Group(selector=css, children=True, extractors=GroupExtractors(name=Part(css=name)))
 
     def by_position(self, headings: list[Element]) -> Group | None:
         """A heading that stands alone is left out: it is not worth a browser on every poll."""
         if len(headings) < _FEWEST_GROUPS:
             return None
-        kind = _template(headings[0])
+        kind, known = _template(headings[0]), set(headings)
         lookalikes = select(", ".join(own_names(headings)) or "*", self._html.root)
         others = [
             element
             for element in lookalikes
-            if _template(element) != kind or (not element.get("class") and element not in headings)
+            if _template(element) != kind or (not element.get("class") and element not in known)
         ]
         css = self._selector(headings, others)
         return Group(selector=css, extractors=GroupExtractors(name=Part(css=INNER_TEXT))) if css else None
@@ -108,11 +106,10 @@ class _Page:
                 yield heading, block
 
     def _heads(self, heading: Element, block: Element) -> bool:
-        links = self._held[block]
-        if len({self._urls[link] for link in links}) < 2 or heading.xpath("ancestor::nav | ancestor::footer"):
+        if self._stories[block] < 2 or heading.xpath("ancestor::nav | ancestor::footer"):
             return False
         is_wrapper = heading.tag not in HEADINGS and any(map(is_title, heading.iterdescendants("*")))
-        is_over_a_story = any(self._place(link) > self._place(heading) for link in links)
+        is_over_a_story = self._last[block] > self._place(heading)
         text = line_of(heading)
         is_name = 1 < len(text) <= _LONGEST_NAME and text not in self._titles and not _NO_NAME.fullmatch(text)
         return is_name and is_over_a_story and not is_wrapper and not self._is_of_another_card(heading, block)

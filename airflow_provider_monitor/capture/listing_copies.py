@@ -21,6 +21,9 @@ class ListingCopies:
         self.earlier = [html for html in pages if html not in self.today]
         self._found = cache(lambda rule, html: apply_title_filter(rule, html, section))
 
+    def earlier_copies(self, html: Html) -> list[Html]:
+        return [other for other in self.earlier if key_of(other.page) == key_of(html.page)]
+
     def last_working(self, rules: Sequence[TitleFilter], pages: Sequence[Html]) -> Html | None:
         return next((html for html in pages if self.urls(rules, [html])), None)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import islice
+from typing import Generic
 
 from airflow_provider_monitor.capture.config_edit import Changes, edited
 from airflow_provider_monitor.capture.css_twins import (
@@ -20,7 +20,7 @@ from airflow_provider_monitor.extract.content import filtered_lines
 from airflow_provider_monitor.extract.gallery import find_slides
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.listing import merge
-from airflow_provider_monitor.extract.titles import apply_title_filter
+from airflow_provider_monitor.extract.titles import PARTS, apply_title_filter
 from airflow_provider_monitor.model.errors import ExtractionError
 
 _MOST_PAGES = 12  # to derive from; the result is compared on all
@@ -45,17 +45,15 @@ def regex_filters(section: Section) -> list[Locator]:
 
 def migrate(section: Section, pages: Pages) -> Migration:
     notes, filters = list[str](), section.filters
-    listings, articles = pages.listings, pages.articles
+    titles = _Kind[TitleFilter](
+        pages.listings, partial(_headlines, section), partial(title_twins, section), notes
+    )
+    contents = _Kind[ContentFilter](pages.articles, _text, lambda rule, on, _: content_twins(rule, on), notes)
+    galleries = _Kind[GalleryFilter](pages.articles, _slides, gallery_twins, notes)
     migrated: dict[str, Sequence[Locator]] = {
-        "title": _migrated(
-            filters.title,
-            listings,
-            partial(_headlines, section),
-            lambda r, p, m: title_twins(r, p, section, m),
-            notes,
-        ),
-        "content": _migrated(filters.content, articles, _text, lambda r, p, _: content_twins(r, p), notes),
-        "gallery": _migrated(filters.gallery, articles, _slides, gallery_twins, notes),
+        "title": tuple(map(titles.migrated, filters.title)),
+        "content": tuple(map(contents.migrated, filters.content)),
+        "gallery": tuple(map(galleries.migrated, filters.gallery)),
     }
     changes: Changes = {
         ("filters", kind): rules for kind, rules in migrated.items() if rules != getattr(filters, kind)
@@ -63,69 +61,63 @@ def migrate(section: Section, pages: Pages) -> Migration:
     return Migration(edited(section, changes).source, notes)
 
 
-def _migrated(
-    rules: Sequence[Rule],
-    pages: Sequence[Html],
-    read: Callable[[Rule, Html], _Facts],
-    twins: Callable[[Rule, Sequence[Html], Mismatches[Rule]], Iterable[Rule]],
-    notes: list[str],
-) -> tuple[Rule, ...]:
-    def twin_of(rule: Rule) -> Rule:
-        expected = {html: read(rule, html) for html in pages}
-        matched = sum(map(bool, expected.values()))
-        if rule.jmespath or not matched:
-            notes.append(
-                f"Kept `{rule}`: "
-                + ("it reads JSON." if rule.jmespath else f"it matches on none of {len(pages)} pages.")
-            )
-            return rule
-        differences = cache(lambda twin: list(_differences(expected, partial(read, twin))))
-        samples = sorted(pages, key=lambda html: not expected[html])[:_MOST_PAGES]
-        best = min(
-            twins(rule, samples, lambda twin: len(differences(twin))),
-            key=lambda t: len(differences(t)),
-            default=None,
-        )
-        if best and not differences(best):
-            notes.append(f"`{rule}` is now `{best}`, with the same result on all {len(pages)} pages.")
-            return best
-        notes.extend(_why_kept(rule, best, differences(best) if best else []))
-        return rule
+@dataclass
+class _Kind(Generic[Rule]):
+    """How one kind of filter is read and imitated."""
 
-    result = []
-    for rule in rules:
+    pages: Sequence[Html]
+    read: Callable[[Rule, Html], _Facts]
+    twins: Callable[[Rule, Sequence[Html], Mismatches[Rule]], Iterable[Rule]]
+    notes: list[str]
+
+    def migrated(self, rule: Rule) -> Rule:
+        if not rule.regex:
+            return rule
+        if rule.jmespath:
+            return self._kept(rule, "it reads JSON")
         try:
-            result.append(twin_of(rule) if rule.regex else rule)
+            return self._twin_of(rule)
         except ExtractionError as error:
-            notes.append(f"Kept `{rule}`: {error}.")
-            result.append(rule)
-    return tuple(result)
+            return self._kept(rule, str(error))
+
+    def _twin_of(self, rule: Rule) -> Rule:
+        expected = {html: self.read(rule, html) for html in self.pages}
+        if not any(expected.values()):
+            return self._kept(rule, f"it matches on none of {len(self.pages)} pages")
+        differences = cache(lambda twin: list(_differences(expected, partial(self.read, twin))))
+
+        def mismatches(twin: Rule) -> int:
+            return len(differences(twin))
+
+        samples = sorted(self.pages, key=lambda html: not expected[html])[:_MOST_PAGES]
+        best = min(self.twins(rule, samples, mismatches), key=mismatches, default=None)
+        if not best:
+            return self._kept(rule, "no durable selector matches only what it matches")
+        if found := differences(best):
+            return self._kept(rule, f"the closest filter, `{best}`, differs in {len(found)} places", found)
+        self.notes.append(f"`{rule}` is now `{best}`, with the same result on all {len(self.pages)} pages.")
+        return best
+
+    def _kept(self, rule: Rule, reason: str, differences: Sequence[str] = ()) -> Rule:
+        self.notes.append(f"Kept `{rule}`: {reason}.")
+        self.notes.extend(f"  {difference[:300]}" for difference in differences[:_SHOWN_DIFFERENCES])
+        return rule
 
 
 def _differences(expected: Mapping[Html, _Facts], read: Callable[[Html], _Facts]) -> Iterator[str]:
     for html, old in expected.items():
         if (new := read(html)) != old:
-            lost, gained = (
-                [fact for fact in old if fact not in new],
-                [fact for fact in new if fact not in old],
-            )
+            lost = [fact for fact in old if fact not in new]
+            gained = [fact for fact in new if fact not in old]
             yield from (f"{html.url} would lose: {fact}" for fact in lost)
             yield from (f"{html.url} would gain: {fact}" for fact in gained)
             if not (lost or gained):
                 yield f"{html.url} would give the same in another order, or more often"
 
 
-def _why_kept(rule: Locator, best: Locator | None, differences: list[str]) -> Iterator[str]:
-    if not best:
-        yield f"Kept `{rule}`: no durable selector matches only what it matches."
-        return
-    yield f"Kept `{rule}`: the closest filter, `{best}`, differs in {len(differences)} places."
-    yield from (f"  {difference[:300]}" for difference in islice(differences, _SHOWN_DIFFERENCES))
-
-
 def _headlines(section: Section, rule: TitleFilter, html: Html) -> _Facts:
     headlines = merge(sighting.headline for sighting in apply_title_filter(rule, html, section)).values()
-    parts = {"url", "title", "subtitle", "date", "image", "excluded"}
+    parts = {"url", *PARTS, "excluded"}
     return [
         headline.url if name == "url" else f"the {name} “{value}” of {headline.url}"
         for headline in headlines

@@ -31,29 +31,18 @@ class ListingRepair:
 
     def _mend_groups(self, html: Html, sightings: list[Sighting]) -> None:
         old = self._section.groups
-        known = {
-            group: {
-                key
-                for page in self._copies.earlier
-                for key in _keys([group], page, self._copies.sightings(self._section.filters.title, [page]))
-            }
-            for group in old
-            if not _keys([group], html, sightings)
-        }
+        known = {group: self._former_keys(group) for group in old if not _keys([group], html, sightings)}
         broken = [group for group, keys in known.items() if keys or self._mending.changes]
         if not broken:
             return
-        groups = [group for group in old if group not in broken]
+        groups, former = [group for group in old if group not in broken], set[str]().union(*known.values())
         for drafted in draft_groups(html, sightings):
             heirs = [drafted.model_copy(update={"prefix": group.prefix}) for group in broken]
-            heir = max(
-                heirs, key=lambda each: len(_keys([each], html, sightings) & set().union(*known.values()))
-            )
+            heir = max(heirs, key=lambda each: len(_keys([each], html, sightings) & former))
             if keys := _keys([*groups, heir], html, sightings) - _keys(groups, html, sightings):
                 groups.append(heir)
-                again = keys & set().union(*known.values())
                 self._mending.note(
-                    f"New group `{heir.selector}`: {', '.join(sorted(keys))} ({len(again)} known)."
+                    f"New group `{heir.selector}`: {', '.join(sorted(keys))} ({len(keys & former)} known)."
                 )
         if len(groups) + len(broken) > len(old):
             self._mending.change(("groups",), groups)
@@ -62,13 +51,17 @@ class ListingRepair:
                 f"The group `{broken[0].selector}` holds no headline, and no other headings were found."
             )
 
+    def _former_keys(self, group: Group) -> set[str]:
+        titles, copies = self._section.filters.title, self._copies
+        return {
+            key for page in copies.earlier for key in _keys([group], page, copies.sightings(titles, [page]))
+        }
+
     def _mend_pagination(self, html: Html, stories: set[str]) -> None:
         old = self._section.pagination
-        if (
-            not old
-            or old.scroll
-            or (select(old.more, html.root) if old.more else next_listing_page(html, old))
-        ):
+        if not old or old.scroll:
+            return
+        if select(old.more, html.root) if old.more else next_listing_page(html, old):
             return
         if new := draft_pagination(html, stories):
             self._mending.change(("pagination", "next"), new.next)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from airflow_provider_monitor.capture.listing_copies import ListingCopies
 from airflow_provider_monitor.capture.mending import Mending
 from airflow_provider_monitor.capture.selectors import derive_selectors
-from airflow_provider_monitor.capture.stored_pages import key_of
 from airflow_provider_monitor.capture.title_filters import draft_title_filters
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import Section
@@ -25,29 +24,12 @@ class TitleRepair:
     def mend(self) -> list[TitleFilter]:
         """The filters that the section has afterwards."""
         old = self._section.filters.title
-        stopped = [
-            rule for rule in old if not rule.optional and not self._copies.urls([rule], self._copies.today)
-        ]
-        has_none = not self._copies.urls(old, self._copies.today)
-        broken = [
-            rule for rule in stopped if has_none or self._copies.last_working([rule], self._copies.earlier)
-        ]
+        broken = self._broken()
         self._titles = [rule for rule in old if rule not in broken]
         for rule in broken:
-            then = self._copies.last_working([rule], self._copies.earlier)
-            past = (
-                f"{len(self._copies.urls([rule], [then]))} on {then.page.fetched_at:%Y-%m-%d %H:%M} UTC and "
-                if then
-                else ""
-            )
-            self._mending.note(f"The title filter `{rule}` gave {past}no headline on the newest listing.")
+            self._note_break(rule)
         for html in self._copies.today:
-            past_copies = [other for other in self._copies.earlier if key_of(other.page) == key_of(html.page)]
-            then = self._copies.last_working(broken, past_copies)
-            if then or (broken and html is self._copies.today[0]):
-                self._draft_titles(html, then, broken)
-            elif then := self._far_fuller(html, past_copies):
-                self._draft_titles(html, then, old)
+            self._mend_on(html, broken)
         if broken and not self._copies.urls(self._titles, self._copies.today):
             self._mending.fail(
                 "No title filter can be proposed: the newest listing shows no list of articles."
@@ -55,6 +37,28 @@ class TitleRepair:
         elif self._titles != list(old):
             self._mending.change(("filters", "title"), self._titles)
         return self._titles
+
+    def _broken(self) -> list[TitleFilter]:
+        """One that has never matched is not broken, unless no other matches either."""
+        old, copies = self._section.filters.title, self._copies
+        stopped = [rule for rule in old if not rule.optional and not copies.urls([rule], copies.today)]
+        has_none = not copies.urls(old, copies.today)
+        return [rule for rule in stopped if has_none or copies.last_working([rule], copies.earlier)]
+
+    def _note_break(self, rule: TitleFilter) -> None:
+        copies, past = self._copies, ""
+        # A later page of the listing may be the newest copy, but its count is not the one to compare.
+        if then := copies.last_working([rule], [*copies.earlier_copies(copies.today[0]), *copies.earlier]):
+            past = f"{len(copies.urls([rule], [then]))} on {then.page.fetched_at:%Y-%m-%d %H:%M} UTC and "
+        self._mending.note(f"The title filter `{rule}` gave {past}no headline on the newest listing.")
+
+    def _mend_on(self, html: Html, broken: Sequence[TitleFilter]) -> None:
+        past_copies = self._copies.earlier_copies(html)
+        then = self._copies.last_working(broken, past_copies)
+        if then or (broken and html is self._copies.today[0]):
+            self._draft_titles(html, then, broken)
+        elif then := self._far_fuller(html, past_copies):
+            self._draft_titles(html, then, self._section.filters.title)
 
     def _draft_titles(self, html: Html, then: Html | None, broken: Sequence[TitleFilter]) -> None:
         old, before = self._section.filters.title, [then] if then else []
@@ -71,20 +75,24 @@ class TitleRepair:
                 if self._copies.urls([rule], [html]) - self._copies.urls([*self._titles, *new], [html]):
                     new.append(self._heir(rule, broken, before))
         self._titles += new
-        found = self._copies.urls(self._titles, [html])
+        self._note_yield(html, new, known if then else None, linked)
+
+    def _note_yield(
+        self, html: Html, new: list[TitleFilter], known: set[str] | None, linked: set[str]
+    ) -> None:
         for rule in new:
             self._mending.note(
                 f"New title filter `{rule}`: {len(self._copies.urls([rule], [html]))} headlines."
             )
-        self._mending.note(
-            f"{html.url} now gives {len(found)} headlines"
-            + (f", and gave {len(known)} before." if then else "; there is no earlier copy to compare with.")
-            + (
-                f" Of the {len(known & linked)} known URLs still on it, {len(known & found)} are found again."
-                if then
-                else ""
+        found = self._copies.urls(self._titles, [html])
+        now = f"{html.url} now gives {len(found)} headlines"
+        if known is None:
+            self._mending.note(f"{now}; there is no earlier copy to compare with.")
+        else:
+            again = (
+                f"Of the {len(known & linked)} known URLs still on it, {len(known & found)} are found again."
             )
-        )
+            self._mending.note(f"{now}, and gave {len(known)} before. {again}")
 
     def _pocketed(
         self, rule: TitleFilter, html: Html, before: list[Html], wanted: set[str]
@@ -120,13 +128,8 @@ class TitleRepair:
         )
 
     def _far_fuller(self, html: Html, past_copies: list[Html]) -> Html | None:
-        count = max(1, len(self._copies.urls(self._titles, [html])))
+        many = _FAR_FEWER * max(1, len(self._copies.urls(self._titles, [html])))
         then = next(
-            (
-                page
-                for page in past_copies
-                if len(self._copies.urls(self._titles, [page])) >= _FAR_FEWER * count
-            ),
-            None,
+            (page for page in past_copies if len(self._copies.urls(self._titles, [page])) >= many), None
         )
-        return then if then and len({link.url for link in story_links(html)}) >= _FAR_FEWER * count else None
+        return then if then and len({link.url for link in story_links(html)}) >= many else None

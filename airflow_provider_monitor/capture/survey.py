@@ -11,6 +11,7 @@ from airflow_provider_monitor.capture.gallery_filters import (
 )
 from airflow_provider_monitor.capture.scout import Scout, worth_sampling
 from airflow_provider_monitor.capture.yaml_text import Commented
+from airflow_provider_monitor.config.fetching import Pagination
 from airflow_provider_monitor.config.filters import Filters, GalleryFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.gallery import find_slides
@@ -56,12 +57,7 @@ class _Survey:
         draft, pagination = self._draft, self._draft.pagination
         if not pagination:
             return []
-        if pagination.more:
-            page = (
-                await self._scout.after_click(draft.url, pagination.more) if self._scout.may_render else None
-            )
-        elif url := next_listing_page(draft.listing, pagination):
-            page = await self._scout.later_page(url, rendered=draft.listing.page.rendered)
+        page = await self._second_page(pagination)
         further = [found for found in self._headlines(page) if found.url not in seen] if page else []
         if not further and (page or pagination.more):
             draft.notes.append(
@@ -72,15 +68,19 @@ class _Survey:
             self._browser_for.append("its button")
         return further
 
+    async def _second_page(self, pagination: Pagination) -> Html | None:
+        draft, scout = self._draft, self._scout
+        if pagination.more:
+            return await scout.after_click(draft.url, pagination.more) if scout.may_render else None
+        url = next_listing_page(draft.listing, pagination)
+        return await scout.later_page(url, rendered=draft.listing.page.rendered) if url else None
+
     async def _try_positions(self) -> None:
         draft = self._draft
         if all(group.children for group in draft.groups):
             return
-        if (
-            laid_out := draft.listing
-            if draft.listing.page.rendered
-            else await self._scout.rendered(draft.url)
-        ):
+        laid_out = draft.listing if draft.listing.page.rendered else await self._scout.rendered(draft.url)
+        if laid_out:
             draft.listing = laid_out
             self._browser_for.append("the groups by position")
         else:

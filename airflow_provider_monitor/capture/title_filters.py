@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pydantic import ValidationError
-
 from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
@@ -14,7 +12,6 @@ from airflow_provider_monitor.extract.cards.card import Cards
 from airflow_provider_monitor.extract.cards.link import Link
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.titles import Sighting, apply_title_filter
-from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.urls import url_key
 
 _FEWEST_STORIES = 2
@@ -31,8 +28,6 @@ class TitleDraft:
     """The share of the wanted stories that they gave."""
     missed: tuple[str, ...] = ()
     """Wanted URLs that no filter gave."""
-    extra: tuple[str, ...] = ()
-    """URLs that they gave unasked."""
     reason: str | None = None
     """Why there is no filter."""
 
@@ -51,25 +46,17 @@ def draft_title_filters(
     """
     stories = story_links(html) if stories is None else stories
     urls = {url_key(url): url for url in ((link.url for link in stories) if wanted is None else wanted)}
-    filters = [_hinted(hint)] if hint else _derived(html, stories, set(urls))
+    filters = [TitleFilter(css=hint)] if hint else _derived(html, stories, set(urls))
     sightings = [sighting for each in filters for sighting in apply_title_filter(each, html, config)]
-    found = {url_key(sighting.headline.url): sighting.headline.url for sighting in sightings}
+    found = {url_key(sighting.headline.url) for sighting in sightings}
     if len(found) < _FEWEST_STORIES:
         return TitleDraft(missed=tuple(urls.values()), reason=_why_not(len(urls), len(found), hint))
     return TitleDraft(
         filters=tuple(filters),
         sightings=tuple(sightings),
-        coverage=len(urls.keys() & found.keys()) / len(urls) if urls else 1.0,
+        coverage=len(urls.keys() & found) / len(urls) if urls else 1.0,
         missed=tuple(url for key, url in urls.items() if key not in found),
-        extra=tuple(url for key, url in found.items() if key not in urls),
     )
-
-
-def _hinted(hint: str) -> TitleFilter:
-    try:
-        return TitleFilter(css=hint)
-    except ValidationError as error:
-        raise UsageError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
 
 
 def _derived(html: Html, stories: list[Link], keys: set[str]) -> list[TitleFilter]:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.extract.text import clean
 
 _PLAIN = re.compile(r"(?:\w|\.[A-Za-z])[\w./:=?&%+> -]*")
@@ -24,9 +23,9 @@ class Commented:
     value: object = None
 
 
-def to_yaml(values: Mapping[str, object], header: str = "") -> str:
-    """Values are scalars, lists, mappings, config blocks or `Commented`. None and empty ones are left out."""
-    return "".join(f"{line}\n" for line in [*_comment(header), *_mapping(values)])
+def to_yaml(values: Mapping[str, object]) -> str:
+    """Values are scalars, lists, mappings or `Commented`. None and empty ones are left out."""
+    return "".join(f"{line}\n" for line in _mapping(values))
 
 
 def _mapping(values: Mapping[str, object]) -> Iterator[str]:
@@ -65,8 +64,6 @@ def _inline(value: object) -> str | None:
 
 def _unwrapped(entry: object) -> tuple[list[str], object]:
     comment, value = (entry.comment, entry.value) if isinstance(entry, Commented) else ("", entry)
-    if isinstance(value, Block):
-        value = value.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     return _comment(comment), value
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from airflow_provider_monitor.config.filters import INNER_TEXT, Group, Part
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.layout.columns import columns_of
-from airflow_provider_monitor.extract.layout.page_order import headings_before, is_marked_hidden
+from airflow_provider_monitor.extract.layout.page_order import headings_before
 from airflow_provider_monitor.extract.layout.screen import headings_above
-from airflow_provider_monitor.extract.layout.tree import is_within, lineage
+from airflow_provider_monitor.extract.layout.tree import is_marked_hidden, is_within, lineage
 from airflow_provider_monitor.extract.locate import Match, locate, select
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.headline import Pocket

@@ -48,26 +48,23 @@ class Finder:
             for found in find_all(self._filter.regex, self._html.source):
                 yield from self._in_regex_match(found)
             return
-        seen: set[Element] = set()
+        seen: set[tuple[Element | None, str]] = set()
         for match in locate(self._filter, self._html):
             for find in self._in_match(match):
-                if match.element is None or find.element not in seen:  # matches may nest
-                    seen.update([] if find.element is None else [find.element])
+                if match.element is None or (find.element, find.url) not in seen:  # matches may nest
+                    seen.add((find.element, find.url))
                     yield find
 
     def _in_match(self, match: Match) -> list[Find]:
         if match.element is not None:
             return self._in_element(match, match.element)
-        if (
-            match.text
-            and not _ADDRESS.fullmatch(match.text)
-            and (link := self._source_links.worded(match.line()))
-        ):
+        is_wording = match.text and not _ADDRESS.fullmatch(match.text)
+        if is_wording and (link := self._source_links.worded(match.line())):
             return [self._in_tree(self._cards.around(link), match, 1, {})]  # as `//h2/a/text()` gives
         implied = json_parts(match.data)
         urls = self._located_urls(match) or self._urls([implied.get("url", match)])
         if isinstance(match.data, dict | list) or not self._holds_links(match):
-            return [self._off_tree(url, match, implied=implied) for url in urls]
+            return self._off_tree(urls, match, implied=implied)
         return self._in_markup(match)
 
     def _in_element(self, match: Match, element: Element) -> list[Find]:
@@ -82,10 +79,12 @@ class Finder:
 
     def _at_urls(self, urls: list[str], match: Match, element: Element) -> list[Find]:
         wanted = set(urls)
-        if links := [link for link in self._cards.links_in(element) if link.url in wanted]:
-            cards = self._cards.among(links, element)
-            return [self._in_tree(card, match, len(cards), {}) for card in cards]
-        return [Find(url, match, self._cards.unlinked(element, url), element) for url in urls]
+        links = [link for link in self._cards.links_in(element) if link.url in wanted]
+        if not links and len(urls) == 1:
+            return [Find(urls[0], match, self._cards.unlinked(element, urls[0]), element)]
+        cards, linked = self._cards.among(links, element), {link.url for link in links}
+        bare = [Find(url, Match(), None, element) for url in urls if url not in linked]
+        return [self._in_tree(card, match, len(cards), {}) for card in cards] + bare
 
     def _in_tree(self, card: Card, match: Match, stories: int, stated: Mapping[str, Match]) -> Find:
         scope = match if stories == 1 else Match(element=card.element)
@@ -103,7 +102,7 @@ class Finder:
         elif unnamed:
             stated.setdefault("title", unnamed[0])
         if urls := self._located_urls(match) or self._urls([stated["url"]] if "url" in stated else []):
-            return [self._off_tree(url, match, found.start(), stated=stated) for url in urls]
+            return self._off_tree(urls, match, found.start(), stated=stated)
         return [] if "url" in stated else self._in_markup(match, found.start(), stated)
 
     def _in_markup(
@@ -122,11 +121,17 @@ class Finder:
         return finds
 
     def _off_tree(
-        self, url: str, match: Match, offset: int | None = None, **parts: Mapping[str, Match]
-    ) -> Find:
-        if link := self._source_links.find(url, offset):
-            return Find(url, match, self._cards.around(link), link.element, **parts)
-        return Find(url, match, None, None, **parts)
+        self, urls: list[str], match: Match, offset: int | None = None, **parts: Mapping[str, Match]
+    ) -> list[Find]:
+        """A match with several addresses is a list, whose title or picture is no one story's."""
+        finds = []
+        for url in urls:
+            link = self._source_links.find(url, offset)
+            card, element = (self._cards.around(link), link.element) if link else (None, None)
+            if len(urls) == 1:
+                return [Find(url, match, card, element, **parts)]
+            finds.append(Find(url, Match(element=card.element if card else None), card, element))
+        return finds
 
     def _located_urls(self, match: Match) -> list[str]:
         return self._urls(locate(self._filter.url, self._html, match)) if self._filter.url else []

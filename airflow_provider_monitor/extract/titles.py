@@ -17,7 +17,8 @@ from airflow_provider_monitor.extract.title_matches import Find, Finder
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline, Pocket
 
-_PARTS = ("title", "subtitle", "date", "image")
+PARTS = ("title", "subtitle", "date", "image")
+"""What a card says of its story, beside the URL."""
 
 Runaways = dict[str, str]
 """The patterns of `exclude` that ran out of time, each with its complaint. They are not tried again."""
@@ -67,7 +68,7 @@ class _Reader:
         self._pocket = Pocket(**title_filter.pocket.model_dump()) if title_filter.pocket else None
 
     def headline(self, find: Find) -> Headline:
-        parts = {name: value for name in _PARTS if (value := self._part(name, find))}
+        parts = {name: value for name in PARTS if (value := self._part(name, find))}
         headline = self._from_card(find).but(**parts, pocket=self._pocket)
         reason = exclusion(self._filter.exclude, headline, self._runaways)
         return headline.but(excluded=reason) if reason else headline
@@ -77,9 +78,8 @@ class _Reader:
             return Headline(url=find.url)
         if self._filter.enhance:
             return headline_of(find.card, self._html, self._config.timezone)
-        return Headline(
-            url=find.url, title=None if self._filter.title else line_of(find.card.link.element) or None
-        )
+        title = None if self._filter.title else line_of(find.card.link.element)
+        return Headline(url=find.url, title=title or None)
 
     def _part(self, name: str, find: Find) -> str | datetime | None:
         locator: Part | None = getattr(self._filter, name)
@@ -88,12 +88,9 @@ class _Reader:
         value = next(filter(None, (self._value(name, match) for match in matches)), None)
         if value or not self._filter.enhance or name not in find.implied:
             return value
-        implied = find.implied[name]
-        return (
-            machine_date(implied.line(), self._config.timezone)
-            if name == "date"
-            else self._value(name, implied)
-        )
+        if name == "date":
+            return machine_date(find.implied[name].line(), self._config.timezone)
+        return self._value(name, find.implied[name])
 
     def _value(self, name: str, match: Match) -> str | datetime | None:
         if name == "date":

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from airflow_provider_monitor.capture.section import capture
 from airflow_provider_monitor.capture.title_filters import draft_title_filters
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
@@ -36,7 +37,7 @@ def numbers(sightings):
 
 def test_a_draft_still_holds_after_the_stories_have_changed():
     draft = draft_title_filters(front(1, [2, 3, 4], side=[2, 3]), CONFIG)
-    assert (draft.coverage, draft.extra) == (1, ())
+    assert (draft.coverage, numbers(draft.sightings)) == (1, {1, 2, 3, 4})
     assert {each.css for each in draft.filters} == {".hero a", "h3 a", ".most-read a"}
     tomorrow = front(5, [6, 7], side=[8, 9])
     assert numbers(s for each in draft.filters for s in apply_title_filter(each, tomorrow, CONFIG)) == {
@@ -63,7 +64,7 @@ def test_a_hint_is_used_as_given_and_its_gaps_are_reported():
 
 def test_a_hint_that_is_no_selector_is_refused():
     with pytest.raises(UsageError, match="is not a CSS selector"):
-        draft_title_filters(front(1, [2], []), CONFIG, hint="div[")
+        capture(SITE, items_selector="div[")
 
 
 def test_under_two_matches_there_is_no_filter_but_a_reason():

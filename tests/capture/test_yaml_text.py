@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from airflow_provider_monitor.capture.written import written
 from airflow_provider_monitor.capture.yaml_text import Commented, to_yaml
 from airflow_provider_monitor.config import yaml_file
 from airflow_provider_monitor.config.filters import TitleFilter
@@ -14,8 +15,7 @@ def test_a_config_is_written_in_block_style_with_its_comments():
         Commented("The hero.", TitleFilter(css="#top a", optional=True)),
     ]
     values = {"url": "https://example.com/", "timezone": Commented("Zone unknown."), "groups": []}
-    assert to_yaml(values | {"filters": {"title": filters}}, header="A draft.").splitlines() == [
-        "# A draft.",
+    assert to_yaml(values | {"filters": {"title": written(filters)}}).splitlines() == [
         "url: https://example.com/",
         "# Zone unknown.",
         "filters:",
@@ -49,8 +49,8 @@ def test_a_config_is_written_in_block_style_with_its_comments():
 )
 def test_any_text_is_read_back_as_it_was(text):
     values = {"one": text, "many": [text, text], "deep": [{"key": text}]}
-    written = to_yaml(values)
-    assert yaml_file.parse(written, Path("draft.yaml")).plain() == values == yaml.safe_load(written)
+    saved = to_yaml(values)
+    assert yaml_file.parse(saved, Path("draft.yaml")).plain() == values == yaml.safe_load(saved)
 
 
 def test_a_comment_cannot_add_keys():

@@ -170,3 +170,14 @@ def test_an_xpath_may_give_the_links_text_or_its_address(xpath):
 def test_a_block_with_a_lead_story_keeps_the_short_titles_below_it():
     markup = f'<section><h2><a href="/n/ferry">{FERRY}</a></h2><ul><li><a href="/n/floods">Floods</a></ul>'
     assert found(markup, css="section") == [("/n/ferry", FERRY), ("/n/floods", "Floods")]
+
+
+def test_every_address_in_one_match_is_a_story_and_none_takes_anothers_title():
+    rows = f'<div data-to="/ferry"><b>{FERRY}</b></div><div data-to="/budget"><b>{BUDGET}</b></div>'
+    keys = {"css": "main", "url": {"css": "div", "attr": "data-to"}, "title": "b"}
+    assert found(f"<main>{rows}</main>", **keys) == [("/ferry", None), ("/budget", None)]
+
+
+def test_the_parts_of_a_list_that_a_regex_matches_are_read_on_each_card():
+    markup = f'<ul><li><a href="/ferry">{FERRY}</a><li><a href="/budget">{BUDGET}</a></ul>'
+    assert found(markup, regex="<ul>.*</ul>", url="a", title="a") == [("/ferry", FERRY), ("/budget", BUDGET)]

@@ -4,9 +4,8 @@ import re
 from functools import lru_cache
 
 from airflow_provider_monitor.extract.html import Element
-from airflow_provider_monitor.extract.names import HEADINGS
+from airflow_provider_monitor.extract.names import HEADINGS, words_in
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NAMING_ATTRIBUTES = ("class", "itemprop", "data-testid")
 # Blog engines list a post's own tags and state as classes of its card. They say nothing of its role.
 _ABOUT_THE_POST = re.compile(r"(?:category|tag|author|format|status|type|has|no|with|is)[-_]")
@@ -27,7 +26,7 @@ _SUMMARY_WORDS = frozenset(
 
 def name_words(element: Element) -> frozenset[str]:
     """The words of its class names: `card__mainTitle` has `card`, `main` and `title`."""
-    return words_in(_names(element))
+    return telling_words(_names(element))
 
 
 def is_title(element: Element) -> bool:
@@ -54,20 +53,23 @@ def _names(element: Element) -> str:
 
 
 @lru_cache(maxsize=4096)
-def words_in(names: str) -> frozenset[str]:
-    telling = (name for name in names.split() if not _ABOUT_THE_POST.match(name))
-    return frozenset(word.lower() for name in telling for word in _WORD.findall(name))
+def telling_words(names: str) -> frozenset[str]:
+    return frozenset(words_in(" ".join(_telling(names))).split())
 
 
 @lru_cache(maxsize=4096)
 def _role(names: str) -> str | None:
     """The last telling word of a name decides: `title-date` is a date, and `topic-title` a title."""
-    roles = {_role_of_name(name) for name in names.split() if not _ABOUT_THE_POST.match(name)}
+    roles = set(map(_role_of_name, _telling(names)))
     return next((role for role in ("title", "summary", "beside") if role in roles), None)
 
 
+def _telling(names: str) -> list[str]:
+    return [name for name in names.split() if not _ABOUT_THE_POST.match(name)]
+
+
 def _role_of_name(name: str) -> str | None:
-    words = [word.lower() for word in _WORD.findall(name.partition("--")[0].rpartition("__")[2])]
+    words = words_in(name.partition("--")[0].rpartition("__")[2]).split()
     for word in reversed(words):
         if word in _TITLE_WORDS or (word.endswith("title") and word != "subtitle"):
             return "summary" if "sub" in words else "title"

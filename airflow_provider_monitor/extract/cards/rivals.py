@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from airflow_provider_monitor.extract.cards.link import Link
-from airflow_provider_monitor.extract.cards.names import (
-    name_words,
-)
+from airflow_provider_monitor.extract.cards.names import name_words
 from airflow_provider_monitor.extract.cards.title import label_of
 from airflow_provider_monitor.extract.cards.wording import is_headline_length
 from airflow_provider_monitor.extract.html import Element
@@ -34,7 +32,7 @@ def prominence(link: Link) -> tuple[bool, ...]:
         link.side_role is None,
         not link.is_in_prose,
         is_headed and is_long,
-        is_headed and link.heading is not None and link.heading.tag in HEADINGS[:4],
+        link.heading is not None and link.heading.tag in HEADINGS[:4],
         is_long,
         is_headed,
         link.text is None and label_of(link.element) is not None,

@@ -10,14 +10,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.layout.screen import (
-    SLACK,
-    right,
-    runs_right_to_left,
-    share_a_lane,
-    share_a_row,
-)
-from airflow_provider_monitor.extract.layout.tree import holders, lineage, stories_among
+from airflow_provider_monitor.extract.layout.boxes import SLACK, edges, right, share_a_lane, share_a_row
+from airflow_provider_monitor.extract.layout.tree import holders, lineage, runs_right_to_left, story_counts
 from airflow_provider_monitor.model.page import Box
 
 
@@ -34,9 +28,8 @@ def columns_of(links: Sequence[Element], html: Html) -> dict[Element, int]:
     held = holders(links)
     widths: dict[Element, int] = {}
     offsets: dict[Element, int] = {}
-    for block in sorted(held, key=lambda each: -(html.position(each) or 0)):  # children before parents
-        if stories_among(held[block]) == 1:
-            continue
+    shared = (block for block, stories in story_counts(held).items() if stories > 1)
+    for block in sorted(shared, key=lambda each: -(html.position(each) or 0)):  # children before parents
         spans = _spans(block, held, html)
         lanes = _lanes(spans)
         ends = [spans[lane].end for lane in lanes]
@@ -51,14 +44,14 @@ def _spans(block: Element, held: dict[Element, list[Element]], html: Html) -> di
     boxes = {
         child: box for child in block if child in held and (box := html.box(child)) and box.width > SLACK
     }
-    edges = {child: (box.left, right(box)) for child, box in boxes.items()}
+    sides = {child: edges(box) for child, box in boxes.items()}
     if _overlap(list(boxes.values())):  # blocks run on behind a float, and only their text makes way for it
         for child in boxes:
             texts = [box for link in held[child] if (box := html.box(link))]
-            edges[child] = min(box.left for box in texts), max(right(box) for box in texts)
+            sides[child] = min(box.left for box in texts), max(right(box) for box in texts)
     mirrored = runs_right_to_left(block)
     return {
-        child: _Span(-end, -start) if mirrored else _Span(start, end) for child, (start, end) in edges.items()
+        child: _Span(-end, -start) if mirrored else _Span(start, end) for child, (start, end) in sides.items()
     }
 
 

@@ -40,7 +40,7 @@ class Explanation:
 
 def find_headlines(html: Html, config: SectionConfig) -> list[Sighting]:
     """Each appearance of a story, in page order."""
-    return explain_headlines(html, config).sightings
+    return _sightings(judge(candidates_of(html)), html, config)
 
 
 def story_links(html: Html) -> list[Link]:
@@ -50,13 +50,17 @@ def story_links(html: Html) -> list[Link]:
 
 def explain_headlines(html: Html, config: SectionConfig) -> Explanation:
     verdicts = judge(candidates_of(html))
-    cards = [verdict.candidate.card for verdict in verdicts if verdict.segmenter]
     segmenters = {v.candidate.link.url: v.segmenter for v in reversed(verdicts) if v.segmenter}
     return Explanation(
-        sightings=[Sighting(headline_of(card, html, config.timezone), card.link.element) for card in cards],
+        sightings=_sightings(verdicts, html, config),
         segmenters=segmenters,
         left_out=_left_out([verdict for verdict in verdicts if verdict.candidate.link.url not in segmenters]),
     )
+
+
+def _sightings(verdicts: list[Verdict], html: Html, config: SectionConfig) -> list[Sighting]:
+    cards = (verdict.candidate.card for verdict in verdicts if verdict.segmenter)
+    return [Sighting(headline_of(card, html, config.timezone), card.link.element) for card in cards]
 
 
 def _left_out(verdicts: list[Verdict]) -> list[LeftOut]:

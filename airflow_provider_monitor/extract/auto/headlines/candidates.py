@@ -51,25 +51,27 @@ class Candidate:
 def candidates_of(html: Html) -> list[Candidate]:
     cards = Cards(html).distinct(html.root)
     candidates = [Candidate(card, Address.of(card.link.url)) for card in cards]
-    evident = [
-        candidate for candidate in candidates if candidate.is_evident and not candidate.link.is_in_prose
-    ]
+    evident = [each for each in candidates if each.is_evident and not each.link.is_in_prose]
     publishers = _publishers(Address.of(html.url), evident)
     evident = [each for each in evident if publishers is None or each.address.publisher in publishers]
     regions = Regions([candidate.link.element for candidate in evident])
     folders = Counter(folder for candidate in evident for folder in candidate.address.folders)
+    for candidate in candidates:
+        address = candidate.address
+        candidate.region = regions.of(candidate.link.element)
+        candidate.is_foreign = publishers is not None and address.publisher not in publishers
+        candidate.is_folder = "id=" not in address.query and folders[address.host, address.path] > 0
+    _mark_borrowed_words(candidates)
+    return candidates
+
+
+def _mark_borrowed_words(candidates: list[Candidate]) -> None:
     texts = Counter(candidate.link.text for candidate in candidates)
     owners = {candidate.link.text: candidate.link.url for candidate in candidates if candidate.link.text}
     for candidate in candidates:
-        address, link = candidate.address, candidate.link
-        candidate.region = regions.of(link.element)
-        candidate.is_foreign = publishers is not None and address.publisher not in publishers
-        candidate.is_folder = not address.query.count("id=") and folders[address.host, address.path] > 0
-        candidate.is_echo = (title := candidate.card.title or "") != link.text and owners.get(
-            title, link.url
-        ) != link.url
+        title, link = candidate.card.title or "", candidate.link
+        candidate.is_echo = title != link.text and owners.get(title, link.url) != link.url
         candidate.is_label = texts[title] > 2 and candidate.words < 5
-    return candidates
 
 
 def _publishers(page: Address, evident: list[Candidate]) -> set[str] | None:

@@ -24,16 +24,8 @@ _BY_ROLE = {
     "contentinfo": Region.FOOTER,
 }
 _BY_NAME = {
-    Region.ADVERT: {
-        "ad",
-        "ads",
-        "advert",
-        "advertisement",
-        "advertising",
-        "sponsored",
-        "outbrain",
-        "taboola",
-    },
+    Region.ADVERT: {"ad", "ads", "advert", "advertisement", "advertising", "sponsored"}
+    | {"outbrain", "taboola"},
     Region.MENU: {"nav", "navbar", "navigation", "subnav", "menu", "submenu", "dropdown", "breadcrumb"}
     | {"breadcrumbs", "masthead", "blogroll", "cookie", "consent"},
     Region.FOOTER: {"footer", "foot", "colophon"},
