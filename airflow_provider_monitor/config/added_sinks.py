@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from airflow_provider_monitor.config.block import Block
-from airflow_provider_monitor.config.values import suggestion
+from airflow_provider_monitor.config.typos import unknown_key
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -21,7 +21,7 @@ _Options = TypeVar("_Options", bound=Block)
 def added_options(key: str, value: object, base: type[_Options], built_in: Iterable[str]) -> _Options:
     """Mistakes carry their place below `key`, from which the loader tells the line."""
     if key not in _installed():
-        raise _invalid(_mistake((key,), _unknown(key, [*built_in, *_installed()])))
+        raise _invalid(_mistake((key,), unknown_key(key, [*built_in, *_installed()])))
     try:
         options = _installed()[key].load()
     except Exception as error:  # another package's code
@@ -45,12 +45,8 @@ def _below(key: str, error: ErrorDetails, options: type[Block]) -> InitErrorDeta
     place = (key, *error["loc"])
     if error["type"] == "extra_forbidden":
         known = list(options.model_fields) if len(error["loc"]) == 1 else []
-        return _mistake(place, _unknown(str(place[-1]), known))
+        return _mistake(place, unknown_key(str(place[-1]), known))
     return _mistake(place, "is required" if error["type"] == "missing" else error["msg"])
-
-
-def _unknown(key: str, known: list[str]) -> str:
-    return f"unknown key `{key}`" + (suggestion(key, known) or (f"; use {', '.join(known)}" if known else ""))
 
 
 def _mistake(place: tuple[int | str, ...], message: str) -> InitErrorDetails:

@@ -75,9 +75,8 @@ class Connection:
         else:
             place, options = _bracketed(self.host), dict(self.extra)
         port = f":{self.port}" if self.port else ""
-        return f"postgresql://{user}@{place}{port}/{quote(self.schema)}?{urlencode(options)}".removesuffix(
-            "?"
-        )
+        query = f"?{urlencode(options)}" if options else ""
+        return f"postgresql://{user}@{place}{port}/{quote(self.schema)}{query}"
 
     @property
     def basic_login(self) -> str:
@@ -103,9 +102,8 @@ class Connection:
         """In each spelling in which one may come back in an answer or an error."""
         named = (value for name, value in self.extra.items() if _SECRET_NAME.search(name))
         values = {self.password, *_texts(list(named)), self.basic_login if self.password else ""}
-        values |= {
-            value.rpartition(" ")[2] for value in values if re.fullmatch(r"\w+ \S+", value)
-        }  # Bearer x
+        bearers = [value for value in values if re.fullmatch(r"\w+ \S+", value)]
+        values.update(value.partition(" ")[2] for value in bearers)
         return {spelling for value in values if value for spelling in (value, quote(value, safe=""))}
 
 

@@ -5,29 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from airflow_provider_monitor.config import yaml_file
-from airflow_provider_monitor.config.block import Block, blocks_in
+from airflow_provider_monitor.config.mistakes import mistakes_in
 from airflow_provider_monitor.config.section import NAME, Section, SectionConfig
-from airflow_provider_monitor.config.values import suggestion
 from airflow_provider_monitor.config.yaml_file import Node
 from airflow_provider_monitor.model.errors import ConfigError, Mistake, UsageError
 
 SITE_DEFAULTS = "_site"
 _SUFFIXES = (".yaml", ".yml")
-_EXPECTED = {
-    "string_type": "needs one value here; if it starts with `[` or `{`, put it in 'single quotes'",
-    "model_type": "needs keys and values here",
-    "dict_type": "needs names with their values here",
-    "bool_parsing": "must be `true` or `false`",
-    "int_parsing": "must be a whole number",
-    "float_parsing": "must be a number of seconds, such as `0.5`",
-    "too_short": "needs at least one entry",
-}
 
 
 @dataclass
@@ -146,49 +134,6 @@ def _section(text: str, path: Path, site_source: str, defaults: Node) -> Section
     try:
         config = SectionConfig.model_validate(values)
     except ValidationError as error:
-        raise ConfigError(*_mistakes(error.errors(), root)) from None
+        raise ConfigError(*mistakes_in(error.errors(), root)) from None
     place = {"site": _site_at(path), "slug": path.stem, "path": path}
     return Section.model_construct(None, **dict(config), **place, source=text, site_source=site_source)
-
-
-def _mistakes(errors: list[ErrorDetails], root: Node) -> list[Mistake]:
-    # A list whose only item is wrong is also reported as empty, which would mislead.
-    parents = {error["loc"][:depth] for error in errors for depth in range(len(error["loc"]))}
-    causes = [error for error in errors if error["type"] != "too_short" or error["loc"] not in parents]
-    nodes = [root.closest(error["loc"]) for error in causes]
-    return sorted(
-        Mistake(node.path, node.line, _explain(error)) for node, error in zip(nodes, causes, strict=True)
-    )
-
-
-def _explain(error: ErrorDetails) -> str:
-    keys = [step for step in error["loc"] if isinstance(step, str)]
-    where = ".".join(keys)
-    match error["type"]:
-        case "extra_forbidden":
-            known = list(_keys_of(_block_at(keys[:-1])))
-            return f"unknown key `{keys[-1]}`" + (suggestion(keys[-1], known) or f"; use {', '.join(known)}")
-        case "missing":
-            return f"`{where}` is required"
-        case "literal_error":
-            choices = re.findall("'(.*?)'", error["ctx"]["expected"])
-            hint = suggestion(str(error["input"]), choices) or f"; use {', '.join(choices)}"
-            return f"`{where}` cannot be `{error['input']}`{hint}"
-        case kind if kind in _EXPECTED:
-            return f"`{where}` {_EXPECTED[kind]}"
-    return f"`{where}`: {error['msg'].removeprefix('Value error, ').removeprefix('Input ')}"
-
-
-def _keys_of(block: type[Block]) -> dict[str, Any]:
-    return {info.alias or name: info.annotation for name, info in block.model_fields.items()}
-
-
-def _block_at(keys: list[str]) -> type[Block]:
-    block: type[Block] = SectionConfig
-    steps = iter(keys)
-    for key in steps:
-        annotation = _keys_of(block)[key]
-        if getattr(annotation, "__origin__", None) is dict:
-            next(steps, None)  # a name that the user chose
-        block = next(blocks_in(annotation))
-    return block

@@ -13,6 +13,7 @@ from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.fetching import Backfill, Fetch, Pagination, PoolSource, Strategy
 from airflow_provider_monitor.config.filters import Field, Filters, Group
+from airflow_provider_monitor.config.typos import suggestion
 from airflow_provider_monitor.config.values import (
     Duration,
     Encoding,
@@ -21,7 +22,6 @@ from airflow_provider_monitor.config.values import (
     Schedule,
     Url,
     Zone,
-    suggestion,
     variables_in,
 )
 from airflow_provider_monitor.model.pool import ARTICLES, RESERVED_POOLS

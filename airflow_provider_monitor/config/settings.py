@@ -11,8 +11,6 @@ from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.deployment import airflow_home
 from airflow_provider_monitor.model.errors import UsageError
 
-__all__ = ["KEEP_PAGES_DAYS", "Settings", "airflow_home", "configs_folder"]
-
 KEEP_PAGES_DAYS = 30
 
 _SIGNPOST = "store-is-elsewhere"

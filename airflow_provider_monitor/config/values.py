@@ -1,6 +1,5 @@
 """The kinds of value that a section's keys take, each with the check that explains a wrong one."""
 
-import difflib
 import re
 import string
 import zoneinfo
@@ -10,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, WithJsonSchema
 
+from airflow_provider_monitor.config.typos import spacing_hint, suggestion
 from airflow_provider_monitor.model.urls import web_address
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -17,14 +17,8 @@ _SPAN = (
     r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
 )
 _CURLY_ATTRIBUTE = re.compile(r"\[[^\]'\"=]+=\s*[“”„‘’]")
+_SECOND_URL = re.compile(r"\S\s+-?https?://", re.IGNORECASE)
 _SHORTEST_SCHEDULE = timedelta(seconds=10)
-
-
-def suggestion(word: str, choices: Any) -> str:
-    """The tail of an error message that names the closest valid word, if one is close."""
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    close = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
-    return f"; did you mean `{by_lower_case[close[0]]}`?" if close else ""
 
 
 def _read_duration(text: str) -> timedelta | None:
@@ -96,6 +90,12 @@ def _encoding(label: str) -> str:
     return label
 
 
+def _url(typed: str) -> str:
+    if _SECOND_URL.search(typed):  # it would pass for one address, and the second would never be read
+        raise ValueError(f"`{typed}` is several addresses; give each a line that starts with `- `")
+    return web_address(typed)
+
+
 def variables_in(template: str) -> list[str]:
     return [name for _, name, _, _ in string.Formatter().parse(template) if name is not None]
 
@@ -104,7 +104,7 @@ def _url_template(template: str) -> str:
     names = variables_in(template)
     if wrong := [name for name in names if not name.isidentifier()]:
         raise ValueError(f"`{{{wrong[0]}}}` is not a variable; write a plain name like `{{region}}`")
-    web_address(re.sub(r"\{[^{}]*\}", "1", template))
+    _url(re.sub(r"\{[^{}]*\}", "1", template))
     return template.strip()
 
 
@@ -122,10 +122,13 @@ def _css(selector: str) -> str:
 
     if _CURLY_ATTRIBUTE.search(selector):  # valid CSS, which would look for the quotes themselves
         raise ValueError(f"`{selector}` has curly quotes; use straight ones")
+    if selector.startswith("-"):  # valid too, as the name of a tag that no page has
+        raise ValueError(f"`{selector}` starts with a dash{spacing_hint(selector)}")
     try:
         _xpath(css2xpath(selector))
     except (SelectorError, ValueError) as error:
         hint = "; an XPath goes under `xpath:`" if selector.startswith(("/", "./", "(")) else ""
+        hint = spacing_hint(selector) if selector.startswith(("css:", "xpath:", "regex:", "json:")) else hint
         raise ValueError(f"`{selector}` is not a CSS selector ({error}){hint}") from None
     return selector
 
@@ -188,7 +191,7 @@ Schedule = Annotated[timedelta | str, BeforeValidator(_schedule), _TEXT]
 Zone = Annotated[str, AfterValidator(_zone)]
 Language = Annotated[str, AfterValidator(_language)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
-Url = Annotated[str, AfterValidator(web_address)]
+Url = Annotated[str, AfterValidator(_url)]
 UrlTemplate = Annotated[str, AfterValidator(_url_template)]
 DayTemplate = Annotated[str, AfterValidator(_day_template)]
 Css = Annotated[str, AfterValidator(_css)]

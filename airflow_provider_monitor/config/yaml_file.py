@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 import yaml
 
 from airflow_provider_monitor.config.secrets import NO_PASSWORDS, has_password
+from airflow_provider_monitor.config.typos import spacing_hint
 from airflow_provider_monitor.model.errors import ConfigError, Mistake
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -26,6 +27,9 @@ _GLUED_COMMENT = re.compile(r"[ \t]*#[^\s#].*")
 # Word processors and web pages put these into what is copied from them. YAML takes them for letters.
 _ODD_SPACE = re.compile("[\xa0\u2007\u202f\u200b\u2060]")
 _IN_CURLY_QUOTES = re.compile("[“”„‘’][^“”]*[“”‘’]")
+_WRAPPED_AT = 72  # editors and YAML writers break only lines as long as this
+_GOES_ON = (",", ">", "+", "~", "|")
+_JOINED = "YAML joins this line and the next into one value; check the indentation, and the `- ` of a list"
 _RETYPE_SPACE = "holds a non-breaking or invisible space; retype it, or put the value in 'single quotes'"
 # No value of these keys goes on after a space, so what follows there is surely a comment.
 _ONE_WORD_KEYS = frozenset(
@@ -133,7 +137,8 @@ class _Reader:
         if others:
             self.refuse(others[0].line, "holds a second YAML document; give each section its own file")
         if not isinstance(root.value, dict):
-            self.refuse(root.line, "must hold keys and values, starting with `url: https://...`")
+            hint = spacing_hint(root.value) if isinstance(root.value, str) else ""
+            self.refuse(root.line, f"must hold keys and values, starting with `url: https://...`{hint}")
         return root
 
     def _node(self, event: Any, key: str, depth: int) -> Node:
@@ -191,6 +196,13 @@ class _Reader:
             problem = f"YAML keeps the curly quotes of {event.value} in the value; use 'straight quotes'"
             self.refuse(event.start_mark.line + 1, problem)
 
+    def _check_folding(self, event: Any, key: str) -> None:
+        """Entries that lack their dashes become one value, and two selectors a third that matches nothing."""
+        for number in range(event.start_mark.line, event.end_mark.line):
+            line = self.lines[number].rstrip()
+            if key not in ("", "name") and 0 < len(line) < _WRAPPED_AT and not line.endswith(_GOES_ON):
+                self.refuse(number + 1, _JOINED)
+
     def _scalar(self, event: Any, key: str) -> str | None:
         text: str = event.value
         line = event.end_mark.line + 1
@@ -200,6 +212,7 @@ class _Reader:
         if event.style:
             return text
         self._check_typing(event)
+        self._check_folding(event, key)
         cut = _GLUED_COMMENT.match("".join(self.lines[line - 1 : line]), event.end_mark.column)
         if cut and key not in _ONE_WORD_KEYS and not text.startswith(("http://", "https://")):
             self.refuse(line, f"YAML reads `{cut[0].strip()}` as a comment; put the whole value in "

@@ -70,6 +70,19 @@ def write(folder, **files):
         ("filters:\n\ttitle: a", 3, "spaces, not tabs"),
         ("---\nurl: https://news.example.com/b", 3, "second YAML document"),
         ("name: !!python/object:os.system x", 2, "as a tag"),
+        ("filters:\ntitle: a", 3, "belongs under `filters`, so check the indentation"),
+        ("filters:\n  title:\n  - css: a\n  exclude: x", 5, "belongs under `filters.title`"),
+        ("fields:\n  price:\n    css: b\n    backfill: x", 5, "belongs at the top level"),
+        ("filters:\n  - title: a", 2, "with no `-` before them"),
+        ("fields:\n  - price: b", 2, "with no `-` before them"),
+        ("pagination: a.next", 2, "use next, more"),
+        ("emit: out", 2, "use jsonl"),
+        ("fetch:\n  delay:2", 2, "put a space after `delay:`"),
+        ("filters:\n  title:\n    - css:a.card", 4, "put a space after `css:`"),
+        ("filters:\n  title:\n    -a.card", 3, "put a space after `-`"),
+        ("filters:\n  title:\n    - a\n    -", 5, "nothing after it"),
+        ("filters:\n  content:\n    .one\n    .two", 4, "joins this line and the next"),
+        ("feed: https://a.example/rss, https://b.example/rss", 2, "several addresses"),
         ("name: " + "[" * 50, 2, "levels deep"),
     ],
 )
@@ -87,6 +100,13 @@ def test_an_alias_bomb_is_refused():
 
     with pytest.raises(ConfigError, match="expands to more than"):
         parse("l0: &l0 [a]\n" + levels)
+
+
+def test_a_value_may_go_on_after_a_comma_or_where_a_yaml_writer_wraps_it():
+    long = " ".join(f"div.level-{depth}" for depth in range(20))
+
+    assert parse(URL + "filters:\n  title: .card,\n    .hero").filters.title[0].css == ".card, .hero"
+    assert parse(URL + yaml.safe_dump({"filters": {"title": long}})).filters.title[0].css == long
 
 
 def test_values_are_read_as_typed():
