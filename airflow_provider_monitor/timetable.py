@@ -15,8 +15,8 @@ _HOUR = 3600
 
 
 class SpreadTimetable(Timetable):
-    """Data intervals end on round times, so none straddles the section's midnight and a backfill
-    covers just the days asked for. Only the start of each run is put off, by a fixed share of the interval.
+    """Data intervals end on round times, so a backfill covers just the days asked for if the interval divides
+    a day. Only the start of each run is put off, by a fixed share of the interval.
     """
 
     def __init__(self, seconds: int, offset: int, zone: str) -> None:
@@ -47,9 +47,8 @@ class SpreadTimetable(Timetable):
     def next_dagrun_info(
         self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
     ) -> DagRunInfo | None:
-        ticks = []
-        if last := last_automated_data_interval:
-            ticks += [self._tick_at(last.end), self._tick_at(last.start) + 1]
+        last = last_automated_data_interval
+        ticks = [self._tick_at(last.end)] if last else []
         if earliest := restriction.earliest:
             ticks.append(self._tick_at(earliest - timedelta(microseconds=1)) + 1)
         if not restriction.catchup:  # the latest interval whose run is due
@@ -57,6 +56,8 @@ class SpreadTimetable(Timetable):
         if not ticks:
             return None
         start, end = self._time_of(max(ticks)), self._time_of(max(ticks) + 1)
+        if last:  # after an edit of the schedule, the last run may have ended between two ticks
+            start = max(start, last.end)
         if restriction.latest and start > restriction.latest:
             return None
         return DagRunInfo(
@@ -68,14 +69,15 @@ class SpreadTimetable(Timetable):
 
     def _time_of(self, tick: int) -> DateTime:
         """Long intervals follow the local clock. Short ones must not, or they would skip an autumn hour."""
-        reading = (_EPOCH + timedelta(seconds=tick * self._seconds)).timetuple()[:6]
-        return pendulum.datetime(*reading, tz=self._zone if self._seconds > _HOUR else "UTC").in_timezone(
-            "UTC"
-        )
+        reading = _EPOCH + timedelta(seconds=tick * self._seconds)
+        if self._seconds > _HOUR:
+            return pendulum.datetime(*reading.timetuple()[:6], tz=self._zone).in_timezone("UTC")
+        ahead = pendulum.datetime(2026, 1, 1, tz=self._zone).offset or 0
+        return pendulum.instance(reading).subtract(seconds=ahead % _HOUR)  # India's hours begin at half past
 
     def _tick_at(self, moment: datetime) -> int:
         """The last tick at or before the moment."""
-        ahead = 15 * _HOUR if self._seconds > _HOUR else 0  # no zone is further from UTC
+        ahead = (15 if self._seconds > _HOUR else 1) * _HOUR  # no zone's ticks are further from UTC's
         tick = int((moment.timestamp() + ahead) // self._seconds)
         while self._time_of(tick) > moment:
             tick -= 1

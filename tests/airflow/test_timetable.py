@@ -11,11 +11,9 @@ from airflow_provider_monitor.timetable import SpreadTimetable
 MADRID = "Europe/Madrid"
 
 
-def runs(interval, first, last, name="paper/news"):
-    timetable, info = SpreadTimetable.of(name, interval, MADRID), None
-    restriction = TimeRestriction(
-        pendulum.parse(first, tz=MADRID), pendulum.parse(last, tz=MADRID), catchup=True
-    )
+def runs(interval, first, last, name="paper/news", zone=MADRID, info=None):
+    timetable = SpreadTimetable.of(name, interval, zone)
+    restriction = TimeRestriction(pendulum.parse(first, tz=zone), pendulum.parse(last, tz=zone), catchup=True)
     while info := timetable.next_dagrun_info(
         last_automated_data_interval=info and info.data_interval, restriction=restriction
     ):
@@ -43,6 +41,22 @@ def test_intervals_join_up_when_the_clocks_change(minutes, month):
     assert max((end - start).total_seconds() for start, end in intervals) <= 60 * (
         minutes + 60 * (minutes > 60)
     )
+
+
+@pytest.mark.parametrize("zone", ["Asia/Kolkata", "Asia/Kathmandu", "America/St_Johns"])
+def test_hours_are_those_of_the_local_clock(zone):
+    day = list(runs(timedelta(hours=1), "2027-01-04", "2027-01-04T23:59", zone=zone))
+
+    assert len(day) == 24
+    assert {str(Days.covering(*run.data_interval, zone)) for run in day} == {"2027-01-04"}
+
+
+def test_a_longer_schedule_carries_on_where_the_shorter_one_ended():
+    last = next(runs(timedelta(minutes=15), "2027-01-04T10:00", "2027-01-05"))
+
+    first = next(runs(timedelta(hours=6), "2027-01-04", "2027-01-05", info=last))
+
+    assert first.data_interval == (last.data_interval.end, pendulum.parse("2027-01-04T12:00", tz=MADRID))
 
 
 def test_sections_start_all_over_their_interval():
