@@ -30,16 +30,13 @@ class LocalAirflow:
         self._dags = dags.absolute()
         self._port = port
         self._extra = extra or {}
+        self._passwords = self.home / "passwords.json"
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
 
-    @cached_property
+    @property
     def password(self) -> str:
-        self.home.mkdir(parents=True, exist_ok=True)
-        file = self.home / "passwords.json"
-        if not file.exists():
-            file.touch(mode=0o600)
-            file.write_text(json.dumps({"admin": secrets.token_urlsafe(12)}))
-        return str(json.loads(file.read_text())["admin"])
+        self._make_home()
+        return str(json.loads(self._passwords.read_text())["admin"])
 
     @cached_property
     def environment(self) -> dict[str, str]:
@@ -52,7 +49,7 @@ class LocalAirflow:
             "CORE__LOAD_EXAMPLES": False,
             "CORE__PARALLELISM": 8,
             "CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin",
-            "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": self.home / "passwords.json",
+            "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": self._passwords,
             "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.2,
             "DAG_PROCESSOR__REFRESH_INTERVAL": 10,
             "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": 15,
@@ -81,7 +78,7 @@ class LocalAirflow:
             self._stop()
 
     def migrate(self) -> None:
-        assert self.password
+        self._make_home()
         if self.start("migrate", "db", "migrate").wait():
             raise self._failure("migrate")
         del self._processes["migrate"]
@@ -105,6 +102,12 @@ class LocalAirflow:
         while True:
             self._require_alive()
             time.sleep(1)
+
+    def _make_home(self) -> None:
+        self.home.mkdir(parents=True, exist_ok=True)
+        if not self._passwords.exists():
+            self._passwords.touch(mode=0o600)
+            self._passwords.write_text(json.dumps({"admin": secrets.token_urlsafe(12)}))
 
     def _require_free_port(self) -> None:
         try:
@@ -135,11 +138,10 @@ class LocalAirflow:
         return MonitorError(f"Airflow's {name} failed. The end of {log}:\n{last_lines}")
 
     def _stop(self) -> None:
+        """Tasks run in sessions of their own, so a signal to the group would miss them."""
         family: list[psutil.Process] = []
         for process in self._processes.values():
-            with suppress(
-                psutil.Error
-            ):  # tasks run in sessions of their own, so a signal to the group misses them
+            with suppress(psutil.Error):
                 parent = psutil.Process(process.pid)
                 family += [parent, *parent.children(recursive=True)]
         try:

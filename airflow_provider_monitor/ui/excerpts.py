@@ -21,8 +21,13 @@ def excerpt(text: str, terms: Sequence[str]) -> Markup:
 
 
 def marked(text: str, terms: Sequence[str]) -> Markup:
-    parts = _pattern(terms).split(text)
-    return Markup().join(Markup("<mark>{}</mark>").format(p) if n % 2 else p for n, p in enumerate(parts))
+    return tagged(text, _pattern(terms), "mark")
+
+
+def tagged(text: str, pattern: re.Pattern[str], tag: str) -> Markup:
+    """The text, escaped, with the pattern's one group in the tag wherever it matches."""
+    wrapped, parts = Markup("<{0}>{1}</{0}>"), pattern.split(text)
+    return Markup().join(wrapped.format(tag, part) if n % 2 else part for n, part in enumerate(parts))
 
 
 def _pattern(terms: Sequence[str]) -> re.Pattern[str]:

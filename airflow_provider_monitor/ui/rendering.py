@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from airflow_provider_monitor.model.urls import resolve
+from airflow_provider_monitor.ui.excerpts import tagged
 from airflow_provider_monitor.ui.mounting import NAV_ROUTE, PREFIX
 
 _UNITS = (("d", 86400, 2), ("h", 3600, 1), ("min", 60, 1))
@@ -20,8 +21,7 @@ def render(request: Request, template: str, status: int = 200, **values: object)
     root = request.scope["root_path"]
 
     def link(path: str, **parameters: object) -> str:
-        query = urlencode({name: value for name, value in parameters.items() if value})
-        return f"{root}{path}?{query}" if query else f"{root}{path}"
+        return _address(request, path, {name: value for name, value in parameters.items() if value})
 
     def here(path: str = "", **changes: object) -> str:
         """This address with some parameters changed, on its first page unless told otherwise."""
@@ -39,8 +39,12 @@ def render(request: Request, template: str, status: int = 200, **values: object)
 
 
 def redirect(request: Request, path: str, **parameters: object) -> RedirectResponse:
+    return RedirectResponse(_address(request, path, parameters), 303)
+
+
+def _address(request: Request, path: str, parameters: dict[str, object]) -> str:
     query = f"?{urlencode(parameters)}" if parameters else ""
-    return RedirectResponse(f"{request.scope['root_path']}{path}{query}", 303)
+    return f"{request.scope['root_path']}{path}{query}"
 
 
 def _stamp(moment: datetime) -> str:
@@ -60,8 +64,7 @@ def _ago(moment: datetime) -> Markup:
 
 def _prose(message: str) -> Markup:
     """Our messages put keys and selectors in backticks."""
-    parts = _CODE.split(message)
-    return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in enumerate(parts))
+    return tagged(message, _CODE, "code")
 
 
 def _counted(number: int, noun: str) -> str:

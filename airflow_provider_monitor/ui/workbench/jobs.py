@@ -83,10 +83,9 @@ def count_matches(config: Draft, pages: Sequence[Page]) -> dict[tuple[str, str],
     section = config.section()
     counts: dict[tuple[str, str], list[int]] = {}
     for page in pages:
-        for found in {
-            (m.kind, m.locator): m for m in matches_on(Html(page, section.encoding), section)
-        }.values():
-            counts.setdefault((found.kind, found.locator), []).append(found.number)
+        matches = matches_on(Html(page, section.encoding), section)
+        for rule, number in {(found.kind, found.locator): found.number for found in matches}.items():
+            counts.setdefault(rule, []).append(number)
     return counts
 
 
