@@ -3,7 +3,6 @@
 import gc
 import os
 import re
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -13,21 +12,17 @@ from typing import Any
 from airflow.sdk import DAG, CronDataIntervalTimetable, chain, get_parsing_context
 
 from airflow_provider_monitor import operators
-from airflow_provider_monitor.config.loader import (
-    Fleet,
-    files_named,
-    load_fleet,
-    section_files,
-    section_id_at,
-)
+from airflow_provider_monitor.config.loader import files_named, section_id_at
 from airflow_provider_monitor.config.section import Section, dag_id_of, section_id_of, stages_of
 from airflow_provider_monitor.config.settings import configs_folder
 from airflow_provider_monitor.dag_docs import broken_docs, section_docs
-from airflow_provider_monitor.model.errors import ConfigError, Mistake
+from airflow_provider_monitor.model.errors import ConfigError
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.operators.orders import run_params
 from airflow_provider_monitor.operators.upkeep import BrokenConfigOperator
+from airflow_provider_monitor.shards import Shard, load_only, load_shard
 from airflow_provider_monitor.timetable import SpreadTimetable
+from airflow_provider_monitor.ui.mounting import STAND_IN_TAG
 
 # Fixed, since a moving date would make a new DAG version on every parse.
 _START_DATE = datetime(2000, 1, 1, tzinfo=UTC)
@@ -59,14 +54,15 @@ def _without_garbage_collection() -> Iterator[None]:
 
 @_without_garbage_collection()
 def build_dags(
-    folder: Path | str, *, default_args: Mapping[str, Any] | None = None, shard: tuple[int, int] = (0, 1)
+    folder: Path | str, *, default_args: Mapping[str, Any] | None = None, shard: Shard = (0, 1)
 ) -> dict[str, DAG]:
     """DAGs by id, for `globals().update`. MONITOR_CONFIGS, if set, replaces `folder`.
 
     :param default_args: for every task, such as `on_failure_callback` with a notifier.
     :param shard: `(index, count)`, to spread a large fleet over several DAG files; see `shard_of`.
     """
-    fleet = _load(configs_folder(Path(folder)), shard, get_parsing_context().dag_id)
+    root, running = configs_folder(Path(folder)), get_parsing_context().dag_id
+    fleet = load_only(running, root, shard) if running else load_shard(root, shard)
     stand_ins = [
         _broken_dag(path, error, default_args)
         for path, error in fleet.broken.items()
@@ -75,17 +71,9 @@ def build_dags(
     return {dag.dag_id: dag for dag in (*stand_ins, *(build_dag(s, default_args) for s in fleet.sections))}
 
 
-def shard_of(dag_file: Path | str) -> tuple[int, int]:
-    """A file's place among `name.py`, `name_2.py` and so on. However many there are, they cover the fleet."""
-    file = Path(dag_file)
-    family = re.compile(re.escape(re.sub(r"_\d+$", "", file.stem)) + r"(_\d+)?\.py")
-    names = sorted(entry.name for entry in file.parent.iterdir() if family.fullmatch(entry.name))
-    return names.index(file.name), len(names)
-
-
-def raise_config_errors(folder: Path | str, *, shard: tuple[int, int] = (0, 1)) -> None:
+def raise_config_errors(folder: Path | str, *, shard: Shard = (0, 1)) -> None:
     """Shows every mistake as an import error. That stops a file's DAGs, so call it in a file with none."""
-    if mistakes := _load(configs_folder(Path(folder)), shard).mistakes:
+    if mistakes := load_shard(configs_folder(Path(folder)), shard).mistakes:
         raise ConfigError(*mistakes)
 
 
@@ -98,14 +86,12 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
         doc_md=section_docs(section),
         is_paused_upon_creation=section.paused,
     )
-    stages = stages_of(section)
-    chain(
-        *(
-            kind(task_id=kind.stage.value, section=section, dag=dag)
-            for kind in _OPERATORS
-            if kind.stage in stages
-        )
-    )
+    # Until Airflow next parses the file, it still starts a task that an edit has made needless.
+    wanted = {*stages_of(section), get_parsing_context().task_id}
+    kinds = [kind for kind in _OPERATORS if kind.stage in wanted]
+    tasks = [kind(task_id=kind.stage.value, section=section, dag=dag) for kind in kinds]
+    tasks[0].operator_extra_links = ()  # the plugin's PollLink stands in
+    chain(*tasks)
     # Last, or each task gets its own copy, which Airflow validates whenever it serialises the DAG.
     dag.params.update(run_params(section))
     return dag
@@ -121,8 +107,10 @@ def _broken_dag(path: Path, error: ConfigError, default_args: Mapping[str, Any] 
         doc_md=broken_docs(mistakes),
         is_paused_upon_creation=_says_paused(path),
     )
-    dag.tags.add("broken config")
-    BrokenConfigOperator(task_id=Stage.HEALTH.value, path=path, mistakes=mistakes, dag=dag)
+    dag.tags.add(STAND_IN_TAG)
+    # Until Airflow next parses the file, it starts the tasks that the section had.
+    task_id = get_parsing_context().task_id or Stage.HEALTH.value
+    BrokenConfigOperator(task_id=task_id, path=path, mistakes=mistakes, dag=dag)
     return dag
 
 
@@ -143,26 +131,6 @@ def _timetable(section_id: str, schedule: timedelta | str | None, zone: str) -> 
     if isinstance(schedule, timedelta):
         return SpreadTimetable.of(section_id, schedule, zone)
     return schedule and CronDataIntervalTimetable(schedule, zone)
-
-
-def _load(root: Path, shard: tuple[int, int], only_dag: str | None = None) -> Fleet:
-    """Every task imports its DAG file anew, and then needs just its own section."""
-    if only_dag:
-        section_id = section_id_of(only_dag)
-        if not (section_id and _is_in(shard, section_id)):
-            return Fleet()
-        site, _, name = section_id.partition("/")
-        return load_fleet(files_named(root / site, name))
-    files = [file for file in section_files(root) if _is_in(shard, section_id_at(file))]
-    fleet = load_fleet(file for file in files if file.parent.parent == root)
-    for stray in (file for file in files if file.parent.parent != root):
-        fleet.strays.append(Mistake(stray, 1, f"must be one folder down, as in {root}/<site>/{stray.name}"))
-    return fleet
-
-
-def _is_in(shard: tuple[int, int], section_id: str) -> bool:
-    index, count = shard
-    return zlib.crc32(section_id.encode()) % count == index
 
 
 def _says_paused(path: Path) -> bool:

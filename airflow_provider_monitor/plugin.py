@@ -7,6 +7,7 @@ from airflow.plugins_manager import AirflowPlugin
 
 from airflow_provider_monitor.timetable import SpreadTimetable
 from airflow_provider_monitor.ui.mounting import APPS, VIEWS
+from airflow_provider_monitor.ui.task_link import PollLink
 
 
 class Preloader:
@@ -22,4 +23,5 @@ class MonitorPlugin(AirflowPlugin):
     fastapi_apps = APPS
     external_views = VIEWS
     timetables = [SpreadTimetable]  # noqa: RUF012 (Airflow reads a list from the class)
+    operator_extra_links = [PollLink()]  # noqa: RUF012
     listeners = [Preloader()]  # noqa: RUF012

@@ -5,21 +5,27 @@ It is most of the cost of a poll that finds nothing. Libraries that only some se
 
 import pkgutil
 from importlib import import_module
+from pathlib import Path
 
 from pydantic import BaseModel
 
 from airflow_provider_monitor import pipeline
 from airflow_provider_monitor.config.block import Block
+from airflow_provider_monitor.config.loader import parse_section
+from airflow_provider_monitor.factory import build_dag
 from airflow_provider_monitor.model.record import Record
 
 _ALSO = (
-    "airflow_provider_monitor.factory",
+    "airflow.dag_processing.bundles.local",
+    "airflow.version",
     "airflow_provider_monitor.operators.task_log",
     "fsspec.implementations.local",
+    "jinja2.ext",
     "sqlalchemy.dialects.postgresql",
     "sqlalchemy.dialects.sqlite",
     "warcio",
 )
+_SAMPLE = "url: https://example.com/\nschedule: 15m\nfilters: {title: [a.story]}"
 
 
 def _build(model: type[BaseModel]) -> None:
@@ -36,3 +42,5 @@ for _name in (
     import_module(_name)
 _build(Block)
 _build(Record)
+# Each task builds its DAG and checks its parameters. The first time, that loads and compiles much.
+build_dag(parse_section(_SAMPLE, Path("site/section.yaml"))).params.validate()

@@ -6,7 +6,8 @@ the sections, and what you change here holds for all.
 
 from pathlib import Path
 
-from airflow_provider_monitor.factory import build_dags, shard_of
+from airflow_provider_monitor.factory import build_dags
+from airflow_provider_monitor.shards import shard_of
 
 shard = shard_of(globals().get("DAG_FILE", __file__))
 dags = build_dags(Path(__file__).parent.parent / "section_configs", shard=shard)

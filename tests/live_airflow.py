@@ -84,6 +84,16 @@ class LiveAirflow(LocalAirflow):
             "value"
         ]
 
+    def link(self, run, task_id):
+        [address] = self.api(f"{self._path(run)}/taskInstances/{task_id}/links")["extra_links"].values()
+        return address
+
+    def cleared(self, run, task_id):
+        """The run, once the task and those after it have run again."""
+        which = {"dag_run_id": run["dag_run_id"], "task_ids": [task_id], "include_downstream": True}
+        self.api(f"dags/{run['dag_id']}/clearTaskInstances", which | {"dry_run": False, "only_failed": False})
+        return self.finished(run)
+
     def log(self, run, task_id):
         lines = self.api(f"{self._path(run)}/taskInstances/{task_id}/logs/1")["content"]
         return "\n".join(line["event"] for line in lines)

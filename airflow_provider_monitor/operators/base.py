@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from airflow.sdk import BaseOperator, Context
 from airflow.sdk.exceptions import AirflowFailException
+from airflow.sdk.observability import stats
 
 from airflow_provider_monitor.config.fetching import Strategy
-from airflow_provider_monitor.config.loader import load_section
+from airflow_provider_monitor.config.loader import load_section, section_id_at
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.hooks.settings import airflow_settings
 from airflow_provider_monitor.model.errors import UsageError
@@ -26,32 +27,41 @@ if TYPE_CHECKING:
 class StageOperator(BaseOperator):
     """:param section: a section, or the path of its YAML file, which is read when the task runs."""
 
-    operator_extra_links = (RunPageLink(),)
+    operator_extra_links: tuple[RunPageLink, ...] = (RunPageLink(),)
 
     stage: ClassVar[Stage]
     link_pool: str | None = None
     """The pool that the task pulls."""
     strategy: Strategy | None = None
+    _is_in_stage = False
 
     def __init__(self, *, section: Section | Path | str, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.section = section
+        self.section_id = section.id if isinstance(section, Section) else section_id_at(Path(section))
 
     def execute(self, context: Context) -> None:
+        self._is_in_stage = True
         try:
             report = self._run_stage(context)
         except UsageError as error:
-            raise AirflowFailException(str(error)) from None
+            raise failure(str(error)) from None
+        finally:
+            self._is_in_stage = False
+        self.conclude(report, context)
+
+    def conclude(self, report: "Report", context: Context) -> None:
+        """Tells Airflow the stage's result."""
         for name, pool in report.pools.items():
             push_pool(name, pool, context)
         context["ti"].xcom_push(key="counts", value=dict(report.counts))
         if report.is_broken and not self._is_checked_later():
-            problems = (finding.message for finding in report.findings if finding.level == Level.BROKEN)
-            raise AirflowFailException(" ".join(problems))
-        self.conclude(report, context)
+            raise failure(*(finding.message for finding in report.findings if finding.level == Level.BROKEN))
 
-    def conclude(self, report: "Report", context: Context) -> None:
-        """What the stage's result means to Airflow, beyond its pools."""
+    def on_kill(self) -> None:
+        """On SIGTERM Airflow only calls this. If the stage ran on, SIGKILL would leave its claims held."""
+        if self._is_in_stage:
+            raise SystemExit("Airflow told the task to stop")
 
     def _run_stage(self, context: Context) -> "Report":
         # Here and not at the top, since the DAG processor imports operators and runs none.
@@ -62,12 +72,10 @@ class StageOperator(BaseOperator):
 
         section = self.section if isinstance(self.section, Section) else load_section(Path(self.section))
         settings, log = airflow_settings(), TaskLog(self.log)
+        order = order_of(context, section, self.strategy)
         pool = pull_pool(self.link_pool, context) if self.link_pool else LinkPool()
         with closing(Store.open(settings.store)) as store:
-            run = Run(
-                section, context["run_id"], settings, store, order_of(context, section, self.strategy), log
-            )
-            report = run_stage(run, self.stage, pool)
+            report = run_stage(Run(section, context["run_id"], settings, store, order, log), self.stage, pool)
         log.sum_up(report)
         _send_metrics(section, self.stage, report)
         return report
@@ -75,15 +83,21 @@ class StageOperator(BaseOperator):
     def _is_checked_later(self) -> bool:
         """A broken section still collects, and turns red at the end. Without that task, it turns red here."""
         return any(
-            getattr(task, "stage", None) == Stage.HEALTH for task in self.get_flat_relatives(upstream=False)
+            isinstance(task, StageOperator)
+            and (task.stage, task.section_id) == (Stage.HEALTH, self.section_id)
+            for task in self.get_flat_relatives(upstream=False)
         )
 
 
-def _send_metrics(section: Section, stage: Stage, report: "Report") -> None:
-    from airflow.sdk.observability import stats
+def failure(*messages: str) -> AirflowFailException:
+    """Fails the task with no retry. It is one line, since a notifier may put it in an e-mail's subject."""
+    return AirflowFailException(" ".join(" ".join(messages).split()))
 
+
+def _send_metrics(section: Section, stage: Stage, report: "Report") -> None:
     tags = {"site": section.site, "section": section.id}
     for word, count in report.counts.items():
-        stats.incr(f"monitor.{stage}.{word.replace(' ', '_')}", count, tags=tags)
+        name = stats.normalize_name_for_stats(f"monitor.{stage}.{word}", log_warning=False)
+        stats.incr(name, count, tags=tags)
     if stage == Stage.HEALTH or report.is_quiet:
         stats.gauge("monitor.health", int(level_of(report.findings)), tags=tags)

@@ -3,21 +3,20 @@
 The ledger, not XCom, says what is due. So each stage also carries on the links that an earlier run left.
 """
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from airflow.sdk import Asset, Context, SkipMixin
-from airflow.sdk.exceptions import AirflowSkipException
+from airflow.sdk import Asset, Context
+from airflow.sdk.exceptions import AirflowSkipException, DownstreamTasksSkipped
 
 from airflow_provider_monitor.config.fetching import Strategy
-from airflow_provider_monitor.config.loader import section_id_at
-from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.model.pool import ARTICLES
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.operators.base import StageOperator
 
 if TYPE_CHECKING:
     from airflow_provider_monitor.pipeline.run import Report
+
+_UNANNOUNCED = "unannounced"
 
 
 def documents_asset(section_id: str) -> Asset:
@@ -27,7 +26,7 @@ def documents_asset(section_id: str) -> Asset:
     )
 
 
-class FetchListingOperator(StageOperator, SkipMixin):
+class FetchListingOperator(StageOperator):
     """Fetches or renders the section's listings, and pushes `listings` and the config's pools.
 
     :param link_pool: a pool of further listings to read.
@@ -52,8 +51,21 @@ class FetchListingOperator(StageOperator, SkipMixin):
         self.skip_when_quiet = skip_when_quiet
 
     def conclude(self, report: "Report", context: Context) -> None:
-        if report.is_quiet and self.skip_when_quiet:
-            self.skip(ti=context["ti"], tasks=self.get_flat_relatives(upstream=False))
+        later = self.get_flat_relative_ids(upstream=False)
+        if not (report.is_quiet and self.skip_when_quiet and later and self._is_only_source(context)):
+            return super().conclude(report, context)
+        self.log.info("Nothing is new or due and the section is healthy, so the other tasks are skipped")
+        # Most polls end here. Each XCom is a request, even the one that SkipMixin adds, and no task reads it.
+        raise DownstreamTasksSkipped(tasks=sorted(later))
+
+    def _is_only_source(self, context: Context) -> bool:
+        """Skipping would drop the links that another task brings, and hide that task's failure."""
+        later = self.get_flat_relatives(upstream=False)
+        line = {self.task_id, *(task.task_id for task in later)}
+        return context["ti"].map_index == -1 and all(
+            task.upstream_task_ids <= line and getattr(task, "section_id", self.section_id) == self.section_id
+            for task in (self, *later)
+        )
 
 
 class FilterTitlesOperator(StageOperator):
@@ -117,17 +129,31 @@ class EmitOperator(StageOperator):
     stage = Stage.EMIT
     ui_color = "#dcf2dc"
 
-    def __init__(self, *, section: Section | Path | str, **kwargs: Any) -> None:
-        self.asset = documents_asset(
-            section.id if isinstance(section, Section) else section_id_at(Path(section))
-        )
-        super().__init__(section=section, outlets=[self.asset, *kwargs.pop("outlets", ())], **kwargs)
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.asset = documents_asset(self.section_id)
+        self.add_outlets([self.asset])
+        self.on_success_callback = [_announced, *self.on_success_callback]
+
+    def execute(self, context: Context) -> None:
+        """Airflow sends the event only on success, so a note tells the next try that one may be owed."""
+        notes = context["task_state_store"]
+        self._is_resumed = context["ti"].try_number > 1 and bool(notes.get(_UNANNOUNCED))
+        notes.set(_UNANNOUNCED, True)
+        super().execute(context)
 
     def conclude(self, report: "Report", context: Context) -> None:
-        if not (report.counts["documents"] or report.counts["stories"]):
+        super().conclude(report, context)
+        if not (report.counts["documents"] or report.counts["stories"] or self._is_resumed):
+            _announced(context)
             raise AirflowSkipException("No document was delivered")
         kinds = ("stories", "documents", "articles", "galleries", "revisions")
-        context["outlet_events"][self.asset].extra = {kind: report.counts[kind] for kind in kinds}
+        counts = {kind: report.counts[kind] for kind in kinds}
+        context["outlet_events"][self.asset].extra = {**counts, "resumed": self._is_resumed}
+
+
+def _announced(context: Context) -> None:
+    context["task_state_store"].delete(_UNANNOUNCED)
 
 
 class CheckHealthOperator(StageOperator):

@@ -26,16 +26,11 @@ class TaskLog(Observer):
     def sum_up(self, report: Report) -> None:
         if self._links > _MAX_LINKS:
             self.tell(f"... and {self._links - _MAX_LINKS} more links; `monitor why URL` tells of any one")
-        self.tell(
-            "Summary: "
-            + (", ".join(f"{n} {word}" for word, n in report.counts.items() if n) or "nothing was due")
-        )
+        counts = ", ".join(f"{count} {word}" for word, count in report.counts.items() if count)
+        self.tell(f"Summary: {counts or 'nothing was due'}")
         for finding in report.findings:
-            (self._log.error if finding.level == Level.BROKEN else self._log.warning)(
-                "%s", _inert(finding.message)
-            )
-        if report.is_quiet:
-            self.tell("Nothing is new or due and the section is healthy, so the other tasks are skipped")
+            write = self._log.error if finding.level == Level.BROKEN else self._log.warning
+            write("%s", _inert(finding.message))
 
 
 def _inert(text: str) -> str:

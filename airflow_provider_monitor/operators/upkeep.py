@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from airflow.sdk import BaseOperator, Context
-from airflow.sdk.exceptions import AirflowFailException
 
 from airflow_provider_monitor.config.loader import section_id_at
 from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS
 from airflow_provider_monitor.hooks.settings import airflow_settings
 from airflow_provider_monitor.model.health import Trouble, broken
+from airflow_provider_monitor.operators.base import failure
 
 
 class PruneOperator(BaseOperator):
@@ -48,10 +48,8 @@ class BrokenConfigOperator(BaseOperator):
         from airflow_provider_monitor.store.store import Store
 
         section = section_id_at(self.path)
+        site = section.partition("/")[0]
         findings = [broken(Trouble.CONFIG, mistake) for mistake in self.mistakes]
-        with closing(Store.open(airflow_settings().store)) as store:  # noqa: SIM117
-            with store.write(section.partition("/")[0]) as tables:
-                tables.sections.mark_unloadable(section, str(self.path), findings)
-        raise AirflowFailException(
-            "\n".join(["The section is not polled until its file is mended.", *self.mistakes])
-        )
+        with closing(Store.open(airflow_settings().store)) as store, store.write(site) as tables:
+            tables.sections.mark_unloadable(section, str(self.path), findings)
+        raise failure("The section is not polled until its file is mended.", *self.mistakes)

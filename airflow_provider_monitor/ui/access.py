@@ -1,4 +1,4 @@
-"""Who is asking, and what Airflow lets them see. All use of Airflow's internals is in this file."""
+"""Who is asking, and what Airflow lets them see. The pages use Airflow's internals only here."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -17,8 +17,7 @@ from sqlalchemy import select
 
 from airflow_provider_monitor.config.section import DAG_ID_PREFIX, dag_id_of, section_id_of
 from airflow_provider_monitor.model.errors import ConfigError
-
-_STAND_IN_TAG = "broken config"
+from airflow_provider_monitor.ui.mounting import STAND_IN_TAG
 
 
 class SectionDag(NamedTuple):
@@ -99,7 +98,7 @@ def _dags(only: list[str] | None = None) -> dict[str, SectionDag]:
     facts = (DagModel.dag_id, DagModel.description, DagModel.is_paused, DagModel.is_stale)
     with create_session() as session:
         rows = session.connection().execute(select(*facts, DagModel.bundle_name).where(ours)).all()
-        stand_ins = set(session.scalars(select(DagTag.dag_id).where(DagTag.name == _STAND_IN_TAG)))
+        stand_ins = set(session.scalars(select(DagTag.dag_id).where(DagTag.name == STAND_IN_TAG)))
         teams = DagBundleModel.get_team_names({row[-1] for row in rows}, session=session)
     return {
         section: SectionDag(dag_id, description, paused, stale, dag_id in stand_ins, teams.get(bundle))

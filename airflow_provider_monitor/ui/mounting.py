@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 PREFIX = "/monitor"
 NAV_ROUTE = "monitor"
+STAND_IN_TAG = "broken config"
+"""By this the pages know the DAG of a section whose file cannot be loaded."""
 
 # Filled, since Airflow shows the same picture on the light menu and on its dark, chosen button.
 _ICON = (
@@ -37,10 +39,9 @@ def _view(destination: str, route: str, path: str, **options: Any) -> dict[str, 
     }
 
 
-_OUR_DAGS = {"dag.tags.name": ["monitor"]}
 APPS: list[Any] = [{"name": "Monitor", "url_prefix": PREFIX, "app": lazy_app}]
 VIEWS: list[Any] = [
     _view("nav", NAV_ROUTE, "", nav_top_level=True),
-    _view("dag", "monitor-section", "dags/{DAG_ID}", applies_to=_OUR_DAGS),
-    _view("dag_run", "monitor-run", "dags/{DAG_ID}/run?name={RUN_ID}", applies_to=_OUR_DAGS),
+    _view("dag", "monitor-section", "dags/{DAG_ID}"),
+    _view("dag_run", "monitor-run", "dags/{DAG_ID}/run?name={RUN_ID}"),
 ]

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, time, timedelta
 from types import SimpleNamespace
+from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -22,6 +23,15 @@ from airflow_provider_monitor.operators import documents_asset
 
 with DAG("alerts", schedule=[documents_asset("demo/business")], is_paused_upon_creation=False):
     EmptyOperator(task_id="match_keywords")
+"""
+
+OWN = """
+import os
+from airflow.sdk import DAG
+from airflow_provider_monitor.operators import FetchListingOperator
+
+with DAG("own", is_paused_upon_creation=False):
+    FetchListingOperator(task_id="poll", section=f"{os.environ['MONITOR_CONFIGS']}/own/news.yaml")
 """
 
 NOTIFIED = """
@@ -65,7 +75,7 @@ def world(tmp_path_factory):
                 file.write(f"\nschedule: {schedule}\n")
         (demo / "typo.yaml").write_text("# Half done\nurl: [\n")
         news = SmallPaper(site, room)
-        for name in ("killed", "dated"):
+        for name in ("killed", "dated", "own"):
             news.section("schedule: null\nfetch: {delay: 0}", at=f"/{name}", name=f"{name}/news")
         news.section("schedule: null", at="/paged", name="../paged/news")
         first, last = backfill_span(paper)
@@ -77,9 +87,9 @@ def world(tmp_path_factory):
             f"--to-date={last}",
         ]
         with live_airflow(
-            folder, room, [["dags", "reserialize"], backfill], alerts=ALERTS, notified=NOTIFIED
+            folder, room, [["dags", "reserialize"], backfill], alerts=ALERTS, notified=NOTIFIED, own=OWN
         ) as airflow:
-            wanted = {"monitor.demo.business", "monitor.paged.news", "monitor_by_hand", "alerts"}
+            wanted = {"monitor.demo.business", "monitor.paged.news", "monitor_by_hand", "alerts", "own"}
             until(lambda: wanted <= airflow.dag_ids(), "the DAGs to be parsed")
             yield SimpleNamespace(airflow=airflow, room=room, paper=paper, news=news, url=url)
     room.close()
@@ -108,14 +118,21 @@ def test_the_scheduler_delivers_then_polls_with_one_task_then_delivers_a_new_sto
         "fetch_listing"
     ]
     assert [request.status for request in paper.requests] == [304, 304]
+    assert airflow.link(quiet, "fetch_listing").endswith(
+        f"/demo/business/run?name={quote(quiet['dag_run_id'])}#fetch_listing"
+    )
 
     story = paper.publish("business")
     assert airflow.run(dag)["state"] == "success"
 
     assert len(room.documents(title=story.title)) == 1
+    # First, since Airflow cannot list an event while a run that it caused is still queued.
+    assert {run["state"] for run in airflow.ended("alerts", count=2)} == {"success"}
     events = airflow.api(f"assets/events?source_dag_id={dag}&order_by=timestamp")["asset_events"]
     assert [event["extra"]["articles"] for event in events] == [16, 1]
-    assert airflow.ended("alerts")[0]["state"] == "success"
+
+    assert airflow.cleared(first, "emit")["state"] == "success"
+    assert airflow.tasks(first)["emit"]["state"] == "skipped"
 
 
 def test_a_broken_file_is_an_import_error_and_a_red_dag(world):
@@ -197,6 +214,12 @@ def test_the_hand_written_dag_renders_and_delivers_its_pool(world):
     assert world.airflow.xcom(run, "collect_tips", "tips")["urls"] == [url]
     assert world.room.documents(url=url, kind="article")[0]["text"] == story.text
     assert "rendered" in [event.text for event in world.room.why(url).history]
+
+
+def test_a_poll_in_a_hand_written_dag_links_to_its_section(world):
+    world.news.list(["/own-story"], at="/own")
+
+    assert "/sections/own/news/run" in world.airflow.link(world.airflow.run("own"), "poll")
 
 
 def test_airflow_lists_the_provider(world):

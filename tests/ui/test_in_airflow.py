@@ -150,7 +150,7 @@ def test_the_runs_tab_and_a_tasks_link_show_each_drops_reason(fleet, page):
     token = {"Authorization": f"Bearer {fleet.admin.cookies['_token']}"}
     run = {"dag_run_id": RUN_ID, "logical_date": None}
     fleet.admin.post("/api/v2/dags/monitor.demo.business/dagRuns", json=run, headers=token).raise_for_status()
-    task = SimpleNamespace(section=fleet.demo / "business.yaml", stage="fetch_articles")
+    task = SimpleNamespace(section_id="demo/business", stage="fetch_articles")
     frame = page.frame_locator("iframe")
     for address in (
         f"/dags/monitor.demo.business/runs/{RUN_ID}/plugin/monitor-run",

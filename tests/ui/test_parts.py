@@ -19,7 +19,8 @@ def test_the_plugin_loads_neither_the_web_app_nor_the_store(tmp_path):
     loaded = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split()
     assert "fastapi" not in loaded
     assert {name for name in loaded if re.match(r"airflow_provider_monitor\.(ui\.|store|extract)", name)} == {
-        "airflow_provider_monitor.ui.mounting"
+        "airflow_provider_monitor.ui.mounting",
+        "airflow_provider_monitor.ui.task_link",
     }
 
 

@@ -1,0 +1,47 @@
+"""Which section files a DAG file loads. A shard is `(index, count)`: one of that many equal shares."""
+
+import re
+import zlib
+from pathlib import Path
+
+from airflow_provider_monitor.config.loader import (
+    Fleet,
+    files_named,
+    load_fleet,
+    section_files,
+    section_id_at,
+)
+from airflow_provider_monitor.config.section import section_id_of
+from airflow_provider_monitor.model.errors import Mistake
+
+Shard = tuple[int, int]
+
+
+def shard_of(dag_file: Path | str) -> Shard:
+    """A file's place among `name.py`, `name_2.py` and so on. However many there are, they cover the fleet."""
+    file = Path(dag_file)
+    family = re.compile(re.escape(re.sub(r"_\d+$", "", file.stem)) + r"(_\d+)?\.py")
+    names = sorted(entry.name for entry in file.parent.iterdir() if family.fullmatch(entry.name))
+    return names.index(file.name), len(names)
+
+
+def load_shard(root: Path, shard: Shard) -> Fleet:
+    files = [file for file in section_files(root) if _is_in(shard, section_id_at(file))]
+    fleet = load_fleet(file for file in files if file.parent.parent == root)
+    for stray in (file for file in files if file.parent.parent != root):
+        fleet.strays.append(Mistake(stray, 1, f"must be one folder down, as in {root}/<site>/{stray.name}"))
+    return fleet
+
+
+def load_only(dag_id: str, root: Path, shard: Shard) -> Fleet:
+    """Every task imports its DAG file anew, and then needs just its own section."""
+    section_id = section_id_of(dag_id)
+    if not (section_id and _is_in(shard, section_id)):
+        return Fleet()
+    site, _, name = section_id.partition("/")
+    return load_fleet(files_named(root / site, name))
+
+
+def _is_in(shard: Shard, section_id: str) -> bool:
+    index, count = shard
+    return zlib.crc32(section_id.encode()) % count == index
