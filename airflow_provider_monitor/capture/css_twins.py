@@ -13,7 +13,8 @@ from airflow_provider_monitor.extract.gallery import find_slides
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.text import line_of, lines_of
-from airflow_provider_monitor.extract.titles import PARTS, apply_title_filter
+from airflow_provider_monitor.extract.titles import apply_title_filter
+from airflow_provider_monitor.model.headline import PARTS
 
 Rule = TypeVar("Rule", TitleFilter, ContentFilter, GalleryFilter)
 Mismatches = Callable[[Rule], int]

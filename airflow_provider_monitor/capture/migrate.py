@@ -20,8 +20,9 @@ from airflow_provider_monitor.extract.content import filtered_lines
 from airflow_provider_monitor.extract.gallery import find_slides
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.listing import merge
-from airflow_provider_monitor.extract.titles import PARTS, apply_title_filter
+from airflow_provider_monitor.extract.titles import apply_title_filter
 from airflow_provider_monitor.model.errors import ExtractionError
+from airflow_provider_monitor.model.headline import PARTS
 
 _MOST_PAGES = 12  # to derive from; the result is compared on all
 _SHOWN_DIFFERENCES = 5

@@ -45,3 +45,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except MonitorError as error:
         say(str(error) if isinstance(error, ConfigError) else f"Error: {error}")
         raise SystemExit(WRONG_CALL if isinstance(error, UsageError) else BROKEN) from None
+    finally:
+        gc.freeze()  # spares the interpreter a last search through all that was imported

@@ -21,13 +21,24 @@ from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import MonitorError
-from airflow_provider_monitor.model.health import Trouble, broken, level_of
+from airflow_provider_monitor.model.health import level_of
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.run import Order, Report, Run
-from airflow_provider_monitor.pipeline.runner import run_section
+from airflow_provider_monitor.pipeline.runner import crash, run_section
 from airflow_provider_monitor.store.store import Store
 
 _COLUMNS = ("section", "health", "headlines", "new", *State, "documents")
+_COMPARED = {
+    "title",
+    "authors",
+    "published",
+    "language",
+    "image",
+    "fields",
+    "slides",
+    "flags",
+    "extracted_by",
+}
 
 
 def run_all(
@@ -91,8 +102,7 @@ def _reports(run: Run) -> Mapping[Stage, Report]:
     try:
         return run_section(run)
     except MonitorError as error:
-        message = f"{run.stage} failed: {error}. Nothing is lost: the next run carries on."
-        return {Stage.HEALTH: Report(findings=[broken(Trouble.CRASH, message)])}
+        return {Stage.HEALTH: Report(findings=[crash(run.stage, error)])}
 
 
 def _summary(section: Section, reports: Mapping[Stage, Report]) -> dict[str, Any]:
@@ -123,7 +133,5 @@ def _diff(before: Document | None, after: Document) -> list[str]:
 def _lines(document: Document | None) -> list[str]:
     if document is None:
         return []
-    details = document.model_dump(
-        mode="json", include={"title", "authors", "published", "image", "fields", "flags"}
-    )
+    details = document.model_dump(mode="json", include=_COMPARED)
     return [*(f"{name}: {value}" for name, value in details.items() if value), *document.text.splitlines()]

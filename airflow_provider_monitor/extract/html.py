@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from lxml import etree
@@ -62,7 +63,7 @@ class Html:
 
     def __reduce__(self) -> tuple[type["Html"], tuple[Page, str | None]]:
         """Another process gets the page, and parses it itself."""
-        return Html, (self.page, self._encoding)
+        return Html, (replace(self.page, sent=b""), self._encoding)
 
     @property
     def url(self) -> str:

@@ -8,7 +8,7 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.feeds import Feed, read_feed
 from airflow_provider_monitor.extract.groups import place
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.titles import PARTS, Runaways, Sighting, apply_title_filter, exclusion
+from airflow_provider_monitor.extract.titles import Runaways, Sighting, apply_title_filter, exclusion
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page
@@ -117,5 +117,6 @@ def merge(headlines: Iterable[Headline]) -> dict[str, Headline]:
 
 
 def _joined(first: Headline, repeat: Headline) -> Headline:
-    gaps = {name: getattr(first, name) or getattr(repeat, name) for name in PARTS}
-    return first.but(**gaps, excluded=first.excluded and repeat.excluded).also_under(repeat.pockets)
+    return (
+        first.filled_from(repeat).but(excluded=first.excluded and repeat.excluded).also_under(repeat.pockets)
+    )

@@ -15,9 +15,8 @@ from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.extract.timed_regex import find_all
 from airflow_provider_monitor.extract.title_matches import Find, Finder
 from airflow_provider_monitor.model.errors import ExtractionError
-from airflow_provider_monitor.model.headline import Headline, Pocket
+from airflow_provider_monitor.model.headline import PARTS, Headline, Pocket
 
-PARTS = ("title", "subtitle", "date", "image")
 """What a card says of its story, beside the URL."""
 
 Runaways = dict[str, str]

@@ -8,13 +8,15 @@ from airflow_provider_monitor.model.errors import ExtractionError, FetchError, T
 _GARBLED = "the answer was cut off or garbled"
 
 
-async def read_body(response: aiohttp.ClientResponse, limit: int) -> bytes:
+async def read_body(response: aiohttp.ClientResponse, limit: int) -> tuple[bytes, bytes]:
+    """The body, and the bytes in which it was sent."""
     try:
-        body = _unpacked(await _received(response, limit), response, limit)
+        sent = await _received(response, limit)
+        body = _unpacked(sent, response, limit)
     except (aiohttp.ClientPayloadError, ExtractionError):
         raise TransientError(_GARBLED) from None
     _check_size(len(body), limit)
-    return body
+    return body, sent
 
 
 async def _received(response: aiohttp.ClientResponse, limit: int) -> bytes:

@@ -97,7 +97,7 @@ class Http:
             async with self._session.get(
                 target, headers=headers, proxy=proxy, allow_redirects=False
             ) as response:
-                body = await _body(response, role)
+                body, sent = await _body(response, role)
         except TimeoutError:
             raise TransientError(f"no complete answer within {self._seconds:g} s") from None
         except aiohttp.ClientSSLError as error:
@@ -110,7 +110,7 @@ class Http:
         except ValueError as error:
             raise FetchError(f"the URL cannot be requested: {conceal(error)}") from None
         kept = {name: _printable(value) for name in _KEPT_HEADERS if (value := response.headers.get(name))}
-        return Page(url, body, datetime.now(UTC), url, response.status, kept, role)
+        return Page(url, body, datetime.now(UTC), url, response.status, kept, role, sent=sent)
 
     def _headers(self, url: str, validators: Validators | None) -> dict[str, str]:
         headers = {
@@ -134,14 +134,14 @@ class Http:
         self._guard.check(host, host)
 
 
-async def _body(response: aiohttp.ClientResponse, role: Role) -> bytes:
+async def _body(response: aiohttp.ClientResponse, role: Role) -> tuple[bytes, bytes]:
     """A redirect or an error says all in its head, which a bad body must not hide."""
     try:
         return await read_body(response, MAX_LISTING_BYTES if role == Role.LISTING else MAX_PAGE_BYTES)
     except FetchError:
         if is_success(response.status):
             raise
-        return b""
+        return b"", b""
 
 
 def _printable(value: str) -> str:

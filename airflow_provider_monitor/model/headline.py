@@ -6,6 +6,9 @@ from typing import Self
 
 from airflow_provider_monitor.model.record import Record
 
+PARTS = ("title", "subtitle", "date", "image")
+"""What a card may say of its story."""
+
 
 class Pocket(Record):
     """The content group that a headline stands in."""
@@ -33,6 +36,10 @@ class Headline(Record):
     @property
     def pockets(self) -> tuple[Pocket, ...]:
         return (self.pocket, *self.also_in) if self.pocket else self.also_in
+
+    def filled_from(self, other: "Headline") -> Self:
+        """With what another card of the same story says, where this one is silent."""
+        return self.but(**{name: getattr(other, name) for name in PARTS if not getattr(self, name)})
 
     def also_under(self, pockets: Iterable[Pocket], *, may_lead: bool = True) -> Self:
         """With more groups. Where it has none, the first of them becomes its own if `may_lead`."""

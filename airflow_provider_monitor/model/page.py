@@ -46,6 +46,8 @@ class Page:
     role: Role = Role.ARTICLE
     rendered: bool = False
     """Whether the body is a browser's DOM, as UTF-8, and not what the server sent."""
+    sent: bytes = field(default=b"", repr=False, compare=False)
+    """The body before it was unpacked, which may spare the archive packing it again."""
 
     @property
     def media_type(self) -> str:

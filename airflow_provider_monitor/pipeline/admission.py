@@ -90,7 +90,8 @@ class Admission:
             return link
         if self.awaits_groups:
             headline = headline.but(pocket=link.headline.pocket)
-        headline = headline.but(url=link.url).also_under(link.headline.pockets, may_lead=False)
+        headline = headline.but(url=link.url).filled_from(link.headline)
+        headline = headline.also_under(link.headline.pockets, may_lead=False)
         known = {pocket.key for pocket in link.headline.pockets}
         joined = [f"stands in the group `{p.key}`" for p in headline.pockets if p.key not in known]
         link = link.noting(*joined, headline=headline, days=link.days if is_second_hand else None)

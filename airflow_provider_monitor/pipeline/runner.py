@@ -5,7 +5,7 @@ from importlib import import_module
 
 from airflow_provider_monitor.config.section import stages_of
 from airflow_provider_monitor.model.errors import MonitorError, StoreError
-from airflow_provider_monitor.model.health import Trouble, broken
+from airflow_provider_monitor.model.health import Finding, Trouble, broken
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.edits import adopt_config
@@ -35,16 +35,19 @@ def run_stage(run: Run, stage: Stage, pool: LinkPool) -> Report:
         # A task loads only its own stage, and so only the libraries that the stage needs.
         report: Report = getattr(import_module(f"{__package__}.stages.{stage}"), stage)(run, pool)
     except Exception as error:
-        _record_crash(run, error)
+        _record(run, crash(run.stage, error))
         raise
     with run.write() as tables:
         tables.runs.record(run.id, stage, report.counts, report.findings)
     return report
 
 
-def _record_crash(run: Run, error: Exception) -> None:
+def crash(stage: Stage, error: Exception) -> Finding:
     cause = str(error) if isinstance(error, MonitorError) else repr(error)
-    finding = broken(Trouble.CRASH, f"{run.stage} failed: {cause}. Nothing is lost: the next run carries on.")
+    return broken(Trouble.CRASH, f"{stage} failed: {cause}. Nothing is lost: the next run carries on.")
+
+
+def _record(run: Run, finding: Finding) -> None:
     with suppress(StoreError), run.write() as tables:
         tables.runs.record(run.id, run.stage, {}, [finding])
         tables.sections.set_health(run.section.id, [finding])

@@ -23,6 +23,7 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy.exc import ArgumentError, DBAPIError, NoSuchModuleError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from airflow_provider_monitor.model.errors import StoreError, UsageError
 from airflow_provider_monitor.store import schema
@@ -110,6 +111,8 @@ class Database:
         except DBAPIError as error:
             cause = " ".join(str(error.orig).split())
             raise StoreError(f"the store at {self} failed: {cause}") from error
+        except PoolTimeout as error:
+            raise StoreError(f"the store at {self} is too slow: all connections stay busy") from error
 
     def _sqlite(self) -> Any:
         options = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}

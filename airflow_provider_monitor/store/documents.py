@@ -27,6 +27,10 @@ class Revision:
     published: datetime | None
     fetched_at: datetime
 
+    @property
+    def dated(self) -> datetime:
+        return min(self.published or self.fetched_at, self.fetched_at)
+
 
 _REVISION = select(*(documents.c[field.name] for field in fields(Revision))).order_by(documents.c.revision)
 
@@ -42,10 +46,12 @@ class Documents(Queries):
         """Each revision comes with its document as JSON."""
         rows = [
             {name: getattr(revision, name) for name in Revision.__slots__} | {"body": body, "created_at": now}
-            for revision, body in new
+            for revision, body in sorted(new, key=lambda pair: pair[0].dated)
         ]
+        # SQLite writes its index of words out after each statement, and whenever the dates go backwards.
+        # With RETURNING, SQLAlchemy sends all rows as one statement.
         if rows:
-            self.db.execute(documents.insert(), rows)
+            self.db.execute(documents.insert().returning(documents.c.revision), rows)
 
     def latest(self, document_id: str) -> Document | None:
         """None also when its text has been pruned."""

@@ -8,9 +8,9 @@ from sqlalchemy import select
 
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.store.archive import Packed
 from airflow_provider_monitor.store.schema import pages
 from airflow_provider_monitor.store.table import Queries, chunks
+from airflow_provider_monitor.store.warc import Packed
 
 _ENTRY = select(pages.c.place, pages.c.key, pages.c.fetched_at)
 

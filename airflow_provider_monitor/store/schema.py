@@ -48,7 +48,8 @@ def _required(name: str, kind: Any = Text) -> Column[Any]:
 
 
 def _where(condition: str) -> dict[str, Any]:
-    return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
+    """Migrations say the same for PostgreSQL. To name it here would load its dialect in every command."""
+    return {"sqlite_where": text(condition)}
 
 
 metadata = MetaData()

@@ -190,3 +190,14 @@ def test_pruning_keeps_the_page_of_a_quarantined_link(room, news):
     room.run(news.section(), replay=True)
 
     assert room.titles() == titles_of("/a")
+
+
+def test_a_replay_after_a_redesign_keeps_what_the_old_card_said(room, news):
+    news.write("/a")
+    news.list([], more='<li class="story"><img src="/a.jpg"><a href="/a">Harbour report a</a></li>')
+    section = news.section()
+    room.run(section)
+    news.list(["/a", "/b"])
+    room.run(section)
+    room.run(section, replay=True)
+    assert [d["image"] for d in room.documents(title=title_of("/a"))] == [f"{news.base}/a.jpg"]

@@ -1,6 +1,6 @@
 """Where a backfill starts, and how deep it goes."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
@@ -12,7 +12,7 @@ from airflow_provider_monitor.model.health import Trouble, broken, warning
 from airflow_provider_monitor.model.urls import resolve
 from airflow_provider_monitor.pipeline.listings.past import Past
 from airflow_provider_monitor.pipeline.listings.plan import Plan
-from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
+from airflow_provider_monitor.pipeline.listings.visit import Start
 
 _ARCHIVE = "backfill"
 _ONE_DAY = timedelta(days=1)
@@ -38,7 +38,7 @@ class BackfillPlan(Plan):
         for day in self._days.each():
             if backfill.url and (url := resolve(backfill.url.format(date=day))):
                 yield Start(url, source=_ARCHIVE, feeds_pools=False)
-        yield from (Start(url) for url in backfill.sitemap)
+        yield from (Start(url, is_sitemap=True) for url in backfill.sitemap)
         if not (backfill.url or backfill.sitemap):
             yield from (start for start in super().starts() if not start.resumes_gap)
 
@@ -69,15 +69,6 @@ class BackfillPlan(Plan):
         report = broken if self._absent_days == len(self._days.each()) else warning
         message = f"{url} does not exist. If the site published on that day, check `backfill.url`."
         self.findings.append(report(Trouble.UNREACHABLE, message))
-
-    def check_sitemaps(self, visits: Iterable[Visit]) -> None:
-        """An error page that comes with a 200 would pass for a sitemap with no stories."""
-        for visit in visits:
-            if self._config.backfill.sitemap and not (visit.start.source or visit.is_feed):
-                message = (
-                    f"{visit.url} is not a sitemap, so its stories are missing. Backfill these days again."
-                )
-                self.findings.append(broken(Trouble.UNREACHABLE, message))
 
     async def _last_day(self, moving: list[Headline], may_ask: bool) -> date | None:
         """The day that the foot of the page has reached. The later of two, as one may be an old promotion."""

@@ -17,8 +17,8 @@ from airflow_provider_monitor.pipeline.listings.visit import Visit
 from airflow_provider_monitor.pipeline.listings.walk import Walk, walk_listings
 from airflow_provider_monitor.pipeline.listings.watch import review
 from airflow_provider_monitor.pipeline.run import Report, Run
-from airflow_provider_monitor.store.archive import pack
 from airflow_provider_monitor.store.store import Tables
+from airflow_provider_monitor.store.warc import pack
 
 
 def collect_news(run: Run, more_urls: Sequence[str]) -> Report:

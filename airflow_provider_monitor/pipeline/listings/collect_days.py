@@ -19,7 +19,7 @@ from airflow_provider_monitor.pipeline.listings.past import StoredPast
 from airflow_provider_monitor.pipeline.listings.reader import ListingReader
 from airflow_provider_monitor.pipeline.listings.walk import Walk
 from airflow_provider_monitor.pipeline.run import Report, Run
-from airflow_provider_monitor.store.archive import pack
+from airflow_provider_monitor.store.warc import pack
 
 SERIES_SHARES_FOR = timedelta(hours=12)
 _ONE_AT_A_TIME = Fetch(delay=0, concurrency=1, timeout=600)
@@ -60,7 +60,6 @@ async def _walk(run: Run, past: StoredPast, days: Days) -> Report:
             plan.reuse_since = max(now - SERIES_SHARES_FOR, min(days.end(section.timezone), began))
         walk = Walk(section, ListingReader(run.fetching, fetcher, past), plan)
         await walk.walk()
-    plan.check_sitemaps(walk.visits)
     headlines = walk.headlines()
     report = report_of(run, walk, headlines)
     store_poll(run, walk.visits, days)

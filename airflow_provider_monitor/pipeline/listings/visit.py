@@ -18,6 +18,7 @@ class Start(NamedTuple):
     pool: str | None = None
     feeds_pools: bool = True
     resumes_gap: bool = False
+    is_sitemap: bool = False
 
     @property
     def is_watched(self) -> bool:

@@ -106,6 +106,8 @@ class Walk:
     async def _take(self, read: Read, chain: Chain) -> str | None:
         """Notes what the page shows, and says why not to go on, if there is a reason."""
         listing, start = read.listing, chain.start
+        if start.is_sitemap and not listing.feed:  # an error page may come with a 200
+            raise ExtractionError("it is not a sitemap, so its stories are missing")
         leads = self._leads(listing, start)
         visit = self._visit(read, chain, is_hub=bool(leads))
         chain.visits.append(visit)
@@ -137,7 +139,7 @@ class Walk:
 
     def _leads(self, listing: Listing, start: Start) -> list[Start]:
         if listing.feed:
-            return [Start(url) for url in self._plan.sitemaps(listing.feed.sitemaps)]
+            return [Start(url, is_sitemap=True) for url in self._plan.sitemaps(listing.feed.sitemaps)]
         return [
             Start(url, source=name, pool=name)
             for name, sources in self._config.pools.items()

@@ -25,8 +25,9 @@ from airflow_provider_monitor.pipeline.by_hand import admit_urls
 from airflow_provider_monitor.pipeline.claims import Claims, Outcome, held, unreadable
 from airflow_provider_monitor.pipeline.readers import Readers
 from airflow_provider_monitor.pipeline.run import Report, Run
-from airflow_provider_monitor.store.archive import Packed, PageGoneError, pack
+from airflow_provider_monitor.store.archive import PageGoneError
 from airflow_provider_monitor.store.pages import Entry
+from airflow_provider_monitor.store.warc import Packed, pack
 
 _SAVE_EVERY_LINKS = 100
 _SAVE_EVERY_SECONDS = 5
