@@ -30,9 +30,9 @@ _DROP_CAPS = ".//*[self::div or self::p][string-length(normalize-space()) = 1][n
 def clean(text: str) -> str:
     """One line, with single spaces and no invisible characters."""
     line = " ".join(text.split())
-    if line.isascii() and line.isprintable():
-        return line
-    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", line).split()))
+    if not line.isprintable():
+        line = " ".join(_INVISIBLE.sub("", line).split())
+    return unicodedata.normalize("NFC", line)
 
 
 def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:

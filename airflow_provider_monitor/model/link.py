@@ -1,6 +1,6 @@
 """One row of the ledger: a link in one section, and how far it has come."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import Any, Self
@@ -76,6 +76,8 @@ class Link:
 
     history: tuple[str, ...] = ()
     """What happened since it was loaded. Saving the link appends this to its stored history."""
+    changed: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    """The names of what changed since it was loaded. Saving the link writes only these."""
 
     @property
     def url(self) -> str:
@@ -90,10 +92,11 @@ class Link:
         return self.days is None or any(days.holds(day) for days in self.days)
 
     def but(self, **changes: Any) -> Self:
-        return replace(self, **changes)
+        names = (name for name, value in changes.items() if value is not getattr(self, name))
+        return replace(self, **changes, changed=self.changed.union(names))
 
     def noting(self, *events: str, **changes: Any) -> Self:
-        return replace(self, history=(*self.history, *events), **changes)
+        return self.but(history=(*self.history, *events), **changes)
 
     def becomes(self, state: State, reason: str, **changes: Any) -> Self:
         return self.noting(reason, state=state, reason=reason, **({"hold": None} | changes))

@@ -118,7 +118,7 @@ class Database:
         options = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
         pool = {} if self.url.database else {"poolclass": StaticPool}
         engine = create_engine(self.url, connect_args=options, **pool)
-        event.listen(engine, "connect", _use_write_ahead_log)
+        event.listen(engine, "connect", _prepare)
         return engine
 
     def _postgresql(self) -> Any:
@@ -152,7 +152,13 @@ def _turn_at(lock: str) -> Select[Any]:
     return select(patience, func.pg_advisory_xact_lock(_LOCK_SPACE | zlib.crc32(lock.encode())))
 
 
-def _use_write_ahead_log(connection: sqlite3.Connection, _: object) -> None:
+def _prepare(connection: sqlite3.Connection, _: object) -> None:
+    _use_write_ahead_log(connection)
+    connection.execute("PRAGMA secure_delete=FAST")  # some builds write zeros over each page that is freed
+    connection.execute("PRAGMA temp_store=MEMORY")
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
     # Changing the journal of a new file does not wait for other processes, as every other statement does.
     deadline = time.monotonic() + _BUSY_SECONDS
     while True:

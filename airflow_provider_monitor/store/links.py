@@ -16,7 +16,8 @@ from airflow_provider_monitor.store.owners import LEASE, is_free
 from airflow_provider_monitor.store.schema import aliases, events, links
 from airflow_provider_monitor.store.table import Queries, chunks
 
-_COLUMNS = [field.name for field in fields(Link) if field.name != "history"]
+_COLUMNS = [field.name for field in fields(Link) if field.name in links.c]
+_GIVEN = [name for name in _COLUMNS if name != "id"]
 _AS_JSON = ("headline", "titles", "days", "pages", "story", "reading")
 # Listings write these, even while a stage holds the link. The stage writes all the others.
 _PLACEMENT = ("headline", "titles", "days")
@@ -93,6 +94,10 @@ class Links(Queries):
         order = (links.c.days.is_not(None), links.c.first_seen.desc(), links.c.id)
         return list(self.db.scalars(query.order_by(*order)))
 
+    def due_keys(self, section: str, now: datetime, stage: Stage) -> set[str]:
+        due = (links.c.section == section, links.c.due_at <= now, links.c.stage == stage)
+        return set(self.db.scalars(select(links.c.key).where(*due)))
+
     def overdue(self, section: str, before: datetime) -> int:
         late = (links.c.section == section, links.c.due_at <= before, links.c.state == State.WAITING)
         return self.db.scalar(select(func.count()).where(*late, links.c.failures == 0)) or 0
@@ -105,7 +110,7 @@ class Links(Queries):
 
     def add(self, new: Sequence[Link], stamp: Stamp) -> None:
         if new:
-            rows = [_values(link, _COLUMNS, but="id") for link in new]
+            rows = [_values(link, _GIVEN) for link in new]
             added = self.db.execute(links.insert().returning(links.c.key, links.c.id), rows)
             ids = {row.key: row.id for row in added}
             self._log(((ids[link.key], link) for link in new), stamp)
@@ -160,8 +165,9 @@ class Links(Queries):
         return sorted(self.db.scalars(query))  # PostgreSQL moves a row each time that it changes
 
     def _update(self, changed: Sequence[Link], columns: Sequence[str], **fixed: Any) -> None:
-        if changed:
-            rows = [_values(link, columns) | fixed | {"link_id": link.id} for link in changed]
+        names = frozenset().union(*(link.changed for link in changed)).intersection(columns)
+        if changed and (names or fixed):
+            rows = [_values(link, names) | fixed | {"link_id": link.id} for link in changed]
             self.db.execute(update(links).where(links.c.id == bindparam("link_id")), rows)
 
     def _log(self, changed: Iterable[tuple[int, Link]], stamp: Stamp) -> None:
@@ -188,8 +194,8 @@ def _link(row: Row[Any]) -> Link:
     return Link(**values)
 
 
-def _values(link: Link, columns: Sequence[str], but: str = "") -> dict[str, Any]:
-    values = {name: getattr(link, name) for name in columns if name != but}
+def _values(link: Link, columns: Iterable[str]) -> dict[str, Any]:
+    values = {name: getattr(link, name) for name in columns}
     for name, adapter in _adapters().items():
         if values.get(name) is not None:
             values[name] = adapter.dump_json(values[name], exclude_none=True).decode()

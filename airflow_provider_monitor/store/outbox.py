@@ -36,9 +36,11 @@ class Outbox(Queries):
             rows = [delivery._asdict() for delivery in deliveries]
             self.db.execute(self._insert(outbox).on_conflict_do_nothing(), rows)
 
-    def pending_articles(self, site: str, sinks: Collection[str]) -> set[str]:
-        query = select(outbox.c.article_id).where(_PENDING, outbox.c.site == site, outbox.c.sink.in_(sinks))
-        return set(self.db.scalars(query))
+    def pending_articles(self, site: str, sinks: Collection[str], among: Collection[str]) -> set[str]:
+        waiting = (_PENDING, outbox.c.site == site, outbox.c.sink.in_(sinks))
+        return set(
+            self.db.scalars(select(outbox.c.article_id).where(*waiting, outbox.c.article_id.in_(among)))
+        )
 
     def has_pending(self, site: str, section: str, sinks: Collection[str]) -> bool:
         own = (_PENDING, outbox.c.site == site, outbox.c.sink.in_(sinks), outbox.c.section == section)

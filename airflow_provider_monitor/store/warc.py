@@ -55,7 +55,7 @@ def unpack(packed: bytes) -> Page:
 
 
 def _came_gzipped(page: Page) -> bool:
-    """A stream ends with the checksum of its content. It differs if, say, a secret was struck from the page."""
+    """A stream ends with the checksum of its content. It differs once a secret is struck out."""
     trailer = struct.pack("<II", isal_zlib.crc32(page.body), len(page.body))
     return not page.rendered and page.sent.startswith(GZIP_MAGIC) and page.sent.endswith(trailer)
 

@@ -54,8 +54,9 @@ def _settle(run: Run, findings: list[Finding]) -> LinkPool:
     run.observer.expect(len(due))
     for ids in chunks(due):
         with run.write() as tables:
-            pending = tables.outbox.pending_articles(run.section.site, list(run.sinks))
             links = [link for link in tables.links.by_id(ids) if link.stage == Stage.EMIT]
+            articles = [link.document_id for link in links if link.document_id]
+            pending = tables.outbox.pending_articles(run.section.site, list(run.sinks), articles)
             done = [link for link in links if link.document_id not in pending]
             settled = [_finished(link, run) for link in done]
             cause = findings[0].message if findings else None

@@ -21,7 +21,7 @@ from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
-from airflow_provider_monitor.pipeline.by_hand import admit_urls
+from airflow_provider_monitor.pipeline.by_hand import admit_pool
 from airflow_provider_monitor.pipeline.claims import Claims, Outcome, held, unreadable
 from airflow_provider_monitor.pipeline.readers import Readers
 from airflow_provider_monitor.pipeline.run import Report, Run
@@ -46,7 +46,7 @@ class _Result:
 def fetch_articles(run: Run, pool: LinkPool) -> Report:
     if run.order.replay:
         return Report(pools={ARTICLES: pool})
-    admit_urls(run, list(pool))
+    admit_pool(run, pool)
     with Claims(run, batch=8 * run.section.fetch.concurrency) as claims:
         if len(claims):
             _fetch_all(run, claims)
