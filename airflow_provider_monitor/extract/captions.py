@@ -11,7 +11,7 @@ from itertools import islice
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.locate import Match
-from airflow_provider_monitor.extract.names import HEADINGS, names_of
+from airflow_provider_monitor.extract.names import HEADINGS, names_of, says
 from airflow_provider_monitor.extract.text import clean, line_of, lines_of
 
 COUNTER = (
@@ -119,7 +119,7 @@ def _is_caption(element: Element) -> bool:
     if element.tag == "figcaption":
         return True
     # WordPress calls the frame around both picture and text `wp-caption`.
-    return bool(_CAPTION_NAME.search(names_of(element))) and not _holds_picture(element)
+    return says(names_of(element), _CAPTION_NAME) and not _holds_picture(element)
 
 
 def _holds_picture(element: Element) -> bool:
@@ -127,7 +127,7 @@ def _holds_picture(element: Element) -> bool:
 
 
 def _is_credit(element: Element) -> bool:
-    if not _CREDIT_NAME.search(names_of(element)):
+    if not says(names_of(element), _CREDIT_NAME):
         return not len(element) and _is_unnamed_credit(element)
     text = line_of(element)
     if not text or len(text.split()) > _LONGEST_CREDIT or _holds_picture(element):
@@ -145,11 +145,9 @@ def _is_unnamed_credit(element: Element) -> bool:
 def _holds_caption_too(element: Element, text: str) -> bool:
     """Names like `caption-credit` are also given to the box around the two."""
     if not _is_caption(element):
-        return any(
-            _is_caption(part) and not _CREDIT_NAME.search(names_of(part)) for part in element.iter("*")
-        )
+        return any(_is_caption(part) and not says(names_of(part), _CREDIT_NAME) for part in element.iter("*"))
     is_sentence = text.endswith(".") and not is_marked_credit(text)
-    inner = (part for part in element.iterdescendants("*") if _CREDIT_NAME.search(names_of(part)))
+    inner = (part for part in element.iterdescendants("*") if says(names_of(part), _CREDIT_NAME))
     return is_sentence or any(line_of(part) not in ("", text) for part in inner)
 
 
@@ -170,11 +168,11 @@ def _is_agency_credit(text: str) -> bool:
 def _controls(scope: Element) -> Iterator[Element]:
     for element in islice(scope.iter("*"), 1, None):
         names = names_of(element)
-        if _COUNTER_NAME.search(names):
+        if says(names, _COUNTER_NAME):
             text = line_of(element)
             if text.strip(".").isdigit() or _COUNTER.fullmatch(text):
                 yield element
-        elif (element.tag == "button" or _CONTROL_NAME.search(names)) and _is_only_a_control(element):
+        elif (element.tag == "button" or says(names, _CONTROL_NAME)) and _is_only_a_control(element):
             yield element
 
 

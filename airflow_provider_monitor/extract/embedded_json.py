@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 _DECODER = json.JSONDecoder(strict=False)  # sites leave raw line ends inside strings
-_OPENING = re.compile(r"""(?:^|[=(,:>\[])\s*(?=\{\s*"|\[\s*[{"])|JSON\.parse\(\s*(?=")""")
+_OPENING = re.compile(r"""[=(,:>\[]\s*(?=\{\s*"|\[\s*[{"]|(?<=JSON\.parse\()")""")
 # Next.js streams its state as strings, in one script after another, and cuts them anywhere.
 _NEXT_CHUNK = re.compile(r'\s*self\.__next_f\.push\(\[1,\s*(?=")')
 _MAX_FAILED_STARTS = 200  # each costs a pass over the script, to count lines for the error
@@ -15,23 +15,29 @@ _MAX_FAILED_STARTS = 200  # each costs a pass over the script, to count lines fo
 
 def json_in_page(source: str, scripts: Iterable[str]) -> Iterator[Any]:
     """The page itself if it is JSON, else the values in its scripts."""
+    texts = [source] if re.match(r"\s*[\[{]", source) else whole_scripts(scripts)
+    return (value for text in texts for value in json_in_text(text))
+
+
+def whole_scripts(scripts: Iterable[str]) -> Iterator[str]:
+    """The scripts, with those that are pieces of one stream put together."""
     streamed = []
-    for text in [source] if re.match(r"\s*[\[{]", source) else scripts:
+    for text in scripts:
         if chunk := _NEXT_CHUNK.match(text):
             with suppress(ValueError):
                 streamed.append(_DECODER.raw_decode(text, chunk.end())[0])
         else:
-            yield from json_in_text(text)
-    yield from json_in_text("".join(streamed))
+            yield text
+    yield "".join(streamed)
 
 
 def json_in_text(text: str) -> Iterator[Any]:
     """Objects and arrays that stand alone, are assigned, or are passed to a function."""
-    position = failures = 0
+    text, position, failures = f"={text}", 0, 0
     while failures < _MAX_FAILED_STARTS and (opening := _OPENING.search(text, position)):
         try:
             value, position = _DECODER.raw_decode(text, opening.end())
             yield _DECODER.decode(value) if isinstance(value, str) else value
         except (ValueError, RecursionError):
-            position = max(position, opening.end(), opening.start() + 1)
+            position = max(position, opening.end())
             failures += 1

@@ -1,9 +1,10 @@
 """A page, decoded and parsed at most once."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Container
 from dataclasses import replace
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar
 
 from lxml import etree
 from lxml.html import HtmlComment
@@ -16,7 +17,9 @@ from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import BOX_ATTRIBUTE, Box, Page
 from airflow_provider_monitor.model.urls import resolve
 
-__all__ = ["Element", "Html", "parse_markup"]
+__all__ = ["Element", "Html", "parse_markup", "remembered"]
+
+_Answer = TypeVar("_Answer")
 
 # Browsers read on after these tags; lxml throws the rest of the page away.
 _END_OF_PAGE = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
@@ -48,6 +51,19 @@ def _end_head(root: Element) -> None:
     if visible:
         body = root.find("body")
         (etree.SubElement(root, "body") if body is None else body)[:0] = visible
+
+
+def remembered(question: Callable[[Element], _Answer]) -> Callable[[Element], _Answer]:
+    """Keeps the answer on the element, for as long as anything holds that. Trees never change."""
+
+    @wraps(question)
+    def ask(element: Element) -> _Answer:
+        known: dict[Any, _Answer] = element.__dict__
+        if question not in known:
+            known[question] = question(element)
+        return known[question]
+
+    return ask
 
 
 class Html:
@@ -93,7 +109,23 @@ class Html:
     @cached_property
     def json(self) -> list[Any]:
         """Every JSON value that the page carries."""
-        return list(json_in_page(self.source, self._scripts()))
+        return list(json_in_page(self._decoded, self.scripts))
+
+    @cached_property
+    def scripts(self) -> list[str]:
+        return [text for script in self.root.iter("script") if (text := script.text)]
+
+    @cached_property
+    def attribute_names(self) -> dict[Element, list[str]]:
+        """Of each element in the body, in page order. One pass serves what would take many XPaths."""
+        return {
+            element: element.keys() for body in self.root.iterchildren("body") for element in body.iter("*")
+        }
+
+    def carrying(self, names: frozenset[str], or_tagged: Container[str] = ()) -> list[Element]:
+        """The body's elements that have any of these attributes."""
+        elements = self.attribute_names.items()
+        return [element for element, own in elements if not names.isdisjoint(own) or element.tag in or_tagged]
 
     @cached_property
     def _base_url(self) -> str:
@@ -119,6 +151,3 @@ class Html:
     def box(self, element: Element) -> Box | None:
         """None if the element is hidden or the page was not rendered."""
         return self._boxes.get(element)
-
-    def _scripts(self) -> Iterator[str]:
-        return (script.text for script in self.root.iter("script") if script.text)

@@ -1,9 +1,10 @@
 """The words that a site names its elements with."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
-from airflow_provider_monitor.extract.html import Element
+from airflow_provider_monitor.extract.html import Element, remembered
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -21,6 +22,7 @@ _GENERATED = re.compile(r"\b(?:sc|css|jsx)-\w+|[A-Za-z]*\d+[A-Za-z][A-Za-z\d]*")
 _VARIANT = re.compile(r"(?<!\S)is[-_]\S*|--\S*")
 
 
+@remembered
 def names_of(element: Element) -> str:
     """The words of an element's classes and the like: `photoGallery__item` gives `photo gallery item`."""
     return words_in(_names(element))
@@ -28,8 +30,13 @@ def names_of(element: Element) -> str:
 
 def is_named(element: Element, kind: re.Pattern[str]) -> bool:
     """Whether its names say that it is of this kind. A variant does not: `box--share` is a box."""
-    names = _names(element)
-    return bool(names) and _is_kind(names, kind)
+    words = _kind_words_of(element)
+    return bool(words) and says(words, kind)
+
+
+def says(words: str, kind: re.Pattern[str]) -> bool:
+    """A site has few names and uses each many times, so the answers are kept."""
+    return _found(words, kind.search)  # a pattern is slow to hash
 
 
 @lru_cache(maxsize=8192)
@@ -37,9 +44,14 @@ def words_in(names: str) -> str:
     return " ".join(_WORD.findall(_STATE.sub("", names))).lower()
 
 
-@lru_cache(maxsize=8192)
-def _is_kind(names: str, kind: re.Pattern[str]) -> bool:
-    return bool(kind.search(_kind_words(names)))
+@lru_cache(maxsize=32768)
+def _found(words: str, search: Callable[[str], object]) -> bool:
+    return bool(search(words))
+
+
+@remembered
+def _kind_words_of(element: Element) -> str:
+    return _kind_words(_names(element))
 
 
 @lru_cache(maxsize=8192)

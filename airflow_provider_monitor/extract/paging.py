@@ -11,7 +11,6 @@ from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.urls import url_key
 
 _PAGE = r"(?:page|paged|pg|pagina|page_?(?:no|num|number)|seite|strona|sayfa|sida|side|halaman)"
-_LINKS_WITH = "(descendant::link | descendant::a)/@href[contains(., $digits)]"
 _ENDING = r"(?P<ending>/|\.[a-z]{3,5})?"
 _NAMED_PAGE_ONE = re.compile(
     rf"(?<=[?&]){_PAGE}=1(?:&|$)|[/_,-]{_PAGE}[/_-]?1(?={_ENDING}(?:\?|$))", re.IGNORECASE
@@ -72,9 +71,9 @@ def _plainly_numbered(html: Html, first_url: str, number: int) -> str | None:
 
 def _links_ending_in(number: int, html: Html) -> Iterator[tuple[Element, str]]:
     ends_so = re.compile(rf"{number}(?<!\d{number}){_ENDING}(?:[?&]|$|#(?!comment))").search
-    for reference in filter(ends_so, html.root.xpath(_LINKS_WITH, digits=str(number))):
-        if url := html.resolve(reference):
-            yield reference.getparent(), url
+    for link in html.root.iter("link", "a"):
+        if ends_so(reference := link.get("href", "")) and (url := html.resolve(reference)):
+            yield link, url
 
 
 def _page_number(url: str, first_url: str, *, in_pager: bool = True) -> int | None:

@@ -1,8 +1,9 @@
 """A page's prose, sorted into runs: the paragraphs that one template has made."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -16,13 +17,10 @@ from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.names import HEADINGS
 from airflow_provider_monitor.extract.text import BLOCK_TAGS, clean, line_of
 
-# Short pieces, such as a name or "Read more", and the texts of links stand all over a page.
-_PIECES = etree.XPath(
-    """$headline | //body//text()[not(parent::script or parent::style)]
-       [string-length(normalize-space()) >= 12][not(ancestor::a[@href])]"""
-)
+_SHORTEST_PIECE = 12  # characters; a name or "Read more" stands all over a page
 _BLOCKS = BLOCK_TAGS | {"td"}
-_NO_PROSE = frozenset({"noscript", "template", "svg", "select", "textarea", "iframe", "video", "figcaption"})
+_UNREAD_TAGS = frozenset({"head", "script", "style", "svg"})
+_NO_PROSE = frozenset({"noscript", "template", "select", "textarea", "iframe", "video", "figcaption"})
 _LABEL = 30  # bytes; this much of any block says nothing for it
 
 
@@ -86,18 +84,37 @@ def runs_in(root: Element, headline: Element | None) -> list[Run]:
     """In the order in which they start."""
     places, runs = _Places(root, headline), dict[tuple[object, ...], Run]()
     story = -1 if headline is not None else 0
-    for piece in _PIECES(root, headline=[] if headline is None else [headline]):
-        if piece is headline:
+    for holder, piece in _pieces(root, headline):
+        if not piece:
             story = 0
             continue
-        _, block, doubt = places[_holder_of(piece)]
+        _, block, doubt = places[holder]
         if block.tag in HEADINGS:
             story += story >= 0 and headline is not None and _heads_another_story(block, headline, places)
         elif doubt is not Doubt.NO_PROSE:
             key = (_template_of(block, places), Doubt.GRAVE if story > 0 else doubt, story)
             run = runs.get(key) or runs.setdefault(key, Run(*key))
-            run.add(block, " ".join(piece.split()))
+            run.add(block, piece)
     return list(runs.values())
+
+
+def _pieces(root: Element, headline: Element | None) -> Iterator[tuple[Element, str]]:
+    """The longer texts outside links, each with its element. An empty one marks the headline."""
+    around = () if headline is None else set(headline.iterancestors())
+    walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+    for event, node in walk:
+        if event == "start" and (node is headline or _is_unread(node)):
+            walk.skip_subtree()
+            if node is headline or node in around:
+                yield node, ""
+            continue
+        text = node.text if event == "start" else node.tail
+        if text and len(text) >= _SHORTEST_PIECE and len(piece := " ".join(text.split())) >= _SHORTEST_PIECE:
+            yield node if event == "start" else next(node.iterancestors()), piece
+
+
+def _is_unread(element: Element) -> bool:
+    return element.tag in _UNREAD_TAGS or (element.tag == "a" and element.get("href") is not None)
 
 
 def _heads_another_story(heading: Element, headline: Element, places: "_Places") -> bool:
@@ -113,11 +130,6 @@ def _heads_another_story(heading: Element, headline: Element, places: "_Places")
 def squeezed(text: str) -> str:
     """Without spaces, on which two readings of a page seldom agree."""
     return clean(text).replace(" ", "")
-
-
-def _holder_of(piece: Any) -> Element:
-    holder: Element = piece.getparent().getparent() if piece.is_tail else piece.getparent()
-    return holder
 
 
 def _template_of(block: Element, places: "_Places") -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 
-from airflow_provider_monitor.extract.html import Element
+from airflow_provider_monitor.extract.html import Element, remembered
 from airflow_provider_monitor.extract.names import HEADINGS, is_named
 from airflow_provider_monitor.extract.text import BLOCK_TAGS, line_of
 
@@ -59,6 +59,7 @@ def is_other_matter(element: Element) -> bool:
     return is_marked or is_named(element, _OTHER_MATTER_NAMES)
 
 
+@remembered
 def is_furniture(element: Element) -> bool:
     """It is marked as anything that stands around articles."""
     is_control = element.tag in _CONTROL_TAGS or element.get("role") in _CONTROL_ROLES
@@ -98,7 +99,7 @@ def has_picture(element: Element) -> bool:
 
 def is_leaf(element: Element) -> bool:
     """It holds no other block."""
-    return next(element.iterdescendants(*_INNER_BLOCKS), None) is None
+    return _INNER_BLOCKS.isdisjoint(inner.tag for inner in element.iterdescendants())
 
 
 def may_hold_text(element: Element) -> bool:

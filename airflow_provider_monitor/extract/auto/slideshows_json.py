@@ -15,7 +15,7 @@ from airflow_provider_monitor.extract.auto.slideshows_signals import (
     have_telling_captions,
     is_outside_the_story,
 )
-from airflow_provider_monitor.extract.embedded_json import json_in_text
+from airflow_provider_monitor.extract.embedded_json import json_in_text, whole_scripts
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.json_slides import stated_caption
@@ -30,6 +30,9 @@ _MAX_DEPTH = 40
 
 # Of `caption`, `imageGallery` and so on. Three searches for a word are far quicker than one for any of them.
 _HINTS = [re.compile(rf'{word}\w*\\?"') for word in ("aption", "allery", "lides")]
+_PLAIN_ATTRIBUTES = frozenset(
+    "class id href src srcset sizes alt title style width height rel target role type d fill aria-label".split()  # noqa: SIM905
+)
 _TYPE_KEYS = frozenset({"@type", "type", "_type", "__typename", "kind", "subtype", "component", "blockName"})
 _HEADLINE_KEYS = frozenset({"headline", "headlines", "title", "hed"})
 _LINK_KEYS = (
@@ -67,20 +70,17 @@ def json_slideshows(html: Html) -> Iterator[JsonSlideshow]:
 
 def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str], str]]:
     """Each JSON value, with the keys of a filter that reach it, and the name that it goes by."""
-    if any(_has_hint(script.text or "") for script in html.root.iter("script")):
-        yield from ((value, {}, "") for value in html.json)
-    for text in html.root.xpath("""//body//@*[contains(., '":')]"""):
-        holder, name = text.getparent(), text.attrname
-        if (
-            re.fullmatch(r"[\w-]+", name)
-            and _may_hold_slides(name, text)
-            and not is_outside_the_story(holder)
-        ):
-            yield from ((value, {"css": f"[{name}]", "attr": name}, name) for value in json_in_text(text))
+    for script in filter(_has_hint, whole_scripts(html.scripts)):
+        yield from ((value, {}, "") for value in json_in_text(script))
+    for holder, names in html.attribute_names.items():
+        for name in () if _PLAIN_ATTRIBUTES.issuperset(names) else names:
+            text = "" if name in _PLAIN_ATTRIBUTES else holder.get(name, "")
+            if '":' in text and _may_hold_slides(name, text) and not is_outside_the_story(holder):
+                yield from ((value, {"css": f"[{name}]", "attr": name}, name) for value in json_in_text(text))
 
 
 def _may_hold_slides(name: str, text: str) -> bool:
-    return bool(GALLERY_NAME.search(name)) or _has_hint(text)
+    return bool(re.fullmatch(r"[\w-]+", name) and (GALLERY_NAME.search(name) or _has_hint(text)))
 
 
 def _has_hint(text: str) -> bool:

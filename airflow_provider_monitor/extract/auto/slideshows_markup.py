@@ -1,9 +1,7 @@
 """Finds slideshows in a page's elements: sliders, vertical galleries and lightbox links."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-
-from lxml import etree
 
 from airflow_provider_monitor.extract.auto.slideshows_signals import (
     have_telling_captions,
@@ -33,15 +31,9 @@ _LONGEST_STRAY_TEXT = 1000  # characters
 _MOST_COPIES = 4  # of one picture in one slide
 _LARGEST_ICON = 64  # pixels
 
-_PICTURES = etree.XPath(
-    "//body//img[not(contains(@src, '.svg') and not(@data-src))] | //body//amp-img"
-    " | //body//@style[contains(., 'url(')]/.. | //body//@data-bg/.. | //body//@data-background/.."
-    " | //body//@data-src/parent::*[self::div or self::li or self::span or self::figure]"
-)
-_LIGHTBOX_LINKS = etree.XPath(
-    "//body//@data-caption/parent::*[self::a or self::img or @data-src] | //body//@data-sub-html/.."
-    " | //a[@data-lightbox or @data-fancybox or contains(@rel, 'lightbox')][@title or @data-title]"
-)
+_BACKGROUND_ATTRIBUTES = frozenset({"style", "data-src", "data-bg", "data-background"})
+_LIGHTBOX_ATTRIBUTES = frozenset({"data-sub-html", "data-caption", "data-title", "title"})
+_LAZY_BOXES = frozenset({"div", "li", "span", "figure"})
 
 
 @dataclass(frozen=True)
@@ -54,7 +46,7 @@ class MarkupSlideshow:
 
 
 def markup_slideshows(html: Html) -> list[MarkupSlideshow]:
-    pictures = _pictures_under(html.root)
+    pictures = _pictures_on(html)
     shows: list[MarkupSlideshow] = []
     taken: set[Element] = set()
     for box in pictures:  # outer boxes come first
@@ -63,18 +55,35 @@ def markup_slideshows(html: Html) -> list[MarkupSlideshow]:
             if len(distinct(slide for show in found for slide in show.slides)) > 1:
                 shows += found
                 taken.update(box.iter())
-    links = [link for link in _LIGHTBOX_LINKS(html.root) if link not in taken]
+    links = [e for e in html.carrying(_LIGHTBOX_ATTRIBUTES) if _opens_a_lightbox(e) and e not in taken]
     return shows + _lightbox(links, html)
 
 
-def _pictures_under(root: Element) -> dict[Element, int]:
+def _pictures_on(html: Html) -> Counter[Element]:
     """How many pictures each element holds, for those that hold any, in page order."""
-    counts: dict[Element, int] = defaultdict(int)
-    for picture in _PICTURES(root):
-        if not _is_icon(picture):
-            for holder in [*reversed(list(picture.iterancestors())), picture]:
-                counts[holder] += 1
-    return dict(counts)
+    marked = html.carrying(_BACKGROUND_ATTRIBUTES, or_tagged=("img", "amp-img"))
+    pictures = (element for element in marked if _is_picture(element) and not _is_icon(element))
+    return Counter(box for picture in pictures for box in [picture, *picture.iterancestors()][::-1])
+
+
+def _is_picture(element: Element) -> bool:
+    given = element.attrib
+    if element.tag == "img":
+        return "data-src" in given or ".svg" not in given.get("src", "")
+    has_background = "url(" in given.get("style", "") or "data-bg" in given or "data-background" in given
+    return has_background or element.tag == "amp-img" or ("data-src" in given and element.tag in _LAZY_BOXES)
+
+
+def _opens_a_lightbox(element: Element) -> bool:
+    """With a caption to show there."""
+    given = element.attrib
+    if "data-sub-html" in given:
+        return True
+    if "data-caption" in given:
+        return element.tag in ("a", "img") or "data-src" in given
+    if element.tag != "a" or not ("title" in given or "data-title" in given):
+        return False
+    return "data-lightbox" in given or "data-fancybox" in given or "lightbox" in given.get("rel", "")
 
 
 def _is_icon(picture: Element) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from airflow_provider_monitor.extract.captions import caption_elements
-from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.html import Element, Html, remembered
 from airflow_provider_monitor.extract.images import is_image_file
-from airflow_provider_monitor.extract.names import HEADINGS, names_of
+from airflow_provider_monitor.extract.names import HEADINGS, names_of, says
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.story import Slide
 
@@ -30,16 +30,17 @@ _PICTURE_PAGE = re.compile(r"attachment|/(?:file|datei):", re.IGNORECASE)
 _SHARE_LINK = re.compile(r"share|/intent/|/pin/create", re.IGNORECASE)
 
 
+@remembered
 def is_named_gallery(element: Element) -> bool:
     roles = f"{element.tag!s} {element.get('aria-roledescription', '')} {element.get('itemtype', '')}".lower()
     hooks = " ".join(name for name in element.keys() if name.startswith("data-"))  # noqa: SIM118
-    return bool(GALLERY_NAME.search(f"{names_of(element)} {roles} {hooks}"))
+    return says(f"{names_of(element)} {roles} {hooks}", GALLERY_NAME)
 
 
 def is_outside_the_story(element: Element) -> bool:
     """It stands in a menu, a footer or a box of other stories. What holds the headline is none of those."""
     for box in (element, *element.iterancestors()):
-        is_suspect = box.tag in ("nav", "footer") or ELSEWHERE_NAME.search(names_of(box))
+        is_suspect = box.tag in ("nav", "footer") or says(names_of(box), ELSEWHERE_NAME)
         if is_suspect and box.tag not in ("body", "html") and box.find(".//h1") is None:
             return True
     return False
