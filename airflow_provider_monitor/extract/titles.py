@@ -17,8 +17,6 @@ from airflow_provider_monitor.extract.title_matches import Find, Finder
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import PARTS, Headline, Pocket
 
-"""What a card says of its story, beside the URL."""
-
 Runaways = dict[str, str]
 """The patterns of `exclude` that ran out of time, each with its complaint. They are not tried again."""
 

@@ -31,7 +31,7 @@ _MAX_DEPTH = 40
 # Of `caption`, `imageGallery` and so on. Three searches for a word are far quicker than one for any of them.
 _HINTS = [re.compile(rf'{word}\w*\\?"') for word in ("aption", "allery", "lides")]
 _PLAIN_ATTRIBUTES = frozenset(
-    "class id href src srcset sizes alt title style width height rel target role type d fill aria-label".split()  # noqa: SIM905
+    "class id href src srcset sizes alt title style width height rel target role type d fill".split()  # noqa: SIM905
 )
 _TYPE_KEYS = frozenset({"@type", "type", "_type", "__typename", "kind", "subtype", "component", "blockName"})
 _HEADLINE_KEYS = frozenset({"headline", "headlines", "title", "hed"})

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -58,7 +58,8 @@ def _fetch_all(run: Run, claims: Claims) -> None:
     is_paced = config.fetch.delay >= _DELAY_THAT_IDLES_A_CORE
     with Readers(config, pages=1 if is_paced else len(claims)) as readers:
         readers.start()
-        needs_browser = asyncio.run(_Crew(run, claims).work(config, readers))
+        with ThreadPoolExecutor(1, "clerk") as clerk:  # each further thread would keep memory of its own
+            needs_browser = asyncio.run(_Crew(run, claims, clerk).work(config, readers))
     if needs_browser and config.fetch.strategy == "auto":
         with run.write() as tables:
             memory = run.memory(tables).but(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
@@ -76,8 +77,9 @@ def _config_for(run: Run) -> SectionConfig:
 class _Crew:
     """Workers that share one queue of claimed links, and save what they get in batches."""
 
-    def __init__(self, run: Run, claims: Claims) -> None:
+    def __init__(self, run: Run, claims: Claims, clerk: Executor) -> None:
         self._run = run
+        self._clerk = clerk
         self._claims = claims
         self._deadline = run.budget and run.now() + run.budget
         self._queue: deque[tuple[Link, Entry | None]] = deque()
@@ -100,7 +102,7 @@ class _Crew:
                 for worker in workers:
                     worker.cancel()
                 await asyncio.wait(workers)
-        self._save(self._results)
+        await asyncio.wrap_future(self._clerk.submit(self._save, self._results))
         return reader.needs_browser
 
     async def _worker(self, reader: ArticleReader) -> None:
@@ -112,14 +114,14 @@ class _Crew:
                 or time.monotonic() > self._saved_at + _SAVE_EVERY_SECONDS
             ):
                 results, self._results, self._saved_at = self._results, [], time.monotonic()
-                await asyncio.to_thread(self._save, results)
+                await asyncio.wrap_future(self._clerk.submit(self._save, results))
 
     async def _next(self) -> tuple[Link, Entry | None] | None:
         if self._deadline and self._run.now() > self._deadline:
             return None
         async with self._refilling:
             if not self._queue:
-                self._queue += await asyncio.to_thread(self._claim)
+                self._queue += await asyncio.wrap_future(self._clerk.submit(self._claim))
             return self._queue.popleft() if self._queue else None
 
     def _claim(self) -> list[tuple[Link, Entry | None]]:
