@@ -14,7 +14,7 @@ import psutil
 from benchmarks.checks import require
 
 _LOOK_EVERY_SECONDS = 0.05
-_LOOKS_BETWEEN_CENSUSES = 10  # finding descendants reads the whole process table
+_LOOKS_BETWEEN_CENSUSES = 20  # a census reads the whole process table, and every page table of ours
 
 
 @dataclass(frozen=True)
@@ -67,15 +67,19 @@ class _Watch:
         for look in count():
             if look % _LOOKS_BETWEEN_CENSUSES == 0:
                 family = family_of(pid)
+                self._weigh(family)
             self._look_at(family)
             if self._over.wait(_LOOK_EVERY_SECONDS):
                 return
 
+    def _weigh(self, family: list[psutil.Process]) -> None:
+        """Memory that processes share counts once."""
+        with suppress(psutil.Error):
+            self.peak_bytes = max(self.peak_bytes, sum(each.memory_full_info().pss for each in family))
+
     def _look_at(self, family: list[psutil.Process]) -> None:
-        resident = 0
         for process in family:
             with suppress(psutil.Error):
-                resident += process.memory_info().rss
+                self.peak_bytes = max(self.peak_bytes, process.memory_info().rss)
                 times = process.cpu_times()
                 self.cpu[process.pid] = times.user + times.system
-        self.peak_bytes = max(self.peak_bytes, resident)

@@ -29,7 +29,7 @@ def comparison(work: str, samples: Mapping[str, Sample], note: str = "") -> str:
         (name, *figures(sample), _ratio(sample.wall, first.wall), _ratio(sample.cpu, first.cpu))
         for name, sample in samples.items()
     )
-    head = (work, "Wall, s", "CPU, s", "Peak RSS, MB", "Wall ratio", "CPU ratio")
+    head = (work, "Wall, s", "CPU, s", "Peak memory, MB", "Wall ratio", "CPU ratio")
     return f"{table(head, rows)}\n\n{note}".strip()
 
 

@@ -84,7 +84,7 @@ class _Crew:
         self._deadline = run.budget and run.now() + run.budget
         self._queue: deque[tuple[Link, Entry | None]] = deque()
         self._results: list[_Result] = []
-        self._saved_at = time.monotonic()
+        self._save_by = time.monotonic() + _SAVE_EVERY_SECONDS
         self._refilling = asyncio.Lock()
 
     async def work(self, config: SectionConfig, readers: Readers) -> bool:
@@ -102,19 +102,20 @@ class _Crew:
                 for worker in workers:
                     worker.cancel()
                 await asyncio.wait(workers)
-        await asyncio.wrap_future(self._clerk.submit(self._save, self._results))
+        await self._flush()
         return reader.needs_browser
 
     async def _worker(self, reader: ArticleReader) -> None:
         while errand := await self._next():
             result = await self._fetch(reader, *errand)
             self._results.append(result)
-            if (
-                len(self._results) >= _SAVE_EVERY_LINKS
-                or time.monotonic() > self._saved_at + _SAVE_EVERY_SECONDS
-            ):
-                results, self._results, self._saved_at = self._results, [], time.monotonic()
-                await asyncio.wrap_future(self._clerk.submit(self._save, results))
+            if len(self._results) >= _SAVE_EVERY_LINKS or time.monotonic() > self._save_by:
+                await self._flush()
+
+    async def _flush(self) -> None:
+        results, self._results = self._results, []
+        self._save_by = time.monotonic() + _SAVE_EVERY_SECONDS
+        await asyncio.wrap_future(self._clerk.submit(self._save, results))
 
     async def _next(self) -> tuple[Link, Entry | None] | None:
         if self._deadline and self._run.now() > self._deadline:
