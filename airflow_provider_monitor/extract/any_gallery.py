@@ -1,21 +1,19 @@
 """What the gallery filter `auto` finds: the slides that a section's other filters leave."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
-from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.extract.auto.slideshows import MarkupSlideshow, Slideshow, find_slideshows
 from airflow_provider_monitor.extract.auto.slideshows_signals import is_outside_the_story, is_teaser
-from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.locate import Match, locate
+from airflow_provider_monitor.extract.html import Element, Html, remembered
+from airflow_provider_monitor.extract.locate import Match
 from airflow_provider_monitor.extract.same_slide import wording
 from airflow_provider_monitor.extract.slides import Found, read_slide
 
-_CAPTIONED_IN_A_GALLERY = Locator(
-    xpath='//*[figcaption or *[contains(@class, "caption")]][.//img][not(ancestor::a | .//h2 | .//h3)]'
-    "[ancestor::*[position() < 5][count(.//img) > 1][not(.//h1)]"
-    '[re:test(@class, "galler|slide|carousel|essay", "i")]]'
-)
+_GALLERY_CLASS = re.compile("galler|slide|carousel|essay", re.IGNORECASE)
+_BOX_REACH = 4  # levels from a picture's frame up to its gallery
 
 
 def slideshows_on(html: Html) -> list[Slideshow]:
@@ -27,21 +25,36 @@ def slideshows_on(html: Html) -> list[Slideshow]:
 
 def slides_beside(taken: Sequence[Found], html: Html) -> list[list[Found]]:
     """A list for each format. A slide that a written filter has read is left as that filter read it."""
-    formats: list[list[Found]] = []
+    known, formats = _Known(), []
+    known.add(taken)
     for show in slideshows_on(html):
-        known = [*taken, *(found for earlier in formats for found in earlier)]
-        formats.append(_unknown(list(_slides_of(show)), known))
+        formats.append(known.new_among(_slides_of(show)))
+        known.add(formats[-1])
     return formats
 
 
 def _captioned_rows(html: Html) -> Iterator[MarkupSlideshow]:
-    rows: defaultdict[Element | None, list[Match]] = defaultdict(list)
-    for match in locate(_CAPTIONED_IN_A_GALLERY, html):
-        if not (is_outside_the_story(match.tree) or is_teaser(match.tree, html)):
-            rows[match.tree.getparent()].append(match)
+    rows: defaultdict[Element | None, list[Element]] = defaultdict(list)
+    for frame in _captioned_frames(html):
+        is_in_gallery = any(map(_is_gallery_box, islice(frame.iterancestors(), _BOX_REACH)))
+        if is_in_gallery and not (is_outside_the_story(frame) or is_teaser(frame, html)):
+            rows[frame.getparent()].append(frame)
     for row in rows.values():
         if len(row) > 1:
-            yield MarkupSlideshow(tuple(m.tree for m in row), tuple(read_slide(m, html) for m in row))
+            yield MarkupSlideshow(tuple(row), tuple(read_slide(Match(element=frame), html) for frame in row))
+
+
+def _captioned_frames(html: Html) -> Iterator[Element]:
+    captions = (e for e in html.attribute_names if e.tag == "figcaption" or "caption" in e.get("class", ""))
+    for frame in dict.fromkeys(next(caption.iterancestors()) for caption in captions):
+        is_card = frame.xpath("boolean(ancestor::a | .//h2 | .//h3)")
+        if not is_card and frame.find(".//img") is not None:
+            yield frame
+
+
+@remembered
+def _is_gallery_box(box: Element) -> bool:
+    return bool(_GALLERY_CLASS.search(box.get("class", "")) and box.xpath("count(.//img) > 1 and not(.//h1)"))
 
 
 def _slides_of(show: Slideshow) -> Iterator[Found]:
@@ -50,17 +63,30 @@ def _slides_of(show: Slideshow) -> Iterator[Found]:
     return (Found(Match(data=slide), slide) for slide in show.slides)
 
 
-def _unknown(slides: list[Found], known: list[Found]) -> list[Found]:
-    """JSON names a picture's original and markup a rendition, so there the caption alone decides."""
-    captions = {wording(found.slide.caption) for found in known if found.slide.caption}
-    elements = {f.match.element for f in known if f.match.element is not None and f.slide.caption}
-    around = {box for element in elements for box in element.iterancestors()}
+class _Known:
+    """The slides that have been read so far."""
 
-    def is_known(found: Found) -> bool:
+    def __init__(self) -> None:
+        self._captions: set[str] = set()
+        self._elements: set[Element] = set()
+        self._around: set[Element] = set()
+
+    def add(self, slides: Iterable[Found]) -> None:
+        for found in (found for found in slides if found.slide.caption):
+            self._captions.add(wording(found.slide.caption))
+            if (element := found.match.element) is not None:
+                self._elements.add(element)
+                self._around.update(element.iterancestors())
+
+    def new_among(self, slides: Iterable[Found]) -> list[Found]:
+        """Empty unless they bring a new caption."""
+        new = [found for found in slides if not self._holds(found)]
+        captions = {wording(found.slide.caption) for found in new if found.slide.caption}
+        return new if captions - self._captions else []
+
+    def _holds(self, found: Found) -> bool:
+        """JSON names a picture's original and markup a rendition, so there the caption alone decides."""
         element = found.match.element
         if element is None:
-            return wording(found.slide.caption) in captions
-        return element in around or not elements.isdisjoint([element, *element.iterancestors()])
-
-    new = [found for found in slides if not is_known(found)]
-    return new if any(f.slide.caption and wording(f.slide.caption) not in captions for f in new) else []
+            return wording(found.slide.caption) in self._captions
+        return element in self._around or not self._elements.isdisjoint([element, *element.iterancestors()])

@@ -2,8 +2,10 @@
 
 import re
 import string
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from airflow_provider_monitor.extract.captions import COUNTER, caption_elements
 from airflow_provider_monitor.extract.html import Element, Html
@@ -25,7 +27,7 @@ def without_captions(lines: Sequence[str], slides: Sequence[Slide], prose: Itera
     wordings = list(map(wording, lines))
     credits = sorted({wording(slide.credit) for slide in slides if slide.credit}, key=len, reverse=True)
     captions = {wording(slide.caption) for slide in slides if slide.caption}
-    gone = {i for caption in captions for run in _runs(caption, wordings, credits) for i in run}
+    gone = {i for run in _runs(captions, wordings, credits) for i in run}
     gone |= _beside(gone, [line in credits or bool(_COUNTER.fullmatch(line)) for line in wordings])
     spared = Counter(prose)
     kept = []
@@ -39,28 +41,34 @@ def without_captions(lines: Sequence[str], slides: Sequence[Slide], prose: Itera
 def prose_beside(elements: Iterable[Element], html: Html, slides: Iterable[Slide]) -> list[str]:
     """The paragraphs and subheads outside the slides' elements that a caption repeats word for word."""
     inside, wanted = set(elements), {slide.caption for slide in slides}
-    blocks = html.root.xpath("//p[not(ancestor::figure)] | //h2 | //h3") if inside else []
+    blocks = html.root.iter("p", "h2", "h3") if inside else ()
     return [
         line
         for block in blocks
         if (line := line_of(block)) in wanted
         and inside.isdisjoint([block, *block.iterancestors()])
+        and not (block.tag == "p" and block.xpath("ancestor::figure"))
         and not caption_elements(block)
     ]
 
 
-def _runs(caption: str, lines: list[str], credits: list[str]) -> Iterator[range]:
-    """The runs of lines that spell the caption and little else."""
-    for start, line in enumerate(lines):
-        if caption in line:
-            if _is_trimming(line.replace(caption, "", 1), credits):
-                yield range(start, start + 1)
-        elif line and caption.startswith(line):
-            for end in range(start + 2, min(start + _MAX_CAPTION_LINES, len(lines)) + 1):
-                text = "".join(lines[start:end])
-                if text.startswith(caption) and _is_trimming(text.removeprefix(caption), credits):
-                    yield range(start, end)
-                    break
+def _runs(captions: Iterable[str], lines: list[str], credits: list[str]) -> Iterator[range]:
+    """The runs of lines that spell a caption and little else."""
+    text, starts = "".join(lines), [0, *accumulate(map(len, lines))]
+    for caption in captions:
+        for at in _places(caption, text):
+            end = at + len(caption)
+            run = range(bisect_right(starts, at) - 1, bisect_left(starts, end))
+            before, after = text[starts[run.start] : at], text[end : starts[run.stop]]
+            fits = len(run) == 1 or (len(run) <= _MAX_CAPTION_LINES and not before)
+            if fits and _is_trimming(before + after, credits):
+                yield run
+
+
+def _places(part: str, text: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(part, at + 1)) >= 0:
+        yield at
 
 
 def _is_trimming(rest: str, credits: list[str]) -> bool:

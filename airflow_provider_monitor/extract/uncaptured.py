@@ -23,8 +23,8 @@ def uncaptured_lines(content: Content, headline: Element | None, elsewhere: Coll
     left = discarded.without_texts(
         _lines_outside(article, {*taken, *content.body.skipped, *discarded.elements})
     )
-    known = " ".join(("", *elsewhere, *content.lines, ""))
-    return [line for line in left if f" {line} " not in known]
+    whole, known = set(content.lines), " ".join(("", *elsewhere, *content.lines, ""))
+    return [line for line in left if line not in whole and f" {line} " not in known]
 
 
 def _article_around(content: Content, headline: Element | None) -> Body:

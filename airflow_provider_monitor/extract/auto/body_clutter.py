@@ -35,6 +35,7 @@ from airflow_provider_monitor.extract.text import BLOCK_TAGS, line_of
 
 _LONGEST_LABEL = 30  # characters: "Advertisement", "Share this", "Continue below"
 _LONGEST_STAMP = 50
+_DEEPEST_LOOK = 30  # boxes; each is read whole, and tags that are never closed nest hundreds deep
 _PICTURES_BESIDE = etree.XPath("(. | preceding-sibling::*[1])/descendant-or-self::img")
 _LISTS = ("ul", "ol")
 
@@ -49,16 +50,16 @@ class Clutter:
 
     def inside(self, container: Element) -> Iterator[Element]:
         """The outermost pieces of clutter."""
-        waiting = [] if container in self.settled else _children(container, in_text=False)
+        waiting = [] if container in self.settled else _children(container, in_text=False, depth=0)
         while waiting:
-            element, in_text = waiting.pop()
+            element, in_text, depth = waiting.pop()
             if element in self.settled:
                 continue
             in_text = in_text or _in_sentence(element)
             if self._interrupts_text(element) if in_text else self._is_clutter(element):
                 yield element
-            else:
-                waiting += _children(element, in_text)
+            elif depth < _DEEPEST_LOOK:
+                waiting += _children(element, in_text, depth + (element not in self.spine))
 
     def above(self, headline: Element, container: Element) -> Iterator[Element]:
         """Breadcrumbs and labels. Of the article, only its picture comes before its headline."""
@@ -117,11 +118,11 @@ class Clutter:
         return next(box.iter(*FLOW_TAGS), None) is None and (_is_stamp(box, text) or _is_label(box, text))
 
 
-def _children(parent: Element, in_text: bool) -> list[tuple[Element, bool]]:
+def _children(parent: Element, in_text: bool, depth: int) -> list[tuple[Element, bool, int]]:
     """Last first, each with whether it is inside running text."""
     children = list(filter(may_hold_text, parent.iterchildren("*", reversed=True)))
     in_text = in_text or (bool(children) and _is_text(parent))
-    return [(child, in_text) for child in children]
+    return [(child, in_text, depth) for child in children]
 
 
 def _is_text(element: Element) -> bool:

@@ -16,9 +16,11 @@ Slideshow = MarkupSlideshow | JsonSlideshow
 def find_slideshows(html: Html) -> list[Slideshow]:
     """One for each gallery format on the page. JSON that only repeats the markup's captions is left out."""
     shows: list[Slideshow] = [*markup_slideshows(html)]
+    known = _wordings(shows)
     for show in json_slideshows(html):
-        if _wordings([show]) - _wordings(shows):
+        if new := _wordings([show]) - known:
             shows.append(show)
+            known |= new
     return shows
 
 

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator
 
-from lxml import etree
-
 from airflow_provider_monitor.extract.auto.body import Body
 from airflow_provider_monitor.extract.auto.body_signals import is_furniture
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.images import image_of, is_image_file
 from airflow_provider_monitor.extract.metadata.claims import Claims
 
-# A container, and the figures of the article around it.
-_FRAMES = etree.XPath("ancestor::figure | ancestor::article[1]//figure[not(ancestor::aside)] | self::*")
 _OWN_WRAPPERS = 3
 
 
@@ -26,10 +22,20 @@ def _pictures(claims: Claims, body: Body) -> Iterator[str | None]:
     yield from map(html.resolve, claims.texts("image", inner="url"))
     yield from map(html.resolve, claims.meta("twitter:image", "twitter:image:src"))
     skipped = set(body.skipped)
-    frames = [frame for container in body.containers for frame in _FRAMES(container)]
-    for image in (image for frame in frames for image in frame.iter("img", "amp-img")):
+    for image in (image for frame in _frames(body) for image in frame.iter("img", "amp-img")):
         if _is_own(image, skipped):
             yield image_of(image, html)
+
+
+def _frames(body: Body) -> list[Element]:
+    """The body's boxes, and the figures of the article around it, in page order."""
+    boxes = {next(box.iterancestors("figure"), box): None for box in body.containers}
+    article = next((article for box in boxes for article in box.iterancestors("article")), None)
+    if article is None:
+        return list(boxes)
+    figures = set(article.xpath(".//figure[not(ancestor::aside)]"))
+    inside = (element for element in article.iter() if element in boxes or element in figures)
+    return list(dict.fromkeys([*inside, *boxes]))
 
 
 def _is_own(image: Element, skipped: set[Element]) -> bool:
