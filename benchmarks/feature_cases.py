@@ -1,7 +1,8 @@
 """For each feature: a site that needs it, a config that uses it, and the proof that it worked."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import partial
 
@@ -14,7 +15,7 @@ from benchmarks.server import Site
 from benchmarks.tools import Monitor
 
 _LANGUAGES = ("en", "es", "de", "fr", "pt", "ru", "tr", "ja")
-_LINKS_A_GROUP, _SLIDES, _DAYS = 5, 12, 10
+_LINKS_A_GROUP, _SLIDES, _DAYS, _DOCUMENTS_A_POST = 5, 12, 10, 50
 _FIRST_DAY = date(2025, 3, 1)
 
 
@@ -28,7 +29,9 @@ def _all_delivered(monitor: Monitor, count: int) -> None:
 class Case:
     config: dict
     check: Callable[[Monitor, int], None] = _all_delivered
-    options: tuple[str, ...] = ()
+    order: dict[str, str | bool] = field(default_factory=dict)
+    """The run's parameters in Airflow, which are the command's options too."""
+    settings: dict[str, str] = field(default_factory=dict)
     prepare: Callable[[Monitor], object] = lambda _: None
     fetches: bool = True
     browser: bool = False
@@ -112,7 +115,7 @@ def backfill(site: Site, count: int) -> Case:
     for index, day in enumerate(days):
         site.add(f"/archive/{day}/", paper.listing(teasers[index::_DAYS]))
     config = _config(site, []) | {"backfill": {"url": site.origin + "/archive/{date:%Y-%m-%d}/"}}
-    return Case(config, options=("--since", str(days[0]), "--until", str(days[-1])))
+    return Case(config, order={"since": str(days[0]), "until": str(days[-1])})
 
 
 def replay(site: Site, count: int) -> Case:
@@ -124,16 +127,28 @@ def replay(site: Site, count: int) -> Case:
     def check(monitor: Monitor, count: int) -> None:
         check_documents([each for each in monitor.documents() if each["fields"].get("heading")], count)
 
-    return Case(plain(site, count).config, check, ("--replay",), collect_then_edit, fetches=False)
+    return Case(plain(site, count).config, check, {"replay": True}, prepare=collect_then_edit, fetches=False)
 
 
 def atom_sink(site: Site, count: int) -> Case:
     def check(monitor: Monitor, count: int) -> None:
-        entries = etree.parse(monitor.home / "feeds/paper/news.xml").findall("{*}entry")
+        entries = etree.parse(monitor.home / "feeds" / monitor.site / "news.xml").findall("{*}entry")
         titles = sorted(entry.findtext("{*}title") for entry in entries)
         require(titles == list(map(paper.title, range(count))), f"the feed's {len(titles)} entries are wrong")
 
     return Case(plain(site, count).config | {"emit": [{"atom": {"path": "feeds", "entries": count}}]}, check)
+
+
+def webhook_sink(site: Site, count: int) -> Case:
+    def check(monitor: Monitor, count: int) -> None:
+        _all_delivered(monitor, count)
+        require(site.requests("/desk") >= count / _DOCUMENTS_A_POST, "the receiver had too few requests")
+
+    name, receiver = f"desk{count}", site.add("/desk", "")
+    emit = [{"jsonl": "documents"}, {"webhook": {"connection": name, "batch_size": _DOCUMENTS_A_POST}}]
+    connection = json.dumps({"conn_type": "http", "host": receiver, "password": "benchmark-key"})
+    settings = {f"AIRFLOW_CONN_{name.upper()}": connection}
+    return Case(plain(site, count).config | {"emit": emit}, check, settings=settings)
 
 
 def _config(site: Site, teasers: list[paper.Teaser]) -> dict:
@@ -149,12 +164,12 @@ def _from_xml(site: Site, xml: str) -> Case:
     return Case({"url": url, "filters": {"content": paper.FILTERS["content"]}})
 
 
-def _each_has(field: str, expected: Callable[[int], object]) -> Callable[[Monitor, int], None]:
+def _each_has(key: str, expected: Callable[[int], object]) -> Callable[[Monitor, int], None]:
     def check(monitor: Monitor, count: int) -> None:
         _all_delivered(monitor, count)
         for document in monitor.documents():
-            wanted, found = str(expected(number_of(document))), str(document[field])
-            require(wanted in found, f"`{field}` of {document['url']} is {found}, without {wanted}")
+            wanted, found = str(expected(number_of(document))), str(document[key])
+            require(wanted in found, f"`{key}` of {document['url']} is {found}, without {wanted}")
 
     return check
 
@@ -171,4 +186,5 @@ CASES = {
     "Backfill": backfill,
     "Replay": replay,
     "Atom sink": atom_sink,
+    "Webhook sink as well": webhook_sink,
 }

@@ -2,6 +2,7 @@
 
 import asyncio
 import multiprocessing
+import re
 import socket
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -9,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from isal import igzip
 
 _FORK = multiprocessing.get_context("fork")  # the server inherits the pages, with no copy
+_LENGTH = re.compile(rb"\nContent-Length: (\d+)")
 _NOT_FOUND = b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n"
 
 
@@ -52,6 +54,8 @@ class Site:
         writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         with closing(writer), suppress(asyncio.IncompleteReadError, ConnectionError):
             while request := await reader.readuntil(b"\r\n\r\n"):
+                if length := _LENGTH.search(request):
+                    await reader.readexactly(int(length[1]))
                 place = self._places.get(request.split(b" ", 2)[1].decode(), 0)
                 versions = self._replies[place]
                 writer.write(versions[self._hits[place] % len(versions)])

@@ -18,12 +18,15 @@ _BIN = Path(sys.executable).parent
 
 
 class Monitor:
-    """One section, with a home folder of its own."""
+    """One section, and its home folder."""
 
-    def __init__(self, folder: Path, config: dict, *, in_flight: int = 16, browser: bool = False) -> None:
+    def __init__(
+        self, folder: Path, config: dict, *, in_flight: int = 16, browser: bool = False, site: str = "paper"
+    ) -> None:
+        self.site = site
         self.home = folder / "home"
         self.configs = folder / "configs"
-        self.config = self.configs / "paper" / "news.yaml"
+        self.config = self.configs / site / "news.yaml"
         self.config.parent.mkdir(parents=True)
         self.config.write_text(yaml.safe_dump(config | {"fetch": {"delay": 0, "concurrency": in_flight}}))
         self.settings = {"MONITOR_HOME": str(self.home), "MONITOR_CONFIGS": str(self.configs)}
@@ -38,7 +41,7 @@ class Monitor:
         return self.command("run", self.config, *options)
 
     def documents(self, kind: str = "article") -> list[dict]:
-        files = (self.home / "documents").rglob("*.jsonl")
+        files = (self.home / "documents" / self.site).rglob("*.jsonl")
         return [document for file in files for document in json_lines(file) if document["kind"] == kind]
 
 
