@@ -78,6 +78,15 @@ class _Handler(BaseHTTPRequestHandler):
             case None:
                 self._send(site.answer(self.path))
 
+    def do_POST(self) -> None:
+        """Lets a newcomer break the sections, and so try `monitor repair`."""
+        self._arrived, self.close_connection = time.monotonic(), True
+        if self.path == "/redesign":
+            self.server.newspaper.redesign()
+            self._send(Reply("The newspaper has new markup until it is restarted.\n", 200, "text/plain"))
+        else:
+            self._send(self.server.site.error(HTTPStatus.NOT_FOUND))
+
     def _fail(self, fault: Fault) -> None:
         if fault.isdigit():
             self._send(self.server.site.error(int(fault)))

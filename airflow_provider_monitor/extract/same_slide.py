@@ -38,6 +38,7 @@ def distinct(slides: Iterable[Slide]) -> list[Slide]:
     return kept
 
 
+@lru_cache(maxsize=1024)
 def wording(text: str | None) -> str:
     """What the copies of a caption have in common. Templates differ in spaces and in curling quotes."""
     return (text or "").translate(_PLAIN_TYPE)

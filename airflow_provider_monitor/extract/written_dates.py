@@ -40,7 +40,7 @@ def read_written_date(text: str, language: str | None, now: datetime) -> datetim
     """`now` is in the section's zone, and so is the result unless the text names another."""
     text, now = _in_named_zone(_CLOCK_WITH_H.sub(r"\1:\2", text.replace("：", ": ")), now)
     readings = (_Reading(candidate, language, now) for candidate in dict.fromkeys(_candidates(text)))
-    return next(filter(None, (reading.relative() or reading.absolute() for reading in readings)), None)
+    return next(filter(None, (reading.moment() for reading in readings)), None)
 
 
 def _in_named_zone(text: str, now: datetime) -> tuple[str, datetime]:
@@ -92,13 +92,19 @@ class _Reading:
     language: str | None
     now: datetime
 
-    def relative(self) -> datetime | None:
+    def moment(self) -> datetime | None:
+        """A miss costs more than a hit, so the likelier form goes first."""
+        if _YEAR.search(self.text):
+            return self._absolute() or self._relative()
+        return self._relative() or self._absolute()
+
+    def _relative(self) -> datetime | None:
         moment = self._parse("relative-time", self.now, "past")
         if moment and not _CLOCK.search(self.text) and timedelta() < (ago := self.now - moment) < _DAY:
             return (self.now.astimezone(UTC) - ago).astimezone(self.now.tzinfo)  # the clocks may have changed
         return moment
 
-    def absolute(self) -> datetime | None:
+    def _absolute(self) -> datetime | None:
         """A partial date is its latest occurrence: today's, else yesterday's, else an earlier one."""
         if not (any(map(str.isdigit, self.text)) or (self.text.isalpha() and len(self.text) > 5)):
             return None  # with no digits, only the full name of a weekday is more than a chance word

@@ -138,3 +138,9 @@ def test_a_stopped_paper_answers_no_open_connection(paper):
     connection.request("GET", "/")
     with pytest.raises(ConnectionError):
         connection.getresponse()
+
+
+def test_a_post_redesigns_the_paper(paper, base_url):
+    connection = HTTPConnection(urlsplit(base_url).netloc)
+    connection.request("POST", "/redesign")
+    assert (connection.getresponse().status, paper.redesigned) == (200, True)

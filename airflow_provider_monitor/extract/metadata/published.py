@@ -9,7 +9,7 @@ from airflow_provider_monitor.extract.dates import parse_date
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.metadata.byline import near_headline
 from airflow_provider_monitor.extract.metadata.claims import Claims
-from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.extract.text import clean, line_of
 
 _META_NAMES = """article:published_time og:article:published_time og:published_time article:published
     datepublished pubdate publishdate publish-date publish_date published_time publication_date
@@ -21,6 +21,8 @@ _NOT_PUBLICATION = re.compile(r"updat|modif|clock|today|current", re.IGNORECASE)
 _WITH_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\d{8}|\d\d?[./]\d\d?[./]\d\d(?!\d)")
 _SCRIPT_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 _LONGEST_DATELINE = 100
+_BARE_DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}(?:\W{1,3}\d\d?:\d\d(?::\d\d)?)?")
+_BARE_DATE_REACH = 5  # elements after the headline; further on, such a line may be a cell of a table
 _OFFSET = re.compile(r":\d\d.*(?:Z|[+-]\d\d:?\d\d|GMT|UTC)$")
 
 
@@ -66,10 +68,15 @@ def _is_another_time(element: Element) -> bool:
 
 def _printed(claims: Claims, headline: Element | None) -> Iterator[str]:
     yield from _SCRIPT_DATE.findall(claims.html.source)[:1]  # JSON-LD with a syntax error
-    for element in filter(_is_named_date, near_headline(claims.html.root, headline)):
+    near = list(near_headline(claims.html.root, headline))
+    for element in filter(_is_named_date, near):
         for text in map(line_of, (element, *element.iterchildren("span"))):
             if len(text) <= _LONGEST_DATELINE and _WITH_YEAR.search(text):
                 yield text
+    unnamed = (
+        clean(element.text or "") for element in near[:_BARE_DATE_REACH] if not _is_another_time(element)
+    )
+    yield from filter(_BARE_DATE.fullmatch, unnamed)
 
 
 def _is_named_date(element: Element) -> bool:

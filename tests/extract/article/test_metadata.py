@@ -66,6 +66,7 @@ def test_title(story, markup, title):
             <time datetime="2027-01-01T09:30"></time></article>""",
             "2027-01-01T09:30:00+01:00",
         ),
+        ("<h1>Quay</h1><span>01.01.2027 09:30</span>", "2027-01-01T09:30:00+01:00"),
         ('<h1>Quay</h1><p class="date">1 de enero de 2027, 09:30</p>', "2027-01-01T09:30:00+01:00"),
     ],
 )
