@@ -9,9 +9,9 @@ from itertools import accumulate
 
 from airflow_provider_monitor.extract.captions import COUNTER, caption_elements
 from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.same_slide import wording
+from airflow_provider_monitor.extract.same_slide import distinct, wording
 from airflow_provider_monitor.extract.text import line_of
-from airflow_provider_monitor.model.story import Slide
+from airflow_provider_monitor.model.story import Slide, Story
 
 _MAX_CAPTION_LINES = 12
 _LONGEST_TRIMMING = 40  # characters
@@ -20,6 +20,20 @@ _TRIMMING = re.compile(
     rf"\W*(?:{COUNTER}|\d{{1,3}})?\W*(?:(?:photo|foto|credit|bild|image)s?\W*)?", re.IGNORECASE
 )
 _COUNTER = re.compile(COUNTER, re.IGNORECASE)
+
+
+def with_slides(story: Story, slides: Iterable[Slide], prose: Iterable[str] = ()) -> Story:
+    """Adds slides, and takes their captions out of the text, but for the lines in `prose`."""
+    gallery = distinct([*story.slides, *slides])
+    if not any(slide.caption for slide in gallery):
+        return story.but(slides=())
+    was_empty = not (story.text or story.captions)
+    return story.but(
+        slides=tuple(gallery),
+        text="\n".join(without_captions(story.text.split("\n"), gallery, prose)),
+        uncaptured=tuple(without_captions(story.uncaptured, gallery)),
+        flags=tuple(flag for flag in story.flags if not (was_empty and flag == "partial")),
+    )
 
 
 def without_captions(lines: Sequence[str], slides: Sequence[Slide], prose: Iterable[str] = ()) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 _DECODER = json.JSONDecoder(strict=False)  # sites leave raw line ends inside strings
-_OPENING = re.compile(r"""[=(,:>\[]\s*(?=\{\s*"|\[\s*[{"]|(?<=JSON\.parse\()")""")
+_OPENING = re.compile(r"""[=(,:>\[](?:\s*(?=\{\s*"|\[\s*[{"])|(?<=JSON\.parse\()\s*(?="))""")
 # Next.js streams its state as strings, in one script after another, and cuts them anywhere.
 _NEXT_CHUNK = re.compile(r'\s*self\.__next_f\.push\(\[1,\s*(?=")')
 _MAX_FAILED_STARTS = 200  # each costs a pass over the script, to count lines for the error

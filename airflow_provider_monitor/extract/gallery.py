@@ -2,20 +2,19 @@
 
 import heapq
 import math
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.caption_lines import prose_beside, without_captions
+from airflow_provider_monitor.extract.any_gallery import slides_beside
+from airflow_provider_monitor.extract.caption_lines import prose_beside, with_slides
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import Match, locate
 from airflow_provider_monitor.extract.same_slide import distinct
-from airflow_provider_monitor.extract.slides import Found, read_slide
+from airflow_provider_monitor.extract.slides import Found, is_clone, read_slide
 from airflow_provider_monitor.model.story import Slide, Story
 
-# The whole class must end so: Swiper gives `swiper-slide-duplicate-next` to a real slide.
-_CLONE = re.compile(r"(?<![a-z])(?:cloned?|duplicate)(?!\S)")
+__all__ = ["find_slides", "is_clone", "read_gallery", "slide_matches"]
 
 
 def read_gallery(story: Story, pages: Sequence[Html], config: SectionConfig) -> Story:
@@ -36,31 +35,10 @@ def slide_matches(rule: GalleryFilter, html: Html) -> list[Match]:
     return [found.match for found in _on_page(html, [rule])] if rule.auto else locate(rule, html)
 
 
-def with_slides(story: Story, slides: Iterable[Slide], prose: Iterable[str] = ()) -> Story:
-    """Adds slides, and takes their captions out of the text, but for the lines in `prose`."""
-    gallery = distinct([*story.slides, *slides])
-    if not any(slide.caption for slide in gallery):
-        return story.but(slides=())
-    was_empty = not (story.text or story.captions)
-    return story.but(
-        slides=tuple(gallery),
-        text="\n".join(without_captions(story.text.split("\n"), gallery, prose)),
-        uncaptured=tuple(without_captions(story.uncaptured, gallery)),
-        flags=tuple(flag for flag in story.flags if not (was_empty and flag == "partial")),
-    )
-
-
-def is_clone(slide: Element) -> bool:
-    """A looping carousel puts copies of its last slides before the first, and the reverse."""
-    return any(map(_CLONE.search, slide.xpath("ancestor-or-self::*/@class")))
-
-
 def _on_page(html: Html, filters: Sequence[GalleryFilter]) -> list[Found]:
     written = [rule for rule in filters if not rule.auto]
     formats = [[Found(m, read_slide(m, html, rule)) for m in locate(rule, html)] for rule in written]
     if len(written) < len(filters):
-        from airflow_provider_monitor.extract.any_gallery import slides_beside  # which builds on this module
-
         formats += slides_beside([found for slides in formats for found in slides], html)
     formats = list(filter(None, formats))
     return formats[0] if len(formats) == 1 else list(heapq.merge(*formats, key=lambda f: _position(f, html)))

@@ -14,6 +14,8 @@ from airflow_provider_monitor.model.story import Slide
 
 _PARTS = frozenset({"image", "caption", "credit"})
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["/])+')
+# The whole class must end so: Swiper gives `swiper-slide-duplicate-next` to a real slide.
+_CLONE = re.compile(r"(?<![a-z])(?:cloned?|duplicate)(?!\S)")
 
 
 class Found(NamedTuple):
@@ -35,6 +37,11 @@ def read_slide(match: Match, html: Html, rule: GalleryFilter | None = None) -> S
         if credits is None
         else captions.joined(c.line() for c in credits),
     )
+
+
+def is_clone(slide: Element) -> bool:
+    """A looping carousel puts copies of its last slides before the first, and the reverse."""
+    return any(map(_CLONE.search, slide.xpath("ancestor-or-self::*/@class")))
 
 
 def _named(name: str, part: Part | None, match: Match, html: Html) -> list[Match] | None:

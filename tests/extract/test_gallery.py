@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.gallery import find_slides, read_gallery, with_slides
+from airflow_provider_monitor.extract.caption_lines import with_slides
+from airflow_provider_monitor.extract.gallery import find_slides, read_gallery
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.story import Slide, Story

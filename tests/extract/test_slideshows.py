@@ -160,3 +160,11 @@ def test_a_paragraph_stays_in_the_text_when_a_caption_repeats_it():
 
 def test_deep_nesting_does_not_exhaust_the_stack():
     assert found(box("gallery", each("<div>" * 1500 + FIGURE + "</div>" * 1500))) == EXPECTED
+
+
+@pytest.mark.parametrize("gap", ["", "\n  "])
+def test_a_gallery_is_found_in_a_string_that_a_script_parses(gap):
+    assert (
+        found(f"<script>s = JSON.parse({gap}{json.dumps(json.dumps({'gallery': ITEMS}))})</script>")
+        == EXPECTED
+    )

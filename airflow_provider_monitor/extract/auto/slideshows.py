@@ -2,8 +2,7 @@
 
 from airflow_provider_monitor.extract.auto.slideshows_json import JsonSlideshow, json_slideshows
 from airflow_provider_monitor.extract.auto.slideshows_markup import MarkupSlideshow, markup_slideshows
-from airflow_provider_monitor.extract.caption_lines import prose_beside
-from airflow_provider_monitor.extract.gallery import with_slides
+from airflow_provider_monitor.extract.caption_lines import prose_beside, with_slides
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.same_slide import distinct, wording
 from airflow_provider_monitor.model.story import Slide, Story

@@ -16,11 +16,10 @@ from airflow_provider_monitor.extract.captions import (
     label_of,
     outermost,
 )
-from airflow_provider_monitor.extract.gallery import is_clone
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import Match
 from airflow_provider_monitor.extract.same_slide import distinct
-from airflow_provider_monitor.extract.slides import read_slide
+from airflow_provider_monitor.extract.slides import is_clone, read_slide
 from airflow_provider_monitor.extract.text import line_of, lines_of
 from airflow_provider_monitor.model.story import Slide
 
