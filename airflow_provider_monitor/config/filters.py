@@ -6,7 +6,7 @@ from pydantic import Field as Key
 from pydantic import model_validator
 
 from airflow_provider_monitor.config.block import Block
-from airflow_provider_monitor.config.values import Css, JmesPath, Many, Regex, XPath
+from airflow_provider_monitor.config.values import Css, Exclusion, JmesPath, Many, Regex, XPath
 
 FieldType = Literal["text", "number", "image", "price", "raw html", "safe html", "geopoint", "url", "date"]
 
@@ -81,7 +81,7 @@ class TitleFilter(Locator):
     """The story's picture."""
     enhance: bool = True
     """Find the parts that have no locator of their own."""
-    exclude: Many[Regex] = ()
+    exclude: Many[Exclusion] = ()
     """Turn down headlines whose URL or text matches one of these regular expressions."""
     pocket: FixedPocket | None = None
     """Put these headlines in this group, wherever they stand."""

@@ -16,6 +16,8 @@ from airflow_provider_monitor.model.errors import ConfigError, Mistake, UsageErr
 
 SITE_DEFAULTS = "_site"
 _SUFFIXES = (".yaml", ".yml")
+# Editors add their own ending, and Windows hides it. `.bak` or `.off` is put there on purpose.
+_WRONG_ENDING = re.compile(r"(?P<stem>.+)\.(?:ya?ml\.(?:txt|rtf|docx?)|ymal|yam)", re.IGNORECASE)
 
 
 @dataclass
@@ -82,6 +84,8 @@ def section_files(path: Path) -> Iterator[Path]:
             continue
         if entry.is_dir():
             yield from section_files(entry)
+        elif _WRONG_ENDING.fullmatch(entry.name):
+            yield entry  # to be reported
         elif entry.suffix.lower() in _SUFFIXES and not _is_defaults(entry):
             yield entry
 
@@ -107,6 +111,9 @@ def _is_defaults(path: Path) -> bool:
 
 
 def _check_names(path: Path) -> None:
+    if wrong := _WRONG_ENDING.fullmatch(path.name):
+        advice = f"save it as plain text, named `{wrong['stem']}.yaml`"
+        raise ConfigError(Mistake(path, 1, f"is not read, since its name ends in `{path.suffix}`; {advice}"))
     for kind, name, suffix in (("site folder", _site_at(path), ""), ("section", path.stem, path.suffix)):
         if not NAME.fullmatch(name):
             better = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_") or "news"

@@ -5,6 +5,7 @@ import string
 import zoneinfo
 from datetime import date, timedelta
 from functools import cache
+from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, WithJsonSchema
@@ -17,15 +18,19 @@ _SPAN = (
     r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
 )
 _CURLY_ATTRIBUTE = re.compile(r"\[[^\]'\"=]+=\s*[“”„‘’]")
-_SECOND_URL = re.compile(r"\S\s+-?https?://", re.IGNORECASE)
+_SECOND_URL = re.compile(r"\S\s+-?https?://|^[^?]*[,;]https?://", re.IGNORECASE)
+_SEVERAL_PATHS = re.compile(r"/(?:[,;] ?| )/")
+_EMPTY_CHOICE = re.compile(r"^\||(?<!\\)\|$")
+_WORD_IN_BRACKETS = re.compile(r"\[[^\W\d_]{2,}(?: \w+)*\]")
 _SHORTEST_SCHEDULE = timedelta(seconds=10)
 
 
 def _read_duration(text: str) -> timedelta | None:
     if not re.fullmatch(f"(?:{_SPAN})+", text := text.strip().lower()):
         return None
-    spans = (timedelta(**{_UNITS[unit[0]]: float(amount)}) for amount, unit in re.findall(_SPAN, text))
-    return sum(spans, timedelta())
+    spans = [timedelta(**{_UNITS[unit[0]]: float(amount)}) for amount, unit in re.findall(_SPAN, text)]
+    is_a_list = any(timedelta() < first < then for first, then in pairwise(spans))  # `2h 1d`, unlike `1d 2h`
+    return None if is_a_list else sum(spans, timedelta())
 
 
 def _duration(value: object) -> timedelta:
@@ -157,6 +162,17 @@ def _regex(pattern: str) -> str:
     return pattern
 
 
+def _exclusion(pattern: str) -> str:
+    """These are valid patterns, but they turn down no story, or nearly all."""
+    if _SEVERAL_PATHS.search(pattern):
+        raise ValueError(f"`{pattern}` is read as one pattern; write a list as `[/ads/, /promo/]`")
+    if _EMPTY_CHOICE.search(pattern):
+        raise ValueError(f"`{pattern}` matches everything; remove the `|` at its edge, or write `\\|`")
+    if _WORD_IN_BRACKETS.fullmatch(pattern):
+        raise ValueError(f"`{pattern}` matches any one of these letters; write `\\{pattern[:-1]}\\]`")
+    return _regex(pattern)
+
+
 def _jmespath(expression: str) -> str:
     import jmespath
 
@@ -197,4 +213,5 @@ DayTemplate = Annotated[str, AfterValidator(_day_template)]
 Css = Annotated[str, AfterValidator(_css)]
 XPath = Annotated[str, AfterValidator(_xpath)]
 Regex = Annotated[str, AfterValidator(_regex)]
+Exclusion = Annotated[str, AfterValidator(_exclusion)]
 JmesPath = Annotated[str, AfterValidator(_jmespath)]

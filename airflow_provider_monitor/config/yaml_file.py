@@ -27,10 +27,15 @@ _GLUED_COMMENT = re.compile(r"[ \t]*#[^\s#].*")
 # Word processors and web pages put these into what is copied from them. YAML takes them for letters.
 _ODD_SPACE = re.compile("[\xa0\u2007\u202f\u200b\u2060]")
 _IN_CURLY_QUOTES = re.compile("[“”„‘’][^“”]*[“”‘’]")
+_BLOCK_STYLES = ("|", ">")
 _WRAPPED_AT = 72  # editors and YAML writers break only lines as long as this
 _GOES_ON = (",", ">", "+", "~", "|")
 _JOINED = "YAML joins this line and the next into one value; check the indentation, and the `- ` of a list"
 _RETYPE_SPACE = "holds a non-breaking or invisible space; retype it, or put the value in 'single quotes'"
+_LIST_KEYS = frozenset({"exclude", "groups", "with"})  # any text passes as one of their entries
+_SEPARATOR = re.compile(r"[,;] |/[,; ]/")
+_LINE_APART = re.compile(r"[^,\s] *\n\s*\S")
+_SEVERAL = "is read as one value; write a list as `[a, b]`, or give each entry a line that starts with `- `"
 # No value of these keys goes on after a space, so what follows there is surely a comment.
 _ONE_WORD_KEYS = frozenset(
     {"schedule", "timezone", "language", "encoding", "paused", "revisit", "strategy", "delay", "concurrency"}
@@ -116,6 +121,10 @@ def _hint(line: str) -> str:
     return "check the indentation, and put selectors, patterns and cron strings in 'single quotes'"
 
 
+def _is_blank(event: Any) -> bool:
+    return isinstance(event, yaml.ScalarEvent) and not (event.value or event.style)
+
+
 class _Reader:
     def __init__(self, text: str, path: Path) -> None:
         self.path = path
@@ -157,7 +166,7 @@ class _Reader:
             items = [self._node(item, key, depth + 1) for item in self._children()]
             node = Node(items, self.path, line, 1 + sum(item.size for item in items))
         else:
-            entries = self._mapping(depth + 1)
+            entries = self._mapping(event, key, depth + 1)
             node = Node(entries, self.path, line, 1 + sum(entry.size for entry in entries.values()))
         if node.size > MAX_VALUES:
             self.refuse(line, f"expands to more than {MAX_VALUES:,} values")
@@ -169,7 +178,7 @@ class _Reader:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             yield event
 
-    def _mapping(self, depth: int) -> dict[str, Node]:
+    def _mapping(self, start: Any, parent: str, depth: int) -> dict[str, Node]:
         entries: dict[str, Node] = {}
         for event in self._children():
             line = event.start_mark.line + 1
@@ -178,7 +187,10 @@ class _Reader:
             self._check_typing(event)
             if (key := event.value) in entries:
                 self.refuse(line, f"`{key}` is given twice; the first is on line {entries[key].line}")
-            node = self._node(next(self._events), key, depth)
+            value = next(self._events)
+            if start.flow_style and _is_blank(value):  # as `{css: h1, h2}` leaves `h2`
+                self.refuse(line, f"`{key}` has no value; put a value with a comma in 'single quotes'")
+            node = self._node(value, parent if parent == "with" else key, depth)
             entries[key] = Node(node.value, self.path, line, node.size)
         if merged := entries.pop("<<", None):
             for base in merged.value if isinstance(merged.value, list) else [merged]:
@@ -203,14 +215,23 @@ class _Reader:
             if key not in ("", "name") and 0 < len(line) < _WRAPPED_AT and not line.endswith(_GOES_ON):
                 self.refuse(number + 1, _JOINED)
 
+    def _check_is_one(self, event: Any, key: str) -> None:
+        """A list that is typed as a sentence, or as lines of text, would match nothing."""
+        line = event.start_mark.line + 1
+        if key in _LIST_KEYS and not event.style and _SEPARATOR.search(event.value):
+            self.refuse(line, f"`{event.value}` {_SEVERAL}; if it is one, put it in 'single quotes'")
+        if key in (*_LIST_KEYS, "discard") and _LINE_APART.search(event.value):
+            self.refuse(line, f"the text of several lines {_SEVERAL}")
+
     def _scalar(self, event: Any, key: str) -> str | None:
         text: str = event.value
         line = event.end_mark.line + 1
         if _CONTROL_CHARACTER.search(text):
             self.refuse(line, "YAML turns a backslash in \"double quotes\" into a control character; "
                               "use 'single quotes'")  # fmt: skip
-        if event.style:
-            return text
+        self._check_is_one(event, key)
+        if event.style:  # a block's last line end would be part of a pattern
+            return text.rstrip("\n") if event.style in _BLOCK_STYLES else text
         self._check_typing(event)
         self._check_folding(event, key)
         cut = _GLUED_COMMENT.match("".join(self.lines[line - 1 : line]), event.end_mark.column)

@@ -56,6 +56,17 @@ def write(folder, **files):
         ("name:\xa0Bay\npaused: true", 2, "non-breaking"),
         ("feed: https://news.example.com/rss\u200b", 2, "invisible space"),
         ("```", 2, "backticks"),
+        ("filters:\n  title:\n    css: a\n    exclude: /ads/, /promo/", 5, "write a list as"),
+        ("filters:\n  title:\n    css: a\n    exclude:\n      - horoscope; lottery", 6, "write a list as"),
+        ("filters:\n  title: {css: a, exclude: '/ads/ /promo/'}", 3, "write a list as"),
+        ("filters:\n  title: {css: a, exclude: '/ads/|'}", 3, "matches everything"),
+        ("filters:\n  title: {css: a, exclude: '[Video]'}", 3, r"write `\[Video\]`"),
+        ("filters:\n  content:\n    css: p\n    discard: |\n      .ad\n      .promo", 5, "write a list as"),
+        ("filters:\n  content: {css: .lead, .body}", 3, "`.body` has no value"),
+        ("emit:\n  jsonl: out\n  groups: breaking, sport", 4, "write a list as"),
+        ("pools:\n  a:\n    url: https://a.example/{r}\n    with:\n      r: north, south", 6, "a list as"),
+        ("feed: https://a.example/rss,https://b.example/rss", 2, "several addresses"),
+        ("revisit: 2h 1d", 2, "not a length of time"),
         ("filters:\n  gallery: {auto: true, css: figure}", 3, "takes no other key"),
         ("language: Spanish", 2, "like `es`"),
         ("fetch: {delay: -1}", 2, "greater than or equal to 0"),
@@ -177,3 +188,23 @@ def test_the_shipped_configs_are_valid_and_agree_with_the_schema():
     assert all(section.paused == (section.site != "demo") for section in fleet.sections)
     for section in fleet.sections:
         jsonschema.validate(yaml.safe_load(section.source), schema)
+
+
+@pytest.mark.parametrize("name", ["world.yaml.txt", "world.YML.rtf", "world.ymal", "_site.yaml.txt"])
+def test_a_config_with_a_wrong_ending_is_reported_and_a_backup_is_not(tmp_path, name):
+    write(
+        tmp_path, paper__a_yaml=URL, **{f"paper/{name}": URL, "paper/a.yaml.bak": URL, "paper/to-do.txt": ""}
+    )
+
+    fleet = load_fleet([tmp_path])
+
+    assert [section.id for section in fleet.sections] == ["paper/a"]
+    [mistake] = fleet.mistakes
+    assert f"named `{name.partition('.')[0]}.yaml`" in mistake.message
+
+
+def test_a_pattern_keeps_its_quoted_comma_and_gains_no_line_end():
+    text = "filters:\n  title:\n    exclude: ['Live, now', '^(?!.*/news/)']\n    regex: |\n      <a .*?>\n"
+    [rule] = parse(URL + text).filters.title
+
+    assert (rule.regex, rule.exclude) == ("<a .*?>", ("Live, now", "^(?!.*/news/)"))
