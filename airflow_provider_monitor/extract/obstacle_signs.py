@@ -14,6 +14,7 @@ from airflow_provider_monitor.model.page import Role
 
 _STORY_LENGTH = 500  # characters in paragraphs that stand together; an error page explains itself in fewer
 _LISTING_LINKS = 10  # headlines; a wall links to a few policies at most
+_NOTICE_TEXTS = 12  # a login form has labels and buttons
 _BARE_PAGE = 150  # elements
 
 _TITLE_BREAK = re.compile(r"\s[-–—·•»/]\s|\||::")
@@ -51,8 +52,7 @@ class Suspect:
     @cached_property
     def has_content(self) -> bool:
         if self.html.page.role is Role.LISTING:
-            links = (element for element in self._own if element.tag == "a" and len(line_of(element)) > 25)
-            return sum(1 for _ in links) >= _LISTING_LINKS and not self.headed(words.MISSING_HEADING)
+            return self._headline_links >= _LISTING_LINKS and not self.headed(words.MISSING_HEADING)
         return self.prose_length >= _STORY_LENGTH or bool(self.prose_length and self.html.root.xpath(_DATED))
 
     @cached_property
@@ -62,6 +62,11 @@ class Suspect:
             element.tag == "article" and element.find(".//h1") is not None and self.prose_length
             for element in self._own
         )
+
+    @cached_property
+    def is_notice(self) -> bool:
+        """It has a few words of its own, and neither a story nor a link to one."""
+        return len(self.texts) <= _NOTICE_TEXTS and not (self.has_article or self._headline_links)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -96,6 +101,10 @@ class Suspect:
             if headings := list(filter(None, map(line_of, own))):
                 return headings
         return []
+
+    @cached_property
+    def _headline_links(self) -> int:
+        return sum(element.tag == "a" and len(line_of(element)) > 25 for element in self._own)
 
     @cached_property
     def _title_parts(self) -> list[str]:

@@ -32,6 +32,27 @@ MISSING_HEADING = _any_of(
     r"страница не (?:найдена|существует)|сторінку не знайдено|sayfa bulunamad[ıi]|halaman tidak ditemukan",
     r"(?:お探しの)?ページ[がは]見つかりません(?:でした)?|[页頁]面(?:不存在|未找到)|找不到(?:[页頁]面|[网網][页頁])",
     r"페이지를 찾을 수 없습니다|الصفحة غير موجودة",
+    r"η σελίδα δεν? βρέθηκε|không tìm thấy trang|az oldal nem található|pagina nu a fost găsită",
+    r"страницата не е намерена|stranica nije pronađena|(?:הדף|העמוד) לא נמצא|ไม่พบหน้า(?:ที่ต้องการ|นี้)?",
+    r"صفحه (?:مورد نظر )?(?:یافت|پیدا) نشد|(?:पेज|पृष्ठ) नहीं मिला",
+)
+OUTAGE_HEADING = _any_of(
+    r"(?:(?:http )?(?:error )?(?:429|50[0234]) )?(?:internal server error|bad gateway|gateway time-?out"
+    r"|(?:(?:service|site) )?(?:temporarily )?unavailable|too many requests|rate limit exceeded)",
+    r"429|50[0234]",
+    r"(?:(?:this |the )?(?:web)?site (?:is )?)?(?:currently )?(?:under|down for|undergoing) maintenance",
+    r"(?:scheduled |site )maintenance|maintenance mode|we(?:'ll| will) be (?:right )?back(?: soon| shortly)?",
+    r"error establishing a database connection|database error|something went wrong",
+    r"wartungs(?:arbeiten|modus)|site en maintenance|(?:sitio|estamos) en mantenimiento|site em manutenção",
+    r"sito in manutenzione|przerwa techniczna|(?:ведутся )?технические работы",
+    r"メンテナンス中(?:です)?|系统维护中",
+)
+GATE_HEADING = _any_of(
+    r"(?:please )?(?:sign|log) ?in(?: to (?:continue|your account)| required)?",
+    r"anmelden|se connecter|iniciar sesión|inloggen",
+    r"age verification|(?:verify|confirm) your age|are you (?:over \d\d|\d\d or (?:older|over))",
+    r"(?:(?:this|our) (?:content|page|(?:web)?site) is )?(?:currently )?(?:not |un)available"
+    r" in your (?:region|country|location)|(?:451 )?unavailable (?:for|due to) legal reasons",
 )
 CHALLENGE_HEADING = _any_of(
     r"just a moment|one more step|attention required|access denied|security check",

@@ -5,6 +5,7 @@ of a story. The signs are cheap to check; the page is read through only when one
 """
 
 import re
+from collections.abc import Iterator
 
 from airflow_provider_monitor.extract import obstacle_words as words
 from airflow_provider_monitor.extract.html import Html
@@ -25,25 +26,38 @@ _ADDRESSES = (
 _REFRESH = re.compile(
     r"\s*(?P<seconds>\d{1,9})(?:\.\d*)?[;,\s]+(?:url\s*=)?(?P<url>.*)", re.IGNORECASE | re.DOTALL
 )
+_ONLY_FORWARDS = re.compile(
+    r"(?:(?:window|document|top|self)\.)*location(?:(?:\.href)? ?= ?|\.(?:replace|assign)\( ?)"
+    r"""(["'])(?P<url>[^"']+)\1 ?\)?;?"""
+)
 _HOME = re.compile(r"https?://[^/]+/(?:[a-z]{2}(?:-[a-z]{2})?/)?(?:home/?|index\.\w+)?", re.IGNORECASE)
 
 
 def obstacle(html: Html) -> str | None:
-    """A reason that starts with "consent wall", "bot challenge" or "soft 404", or None for a real page."""
+    """None, or a reason that starts with "consent wall", "bot challenge", "soft 404" or "outage"."""
     page = Suspect(html)
-    return _bot_challenge(page) or _redirected(page) or _consent_wall(page) or _soft_404(page)
+    return (
+        _bot_challenge(page) or _redirected(page) or _consent_wall(page) or _soft_404(page) or _notice(page)
+    )
 
 
 def forwarding_address(html: Html) -> str | None:
-    """Where a page sends its reader at once by a `refresh`, if it has no story of its own."""
-    for meta in html.root.xpath("//meta[@http-equiv][not(ancestor::noscript)]"):
-        order = meta.get("http-equiv").lower() == "refresh" and _REFRESH.fullmatch(meta.get("content", ""))
-        if order and float(order["seconds"]) <= _FORWARDS_WITHIN_SECONDS:
-            target = html.resolve(order["url"].strip("'\" "))
-            is_stub = len(set(html.root.xpath("//a/@href"))) <= _STUB_LINKS and not Suspect(html).has_article
-            if target and url_key(target) != url_key(html.url) and is_stub:
-                return target
+    """Where a page sends its reader at once, by a `refresh` or a script, if it has no story of its own."""
+    for target in filter(None, map(html.resolve, _forwards(html))):
+        is_stub = len(set(html.root.xpath("//a/@href"))) <= _STUB_LINKS and not Suspect(html).has_article
+        if url_key(target) != url_key(html.url) and is_stub:
+            return target
     return None
+
+
+def _forwards(html: Html) -> Iterator[str]:
+    metas = html.root.xpath("//meta[@http-equiv][not(ancestor::noscript)]")
+    orders = [meta.get("content", "") for meta in metas if meta.get("http-equiv").lower() == "refresh"]
+    for order in map(_REFRESH.fullmatch, [html.page.headers.get("refresh", ""), *orders]):
+        if order and float(order["seconds"]) <= _FORWARDS_WITHIN_SECONDS:
+            yield order["url"].strip("'\" ")
+    for script in filter(None, map(_ONLY_FORWARDS.fullmatch, map(str.strip, html.scripts))):
+        yield script["url"].replace("\\/", "/")
 
 
 def obstacle_at(asked: str, landed: str) -> str | None:
@@ -103,6 +117,13 @@ def _explains_consent(page: Suspect) -> bool:
 def _soft_404(page: Suspect) -> str | None:
     heading = page.headed(words.MISSING_HEADING)
     return f"soft 404: the page says “{heading}”" if heading and not page.has_content else None
+
+
+def _notice(page: Suspect) -> str | None:
+    for kind, phrases in (("outage", words.OUTAGE_HEADING), ("consent wall", words.GATE_HEADING)):
+        if (heading := page.headed(phrases)) and page.is_notice:
+            return f"{kind}: the page says “{heading}”"
+    return None
 
 
 def _is_home(url: str) -> bool:

@@ -12,7 +12,8 @@ _COUNTER = re.compile(r"analytics|googletagmanager|gtag|dataLayer|matomo|_paq|pl
 _MOUNT_POINT = re.compile(r"(?:[\w-]*[-_])?(?:app|root|next|nuxt|gatsby|svelte)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"\W*(?:loading|please wait|cargando|carregando|chargement|caricamento|laden|lädt|wird geladen|загрузка"
-    r"|読み込み中|加载中)\b.{0,25}|.{0,80}\bjavascript\b.{0,80}|\{\{.*\}\}|skip to .*",
+    r"|redirecting|you are being redirected|読み込み中|加载中)\b.{0,25}"
+    r"|.{0,80}\bjavascript\b.{0,80}|\{\{.*\}\}|skip to .*",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -37,7 +37,9 @@ NOT_MODIFIED = 304
 _RETRY_SECONDS = (0.3, 1.2)
 _LONGEST_HOST = 260  # a name in DNS and a port; PostgreSQL cannot index whatever a link calls a host
 _LARGEST_STUB = 16 * 1024  # bytes; a page that only forwards its reader is small
-_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
+_FORWARD = re.compile(
+    rb"http-equiv\s*=\s*[\"']?refresh|location(?:\.href| ?=|\.replace|\.assign)", re.IGNORECASE
+)
 
 
 class Fetcher:
@@ -159,11 +161,8 @@ def _onward(page: Page, encoding: str | None) -> str | None:
         if location := resolve(page.headers["location"], page.url):
             return location
         raise RefusedError(f"it redirects to `{page.headers['location']}`, which is not a web address")
-    if (
-        not page.url.endswith("/robots.txt")
-        and len(page.body) <= _LARGEST_STUB
-        and _REFRESH.search(page.body)
-    ):
+    may_be_a_stub = len(page.body) <= _LARGEST_STUB and not page.url.endswith("/robots.txt")
+    if may_be_a_stub and ("refresh" in page.headers or _FORWARD.search(page.body)):
         with suppress(ExtractionError):
             return forwarding_address(Html(page, encoding))
     return None

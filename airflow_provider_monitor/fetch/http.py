@@ -33,6 +33,7 @@ _KEPT_HEADERS = (
     "etag",
     "last-modified",
     "location",
+    "refresh",
     "retry-after",
 )
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"

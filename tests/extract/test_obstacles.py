@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.extract.obstacles import forwarding_address, obstacle
 from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
 from airflow_provider_monitor.model.page import Page, Role
 
@@ -166,3 +166,40 @@ def test_a_page_with_content_of_its_own_is_no_shell(body):
 def test_data_is_no_script():
     assert not has_scripts(html("<script type=application/ld+json>{}</script>"))
     assert has_scripts(html("<script type=module src=/a.js></script>"))
+
+
+@pytest.mark.parametrize(
+    ("heading", "kind"),
+    [
+        ("We’ll be back soon!", "outage"),
+        ("503 Service Temporarily Unavailable", "outage"),
+        ("Error establishing a database connection", "outage"),
+        ("Too many requests", "outage"),
+        ("Sorry, this content is not available in your region", "consent wall"),
+        ("Are you 18 or older?", "consent wall"),
+        ("Sign in", "consent wall"),
+        ("Η σελίδα δεν βρέθηκε", "soft 404"),
+    ],
+)
+def test_a_notice_is_no_story_but_a_story_may_be_headed_like_one(heading, kind):
+    assert verdict(f"{MENU}<h1>{heading}</h1><p>Thank you for your patience.</p>") == kind
+    assert verdict(f"<h1>{heading}</h1>{PROSE}") == ""
+
+
+def test_a_short_listing_beside_a_login_box_is_no_wall():
+    body = "<h2>Sign in</h2><a href=/a>The ferry timetable changes again</a>"
+    assert verdict(body, role=Role.LISTING) == ""
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "target"),
+    [
+        ("<p>Moved</p>", {"refresh": "0; url=/b"}, f"{HOST}/b"),
+        ("<script>window.location.replace('/b');</script>Redirecting", {}, f"{HOST}/b"),
+        ('<script>\n location.href = "\\/b"\n</script>', {}, f"{HOST}/b"),
+        ("<script>if (old) location.href = '/b'</script>", {}, None),
+        (f"<script>location.href = '/b'</script>{PROSE}", {}, None),
+    ],
+)
+def test_a_stub_may_forward_by_a_header_or_a_script(body, headers, target):
+    assert forwarding_address(html(body, headers=headers)) == target
