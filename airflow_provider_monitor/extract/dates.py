@@ -8,6 +8,7 @@ from email.utils import parsedate_to_datetime
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
+from airflow_provider_monitor.extract.calendars import from_persian, with_common_year
 from airflow_provider_monitor.extract.text import clean
 from airflow_provider_monitor.extract.written_dates import read_written_date
 
@@ -37,8 +38,9 @@ _URL_YEARS = range(1990, 2100)  # other digits are an id
 
 def parse_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
     """The moment that the text names, with its offset. What it leaves out comes from `zone` and `now`."""
+    is_persian = (language or "").lower().partition("-")[0] == "fa"
     return _read(
-        text,
+        from_persian(clean(text)) if is_persian else text,
         zone,
         lambda text, local: (
             _machine_date(text, local) or read_written_date(text, language, now.astimezone(local))
@@ -52,7 +54,7 @@ def machine_date(text: str, zone: str) -> datetime | None:
 
 
 def _read(text: str, zone: str, reader: Callable[[str, ZoneInfo], datetime | None]) -> datetime | None:
-    text, local = clean(text), ZoneInfo(zone)
+    text, local = with_common_year(clean(text)), ZoneInfo(zone)
     if not text or len(text) > _LONGEST_DATE:
         return None
     try:

@@ -14,7 +14,7 @@ _ROOTS = frozenset({"rss", "feed", "RDF", "urlset", "sitemapindex"})
 # PHP prints its notices, with `br` and `b`, before a feed that is otherwise sound.
 _FIRST_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?!br?\b)(?P<name>[A-Za-z][\w.:-]*)", re.DOTALL)
 _TEXT_SITEMAP = re.compile(r"[\s\xef\xbb\xbf\xff\xfe]*https?://[^<]*\Z", re.IGNORECASE)  # after a BOM
-_ADDRESS_LINE = re.compile(r"^[ \t]*(https?://[^\r\n]+)", re.IGNORECASE | re.MULTILINE)
+_ADDRESS_LINE = re.compile(r"(?<![^\r\n])[ \t]*(https?://[^\r\n]+)", re.IGNORECASE)
 _LITERAL = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
 _LOOSE_AMPERSAND = re.compile(rf"{_LITERAL}|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{{1,32}};)?", re.DOTALL)
 # One that is left open swallows the entries after it, up to the end of the next.

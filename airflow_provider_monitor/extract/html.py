@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable, Container
+from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
+from string import punctuation, whitespace
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from lxml import etree
 from lxml.html import HtmlComment
@@ -26,6 +29,7 @@ _END_OF_PAGE = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
 # lxml.html would call Python for each element that is touched, only to give forms a class of their own.
 _CLASSES = etree.ElementDefaultClassLookup(element=Element, comment=HtmlComment)
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
+_AS_WRITTEN = punctuation + whitespace
 _BOX = re.compile(f' {BOX_ATTRIBUTE}="[^"]*"')
 
 
@@ -86,9 +90,14 @@ class Html:
         return self.page.url
 
     @cached_property
-    def _decoded(self) -> str:
+    def _decoding(self) -> tuple[str, str]:
+        """The encoding's name, and the text."""
         declared = f"text/html; charset={self._encoding}" if self._encoding else None
-        return html_to_unicode(declared or self.page.headers.get("content-type"), self.page.body)[1]
+        return html_to_unicode(declared or self.page.headers.get("content-type"), self.page.body)
+
+    @property
+    def _decoded(self) -> str:
+        return self._decoding[1]
 
     @cached_property
     def source(self) -> str:
@@ -141,8 +150,18 @@ class Html:
         if not reference or reference.isspace():
             return None
         if reference not in self._resolved:
-            self._resolved[reference] = resolve(reference, self._base_url)
+            self._resolved[reference] = resolve(self._as_sent(reference), self._base_url)
         return self._resolved[reference]
+
+    def _as_sent(self, reference: str) -> str:
+        """A browser sends a path as UTF-8, but a query in the page's own encoding."""
+        if reference.isascii() or (encoding := self._decoding[0]).startswith("utf"):
+            return reference
+        address, hash_sign, fragment = reference.partition("#")
+        path, mark, query = address.partition("?")
+        with suppress(UnicodeError):
+            query = quote(query.encode(encoding), safe=_AS_WRITTEN)
+        return path + mark + query + hash_sign + fragment
 
     def position(self, element: Element) -> int | None:
         """The element's place in page order, or None if it belongs to another tree."""

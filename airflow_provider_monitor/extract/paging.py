@@ -15,7 +15,8 @@ _ENDING = r"(?P<ending>/|\.[a-z]{3,5})?"
 _NAMED_PAGE_ONE = re.compile(
     rf"(?<=[?&]){_PAGE}=1(?:&|$)|[/_,-]{_PAGE}[/_-]?1(?={_ENDING}(?:\?|$))", re.IGNORECASE
 )
-_IN_QUERY = re.compile(rf"(?:{_PAGE}|p|pn)=(?P<number>\d{{1,3}})", re.IGNORECASE)
+_PAGE_KEY = rf"{_PAGE}|p|pn|cur(?:rent)?_?page|page_?index|pagen_\d|(?:limit)?start"
+_IN_QUERY = re.compile(rf"(?:{_PAGE_KEY})=(?P<number>\d{{1,3}})", re.IGNORECASE)
 _IN_PATH = re.compile(rf"(?P<joint>[/_,.-](?:(?:{_PAGE}|p)[/_-]?)?)(?P<number>\d{{1,3}})", re.IGNORECASE)
 
 
@@ -63,14 +64,22 @@ def _following(urls: list[str], first_url: str, current_url: str) -> str | None:
 
 
 def _plainly_numbered(html: Html, first_url: str, number: int) -> str | None:
-    for link, url in _links_ending_in(number, html):
-        if _page_number(url, first_url, in_pager=line_of(link) == str(number)) == number:
+    """Addresses count from 0 or from 1, so a pager's label comes first."""
+    unlabelled = None
+    for link, url in _links_ending_near(number, html):
+        if (counted := _page_number(url, first_url)) is None:
+            continue
+        label = line_of(link)
+        if label == str(number) and counted in (number - 1, number):
             return url
-    return None
+        if label != str(number + 1) and _page_number(url, first_url, in_pager=False) == number:
+            unlabelled = unlabelled or url
+    return unlabelled
 
 
-def _links_ending_in(number: int, html: Html) -> Iterator[tuple[Element, str]]:
-    ends_so = re.compile(rf"{number}(?<!\d{number}){_ENDING}(?:[?&]|$|#(?!comment))").search
+def _links_ending_near(number: int, html: Html) -> Iterator[tuple[Element, str]]:
+    endings = "|".join(rf"{each}(?<![1-9]{each})" for each in (number - 1, number))
+    ends_so = re.compile(rf"(?:{endings}){_ENDING}(?:[?&]|$|#(?!comment))").search
     for link in html.root.iter("link", "a"):
         if ends_so(reference := link.get("href", "")) and (url := html.resolve(reference)):
             yield link, url

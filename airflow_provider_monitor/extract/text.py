@@ -21,7 +21,7 @@ _UNREAD_TAGS = frozenset(
 )
 # U+200C and U+200D stay: Persian and Indic spelling needs them.
 _INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
+    "[\x00-\x08\x0e-\x1b\x7f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
 _BREAK = "\x00"  # no parsed text holds it
 _DROP_CAPS = ".//*[self::div or self::p][string-length(normalize-space()) = 1][not(h2 | h3 | h4)]"
@@ -48,7 +48,7 @@ def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
         if event != "start":
             if node.tail and node is not element:
                 pieces.append(node.tail)
-        elif node in skip or (tag in _UNREAD_TAGS and node is not element):
+        elif node in skip or (tag in _UNREAD_TAGS and node is not element and not _is_shadow_root(node)):
             walk.skip_subtree()
         elif node.text:
             pieces.append(node.text)
@@ -60,6 +60,11 @@ def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
 def line_of(element: Element, skip: Container[Element] = ()) -> str:
     """The element's text as a single line."""
     return " ".join(lines_of(element, skip))
+
+
+def _is_shadow_root(element: Element) -> bool:
+    """Unlike other templates, it is shown: a web component as the server has rendered it."""
+    return element.tag == "template" and "shadowrootmode" in element.attrib
 
 
 def _with_drop_caps_joined(lines: list[str], element: Element) -> list[str]:

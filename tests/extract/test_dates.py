@@ -162,3 +162,22 @@ def test_a_url_may_spell_out_its_day(path):
 )
 def test_a_url_without_a_clear_day_gives_none(path):
     assert date_in_url(f"https://news.example.com{path}", "UTC") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "expected"),
+    [
+        ("30 ธันวาคม 2569", "th", "2026-12-30T00:00"),
+        ("29/02/2567 14:05", "th", "2024-02-29T14:05"),
+        ("2569-12-30T14:05:00.2569", "en", "2026-12-30T14:05"),
+        ("令和8年12月30日", "ja", "2026-12-30T00:00"),
+        ("令和元年5月1日", "ja", "2019-05-01T00:00"),
+        ("民國115年12月30日", "zh-TW", "2026-12-30T00:00"),
+        ("چهارشنبه ۹ دی ۱۴۰۵ - ۱۴:۰۵", "fa", "2026-12-30T14:05"),
+        ("1403/12/30", "fa-IR", "2025-03-20T00:00"),
+        ("1404/01/01", "fa-IR", "2025-03-21T00:00"),
+        ("2026-12-30T14:05", "fa", "2026-12-30T14:05"),
+    ],
+)
+def test_other_calendars_give_the_common_date(text, language, expected):
+    assert read(text, language, "UTC") == f"{expected}+00:00"

@@ -234,3 +234,8 @@ def test_a_lastmod_that_names_no_real_day_rules_no_sitemap_out(lastmod):
 def test_an_entry_leads_to_its_own_page_and_not_to_a_translation_or_a_file():
     links = '<link type="application/pdf" href="/a.pdf"/><link href="/a"/><link hreflang="es" href="/es/a"/>'
     assert paths(f'<feed xmlns="http://www.w3.org/2005/Atom"><entry>{links}</entry></feed>') == ["/a"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_text_sitemap_may_have_any_line_ends(line_end):
+    assert paths(f"{HOST}/a{line_end}{HOST}/b{line_end}") == ["/a", "/b"]

@@ -42,6 +42,9 @@ def test_a_listing_goes_on_by_its_locator_or_else_by_rel_next():
         ("/view?id=7&utm_source=feed", "/view?page=2&id=7"),
         ("/view?page=1&id=7", "/view?page=2&id=7"),
         ("/a/page/1", "/a/page/2"),
+        ("/a.htm", "/a_02.htm"),
+        ("/a", "/a?PAGEN_1=2"),
+        ("/a", "/a?currentPage=2"),
     ],
 )
 def test_the_same_address_with_a_page_number_is_the_next_page(first, second):
@@ -95,3 +98,16 @@ def test_each_gallery_filter_gives_its_next_slides():
     assert next_slide_pages(html("<a href=/a>1</a><a href=/s2>2</a><a href=/s2>On</a>"), config) == [
         f"{HOST}/s2"
     ]
+
+
+@pytest.mark.parametrize("key", ["page", "start"])
+def test_a_pager_that_counts_from_zero_loses_no_page(key):
+    pager = f"<a href=?{key}=2>Last</a>" + "".join(f"<a href=?{key}={n}>{n + 1}</a>" for n in range(3))
+    steps = [("/a", 2), (f"/a?{key}=1", 3), (f"/a?{key}=2", 4)]
+    assert [following(pager, "/a", *step) for step in steps] == [f"/a?{key}=1", f"/a?{key}=2", None]
+
+
+def test_a_query_is_sent_in_the_encoding_of_its_page():
+    body = "<meta charset=windows-1251><a rel=next href='/я?q=я&p=2'>".encode("cp1251")
+    listing = Html(Page(HOST, body, datetime(2027, 1, 2, tzinfo=UTC)))
+    assert next_listing_page(listing, None) == f"{HOST}/%D1%8F?q=%FF&p=2"
