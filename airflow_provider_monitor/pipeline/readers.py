@@ -23,6 +23,13 @@ _MOST_PROCESSES = 3  # about as many as one process can keep supplied
 _reader = threading.local()
 
 
+class _StrayError(Exception):
+    """Stands in for a library's exception, which would break the whole pool if it did not unpickle."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 class Readers:
     """Calls functions that take the section's config and do no I/O. A few pages get a thread."""
 
@@ -50,7 +57,10 @@ class Readers:
     async def call(
         self, work: _Work[_Arguments, _Result], *args: _Arguments.args, **kwargs: _Arguments.kwargs
     ) -> _Result:
-        return await asyncio.wrap_future(self.submit(work, *args, **kwargs))
+        reading = self.submit(work, *args, **kwargs)
+        # When a process is killed, Python 3.11's pool trips over a cancelled call and never ends the others.
+        reading.cancel = lambda: False  # type: ignore[method-assign]
+        return await asyncio.wrap_future(reading)
 
 
 def _thread(config: SectionConfig) -> futures.Executor:
@@ -84,4 +94,9 @@ def _adopt(config: SectionConfig) -> None:
 
 
 def _with_config(work: _Work[_Arguments, _Result], args: Any, kwargs: Any) -> _Result:
-    return work(_reader.config, *args, **kwargs)
+    try:
+        return work(_reader.config, *args, **kwargs)
+    except MonitorError:
+        raise
+    except Exception as error:
+        raise _StrayError(repr(error)) from error

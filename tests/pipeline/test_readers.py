@@ -1,8 +1,10 @@
 """Many articles are read in several processes, and give what one thread gives."""
 
+import asyncio
 import multiprocessing
 import os
 import signal
+import subprocess
 import time
 
 import psutil
@@ -12,7 +14,8 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.pipeline.articles import examination
 from airflow_provider_monitor.pipeline.readers import Readers
-from tests.small_paper import titles_of
+from tests.newsroom import MONITOR
+from tests.small_paper import article, title_of, titles_of
 
 CONFIG = SectionConfig.model_validate({"url": "https://paper.example/"})
 MANY = [f"/{number}" for number in range(60)]
@@ -32,8 +35,9 @@ def test_a_few_pages_start_no_process():
 
 def test_readers_start_in_a_daemon_and_end_when_it_is_killed():
     def work_like_celery(pipe):
-        pipe.send(Readers(CONFIG, pages=1000).submit(process_id).result())
-        time.sleep(60)
+        with Readers(CONFIG, pages=1000) as readers:
+            pipe.send(readers.submit(process_id).result())
+            time.sleep(60)
 
     ours, theirs = FORK.Pipe()
     task = FORK.Process(target=work_like_celery, args=(theirs,), daemon=True)
@@ -74,5 +78,57 @@ def test_a_killed_reader_fails_the_stage_and_costs_no_article(room, news, monkey
         short_of_memory.setattr(examination, "obstacle", lambda _: os.kill(os.getpid(), signal.SIGKILL))
         with pytest.raises(MonitorError, match="a process that reads pages was killed"):
             room.run(path)
+    room.run(path)
+    assert room.titles() == titles_of(*MANY)
+
+
+def die_slowly(_):
+    time.sleep(0.2)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_reader_killed_while_calls_are_cancelled_leaves_no_process():
+    async def give_up_on_the_last(readers):
+        calls = [asyncio.create_task(readers.call(die_slowly)) for _ in range(20)]
+        await asyncio.sleep(0.05)
+        calls[-1].cancel()
+        await asyncio.gather(*calls[:-1])
+
+    with pytest.raises(MonitorError, match="was killed"), Readers(CONFIG, pages=1000) as readers:
+        asyncio.run(give_up_on_the_last(readers))
+    assert multiprocessing.active_children() == []
+
+
+class FussyError(Exception):
+    def __init__(self, what, where):
+        super().__init__(f"{what} at {where}")
+
+
+def test_an_exception_that_does_not_unpickle_costs_only_its_own_article(room, news, monkeypatch):
+    def trip(html):
+        if html.url.endswith("/0"):
+            raise FussyError("a knot", "the top")
+
+    monkeypatch.setattr(examination, "obstacle", trip)
+    news.list(MANY)
+    room.run(news.section())
+    assert room.titles() == titles_of(*MANY[1:])
+    assert news.why("/0").reason == "reading the page failed with FussyError('a knot at the top')"
+
+
+@pytest.mark.parametrize(("send", "stop"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_a_stopped_command_leaves_no_reader_and_costs_no_article(room, news, send, stop):
+    news.list(MANY)
+    news.site.add(MANY[20], article(title_of(MANY[20])), delay=1)
+    path = news.section()
+    command = psutil.Popen(
+        [MONITOR, "run", path], env=room.environment, start_new_session=True, stderr=subprocess.PIPE
+    )
+    while MANY[20] not in news.site.paths() and command.poll() is None:
+        time.sleep(0.01)
+    assert command.children()
+    send(command.pid, stop)
+    assert b"Traceback" not in command.communicate(timeout=30)[1]  # it ends when no reader holds the pipe
     room.run(path)
     assert room.titles() == titles_of(*MANY)
