@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from isal import isal_zlib
 
-from airflow_provider_monitor.extract.compression import GZIP_MAGIC
-from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.extract.compression import GZIP_MAGIC, gunzipped
+from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page, Role
 
 _GZIP = 16 + zlib.MAX_WBITS
 _LANGUAGE = "Monitor-Content-Language"  # a `resource` record has no HTTP headers
@@ -42,9 +42,10 @@ def unpack(packed: bytes) -> Page:
     warc, http, payload = record.rec_headers, record.http_headers, record.raw_stream.read()
     headers = dict(http.headers) if http else _rendered_headers(record)
     headers.pop("content-length", None)
+    is_gzipped = headers.pop("content-encoding", None)
     return Page(
         url=warc["WARC-Target-URI"],
-        body=isal_zlib.decompress(payload, _GZIP) if headers.pop("content-encoding", None) else payload,
+        body=gunzipped(payload, MAX_LISTING_BYTES) if is_gzipped else payload,
         fetched_at=datetime.fromisoformat(warc["WARC-Date"]),
         requested_url=warc["Monitor-Requested-URI"],
         status=int(http.get_statuscode()) if http else 200,

@@ -32,3 +32,7 @@ def test_a_page_comes_back_whole_to_us_and_to_other_readers(page):
 
 def test_a_gzipped_body_is_stored_as_it_came():
     assert GZIPPED.sent in pack(GZIPPED).record
+
+
+def test_a_body_behind_an_empty_gzip_member_comes_back():
+    assert unpack(pack(replace(PLAIN, sent=gzip.compress(b"") + GZIPPED.sent)).record) == PLAIN
