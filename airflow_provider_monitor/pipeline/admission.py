@@ -30,6 +30,8 @@ class Admission:
     """Whether a live poll found the links in the config's own pool, and so wants them whatever their day."""
 
     counts: Counter[str] = field(default_factory=Counter)
+    refused: list[Link] = field(default_factory=list)
+    """The links among them that we were not allowed to request."""
     _new: list[Link] = field(default_factory=list)
     _reopened: list[Link] = field(default_factory=list)
     _placed: list[Link] = field(default_factory=list)
@@ -42,9 +44,8 @@ class Admission:
     def consider(self, headlines: Mapping[str, Headline], tables: Tables) -> "Admission":
         known = tables.links.by_key(self.section.id, headlines)
         for key, headline in headlines.items():
-            self.counts[
-                self._see_again(known[key], headline) if key in known else self._see(key, headline)
-            ] += 1
+            word = self._see_again(known[key], headline) if key in known else self._see(key, headline)
+            self.counts[word] += 1
         return self
 
     def save(self, run: Run, tables: Tables) -> None:
@@ -67,6 +68,8 @@ class Admission:
         return "new"
 
     def _see_again(self, link: Link, headline: Headline) -> str:
+        if link.hold == Hold.REFUSAL and not headline.excluded:
+            self.refused.append(link)
         seen = self._placement(link, headline)
         if reopened := self._reopening(link, seen):
             self._reopened.append(reopened)

@@ -73,11 +73,7 @@ def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
     wanted = [(where, h) for where, h in seen if not days or may_belong(h, None, days, section.timezone)]
     stories = {url_key(headline.url): (where, headline) for where, headline in reversed(wanted)}
     with store.read() as tables:
-        known = [
-            link
-            for link in tables.links.in_any_section(stories)
-            if link.section.startswith(f"{section.site}/")
-        ]
+        known = tables.links.in_site(section.site, stories)
     delivered = {link.key for link in known if link.state in (State.DELIVERED, State.DUPLICATE)}
     own = {link.key: link for link in known if link.section == section.id}
     misses = [_miss(*stories[key], own.get(key)) for key in reversed(stories) if key not in delivered]

@@ -145,7 +145,7 @@ class Run:
         # A backfill leaves live links to live runs, which get the host's turn before it does.
         backfill_only = stage == Stage.FETCH and self.order.backfill is not None
         with self.store.read() as tables:
-            return tables.links.due(self.section.id, self.now(), stage, backfill_only)
+            return tables.links.due(self.section.id, self.now(), stage, backfill_only=backfill_only)
 
     def memory(self, tables: Tables) -> Memory:
         standing = tables.sections.standing(self.section.id)

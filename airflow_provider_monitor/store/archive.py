@@ -3,6 +3,7 @@
 import re
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from isal import isal_zlib
@@ -45,6 +46,12 @@ class Archive:
             raise PageGoneError(f"{name} is missing from the page archive at {self._folder.url}") from None
         except OSError as error:
             raise StoreError(f"the page archive at {self._folder.url} cannot be read: {error}") from error
+
+    def find(self, place: str) -> Page | None:
+        """`read`, for a caller that can do without the page."""
+        with suppress(PageGoneError):
+            return self.read(place)
+        return None
 
     def files(self, site: str) -> list[str]:
         return [name for name in self._folder.names(site) if _FILE_NAME.fullmatch(name)]

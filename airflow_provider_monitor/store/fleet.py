@@ -30,12 +30,9 @@ def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
     ]
     columns = sections.c["id", "findings", "polled_at", "news_at", "interval_seconds"]
     statuses = []
-    for section, stored, polled_at, news_at, interval, waiting, quarantined in db.execute(
-        select(*columns, *counts)
-    ):
-        findings = [Finding.model_validate(finding) for finding in stored] + not_polled(
-            polled_at, interval, now
-        )
+    for row in db.execute(select(*columns, *counts)):
+        section, stored, polled_at, news_at, interval, waiting, quarantined = row
+        findings = [*map(Finding.model_validate, stored), *not_polled(polled_at, interval, now)]
         findings.sort(key=lambda finding: -finding.level)
         statuses.append(
             SectionStatus(section, level_of(findings), findings, polled_at, news_at, waiting, quarantined)
@@ -45,10 +42,9 @@ def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
 
 def not_polled(polled_at: datetime | None, interval_seconds: float | None, now: datetime) -> list[Finding]:
     """The one trouble that no run can report."""
-    if (
-        not (polled_at and interval_seconds)
-        or now < polled_at + timedelta(seconds=3 * interval_seconds) + _GRACE
-    ):
+    if not (polled_at and interval_seconds):
+        return []
+    if now < polled_at + timedelta(seconds=3 * interval_seconds) + _GRACE:
         return []
     message = (
         f"Not polled since {polled_at:%F %R} UTC. Check that its DAG is not paused and the scheduler runs."

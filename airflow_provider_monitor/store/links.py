@@ -44,8 +44,9 @@ class Links(Queries):
         found = {link.id: link for chunk in chunks(ids) for link in self._find(links.c.id.in_(chunk))}
         return [found[id_] for id_ in ids if id_ in found]
 
-    def in_any_section(self, keys: Iterable[str]) -> list[Link]:
-        return [link for chunk in chunks(keys) for link in self._find(links.c.key.in_(chunk))]
+    def in_site(self, site: str, keys: Iterable[str]) -> list[Link]:
+        found = (link for chunk in chunks(keys) for link in self._find(links.c.key.in_(chunk)))
+        return [link for link in found if link.section.startswith(f"{site}/")]
 
     def of_documents(self, ids: Iterable[str]) -> list[Link]:
         return [link for chunk in chunks(ids) for link in self._find(links.c.document_id.in_(chunk))]
@@ -78,28 +79,20 @@ class Links(Queries):
         ]
 
     def any_due(self, section: str, now: datetime, *, backfill_only: bool) -> bool:
-        query = select(links.c.id).where(links.c.section == section, links.c.due_at <= now)
-        return (
-            self.db.scalar((query.where(links.c.days.is_not(None)) if backfill_only else query).limit(1))
-            is not None
-        )
+        query = select(links.c.id).where(*_due(section, now, backfill_only))
+        return self.db.scalar(query.limit(1)) is not None
 
-    def due(self, section: str, now: datetime, stage: Stage | None, backfill_only: bool = False) -> list[int]:
+    def due(self, section: str, now: datetime, stage: Stage, *, backfill_only: bool) -> list[int]:
         """Live links before a backfill's, and the newest first."""
-        query = select(links.c.id).where(links.c.section == section, links.c.due_at <= now)
-        if stage:
-            query = query.where(links.c.stage == stage)
-        if backfill_only:
-            query = query.where(links.c.days.is_not(None))
+        query = select(links.c.id).where(*_due(section, now, backfill_only), links.c.stage == stage)
         order = (links.c.days.is_not(None), links.c.first_seen.desc(), links.c.id)
         return list(self.db.scalars(query.order_by(*order)))
 
     def due_keys(self, section: str, now: datetime, stage: Stage) -> set[str]:
-        due = (links.c.section == section, links.c.due_at <= now, links.c.stage == stage)
-        return set(self.db.scalars(select(links.c.key).where(*due)))
+        return set(self.db.scalars(select(links.c.key).where(*_due(section, now), links.c.stage == stage)))
 
     def overdue(self, section: str, before: datetime) -> int:
-        late = (links.c.section == section, links.c.due_at <= before, links.c.state == State.WAITING)
+        late = (*_due(section, before), links.c.state == State.WAITING)
         return self.db.scalar(select(func.count()).where(*late, links.c.failures == 0)) or 0
 
     def states_after(self, run: int) -> Counter[str]:
@@ -178,6 +171,11 @@ class Links(Queries):
         ]
         if rows:
             self.db.execute(events.insert(), rows)
+
+
+def _due(section: str, now: datetime, backfill_only: bool = False) -> list[ColumnElement[bool]]:
+    due = [links.c.section == section, links.c.due_at <= now]
+    return [*due, links.c.days.is_not(None)] if backfill_only else due
 
 
 @cache

@@ -24,11 +24,8 @@ from airflow_provider_monitor.store.table import chunks
 
 
 def prune(settings: Settings, page_days: int, document_days: int | None = None) -> Counter[str]:
-    store, archive, now = (
-        Store.open(settings.store, create=False),
-        Archive(settings.archive),
-        datetime.now(UTC),
-    )
+    store, archive = Store.open(settings.store, create=False), Archive(settings.archive)
+    now = datetime.now(UTC)
     pages_before = now - timedelta(days=page_days)
     texts_before = None if document_days is None else now - timedelta(days=document_days)
     with store.reading() as db:

@@ -43,6 +43,7 @@ class Sections(Queries):
         return Standing(**(row._asdict() | parsed))
 
     def register(self, section: Section, config: str, memory: Memory) -> None:
+        schedule = section.schedule
         values = {
             "site": section.site,
             "name": section.name,
@@ -50,9 +51,7 @@ class Sections(Queries):
             "source": section.source,
             "site_source": section.site_source,
             "config": config,
-            "interval_seconds": section.schedule.total_seconds()
-            if isinstance(section.schedule, timedelta)
-            else None,
+            "interval_seconds": schedule.total_seconds() if isinstance(schedule, timedelta) else None,
             "memory": memory.model_dump_json(),
         }
         insert = self._insert(sections).values(id=section.id, level=0, findings=[], headlines=[], **values)

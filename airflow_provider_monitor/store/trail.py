@@ -48,10 +48,8 @@ def latest_runs(db: Connection, section: str, limit: int) -> list[RunRecord]:
 
 def endings(db: Connection, run: int, section: str, limit: int) -> dict[str, list[Ending]]:
     """By stage, at most `limit` for each. A run may also wake links of other sections: those are left out."""
-    telling = (
-        events.c.run == run,
-        events.c.stage != Stage.GROUPS,
-    )  # a link's group is no reason for its fate
+    # A link's group is no reason for its fate.
+    telling = (events.c.run == run, events.c.stage != Stage.GROUPS)
     last = select(func.max(events.c.id)).where(*telling).group_by(events.c.link)
     place = func.row_number().over(partition_by=events.c.stage, order_by=events.c.id).label("place")
     among = func.count().over(partition_by=events.c.stage).label("among")

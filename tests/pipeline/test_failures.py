@@ -241,3 +241,22 @@ def test_a_runaway_exclude_is_named_and_turns_no_story_down(room, news, monkeypa
 
     assert [document["url"] for document in room.documents()] == [f"{news.base}/a", f"{news.base}/b"]
     assert ["^(a|aa)+$" in finding.message for finding in result.broken] == [True]
+
+
+def test_a_listed_link_is_fetched_once_robots_txt_allows_it(room, news, site):
+    site.add("/robots.txt", "User-agent: *\nDisallow: /a\nDisallow: /members")
+    site.add("/b", status=302, headers={"Location": "/members/b"})
+    news.list(["/a", "/b"], headers={"ETag": '"1"'})
+    section = news.section()
+    room.run(section)
+    news.requests()
+    assert room.run(section).is_quiet
+    assert (news.why("/a").state, news.requests()) == ("excluded", ["/"])
+
+    site.add("/robots.txt", "User-agent: *\nDisallow: /members")
+    with room.store.write(news.base) as tables:  # our copy has grown old
+        tables.hosts.keep_robots(news.base, "User-agent: *\nDisallow: /", datetime(2020, 1, 1, tzinfo=UTC))
+    room.run(section)
+
+    assert (room.titles(), news.requests()) == (titles_of("/a"), ["/", "/a"])
+    assert news.why("/b").reason == "robots.txt does not allow the address that it redirects to"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from airflow_provider_monitor.model.days import day_of
 from airflow_provider_monitor.model.document import Document
@@ -48,9 +48,8 @@ class Judge:
         story, before, reading = link.story, link.reading, self._readings[link.id]
         self.aliases += [(key, link.id) for key in _addresses(link, story)[1:]]
         if story.uncaptured:
-            link = link.noting(
-                "no filter took: " + "; ".join(f"“{text[:80]}”" for text in story.uncaptured[:5])
-            )
+            samples = "; ".join(f"“{text[:80]}”" for text in story.uncaptured[:5])
+            link = link.noting(f"no filter took: {samples}")
         read = link.but(reading=reading, story=None, stage=Stage.EMIT)
         if obstacle := self._reason_to_hold(link, story):
             return held(link if link.document_id else read, *obstacle, self._run)
@@ -63,23 +62,15 @@ class Judge:
         return self._deliver(read, story, own_id, _change(before, reading, own))
 
     def _reason_to_hold(self, link: Link, story: Story) -> tuple[Hold, str] | None:
-        if (
-            link.days
-            and story.published
-            and not link.wanted_on(day := day_of(story.published, self._section.timezone))
-        ):
-            return (
-                Hold.OTHER_DAY,
-                f"published on {day}, outside the backfill; a run that covers that day takes it",
-            )
+        day = day_of(story.published, self._section.timezone) if link.days and story.published else None
+        if day and not link.wanted_on(day):
+            reason = f"published on {day}, outside the backfill; a run that covers that day takes it"
+            return Hold.OTHER_DAY, reason
         if story.missing:
             return Hold.PAGE, "lacks the required field " + ", ".join(f"`{name}`" for name in story.missing)
         if not self._routes(link):
             groups = ", ".join(f"`{pocket.key}`" for pocket in link.headline.pockets)
-            return (
-                Hold.GROUP,
-                f"no sink takes its group {groups}" if groups else "no sink takes stories in no group",
-            )
+            return Hold.GROUP, "no sink takes " + (f"its group {groups}" if groups else "stories in no group")
         return None
 
     def _has_had(self, id_: str, reading: Reading) -> bool:
@@ -92,10 +83,7 @@ class Judge:
         if story.title_is_borrowed:  # untitled pages may share a notice, so their headlines must agree too
             content = content_of(documents_of(story, link.headline, own_id, link.section)[0], self._section)
         for other in reversed(self._alike[link.reading.identity]):
-            apart = (
-                abs(other.published - story.published) if other.published and story.published else timedelta()
-            )
-            is_alike = apart <= SAME_STORY_WITHIN and content in (None, other.content)
+            is_alike = _are_close(other.published, story.published) and content in (None, other.content)
             if other.article_id != own_id and (is_alike or addresses & set(other.addresses)):
                 return other
         return None
@@ -104,9 +92,8 @@ class Judge:
         """Its own sinks still get the story, if they have not had it."""
         for document in documents_of(story, link.headline, twin.article_id, link.section):
             if latest := self._latest.get(document.id):
-                self._queue(
-                    link, document.but(revision=(twin if twin.id == document.id else latest).revision)
-                )
+                stored = twin if twin.id == document.id else latest
+                self._queue(link, document.but(revision=stored.revision))
         reason = f"the same story as {twin.addresses[0]}"
         if is_delivered:
             return "unchanged", link.noting(f"is now {reason}")
@@ -165,12 +152,9 @@ class Judge:
 
     def _routes(self, link: Link) -> dict[str, Pocket | None]:
         """The sinks that take the link, each with the group that it takes it for."""
-        routes: dict[str, Pocket | None] = {}
+        headline, routes = link.headline, dict[str, Pocket | None]()
         for destination, sink in self._run.routes:
-            chosen = (
-                destination.chosen(link.headline.pockets) if destination.groups else [link.headline.pocket]
-            )
-            if chosen:
+            if chosen := destination.chosen(headline.pockets) if destination.groups else [headline.pocket]:
                 routes.setdefault(sink.id, chosen[0])
         return routes
 
@@ -188,6 +172,10 @@ def _change(before: Reading | None, now: Reading, stored: Revision | None) -> st
         return "reworded"
     # On the very same page, only our filters can have changed the details.
     return "corrected" if now.fetched_at == before.fetched_at and now.details != before.details else None
+
+
+def _are_close(one: datetime | None, other: datetime | None) -> bool:
+    return one is None or other is None or abs(one - other) <= SAME_STORY_WITHIN
 
 
 def _addresses(link: Link, story: Story) -> list[str]:

@@ -16,6 +16,7 @@ from airflow_provider_monitor.pipeline.listings.plan import Plan
 from airflow_provider_monitor.pipeline.listings.visit import Visit
 from airflow_provider_monitor.pipeline.listings.walk import Walk, walk_listings
 from airflow_provider_monitor.pipeline.listings.watch import review
+from airflow_provider_monitor.pipeline.refusals import free_allowed
 from airflow_provider_monitor.pipeline.run import Report, Run
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.warc import pack
@@ -30,11 +31,12 @@ def collect_news(run: Run, more_urls: Sequence[str]) -> Report:
     report = report_of(run, walk, headlines)
     report.findings += findings
     with run.store.read() as tables:
-        has_news = Admission(section, run.now()).consider(headlines, tables).has_news
-    if has_news or report.is_broken or run.config_changed:
+        admission = Admission(section, run.now()).consider(headlines, tables)
+    free_allowed(admission.refused, run)
+    if admission.has_news or report.is_broken or run.config_changed:
         store_poll(run, walk.visits, days=None)
     with run.write() as tables:
-        if not has_news:
+        if not admission.has_news:
             _refresh_validators(run, tables, walk.visits)
         admit_pooled(run, tables, walk, headlines, days=None)
         memory = run.memory(tables)

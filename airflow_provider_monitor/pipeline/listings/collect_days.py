@@ -79,9 +79,9 @@ async def _published(run: Run, fetcher: Fetcher, url: str) -> datetime | None:
     section, key = run.section, url_key(url)
     with run.store.read() as tables:
         entry = tables.pages.newest_articles(section.site, [key]).get(key)
-    copy = entry and StoredPast(run).page_at(entry.place)
+    copy = run.archive.find(entry.place) if entry else None
     try:
-        page = copy.page if copy else await fetcher.get(url, Role.ARTICLE)
+        page = copy or await fetcher.get(url, Role.ARTICLE)
         published = read_story([Html(page, section.encoding)], section).published
     except (FetchError, ExtractionError):
         return None

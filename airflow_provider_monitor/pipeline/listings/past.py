@@ -1,14 +1,12 @@
 """What a walk over the listings may ask about earlier runs."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import ListingPage, Memory, SourceMemory
 from airflow_provider_monitor.pipeline.run import Run
-from airflow_provider_monitor.store.archive import PageGoneError
 
 
 class Copy(NamedTuple):
@@ -58,9 +56,8 @@ class StoredPast(Past):
             return tables.sections.listing(self._run.section.id, url)
 
     def page_at(self, place: str) -> Copy | None:
-        with suppress(PageGoneError):
-            return Copy(place, self._run.archive.read(place))
-        return None
+        page = self._run.archive.find(place)
+        return Copy(place, page) if page else None
 
     def copy_since(self, url: str, since: datetime) -> Copy | None:
         with self._run.store.read() as tables:

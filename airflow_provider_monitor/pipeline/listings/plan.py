@@ -50,10 +50,9 @@ class Plan:
     def sitemaps(self, listed: Sequence[tuple[str, datetime | None]]) -> list[str]:
         """An index may go back for years. A poll reads its newest files, and any that may have changed."""
         dates = sorted((modified for _, modified in listed if modified), reverse=True)[:_NEWEST_SITEMAPS]
-        since = min(
-            [*dates, *([self._past.polled_at - timedelta(days=1)] if self._past.polled_at else [])],
-            default=None,
-        )
+        if self._past.polled_at:
+            dates.append(self._past.polled_at - timedelta(days=1))
+        since = min(dates, default=None)
         return [url for url, modified in listed if not (modified and since) or modified >= since]
 
     async def reason_to_stop(

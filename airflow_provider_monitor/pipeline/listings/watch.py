@@ -12,6 +12,7 @@ from airflow_provider_monitor.model.poll import SourceMemory
 from airflow_provider_monitor.pipeline.listings.visit import Visit
 
 _YIELDS_KEPT = 20
+_ERRORS_SHOWN = 3
 _FEWEST_TO_COMPARE = 8
 _MEND = "Headlines are found automatically until it is mended; `monitor repair` proposes filters."
 
@@ -38,9 +39,8 @@ def review(
     for visit in visits:
         if visit.start.source and visit.depth == 0:
             by_source[visit.start.source].append(visit)
-    findings = [broken(Trouble.NO_MATCH, f"On {v.url}, {error}.") for v in visits for error in v.errors[:1]][
-        :3
-    ]
+    errors = [f"On {visit.url}, {visit.errors[0]}." for visit in visits if visit.errors]
+    findings = [broken(Trouble.NO_MATCH, error) for error in errors[:_ERRORS_SHOWN]]
     memories = {}
     for source, firsts in by_source.items():
         memory = past.get(source) or SourceMemory()

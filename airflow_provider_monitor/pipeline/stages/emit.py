@@ -59,15 +59,8 @@ def _settle(run: Run, findings: list[Finding]) -> LinkPool:
             pending = tables.outbox.pending_articles(run.section.site, list(run.sinks), articles)
             done = [link for link in links if link.document_id not in pending]
             settled = [_finished(link, run) for link in done]
-            cause = findings[0].message if findings else None
-            stalled = [
-                link.becomes(State.WAITING, cause)
-                for link in links
-                if cause
-                and link.document_id in pending
-                and link.state == State.WAITING
-                and link.reason != cause
-            ]
+            owed = [link for link in links if link.document_id in pending]
+            stalled = _stalled(owed, findings[0].message) if findings else []
             tables.links.save([*settled, *stalled], run.stamp())
         delivered.extend(link.url for link in done if link.state == State.WAITING)
         for link in (*settled, *stalled):
@@ -79,6 +72,12 @@ def _finished(link: Link, run: Run) -> Link:
     if link.state == State.WAITING:
         link = link.becomes(State.DELIVERED, f"delivered as document {link.document_id}")
     return link.finished(run.section.revisit, run.now())
+
+
+def _stalled(owed: list[Link], cause: str) -> list[Link]:
+    """Only those whose reason changes, so that a long outage is one line of their history."""
+    waiting = (link for link in owed if link.state == State.WAITING)
+    return [link.becomes(State.WAITING, cause) for link in waiting if link.reason != cause]
 
 
 def _word(item: Item) -> str:

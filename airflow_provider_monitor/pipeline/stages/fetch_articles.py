@@ -3,44 +3,23 @@
 import asyncio
 import time
 from collections import deque
-from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from concurrent.futures import Executor, ThreadPoolExecutor
 from datetime import timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch.fetcher import Fetcher
-from airflow_provider_monitor.model.errors import (
-    FetchError,
-    HostPausedError,
-    RefusedError,
-    StoreError,
-    UsageError,
-)
-from airflow_provider_monitor.model.link import Hold, Link
-from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
+from airflow_provider_monitor.pipeline.articles.errands import Errand, Result, attempt, errands_for
+from airflow_provider_monitor.pipeline.articles.reader import ArticleReader
 from airflow_provider_monitor.pipeline.by_hand import admit_pool
-from airflow_provider_monitor.pipeline.claims import Claims, Outcome, held, unreadable
+from airflow_provider_monitor.pipeline.claims import Claims
 from airflow_provider_monitor.pipeline.readers import Readers
 from airflow_provider_monitor.pipeline.run import Report, Run
-from airflow_provider_monitor.store.archive import PageGoneError
-from airflow_provider_monitor.store.pages import Entry
-from airflow_provider_monitor.store.warc import Packed, pack
 
 _SAVE_EVERY_LINKS = 100
 _SAVE_EVERY_SECONDS = 5
 _DELAY_THAT_IDLES_A_CORE = 0.05  # seconds
-_FRESH_ENOUGH = timedelta(minutes=1)
 _RENDER_ARTICLES_FOR = timedelta(days=1)
-
-
-@dataclass
-class _Result:
-    word: str
-    link: Link
-    new_pages: list[Packed] = field(default_factory=list)
 
 
 def fetch_articles(run: Run, pool: LinkPool) -> Report:
@@ -82,8 +61,8 @@ class _Crew:
         self._clerk = clerk
         self._claims = claims
         self._deadline = run.budget and run.now() + run.budget
-        self._queue: deque[tuple[Link, Entry | None]] = deque()
-        self._results: list[_Result] = []
+        self._queue = deque[Errand]()
+        self._results: list[Result] = []
         self._save_by = time.monotonic() + _SAVE_EVERY_SECONDS
         self._refilling = asyncio.Lock()
 
@@ -107,8 +86,8 @@ class _Crew:
 
     async def _worker(self, reader: ArticleReader) -> None:
         while errand := await self._next():
-            result = await self._fetch(reader, *errand)
-            self._results.append(result)
+            result = await attempt(errand, reader, self._run)
+            self._results.append(result)  # not in one step: a flush meanwhile replaces the list
             if len(self._results) >= _SAVE_EVERY_LINKS or time.monotonic() > self._save_by:
                 await self._flush()
 
@@ -117,7 +96,7 @@ class _Crew:
         self._save_by = time.monotonic() + _SAVE_EVERY_SECONDS
         await asyncio.wrap_future(self._clerk.submit(self._save, results))
 
-    async def _next(self) -> tuple[Link, Entry | None] | None:
+    async def _next(self) -> Errand | None:
         if self._deadline and self._run.now() > self._deadline:
             return None
         async with self._refilling:
@@ -125,86 +104,16 @@ class _Crew:
                 self._queue += await asyncio.wrap_future(self._clerk.submit(self._claim))
             return self._queue.popleft() if self._queue else None
 
-    def _claim(self) -> list[tuple[Link, Entry | None]]:
-        links = self._claims.take()
-        with self._run.store.read() as tables:
-            copies = tables.pages.newest_articles(self._run.section.site, [link.key for link in links])
-        return [
-            (link, copy if (copy := copies.get(link.key)) and _serves(copy, link) else None) for link in links
-        ]
+    def _claim(self) -> list[Errand]:
+        return errands_for(self._claims.take(), self._run)
 
-    async def _fetch(self, reader: ArticleReader, link: Link, entry: Entry | None) -> _Result:
-        run = self._run
-        copy = await asyncio.to_thread(self._stored, entry) if entry else None
-        try:
-            article = await reader.read(link.url, copy, link.headline)
-        except (FetchError, UsageError) as error:
-            return _Result(*_failure(link, error, run))
-        except (StoreError, BrokenExecutor):
-            raise
-        except Exception as error:
-            return _Result(*unreadable(link, error, run))
-        if article.shortfall and link.document_id and link.shortfall in (None, article.shortfall):
-            return _Result("failed", link.failed(article.shortfall, run.now()))
-        kept = (entry.place,) if entry and article.pages[0].page is copy else ()
-        packed = [pack(html.page) for html in article.pages[len(kept) :]]
-        return _Result("shared" if kept else "fetched", _fetched(link, article, kept, run), packed)
-
-    def _stored(self, entry: Entry) -> Page | None:
-        try:
-            return self._run.archive.read(entry.place)
-        except PageGoneError:
-            return None
-
-    def _save(self, results: list[_Result]) -> None:
+    def _save(self, results: list[Result]) -> None:
         """Pages first: the ledger never points at a page that is not there."""
         run = self._run
-        archived = run.archive.write(
-            run.section.id, [page for result in results for page in result.new_pages]
-        )
+        pages = [page for result in results for page in result.new_pages]
+        archived = run.archive.write(run.section.id, pages)
         places = iter(archived)
-        outcomes = [
-            (
-                result.word,
-                result.link.but(pages=(*result.link.pages, *(next(places) for _ in result.new_pages))),
-            )
-            for result in results
-        ]
+        outcomes = [result.stored_at(places) for result in results]
         with run.write() as tables:
             tables.pages.add(run.section.id, archived, live=run.order.backfill is None)
             self._claims.hand_back(outcomes, tables)
-
-
-def _serves(copy: Entry, link: Link) -> bool:
-    """A first reading takes any copy. A later one takes only a copy made about when it fell due."""
-    if link.fetched_at is None or link.due_at is None:
-        return True
-    return copy.fetched_at > max(link.fetched_at, link.due_at - _FRESH_ENOUGH)
-
-
-def _fetched(link: Link, article: Article, kept: tuple[str, ...], run: Run) -> Link:
-    first, now = article.pages[0].page, run.now()
-    event = "took a copy that was already stored" if kept else "rendered" if first.rendered else "fetched"
-    if len(article.pages) > 1:
-        event += f", with {len(article.pages) - 1} more pages"
-    if first.url != link.url:
-        event += f", redirected to {first.url}"
-    if article.shortfall:
-        link, event = link.failing(now).but(shortfall=article.shortfall), f"{event}, but {article.shortfall}"
-    else:
-        link = link.but(failures=0, failing_since=None, shortfall=None)
-    reason = event if link.state == State.WAITING else link.reason
-    link = link.but(pages=kept, fetched_at=first.fetched_at, story=article.story)
-    return link.noting(event, reason=reason, stage=Stage.CONTENT, due_at=now)
-
-
-def _failure(link: Link, error: FetchError | UsageError, run: Run) -> Outcome:
-    if isinstance(error, RefusedError):
-        return held(link, Hold.REFUSAL, str(error), run)
-    if isinstance(error, HostPausedError):  # it was not tried, so it has not failed
-        reason = str(error) if link.state == State.WAITING else link.reason
-        return "postponed", link.noting(str(error), reason=reason, due_at=error.retry_at)
-    if isinstance(error, FetchError) and link.document_id and error.status in (404, 410):
-        return held(link, Hold.FAILURE, str(error), run)
-    link = link.failed(str(error), run.now(), error.retry_at if isinstance(error, FetchError) else None)
-    return "quarantined" if link.hold else "failed", link
