@@ -1,13 +1,16 @@
 """Commands that look at the store, or tidy it. None of them creates one."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from airflow_provider_monitor.cli.arguments import AsJson
 from airflow_provider_monitor.cli.output import BROKEN, moment, printable, say, show, show_json, show_table
 from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS, Settings
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.store.fleet import SectionStatus
 
 app = typer.Typer()
 
@@ -47,30 +50,10 @@ def status(as_json: AsJson = False) -> None:
     say(f"{len(fleet)} sections in {database}")
     if as_json:
         for each in fleet:
-            findings = [
-                {"trouble": f.trouble, "level": f.level.name.lower(), "message": f.message}
-                for f in each.findings
-            ]
+            findings = [vars(finding) | {"level": finding.level.name.lower()} for finding in each.findings]
             show_json(vars(each) | {"level": each.level.name.lower(), "findings": findings})
     else:
-        rows = [
-            (
-                s.section,
-                s.level.name.lower(),
-                moment(s.polled_at),
-                moment(s.news_at),
-                s.waiting,
-                s.quarantined,
-            )
-            for s in fleet
-        ]
-        show_table(("Section", "Health", "Last poll", "Last new story", "Waiting", "Quarantined"), rows)
-        for each in (each for each in fleet if each.findings):
-            show(
-                printable(
-                    "\n  ".join([f"\n{each.section}", *(f"{f.trouble}: {f.message}" for f in each.findings)])
-                )
-            )
+        _show_fleet(fleet)
     raise typer.Exit(BROKEN if fleet and fleet[0].level == Level.BROKEN else 0)
 
 
@@ -92,3 +75,16 @@ def prune(
         show_json(removed)
     else:
         show("Removed " + ", ".join(f"{count} {what}" for what, count in removed.items()))
+
+
+def _show_fleet(fleet: "list[SectionStatus]") -> None:
+    rows = (
+        (s.section, s.level.name.lower(), moment(s.polled_at), moment(s.news_at), s.waiting, s.quarantined)
+        for s in fleet
+    )
+    show_table(("Section", "Health", "Last poll", "Last new story", "Waiting", "Quarantined"), rows)
+    for each in fleet:
+        if each.findings:
+            show(f"\n{each.section}")
+        for finding in each.findings:
+            show(printable(f"  {finding.trouble}: {finding.message}"))

@@ -37,6 +37,10 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Nothing is wrapped or cut, so URLs can be copied and lines can be searched."""
     from rich.cells import cell_len
 
+    def padded(cell: str, width: int, is_numeric: bool) -> str:
+        pad = " " * (width - cell_len(cell))
+        return pad + cell if is_numeric else cell + pad
+
     values = [list(row) for row in rows]
     cells = [
         list(header),
@@ -45,12 +49,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     numeric = [any(isinstance(row[column], int) for row in values) for column in range(len(header))]
     for row in cells:
-        pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        show(
-            "  ".join(
-                p + c if right else c + p for c, p, right in zip(row, pads, numeric, strict=True)
-            ).rstrip()
-        )
+        show("  ".join(map(padded, row, widths, numeric)).rstrip())
 
 
 def say_findings(findings: Iterable["Finding"], section: str | None = None) -> None:
@@ -70,8 +69,6 @@ def moment(at: datetime | None) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
-    return (
-        asdict(value)
-        if is_dataclass(value) and not isinstance(value, type)
-        else value.model_dump(mode="json")
-    )
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    return value.model_dump(mode="json")

@@ -28,7 +28,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run sections once. With --since, backfill those days."""
-    from airflow_provider_monitor.cli.runs import run_all, show_differences
+    from airflow_provider_monitor.cli.runs import run_all
     from airflow_provider_monitor.config.loader import load_fleet
     from airflow_provider_monitor.config.section import Section
     from airflow_provider_monitor.pipeline.run import Order
@@ -44,6 +44,8 @@ def run(
         say(str(mistake))
     require_sections(fleet, paths)
     if fleet.sections and dry_run:
+        from airflow_provider_monitor.cli.dry_run import show_differences
+
         show_differences(fleet.sections, order, as_json=as_json)
     elif fleet.sections:
         status = run_all(fleet.sections, order, as_json=as_json, verbose=verbose)

@@ -140,3 +140,13 @@ def test_starting_the_command_imports_nothing_heavy():
     ).stdout.split()
 
     assert not {"airflow", "aiohttp", "lxml", "playwright", "pydantic", "sqlalchemy"} & set(loaded)
+
+
+def test_a_replay_that_changes_nothing_counts_no_delivery(room, news):
+    news.list(["/a", "/b"])
+    room.run(news.section())
+
+    ran = room.command("run", news.section(), "--replay")
+
+    assert ran.stdout.splitlines()[1].split() == ["paper/news", "healthy", *"00000000"]
+    assert "2 articles read again, 2 unchanged" in ran.stderr
