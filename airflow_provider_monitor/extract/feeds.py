@@ -116,7 +116,7 @@ def _read_syndication(markup: FeedMarkup, base: str, date: _DateReader) -> Feed:
     following = (link.get("href") for link in parsed.feed.get("links", ()) if link.get("rel") == "next")
     feed = Feed(next=_address(next(following, None), base))
     for entry in parsed.entries:
-        if (url := _link(entry, base)) is None:
+        if (url := _link(entry, base, parsed.feed.get("link"))) is None:
             continue
         # feedparser files RSS's `dc:date` under `updated`. Only in Atom does that mean a change.
         published, updated = date(entry.get("published")), date(dict.get(entry, "updated"))
@@ -147,13 +147,21 @@ def _parse_syndication(markup: FeedMarkup) -> Any:
     return parsed
 
 
-def _link(entry: Any, base: str) -> str | None:
+def _link(entry: Any, base: str, home: str | None) -> str | None:
     """A guid never identifies a story, since sites reuse them, but it may be the only address given."""
-    alternates = [link for link in entry.get("links", ()) if link.rel == "alternate" and link.get("href")]
+    links = [link for link in entry.get("links", ()) if link.get("href")]
+    alternates = [link for link in links if link.rel == "alternate"]
     # feedparser's own choice is the last one, which may be a translation.
     best: Any = min(alternates, key=lambda link: ("html" not in link.type, "hreflang" in link), default={})
     link = entry.get("feedburner_origlink") or best.get("href")
-    return _address(link, base) or resolve(entry.get("id", ""))
+    guid = entry.get("id", "")
+    permalink = resolve(guid, base if guid.startswith("/") else None)
+    if link == home and permalink:  # a template's default, which would make one story of them all
+        return permalink
+    pages = (
+        link.href for link in links if link.rel in ("self", "enclosure") and "html" in link.get("type", "")
+    )
+    return _address(link, base) or permalink or _address(next(pages, None), base)
 
 
 def _text(detail: Any) -> str | None:

@@ -24,8 +24,8 @@ __all__ = ["Element", "Html", "parse_markup", "remembered"]
 
 _Answer = TypeVar("_Answer")
 
-# Browsers read on after these tags; lxml throws the rest of the page away.
-_END_OF_PAGE = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
+# lxml throws away what follows `</html>`, and glues the words around `</br>`. Browsers do neither.
+_MISREAD_TAG = re.compile(rb"</(?:html|body|(br))\s*/?>", re.IGNORECASE)
 # lxml.html would call Python for each element that is touched, only to give forms a class of their own.
 _CLASSES = etree.ElementDefaultClassLookup(element=Element, comment=HtmlComment)
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
@@ -38,7 +38,8 @@ def parse_markup(markup: str) -> Element:
     # Not through parsel's Selector, whose parser also builds a table of ids that nothing here reads.
     parser: Any = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     parser.set_element_class_lookup(_CLASSES)
-    source = _END_OF_PAGE.sub(b"", markup.encode(errors="replace")).replace(b"\0", b"")
+    source = _MISREAD_TAG.sub(lambda tag: b"<br>" if tag[1] else b"", markup.encode(errors="replace"))
+    source = source.replace(b"\0", b"")
     root: Element | None = etree.fromstring(source, parser) if source and not source.isspace() else None
     if root is None:
         return parse_markup("<html>")

@@ -14,6 +14,7 @@ from parsel import css2xpath
 from propcache.api import cached_property
 
 from airflow_provider_monitor.config.filters import Locator
+from airflow_provider_monitor.extract.destination import destination_of
 from airflow_provider_monitor.extract.embedded_json import json_in_text
 from airflow_provider_monitor.extract.html import Element, Html, parse_markup
 from airflow_provider_monitor.extract.text import clean, lines_of
@@ -79,7 +80,7 @@ class Match:
         """The URL that the match spells out, or that its link leads to. It may be relative."""
         if self.has_markup:
             links = self.tree.xpath("descendant-or-self::*[@href] | ancestor::a[@href]")
-            return str(links[0].get("href")) if links else None
+            return destination_of(links[0] if links else self.tree)
         return self.text or _ENTITY.sub(lambda entity: unescape(entity[0]), self.source or "") or None
 
 

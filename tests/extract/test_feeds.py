@@ -239,3 +239,16 @@ def test_an_entry_leads_to_its_own_page_and_not_to_a_translation_or_a_file():
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_text_sitemap_may_have_any_line_ends(line_end):
     assert paths(f"{HOST}/a{line_end}{HOST}/b{line_end}") == ["/a", "/b"]
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        f"<link>{HOST}/</link><guid>{HOST}/b</guid>",
+        "<guid>/b</guid>",
+        f"<enclosure type='text/html' url='{HOST}/b'/>",
+    ],
+)
+def test_an_entry_without_a_link_of_its_own_is_found_by_its_other_address(item):
+    feed = rss(f"<link>{HOST}/a</link>", item).replace("<channel>", f"<channel><link>{HOST}/</link>")
+    assert paths(feed) == ["/a", "/b"]

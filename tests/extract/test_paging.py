@@ -111,3 +111,16 @@ def test_a_query_is_sent_in_the_encoding_of_its_page():
     body = "<meta charset=windows-1251><a rel=next href='/я?q=я&p=2'>".encode("cp1251")
     listing = Html(Page(HOST, body, datetime(2027, 1, 2, tzinfo=UTC)))
     assert next_listing_page(listing, None) == f"{HOST}/%D1%8F?q=%FF&p=2"
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        "<a class=on href=# data-href=/old>",
+        "<button class=on data-url=/old>",
+        """<div class=on onclick="location.href='/old'">""",
+        "<a class=on href=/old data-url=/x>",
+    ],
+)
+def test_a_next_button_may_keep_its_address_for_a_script(control):
+    assert next_listing_page(html(control), Pagination(next=".on")) == f"{HOST}/old"

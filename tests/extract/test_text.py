@@ -17,6 +17,7 @@ from airflow_provider_monitor.extract.text import lines_of
         ("<p>می\u200cخواهم</p>", ["می\u200cخواهم"]),
         ("<p>Glo&#x2063;bex and Hoo&#x61c;li</p>", ["Globex and Hooli"]),
         ("<p><x-a><template shadowrootmode=open>Acme</template></x-a><template>{x}</template>", ["Acme"]),
+        ("<p>Acme</br>Globex</BR >Hooli</p>", ["Acme", "Globex", "Hooli"]),
         ("<p>Cafe\u0301<br>open</p>", ["Café", "open"]),
         ("<table><tr><td>Tide<td>High<tr><td>Wind<td>West</table>", ["Tide High", "Wind West"]),
         ("<p>Be<!-- cut -->fore<script>hidden()</script> and after</p>", ["Before and after"]),

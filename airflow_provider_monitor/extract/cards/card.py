@@ -11,6 +11,7 @@ from airflow_provider_monitor.extract.cards.names import is_beside_title, is_sum
 from airflow_provider_monitor.extract.cards.rivals import is_rival, prominence, stories_among
 from airflow_provider_monitor.extract.cards.title import heading_in, label_of, own_title
 from airflow_provider_monitor.extract.cards.wording import holds_date, is_filler, is_headline_length
+from airflow_provider_monitor.extract.destination import destination_of
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.urls import url_key
@@ -85,9 +86,7 @@ class Cards:
     def link(self, element: Element) -> Link | None:
         """None unless the element leads to another web page."""
         if element not in self._links:
-            url = self._html.resolve(
-                element.get("href") or element.get("data-href") or element.get("data-url")
-            )
+            url = self._html.resolve(destination_of(element))
             self._links[element] = Link(element, url) if url and self.leads_away(url) else None
         return self._links[element]
 
