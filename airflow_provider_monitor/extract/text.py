@@ -24,6 +24,8 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
 _BREAK = "\x00"  # no parsed text holds it
+_SEAM = "\x01"  # between two parts that only a style sheet may set apart
+_CLOSING = frozenset(".!?:)]”»")
 _DROP_CAPS = ".//*[self::div or self::p][string-length(normalize-space()) = 1][not(h2 | h3 | h4)]"
 
 
@@ -45,14 +47,15 @@ def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
             pieces.append(_BREAK)
         elif tag in _APART_TAGS:
             pieces.append(" ")
-        if event != "start":
-            if node.tail and node is not element:
-                pieces.append(node.tail)
-        elif node in skip or (tag in _UNREAD_TAGS and node is not element and not _is_shadow_root(node)):
-            walk.skip_subtree()
-        elif node.text:
-            pieces.append(node.text)
-    blocks = "".join(pieces).split(_BREAK)
+        if event == "start":
+            if node in skip or (tag in _UNREAD_TAGS and node is not element and not _is_shown(node)):
+                pieces.append(_SEAM)
+                walk.skip_subtree()
+            elif node.text:
+                pieces.append(node.text)
+        elif node is not element:
+            pieces.append(node.tail or ("" if tag in BLOCK_TAGS else _seam_after(node)))
+    blocks = _with_seams_settled("".join(pieces)).split(_BREAK)
     lines = [line for block in blocks if block and not block.isspace() and (line := clean(block))]
     return _with_drop_caps_joined(lines, element) if 1 in map(len, lines[:-1]) else lines
 
@@ -62,9 +65,29 @@ def line_of(element: Element, skip: Container[Element] = ()) -> str:
     return " ".join(lines_of(element, skip))
 
 
-def _is_shadow_root(element: Element) -> bool:
-    """Unlike other templates, it is shown: a web component as the server has rendered it."""
-    return element.tag == "template" and "shadowrootmode" in element.attrib
+def _is_shown(element: Element) -> bool:
+    """A web component as the server has rendered it, or the text after a drawing that is never closed."""
+    if element.tag == "template":
+        return "shadowrootmode" in element.attrib
+    return element.tag == "svg" and next(element.iter("p"), None) is not None
+
+
+def _seam_after(element: Element) -> str:
+    following = element.getnext()
+    return (
+        _SEAM if following is not None and following.get("class") not in (None, element.get("class")) else ""
+    )
+
+
+def _with_seams_settled(text: str) -> str:
+    """A capital after a seam starts a new word, as a credit does after its caption."""
+    first, *others = text.split(_SEAM)
+    parts = [first]
+    for part in filter(None, others):
+        last = parts[-1][-1:]
+        is_apart = part[0].isupper() and (last.islower() or last.isdigit() or last in _CLOSING)
+        parts += (" ", part) if is_apart else (part,)
+    return "".join(parts)
 
 
 def _with_drop_caps_joined(lines: list[str], element: Element) -> list[str]:

@@ -71,6 +71,8 @@ class Clutter:
 
     def _interrupts_text(self, element: Element) -> bool:
         """Inside a sentence, list, table or quotation, `date` and `author` name parts of what is said."""
+        if element.tag == "button" and all(_texts_beside(element)):  # a name that opens a card
+            return False
         if element.tag in ("div", "section", "aside", "nav", "form", "button") and is_furniture(element):
             return not is_own_figure(element)
         return is_hidden(element) or is_credit(element)
@@ -136,8 +138,13 @@ def _in_sentence(element: Element) -> bool:
     """Some sites write paragraphs straight into a `div`, with `br` between them."""
     if element.tag in BLOCK_TAGS:
         return False
-    beside = (element.tail, *element.xpath("preceding-sibling::node()[1][self::text()]"))
-    return element.tag in ("b", "strong", "i", "em") or any(text and not text.isspace() for text in beside)
+    return element.tag in ("b", "strong", "i", "em") or any(_texts_beside(element))
+
+
+def _texts_beside(element: Element) -> tuple[str, str]:
+    earlier = element.getprevious()
+    before = next(element.iterancestors()).text if earlier is None else earlier.tail
+    return (before or "").strip(), (element.tail or "").strip()
 
 
 def _is_stamp(element: Element, text: str) -> bool:
@@ -148,4 +155,5 @@ def _is_stamp(element: Element, text: str) -> bool:
 def _is_label(box: Element, text: str) -> bool:
     """A few loose words. Beside a picture they are its caption."""
     is_initial = len(text) == 1 and text.isupper() and box.tag == "span"
-    return 0 < len(text) < _LONGEST_LABEL and not is_initial and not _PICTURES_BESIDE(box)
+    is_sentence = " " in text and text.endswith(".") and not text.endswith("..")
+    return 0 < len(text) < _LONGEST_LABEL and not (is_initial or is_sentence or _PICTURES_BESIDE(box))

@@ -26,7 +26,7 @@ _OTHER_MATTER_NAMES = re.compile(
     )\b""",
     re.VERBOSE,
 )
-_CONTROL_TAGS = frozenset({"form", "button", "label"})
+_CONTROL_TAGS = frozenset({"button", "label"})
 _CONTROL_ROLES = frozenset({"toolbar", "button", "tooltip"})
 # Themes give these to an article's own boxes too: `sidebar-right`, `subscription-content`.
 _TRIMMING_NAMES = re.compile(
@@ -63,7 +63,8 @@ def is_other_matter(element: Element) -> bool:
 def is_furniture(element: Element) -> bool:
     """It is marked as anything that stands around articles."""
     is_control = element.tag in _CONTROL_TAGS or element.get("role") in _CONTROL_ROLES
-    return is_control or is_named(element, _TRIMMING_NAMES) or is_other_matter(element)
+    is_form = element.tag == "form" and (is_widget(element) or element.find(".//button") is not None)
+    return is_control or is_form or is_named(element, _TRIMMING_NAMES) or is_other_matter(element)
 
 
 def is_hidden(element: Element) -> bool:

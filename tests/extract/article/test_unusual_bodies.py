@@ -108,3 +108,16 @@ from airflow_provider_monitor.extract.auto.body_witness import main_text
 from airflow_provider_monitor.extract.html import parse_markup
 main_text(parse_markup("<p>Quay</p>"))"""
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<details><summary>More</summary>Globex denied it.</details>",
+        "<div>Globex denied it.</div>",
+        "<p>Shares of <button>Globex</button> fell after the hearing.</p>",
+        "<form><p>Globex won the contract for the piles.</p></form>",
+    ],
+)
+def test_a_short_or_oddly_wrapped_sentence_is_kept(read, markup):
+    assert "Globex" in read(f"<article>{HEAD}{paragraphs(STORY)}{markup}{paragraphs(SEQUEL)}</article>").text
