@@ -6,8 +6,10 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent import futures
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from airflow_provider_monitor.config.section import SectionConfig
@@ -63,6 +65,22 @@ class Readers:
         return await asyncio.wrap_future(reading)
 
 
+class _Pool(futures.ProcessPoolExecutor):
+    """Python's own waits for ever for the rest of an answer, if a process is killed halfway through one."""
+
+    def _launch_processes(self) -> None:
+        super()._launch_processes()  # type: ignore[misc]
+        # The wait ends once nobody is left who could write to the pipe.
+        self._result_queue._writer.close()  # type: ignore[attr-defined]
+        threading.Thread(target=_end_together, args=([*self._processes.values()],), daemon=True).start()
+
+
+def _end_together(processes: Sequence[BaseProcess]) -> None:
+    wait([process.sentinel for process in processes])
+    for process in processes:
+        process.kill()
+
+
 def _thread(config: SectionConfig) -> futures.Executor:
     return futures.ThreadPoolExecutor(1, "reader", initializer=_adopt, initargs=(config,))
 
@@ -71,7 +89,7 @@ def _processes(count: int, config: SectionConfig) -> futures.Executor:
     # A Celery task inherits its worker's flag, which forbids children lest they outlive it. Ours do not.
     multiprocessing.current_process().daemon = False
     fork = multiprocessing.get_context("fork")  # a new interpreter would import Airflow again
-    return futures.ProcessPoolExecutor(count, fork, initializer=_settle_in, initargs=(config,))
+    return _Pool(count, fork, initializer=_settle_in, initargs=(config,))
 
 
 def _settle_in(config: SectionConfig) -> None:

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import time
+from multiprocessing.connection import Connection
 
 import psutil
 import pytest
@@ -98,6 +99,19 @@ def test_a_reader_killed_while_calls_are_cancelled_leaves_no_process():
     with pytest.raises(MonitorError, match="was killed"), Readers(CONFIG, pages=1000) as readers:
         asyncio.run(give_up_on_the_last(readers))
     assert multiprocessing.active_children() == []
+
+
+def die_while_answering(_):
+    def write_half(connection, data, *_):
+        os.write(connection.fileno(), data[: len(data) // 2])
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    Connection._send = write_half
+
+
+def test_a_reader_killed_halfway_through_an_answer_is_not_waited_for():
+    with pytest.raises(MonitorError, match="was killed"), Readers(CONFIG, pages=1000) as readers:
+        readers.submit(die_while_answering).result(timeout=10)
 
 
 class FussyError(Exception):
