@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shlex
 import signal
 import socket
 import subprocess
@@ -21,6 +22,8 @@ from airflow_provider_monitor.model.errors import MonitorError, UsageError
 _COMPONENTS = ("api-server", "dag-processor", "scheduler")
 _START_SECONDS = 300
 _STOP_SECONDS = 8
+# Settings that are meant for another Airflow, such as its database, must not reach this one.
+_FOREIGN = ("AIRFLOW__", "AIRFLOW_CONFIG")
 
 
 class LocalAirflow:
@@ -40,6 +43,12 @@ class LocalAirflow:
 
     @cached_property
     def environment(self) -> dict[str, str]:
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+        return inherited | {"PATH": path} | self._variables
+
+    @property
+    def _variables(self) -> dict[str, str]:
         settings = {
             "API__HOST": "127.0.0.1",
             "API__PORT": self._port,
@@ -54,19 +63,23 @@ class LocalAirflow:
             "DAG_PROCESSOR__REFRESH_INTERVAL": 10,
             "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": 15,
         }
-        # Settings that are meant for another Airflow, such as its database, must not reach this one.
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("AIRFLOW__", "AIRFLOW_CONFIG"))
-        }
         own = {f"AIRFLOW__{name}": str(value) for name, value in settings.items()}
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
-        return inherited | own | {"AIRFLOW_HOME": str(self.home), "PATH": path} | dict(self._extra)
+        return own | {"AIRFLOW_HOME": str(self.home)} | dict(self._extra)
+
+    def write_shell_file(self) -> Path:
+        """A shell that sources it has its `airflow` commands reach this Airflow."""
+        lines = [f"unset {shlex.quote(name)}" for name in os.environ if name.startswith(_FOREIGN)]
+        lines += [f"export {name}={shlex.quote(value)}" for name, value in self._variables.items()]
+        self._make_home()
+        file = self.home / "env.sh"
+        file.touch(mode=0o600)
+        file.write_text("\n".join(lines) + "\n")
+        return file
 
     @contextmanager
     def running(self) -> Iterator[None]:
         self._require_free_port()
+        self.write_shell_file()
         try:
             self.migrate()
             self.start("api-server", "api-server")
