@@ -35,7 +35,9 @@ def add_to_pool(name: str, urls: Iterable[str], context: Context | None = None) 
     """Adds to what this task, or else the tasks upstream, put in the pool."""
     context = context or get_current_context()
     ti = context["ti"]
-    own = _records(ti.xcom_pull(task_ids=ti.task_id, key=name, map_indexes=ti.map_index))
+    # Airflow logs an error for a named index that has no value yet, so only a mapped task names one.
+    index: dict[str, Any] = {} if ti.map_index in (None, -1) else {"map_indexes": ti.map_index}
+    own = _records(ti.xcom_pull(task_ids=ti.task_id, key=name, **index))
     return push_pool(name, [*(own[0]["urls"] if own else pull_pool(name, context)), *urls], context)
 
 

@@ -4,9 +4,19 @@ from typing import Any
 
 from airflow_provider_monitor.model.health import Level
 from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.pipeline.run import Observer, Report
 
 _MAX_LINKS = 500
+_SINGULARS = {
+    "pages": "page",
+    "headlines": "headline",
+    "articles": "article",
+    "galleries": "gallery",
+    "revisions": "revision",
+    "documents": "document",
+    "stories": "story",
+}
 
 
 class TaskLog(Observer):
@@ -18,7 +28,7 @@ class TaskLog(Observer):
         if link.history:
             self._links += 1
             if self._links <= _MAX_LINKS:
-                self.tell(f"[{link.state}] {'; '.join(link.history)}: {link.url}")
+                self.tell(f"{_label(link)}{'; '.join(link.history)}: {link.url}")
 
     def tell(self, message: str) -> None:
         self._log.info("%s", _inert(message))
@@ -26,11 +36,20 @@ class TaskLog(Observer):
     def sum_up(self, report: Report) -> None:
         if self._links > _MAX_LINKS:
             self.tell(f"... and {self._links - _MAX_LINKS} more links; `monitor why URL` tells of any one")
-        counts = ", ".join(f"{count} {word}" for word, count in report.counts.items() if count)
+        counts = ", ".join(_counted(count, word) for word, count in report.counts.items() if count)
         self.tell(f"Summary: {counts or 'nothing was due'}")
         for finding in report.findings:
             write = self._log.error if finding.level == Level.BROKEN else self._log.warning
             write("%s", _inert(finding.message))
+
+
+def _label(link: Link) -> str:
+    """A link that is on its way to the next task also waits, but saying so reads like trouble."""
+    return "" if link.state == State.WAITING and not link.failures else f"[{link.state}] "
+
+
+def _counted(count: int, word: str) -> str:
+    return f"{count} {_SINGULARS.get(word, word) if count == 1 else word}"
 
 
 def _inert(text: str) -> str:
