@@ -38,7 +38,7 @@ class Report(Record):
     left_out: tuple[LeftOut, ...]
 
     def summary(self) -> list[str]:
-        found = f"{self.headlines} headlines, which is {self.coverage:.0%} of the page's articles"
+        found = f"{self.headlines} headlines on this page, which is {self.coverage:.0%} of its articles"
         listing = f"{found}; {len(self.groups)} groups; {len(self.left_out)} other links left out."
         filtered = sum(sample.extracted_by == "filter" for sample in self.samples)
         galleries = sum(bool(sample.slides) for sample in self.samples)
