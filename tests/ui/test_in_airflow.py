@@ -329,7 +329,11 @@ def test_a_user_sees_only_the_sections_of_their_dags(fleet):
     [
         ("/monitor/documents?since=yesterday", 400, "since"),
         ("/monitor/documents?group=business-latest", 400, "Choose the site"),
-        ("/monitor/documents?q=%22+OR+*+NEAR(&since=0001-01-01&until=9999-12-31", 200, "No document matches"),
+        (
+            "/monitor/documents?q=%22+OR+*+NEAR(zq&since=0001-01-01&until=9999-12-31",
+            200,
+            "No document matches",
+        ),
         ("/monitor/documents?q=%00", 400, "NUL"),
         ("/monitor/?page=0", 400, "page"),
         ("/monitor/dags/monitor_maintenance", 404, "not a section"),
