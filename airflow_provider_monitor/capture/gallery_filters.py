@@ -17,11 +17,12 @@ from airflow_provider_monitor.extract.auto.slideshows_signals import (
     is_outside_the_story,
     is_teaser,
 )
-from airflow_provider_monitor.extract.gallery import find_slides, is_clone
+from airflow_provider_monitor.extract.gallery import find_slides
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.names import words_in
 from airflow_provider_monitor.extract.same_slide import wording
+from airflow_provider_monitor.extract.slides import is_clone
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.story import Slide
 

@@ -12,7 +12,7 @@ from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.extract.shells import has_scripts
 from airflow_provider_monitor.fetch.fetcher import Fetcher, Rendering
-from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError
+from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
@@ -114,5 +114,5 @@ def _stories(html: Html, hint: str | None) -> int:
 
 def _unless_walled(html: Html, hint: str | None) -> Html:
     if not feed_markup(html.page, None) and (wall := obstacle(html)) and _stories(html, hint) < _FEW_STORIES:
-        raise FetchError(wall) if wall.startswith("soft 404") else BlockedError(wall)
+        raise wall.error()
     return html

@@ -14,8 +14,6 @@ from airflow_provider_monitor.extract.same_slide import distinct
 from airflow_provider_monitor.extract.slides import Found, is_clone, read_slide
 from airflow_provider_monitor.model.story import Slide, Story
 
-__all__ = ["find_slides", "is_clone", "read_gallery", "slide_matches"]
-
 
 def read_gallery(story: Story, pages: Sequence[Html], config: SectionConfig) -> Story:
     """The story with the slides that the section's gallery filters find."""

@@ -46,5 +46,5 @@ def _retry_at(page: Page) -> datetime | None:
 def _wall(page: Page) -> str | None:
     with suppress(ExtractionError):
         found = obstacle(Html(page)) if page.status in (403, 429, 503) and page.body else None
-        return None if found and found.startswith(("soft 404", "outage")) else found
+        return str(found) if found and found.is_block else None
     return None

@@ -17,7 +17,6 @@ from airflow_provider_monitor.fetch.http import Http
 from airflow_provider_monitor.fetch.pacing import Pacer
 from airflow_provider_monitor.fetch.robots import Robots
 from airflow_provider_monitor.model.errors import (
-    BlockedError,
     ExtractionError,
     FetchError,
     RedirectError,
@@ -119,7 +118,7 @@ class Fetcher:
             except RefusedError as error:
                 # Sites keep robots off their walls. That is no word on the story, which may yet be had.
                 if wall := obstacle_at(url, target):
-                    raise (FetchError if wall.startswith("soft 404") else BlockedError)(wall) from error
+                    raise wall.error() from error
                 raise
             if not (location := _onward(page, self._config.encoding)):
                 return self._access.concealed(replace(page, requested_url=url))

@@ -8,7 +8,6 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.listing import Listing, merge
 from airflow_provider_monitor.extract.obstacles import obstacle
-from airflow_provider_monitor.model.errors import BlockedError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding
 from airflow_provider_monitor.model.page import Page
@@ -45,7 +44,7 @@ def story_in(pages: Sequence[Html], config: SectionConfig) -> Story:
     from airflow_provider_monitor.extract.gallery import read_gallery
 
     if wall := obstacle(pages[0]):
-        raise BlockedError(wall)
+        raise wall.error()
     return read_gallery(read_story(pages, config), pages, config)
 
 

@@ -5,24 +5,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-from airflow_provider_monitor.fetch.robots import Robots
+from airflow_provider_monitor.fetch.robots import FORBIDDEN, Robots
 from airflow_provider_monitor.model.errors import FetchError, RefusedError
 from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.run import Run
 
-_FORBIDDEN = "robots.txt does not allow it"
-
 
 async def refusal_reason(link: Link, error: RefusedError, run: Run) -> str:
     """A link that only leads to a forbidden address must be told apart, or every poll would request it."""
-    if str(error) == _FORBIDDEN and await _allowed([link], run):
+    if str(error) == FORBIDDEN and await _allowed([link], run):
         return "robots.txt does not allow the address that it redirects to"
     return str(error)
 
 
 def free_allowed(refused: Sequence[Link], run: Run) -> None:
-    forbidden = [link for link in refused if link.reason == _FORBIDDEN]
+    forbidden = [link for link in refused if link.reason == FORBIDDEN]
     if forbidden and (allowed := asyncio.run(_allowed(forbidden, run))):
         with run.write() as tables:
             freed = [

@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import Future
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.claims import Claims, Outcome, held, unreadable
+from airflow_provider_monitor.pipeline.reader_process import ReaderLostError
 from airflow_provider_monitor.pipeline.readers import Readers
 from airflow_provider_monitor.pipeline.run import Report, Run
 from airflow_provider_monitor.store.archive import PageGoneError
@@ -43,7 +44,7 @@ def _with_pages(run: Run, readers: Readers, read: Read, links: Iterable[Link]) -
 def _outcome(run: Run, link: Link, reading: Future[Outcome]) -> Outcome:
     try:
         return reading.result()
-    except BrokenExecutor:
+    except ReaderLostError:
         raise
     except Exception as error:
         return unreadable(link, error, run)

@@ -25,7 +25,8 @@ def html(body, path="/a", asked="/a", **page):
 
 
 def verdict(*args, **page):
-    return (obstacle(html(*args, **page)) or "").partition(":")[0]
+    found = obstacle(html(*args, **page))
+    return found.kind if found else ""
 
 
 @pytest.mark.parametrize(

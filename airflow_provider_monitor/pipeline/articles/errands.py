@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
 from datetime import timedelta
 from itertools import islice
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
 from airflow_provider_monitor.pipeline.claims import Outcome, held, unreadable
+from airflow_provider_monitor.pipeline.reader_process import ReaderLostError
 from airflow_provider_monitor.pipeline.refusals import refusal_reason
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.pages import Entry
@@ -57,7 +57,7 @@ async def attempt(errand: Errand, reader: ArticleReader, run: Run) -> Result:
         return Result(*held(link, Hold.REFUSAL, await refusal_reason(link, error, run), run))
     except (FetchError, UsageError) as error:
         return Result(*_failure(link, error, run))
-    except (StoreError, BrokenExecutor):
+    except (StoreError, ReaderLostError):
         raise
     except Exception as error:
         return Result(*unreadable(link, error, run))

@@ -10,8 +10,9 @@ from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.needs import Need, need_of
 from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.extract.paging import next_article_page, next_slide_pages
-from airflow_provider_monitor.model.errors import BlockedError, ExtractionError, FetchError
+from airflow_provider_monitor.model.errors import ExtractionError, FetchError
 from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.obstacle import Kind
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.story import Story
@@ -31,9 +32,9 @@ def examine(config: SectionConfig, html: Html) -> Need | None:
     _require_web_page(html.page)
     may_render = config.fetch.strategy != "http"
     if wall := obstacle(html):
-        if may_render and config.fetch.consent and wall.startswith("consent wall") and not html.page.rendered:
+        if may_render and config.fetch.consent and wall.kind is Kind.CONSENT and not html.page.rendered:
             return Need.CONSENT
-        raise FetchError(wall) if wall.startswith("soft 404") else BlockedError(wall)
+        raise wall.error()
     if _is_sent_to_listing(html.page, config):
         raise FetchError("soft 404: redirected to the section's listing")
     if _is_blank(html):

@@ -10,7 +10,7 @@ from airflow_provider_monitor.extract.needs import Need, has_body, is_ready, sli
 from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.extract.paging import next_article_page, next_slide_pages
 from airflow_provider_monitor.fetch.fetcher import Fetcher
-from airflow_provider_monitor.model.errors import BlockedError, ExtractionError, FetchError, MonitorError
+from airflow_provider_monitor.model.errors import ExtractionError, FetchError, MonitorError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.pool import LinkPool
@@ -134,7 +134,7 @@ class ArticleReader:
             return (await self._render(url, role)).pages[0]
         html = self._html(await self._fetcher.get(url, role))
         if wall := obstacle(html):
-            raise BlockedError(wall)
+            raise wall.error()
         return html
 
     def _html(self, page: Page) -> Html:

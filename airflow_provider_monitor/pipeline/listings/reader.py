@@ -13,6 +13,7 @@ from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
 from airflow_provider_monitor.fetch.fetcher import NOT_MODIFIED, Fetcher, Rendering
 from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError, RefusedError
 from airflow_provider_monitor.model.health import Finding, Trouble, broken, warning
+from airflow_provider_monitor.model.obstacle import Kind
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.poll import SourceMemory, Validators
 from airflow_provider_monitor.pipeline.listings.past import Copy, Past
@@ -113,7 +114,7 @@ class ListingReader:
         if tried_at and datetime.now(UTC) < tried_at + _TRY_BROWSER_AGAIN_AFTER:
             return is_app_shell(listing.html)  # its scripts may just have been slow that time
         if not any(listing.matches.values()) and (wall := obstacle(listing.html)):
-            return bool(self._config.fetch.consent) and wall.startswith("consent wall")
+            return bool(self._config.fetch.consent) and wall.kind is Kind.CONSENT
         if not listing.matches:
             return is_app_shell(listing.html)
         return bool(self._awaited(source) - _matched(listing)) and has_scripts(listing.html)
@@ -152,7 +153,7 @@ class ListingReader:
         listing = read.listing
         if listing.feed or any(listing.matches.values()) or not (wall := obstacle(listing.html)):
             return read
-        raise FetchError(wall, status=404) if wall.startswith("soft 404") else BlockedError(wall)
+        raise FetchError(str(wall), status=404) if wall.kind is Kind.MISSING else wall.error()
 
 
 def _validators(page: Page) -> Validators:

@@ -1,0 +1,29 @@
+"""A page that stands in for the one that was asked for."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from airflow_provider_monitor.model.errors import BlockedError, FetchError
+
+
+class Kind(StrEnum):
+    CONSENT = "consent wall"
+    CHALLENGE = "bot challenge"
+    MISSING = "soft 404"
+    OUTAGE = "outage"
+
+
+class Obstacle(NamedTuple):
+    kind: Kind
+    sign: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.sign}"
+
+    @property
+    def is_block(self) -> bool:
+        """Whether the site keeps us out on purpose."""
+        return self.kind in (Kind.CONSENT, Kind.CHALLENGE)
+
+    def error(self) -> FetchError:
+        return (BlockedError if self.is_block else FetchError)(str(self))
