@@ -40,5 +40,6 @@ def demo(
         show(f"Airflow         {airflow.url}  (user admin, password {airflow.password})")
         show(f"Documents       {home / 'documents'}")
         show(f"Logs            {airflow.home}")
+        show(f"Its commands    source {airflow.write_shell_file()}")
         say("Ctrl-C stops everything.")
         airflow.wait()

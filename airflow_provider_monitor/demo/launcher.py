@@ -79,7 +79,6 @@ class LocalAirflow:
     @contextmanager
     def running(self) -> Iterator[None]:
         self._require_free_port()
-        self.write_shell_file()
         try:
             self.migrate()
             self.start("api-server", "api-server")

@@ -14,7 +14,7 @@ _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 
 _PAGES_WORTH_A_FORK = 50
-_PROCESSES = 3  # about as many as one process can keep supplied
+_MOST_PROCESSES = 3  # about as many as one process can keep supplied
 
 
 class Readers:
@@ -22,7 +22,8 @@ class Readers:
 
     def __init__(self, config: SectionConfig, pages: int = 1) -> None:
         self._config = config
-        self._forks = _PROCESSES if pages >= _PAGES_WORTH_A_FORK and (os.cpu_count() or 1) > 1 else 0
+        cores = os.cpu_count() or 1
+        self._forks = min(cores, _MOST_PROCESSES) if pages >= _PAGES_WORTH_A_FORK and cores > 1 else 0
         self._processes: list[ReaderProcess] = []
         self._idle = SimpleQueue[ReaderProcess]()
         self._threads = ThreadPoolExecutor(self._forks or 1, "reader")

@@ -79,7 +79,7 @@ def _fetched(link: Link, article: Article, kept: tuple[str, ...], run: Run) -> L
     first, now = article.pages[0].page, run.now()
     event = "took a copy that was already stored" if kept else "rendered" if first.rendered else "fetched"
     if len(article.pages) > 1:
-        event += f", with {len(article.pages) - 1} more pages"
+        event += f", {len(article.pages)} pages in all"
     if first.url != link.url:
         event += f", redirected to {first.url}"
     if article.shortfall:

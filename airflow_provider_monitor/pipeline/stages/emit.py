@@ -70,7 +70,7 @@ def _settle(run: Run, findings: list[Finding]) -> LinkPool:
 
 def _finished(link: Link, run: Run) -> Link:
     if link.state == State.WAITING:
-        link = link.becomes(State.DELIVERED, f"delivered as document {link.document_id}")
+        link = link.becomes(State.DELIVERED, f"every sink has document {link.document_id}")
     return link.finished(run.section.revisit, run.now())
 
 
