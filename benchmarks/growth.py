@@ -1,5 +1,6 @@
 """Whether time grows faster than the work, and whether memory grows at all."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -72,6 +73,7 @@ def _ledger(bench: Bench) -> str:
         fresh.run()
         old.run()
         monitors = {_STORIES_ON_A_LISTING: fresh, _fill(old, count): old}
+        os.sync()  # or the first poll's commit would wait for the filling to reach the disk
         samples = bench.in_turn({f"{n:,}": partial(_empty_poll, site, each) for n, each in monitors.items()})
     return comparison("A poll with nothing new, by links in the section's ledger", samples)
 

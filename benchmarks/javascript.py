@@ -30,7 +30,7 @@ def compare(bench: Bench) -> Iterator[str]:
     config = {"url": [listing], "filters": paper.FILTERS, "fields": paper.FIELDS}
     contest = Contest(config, count, in_flight=MAX_TABS, browser=True)
     peers = {"scrapy-playwright": "scrapy_browser", "Crawlee": "crawlee_browser"}
-    note = f"{MAX_TABS} tabs of {chromium_version()}. RSS counts shared memory once for each process."
+    note = f"{MAX_TABS} tabs of {chromium_version()}."
     with site.serving():
         yield contest.against(peers, bench, f"{count:,} pages that need JavaScript", note)
 

@@ -34,4 +34,4 @@ def time_commands(bench: Bench) -> Iterator[str]:
         }
     )
     rows = ((name, *figures(sample)) for name, sample in samples.items())
-    yield table(("Start-up", "Wall, s", "CPU, s", "Peak RSS, MB"), rows)
+    yield table(("Start-up", "Wall, s", "CPU, s", "Peak memory, MB"), rows)
