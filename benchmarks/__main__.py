@@ -5,7 +5,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import articles, dag_files, empty_poll, features, growth, javascript, report, startup
+from benchmarks import (
+    articles,
+    dag_files,
+    empty_poll,
+    features,
+    growth,
+    javascript,
+    report,
+    services,
+    startup,
+)
 from benchmarks.bench import Bench
 from benchmarks.checks import CheckError
 
@@ -17,7 +27,7 @@ USUAL = {
     "dags": dag_files.compare,
     "startup": startup.time_commands,
 }
-ALL = USUAL | {"growth": growth.at_ten_times, "features": features.time_each}
+ALL = USUAL | {"growth": growth.at_ten_times, "features": features.time_each, "services": services.compare}
 
 
 def main() -> int:
@@ -40,7 +50,7 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("corpus", type=Path, help="holds articles/ and listings/, each with <id>.html.gz and truth.json")
-    names = f"of {', '.join(ALL)}; the last two run only when named"
+    names = f"of {', '.join(ALL)}; the last three run only when named"
     add("--only", nargs="+", choices=ALL, default=list(USUAL), metavar="NAME", help=names)
     add("--repeat", type=int, default=3, metavar="N", help="runs of each tool (default: 3)")
     add("--scale", type=float, default=1, metavar="FRACTION", help="of the full size (default: 1)")
