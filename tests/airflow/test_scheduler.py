@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from airflow_provider_monitor.demo import Newspaper, serve, write_configs
+from airflow_provider_monitor.demo import Feature, Newspaper, serve, write_configs
 from airflow_provider_monitor.model.states import Stage
 from tests.live_airflow import live_airflow, until
 from tests.newsroom import Newsroom
@@ -205,7 +205,7 @@ def test_one_command_backfills_every_section_of_a_site(world):
 
 
 def test_the_hand_written_dag_renders_and_delivers_its_pool(world):
-    story = world.paper.listed("local")[0]
+    story = next(story for story in world.paper.listed("local", pages=2) if story.feature is Feature.PLAIN)
     url = world.url + story.path
 
     run = world.airflow.run("monitor_by_hand", stories=[url, f"{url}#again"])
