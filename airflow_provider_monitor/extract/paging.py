@@ -16,6 +16,7 @@ _NAMED_PAGE_ONE = re.compile(
     rf"(?<=[?&]){_PAGE}=1(?:&|$)|[/_,-]{_PAGE}[/_-]?1(?={_ENDING}(?:\?|$))", re.IGNORECASE
 )
 _PAGE_KEY = rf"{_PAGE}|p|pn|cur(?:rent)?_?page|page_?index|pagen_\d|(?:limit)?start"
+_CALL = re.compile(r"\s*javascript:\s*(?!void\b)[\w$.]+\(", re.IGNORECASE)
 _IN_QUERY = re.compile(rf"(?:{_PAGE_KEY})=(?P<number>\d{{1,3}})", re.IGNORECASE)
 _IN_PATH = re.compile(rf"(?P<joint>[/_,.-](?:(?:{_PAGE}|p)[/_-]?)?)(?P<number>\d{{1,3}})", re.IGNORECASE)
 
@@ -24,6 +25,12 @@ def next_listing_page(html: Html, pagination: Pagination | None) -> str | None:
     """Where the pagination's locator leads, or without one, the `rel=next` link."""
     found = links(pagination.next, html) if pagination and pagination.next else _rel_next(html)
     return next(iter(_elsewhere(found, html.url)), None)
+
+
+def goes_on_by_script(html: Html, pagination: Pagination | None) -> bool:
+    """Whether the pagination's link calls a function. A disabled one has only `void(0)`."""
+    matches = locate(pagination.next, html) if pagination and pagination.next else []
+    return any(_CALL.match(match.reference() or "") for match in matches)
 
 
 def next_article_page(html: Html, first_url: str, number: int, config: SectionConfig) -> str | None:

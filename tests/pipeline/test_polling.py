@@ -1,3 +1,5 @@
+import pytest
+
 from airflow_provider_monitor.model.health import Trouble
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
@@ -269,3 +271,10 @@ def test_a_listing_that_is_nothing_but_plain_links_needs_no_filter(room, news, s
 
     assert not room.run(news.section(filters="")).broken
     assert room.titles() == titles_of("/a", "/b")
+
+
+@pytest.mark.parametrize(("script", "troubles"), [("go(2)", {Trouble.GAP}), ("void(0)", set())])
+def test_a_next_link_that_calls_a_script_is_reported(room, news, script, troubles):
+    news.list(["/a"], more=f'<a class="on" href="javascript:{script}">Older</a>')
+    assert room.run(news.section("pagination: {next: a.on}")).troubles == troubles
+    assert room.titles() == titles_of("/a")

@@ -89,6 +89,10 @@ class Plan:
             report = warning if is_absent and start.pool else broken
             self.findings.append(report(Trouble.UNREACHABLE, f"{url} could not be read: {error}."))
 
+    def meets_script(self, url: str) -> None:
+        message = f"The next page of {url} is opened by a script, and was not read. Use `pagination.more`."
+        self.findings.append(warning(Trouble.GAP, message))
+
     def _has_gap(self, start: Start, moving: list[Headline]) -> bool:
         keys = [url_key(headline.url) for headline in moving]
         has_history = start.resumes_gap or start.source in self._past.memory.sources

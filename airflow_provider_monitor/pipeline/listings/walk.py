@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.listing import Listing, merge
 from airflow_provider_monitor.extract.locate import links
+from airflow_provider_monitor.extract.paging import goes_on_by_script
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, UsageError
 from airflow_provider_monitor.model.headline import Headline
@@ -114,6 +115,8 @@ class Walk:
         chain.leads += leads
         chain.urls |= {url_key(read.url), url_key(listing.html.url)}
         chain.next_url = self.reader.next_url(listing)
+        if not (chain.next_url or listing.feed) and goes_on_by_script(listing.html, self._config.pagination):
+            self._plan.meets_script(read.url)
         visit.onward = (chain.next_url or "", *(lead.url for lead in leads))
         fresh = {url_key(headline.url) for headline in visit.headlines} - chain.stories
         chain.stories |= fresh
