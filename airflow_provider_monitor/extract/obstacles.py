@@ -43,11 +43,13 @@ def obstacle(html: Html) -> Obstacle | None:
 
 def forwarding_address(html: Html) -> str | None:
     """Where a page sends its reader at once, by a `refresh` or a script, if it has no story of its own."""
-    for target in filter(None, map(html.resolve, _forwards(html))):
-        is_stub = len(set(html.root.xpath("//a/@href"))) <= _STUB_LINKS and not Suspect(html).has_article
-        if url_key(target) != url_key(html.url) and is_stub:
-            return target
-    return None
+    targets = filter(None, map(html.resolve, _forwards(html)))
+    target = next((url for url in targets if url_key(url) != url_key(html.url)), None)
+    return target if target and _is_stub(html) else None
+
+
+def _is_stub(html: Html) -> bool:
+    return len(set(html.root.xpath("//a/@href"))) <= _STUB_LINKS and not Suspect(html).has_article
 
 
 def _forwards(html: Html) -> Iterator[str]:

@@ -13,6 +13,10 @@ class Kind(StrEnum):
     OUTAGE = "outage"
 
 
+BLOCKS = (Kind.CONSENT, Kind.CHALLENGE)
+"""With these, the site keeps us out on purpose."""
+
+
 class Obstacle(NamedTuple):
     kind: Kind
     sign: str
@@ -22,8 +26,7 @@ class Obstacle(NamedTuple):
 
     @property
     def is_block(self) -> bool:
-        """Whether the site keeps us out on purpose."""
-        return self.kind in (Kind.CONSENT, Kind.CHALLENGE)
+        return self.kind in BLOCKS
 
     def error(self) -> FetchError:
         return (BlockedError if self.is_block else FetchError)(str(self))

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.model.health import Finding, Trouble, broken, warning
 from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.obstacle import BLOCKS
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.sections import Standing
@@ -16,7 +17,7 @@ _LINKS_LOOKED_AT = 60
 _FEWEST_RECENT = 5
 _BACKLOG_AFTER = timedelta(hours=1)
 _NEWS_POLLS_TO_KNOW_A_RHYTHM = 10
-_WALLS = ("consent wall", "bot challenge", "HTTP 401", "HTTP 403", "HTTP 451", "robots.txt")
+_WALLS = (*BLOCKS, "HTTP 401", "HTTP 403", "HTTP 451", "robots.txt")
 
 
 def diagnose(run: Run, tables: Tables) -> list[Finding]:

@@ -38,14 +38,14 @@ def preview_site(config: SectionConfig) -> Preview:
     return _preview(config, walk.visits, walk.findings)
 
 
-def story_in(pages: Sequence[Html], config: SectionConfig) -> Story:
+def story_in(pages: Sequence[Html], config: SectionConfig, read_ahead: Story | None = None) -> Story:
     """What the content and gallery stages make of an article."""
     from airflow_provider_monitor.extract.article import read_story
     from airflow_provider_monitor.extract.gallery import read_gallery
 
     if wall := obstacle(pages[0]):
         raise wall.error()
-    return read_gallery(read_story(pages, config), pages, config)
+    return read_gallery(read_ahead or read_story(pages, config), pages, config)
 
 
 def story_at(url: str, config: SectionConfig) -> Story:
@@ -57,7 +57,7 @@ def story_at(url: str, config: SectionConfig) -> Story:
             return await ArticleReader(config, fetcher).read(url)
 
     article = asyncio.run(read())
-    story = story_in(article.pages, config)
+    story = story_in(article.pages, config, article.story)
     if article.shortfall:
         return story.flagged("partial").but(notes=(*story.notes, article.shortfall))
     return story

@@ -37,13 +37,11 @@ class Outbox(Queries):
             self.db.execute(self._insert(outbox).on_conflict_do_nothing(), rows)
 
     def pending_articles(self, site: str, sinks: Collection[str], among: Collection[str]) -> set[str]:
-        waiting = (_PENDING, outbox.c.site == site, outbox.c.sink.in_(sinks))
-        return set(
-            self.db.scalars(select(outbox.c.article_id).where(*waiting, outbox.c.article_id.in_(among)))
-        )
+        query = select(outbox.c.article_id).where(*_owed(site, sinks), outbox.c.article_id.in_(among))
+        return set(self.db.scalars(query))
 
     def has_pending(self, site: str, section: str, sinks: Collection[str]) -> bool:
-        own = (_PENDING, outbox.c.site == site, outbox.c.sink.in_(sinks), outbox.c.section == section)
+        own = (*_owed(site, sinks), outbox.c.section == section)
         return self.db.scalar(select(outbox.c.id).where(*own).limit(1)) is not None
 
     def withdraw(self, site: str, section: str, but_for: Collection[str]) -> set[str]:
@@ -90,3 +88,7 @@ class Outbox(Queries):
         query = select(outbox.c.document_id, outbox.c.revision, outbox.c.article_id, body)
         rows = self.db.execute(query.join(documents, stored).where(*members).order_by(outbox.c.id))
         return [Item(*row) for row in rows]
+
+
+def _owed(site: str, sinks: Collection[str]) -> tuple[ColumnElement[bool], ...]:
+    return _PENDING, outbox.c.site == site, outbox.c.sink.in_(sinks)

@@ -16,7 +16,7 @@ from airflow_provider_monitor.extract.auto.slideshows_signals import (
     is_outside_the_story,
 )
 from airflow_provider_monitor.extract.embedded_json import json_in_text, whole_scripts
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.json_slides import stated_caption
 from airflow_provider_monitor.extract.locate import Match
@@ -72,11 +72,16 @@ def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str], str]]:
     """Each JSON value, with the keys of a filter that reach it, and the name that it goes by."""
     for script in filter(_has_hint, whole_scripts(html.scripts)):
         yield from ((value, {}, "") for value in json_in_text(script))
+    for holder, name in _unusual_attributes(html):
+        text = holder.get(name, "")
+        if '":' in text and _may_hold_slides(name, text) and not is_outside_the_story(holder):
+            yield from ((value, {"css": f"[{name}]", "attr": name}, name) for value in json_in_text(text))
+
+
+def _unusual_attributes(html: Html) -> Iterator[tuple[Element, str]]:
     for holder, names in html.attribute_names.items():
-        for name in () if _PLAIN_ATTRIBUTES.issuperset(names) else names:
-            text = "" if name in _PLAIN_ATTRIBUTES else holder.get(name, "")
-            if '":' in text and _may_hold_slides(name, text) and not is_outside_the_story(holder):
-                yield from ((value, {"css": f"[{name}]", "attr": name}, name) for value in json_in_text(text))
+        if not _PLAIN_ATTRIBUTES.issuperset(names):  # quicker than asking of each name
+            yield from ((holder, name) for name in names if name not in _PLAIN_ATTRIBUTES)
 
 
 def _may_hold_slides(name: str, text: str) -> bool:

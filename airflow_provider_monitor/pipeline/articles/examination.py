@@ -12,7 +12,7 @@ from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.extract.paging import next_article_page, next_slide_pages
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.obstacle import Kind
+from airflow_provider_monitor.model.obstacle import Kind, Obstacle
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.story import Story
@@ -36,7 +36,7 @@ def examine(config: SectionConfig, html: Html) -> Need | None:
             return Need.CONSENT
         raise wall.error()
     if _is_sent_to_listing(html.page, config):
-        raise FetchError("soft 404: redirected to the section's listing")
+        raise Obstacle(Kind.MISSING, "redirected to the section's listing").error()
     if _is_blank(html):
         raise FetchError("the page is empty")
     return need_of(html, config) if may_render else None
