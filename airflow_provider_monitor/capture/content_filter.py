@@ -3,8 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 
-from airflow_provider_monitor.capture.across_pages import outside, own_names
-from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.config.filters import ContentFilter, Locator
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.article import read_story
@@ -14,6 +12,8 @@ from airflow_provider_monitor.extract.captions import outermost
 from airflow_provider_monitor.extract.content import filtered_lines
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.selectors.across_pages import outside, own_names
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 from airflow_provider_monitor.extract.text import line_of, lines_of
 
 _MOST_CONTAINERS = 4

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from airflow_provider_monitor.capture.across_pages import derive_across, outside, own_names
 from airflow_provider_monitor.config.filters import ContentFilter, GalleryFilter, Locator, Part, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.captions import outermost
@@ -12,6 +11,7 @@ from airflow_provider_monitor.extract.content import filtered_lines
 from airflow_provider_monitor.extract.gallery import find_slides
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.selectors.across_pages import derive_across, outside, own_names
 from airflow_provider_monitor.extract.text import line_of, lines_of
 from airflow_provider_monitor.extract.titles import apply_title_filter
 from airflow_provider_monitor.model.headline import PARTS

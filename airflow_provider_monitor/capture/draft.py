@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from airflow_provider_monitor.capture.about import feed_of, name_of
 from airflow_provider_monitor.capture.gallery_filters import UNSEEN_FORMATS, UNSEEN_FORMATS_REMARK
 from airflow_provider_monitor.capture.groups import draft_groups
-from airflow_provider_monitor.capture.pagination import draft_pagination
 from airflow_provider_monitor.capture.sponsored import draft_without_sponsored
 from airflow_provider_monitor.capture.time_zone import zone_of
 from airflow_provider_monitor.capture.title_filters import TitleDraft
@@ -19,6 +18,7 @@ from airflow_provider_monitor.extract.feeds import read_feed
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.metadata.claims import Claims
 from airflow_provider_monitor.extract.metadata.language import language_of
+from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 
 
 @dataclass

@@ -4,9 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from airflow_provider_monitor.capture.across_pages import outside, own_names
-from airflow_provider_monitor.capture.controls import button_selector, controls_in, leads_on
-from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.config.filters import GalleryFilter, Locator
 from airflow_provider_monitor.extract.any_gallery import slideshows_on
 from airflow_provider_monitor.extract.auto import slideshows
@@ -22,6 +19,9 @@ from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.names import words_in
 from airflow_provider_monitor.extract.same_slide import wording
+from airflow_provider_monitor.extract.selectors.across_pages import outside, own_names
+from airflow_provider_monitor.extract.selectors.controls import button_selector, controls_in, leads_on
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 from airflow_provider_monitor.extract.slides import is_clone
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.story import Slide

@@ -4,8 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from airflow_provider_monitor.capture.across_pages import own_names
-from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.config.filters import INNER_TEXT, Group, GroupExtractors, Part
 from airflow_provider_monitor.extract.cards.names import is_title
 from airflow_provider_monitor.extract.groups import place
@@ -13,6 +11,8 @@ from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.layout.tree import holders, story_counts
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.names import HEADINGS
+from airflow_provider_monitor.extract.selectors.across_pages import own_names
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.extract.titles import Sighting
 

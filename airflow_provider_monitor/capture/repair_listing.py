@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from airflow_provider_monitor.capture.groups import draft_groups
 from airflow_provider_monitor.capture.listing_copies import ListingCopies
 from airflow_provider_monitor.capture.mending import Mending
-from airflow_provider_monitor.capture.pagination import draft_pagination
 from airflow_provider_monitor.capture.repair_titles import TitleRepair
 from airflow_provider_monitor.config.filters import Group
 from airflow_provider_monitor.config.section import Section
@@ -13,6 +12,7 @@ from airflow_provider_monitor.extract.groups import place
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.paging import next_listing_page
+from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 from airflow_provider_monitor.extract.titles import Sighting
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from airflow_provider_monitor.capture.listing_copies import ListingCopies
 from airflow_provider_monitor.capture.mending import Mending
-from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.capture.title_filters import draft_title_filters
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.auto.headlines import story_links
 from airflow_provider_monitor.extract.cards.card import Cards
 from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 from airflow_provider_monitor.extract.titles import exclusion
 
 _FAR_FEWER = 3  # times; a page that is merely shorter today stays above this

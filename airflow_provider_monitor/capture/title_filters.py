@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.headlines import story_links
 from airflow_provider_monitor.extract.cards.card import Cards
 from airflow_provider_monitor.extract.cards.link import Link
 from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 from airflow_provider_monitor.extract.titles import Sighting, apply_title_filter
 from airflow_provider_monitor.model.urls import url_key
 

@@ -12,7 +12,7 @@ from pydantic import field_validator
 from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.fetching import Backfill, Fetch, Pagination, PoolSource, Strategy
-from airflow_provider_monitor.config.filters import Field, Filters, Group
+from airflow_provider_monitor.config.filters import Field, Filters, Group, Locator
 from airflow_provider_monitor.config.typos import suggestion
 from airflow_provider_monitor.config.values import (
     Duration,
@@ -57,7 +57,7 @@ class SectionConfig(Block):
     revisit: Many[Duration] = (timedelta(hours=2),)
     """Read each article again at these times after it was first read."""
     feed: Many[Url] = ()
-    """The section's feeds or sitemaps, which `monitor audit` compares with what was delivered."""
+    """The section's feeds or sitemaps, which are read each hour for stories that the listing did not give."""
     fetch: Fetch = Key(default_factory=Fetch)
     """How pages are requested."""
     pagination: Pagination | None = None
@@ -66,6 +66,8 @@ class SectionConfig(Block):
     """Link pools by name. Their pages are read as listings, but those of `articles` as articles."""
     filters: Filters = Key(default_factory=Filters)
     """What to take from listings and articles."""
+    ignore: Many[Locator] = ()
+    """Boxes on the listing whose stories are not wanted. What a title filter takes is taken all the same."""
     groups: Many[Group] = ()
     """The listing's content groups."""
     fields: dict[str, Field] = Key(default={})

@@ -40,6 +40,8 @@ class Reading(Record):
     """The fingerprint of the filters that read it."""
     extracted_by: Method
     uncaptured: str | None = None
+    boilerplate: str | None = None
+    """A sample of an advert or a teaser box that the content filter took with the text."""
 
 
 @dataclass(frozen=True, slots=True)

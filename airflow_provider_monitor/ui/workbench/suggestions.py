@@ -3,10 +3,10 @@
 from itertools import islice
 from typing import NamedTuple
 
-from airflow_provider_monitor.capture.durable import Steps
-from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
+from airflow_provider_monitor.extract.selectors.durable import Steps
 from airflow_provider_monitor.model.errors import UsageError
 
 _LEVELS = 4  # a click lands on a word, and may mean its heading, its card or the whole body

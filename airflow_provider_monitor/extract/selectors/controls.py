@@ -2,11 +2,11 @@
 
 import re
 
-from airflow_provider_monitor.capture.across_pages import own_names, root_of
-from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.extract.cards.names import name_words, telling_words
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.selectors.across_pages import own_names, root_of
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 from airflow_provider_monitor.extract.text import line_of
 
 _ONWARD_WORDS = frozenset({"next", "older", "forward"})

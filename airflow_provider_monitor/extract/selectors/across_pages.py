@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 
-from airflow_provider_monitor.capture.durable import Steps
-from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.extract.html import Element, parse_markup
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
+from airflow_provider_monitor.extract.selectors.durable import Steps
 
 
 def derive_across(wanted: Sequence[Element], avoid: Iterable[Element], *, limit: int = 4) -> list[str]:

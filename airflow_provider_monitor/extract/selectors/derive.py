@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from airflow_provider_monitor.capture.durable import Step, Steps
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.selectors.durable import Step, Steps
 
 _NEAR_LEVELS = 3
 _CONTEXT_STEPS = 16

@@ -1,7 +1,7 @@
 import pytest
 
-from airflow_provider_monitor.capture.selectors import derive_selectors
 from airflow_provider_monitor.extract.html import parse_markup
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 
 
 def derive(markup, **options):

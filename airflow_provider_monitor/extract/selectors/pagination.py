@@ -3,18 +3,18 @@
 import re
 from collections.abc import Collection, Iterator
 
-from airflow_provider_monitor.capture.controls import (
+from airflow_provider_monitor.config.fetching import Pagination
+from airflow_provider_monitor.config.filters import Locator
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.paging import next_listing_page
+from airflow_provider_monitor.extract.selectors.controls import (
     button_selector,
     controls_in,
     leads_on,
     loads_more,
     onward_names,
 )
-from airflow_provider_monitor.config.fetching import Pagination
-from airflow_provider_monitor.config.filters import Locator
-from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.locate import select
-from airflow_provider_monitor.extract.paging import next_listing_page
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.model.urls import host_of, url_key
 
