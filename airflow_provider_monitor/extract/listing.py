@@ -1,17 +1,21 @@
 """A listing's headlines: from its feed, its title filters, or automatically."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from airflow_provider_monitor.config.filters import TitleFilter
+from airflow_provider_monitor.config.filters import Locator, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.cards.card import Cards
+from airflow_provider_monitor.extract.cards.enhance import headline_of
 from airflow_provider_monitor.extract.feeds import Feed, read_feed
 from airflow_provider_monitor.extract.groups import place
 from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.locate import locate
 from airflow_provider_monitor.extract.titles import Runaways, Sighting, apply_title_filter, exclusion
 from airflow_provider_monitor.model.errors import ExtractionError
-from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.headline import FoundBy, Headline
 from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.poll import Comparison
 from airflow_provider_monitor.model.urls import url_key
 
 
@@ -24,7 +28,7 @@ class Listing:
 
     @property
     def errors(self) -> list[str]:
-        """Why a title filter or a pattern of `exclude` could not run. The others still apply."""
+        """Why a title filter, or an entry of `exclude` or `ignore`, could not run. The others apply."""
         return [*self._failures, *self._runaways.values()]
 
     @cached_property
@@ -43,25 +47,80 @@ class Listing:
 
         return find_headlines(self.html, self._config)
 
-    @property
-    def main_list(self) -> list[Headline]:
-        """What the busiest filter found, which is the part of the page that moves on as news comes."""
-        busiest = max(self._filtered, key=len, default=[])
-        return [sighting.headline for sighting in busiest] or self.headlines(falls_back=True)
-
-    def headlines(self, *, falls_back: bool = False, grouped: bool = False) -> list[Headline]:
-        """In page order, with repeats. `merge` makes one list of several pages' headlines."""
+    @cached_property
+    def taken(self) -> list[Sighting]:
+        """What the feed holds or the title filters match, in page order."""
         if self.feed:
-            return [self._judged(headline) for headline in self.feed.headlines]
-        sightings = [sighting for found in self._filtered for sighting in found]
-        if falls_back or not self._config.filters.title:
-            taken = {url_key(sighting.headline.url) for sighting in sightings}
-            others = (found for found in self.automatic if url_key(found.headline.url) not in taken)
-            sightings += [Sighting(self._judged(found.headline), found.element) for found in others]
-        sightings.sort(key=self._page_order)
-        if self.html.page.rendered or (grouped and self._config.groups):
+            return [self._judged(Sighting(headline, None), "feed") for headline in self.feed.headlines]
+        return sorted((sighting for found in self._filtered for sighting in found), key=self._page_order)
+
+    @cached_property
+    def untaken(self) -> list[Sighting]:
+        """The stories that are found automatically, and by no title filter."""
+        if self.feed:
+            return []
+        taken = {url_key(sighting.headline.url) for sighting in self.taken}
+        others = (found for found in self.automatic if url_key(found.headline.url) not in taken)
+        return [self._judged(found, "auto") for found in others]
+
+    @cached_property
+    def ignored(self) -> dict[str, list[Sighting]]:
+        """The untaken stories that each entry of `ignore` names."""
+        return {each.css or str(each): self._named_by(each) for each in self._config.ignore}
+
+    def unignored(self) -> list[Sighting]:
+        """The untaken stories that `ignore` does not name."""
+        named = {id(sighting) for found in self.ignored.values() for sighting in found}
+        return [sighting for sighting in self.untaken if id(sighting) not in named]
+
+    def sightings(self, comparison: Comparison | None = None) -> list[Sighting]:
+        """The stories to collect, in page order and with repeats."""
+        if not (self.feed or self._config.filters.title):
+            return self.unignored()
+        if not (comparison and (comparison.missed or comparison.menu_links)):
+            return self.taken
+        menu_links = set(comparison.menu_links)
+        kept = [sighting for sighting in self.taken if sighting.headline.url not in menu_links]
+        return sorted([*kept, *self._at(comparison.missed_urls)], key=self._page_order)
+
+    def every_story(self) -> list[Sighting]:
+        """What is taken, and all else that is found automatically and not ignored."""
+        return sorted([*self.taken, *self.unignored()], key=self._page_order)
+
+    def headlines(self, sightings: list[Sighting] | None = None, *, grouped: bool = False) -> list[Headline]:
+        """Those of `sightings()`, unless others are given. `merge` makes one list of several pages'."""
+        sightings = self.sightings() if sightings is None else sightings
+        if not self.feed and (self.html.page.rendered or (grouped and self._config.groups)):
             return self._placed(sightings, grouped)
         return [sighting.headline for sighting in sightings]
+
+    def _at(self, urls: Iterable[str]) -> Iterator[Sighting]:
+        """The cards of links that are known to be stories, which spares judging the whole page again."""
+        cards = Cards(self.html)
+        for link in (link for url in urls for link in cards.links_to(url)):
+            headline = headline_of(cards.around(link), self.html, self._config.timezone)
+            yield self._judged(Sighting(headline, link.element), "auto")
+
+    def _named_by(self, locator: Locator) -> list[Sighting]:
+        try:
+            matches = locate(locator, self.html)
+        except ExtractionError as error:
+            self._failures.append(str(error))
+            return []
+        boxes = {match.element for match in matches if match.element is not None}
+        boxes |= {link for box in boxes for link in box.iterancestors("a")}
+        spelt = [match for match in matches if match.element is None]
+        inner = (link.get("href") for match in spelt if match.has_markup for link in match.tree.iter("a"))
+        urls = set(map(self.html.resolve, (*inner, *(match.reference() for match in spelt))))
+        return [
+            each
+            for each in self.untaken
+            if each.headline.url in urls
+            or (
+                each.element is not None
+                and not boxes.isdisjoint((each.element, *each.element.iterancestors()))
+            )
+        ]
 
     @cached_property
     def _filtered(self) -> list[list[Sighting]]:
@@ -80,8 +139,9 @@ class Listing:
                 sighting.headline = sighting.headline.but(excluded=reason)
         return sightings
 
-    def _judged(self, headline: Headline) -> Headline:
-        return judged(headline, self._config, self._runaways)
+    def _judged(self, sighting: Sighting, found_by: FoundBy) -> Sighting:
+        headline = judged(sighting.headline.but(found_by=found_by), self._config, self._runaways)
+        return Sighting(headline, sighting.element)
 
     def _page_order(self, sighting: Sighting) -> float:
         position = None if sighting.element is None else self.html.position(sighting.element)

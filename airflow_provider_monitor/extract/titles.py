@@ -66,7 +66,7 @@ class _Reader:
 
     def headline(self, find: Find) -> Headline:
         parts = {name: value for name in PARTS if (value := self._part(name, find))}
-        headline = self._from_card(find).but(**parts, pocket=self._pocket)
+        headline = self._from_card(find).but(**parts, pocket=self._pocket, found_by="filter")
         reason = exclusion(self._filter.exclude, headline, self._runaways)
         return headline.but(excluded=reason) if reason else headline
 

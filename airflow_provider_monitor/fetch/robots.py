@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from protego import Protego
 
+from airflow_provider_monitor.model.days import is_recent
 from airflow_provider_monitor.model.errors import FetchError, HostPausedError, RedirectError, RefusedError
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.urls import origin_of, resolve
@@ -64,7 +65,7 @@ class Robots:
         now = datetime.now(UTC)
         with self._store.read() as tables:
             stored = tables.hosts.robots(origin)
-        if stored and now < stored[1] + FRESH_FOR:
+        if stored and is_recent(stored[1], now, FRESH_FOR):
             return _Rules(stored[0], self._agent), stored[1] + FRESH_FOR
         try:
             text = await self._text(origin)

@@ -1,9 +1,12 @@
-"""The span of a backfill."""
+"""Spans of time, such as the days of a backfill."""
 
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from airflow_provider_monitor.model.errors import UsageError
+
+CLOCKS_DIFFER_BY = timedelta(seconds=5)
+"""Between the machines of one deployment, at the most."""
 
 
 class Days(NamedTuple):
@@ -44,6 +47,11 @@ def day_of(moment: datetime, zone: str) -> date:
     import pendulum
 
     return moment.astimezone(pendulum.timezone(zone)).date()
+
+
+def is_recent(moment: datetime | None, now: datetime, span: timedelta) -> bool:
+    """Whether it lies within the span before now. A time well ahead comes from a clock that was fast."""
+    return moment is not None and now - span < moment <= now + CLOCKS_DIFFER_BY
 
 
 def _day(text: str, zone: str) -> date:

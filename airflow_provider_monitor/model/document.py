@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import JsonValue, field_serializer
 
-from airflow_provider_monitor.model.headline import Pocket
+from airflow_provider_monitor.model.headline import FoundBy, Pocket
 from airflow_provider_monitor.model.record import Record
 from airflow_provider_monitor.model.story import Flag, Method, Slide
 
@@ -32,6 +32,7 @@ class Document(Record):
     column: int | None
     slides: tuple[Slide, ...] = ()
     flags: tuple[Flag, ...]
+    found_by: FoundBy | None = None
     extracted_by: Method
     fetched_at: datetime
 

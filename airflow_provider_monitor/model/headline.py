@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Self
+from typing import Literal, Self
 
 from airflow_provider_monitor.model.record import Record
 
 PARTS = ("title", "subtitle", "date", "image")
 """What a card may say of its story."""
+
+FoundBy = Literal["filter", "auto", "feed"]
 
 
 class Pocket(Record):
@@ -30,12 +32,19 @@ class Headline(Record):
     pocket: Pocket | None = None
     also_in: tuple[Pocket, ...] = ()
     """Further groups, when the listing shows the story more than once."""
+    found_by: FoundBy | None = None
+    """None for a link from a pool or a person."""
     excluded: str | None = None
     """Why the title filter turned it down."""
 
     @property
     def pockets(self) -> tuple[Pocket, ...]:
         return (self.pocket, *self.also_in) if self.pocket else self.also_in
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether a listing gave it, and not a pool, an audit or a person."""
+        return bool(self.rank or self.excluded)
 
     def filled_from(self, other: "Headline") -> Self:
         """With what another card of the same story says, where this one is silent."""

@@ -12,6 +12,7 @@ from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.story import Method, Story
 
 GIVE_UP_AFTER = timedelta(days=7)
+_MOST_A_TRY_COUNTS = timedelta(days=1)
 _PAUSES = tuple(timedelta(minutes=minutes) for minutes in (0, 1, 4, 15, 60, 180, 360))
 
 
@@ -24,6 +25,14 @@ class Hold(StrEnum):
     GROUP = "group"
     FAILURE = "failure"
     PAGE = "page"
+    LEFT_OUT = "left out"
+    """It stands in a box that the title filters have never taken."""
+    IGNORED = "ignored"
+    """It stands under `ignore`, in a menu or in a feed's archive."""
+
+
+UNTAKEN = (Hold.LEFT_OUT, Hold.IGNORED)
+"""Nothing has taken these links yet, so they count as new once something does."""
 
 
 class Reading(Record):
@@ -64,6 +73,9 @@ class Link:
     due_at: datetime | None = None
     failures: int = 0
     failing_since: datetime | None = None
+    """When its failures began, moved on by any time in which it was not tried."""
+    tried_at: datetime | None = None
+    """When it last failed or was set aside."""
 
     pages: tuple[str, ...] = ()
     """Places in the archive, the article's own page first."""
@@ -108,7 +120,7 @@ class Link:
         if self.document_id:
             return self._kept(reason, now)
         state = State.QUARANTINED if hold in (Hold.FAILURE, Hold.PAGE) else State.EXCLUDED
-        return self.becomes(state, reason, hold=hold, stage=None, due_at=None, story=None)
+        return self.becomes(state, reason, hold=hold, stage=None, due_at=None, story=None, tried_at=now)
 
     def again(self, stage: Stage, reason: str, now: datetime) -> Self:
         """Due at once from `stage` on, or from fetching if no page is stored."""
@@ -119,16 +131,16 @@ class Link:
         return self.becomes(State.WAITING, reason, failures=0, failing_since=None, **changes)
 
     def failing(self, now: datetime) -> Self:
-        return self.but(failures=self.failures + 1, failing_since=self.failing_since or now)
+        idle = max(timedelta(), now - (self.tried_at or self.due_at or now) - _MOST_A_TRY_COUNTS)
+        since = self.failing_since + idle if self.failing_since else now
+        return self.but(failures=self.failures + 1, failing_since=since, tried_at=now)
 
     def failed(self, cause: str, now: datetime, not_before: datetime | None = None) -> Self:
-        """Due again at the next run, then after growing pauses, and given up after a week."""
+        """Due again at the next run, then after growing pauses, and given up after a week of trying."""
         link = self.failing(now)
         link = link.but(stage=Stage.FETCH, due_at=max(link._retry_time(now), not_before or now))
         if now - (link.failing_since or now) >= GIVE_UP_AFTER:
-            return link.held(
-                Hold.FAILURE, f"{cause}; given up after {link.failures} tries in seven days", now
-            )
+            return link.held(Hold.FAILURE, f"{cause}; given up after seven days of tries", now)
         if self.document_id:
             return link.noting(f"could not be read again: {cause}")
         return link.becomes(State.WAITING, cause)

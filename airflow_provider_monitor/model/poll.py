@@ -3,6 +3,7 @@
 from datetime import date, datetime, timedelta
 
 from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.health import Finding
 from airflow_provider_monitor.model.record import Record
 
 
@@ -13,14 +14,67 @@ class Validators(Record):
     last_modified: str | None = None
 
 
+class StoryBox(Record):
+    """A place on a listing that holds stories which no title filter takes."""
+
+    selector: str
+    is_list: bool = False
+    """Whether the selector ends at a list of cards, and not at one card."""
+    is_ignored: bool = False
+    """Whether it is an entry of the config's `ignore`."""
+    headings: tuple[str, ...] = ()
+    is_known_by_heading: bool = False
+    """Only its headings tell it from boxes that the filters take."""
+    folders: tuple[str, ...] = ()
+    """How its stories' URLs begin, if only that tells them from stories that the filters take."""
+    stories: int = 0
+    example: str = ""
+
+
+class MissedBox(Record):
+    """A box that the config neither takes nor leaves out on purpose."""
+
+    box: StoryBox
+    selector: str
+    """What to write in the config."""
+    urls: tuple[str, ...]
+
+
+class Comparison(Record):
+    """What the title filters took on one page, beside what the page shows."""
+
+    digest: str = ""
+    """Of the page's links and what the filters took. While it stays the same, so does the rest."""
+    taken: int = 0
+    lists: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """How many stories the filters took from each of the page's large lists."""
+    missed: tuple[MissedBox, ...] = ()
+    left_out: int = 0
+    menu_links: tuple[str, ...] = ()
+    """What the filters matched in menus. It does not count as taken."""
+    other_words: int = 0
+    """The length of the page without the headlines that were taken or missed."""
+
+    @property
+    def missed_urls(self) -> list[str]:
+        return list(dict.fromkeys(url for missed in self.missed for url in missed.urls))
+
+
 class ListingPage(Record):
     """A listing page in the archive."""
 
     url: str
     place: str
     validators: Validators = Validators()
+    answered_at: datetime | None = None
+    """When the server last sent the whole page."""
+    ignores_changes: bool = False
+    """The server has kept its validators while the page changed, so they are not sent."""
+    comparison: Comparison = Comparison()
     falls_back: bool = False
-    """Whether headlines are also found automatically, because a title filter failed here."""
+    """Whether to take every story that is found automatically. Only polls stored by 0.1.0 say so."""
+    order: tuple[tuple[str, ...], ...] = ()
+    """The stories of each of its lists, as short digests."""
     gist: str = ""
     """A digest of all that the walk took from it."""
 
@@ -38,10 +92,33 @@ class SourceMemory(Record):
     steady: dict[str, bool] = {}  # noqa: RUF012 (pydantic copies defaults)
     """For each title filter, whether it has matched on every poll."""
     yields: tuple[int, ...] = ()
-    """How many headlines the filters gave on the latest healthy polls."""
+    """How many stories the filters took on the latest polls that were not broken."""
+    usual: Comparison | None = None
+    """The latest first page on which no list was short."""
+    is_learning: bool = True
+    """No poll has seen a story since the config was written or edited."""
+    left_out: tuple[StoryBox, ...] = ()
+    """The boxes that the config leaves out on purpose."""
+    reported: tuple[StoryBox, ...] = ()
+    """The boxes that a finding has named as missed. No edit makes them left out."""
+    wanted_menus: tuple[str, ...] = ()
+    """The lists that look like menus, and that the filters have taken from the start."""
+    has_stories: bool = False
+    """Whether the filters have ever taken a list that does not look like a menu."""
+    has_next_page: bool = False
+    """Whether the pagination has ever led on from the first page."""
     needs_browser: bool = False
     browser_tried_at: datetime | None = None
     """When rendering last made no filter match."""
+
+
+class FeedAudit(Record):
+    """The latest comparison of the section's `feed` with its ledger."""
+
+    first_at: datetime | None
+    """When the feed was first read."""
+    last_at: datetime
+    findings: tuple[Finding, ...] = ()
 
 
 class Memory(Record):
@@ -50,6 +127,9 @@ class Memory(Record):
     sources: dict[str, SourceMemory] = {}  # noqa: RUF012 (pydantic copies defaults)
     unread: tuple[str, ...] = ()
     """Deep listing pages that the last poll needed and could not get."""
+    sitemaps_read: dict[str, datetime] = {}  # noqa: RUF012
+    """For each sitemap index, the time up to which its files have all been read."""
+    feed_audits: dict[str, FeedAudit] = {}  # noqa: RUF012
     render_articles_until: datetime | None = None
     backfilled: dict[date, datetime] = {}  # noqa: RUF012
     """When recent backfills read each day."""

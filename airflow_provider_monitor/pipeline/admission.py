@@ -1,19 +1,30 @@
 """Decides what a headline means for the ledger."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.model.days import Days, day_of
+from airflow_provider_monitor.model.days import Days, day_of, is_recent
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.link import UNTAKEN, Hold, Link
 from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 
 _TITLES_REMEMBERED = 20
+_RETRY_LISTED_AFTER = timedelta(hours=23)  # under a day, so that a daily poll does not skip every other
+
+
+class LeftOut(NamedTuple):
+    """A link that the ledger is to know, and that is not collected."""
+
+    headline: Headline
+    hold: Hold
+    reason: str
 
 
 @dataclass
@@ -44,8 +55,20 @@ class Admission:
     def consider(self, headlines: Mapping[str, Headline], tables: Tables) -> "Admission":
         known = tables.links.by_key(self.section.id, headlines)
         for key, headline in headlines.items():
-            word = self._see_again(known[key], headline) if key in known else self._see(key, headline)
-            self.counts[word] += 1
+            link = known.get(key) or Link(self.section.id, key, headline, self.now)
+            is_new = not link.id or link.hold in UNTAKEN
+            self.counts[self._see(link, headline) if is_new else self._see_again(link, headline)] += 1
+        return self
+
+    def leave_out(self, links: Iterable[LeftOut], tables: Tables, but_for: Collection[str]) -> "Admission":
+        """Notes those that the ledger lacks, so that it can say why they were not collected."""
+        by_key = {key: each for each in links if (key := url_key(each.headline.url)) not in but_for}
+        known = tables.links.by_key(self.section.id, by_key)
+        self._new += [
+            Link(self.section.id, key, headline, self.now).held(hold, reason, self.now)
+            for key, (headline, hold, reason) in by_key.items()
+            if key not in known
+        ]
         return self
 
     def save(self, run: Run, tables: Tables) -> None:
@@ -56,15 +79,16 @@ class Admission:
         for link in (*self._new, *self._reopened, *self._placed):
             run.observer.done(link)
 
-    def _see(self, key: str, headline: Headline) -> str:
+    def _see(self, link: Link, headline: Headline) -> str:
+        """For a link that is taken for the first time."""
         titles = (headline.title,) if headline.title else ()
-        link = Link(self.section.id, key, headline, self.now, titles=titles, days=self.days and (self.days,))
+        link = link.but(headline=headline, titles=titles, days=self.days and (self.days,))
+        changed = self._reopened if link.id else self._new
         if headline.excluded:
-            self._new.append(link.held(Hold.PATTERN, headline.excluded, self.now))
+            changed.append(link.held(Hold.PATTERN, headline.excluded, self.now))
             return "excluded"
-        where = f"at rank {headline.rank}" if headline.rank else "in a link pool"
-        found = f"found {where}" + (f" by a backfill of {self.days}" if self.days else "")
-        self._new.append(link.becomes(State.WAITING, found, stage=self._first_stage, due_at=self.now))
+        found = _found(headline) + (f" by a backfill of {self.days}" if self.days else "")
+        changed.append(link.becomes(State.WAITING, found, stage=self._first_stage, due_at=self.now))
         return "new"
 
     def _see_again(self, link: Link, headline: Headline) -> str:
@@ -88,7 +112,7 @@ class Admission:
             link = link.noting(f"wanted by a backfill of {self.days}", days=(*link.days, self.days))
         if self.is_live_pool:
             link = link.but(days=None)
-        is_second_hand = self.days or self.is_past or not (headline.rank or headline.excluded)
+        is_second_hand = self.days or self.is_past or not headline.is_listed
         if is_second_hand and link.stage != Stage.GROUPS:
             return link
         if self.awaits_groups:
@@ -115,6 +139,11 @@ class Admission:
             return link.again(Stage.CONTENT, "another run wants its day", self.now)
         if link.headline.excluded or not link.is_resting or self._is_due(link):
             return None
+        if link.state == State.QUARANTINED and self._is_time_to_retry(link):
+            # Its failures stand, so one more puts it back in quarantine.
+            return link.becomes(
+                State.WAITING, "tried again, since it is still listed", stage=Stage.FETCH, due_at=self.now
+            )
         if before.titles and link.titles != before.titles and link.hold != Hold.REFUSAL:
             return link.again(Stage.FETCH, "read again, since its headline changed", self.now)
         has_new_group = len(link.headline.pockets) > len(before.headline.pockets)
@@ -122,9 +151,18 @@ class Admission:
             return link.again(Stage.CONTENT, "offered to the sinks of its new group", self.now)
         return None
 
+    def _is_time_to_retry(self, link: Link) -> bool:
+        return not (self.days or self.is_past or is_recent(link.tried_at, self.now, _RETRY_LISTED_AFTER))
+
     def _is_wanted(self, link: Link) -> bool:
         published = link.reading and link.reading.published
         return not published or link.wanted_on(day_of(published, self.section.timezone))
 
     def _is_due(self, link: Link) -> bool:
         return link.stage == Stage.FETCH and link.due_at is not None and link.due_at <= self.now
+
+
+def _found(headline: Headline) -> str:
+    if not headline.rank:
+        return "found in the section's `feed`" if headline.found_by == "feed" else "found in a link pool"
+    return f"found {'automatically ' * (headline.found_by == 'auto')}at rank {headline.rank}"

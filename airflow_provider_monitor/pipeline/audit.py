@@ -1,7 +1,6 @@
 """Looks for stories that a section should have delivered, in places that its title filters do not see."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,13 +13,14 @@ from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.errors import FetchError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding, Trouble, warning
-from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.listings.backfill import may_belong
+from airflow_provider_monitor.pipeline.listings.feed_audit import walk_feeds
 from airflow_provider_monitor.pipeline.listings.past import Past
 from airflow_provider_monitor.pipeline.listings.plan import Plan
-from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
+from airflow_provider_monitor.pipeline.listings.visit import Visit
 from airflow_provider_monitor.pipeline.listings.walk import Walk, walk_listings
 from airflow_provider_monitor.store.store import Store
 
@@ -48,23 +48,13 @@ class Audit:
     findings: list[Finding]
 
 
-class _FeedPlan(Plan):
-    def __init__(self, section: Section, feeds: Sequence[str]) -> None:
-        super().__init__(section, Past())
-        self._feeds = feeds
-
-    def starts(self) -> Iterator[Start]:
-        return (Start(url, feeds_pools=False) for url in self._feeds)
-
-
 def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
     listings = asyncio.run(walk_listings(section, Plan(section, Past()), Past(), store))
     seen = [(visit.url, headline) for visit in listings.visits for headline in _everything_on(visit, section)]
     findings = listings.findings
     named = (*section.feed, *section.backfill.sitemap) or _advertised(listings, section)
     if feeds := named or tuple(asyncio.run(_sitemaps_in_robots(section, store))):
-        source = section.with_strategy("http")
-        walk = asyncio.run(walk_listings(source, _FeedPlan(source, feeds), Past(), store))
+        walk = walk_feeds(section, feeds, Past(), store)
         published = [(visit.url, headline) for visit in walk.visits for headline in visit.headlines]
         seen += published if named else _under_section(published, section)
         findings += walk.findings
@@ -81,7 +71,8 @@ def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
 
 
 def _everything_on(visit: Visit, section: Section) -> list[Headline]:
-    return Listing(visit.page, section).headlines(falls_back=True)
+    listing = Listing(visit.page, section)
+    return listing.headlines(listing.every_story())
 
 
 def _advertised(walk: Walk, section: Section) -> tuple[str, ...]:
@@ -103,6 +94,8 @@ def _under_section(published: list[tuple[str, Headline]], section: Section) -> l
 
 
 def _miss(where: str, headline: Headline, link: Link | None) -> Miss:
+    if link and link.hold == Hold.LEFT_OUT:
+        return Miss(headline.url, headline.title, where, Hold.LEFT_OUT, link.reason)
     if link:
         return Miss(headline.url, headline.title, where, link.state, link.reason)
     if headline.excluded:

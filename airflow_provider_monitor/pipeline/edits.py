@@ -22,7 +22,9 @@ def adopt_config(run: Run, tables: Tables) -> bool:
         if (standing.source, standing.site_source, standing.path) != written:
             tables.sections.register(section, fingerprint, standing.memory)
         return False
-    tables.sections.register(section, fingerprint, _after_edit(standing.memory) if standing else Memory())
+    tables.sections.register(
+        section, fingerprint, _after_edit(standing.memory, section) if standing else Memory()
+    )
     tables.sections.forget_listings(section.id)
     withdrawn = tables.outbox.withdraw(section.site, section.id, but_for=list(run.sinks))
     rerouted = {link.id for link in tables.links.of_documents(withdrawn) if link.section == section.id}
@@ -51,10 +53,19 @@ def retry_all(run: Run, tables: Tables) -> int:
     return len(stuck)
 
 
-def _after_edit(memory: Memory) -> Memory:
-    """A filter's record stands, so that an unrelated edit does not hide a broken one."""
-    sources = {name: SourceMemory(steady=source.steady) for name, source in memory.sources.items()}
+def _after_edit(memory: Memory, section: Section) -> Memory:
+    rules = {str(rule) for rule in section.filters.title}
+    sources = {name: _source_after_edit(source, rules) for name, source in memory.sources.items()}
     return memory.but(sources=sources, render_articles_until=None, backfilled={})
+
+
+def _source_after_edit(source: SourceMemory, rules: set[str]) -> SourceMemory:
+    """What is known of the filters that are still there stands, so that no edit hides a broken one."""
+    if not source.steady.keys() <= rules:  # with a filter gone, less may be wanted
+        source = source.but(yields=(), usual=None)
+    if source.steady.keys() != rules:
+        source = source.but(left_out=(), wanted_menus=())
+    return source.but(is_learning=True, has_next_page=False, needs_browser=False, browser_tried_at=None)
 
 
 def _judged_again(

@@ -11,7 +11,9 @@ from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding
 from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.poll import ListingPage, SourceMemory
 from airflow_provider_monitor.model.story import Story
+from airflow_provider_monitor.pipeline.listings.comparison import Comparer
 from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
 from airflow_provider_monitor.pipeline.listings.watch import review
 
@@ -19,14 +21,15 @@ from airflow_provider_monitor.pipeline.listings.watch import review
 @dataclass(frozen=True)
 class Preview:
     headlines: list[Headline]
-    """Excluded ones too, marked so. None comes from a fallback: a preview shows what the filters do."""
+    """Excluded ones too, marked so. It shows what the filters do, so it adds no story that they miss."""
     findings: list[Finding]
     visits: list[Visit]
 
 
 def preview_page(config: SectionConfig, page: Page) -> Preview:
-    start = Start(page.url, source=page.url)
-    return _preview(config, [Visit.of(Listing(page, config), page.url, start)], [])
+    listing, start = Listing(page, config), Start(page.url, source=page.url)
+    compared = Comparer(config, SourceMemory()).compare(listing)
+    return _preview(config, [Visit.of(listing, ListingPage(url=page.url, place=""), start, compared)], [])
 
 
 def preview_site(config: SectionConfig) -> Preview:
@@ -64,6 +67,9 @@ def story_at(url: str, config: SectionConfig) -> Story:
 
 
 def _preview(config: SectionConfig, visits: list[Visit], findings: list[Finding]) -> Preview:
-    own = (Listing(v.page, config).headlines(grouped=True) if v.falls_back else v.headlines for v in visits)
+    own = (
+        Listing(v.page, config).headlines(grouped=True) if v.comparison.missed else v.headlines
+        for v in visits
+    )
     headlines = merge(headline for found in own for headline in found)
     return Preview(list(headlines.values()), findings + review(config, visits, {})[0], visits)

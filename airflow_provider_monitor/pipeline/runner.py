@@ -29,6 +29,7 @@ def run_stage(run: Run, stage: Stage, pool: LinkPool) -> Report:
     run.observer.begin(stage)
     if not run.id:
         with run.write() as tables:
+            tables.clock.follow(run.section.id, run.now())
             run.id = tables.runs.begin(run.section.id, run.name, run.order.kind, run.now())
             run.config_changed = adopt_config(run, tables)
     try:

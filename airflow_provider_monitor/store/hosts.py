@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, select, update
 
+from airflow_provider_monitor.model.days import CLOCKS_DIFFER_BY
 from airflow_provider_monitor.store.owners import is_free
 from airflow_provider_monitor.store.schema import hosts, robots, turns
 from airflow_provider_monitor.store.table import Queries
@@ -56,7 +57,7 @@ class Hosts(Queries):
             update(turns).where(turns.c.id == ticket).values(active=granted, claimed_until=now + lease)
         )
         if granted and pace.delay:
-            self._upsert(hosts, name=pace.host, next_at=now + pace.delay, paused_until=paused_until)
+            self._keep_times(pace.host, now + pace.delay, paused_until, now)
         return Answer(ticket, granted, max(next_at, paused_until), paused_until)
 
     def leave(self, ticket: int) -> None:
@@ -67,7 +68,7 @@ class Hosts(Queries):
 
     def pause(self, host: str, until: datetime, now: datetime) -> None:
         next_at, paused_until = self._times(host, now)
-        self._upsert(hosts, name=host, next_at=next_at, paused_until=max(paused_until, until))
+        self._keep_times(host, next_at, max(paused_until, until), now)
 
     def robots(self, origin: str) -> tuple[str, datetime] | None:
         query = select(robots.c.rules, robots.c.fetched_at).where(robots.c.origin == origin)
@@ -78,9 +79,19 @@ class Hosts(Queries):
         self._upsert(robots, origin=origin, rules=rules.replace("\x00", ""), fetched_at=now)
 
     def _times(self, host: str, now: datetime) -> tuple[datetime, datetime]:
-        query = select(hosts.c.next_at, hosts.c.paused_until).where(hosts.c.name == host)
-        row = self.db.execute(query).first()
-        return (row.next_at, row.paused_until) if row else (now, now)
+        """When the next request may go, and when the host's own pause ends."""
+        row = self.db.execute(select(hosts).where(hosts.c.name == host)).first()
+        if row is None:
+            return now, now
+        ahead = (row.written_at or now) - now
+        if ahead <= CLOCKS_DIFFER_BY:
+            return row.next_at, row.paused_until
+        # The clock has been set back, so the times go back with it.
+        self._keep_times(host, row.next_at - ahead, row.paused_until - ahead, now)
+        return row.next_at - ahead, row.paused_until - ahead
+
+    def _keep_times(self, host: str, next_at: datetime, paused_until: datetime, now: datetime) -> None:
+        self._upsert(hosts, name=host, next_at=next_at, paused_until=paused_until, written_at=now)
 
     def _queue(self, host: str, now: datetime) -> dict[int, tuple[bool, bool]]:
         rows = self.db.execute(select(turns).where(turns.c.host == host)).all()

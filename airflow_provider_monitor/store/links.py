@@ -10,7 +10,7 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
 
-from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.link import UNTAKEN, Hold, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.store.owners import LEASE, is_free
 from airflow_provider_monitor.store.schema import aliases, events, links
@@ -52,11 +52,11 @@ class Links(Queries):
         return [link for chunk in chunks(ids) for link in self._find(links.c.document_id.in_(chunk))]
 
     def unsettled(self, section: str) -> list[int]:
-        """Links that are neither delivered nor duplicates, and any that are being read."""
+        """Links that were taken and are neither delivered nor duplicates, and any that are being read."""
         open_states = [State.WAITING, State.EXCLUDED, State.QUARANTINED]
         under_way = (links.c.due_at.is_not(None), links.c.stage != Stage.FETCH)
-        ids = {*self._ids(section, links.c.state.in_(open_states)), *self._ids(section, *under_way)}
-        return sorted(ids)
+        is_open = (links.c.state.in_(open_states), _held_by_none_of(*UNTAKEN))
+        return sorted({*self._ids(section, *is_open), *self._ids(section, *under_way)})
 
     def fetched(self, section: str) -> list[int]:
         return self._ids(section, links.c.fetched_at.is_not(None))
@@ -66,7 +66,7 @@ class Links(Queries):
         kept = (
             links.c.section == section,
             links.c.days.is_(None),
-            links.c.hold.is_distinct_from(Hold.PATTERN),
+            _held_by_none_of(Hold.PATTERN, *UNTAKEN),
         )
         query = _SELECT.where(*kept).order_by(links.c.first_seen.desc()).limit(limit)
         return [_link(row) for row in self.db.execute(query)]
@@ -176,6 +176,10 @@ class Links(Queries):
 def _due(section: str, now: datetime, backfill_only: bool = False) -> list[ColumnElement[bool]]:
     due = [links.c.section == section, links.c.due_at <= now]
     return [*due, links.c.days.is_not(None)] if backfill_only else due
+
+
+def _held_by_none_of(*holds: Hold) -> ColumnElement[bool]:
+    return func.coalesce(links.c.hold, "").not_in(holds)
 
 
 @cache

@@ -9,6 +9,7 @@ import psutil
 
 LEASE = timedelta(minutes=2)
 """How long a claim outlives a process that died on another machine."""
+_LONGEST_CLAIM = timedelta(minutes=30)  # one that ends later was made before the clock was set back
 
 
 def new_owner() -> str:
@@ -16,7 +17,7 @@ def new_owner() -> str:
 
 
 def is_free(owner: str | None, claimed_until: datetime | None, now: datetime) -> bool:
-    if owner is None or claimed_until is None or claimed_until <= now:
+    if owner is None or claimed_until is None or not now < claimed_until < now + _LONGEST_CLAIM:
         return True
     machine, process, _ = owner.split("|")
     return machine == socket.gethostname() and _process(int(process.partition("@")[0])) != process

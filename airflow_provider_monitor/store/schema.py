@@ -21,7 +21,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 SEARCH_PREFIX = "search_"  # names the indexes that only a migration can spell; see search.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
@@ -143,6 +143,7 @@ links = Table(
     Column("due_at", Moment),
     _required("failures", Integer),
     Column("failing_since", Moment),
+    Column("tried_at", Moment),
     _required("pages"),
     Column("fetched_at", Moment),
     Column("shortfall", Text),
@@ -226,6 +227,7 @@ hosts = Table(
     Column("name", Text, primary_key=True),
     _required("next_at", Moment),
     _required("paused_until", Moment),
+    Column("written_at", Moment),
 )
 
 # The queue of requests for each host, over all processes.

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
+from airflow_provider_monitor.store.clock import Clock
 from airflow_provider_monitor.store.database import Database
 from airflow_provider_monitor.store.documents import Documents
 from airflow_provider_monitor.store.hosts import Hosts
@@ -26,6 +27,7 @@ class Tables:
         self.documents = Documents(connection)
         self.outbox = Outbox(connection)
         self.hosts = Hosts(connection)
+        self.clock = Clock(connection)
 
 
 class Store(Database):

@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dates import date_in_url
+from airflow_provider_monitor.extract.story_lists import StoryList, central_lists
 from airflow_provider_monitor.model.days import Days, day_of
 from airflow_provider_monitor.model.errors import FetchError, MonitorError
 from airflow_provider_monitor.model.headline import Headline
@@ -12,7 +13,7 @@ from airflow_provider_monitor.model.health import Trouble, broken, warning
 from airflow_provider_monitor.model.urls import resolve
 from airflow_provider_monitor.pipeline.listings.past import Past
 from airflow_provider_monitor.pipeline.listings.plan import Plan
-from airflow_provider_monitor.pipeline.listings.visit import Start
+from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
 
 _ARCHIVE = "backfill"
 _ONE_DAY = timedelta(days=1)
@@ -42,16 +43,18 @@ class BackfillPlan(Plan):
         if not (backfill.url or backfill.sitemap):
             yield from (start for start in super().starts() if not start.resumes_gap)
 
-    def sitemaps(self, listed: Sequence[tuple[str, datetime | None]]) -> list[str]:
+    def sitemaps(self, index: str, listed: Sequence[tuple[str, datetime | None]]) -> list[str]:
         return [
             url for url, modified in listed if not changed_before(modified, self._days, self._config.timezone)
         ]
 
-    async def reason_to_stop(
-        self, start: Start, pages: int, moving: list[Headline], can_go_on: bool
-    ) -> str | None:
+    def needs_next_page(self, visit: Visit, fresh: list[StoryList]) -> bool:
+        return visit.start.is_watched
+
+    async def reason_to_stop(self, visit: Visit, fresh: list[StoryList], can_go_on: bool) -> str | None:
+        start, pages = visit.start, visit.depth + 1
         is_archive = start.source == _ARCHIVE
-        oldest = await self._last_day(moving, may_ask=can_go_on and not is_archive)
+        oldest = await self._last_day(fresh, may_ask=can_go_on and not is_archive)
         if oldest and oldest < self._days.first:
             return f"it has reached stories of {oldest}"
         if not can_go_on and start.is_watched and (oldest > self._days.last if oldest else pages == 1):
@@ -70,10 +73,16 @@ class BackfillPlan(Plan):
         message = f"{url} does not exist. If the site published on that day, check `backfill.url`."
         self.findings.append(report(Trouble.UNREACHABLE, message))
 
-    async def _last_day(self, moving: list[Headline], may_ask: bool) -> date | None:
-        """The day that the foot of the page has reached. The later of two, as one may be an old promotion."""
+    async def _last_day(self, lists: list[StoryList], may_ask: bool) -> date | None:
+        """The day that the foot of the page has reached: the latest, as some stories are promotions."""
         zone = self._config.timezone
-        foot = [headline for headline in moving if not headline.excluded][-2:]
+        largest = sorted(central_lists(lists), key=len, reverse=True)[:2]
+        kept = (
+            [h for h in each.headlines.values() if not h.excluded]
+            for each in largest
+            if 3 * len(each) > len(largest[0])
+        )
+        foot = [headline for headlines in kept for headline in headlines[-2:]]
         moments = [
             headline.date
             or date_in_url(headline.url, zone)

@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from airflow_provider_monitor.extract.listing import merge
 from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.poll import ListingPage, Poll, Validators
+from airflow_provider_monitor.model.poll import Poll
 from airflow_provider_monitor.model.pool import ARTICLES, LISTINGS, LinkPool
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.admission import Admission
+from airflow_provider_monitor.pipeline.listings.feed_audit import audit_feeds
 from airflow_provider_monitor.pipeline.listings.past import StoredPast
 from airflow_provider_monitor.pipeline.listings.plan import Plan
 from airflow_provider_monitor.pipeline.listings.visit import Visit
@@ -28,8 +29,9 @@ def collect_news(run: Run, more_urls: Sequence[str]) -> Report:
     walk = asyncio.run(walk_listings(run.fetching, plan, past, run.store))
     headlines = walk.headlines()
     findings, sources = review(section, walk.visits, past.memory.sources | walk.reader.learnt)
+    audited = audit_feeds(run, past, headlines)
     report = report_of(run, walk, headlines)
-    report.findings += findings
+    report.findings += [*findings, *(found for audit in audited.audits.values() for found in audit.findings)]
     with run.store.read() as tables:
         admission = Admission(section, run.now()).consider(headlines, tables)
     free_allowed(admission.refused, run)
@@ -37,10 +39,20 @@ def collect_news(run: Run, more_urls: Sequence[str]) -> Report:
         store_poll(run, walk.visits, days=None)
     with run.write() as tables:
         if not admission.has_news:
-            _refresh_validators(run, tables, walk.visits)
+            _refresh_listings(run, tables, walk.visits)
         admit_pooled(run, tables, walk, headlines, days=None)
+        from_feeds = Admission(section, run.now()).consider(audited.missing, tables)
+        from_feeds.save(run, tables)
+        report.counts += from_feeds.counts
+        left_out = [*audited.left_out, *(each for visit in walk.visits for each in visit.compared.left_out)]
+        Admission(section, run.now()).leave_out(left_out, tables, but_for=headlines).save(run, tables)
         memory = run.memory(tables)
-        memory = memory.but(sources=memory.sources | sources, unread=tuple(plan.unread))
+        memory = memory.but(
+            sources=memory.sources | sources,
+            unread=tuple(plan.unread),
+            sitemaps_read=memory.sitemaps_read | audited.sitemaps_read | walk.sitemaps_read(),
+            feed_audits=audited.audits,
+        )
         tables.sections.remember(section.id, memory, polled_at=run.now())
         if walk.visits:
             tables.sections.set_headlines(section.id, list(headlines.values()))
@@ -59,18 +71,10 @@ def report_of(run: Run, walk: Walk, headlines: Mapping[str, Headline]) -> Report
 
 def store_poll(run: Run, visits: Sequence[Visit], days: Days | None) -> None:
     """From here on, any run can finish the poll."""
-    archived = run.archive.write(run.section.id, [pack(visit.page) for visit in visits if not visit.place])
+    new_pages = [pack(visit.page) for visit in visits if not visit.answer.place]
+    archived = run.archive.write(run.section.id, new_pages)
     places = iter(archived)
-    pages = [
-        ListingPage(
-            url=visit.url,
-            place=visit.place or next(places),
-            validators=visit.validators or Validators(),
-            falls_back=visit.falls_back,
-            gist=visit.gist,
-        )
-        for visit in visits
-    ]
+    pages = [visit.record().but(place=visit.answer.place or next(places)) for visit in visits]
     with run.write() as tables:
         tables.pages.add(run.section.id, archived, live=days is None)
         if pages:
@@ -87,17 +91,22 @@ def admit_pooled(
     admission.consider(unlisted, tables).save(run, tables)
 
 
-def _refresh_validators(run: Run, tables: Tables, visits: Sequence[Visit]) -> None:
-    """A page that changed but shows the same stories is not stored again. The stored copy stands for it."""
+def _refresh_listings(run: Run, tables: Tables, visits: Sequence[Visit]) -> None:
+    """A page with no news is not stored again. The stored copy stands for it if it shows the same stories."""
     for visit in visits:
-        last = tables.sections.listing(run.section.id, visit.url)
-        if last and visit.validators and visit.validators != last.validators and visit.gist == last.gist:
-            tables.sections.keep_listing(run.section.id, last.but(validators=visit.validators))
+        if last := tables.sections.listing(run.section.id, visit.url):
+            page = visit.record().but(place=last.place)
+            if page.gist != last.gist:
+                page = page.but(validators=last.validators, gist=last.gist)
+            if page != last:
+                tables.sections.keep_listing(run.section.id, page)
 
 
 def _describe(visit: Visit) -> str:
-    ways = {"stored copy": visit.place, "rendered": visit.page.rendered, "feed": visit.is_feed}
+    ways = {"stored copy": visit.answer.place, "rendered": visit.page.rendered, "feed": visit.is_feed}
     how = next((way for way, applies in ways.items() if applies), "HTTP")
-    matches = "".join(f"; `{rule}` matched {count}" for rule, count in visit.matches.items())
-    fallback = "; fell back to automatic extraction" if visit.falls_back else ""
-    return f"Read {visit.url} ({how}): {len(merge(visit.headlines))} headlines{matches}{fallback}"
+    comparison = visit.comparison
+    others = {"found automatically": len(comparison.missed_urls), "left out on purpose": comparison.left_out}
+    counts = [f"`{rule}` matched {count}" for rule, count in visit.matches.items()]
+    counts += [f"{count} {what}" for what, count in others.items() if count]
+    return "; ".join([f"Read {visit.url} ({how}): {len(merge(visit.headlines))} headlines", *counts])

@@ -58,7 +58,7 @@ async def _walk(run: Run, past: StoredPast, days: Days) -> Report:
                 (at for at in past.memory.backfilled.values() if at > now - SERIES_SHARES_FOR), default=now
             )
             plan.reuse_since = max(now - SERIES_SHARES_FOR, min(days.end(section.timezone), began))
-        walk = Walk(section, ListingReader(run.fetching, fetcher, past), plan)
+        walk = Walk(section, ListingReader(run.fetching, fetcher, past), plan, past)
         await walk.walk()
     headlines = walk.headlines()
     report = report_of(run, walk, headlines)

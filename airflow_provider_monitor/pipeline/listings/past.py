@@ -1,7 +1,7 @@
 """What a walk over the listings may ask about earlier runs."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from airflow_provider_monitor.model.page import Page
@@ -18,13 +18,16 @@ class Past:
     """This one knows nothing, as a preview does."""
 
     memory = Memory()
-    polled_at: datetime | None = None
+    news_at: datetime | None = None
+
+    def now(self) -> datetime:
+        return datetime.now(UTC)
 
     def source(self, name: str) -> SourceMemory:
         return self.memory.sources.get(name) or SourceMemory()
 
     def listed_before(self, keys: Iterable[str]) -> set[str] | None:
-        """Those that a live poll has seen. None if no poll has seen any link yet."""
+        """Those that a live poll has taken from a listing. None if no poll has taken any link yet."""
         return None
 
     def last_poll_of(self, url: str) -> ListingPage | None:
@@ -42,14 +45,17 @@ class StoredPast(Past):
         self._run = run
         with run.store.read() as tables:
             if standing := tables.sections.standing(run.section.id):
-                self.memory, self.polled_at = standing.memory, standing.polled_at
+                self.memory, self.news_at = standing.memory, standing.news_at
+
+    def now(self) -> datetime:
+        return self._run.now()
 
     def listed_before(self, keys: Iterable[str]) -> set[str] | None:
         if not self.memory.news_polls:
             return None
         with self._run.store.read() as tables:
             links = tables.links.by_key(self._run.section.id, keys)
-        return {key for key, link in links.items() if link.days is None}
+        return {key for key, link in links.items() if link.days is None and link.headline.is_listed}
 
     def last_poll_of(self, url: str) -> ListingPage | None:
         with self._run.store.read() as tables:

@@ -7,15 +7,18 @@ from urllib.parse import quote
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.config.values import variables_in
+from airflow_provider_monitor.extract.story_lists import StoryList
 from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError, RefusedError
-from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding, Trouble, broken, warning
-from airflow_provider_monitor.model.urls import resolve, url_key
+from airflow_provider_monitor.model.urls import resolve
+from airflow_provider_monitor.pipeline.listings.gaps import Gap
 from airflow_provider_monitor.pipeline.listings.past import Past
-from airflow_provider_monitor.pipeline.listings.visit import Start
+from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
 
 MAX_GAP_PAGES = 50
 _NEWEST_SITEMAPS = 5
+_ONE_DAY = timedelta(days=1)
+_BACKFILL = "Stories may have come and gone unseen: backfill the days since the last poll."
 
 
 class Plan:
@@ -36,6 +39,9 @@ class Plan:
         self._depth = config.pagination.max_pages if config.pagination else 1
         self.findings: list[Finding] = []
         self.unread: list[str] = []
+        self._gaps: dict[Start, Gap] = {}
+        self._watermarks: dict[str, tuple[datetime, datetime]] = {}
+        self._lacks_a_sitemap = False
 
     def starts(self) -> Iterator[Start]:
         yield from (Start(url, source=url) for url in self._config.url)
@@ -47,41 +53,70 @@ class Plan:
                     urls = self._fill(template, {**source.variables, **self._variables})
                     yield from (Start(url, source=name, pool=name) for url in urls)
 
-    def sitemaps(self, listed: Sequence[tuple[str, datetime | None]]) -> list[str]:
+    def sitemaps(self, index: str, listed: Sequence[tuple[str, datetime | None]]) -> list[str]:
         """An index may go back for years. A poll reads its newest files, and any that may have changed."""
+        now = self._past.now()
         dates = sorted((modified for _, modified in listed if modified), reverse=True)[:_NEWEST_SITEMAPS]
-        if self._past.polled_at:
-            dates.append(self._past.polled_at - timedelta(days=1))
-        since = min(dates, default=None)
-        return [url for url, modified in listed if not (modified and since) or modified >= since]
+        if not dates:
+            return [url for url, _ in listed]
+        read_up_to = self._past.memory.sitemaps_read.get(index) or self._past.news_at
+        since = min(dates[-1], min(read_up_to, now) - _ONE_DAY) if read_up_to else dates[-1]
+        self._watermarks[index] = (min(read_up_to or since, now), min(dates[0], now))
+        return [url for url, modified in listed if not modified or modified >= since]
 
-    async def reason_to_stop(
-        self, start: Start, pages: int, moving: list[Headline], can_go_on: bool
-    ) -> str | None:
-        """`moving` is the page's main list, without what earlier pages showed."""
-        if pages < self._depth and can_go_on and not start.resumes_gap:
+    def sitemaps_read(self, *, is_complete: bool) -> dict[str, datetime]:
+        """For each index, the time up to which its files have now been read."""
+        is_complete = is_complete and not self._lacks_a_sitemap
+        return {index: new if is_complete else old for index, (old, new) in self._watermarks.items()}
+
+    def needs_next_page(self, visit: Visit, fresh: list[StoryList]) -> bool:
+        """Whether the page leaves a gap. `fresh` are its lists without what earlier pages showed."""
+        start, keys = visit.start, [key for each in fresh for key in each.headlines]
+        has_history = start.resumes_gap or start.source in self._past.memory.sources
+        if not has_history or (known := self._past.listed_before(keys)) is None:
+            return False
+        gap = self._gaps.setdefault(start, Gap())
+        gap.follow(fresh, known, visit.last.order if visit.last else (), anew=visit.depth < self._depth)
+        # Stories have moved on since this page failed, so known ones may stand above those that it had.
+        gap.is_open |= start.resumes_gap and any(key not in known for key in keys)
+        return gap.is_open
+
+    async def reason_to_stop(self, visit: Visit, fresh: list[StoryList], can_go_on: bool) -> str | None:
+        start, pages = visit.start, visit.depth + 1
+        if not can_go_on:
+            return "it has no next page"
+        if pages < self._depth and not start.resumes_gap:
             return None
-        if not self._has_gap(start, moving):
-            return f"it has read {pages} of {self._depth} pages" if can_go_on else "it has no next page"
-        advice = "Stories may have come and gone unseen: backfill the days since the last poll."
-        if pages >= self._depth + MAX_GAP_PAGES:
-            self.findings.append(
-                broken(Trouble.GAP, f"{start.url} had only new links on {pages} pages. {advice}")
+        if not (start in self._gaps and self._gaps[start].is_open):
+            return f"it has read {pages} of {self._depth} pages"
+        if pages < self._depth + MAX_GAP_PAGES:
+            return None
+        del self._gaps[start]
+        self.findings.append(
+            broken(Trouble.GAP, f"{start.url} had only new links on {pages} pages. {_BACKFILL}")
+        )
+        return "the gap is too long to close"
+
+    def ended(self, start: Start, ending: str) -> None:
+        """Reports a gap that the listing's pages did not close."""
+        gap = self._gaps.get(start)
+        if gap and gap.is_open and gap.is_certain and gap.new_stories > 2 and start.is_watched:
+            message = (
+                f"The main list of {start.url} has {gap.new_stories} new stories, and ends before it reaches"
+                f" those of the last poll: {ending}. {_BACKFILL}"
             )
-            return "the gap is too long to close"
-        if not can_go_on and pages == 1 and start.is_watched and len(moving) > 2:
-            message = f"{start.url} shares no link with the last poll, and has no next page. {advice}"
             self.findings.append(warning(Trouble.GAP, message))
-        return None
 
     def failed(self, start: Start, url: str, pages: int, error: MonitorError) -> None:
         is_absent = isinstance(error, RefusedError) or (
             isinstance(error, FetchError) and error.status in (404, 410)
         )
+        self._lacks_a_sitemap |= start.is_sitemap
         if is_absent and (pages or start.resumes_gap):
             return  # sites link to one page more than they have
         if pages >= self._depth or start.resumes_gap:
             self.unread.append(url)
+        self._gaps.pop(start, None)  # the next poll goes on from here
         if isinstance(error, BlockedError):
             advice = "Ask the publisher for access, or set `fetch.consent` for a consent wall."
             self.findings.append(broken(Trouble.BLOCKED, f"{url} blocks us: {error}. {advice}"))
@@ -92,17 +127,6 @@ class Plan:
     def meets_script(self, url: str) -> None:
         message = f"The next page of {url} is opened by a script, and was not read. Use `pagination.more`."
         self.findings.append(warning(Trouble.GAP, message))
-
-    def _has_gap(self, start: Start, moving: list[Headline]) -> bool:
-        keys = [url_key(headline.url) for headline in moving]
-        has_history = start.resumes_gap or start.source in self._past.memory.sources
-        known = self._past.listed_before(keys) if has_history else None
-        new = [key for key in keys if key not in (known or ())]
-        if known is None or not new:
-            return False
-        # Known links above the first new one may be pinned there, so they close no gap.
-        is_unbroken = not any(key in known for key in keys[keys.index(new[0]) :]) and len(new) > len(known)
-        return is_unbroken or start.resumes_gap
 
     def _fill(self, template: str, values: Mapping[str, Sequence[str]]) -> Iterator[str]:
         names = list(dict.fromkeys(variables_in(template)))

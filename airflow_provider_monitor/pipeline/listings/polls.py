@@ -55,7 +55,8 @@ def _headlines(run: Run, poll: Poll, grouped: bool) -> dict[str, Headline]:
         # A lost page, or one that an edited config cannot read, is fetched and judged by the next poll.
         with suppress(PageGoneError, ExtractionError):
             listing = Listing(run.archive.read(stored.place), run.section)
-            headlines = listing.headlines(falls_back=stored.falls_back, grouped=grouped)
+            sightings = listing.every_story() if stored.falls_back else listing.sightings(stored.comparison)
+            headlines = listing.headlines(sightings, grouped=grouped)
             found += of_days(listing, headlines, poll.days, run.section)
     return merge(found)
 

@@ -1,33 +1,38 @@
 """Gets the pages of one listing, over HTTP or in the browser."""
 
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.listing import Listing
 from airflow_provider_monitor.extract.obstacles import obstacle
-from airflow_provider_monitor.extract.paging import next_listing_page
 from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
+from airflow_provider_monitor.extract.story_lists import story_lists
 from airflow_provider_monitor.fetch.fetcher import NOT_MODIFIED, Fetcher, Rendering
+from airflow_provider_monitor.model.days import is_recent
 from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError, RefusedError
 from airflow_provider_monitor.model.health import Finding, Trouble, broken, warning
 from airflow_provider_monitor.model.obstacle import Kind
 from airflow_provider_monitor.model.page import Page, Role
-from airflow_provider_monitor.model.poll import SourceMemory, Validators
-from airflow_provider_monitor.pipeline.listings.past import Copy, Past
+from airflow_provider_monitor.model.poll import ListingPage, SourceMemory, Validators
+from airflow_provider_monitor.pipeline.listings.comparison import FEWEST_IN_A_LIST, counted, shortfall
+from airflow_provider_monitor.pipeline.listings.past import Past
 
 _TRY_BROWSER_AGAIN_AFTER = timedelta(hours=1)
+_TRUST_NOT_MODIFIED_FOR = timedelta(hours=1)
 
 
 @dataclass
 class Read:
-    url: str
+    answer: ListingPage
+    """Its `place` is empty unless the page came from the archive."""
     listing: Listing
-    place: str | None = None
-    """Where the page is, if it came from the archive."""
-    validators: Validators | None = None
+    next_url: str | None = None
+    """The caller sets the page to read after this one."""
+    is_not_modified: bool = False
 
 
 class ListingReader:
@@ -43,22 +48,23 @@ class ListingReader:
     async def pages(self, url: str, source: str, reuse_since: datetime | None) -> AsyncGenerator[Read]:
         """The listing's pages, for as long as the caller wants another."""
         pagination = self._config.pagination
-        if pagination and pagination.in_browser and self._strategy != "http" and source:
-            async with aclosing(self._grow(url, pagination.more)) as snapshots:
-                async for snapshot in snapshots:
-                    yield snapshot
-            return
         following: str | None = url
+        if pagination and pagination.in_browser and self._strategy != "http" and source:
+            states = 0
+            async with aclosing(self._grow(url, pagination.more)) as snapshots:
+                async for read in snapshots:
+                    yield read
+                    states += 1
+                    following = read.next_url if states == 1 else None  # it may have links now, and not grow
         while following:
             copy = self._past.copy_since(following, reuse_since) if reuse_since else None
-            read = self._from_archive(following, copy) if copy else await self._fetch(following, source)
+            read = (
+                self._read(following, copy.page, copy.place) if copy else await self._fetch(following, source)
+            )
             yield read
-            following = self.next_url(read.listing)
+            following = read.next_url
             # Stories move on to later pages, so a copy older than the page before it would miss some.
             reuse_since = reuse_since and max(reuse_since, read.listing.html.page.fetched_at)
-
-    def next_url(self, listing: Listing) -> str | None:
-        return listing.feed.next if listing.feed else next_listing_page(listing.html, self._config.pagination)
 
     def memory_of(self, source: str) -> SourceMemory:
         return self.learnt.get(source) or self._past.source(source)
@@ -77,15 +83,17 @@ class ListingReader:
         return self._unless_walled(await self._rendered_if_better(plain, source))
 
     async def _get(self, url: str) -> Read:
-        last = self._past.last_poll_of(url)
-        known = last.validators if last and last.validators != Validators() else None
-        page = await self._fetcher.get(url, Role.LISTING, known)
+        last, now = self._past.last_poll_of(url), self._past.now()
+        page = await self._fetcher.get(url, Role.LISTING, _to_send(last, now) if last else None)
         if page.status == NOT_MODIFIED:
             # A redirect may now lead to another page, of which our validators say nothing.
             if last and (copy := self._past.page_at(last.place)) and copy.page.url == page.url:
-                return self._from_archive(url, copy, known)
+                return Read(
+                    last.but(falls_back=False), Listing(copy.page, self._config), is_not_modified=True
+                )
             page = await self._fetcher.get(url, Role.LISTING)
-        return Read(url, Listing(page, self._config), validators=_validators(page))
+        answer = ListingPage(url=url, place="", validators=_validators(page), answered_at=now)
+        return Read(answer, Listing(page, self._config))
 
     async def _rendered_if_better(self, plain: Read, source: str) -> Read:
         is_required = self._strategy == "browser"
@@ -93,31 +101,37 @@ class ListingReader:
         if not (is_required or needs_boxes or self._may_need_scripts(plain.listing, source)):
             return plain
         try:
-            rendered = await self._render(plain.url, source)
+            rendered = await self._render(plain.answer.url, source)
         except MonitorError as error:
             if is_required or isinstance(error, RefusedError):
                 raise
             report = broken if needs_boxes else warning
             self.findings.append(
-                report(Trouble.BROWSER, f"{plain.url} was read without the browser: {error}.")
+                report(Trouble.BROWSER, f"{plain.answer.url} was read without the browser: {error}.")
             )
             return plain
-        if is_required or _shows_more(rendered.listing, plain.listing):
+        if is_required or _shows_more(rendered.listing, plain.listing, self._is_short(plain.listing, source)):
             self.learnt[source] = self.memory_of(source).but(needs_browser=True)
             return rendered
-        self.learnt[source] = self.memory_of(source).but(browser_tried_at=datetime.now(UTC))
+        self.learnt[source] = self.memory_of(source).but(browser_tried_at=self._past.now())
         # The stories are in the plain page, so its validators stand for the rendered one too.
-        return Read(plain.url, rendered.listing, validators=plain.validators) if needs_boxes else plain
+        return Read(plain.answer.but(place=""), rendered.listing) if needs_boxes else plain
 
     def _may_need_scripts(self, listing: Listing, source: str) -> bool:
         tried_at = self._past.source(source).browser_tried_at
-        if tried_at and datetime.now(UTC) < tried_at + _TRY_BROWSER_AGAIN_AFTER:
+        if is_recent(tried_at, self._past.now(), _TRY_BROWSER_AGAIN_AFTER):
             return is_app_shell(listing.html)  # its scripts may just have been slow that time
         if not any(listing.matches.values()) and (wall := obstacle(listing.html)):
             return bool(self._config.fetch.consent) and wall.kind is Kind.CONSENT
         if not listing.matches:
             return is_app_shell(listing.html)
-        return bool(self._awaited(source) - _matched(listing)) and has_scripts(listing.html)
+        lacks_stories = self._awaited(source) - _matched(listing) or self._is_short(listing, source)
+        return bool(lacks_stories) and has_scripts(listing.html)
+
+    def _is_short(self, listing: Listing, source: str) -> bool:
+        """Whether the first page has lost a list, which scripts may now be filling in."""
+        is_first = (listing.html.page.requested_url or listing.html.url) == source
+        return is_first and bool(shortfall(counted(story_lists(listing.taken)), self._past.source(source)))
 
     def _awaited(self, source: str) -> set[str]:
         """The filters that ought to match: those that always have, and those not yet tried."""
@@ -131,14 +145,14 @@ class ListingReader:
 
     async def _render(self, url: str, source: str) -> Read:
         async with self._open(url, source) as tab:
-            return Read(url, Listing(tab.page, self._config))
+            return self._read(url, tab.page)
 
     async def _grow(self, url: str, button: str | None) -> AsyncGenerator[Read]:
         """Every state is a page of its own, since an endless list may drop its top as it grows."""
         async with self._open(url, url) as tab:
             page: Page | None = tab.page
             while page:
-                yield self._unless_walled(Read(url, Listing(page, self._config)))
+                yield self._unless_walled(self._read(url, page))
                 async with self._fetcher.turn(url):
                     page = await (tab.click(button) if button else tab.scroll())
 
@@ -146,8 +160,8 @@ class ListingReader:
         wait_for = self._config.fetch.wait_for
         return self._fetcher.render(url, Role.LISTING, lambda page: self._is_ready(page, source), wait_for)
 
-    def _from_archive(self, url: str, copy: Copy, validators: Validators | None = None) -> Read:
-        return Read(url, Listing(copy.page, self._config), copy.place, validators)
+    def _read(self, url: str, page: Page, place: str = "") -> Read:
+        return Read(ListingPage(url=url, place=place), Listing(page, self._config))
 
     def _unless_walled(self, read: Read) -> Read:
         listing = read.listing
@@ -156,20 +170,30 @@ class ListingReader:
         raise FetchError(str(wall), status=404) if wall.kind is Kind.MISSING else wall.error()
 
 
+def _to_send(last: ListingPage, now: datetime) -> Validators | None:
+    """None now and then, since some servers answer "not modified" for ever."""
+    is_trusted = is_recent(last.answered_at, now, _TRUST_NOT_MODIFIED_FOR) and not last.ignores_changes
+    return last.validators if is_trusted and last.validators != Validators() else None
+
+
 def _validators(page: Page) -> Validators:
-    """Last-Modified counts whole seconds, so it proves nothing of a page changed within the last one."""
-    modified = page.headers.get("last-modified")
-    return Validators(
-        etag=page.headers.get("etag"),
-        last_modified=None if modified == page.headers.get("date") else modified,
-    )
+    """Last-Modified counts whole seconds, so it proves nothing unless it is a second or more in the past."""
+    modified, is_past = page.headers.get("last-modified", ""), False
+    with suppress(ValueError, OverflowError):
+        stated = parsedate_to_datetime(modified)
+        is_past = stated.replace(tzinfo=stated.tzinfo or UTC) < page.fetched_at.replace(microsecond=0)
+    is_usable = is_past and modified != page.headers.get("date")
+    return Validators(etag=page.headers.get("etag"), last_modified=modified if is_usable else None)
 
 
 def _matched(listing: Listing) -> set[str]:
     return {rule for rule, count in listing.matches.items() if count}
 
 
-def _shows_more(rendered: Listing, plain: Listing) -> bool:
-    if plain.matches:
-        return sum(rendered.matches.values()) > sum(plain.matches.values())
-    return len(rendered.automatic) > len(plain.automatic)
+def _shows_more(rendered: Listing, plain: Listing, is_short: bool) -> bool:
+    if not plain.matches:
+        return len(rendered.automatic) > len(plain.automatic)
+    has_more_matches = sum(rendered.matches.values()) > sum(plain.matches.values())
+    return has_more_matches or (
+        is_short and len(rendered.automatic) >= len(plain.automatic) + FEWEST_IN_A_LIST
+    )

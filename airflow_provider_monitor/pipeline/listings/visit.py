@@ -1,14 +1,17 @@
 """A listing to read, and what one of its pages showed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from airflow_provider_monitor.extract.listing import Listing
+from airflow_provider_monitor.extract.story_lists import StoryList, story_lists
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.poll import Validators
+from airflow_provider_monitor.model.poll import Comparison, ListingPage, Validators
 from airflow_provider_monitor.model.record import digest
+from airflow_provider_monitor.pipeline.listings.comparison import Compared
+from airflow_provider_monitor.pipeline.listings.gaps import order_of
 
 
 class Start(NamedTuple):
@@ -30,43 +33,58 @@ class Start(NamedTuple):
 class Visit:
     """Holds no parsed tree, since a walk may read thousands of pages."""
 
-    url: str
     start: Start
     page: Page
+    answer: ListingPage
+    """What the request showed. Its `place` is empty unless the page came from the archive."""
     headlines: list[Headline]
+    lists: list[StoryList]
     matches: Mapping[str, int]
     errors: list[str]
     is_feed: bool
-    falls_back: bool
+    compared: Compared = field(default_factory=Compared)
+    last: ListingPage | None = None
+    """What the last poll kept of this page."""
     depth: int = 0
-    place: str | None = None
-    """Where the page is, if it came from the archive."""
-    validators: Validators | None = None
     is_hub: bool = False
     """It leads to other pages by a pool or as a sitemap index, so it need have no headlines."""
-    overlooked: int = 0
-    """When the filters give far less than usual: the stories that the page still seems to have."""
+    pagination_matches: bool = False
+    other_way_on: str | None = None
+    """Where the pagination does not match: the page's own way on, as a config would name it."""
     onward: tuple[str, ...] = ()
     """Its next page, and the pages that it adds to pools or names as sitemaps."""
 
-    @property
-    def gist(self) -> str:
-        """The same for two pages if either can stand for the other."""
-        stories = sorted({headline.url for headline in self.headlines})
-        return digest(self.page.url, stories, self.onward, dict(self.matches), self.errors, self.falls_back)
-
     @classmethod
-    def of(cls, listing: Listing, url: str, start: Start, falls_back: bool = False, **rest: Any) -> Self:
-        headlines = listing.headlines(falls_back=falls_back, grouped=True)
-        is_feed = listing.feed is not None
+    def of(cls, listing: Listing, answer: ListingPage, start: Start, compared: Compared, **rest: Any) -> Self:
+        sightings = listing.sightings(compared.comparison)
         return cls(
-            url,
             start,
             listing.html.page,
-            headlines,
+            answer,
+            listing.headlines(sightings, grouped=True),
+            story_lists(sightings),
             listing.matches,
             listing.errors,
-            is_feed,
-            falls_back,
+            listing.feed is not None,
+            compared,
             **rest,
         )
+
+    @property
+    def url(self) -> str:
+        return self.answer.url
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.compared.comparison
+
+    def record(self) -> ListingPage:
+        """What to keep of it for the next stages and the next poll."""
+        stories = sorted({headline.url for headline in self.headlines})
+        gist = digest(self.page.url, stories, self.onward, dict(self.matches), self.errors)
+        page = self.answer.but(comparison=self.comparison, order=order_of(self.lists), gist=gist)
+        if not (self.last and self.last.answered_at):
+            return page
+        has_same_validators = page.validators == self.last.validators != Validators()
+        is_stuck = has_same_validators and gist != self.last.gist
+        return page.but(ignores_changes=self.last.ignores_changes or is_stuck)

@@ -5,22 +5,24 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import aclosing
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.listing import Listing, merge
-from airflow_provider_monitor.extract.locate import links
-from airflow_provider_monitor.extract.paging import goes_on_by_script
+from airflow_provider_monitor.extract.locate import links, select
+from airflow_provider_monitor.extract.paging import goes_on_by_script, next_listing_page
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, UsageError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding, Trouble, broken
+from airflow_provider_monitor.model.poll import SourceMemory
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.listings.comparison import Comparer
 from airflow_provider_monitor.pipeline.listings.past import Past
 from airflow_provider_monitor.pipeline.listings.plan import Plan
 from airflow_provider_monitor.pipeline.listings.reader import ListingReader, Read
 from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
-from airflow_provider_monitor.pipeline.listings.watch import overlooked, should_fall_back
 from airflow_provider_monitor.store.store import Store
 
 MAX_PAGES = 5000
@@ -32,6 +34,7 @@ class Chain:
     """One listing and its later pages."""
 
     start: Start
+    comparer: Comparer
     visits: list[Visit] = field(default_factory=list)
     leads: list[Start] = field(default_factory=list)
     """What its pages add to pools, and the sitemaps that they name."""
@@ -42,7 +45,8 @@ class Chain:
 
 
 class Walk:
-    def __init__(self, config: SectionConfig, reader: ListingReader, plan: Plan) -> None:
+    def __init__(self, config: SectionConfig, reader: ListingReader, plan: Plan, past: Past) -> None:
+        self._past = past
         self._config = config
         self.reader = reader
         self._plan = plan
@@ -57,20 +61,27 @@ class Walk:
         return [visit for chain in self.chains for visit in chain.visits]
 
     @property
+    def is_cut_short(self) -> bool:
+        return self._pages_read >= MAX_PAGES
+
+    @property
     def findings(self) -> list[Finding]:
         too_long = (
             f"The poll stopped at its limit of {MAX_PAGES:,} pages. Narrow the section's pools or split it."
         )
-        limits = [broken(Trouble.GAP, too_long)] if self._pages_read >= MAX_PAGES else []
+        limits = [broken(Trouble.GAP, too_long)] if self.is_cut_short else []
         return [*self._plan.findings, *self.reader.findings, *limits]
 
     def headlines(self) -> dict[str, Headline]:
         return merge(headline for visit in self.visits for headline in visit.headlines)
 
+    def sitemaps_read(self) -> dict[str, datetime]:
+        return self._plan.sitemaps_read(is_complete=not self.is_cut_short)
+
     async def walk(self) -> None:
         starts = self._unvisited(self._plan.starts())
         while starts:
-            chains = await asyncio.gather(*(self._follow(Chain(start)) for start in starts))
+            chains = await asyncio.gather(*(self._follow(start) for start in starts))
             self.chains += chains
             starts = self._unvisited(lead for chain in chains for lead in chain.leads)
 
@@ -87,14 +98,14 @@ class Walk:
                 unvisited.append(start)
         return unvisited
 
-    async def _follow(self, chain: Chain) -> Chain:
-        start = chain.start
+    async def _follow(self, start: Start) -> Chain:
+        chain = Chain(start, Comparer(self._config, self._memory_for(start)))
         async with (
             self._room,
             aclosing(self.reader.pages(start.url, start.source, self._plan.reuse_since)) as pages,
         ):
             try:
-                while self._pages_read < MAX_PAGES and (read := await anext(pages, None)):
+                while not self.is_cut_short and (read := await anext(pages, None)):
                     self._pages_read += 1
                     if ending := await self._take(read, chain):
                         chain.ending = ending
@@ -102,47 +113,75 @@ class Walk:
             except (FetchError, ExtractionError, UsageError) as error:
                 chain.ending = str(error)
                 self._plan.failed(start, chain.next_url or start.url, len(chain.visits), error)
+        self._plan.ended(start, chain.ending)
         return chain
+
+    def _memory_for(self, start: Start) -> SourceMemory:
+        """A deep page that an earlier poll could not get has the boxes of whichever listing led to it."""
+        if not start.resumes_gap:
+            memory = self._past.source(start.source)
+            return memory if start.is_watched else memory.but(yields=())
+        boxes = (box for source in self._past.memory.sources.values() for box in source.left_out)
+        return SourceMemory(is_learning=False, left_out=tuple(boxes))
 
     async def _take(self, read: Read, chain: Chain) -> str | None:
         """Notes what the page shows, and says why not to go on, if there is a reason."""
         listing, start = read.listing, chain.start
         if start.is_sitemap and not listing.feed:  # an error page may come with a 200
-            raise ExtractionError("it is not a sitemap, so its stories are missing")
+            raise ExtractionError("it is not a feed or a sitemap, so its stories are missing")
         leads = self._leads(listing, start)
         visit = self._visit(read, chain, is_hub=bool(leads))
         chain.visits.append(visit)
         chain.leads += leads
-        chain.urls |= {url_key(read.url), url_key(listing.html.url)}
-        chain.next_url = self.reader.next_url(listing)
-        if not (chain.next_url or listing.feed) and goes_on_by_script(listing.html, self._config.pagination):
-            self._plan.meets_script(read.url)
+        chain.urls |= {url_key(visit.url), url_key(listing.html.url)}
+        fresh = [rest for each in visit.lists if (rest := each.without(chain.stories))]
+        chain.stories.update(key for each in fresh for key in each.headlines)
+        is_repeat = bool(visit.depth) and not fresh
+        is_needed = not is_repeat and self._plan.needs_next_page(visit, fresh)
+        read.next_url = chain.next_url = self._next_url(listing, chain, is_needed)
         visit.onward = (chain.next_url or "", *(lead.url for lead in leads))
-        fresh = {url_key(headline.url) for headline in visit.headlines} - chain.stories
-        chain.stories |= fresh
-        if visit.depth and not fresh:
+        if is_repeat:
             return "the page showed no story that the earlier ones had not"
         if chain.next_url and url_key(chain.next_url) in chain.urls:
             return "its next page is one that was already read"
         pagination = self._config.pagination
         can_go_on = bool(chain.next_url or (pagination and pagination.in_browser))
-        moving = [headline for headline in listing.main_list if url_key(headline.url) in fresh]
-        return await self._plan.reason_to_stop(start, visit.depth + 1, moving, can_go_on)
+        return await self._plan.reason_to_stop(visit, fresh, can_go_on)
 
     def _visit(self, read: Read, chain: Chain, is_hub: bool) -> Visit:
-        listing, memory = read.listing, self.reader.memory_of(chain.start.source)
-        is_first = not chain.visits
-        missed = overlooked(listing, memory) if is_first and chain.start.is_watched else 0
-        if is_first:
-            falls_back = bool(missed) or should_fall_back(self._config, listing.matches, memory, is_hub)
+        last = self._past.last_poll_of(read.answer.url)
+        known = last.comparison if last else None
+        compared = chain.comparer.compare(read.listing, known, is_hub=is_hub, is_same=read.is_not_modified)
+        found = {"last": last, "depth": len(chain.visits), "is_hub": is_hub}
+        return Visit.of(read.listing, read.answer, chain.start, compared, **found)
+
+    def _next_url(self, listing: Listing, chain: Chain, is_needed: bool) -> str | None:
+        """By the pagination, or by the page's own way where that fails or a gap needs closing."""
+        if listing.feed:
+            return listing.feed.next
+        html, pagination, visit = listing.html, self._config.pagination, chain.visits[-1]
+        url = next_listing_page(html, pagination)
+        if pagination and pagination.in_browser:
+            visit.pagination_matches = not pagination.more or bool(select(pagination.more, html.root))
         else:
-            falls_back = chain.visits[0].falls_back
-        found = {"place": read.place, "validators": read.validators, "is_hub": is_hub, "overlooked": missed}
-        return Visit.of(listing, read.url, chain.start, falls_back, depth=len(chain.visits), **found)
+            visit.pagination_matches = bool(url)
+        if visit.pagination_matches:
+            return url
+        if goes_on_by_script(html, pagination):
+            visit.pagination_matches = True
+            self._plan.meets_script(visit.url)
+        elif is_needed or (pagination and not chain.visits[0].pagination_matches):
+            from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
+
+            if own := draft_pagination(html, {headline.url for headline in visit.headlines}):
+                visit.other_way_on = f"more: {own.more}" if own.more else f"next: {{{own.next}}}"
+                return next_listing_page(html, own)
+        return url
 
     def _leads(self, listing: Listing, start: Start) -> list[Start]:
         if listing.feed:
-            return [Start(url, is_sitemap=True) for url in self._plan.sitemaps(listing.feed.sitemaps)]
+            sitemaps = self._plan.sitemaps(start.url, listing.feed.sitemaps)
+            return [Start(url, is_sitemap=True) for url in sitemaps]
         return [
             Start(url, source=name, pool=name)
             for name, sources in self._config.pools.items()
@@ -154,6 +193,6 @@ class Walk:
 
 async def walk_listings(config: SectionConfig, plan: Plan, past: Past, store: Store | None = None) -> Walk:
     async with Fetcher(config, store) as fetcher:
-        walk = Walk(config, ListingReader(config, fetcher, past), plan)
+        walk = Walk(config, ListingReader(config, fetcher, past), plan, past)
         await walk.walk()
         return walk

@@ -1,34 +1,27 @@
-"""Tells a quiet day from a broken title filter, by comparing each poll with the section's own past."""
+"""Tells a quiet day from a broken title filter, by what each poll's pages show and what earlier ones did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import median
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.listing import Listing
 from airflow_provider_monitor.extract.obstacles import is_sent_home
 from airflow_provider_monitor.model.health import Finding, Level, Trouble, broken, level_of, warning
-from airflow_provider_monitor.model.poll import SourceMemory
+from airflow_provider_monitor.model.poll import Comparison, MissedBox, SourceMemory, StoryBox
+from airflow_provider_monitor.pipeline.listings.comparison import (
+    A_FEW,
+    FEWEST_IN_A_LIST,
+    required_filters,
+    shortfall,
+)
 from airflow_provider_monitor.pipeline.listings.visit import Visit
 
 _YIELDS_KEPT = 20
-_ERRORS_SHOWN = 3
-_FEWEST_TO_COMPARE = 8
-_MEND = "Headlines are found automatically until it is mended; `monitor repair` proposes filters."
-
-
-def should_fall_back(
-    config: SectionConfig, matches: Mapping[str, int], memory: SourceMemory, is_hub: bool
-) -> bool:
-    return bool(_stopped(config, matches, memory)) or (_nothing_matches(config, matches) and not is_hub)
-
-
-def overlooked(listing: Listing, memory: SourceMemory) -> int:
-    count = sum(listing.matches.values())
-    if not count or not _is_low(count, memory):
-        return 0
-    seen = len({sighting.headline.url for sighting in listing.automatic})
-    return seen if seen >= max(2 * count, median(memory.yields) / 2) else 0
+_BOXES_KEPT = 300
+_HEADINGS_KEPT = 50
+_ERRORS_SHOWN = _BOXES_SHOWN = 3
+_WORDS_OF_A_HEADLINE = 3  # at the least
+_REPAIR = "`monitor repair` proposes filters."
 
 
 def review(
@@ -37,70 +30,190 @@ def review(
     """The findings of one poll, and what to remember of each source."""
     by_source: dict[str, list[Visit]] = defaultdict(list)
     for visit in visits:
-        if visit.start.source and visit.depth == 0:
+        if visit.start.source:
             by_source[visit.start.source].append(visit)
     errors = [f"On {visit.url}, {visit.errors[0]}." for visit in visits if visit.errors]
-    findings = [broken(Trouble.NO_MATCH, error) for error in errors[:_ERRORS_SHOWN]]
-    memories = {}
-    for source, firsts in by_source.items():
-        memory = past.get(source) or SourceMemory()
-        matches: Counter[str] = Counter()
-        for visit in firsts:
-            matches.update(visit.matches)
-        found = _judge(config, firsts, matches, memory)
+    findings, memories = [broken(Trouble.NO_MATCH, error) for error in errors[:_ERRORS_SHOWN]], {}
+    for name, own in by_source.items():
+        source = _Source(config, own, past.get(name) or SourceMemory())
+        found = source.findings()
         findings += found
-        memories[source] = memory if level_of(found) == Level.BROKEN else _learn(memory, matches)
+        memories[name] = source.learnt(is_broken=level_of(found) == Level.BROKEN)
     if visits and not findings and not any(visit.headlines or visit.is_feed for visit in visits):
-        is_expected = config.filters.title and all(rule.optional for rule in config.filters.title)
+        is_expected = config.filters.title and not required_filters(config)
         if not is_expected and not config.pools.get("articles"):
             findings.append(
                 broken(Trouble.NO_MATCH, "No page gave a headline. Check the section's pools and filters.")
             )
-    return findings + _never_matched(config, visits) + _moved(visits), memories
+    if level_of(findings) != Level.BROKEN:
+        findings += _never_matched(config, visits)
+    return findings + _moved(visits), memories
 
 
-def _judge(
-    config: SectionConfig, firsts: list[Visit], matches: Counter[str], memory: SourceMemory
-) -> list[Finding]:
-    first = firsts[0]
-    where = first.url if first.start.is_watched else f"the pages of the pool `{first.start.source}`"
-    if all(visit.is_feed for visit in firsts):
-        is_empty = not any(visit.headlines or visit.is_hub for visit in firsts)
-        return [warning(Trouble.LOW_YIELD, f"The feed at {where} is empty.")] if is_empty else []
-    is_hub = any(visit.is_hub for visit in firsts)
-    if _nothing_matches(config, matches) and (not is_hub or _stopped(config, matches, memory)):
-        rules = ", ".join(f"`{rule}`" for rule in matches)
-        return [broken(Trouble.NO_MATCH, f"No title filter matches on {where} ({rules}). {_MEND}")]
-    if not matches and not is_hub and not any(visit.headlines for visit in firsts):
-        return [
-            broken(Trouble.NO_MATCH, f"No headline was found on {where}. Give the section a title filter.")
-        ]
-    if stopped := _stopped(config, matches, memory):
-        hint = "If it is meant to be empty at times, give it `optional: true`."
-        return [
-            broken(
-                Trouble.NO_MATCH, f"The title filter `{rule}` has stopped matching on {where}. {_MEND} {hint}"
+class _Source:
+    """The pages that one start URL or pool gave in this poll."""
+
+    def __init__(self, config: SectionConfig, visits: list[Visit], memory: SourceMemory) -> None:
+        self._config, self._visits, self._memory = config, visits, memory
+        self._firsts = [visit for visit in visits if not visit.depth]
+        self._first = first = self._firsts[0]
+        self._where = first.url if first.start.is_watched else f"the pages of `{first.start.source}`"
+        self._matches = Counter[str]()
+        for visit in self._firsts:
+            self._matches.update(visit.matches)
+        self._missed = [missed for visit in visits for missed in visit.comparison.missed]
+        self._short_by = shortfall(first.comparison, memory) if first.start.is_watched else 0
+
+    def findings(self) -> list[Finding]:
+        if all(visit.is_feed for visit in self._firsts):
+            is_empty = not any(visit.headlines or visit.is_hub for visit in self._firsts)
+            return [warning(Trouble.LOW_YIELD, f"The feed at {self._where} is empty.")] if is_empty else []
+        missed = _describe(self._missed, self._where) if self._missed else ""
+        if failure := self._failed_filters() or self._lost_list():
+            trouble, cause = failure
+            found = [broken(trouble, " ".join(filter(None, (cause, missed, _REPAIR))))]
+        else:
+            found = [warning(Trouble.LOW_YIELD, missed)] if missed else []  # MISSED
+            found += [*self._shorter_page(), *self._stray_menus()]
+        return found + self._stopped_pagination()
+
+    def learnt(self, *, is_broken: bool) -> SourceMemory:
+        memory, compared = self._memory, [visit.compared for visit in self._visits]
+        memory = memory.but(
+            reported=_joined([*memory.reported, *(missed.box for missed in self._missed)])[-_BOXES_KEPT:],
+            has_next_page=memory.has_next_page or any(visit.pagination_matches for visit in self._firsts),
+        )
+        if memory.is_learning and any(visit.headlines or visit.compared.left_out for visit in self._visits):
+            boxes = (*memory.left_out, *(box for each in compared for box in each.learnt_boxes))
+            menus = (*memory.wanted_menus, *(name for each in compared for name in each.wanted_menus))
+            memory = memory.but(
+                is_learning=False,
+                left_out=_joined(boxes)[:_BOXES_KEPT],
+                wanted_menus=tuple(dict.fromkeys(menus)),
             )
-            for rule in stopped
+        if is_broken:
+            return memory
+        steady = {rule: bool(n) and memory.steady.get(rule, True) for rule, n in self._matches.items()}
+        memory = memory.but(
+            steady=steady, has_stories=memory.has_stories or any(c.has_stories for c in compared)
+        )
+        return (
+            self._with_yield(memory) if self._first.start.is_watched and not self._first.is_feed else memory
+        )
+
+    def _with_yield(self, memory: SourceMemory) -> SourceMemory:
+        """Missed stories keep the usual yield up, so it falls only as the page itself grows shorter."""
+        comparison = self._first.comparison
+        if not memory.usual:
+            return memory.but(yields=(comparison.taken,), usual=comparison.but(missed=()))
+        shown = comparison.taken + len(comparison.missed_urls)
+        count = max(comparison.taken, min(shown, round(median(memory.yields))))
+        usual = memory.usual if self._short_by or comparison.missed else comparison
+        return memory.but(yields=(*memory.yields, count)[-_YIELDS_KEPT:], usual=usual)
+
+    def _failed_filters(self) -> tuple[Trouble, str] | None:
+        matches, required = self._matches, required_filters(self._config)
+        is_hub = any(visit.is_hub for visit in self._firsts)
+        stopped = [rule for rule in required if self._memory.steady.get(rule) and not matches[rule]]
+        taken = sum(visit.comparison.taken for visit in self._firsts)
+        if required and not matches.total() and (stopped or not is_hub):
+            cause = f"No title filter matches on {self._where} ({_quoted(matches)})."
+        elif not matches and not is_hub and not taken:
+            cause = f"No headline was found on {self._where}. Give the section a title filter."
+        elif stopped:
+            cause = (
+                f"The title filter {_quoted(stopped)} has stopped matching on {self._where}."
+                " If it is meant to be empty at times, give it `optional: true`."
+            )
+        elif not taken and any(visit.comparison.menu_links for visit in self._firsts):
+            cause = f"The title filters match only menus on {self._where}, whose pages are not delivered."
+        else:
+            return None
+        return Trouble.NO_MATCH, cause
+
+    def _lost_list(self) -> tuple[Trouble, str] | None:
+        missed = len(self._first.comparison.missed_urls)
+        if self._short_by and missed >= max(FEWEST_IN_A_LIST, self._short_by / 2):
+            return Trouble.LOW_YIELD, f"A list is lost. {self._fall()}."
+        if self._short_by > missed and not self._is_page_shorter(self._short_by - missed):
+            return Trouble.LOW_YIELD, f"{self._fall()}, but the page is no shorter."
+        if any(_is_mostly_missed(visit.comparison) for visit in self._visits):
+            return Trouble.LOW_YIELD, "The title filters miss most of a page's stories."
+        return None
+
+    def _is_page_shorter(self, stories: int) -> bool:
+        """Stories that nothing recognises any more add their words to the rest of the page."""
+        usual = self._memory.usual
+        return (
+            not usual
+            or self._first.comparison.other_words - usual.other_words < _WORDS_OF_A_HEADLINE * stories
+        )
+
+    def _shorter_page(self) -> list[Finding]:
+        message = "The page itself is shorter."
+        return [warning(Trouble.LOW_YIELD, f"{self._fall()}. {message}")] if self._short_by >= A_FEW else []
+
+    def _fall(self) -> str:
+        taken = self._first.comparison.taken
+        return f"{self._where} gives {taken} headlines, and usually {taken + self._short_by}"
+
+    def _stray_menus(self) -> list[Finding]:
+        links = [url for visit in self._visits for url in visit.comparison.menu_links]
+        return [
+            warning(
+                Trouble.NO_MATCH,
+                f"The title filters now also match a menu on {self._where}. Its pages, such as {url}, are not"
+                " delivered. Narrow the filters, or give it a filter of its own if it is wanted.",
+            )
+            for url in links[:1]
         ]
-    if first.start.is_watched and _is_low(matches.total(), memory):
-        usual = round(median(memory.yields))
-        fall = f"The title filters give {matches.total()} headlines on {where}, and usually {usual}"
-        if first.overlooked:
-            return [broken(Trouble.LOW_YIELD, f"{fall}; the page seems to have {first.overlooked}. {_MEND}")]
-        return [warning(Trouble.LOW_YIELD, f"{fall}. The page itself seems to be shorter.")]
-    return []
+
+    def _stopped_pagination(self) -> list[Finding]:
+        if not (pagination := self._config.pagination):
+            return []
+        rule = f"The pagination `{pagination.more or pagination.next or 'rel=next'}`"
+        for visit in self._visits:
+            if visit.other_way_on:
+                message = (
+                    f"{rule} does not match on {visit.url}, but the page has another way on:"
+                    f" `{visit.other_way_on}`. A link is followed meanwhile, and a button is not."
+                )
+                return [warning(Trouble.GAP, message)]  # PAGINATION
+        if self._memory.has_next_page and not any(visit.pagination_matches for visit in self._firsts):
+            message = f"{rule} has stopped matching on {self._where}, so only one page is read."
+            return [warning(Trouble.GAP, message)]  # PAGINATION
+        return []
+
+
+def _is_mostly_missed(comparison: Comparison) -> bool:
+    missed = len(comparison.missed_urls)
+    return missed > A_FEW and missed >= comparison.taken + comparison.left_out
+
+
+def _describe(missed: Sequence[MissedBox], where: str) -> str:
+    boxes: dict[str, set[str]] = defaultdict(set)
+    for each in missed:
+        boxes[each.selector].update(each.urls)
+    largest = sorted(boxes, key=lambda selector: -len(boxes[selector]))[:_BOXES_SHOWN]
+    places = ", ".join(f"{len(boxes[selector])} in `{selector}`" for selector in largest)
+    others = f" and more in {len(boxes) - len(largest)} other boxes" if len(boxes) > len(largest) else ""
+    first = next(each for each in missed if each.selector == largest[0])
+    return (
+        f"Stories that no title filter takes were found automatically on {where}, and are collected:"
+        f" {places}{others}. One is “{first.box.example}” ({first.urls[0]})."
+        " Add each selector to `filters.title`, or to `ignore` if its stories are not wanted."
+    )
 
 
 def _never_matched(config: SectionConfig, visits: Sequence[Visit]) -> list[Finding]:
-    if not any(any(visit.matches.values()) for visit in visits) or any(visit.falls_back for visit in visits):
+    if not any(any(visit.matches.values()) for visit in visits):
         return []
     return [
         warning(
             Trouble.NO_MATCH,
             f"The title filter `{rule}` matches nothing. Mend it, or give it `optional: true`.",
         )
-        for rule in _expected(config)
+        for rule in required_filters(config)
         if not any(visit.matches.get(rule) for visit in visits)
     ]
 
@@ -115,23 +228,16 @@ def _moved(visits: Sequence[Visit]) -> list[Finding]:
     ]
 
 
-def _learn(memory: SourceMemory, matches: Counter[str]) -> SourceMemory:
-    steady = {rule: bool(count) and memory.steady.get(rule, True) for rule, count in matches.items()}
-    return memory.but(steady=steady, yields=(*memory.yields, matches.total())[-_YIELDS_KEPT:])
+def _joined(boxes: Iterable[StoryBox]) -> tuple[StoryBox, ...]:
+    """One box for all the pages that have it."""
+    joined: dict[tuple[object, ...], StoryBox] = {}
+    for box in boxes:
+        key = (box.selector, box.is_ignored, box.is_known_by_heading, box.folders)
+        first = joined.get(key, box)
+        headings = tuple(dict.fromkeys((*first.headings, *box.headings)))[:_HEADINGS_KEPT]
+        joined[key] = first.but(headings=headings, stories=max(first.stories, box.stories))
+    return tuple(joined.values())
 
 
-def _expected(config: SectionConfig) -> list[str]:
-    return [str(rule) for rule in config.filters.title if not rule.optional]
-
-
-def _nothing_matches(config: SectionConfig, matches: Mapping[str, int]) -> bool:
-    return bool(matches) and bool(_expected(config)) and not any(matches.values())
-
-
-def _stopped(config: SectionConfig, matches: Mapping[str, int], memory: SourceMemory) -> list[str]:
-    return [rule for rule in _expected(config) if memory.steady.get(rule) and matches.get(rule) == 0]
-
-
-def _is_low(count: int, memory: SourceMemory) -> bool:
-    usual = median(memory.yields) if memory.yields else 0
-    return usual >= _FEWEST_TO_COMPARE and 3 * count <= usual
+def _quoted(rules: Iterable[str]) -> str:
+    return ", ".join(f"`{rule}`" for rule in rules)

@@ -1,0 +1,133 @@
+"""Sorts a listing's stories into the lists in which they stand."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+from airflow_provider_monitor.extract.cards.names import name_words
+from airflow_provider_monitor.extract.cards.wording import word_count
+from airflow_provider_monitor.extract.html import Element
+from airflow_provider_monitor.extract.titles import Sighting
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.record import digest
+from airflow_provider_monitor.model.urls import url_key
+
+_SIDE_TAGS = frozenset({"aside", "nav", "footer"})
+_SIDE_NAMES = frozenset({"aside", "side", "sidebar", "rail", "popular", "trending", "related", "footer"})
+
+
+@dataclass(frozen=True, eq=False)
+class StoryList:
+    name: str
+    """A digest of its place in the markup. The rows of a grid share one, and so do a listing's pages."""
+    headlines: dict[str, Headline]
+    """By key, in page order."""
+    is_side: bool = False
+
+    def __len__(self) -> int:
+        return len(self.headlines)
+
+    def without(self, keys: Collection[str]) -> "StoryList":
+        return replace(self, headlines={key: each for key, each in self.headlines.items() if key not in keys})
+
+
+class StoryTree:
+    """Knows which elements of a page hold one story, and which several."""
+
+    def __init__(self, sightings: Iterable[Sighting]) -> None:
+        self._story: dict[Element, str | None] = {}
+        for sighting in sightings:
+            element, url = sighting.element, sighting.headline.url
+            while element is not None and self._story.get(element, url) is not None:
+                self._story[element] = url if self._story.get(element, url) == url else None
+                element = element.getparent()
+
+    def holds_any(self, element: Element) -> bool:
+        return element in self._story
+
+    def holds_one(self, element: Element) -> bool:
+        return bool(self._story.get(element)) and element.tag not in ("main", "body", "html")
+
+    def card_of(self, element: Element) -> Element:
+        """The widest element around this one that holds no second story."""
+        while (parent := element.getparent()) is not None and self.holds_one(parent):
+            element = parent
+        return element
+
+    def list_of(self, link: Element) -> Element:
+        """The element around the link's card."""
+        card = self.card_of(link)
+        parent = card.getparent()
+        return card if parent is None else parent
+
+
+def story_lists(sightings: Sequence[Sighting]) -> list[StoryList]:
+    """Stories that only a script or a feed holds make one list."""
+    tree, paths = StoryTree(sightings), dict[Element, str]()
+    links = [sighting.element for sighting in sightings if sighting.element is not None]
+    holders = {_path(holder, paths): holder for holder in map(tree.list_of, links)}
+    members: dict[str, dict[str, Headline]] = defaultdict(dict)
+    for sighting in sightings:
+        # A last row, or a day's group, may hold only one story and still be a part of the list.
+        above = () if sighting.element is None else sighting.element.iterancestors()
+        path = next((path for element in above if (path := _path(element, paths)) in holders), "")
+        members[path].setdefault(url_key(sighting.headline.url), sighting.headline)
+    in_main = {path for path in members if " main." in path}
+    return [
+        StoryList(path and digest(path)[:8], headlines, bool(path) and _is_side(holders[path], path, in_main))
+        for path, headlines in members.items()
+    ]
+
+
+def central_lists(lists: Sequence[StoryList]) -> list[StoryList]:
+    """Those outside the side boxes, or all if the whole page passes for one."""
+    return [each for each in lists if not each.is_side] or list(lists)
+
+
+def menus_among(
+    lists: Iterable[StoryList], taken: Iterable[Sighting], stories: Sequence[Sighting], *, by_labels: bool
+) -> list[StoryList]:
+    """The lists that the markup calls a menu or a footer. With `by_labels`, rows of short labels too."""
+    from airflow_provider_monitor.extract.auto.headlines.addresses import Address
+    from airflow_provider_monitor.extract.auto.headlines.regions import Region, Regions
+
+    regions = Regions([story.element for story in stories if story.element is not None])
+    elsewhere = {story.headline.url for story in stories} | {
+        each.headline.url
+        for each in taken
+        if each.element is None or regions.of(each.element) not in (Region.MENU, Region.FOOTER)
+    }
+
+    def is_menu(links: Collection[Headline]) -> bool:
+        words = median(word_count(link.title or "") for link in links)
+        if elsewhere.isdisjoint(link.url for link in links):
+            return words < 4
+        addresses = [Address.of(link.url) for link in links]
+        has_story = any(address.is_numbered or address.slug_words >= 4 for address in addresses)
+        return by_labels and len(links) >= 3 and 0 < words <= 2 and not has_story
+
+    return [each for each in lists if is_menu(each.headlines.values())]
+
+
+def _path(element: Element, known: dict[Element, str]) -> str:
+    unknown, step = [], element
+    while step not in known and (parent := step.getparent()) is not None:
+        unknown.append(step)
+        step = parent
+    path = known.get(step, "")
+    for inner in reversed(unknown):
+        first_class = inner.get("class", "").strip().partition(" ")[0]
+        path = known[inner] = f"{path} {inner.tag!s}.{''.join(filter(str.isalpha, first_class))}"
+    return path
+
+
+def _is_side(holder: Element, path: str, in_main: Collection[str]) -> bool:
+    if in_main and path not in in_main:
+        return True
+    for element in (holder, *holder.iterancestors()):
+        if element.tag in ("main", "body"):
+            break
+        if element.tag in _SIDE_TAGS or _SIDE_NAMES & {*name_words(element), element.get("id", "").lower()}:
+            return True
+    return False
