@@ -1,11 +1,14 @@
 """An answer's body: whole, unpacked and within its limit."""
 
+import re
+
 import aiohttp
 
-from airflow_provider_monitor.extract.compression import GZIP_MAGIC, gunzipped, inflated
+from airflow_provider_monitor.extract.compression import decoded
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, TransientError
 
 _GARBLED = "the answer was cut off or garbled"
+_UNREADABLE = ("compress", "dcb", "dcz")  # other unknown names, such as `UTF-8`, stand for no coding
 
 
 async def read_body(response: aiohttp.ClientResponse, limit: int) -> tuple[bytes, bytes]:
@@ -29,14 +32,11 @@ async def _received(response: aiohttp.ClientResponse, limit: int) -> bytes:
 
 
 def _unpacked(body: bytes, response: aiohttp.ClientResponse, limit: int) -> bytes:
-    codings = ",".join(response.headers.getall("content-encoding", ())).lower()
-    if not body or body.startswith(GZIP_MAGIC):
-        return gunzipped(body, limit)
-    if unknown := next((name for name in ("br", "zstd", "compress") if name in codings), None):
-        raise FetchError(f"the answer is compressed with {unknown}, which we did not ask for")
-    if "gzip" in codings:
-        raise TransientError(_GARBLED)
-    return inflated(body, limit) if "deflate" in codings else body
+    named = ",".join(response.headers.getall("content-encoding", ())).lower()
+    codings = [name.removeprefix("x-") for name in re.findall(r"[\w-]+", named)]
+    if body and (unknown := next((name for name in codings if name in _UNREADABLE), None)):
+        raise FetchError(f"the answer is compressed with {unknown}, which we cannot unpack")
+    return decoded(body, codings, limit)
 
 
 def _check_size(size: int, limit: int) -> None:

@@ -4,12 +4,15 @@ import asyncio
 import gzip
 import zlib
 
+import brotli
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.compression import decoded, zstd
 from airflow_provider_monitor.fetch import fetcher
-from airflow_provider_monitor.model.errors import FetchError, RefusedError
+from airflow_provider_monitor.model.errors import ExtractionError, FetchError, RefusedError
 from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Role
+from airflow_provider_monitor.store.warc import pack, unpack
 
 STORY = b"<p>The tide came in, and then the tide went out again.</p>"
 GZIP = {"Content-Encoding": "gzip"}
@@ -34,15 +37,46 @@ def get(url, **fetch):
         pytest.param(gzip.compress(STORY[:20]) + gzip.compress(STORY[20:]), "gzip", id="two members"),
         pytest.param(gzip.compress(STORY) + b"<!-- cached -->", "x-gzip", id="a note after it"),
         pytest.param(gzip.compress(gzip.compress(STORY)), "gzip, gzip", id="twice"),
+        pytest.param(gzip.compress(STORY), "gzip, gzip", id="named twice"),
         pytest.param(gzip.compress(STORY), "identity, GZIP", id="a list"),
         pytest.param(gzip.compress(STORY), "", id="undeclared"),
         pytest.param(zlib.compress(STORY), "deflate", id="deflate"),
         pytest.param(zlib.compress(STORY, wbits=-15), "deflate", id="bare deflate"),
+        pytest.param(brotli.compress(STORY), "br", id="brotli"),
+        pytest.param(zstd.compress(STORY), "ZSTD", id="zstandard"),
+        pytest.param(zstd.compress(STORY[:20]) + zstd.compress(STORY[20:]), "zstd", id="two frames"),
+        pytest.param(b"P*M\x18\x02\0\0\0hi" + zstd.compress(STORY), "zstd", id="a skippable frame"),
+        pytest.param(gzip.compress(brotli.compress(STORY)), "br, gzip", id="gzip over brotli"),
+        pytest.param(brotli.compress(zstd.compress(STORY)), "zstd,br", id="brotli over zstandard"),
+        pytest.param(brotli.compress(gzip.compress(STORY)), "br", id="a gzipped file in brotli"),
+        pytest.param(gzip.compress(STORY), "deflate", id="misnamed"),
         pytest.param(STORY, "UTF-8", id="no coding at all"),
     ],
 )
 def test_a_compressed_page_arrives_whole(site, body, coding):
-    assert get(site.add("/a", body, headers={"Content-Encoding": coding})).body == STORY
+    page = get(site.add("/a", body, headers={"Content-Encoding": coding}))
+    assert page.body == STORY
+    assert unpack(pack(page).record) == page
+
+
+PACKERS = {"gzip": gzip.compress, "deflate": zlib.compress, "br": brotli.compress, "zstd": zstd.compress}
+
+
+@pytest.mark.parametrize("coding", PACKERS)
+def test_no_part_of_a_stream_is_taken_for_the_whole(coding):
+    packed = PACKERS[coding](STORY * 9)
+    for cut in range(1, len(packed)):
+        for before in (b"", packed) if coding in ("gzip", "zstd") else (b"",):
+            with pytest.raises(ExtractionError):
+                decoded(before + packed[:cut], [coding], MAX_PAGE_BYTES)
+
+
+@pytest.mark.parametrize("coding", PACKERS)
+def test_unpacking_stops_near_the_size_limit(site, coding):
+    packed = PACKERS[coding](bytes(MAX_PAGE_BYTES + 1))
+    assert 1000 < len(decoded(packed, [coding], 1000)) < 100_000
+    with pytest.raises(FetchError, match="larger than 20 MB"):
+        get(site.add("/a", packed, headers={"Content-Encoding": coding}))
 
 
 @pytest.mark.parametrize(
@@ -51,7 +85,7 @@ def test_a_compressed_page_arrives_whole(site, body, coding):
         ({"body": STORY[:20], "status": 206}, "206 Partial Content"),
         ({"body": STORY, "headers": {"Content-Length": 999}}, "cut off"),
         ({"body": (gzip.compress(STORY) * 2)[:-12], "headers": GZIP}, "cut off"),
-        ({"body": b"\x1b\x03", "headers": {"Content-Encoding": "br"}}, "compressed with br"),
+        ({"body": b"\x1b\x03", "headers": {"Content-Encoding": "compress"}}, "compressed with compress"),
         ({"headers": {"Bad Name": "1"}}, "not valid HTTP"),
     ],
 )
