@@ -7,6 +7,7 @@ from itertools import islice
 from propcache.api import cached_property
 
 from airflow_provider_monitor.extract import obstacle_words as words
+from airflow_provider_monitor.extract.frames import frames_of
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.own_content import direct_text, is_banner, own_elements
 from airflow_provider_monitor.extract.text import line_of
@@ -52,7 +53,8 @@ class Suspect:
     @cached_property
     def has_content(self) -> bool:
         if self.html.page.role is Role.LISTING:
-            return self._headline_links >= _LISTING_LINKS and not self.headed(words.MISSING_HEADING)
+            leads_on = self._headline_links >= _LISTING_LINKS or bool(frames_of(self.html))
+            return leads_on and not self.headed(words.MISSING_HEADING)
         return self.prose_length >= _STORY_LENGTH or bool(self.prose_length and self.html.root.xpath(_DATED))
 
     @cached_property

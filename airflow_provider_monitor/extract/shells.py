@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from airflow_provider_monitor.extract.frames import frames_of
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.own_content import direct_text, own_elements
 
@@ -34,7 +35,8 @@ def is_app_shell(html: Html) -> bool:
         if length > _ENOUGH_TEXT:
             return False
         has_empty_mount = has_empty_mount or _is_empty_mount(element)
-    return (has_empty_mount or not has_content) and not all(map(_only_counts_visits, _scripts(html)))
+    is_empty = (has_empty_mount or not has_content) and not frames_of(html)
+    return is_empty and not all(map(_only_counts_visits, _scripts(html)))
 
 
 def _scripts(html: Html) -> Iterator[Element]:

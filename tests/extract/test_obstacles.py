@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from airflow_provider_monitor.extract.frames import frames_of
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.obstacles import forwarding_address, obstacle
 from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
@@ -204,3 +205,19 @@ def test_a_short_listing_beside_a_login_box_is_no_wall():
 )
 def test_a_stub_may_forward_by_a_header_or_a_script(body, headers, target):
     assert forwarding_address(html(body, headers=headers)) == target
+
+
+@pytest.mark.parametrize("title", ["The Courier", "Log in", "Just a moment..."])
+def test_a_frameset_leads_to_its_frames_and_is_no_obstacle(title):
+    body = f"""<html><head><title>{title}</title><base href="/site/">{APP}</head>
+        <FRAMESET cols="20%,*"><FRAME SRC="menu.html"><frameset rows="*,1"><frame src="/news?p=1&amp;q=2">
+        <frame src="about:blank"><frame><frame src="menu.html"><frame src="/a"></frameset>
+        <noframes><body>Your browser shows no frames.</body></noframes></FRAMESET></html>"""
+    page = html(body, role=Role.LISTING)
+    assert frames_of(page) == [f"{HOST}/site/menu.html", f"{HOST}/news?p=1&q=2"]
+    assert not is_app_shell(page)
+    assert obstacle(page) is None
+
+
+def test_an_inline_frame_makes_no_frameset():
+    assert frames_of(html("<iframe src=/advert></iframe>")) == []
