@@ -1,9 +1,10 @@
 """Reads a moment from text. Machine formats come first, since they need no language and no heavy import."""
 
 import re
+from calendar import monthrange
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from email.utils import parsedate_to_datetime
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
@@ -24,6 +25,9 @@ _ISO = re.compile(
     r" ?(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?Z?(?:\[[\w/+-]+\])?",
     re.IGNORECASE | re.ASCII,
 )
+_END_OF_DAY = re.compile(r"24:00(?::00(?:[.,]0+)?)?")
+_PERIOD = re.compile(r"(?P<year>\d{4})(?:[-/.]?(?P<month>\d\d?))?(?:Z|[+-]\d\d:\d\d)?", re.ASCII)
+_TIME_OF_DAY = re.compile(r"\d:\d\d|\dT\d|\d{9}")
 # Other zone names are left to the written forms, because `CST` or `IST` depends on the section.
 _RFC_2822 = re.compile(
     r"(?:\w{3}, ?)?\d\d? [A-Za-z]{3} \d{2,4} \d\d?:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|Z)(?: \(\w+\))?"
@@ -46,6 +50,21 @@ def parse_date(text: str, *, zone: str, language: str | None, now: datetime) -> 
             _machine_date(text, local) or read_written_date(text, language, now.astimezone(local))
         ),
     )
+
+
+def latest_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
+    """The last moment that the text can mean, so the end of a year, a month or a day that stands alone."""
+    if _TIME_OF_DAY.search(text) and not _PERIOD.fullmatch(clean(text)):
+        return parse_date(text, zone=zone, language=language, now=now)
+    day = _read(text, zone, _last_day)  # no words: `May 2027` would be read as its first day
+    return day and day.replace(hour=23, minute=59, second=59, microsecond=999_999)
+
+
+def _last_day(text: str, local: tzinfo) -> datetime | None:
+    if period := _PERIOD.fullmatch(text):
+        year, month = int(period["year"]), int(period["month"] or 12)
+        return datetime(year, month, monthrange(year, month)[1], tzinfo=local)
+    return _machine_date(text, local)
 
 
 def machine_date(text: str, zone: str) -> datetime | None:
@@ -83,16 +102,18 @@ def _machine_date(text: str, local: tzinfo) -> datetime | None:
     if _COMPACT_ISO.fullmatch(text):
         return datetime.fromisoformat(text)
     if iso := _ISO.fullmatch(text):
-        return datetime.fromisoformat(_strict_iso(iso))
+        return _iso_date(iso)
     if _RFC_2822.fullmatch(text):
         return _mail_date(text)
     return None
 
 
-def _strict_iso(iso: re.Match[str]) -> str:
-    hour, _, rest = (iso["clock"] or "00:00").partition(":")
+def _iso_date(iso: re.Match[str]) -> datetime:
+    ends_day = bool(_END_OF_DAY.fullmatch(iso["clock"] or ""))
+    hour, _, rest = (iso["clock"] if iso["clock"] and not ends_day else "00:00").partition(":")
     offset = iso["offset"] or ("Z" if iso["utc"] else "")
-    return f"{iso['year']}-{iso['month']:0>2}-{iso['day']:0>2}T{hour:0>2}:{rest}{offset}"
+    strict = f"{iso['year']}-{iso['month']:0>2}-{iso['day']:0>2}T{hour:0>2}:{rest}{offset}"
+    return datetime.fromisoformat(strict) + timedelta(days=ends_day)
 
 
 def _mail_date(text: str) -> datetime | None:

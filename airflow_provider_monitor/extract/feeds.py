@@ -1,30 +1,27 @@
 """Reads feeds and sitemaps as listings."""
 
-import io
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cache
-from typing import Any
-
-from lxml import etree
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.dates import parse_date
-from airflow_provider_monitor.extract.feed_markup import FeedMarkup, feed_markup
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.compression import gunzipped
+from airflow_provider_monitor.extract.dates import latest_date, parse_date
+from airflow_provider_monitor.extract.feed_entries import Channel, address, entry_links
+from airflow_provider_monitor.extract.feed_json import JSON_FEED_TYPE, json_channel
+from airflow_provider_monitor.extract.feed_markup import feed_markup
+from airflow_provider_monitor.extract.feed_sitemap import SitemapEntry, sitemap_entries
+from airflow_provider_monitor.extract.feed_xml import xml_channel
+from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import Match
-from airflow_provider_monitor.extract.text import clean
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.urls import resolve
+from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page
 
-_FEED_TYPES = frozenset({"application/rss+xml", "application/atom+xml", "application/rdf+xml"})
-_SITEMAP_ENTRIES = {"urlset": "url", "sitemapindex": "sitemap"}
+_FEED_TYPES = frozenset(
+    {"application/rss+xml", "application/atom+xml", "application/rdf+xml", JSON_FEED_TYPE}
+)
 _YEARS_OF_THE_EPOCH = (1969, 1970)  # templates print a missing date as 1 January 1970, in any zone
-
-_DateReader = Callable[[str | None], datetime | None]
 
 
 @dataclass
@@ -33,156 +30,100 @@ class Feed:
 
     headlines: list[Headline] = field(default_factory=list)
     sitemaps: list[tuple[str, datetime | None]] = field(default_factory=list)
-    """An index's sitemaps, each with the time of its last change."""
+    """An index's sitemaps, each with the latest time at which it may have changed."""
     modified: dict[str, datetime] = field(default_factory=dict)
-    """When each URL last changed, which is not when it was published."""
+    """The latest time at which each URL may have changed, which is not when it was published."""
     next: str | None = None
     """The feed's next page."""
+    unlinked: list[str] = field(default_factory=list)
+    """The entries that cannot be collected because they have no web address, by their titles or ids."""
 
 
 def read_feed(page: Page, config: SectionConfig) -> Feed | None:
     """None for an ordinary web page. A feed that cannot be read to its end is an ExtractionError."""
-    if (markup := feed_markup(page, config.encoding)) is None:
+    if len(body := gunzipped(page.body, MAX_LISTING_BYTES)) > MAX_LISTING_BYTES:
+        raise ExtractionError(f"the gzipped file unpacks to more than {MAX_LISTING_BYTES >> 20} MB")
+    page = replace(page, body=body)
+    markup, dates = feed_markup(page, config.encoding), _Dates(page, config)
+    if markup and markup.is_sitemap:
+        feed = _from_sitemap(sitemap_entries(markup), page.url, dates)
+    elif channel := xml_channel(markup, page.url) if markup else json_channel(page, config):
+        feed = _from_channel(channel, dates)
+    else:
         return None
-
-    @cache  # a sitemap repeats a few dates thousands of times
-    def date(text: str | None) -> datetime | None:
-        moment = parse_date(text or "", zone=config.timezone, language=config.language, now=page.fetched_at)
-        return None if moment and moment.year in _YEARS_OF_THE_EPOCH else moment
-
-    read = _read_sitemap if markup.kind in _SITEMAP_ENTRIES else _read_syndication
-    return read(markup, page.url, date)
+    if feed.unlinked and not (feed.headlines or feed.sitemaps):
+        raise ExtractionError(f"none of the feed's {len(feed.unlinked)} entries has a web address")
+    return feed
 
 
 def advertised_feeds(html: Html) -> list[str]:
     """The feeds that a page names in its `link` elements."""
-    urls = (
-        html.resolve(link.get("href"))
-        for link in html.root.iter("link")
-        if link.get("type", "").partition(";")[0].strip().lower() in _FEED_TYPES
-        and "alternate" in link.get("rel", "alternate").lower().split()
-    )
+    urls = (html.resolve(link.get("href")) for link in html.root.iter("link") if _names_feed(link))
     return list(dict.fromkeys(filter(None, urls)))
 
 
-def _read_sitemap(markup: FeedMarkup, base: str, date: _DateReader) -> Feed:
+def _names_feed(link: Element) -> bool:
+    """JSON Feed 1.0 has no type of its own, and sites name their APIs as `application/json` too."""
+    kind = link.get("type", "").partition(";")[0].strip().lower()
+    is_json_feed = kind == "application/json" and "feed" in f"{link.get('title')} {link.get('href')}".lower()
+    return (kind in _FEED_TYPES or is_json_feed) and "alternate" in link.get(
+        "rel", "alternate"
+    ).lower().split()
+
+
+class _Dates:
+    """Reads each of a feed's dates once, since a sitemap repeats a few thousands of times."""
+
+    def __init__(self, page: Page, config: SectionConfig) -> None:
+        self._page, self._config = page, config
+        self._known: dict[tuple[object, ...], datetime | None] = {}
+
+    def read(
+        self, reader: Callable[..., datetime | None], text: str, own: str | None = None
+    ) -> datetime | None:
+        """`own` is the language that the feed declares."""
+        if (key := (reader, text, own)) not in self._known:
+            zone, now = self._config.timezone, self._page.fetched_at
+            readings = (reader(text, zone=zone, language=each, now=now) for each in self._languages(own))
+            moment = next(filter(None, readings), None)
+            self._known[key] = None if moment and moment.year in _YEARS_OF_THE_EPOCH else moment
+        return self._known[key]
+
+    def _languages(self, own: str | None) -> list[str | None]:
+        """Templates declare English whatever the site's language, so there the section's goes first."""
+        own = own or self._page.headers.get("content-language", "").partition(",")[0]
+        pair = (self._config.language, own) if own.lower().startswith("en") else (own, self._config.language)
+        return [*dict.fromkeys(filter(None, pair))] or [None]
+
+
+def _from_sitemap(entries: list[SitemapEntry], base: str, dates: _Dates) -> Feed:
     feed = Feed()
-    entries = _sitemap_entries(markup)
-    for entry in entries:
-        if (url := _address(entry.get("loc"), base)) is None:
-            continue
-        modified = date(entry.get("lastmod"))
-        if markup.kind == "sitemapindex":
+    for is_sitemap, location, values in entries:
+        modified = dates.read(latest_date, values.get("lastmod", ""))
+        title = Match(source=values["news/title"]).line() if values.get("news/title") else None
+        if (url := address(location, base)) is None:
+            feed.unlinked.append(title or location.strip() or "an entry with no `loc`")
+        elif is_sitemap:
             feed.sitemaps.append((url, modified))
-            continue
-        title, published = Match(source=entry.get("news/title")), date(entry.get("news/publication_date"))
-        image = _address(entry.get("image/loc"), base)
+        else:
+            published = dates.read(parse_date, values.get("news/publication_date", ""))
+            image = address(values.get("image/loc"), base)
+            feed.headlines.append(Headline(url=url, title=title, date=published, image=image))
+            if modified:
+                feed.modified[url] = modified
+    return feed
+
+
+def _from_channel(channel: Channel, dates: _Dates) -> Feed:
+    unlinked = [
+        each.title or each.id or "an untitled entry" for each in channel.entries if not each.addresses
+    ]
+    feed = Feed(next=channel.next, unlinked=unlinked)
+    for url, entry in entry_links(channel):
+        published = dates.read(parse_date, entry.published, entry.language)
         feed.headlines.append(
-            Headline(url=url, title=title.source and title.line(), date=published, image=image)
+            Headline(url=url, title=entry.title, subtitle=entry.subtitle, date=published, image=entry.image)
         )
-        if modified:
+        if modified := dates.read(latest_date, entry.updated, entry.language):
             feed.modified[url] = modified
-    _expect_links(len(entries), feed)
     return feed
-
-
-def _sitemap_entries(markup: FeedMarkup) -> list[dict[str, str]]:
-    parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
-    root = etree.fromstring(markup.xml, parser)
-    tag = _SITEMAP_ENTRIES[markup.kind]
-    entries = [dict(reversed(list(_values(entry)))) for entry in root.iter(f"{{*}}{tag}")]
-    if not entries and b"loc>" in markup.xml.lower():
-        raise ExtractionError(f"the sitemap has addresses, but not in `{tag}` elements")
-    if parser.error_log:
-        markup.expect(sum("loc" in entry for entry in entries), tag)
-    return entries
-
-
-def _values(entry: etree._Element) -> Iterator[tuple[str, str]]:
-    for child in entry:
-        name = _plain_name(child.tag)
-        yield name, child.text or ""
-        for part in child:
-            yield f"{name}/{_plain_name(part.tag)}", part.text or ""
-
-
-def _plain_name(tag: object) -> str:
-    """Sitemaps misspell their namespaces, or use prefixes that they never declare."""
-    return str(tag).rpartition("}")[2].rpartition(":")[2]
-
-
-def _read_syndication(markup: FeedMarkup, base: str, date: _DateReader) -> Feed:
-    parsed = _parse_syndication(markup)
-    following = (link.get("href") for link in parsed.feed.get("links", ()) if link.get("rel") == "next")
-    feed = Feed(next=_address(next(following, None), base))
-    for entry in parsed.entries:
-        if (url := _link(entry, base, parsed.feed.get("link"))) is None:
-            continue
-        # feedparser files RSS's `dc:date` under `updated`. Only in Atom does that mean a change.
-        published, updated = date(entry.get("published")), date(dict.get(entry, "updated"))
-        feed.headlines.append(
-            Headline(
-                url=url,
-                title=_text(entry.get("title_detail")),
-                subtitle=_text(entry.get("summary_detail")),
-                date=published if markup.kind == "feed" else published or updated,
-                image=_address(next(_images(entry), None), base),
-            )
-        )
-        if updated:
-            feed.modified[url] = updated
-    _expect_links(len(parsed.entries), feed)
-    return feed
-
-
-def _parse_syndication(markup: FeedMarkup) -> Any:
-    import feedparser
-
-    try:
-        # A stream, because feedparser takes a string for the name of a file or URL to open.
-        parsed = feedparser.parse(io.BytesIO(markup.xml), sanitize_html=False, resolve_relative_uris=False)
-    except Exception as error:  # its fallback for broken XML fails in many ways of its own
-        raise ExtractionError(f"the feed cannot be read: {error!r}") from None
-    markup.expect(len(parsed.entries), "item", "entry")
-    return parsed
-
-
-def _link(entry: Any, base: str, home: str | None) -> str | None:
-    """A guid never identifies a story, since sites reuse them, but it may be the only address given."""
-    links = [link for link in entry.get("links", ()) if link.get("href")]
-    alternates = [link for link in links if link.rel == "alternate"]
-    # feedparser's own choice is the last one, which may be a translation.
-    best: Any = min(alternates, key=lambda link: ("html" not in link.type, "hreflang" in link), default={})
-    link = entry.get("feedburner_origlink") or best.get("href")
-    guid = entry.get("id", "")
-    permalink = resolve(guid, base if guid.startswith("/") else None)
-    if link == home and permalink:  # a template's default, which would make one story of them all
-        return permalink
-    pages = (
-        link.href for link in links if link.rel in ("self", "enclosure") and "html" in link.get("type", "")
-    )
-    return _address(link, base) or permalink or _address(next(pages, None), base)
-
-
-def _text(detail: Any) -> str | None:
-    if not detail:
-        return None
-    return (clean(detail.value) if detail.type == "text/plain" else Match(source=detail.value).line()) or None
-
-
-def _images(entry: Any) -> Iterator[str]:
-    for media in (*entry.get("media_content", ()), *entry.get("enclosures", ())):
-        if (media.get("medium") or media.get("type") or "image").startswith("image"):
-            yield media.get("url") or media.get("href")
-    yield from (thumbnail.get("url") for thumbnail in entry.get("media_thumbnail", ()))
-    if "<img" in (summary := entry.get("summary", "")):
-        yield from Match(source=summary).tree.xpath(".//img[not(@width = 1)]/@src")
-
-
-def _address(reference: str | None, base: str) -> str | None:
-    return resolve(reference, base) if reference and not reference.isspace() else None
-
-
-def _expect_links(entries: int, feed: Feed) -> None:
-    if entries and not (feed.headlines or feed.sitemaps):
-        raise ExtractionError(f"none of the feed's {entries} entries has a web address")

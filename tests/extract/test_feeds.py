@@ -1,5 +1,7 @@
 import gzip
+import json
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -22,8 +24,8 @@ def page(body):
     )
 
 
-def read(body):
-    return read_feed(page(body), SectionConfig(url=HOST, timezone="Europe/Madrid"))
+def read(body, **config):
+    return read_feed(page(body), SectionConfig(url=HOST, timezone="Europe/Madrid", **config))
 
 
 def paths(body):
@@ -32,6 +34,10 @@ def paths(body):
 
 def rss(*items):
     return f"<rss version='2.0'><channel>{''.join(f'<item>{item}</item>' for item in items)}</channel></rss>"
+
+
+def json_feed(*items, version="1.1", **more):
+    return json.dumps({"items": items, **more, "version": f"https://jsonfeed.org/version/{version}"})
 
 
 def sitemap(*locations):
@@ -48,6 +54,7 @@ def sitemap(*locations):
         "<!-- <rss> --><p>",
         "{}",
         "<feed-list>",
+        "<Feed><Story href='/a'/></Feed>",
     ],
 )
 def test_other_pages_are_no_feeds(body):
@@ -221,11 +228,16 @@ def test_a_sitemap_may_be_plain_text(encoding):
 
 
 def test_a_sitemap_whose_entries_are_misnamed_is_not_taken_for_an_empty_one():
-    with pytest.raises(ExtractionError, match="not in `sitemap` elements"):
-        read("<sitemapindex><url><loc>/1.xml</loc></url></sitemapindex>")
+    assert read("<sitemapindex><url><loc>/1.xml</loc></url></sitemapindex>").sitemaps == [
+        (f"{HOST}/1.xml", None)
+    ]
+    with pytest.raises(ExtractionError, match="not in `url` or `sitemap` elements"):
+        read("<urlset><page><loc>/a</loc></page></urlset>")
 
 
-@pytest.mark.parametrize("lastmod", ["1970-01-01T01:00:00+01:00", "1969-12-31", "0001-01-01", "2026-12"])
+@pytest.mark.parametrize(
+    "lastmod", ["1970-01-01T01:00:00+01:00", "1969-12-31", "0001-01-01", "1970", "2026-13", "May 2026"]
+)
 def test_a_lastmod_that_names_no_real_day_rules_no_sitemap_out(lastmod):
     entry = f"<sitemap><loc>/1.xml</loc><lastmod>{lastmod}</lastmod></sitemap>"
     assert read(f"<sitemapindex>{entry}</sitemapindex>").sitemaps == [(f"{HOST}/1.xml", None)]
@@ -252,3 +264,160 @@ def test_a_text_sitemap_may_have_any_line_ends(line_end):
 def test_an_entry_without_a_link_of_its_own_is_found_by_its_other_address(item):
     feed = rss(f"<link>{HOST}/a</link>", item).replace("<channel>", f"<channel><link>{HOST}/</link>")
     assert paths(feed) == ["/a", "/b"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("version", ["1", "1.1"])
+def test_a_json_feed_is_read(version, encoding):
+    first = {
+        "id": 1,
+        "url": "/a",
+        "external_url": "/other",
+        "title": "1 < 2",
+        "summary": "Año",
+        "image": "a.jpg",
+    }
+    times = {"date_published": "2027-01-01T09:00:00Z", "date_modified": "2027-01-01T10:00:00+01:00"}
+    others = {"id": "2", "url": None, "external_url": "/b"}, {"id": f"{HOST}/c"}, {"id": "4", "title": "Note"}
+    body = json_feed(first | times, *others, None, version=version, next_url="?page=2").replace("/", "\\/")
+    feed = read(body.encode(encoding))
+    assert feed.headlines == [
+        Headline(url=f"{HOST}/a", title="1 < 2", subtitle="Año", date=NEW_YEAR, image=f"{HOST}/a.jpg"),
+        Headline(url=f"{HOST}/b"),
+        Headline(url=f"{HOST}/c"),
+    ]
+    assert (feed.modified, feed.next) == ({f"{HOST}/a": NEW_YEAR}, f"{HOST}/s.xml.gz?page=2")
+    assert feed.unlinked == ["Note", "an untitled entry"]
+
+
+@pytest.mark.parametrize("rest", ['"items": [{"url": "/a"}, {"ur', '"items": {}}', '"items": [{"id": "1"}]}'])
+def test_a_json_feed_that_cannot_be_read_whole_is_an_error(rest):
+    with pytest.raises(ExtractionError):
+        read(f'{{"version": "https://jsonfeed.org/version/1", {rest}')
+
+
+def test_json_is_left_to_the_filters_that_read_it():
+    assert (
+        read('{"version": "2", "items": [{"url": "/a", "about": "https://jsonfeed.org/version/1"}]}') is None
+    )
+    body = json_feed({"url": "/a"})
+    assert read(body, filters={"title": [{"json": "items[*]"}]}) is None
+    assert read(body, filters={"title": [{"json": "props.stories[*]"}]}).headlines
+
+
+def test_a_json_feed_is_advertised_and_an_api_is_not():
+    head = """<link rel=alternate type=application/feed+json href=/new>
+        <link rel=alternate type=application/json title='JSON Feed' href=/old>
+        <link rel=alternate type=application/json href=/api/pages/7>"""
+    assert advertised_feeds(Html(page(head))) == [f"{HOST}/new", f"{HOST}/old"]
+
+
+def test_bases_nest_and_end_with_their_element():
+    feed = read("""<feed xmlns="http://www.w3.org/2005/Atom" xml:base="world/"><link rel="next" href="2"/>
+        <entry xml:base="asia/"><link href="a"/><summary type="html">&lt;img src="a.jpg"></summary></entry>
+        <entry xml:base="asia/"><link xml:base="../europe/" href="b"/></entry>
+        <entry><link href="c"/></entry><entry><id>17</id></entry></feed>""")
+    assert [each.url for each in feed.headlines] == [f"{HOST}/world/{p}" for p in ("asia/a", "europe/b", "c")]
+    assert (feed.headlines[0].image, feed.next) == (f"{HOST}/world/asia/a.jpg", f"{HOST}/world/2")
+    assert feed.unlinked == ["17"]
+
+
+def test_rss_has_bases_too():
+    body = rss("<link>a</link>", "<link xml:base='/sport/'>b</link>")
+    assert paths(body.replace("<channel>", "<channel xml:base='/world/'>")) == ["/world/a", "/sport/b"]
+
+
+@pytest.mark.parametrize(
+    ("lastmod", "day"),
+    [
+        ("2026", "2026-12-31"),
+        (" 2024-02 ", "2024-02-29"),
+        ("2026-6Z", "2026-06-30"),
+        ("2026-06-05", "2026-06-05"),
+    ],
+)
+def test_a_lastmod_without_a_time_means_the_end_of_its_period(lastmod, day):
+    entry = f"<loc>/a</loc><lastmod>{lastmod}</lastmod>"
+    end = datetime.fromisoformat(f"{day}T23:59:59.999999").replace(tzinfo=ZoneInfo("Europe/Madrid"))
+    assert read(f"<urlset><url>{entry}</url></urlset>").modified == {f"{HOST}/a": end}
+    assert read(f"<sitemapindex><sitemap>{entry}</sitemap></sitemapindex>").sitemaps == [(f"{HOST}/a", end)]
+
+
+@pytest.mark.parametrize("clock", ["24:00", "24:00:00", "24:00:00.000"])
+def test_the_hour_24_is_the_next_midnight(clock):
+    feed = read(f"<urlset><url><loc>/a</loc><lastmod>2026-12-31T{clock}-09:00</lastmod></url></urlset>")
+    assert feed.modified == {f"{HOST}/a": NEW_YEAR}
+
+
+@pytest.mark.parametrize(
+    ("declared", "configured", "written"),
+    [
+        ("fr-FR", None, "ven., 01 janv. 2027 10:00:00 +0100"),
+        ("de", "en", "1. Januar 2027, 10:00"),
+        ("en-US", "es", "1 de enero de 2027 10:00"),
+        ("fa", None, "Fri, 01 Jan 2027 09:00:00 GMT"),
+        ("no such thing", "pl", "1 stycznia 2027 10:00"),
+    ],
+)
+def test_dates_are_read_in_the_feeds_language_or_the_sections(declared, configured, written):
+    item = f"<link>/a</link><pubDate>{written}</pubDate>"
+    bodies = (
+        rss(item).replace("<channel>", f"<channel><language>{declared}</language>"),
+        f"<feed xml:lang='{declared}'><entry>{item.replace('pubDate', 'published')}</entry></feed>",
+        json_feed({"url": "/a", "date_published": written}, language=declared),
+    )
+    assert [read(body, language=configured).headlines[0].date for body in bodies] == [NEW_YEAR] * 3
+
+
+def test_tags_may_be_in_upper_case():
+    item = "<ITEM><TITLE>Quay</TITLE><LINK>/a</LINK><PUBDATE>2027-01-01T09:00Z</PUBDATE></ITEM>"
+    feed = read(f"<RSS VERSION='2.0'><CHANNEL>{item}</CHANNEL></RSS>")
+    assert feed.headlines == [Headline(url=f"{HOST}/a", title="Quay", date=NEW_YEAR)]
+    assert paths("<URLSET><URL><LOC>/a</LOC></URL><Url><Loc>/b</Loc></Url></URLSET>") == ["/a", "/b"]
+
+
+@pytest.mark.parametrize("between", ["", "\n\ufeff<?xml version='1.0'?>\n<!-- part 2 -->"])
+def test_documents_in_a_row_are_all_read(between):
+    index = "<sitemapindex><sitemap><loc>/1.xml</loc></sitemap></sitemapindex>"
+    body = between.join(["<urlset/>", sitemap("/a"), sitemap("/b", "/c"), index])
+    assert (paths(body), read(body).sitemaps) == (["/a", "/b", "/c"], [(f"{HOST}/1.xml", None)])
+    assert paths(rss("<link>/a</link>") + between + rss("<link>/b</link>")) == ["/a", "/b"]
+
+
+@pytest.mark.parametrize(
+    "rest", [sitemap("/b")[:-9], "<?xml ", "<url><loc>/b</loc></url>", rss("<link>/b</link>")]
+)
+def test_entries_after_the_last_whole_document_are_an_error(rest):
+    with pytest.raises(ExtractionError, match="cut off"):
+        read(sitemap("/a") + rest)
+
+
+def test_each_address_of_a_sitemap_entry_is_taken_but_not_its_picture():
+    feed = read("""<urlset><url><image:loc>/a.jpg</image:loc><loc/><loc>/a</loc><lastmod>2020</lastmod>
+        <loc>/b</loc></url></urlset>""")
+    assert (feed.headlines, feed.modified) == ([Headline(url=f"{HOST}/a"), Headline(url=f"{HOST}/b")], {})
+
+
+def test_entries_that_link_to_one_page_are_collected_at_their_own_addresses():
+    items = [f"<title>{name}</title><link>/news</link><guid>{HOST}/{name}</guid>" for name in "ab"]
+    assert paths(rss(*items)) == ["/a", "/b"]
+    assert paths(json_feed(*({"url": "/news", "id": f"/{name}", "title": name} for name in "ab"))) == [
+        "/a",
+        "/b",
+    ]
+    # Beside other links, the shared one may be a story itself.
+    assert paths(rss(*items, "<link>/c</link>")) == ["/news", "/a", "/b", "/c"]
+
+
+@pytest.mark.parametrize(
+    "item", ["<link>/log#{}</link>", "<title>{}</title><link>/log</link><guid>/same</guid>"]
+)
+def test_entries_of_one_page_keep_a_link_each_as_the_feed_moves_on(item):
+    before, after = (paths(rss(*map(item.format, names))) for names in ("ba", "cb"))
+    assert before[0] == after[0] == "/log"
+    assert before[1] == after[2]
+    assert len({*before, *after}) == 4
+
+
+def test_a_repeated_entry_is_one_story():
+    assert paths(rss(*["<title>A</title><link>/a#rss</link><guid>/?p=1</guid>"] * 2)) == ["/a"]
