@@ -8,11 +8,21 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
+from airflow_provider_monitor.config.credentials import (
+    SECRET_NAME,
+    is_secret_cookie,
+    is_secret_header,
+    markup_spellings,
+    url_spellings,
+)
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.urls import resolve
 
 _WEB = ("http", "https")
-_SECRET_NAME = re.compile("header|cookie|secret|token|key|pass|credential|connection_string", re.IGNORECASE)
+_SECRET_TESTS = {"headers": is_secret_header, "cookies": is_secret_cookie}
+_SCHEME = re.compile(
+    r"^(?:basic|bearer|token|api-?key|key|jwt|oauth) +(?=\S+$)|^\w+ (?=\S{16,}$)", re.IGNORECASE
+)
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -98,13 +108,22 @@ class Connection:
         raise UsageError(f'in {self}, `{key}` must be like {{"name": "value"}}, in ASCII and on one line')
 
     @property
+    def named_secrets(self) -> dict[str, str]:
+        """Each secret under a name for its place in the connection. Of `Bearer abc`, the secret is `abc`."""
+        found = {"password": self.password, "login": self.basic_login if self.login or self.password else ""}
+        for key, value in self.extra.items():
+            if key in _SECRET_TESTS and isinstance(value, dict):
+                pairs = ((name, str(each)) for name, each in value.items())
+                found |= {f"{key}/{name}": each for name, each in pairs if _SECRET_TESTS[key](name, each)}
+            elif SECRET_NAME.search(key) or re.search("header|cookie", key, re.IGNORECASE):
+                found |= {f"{key}/{number}": each for number, each in enumerate(_texts(value))}
+        return {name: _SCHEME.sub("", secret) for name, secret in found.items() if secret}
+
+    @property
     def secrets(self) -> set[str]:
         """In each spelling in which one may come back in an answer or an error."""
-        named = (value for name, value in self.extra.items() if _SECRET_NAME.search(name))
-        values = {self.password, *_texts(list(named)), self.basic_login if self.password else ""}
-        bearers = [value for value in values if re.fullmatch(r"\w+ \S+", value)]
-        values.update(value.partition(" ")[2] for value in bearers)
-        return {spelling for value in values if value for spelling in (value, quote(value, safe=""))}
+        in_urls = (spelling for secret in self.named_secrets.values() for spelling in url_spellings(secret))
+        return {written for spelling in in_urls for written in markup_spellings(spelling)}
 
 
 def _texts(value: object) -> Iterator[str]:

@@ -13,7 +13,7 @@ from airflow_provider_monitor.config.connection import Connection
 from airflow_provider_monitor.model.errors import UsageError
 
 CONCEALED = "***"
-_SHORTEST_SECRET = 5  # hiding `es` or `yes` would garble every message
+SHORTEST_SECRET = 5  # hiding `es` or `yes` would garble every message
 _ASK_AIRFLOW = "run this as `airflow monitor ...`"
 
 
@@ -54,7 +54,7 @@ def option(name: str) -> str | None:
 
 def connection(id_: str) -> Connection:
     found = _current.connection(id_)
-    _secrets.update(secret for secret in found.secrets if len(secret) >= _SHORTEST_SECRET)
+    _secrets.update(secret for secret in found.secrets if len(secret) >= SHORTEST_SECRET)
     return found
 
 

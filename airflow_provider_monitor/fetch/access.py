@@ -1,21 +1,18 @@
 """The headers, cookies and proxy that a section's connections give it, and where each may go."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.connection import Connection
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch.guard import AddressGuard
+from airflow_provider_monitor.fetch.placeholders import Placeholder, placeholders_of, with_placeholders
 from airflow_provider_monitor.fetch.proxy_relay import ProxyRelay
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.urls import origin_of
-
-# A header may as well hold a language or a URL, and striking those from a page would damage its news.
-_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[^\s:]{12,}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +20,7 @@ class Login:
     origin: str
     headers: Mapping[str, str]
     cookies: Mapping[str, str]
-    tokens: Sequence[str]
+    placeholders: Sequence[Placeholder]
 
     @classmethod
     def of(cls, connection: Connection) -> Self:
@@ -31,8 +28,8 @@ class Login:
             raise UsageError(f"the extra of {connection} takes `headers` and `cookies`, not `{unknown[0]}`")
         if any(name.lower() == "cookie" for name in connection.headers):
             raise UsageError(f'in {connection}, write cookies as {{"cookies": {{"name": "value"}}}}')
-        tokens = sorted(filter(_TOKEN.fullmatch, connection.secrets), key=len, reverse=True)
-        return cls(origin_of(connection.web_url), connection.headers, connection.pairs("cookies"), tokens)
+        origin, cookies = origin_of(connection.web_url), connection.pairs("cookies")
+        return cls(origin, connection.headers, cookies, list(placeholders_of(connection)))
 
     @property
     def origins(self) -> set[str]:
@@ -63,15 +60,22 @@ class Access:
         return "; ".join(f"{n}={v}" for login in self._logins_at(url) for n, v in login.cookies.items())
 
     def concealed(self, page: Page) -> Page:
-        """The page without the tokens that the site has echoed in it."""
-        for token in (token for login in self.logins for token in login.tokens):
-            page = replace(
-                page,
-                url=page.url.replace(token, deployment.CONCEALED),
-                body=page.body.replace(token.encode(), deployment.CONCEALED.encode()),
-                headers={n: v.replace(token, deployment.CONCEALED) for n, v in page.headers.items()},
-            )
-        return page
+        """The page with a placeholder for each secret that the site has echoed in it."""
+        return with_placeholders(page, self._placeholders)
+
+    def revealed(self, url: str) -> str:
+        """The URL to request. A secret is put back only for a host whose connection holds it."""
+        if deployment.CONCEALED not in url:
+            return url
+        allowed = {each.secret for login in self._logins_at(url) for each in login.placeholders}
+        for placeholder in self._placeholders:
+            if placeholder.secret in allowed:
+                url = url.replace(placeholder.text, placeholder.spelling.replace(" ", "%20"))
+        return url
+
+    @property
+    def _placeholders(self) -> list[Placeholder]:
+        return [placeholder for login in self.logins for placeholder in login.placeholders]
 
     def _logins_at(self, url: str) -> list[Login]:
         return [login for login in self.logins if origin_of(url) in login.origins]

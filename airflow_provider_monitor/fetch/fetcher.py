@@ -7,6 +7,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
+from airflow_provider_monitor.config.deployment import conceal
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.obstacles import forwarding_address, obstacle_at
@@ -132,7 +133,7 @@ class Fetcher:
                 async with turn(url):
                     page = await self._http.request(url, role, validators)
                     if not _is_answer(page, validators):
-                        raise failure(page)
+                        raise failure(self._access.concealed(page))
                     return page
             except TransientError:
                 if (pause := next(pauses, None)) is None:
@@ -159,7 +160,9 @@ def _onward(page: Page, encoding: str | None) -> str | None:
     if is_redirect(page):
         if location := resolve(page.headers["location"], page.url):
             return location
-        raise RefusedError(f"it redirects to `{page.headers['location']}`, which is not a web address")
+        raise RefusedError(
+            f"it redirects to `{conceal(page.headers['location'])}`, which is not a web address"
+        )
     may_be_a_stub = len(page.body) <= _LARGEST_STUB and not page.url.endswith("/robots.txt")
     if may_be_a_stub and ("refresh" in page.headers or _FORWARD.search(page.body)):
         with suppress(ExtractionError):

@@ -91,7 +91,7 @@ class Http:
 
     async def request(self, url: str, role: Role, validators: Validators | None = None) -> Page:
         """The answer, whatever its status. Redirects are not followed."""
-        target = URL(url, encoded=True).with_fragment(None)
+        target = URL(self._access.revealed(url), encoded=True).with_fragment(None)
         self._check_literal_address(target.raw_host or "")
         headers, proxy = self._headers(url, validators), await self._relay.start() if self._relay else None
         try:
@@ -102,7 +102,7 @@ class Http:
         except TimeoutError:
             raise TransientError(f"no complete answer within {self._seconds:g} s") from None
         except aiohttp.ClientSSLError as error:
-            raise FetchError(f"the TLS connection failed: {error}") from None
+            raise FetchError(f"the TLS connection failed: {conceal(error)}") from None
         except aiohttp.ClientResponseError as error:
             fault = conceal(" ".join(error.message.split()))
             raise TransientError(f"the answer is not valid HTTP: {fault}") from None

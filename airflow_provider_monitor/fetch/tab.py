@@ -58,7 +58,7 @@ class Tab:
 
         self._window.answer = self._window.unreachable = None
         try:
-            await self._window.tab.goto(url, wait_until="domcontentloaded")
+            await self._window.tab.goto(self._window.access.revealed(url), wait_until="domcontentloaded")
         except Error:
             if self._file() is None:
                 raise
