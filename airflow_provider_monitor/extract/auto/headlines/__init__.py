@@ -32,6 +32,10 @@ class Explanation:
     """Every other web page that the listing links to, once."""
 
     @property
+    def links(self) -> list[Link]:
+        return [Link(each.element, each.headline.url) for each in self.sightings if each.element is not None]
+
+    @property
     def segmenter(self) -> Segmenter | None:
         """The one that found most."""
         counts = Counter(self.segmenters.values())

@@ -21,7 +21,7 @@ _NOT_A_PAGE = re.compile(
 _SERVICE = re.compile(
     r"(?:about|contact|contacto|kontakt|privacy|privacidad|datenschutz|impressum|terms|cookies?|legal"
     r"|log-?in|sign-?(?:in|up)|register|account|subscribe|subscriptions?|newsletters?|abo|advertis\w+|careers"
-    r"|help|faqs?|search|sitemap|cart|donate)(?![a-z])"
+    r"|help|faqs?|search|sitemap|cart|donate|(?:(?:forgot|lost|reset)[-_]?)?password$)(?![a-z])"
 )
 _ADVERT = re.compile(r"(?:^|/)(?:ads?|adserver|adclick|sponsored|advertorial|partner-content)[./]")
 _SOCIAL = frozenset(

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from airflow_provider_monitor.extract.auto.headlines.candidates import Candidate
 from airflow_provider_monitor.extract.auto.headlines.regions import Region
+from airflow_provider_monitor.extract.cards.names import name_words
+from airflow_provider_monitor.extract.cards.wording import is_headline_length
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,13 @@ def _is_plain_address(candidate: Candidate) -> bool:
 
 def _heads_an_article(candidate: Candidate) -> bool:
     return candidate.card.element.tag == "article" and candidate.link.heading is not None
+
+
+def _is_control(candidate: Candidate) -> bool:
+    """`login` is no sign of one: a story behind a paywall may have that name too."""
+    link, names = candidate.link, name_words(candidate.link.element)
+    is_tool = "tool" in names and not is_headline_length(link.text)
+    return link.heading is None and (is_tool or "password" in names)
 
 
 def _has_picture(candidate: Candidate) -> bool:
@@ -42,6 +51,7 @@ SIGNALS = (
     Signal(-3.0, "in the footer", lambda c: c.region is Region.FOOTER),
     Signal(-4.0, "on another site", lambda c: c.is_foreign),
     Signal(-4.0, "a link within running text", lambda c: c.link.is_in_prose),
+    Signal(-4.0, "a control, such as a password link", _is_control),
     Signal(-3.0, "a section that holds other stories", lambda c: c.is_folder),
     Signal(-5.0, "repeats the title of another link", lambda c: c.is_echo),
     Signal(-2.0, "a service page, such as contact or sign-in", lambda c: c.address.is_service),
