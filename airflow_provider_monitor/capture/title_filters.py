@@ -10,13 +10,16 @@ from airflow_provider_monitor.extract.auto.headlines import story_links
 from airflow_provider_monitor.extract.cards.card import Cards
 from airflow_provider_monitor.extract.cards.link import Link
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.selectors.derive import derive_selectors
+from airflow_provider_monitor.extract.selectors.stories import story_selectors
 from airflow_provider_monitor.extract.titles import Sighting, apply_title_filter
 from airflow_provider_monitor.model.urls import url_key
 
 _FEWEST_STORIES = 2
-_MOST_FILTERS = 12
-_COMES_AND_GOES = re.compile(r"breaking|alert|banner|ticker|urgent|(?<![a-z])live", re.IGNORECASE)
+_FEWEST_IN_A_MAIN_LIST = 5
+_SMALL_SHARE = 0.4  # of the stories; editors take such a module off the page at will
+_COMES_AND_GOES = re.compile(
+    r"breaking|alert|banner|ticker|urgent|sidebar|aside|widget|popular|(?<![a-z])(?:live|most)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -46,31 +49,40 @@ def draft_title_filters(
     """
     stories = story_links(html) if stories is None else stories
     urls = {url_key(url): url for url in ((link.url for link in stories) if wanted is None else wanted)}
-    filters = [TitleFilter(css=hint)] if hint else _derived(html, stories, set(urls))
-    sightings = [sighting for each in filters for sighting in apply_title_filter(each, html, config)]
+    selectors = [hint] if hint else _derived(html, stories, set(urls))
+    yields = {css: apply_title_filter(TitleFilter(css=css), html, config) for css in selectors}
+    sightings = [sighting for each in yields.values() for sighting in each]
     found = {url_key(sighting.headline.url) for sighting in sightings}
     if len(found) < _FEWEST_STORIES:
         return TitleDraft(missed=tuple(urls.values()), reason=_why_not(len(urls), len(found), hint))
     return TitleDraft(
-        filters=tuple(filters),
+        filters=filters_for({css: {s.headline.url for s in each} for css, each in yields.items()}),
         sightings=tuple(sightings),
         coverage=len(urls.keys() & found) / len(urls) if urls else 1.0,
         missed=tuple(url for key, url in urls.items() if key not in found),
     )
 
 
-def _derived(html: Html, stories: list[Link], keys: set[str]) -> list[TitleFilter]:
+def filters_for(urls: dict[str, set[str]], exclude: tuple[str, ...] = ()) -> tuple[TitleFilter, ...]:
+    """A filter for each selector, given its stories. The main one comes first, and is never optional."""
+    few = _SMALL_SHARE * len(set().union(*urls.values()))
+    passing = {css for css in urls if _COMES_AND_GOES.search(css)}
+    lists = {css for css in urls.keys() - passing if len(urls[css]) >= _FEWEST_IN_A_MAIN_LIST}
+    ranked = sorted(urls, key=lambda css: (css not in lists, -len(urls[css]), css in passing))
+    return tuple(
+        TitleFilter(css=css, exclude=exclude, optional=place > 0 and (css in passing or len(urls[css]) < few))
+        for place, css in enumerate(ranked)
+    )
+
+
+def _derived(html: Html, stories: list[Link], keys: set[str]) -> list[str]:
     """Every appearance is wanted: a side list that repeats the grid today has other stories tomorrow."""
     cards = Cards(html)
     wanted = [link for link in stories if url_key(link.url) in keys]
     if unseen := keys - {url_key(link.url) for link in wanted}:
         wanted += [card.link for card in cards.distinct(html.root) if url_key(card.link.url) in unseen]
     avoid = [link.element for link in cards.links_in(html.root) if url_key(link.url) not in keys]
-    selectors = derive_selectors([link.element for link in wanted], avoid, limit=_MOST_FILTERS)
-    return [
-        TitleFilter(css=css, optional=place > 0 and bool(_COMES_AND_GOES.search(css)))
-        for place, css in enumerate(selectors)
-    ]
+    return story_selectors(wanted, avoid, html.url)
 
 
 def _why_not(wanted: int, found: int, hint: str | None) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from airflow_provider_monitor.extract.cards.names import telling_words
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.names import HEADINGS
+from airflow_provider_monitor.extract.selectors.calendar_words import CALENDAR_WORD
 
 
 class Step(NamedTuple):
@@ -25,7 +26,7 @@ class Step(NamedTuple):
 _MEANINGFUL, _SEMANTIC, _NAMED, _PLAIN, _LAYOUT, _ADDRESS = 1.0, 1.5, 2.0, 2.5, 5.0, 12.0
 
 _SEMANTIC_TAGS = frozenset({*HEADINGS, "article", "main", "aside", "figure", "figcaption", "nav", "time"})
-_ROLE_WORDS = frozenset(
+ROLE_WORDS = frozenset(
     """article articles story stories post posts entry news teaser card item headline headlines title heading
     hed lead hero featured feed river list latest popular promo press release summary content body text
     main sidebar gallery slide slider caption credit pagination pager next related section""".split()  # noqa: SIM905
@@ -45,10 +46,18 @@ _PASSING = re.compile(
     re.IGNORECASE,
 )
 _LOOKS = re.compile(
-    r"^(?:[mp][trblxy]?|[dwhu]|f[cswlr]|bg|col|row|span|grid|flex|text|font|items|justify|gap|border|pull|float)"
-    r"(?:$|[-_\d])|^(?:clear\w*|cf|left|right|block|inline|relative|absolute|group|container|wrap\w*|inner|bold)$"
+    r"^(?:[mp][trblxy]?|[dwhu]|f[cdswlr]|bg|col|row|span|grid|flex|text|font|items|justify|gap|gutter|border"
+    r"|pull|float)(?:$|[-_\d])|-(?:xs|sm|md|lg|xl)$"
+    r"|^(?:clear\w*|cf|left|right|block|inline|relative|absolute|group|container|wrap\w*|inner|bold)$"
 )
-_FOLDER = re.compile(r"/[a-z][a-z_-]{0,19}(?=/)|/20(?=\d\d/)|[?&][a-z_]*id=", re.IGNORECASE)
+# Any other folder may be a month or today's topic, in a language that we cannot read.
+_STORY_FOLDER = re.compile(
+    r"/(?:arti(?:cles?|kel|colo|culos?|go)|stor(?:y|ies)|news|noti(?:cias?|zie)|nachrichten|nieuws|actualites?"
+    r"|nyheter|novosti|berita|haber|posts?|blog|(?:press-|news-)?releases?|content|details?|read)(?=/)"
+)
+_ID_PARAMETER = re.compile(r"(?<=[?&])[a-z_]*id=", re.IGNORECASE)
+_DATED = re.compile(r"/20\d\d(?:[/_-]|[01]\d)")
+_EXTENSION = re.compile(r"\.(?:s?html?|aspx?|php|ece|cms)$")
 
 
 class Steps:
@@ -56,7 +65,7 @@ class Steps:
 
     def __init__(self, root: Element, wanted: Sequence[Element]) -> None:
         counts = Counter(mark for element in wanted for mark in _address_marks(element))
-        # A folder that few links share is today's topic, and not the place where the site keeps its stories.
+        # A form of address that few links share is not the one that the site gives its stories.
         self._common_marks = {mark for mark, count in counts.items() if count >= max(2, len(wanted) / 3)}
         self._hashed_prefixes = _hashed_prefixes(root)
         self._by_class: dict[str, Step | None] = {}
@@ -72,7 +81,7 @@ class Steps:
 
     def _class(self, name: str) -> Step | None:
         if name not in self._by_class:
-            if chosen := _chosen_part(name):
+            if (chosen := _chosen_part(name)) and not _is_dated(chosen):
                 self._by_class[name] = Step(f'[class*="{chosen}"]', _cost(chosen.rstrip("-_")) + 1)
             else:
                 self._by_class[name] = Step(f".{name}", _cost(name)) if self._is_durable(name) else None
@@ -89,7 +98,7 @@ class Steps:
     def _is_durable(self, name: str) -> bool:
         if not _IDENTIFIER.fullmatch(name) or name.rpartition("-")[0] in self._hashed_prefixes:
             return False
-        if _NUMBERED.search(name) or _UNSPEAKABLE.search(name) or _PASSING.search(name):
+        if _NUMBERED.search(name) or _UNSPEAKABLE.search(name) or _PASSING.search(name) or _is_dated(name):
             return False
         return not any(map(_is_scrambled, re.split("[-_]+", name)))
 
@@ -109,25 +118,36 @@ def _chosen_part(name: str) -> str | None:
 
 
 def _address_marks(element: Element) -> list[str]:
-    """Selectors for a link's folders and parameters, the century of its date, and its being local."""
+    """Selectors for the form of a link's address. None depends on what the story is about."""
     href = element.get("href", "")
     path = re.sub(r"^(?:\w+:)?//[^/]*", "", href)
-    parts = (found[0].lstrip("?&") for found in _FOLDER.finditer(path) if found[0].count("-") < 2)
-    marks = [f'[href*="{part}{"/" * part[-1].isalpha()}"]' for part in dict.fromkeys(parts)]
+    parts = [*(f"{folder}/" for folder in _STORY_FOLDER.findall(path)), *_ID_PARAMETER.findall(path)]
+    parts += ["/20"] * bool(_DATED.search(path)) + ["-"] * (path.count("-") > 1)
+    marks = [f'[href*="{part}"]' for part in dict.fromkeys(parts)]
+    marks += [f'[href$="{extension}"]' for extension in _EXTENSION.findall(path)]
     return [*marks, '[href^="/"]'] if href == path and href.startswith("/") else marks
 
 
+def _is_dated(name: str) -> bool:
+    return any(map(CALENDAR_WORD.fullmatch, words_of(name)))
+
+
+def words_of(name: str) -> list[str]:
+    """All words of a name or a selector, in lower case."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
 def _cost(name: str) -> float:
-    if _LOOKS.search(name) or name[-1].isdigit():
+    if _LOOKS.search(name) or name[-1].isdigit() or len(name) < 3:
         return _LAYOUT
     is_variant = "--" in name  # editors switch a card between its variants
-    return (_MEANINGFUL if telling_words(name) & _ROLE_WORDS else _NAMED) + is_variant
+    return (_MEANINGFUL if telling_words(name) & ROLE_WORDS else _NAMED) + is_variant
 
 
 def _is_scrambled(word: str) -> bool:
     """Short and of mixed case, as `kPbZBw` is, and unlike `newsBox`."""
     is_mixed = not (word[1:].islower() or word.isupper())
-    return 4 < len(word) < 8 and is_mixed and not telling_words(word) & _ROLE_WORDS
+    return 4 < len(word) < 8 and is_mixed and not telling_words(word) & ROLE_WORDS
 
 
 def _hashed_prefixes(root: Element) -> set[str]:
