@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from airflow_provider_monitor.capture.about import feed_of, name_of
+from airflow_provider_monitor.capture.about import feed_of, feeds_of, name_of
 from airflow_provider_monitor.capture.gallery_filters import UNSEEN_FORMATS, UNSEEN_FORMATS_REMARK
 from airflow_provider_monitor.capture.groups import draft_groups
+from airflow_provider_monitor.capture.ignored import Ignored, boxes_around, not_ignored, quoted
 from airflow_provider_monitor.capture.sponsored import draft_without_sponsored
 from airflow_provider_monitor.capture.time_zone import zone_of
 from airflow_provider_monitor.capture.title_filters import TitleDraft
@@ -14,11 +15,15 @@ from airflow_provider_monitor.config.fetching import Pagination
 from airflow_provider_monitor.config.filters import ContentFilter, Filters, GalleryFilter, Group
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.headlines import Explanation, explain_headlines
+from airflow_provider_monitor.extract.cards.link import Link
 from airflow_provider_monitor.extract.feeds import read_feed
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.metadata.claims import Claims
 from airflow_provider_monitor.extract.metadata.language import language_of
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
+from airflow_provider_monitor.model.urls import url_key
+
+_MOST_EXAMPLES = 5
 
 
 @dataclass
@@ -30,6 +35,10 @@ class Draft:
     titles: TitleDraft = field(default_factory=TitleDraft)
     groups: list[Group] = field(default_factory=list)
     pagination: Pagination | None = None
+    ignored: list[Ignored] = field(default_factory=list)
+    hint: str | None = None
+    untaken: list[Link] = field(default_factory=list)
+    """The stories that neither a title filter nor `ignore` accounts for."""
     articles: list[Html] = field(default_factory=list)
     content: ContentFilter | None = None
     galleries: list[GalleryFilter] = field(default_factory=list)
@@ -43,9 +52,24 @@ class Draft:
         if not listing.page.rendered and read_feed(listing.page, config):
             return cls(url, listing)
         found = explain_headlines(listing, config)
-        titles = draft_without_sponsored(listing, config, found, hint)
+        titles, paid = draft_without_sponsored(listing, config, found, hint)
         groups = draft_groups(listing, titles.sightings)
-        return cls(url, listing, found, titles, groups, draft_pagination(listing, found.segmenters))
+        pagination = draft_pagination(listing, found.segmenters)
+        draft = cls(url, listing, found, titles, groups, pagination, paid if titles.filters else [], hint)
+        draft.untaken = draft._left_over()
+        if hint:
+            taken = [sighting.element for sighting in titles.sightings if sighting.element is not None]
+            draft.ignored += boxes_around(draft.untaken, taken, listing)
+            draft.untaken = draft._left_over()
+        return draft
+
+    def _left_over(self) -> list[Link]:
+        """Without a title filter there are none, since automatic extraction takes them all."""
+        if not (self.explanation and self.titles.filters):
+            return []
+        taken = {url_key(sighting.headline.url) for sighting in self.titles.sightings}
+        links = [link for link in self.explanation.links if url_key(link.url) not in taken]
+        return not_ignored(links, self.ignored, self.listing)
 
     @property
     def config(self) -> SectionConfig:
@@ -63,15 +87,31 @@ class Draft:
             {
                 "name": page and name_of(page, {found.headline.title for found in self.titles.sightings}),
                 "url": Commented("" if page else "A feed or a sitemap needs no title filter.", self.url),
-                "feed": page and feed_of(page),
+                "feed": page and self._feed(page),
                 "language": language,
                 "timezone": Commented(zone.remark, zone.name),
                 "fetch": {"strategy": self.strategy},
                 "pagination": written(self.pagination),
                 "filters": self._filters(),
+                "ignore": self._ignore(),
                 "groups": written(self.groups),
             }
         )
+
+    def _feed(self, page: Html) -> Commented:
+        """All that a feed lists is collected, so one that lists more than was asked for is only mentioned."""
+        own = feed_of(page)
+        if own and not (self.hint and self.titles.filters):
+            return Commented("", own)
+        wider = own or next(iter(feeds_of(page)), None)
+        return Commented(f"No feed: {wider} may list more than this section." if wider else "")
+
+    def _ignore(self) -> Commented:
+        stories = list({link.url: quoted(link.text or link.url) for link in self.untaken}.values())
+        lines = [f"  {story}" for story in stories[:_MOST_EXAMPLES]]
+        lead = f"No filter takes {len(stories)} of the page's stories, for want of a durable selector:"
+        entries = [Commented(each.remark, each.locator) for each in self.ignored]
+        return Commented("\n".join([lead, *lines]) if stories else "", written(entries))
 
     def _filters(self) -> Commented:
         remarks = [f"No title filter: {self.titles.reason}."] if self.titles.reason else []

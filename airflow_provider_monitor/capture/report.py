@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 
 from airflow_provider_monitor.capture.draft import Draft
+from airflow_provider_monitor.capture.ignored import not_ignored
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.headlines import LeftOut, Segmenter
 from airflow_provider_monitor.extract.html import Html
@@ -55,10 +56,10 @@ def prove(config: SectionConfig, draft: Draft, *, requests: int, is_hinted: bool
     preview, found = preview_page(config, draft.listing.page), draft.explanation
     kept = {headline.url: headline for headline in preview.headlines if not headline.excluded}
     reasons = {link.url: link for link in (found.left_out if found else ())}
+    unnamed = {link.url for link in not_ignored(found.links if found else [], draft.ignored, draft.listing)}
     for headline in (sighting.headline for sighting in (found.sightings if found else ())):
-        reasons[headline.url] = LeftOut(
-            url=headline.url, text=headline.title, reason="no title filter matches it"
-        )
+        reason = "no title filter matches it" if headline.url in unnamed else "in a box under `ignore`"
+        reasons[headline.url] = LeftOut(url=headline.url, text=headline.title, reason=reason)
     for headline in preview.headlines:
         reasons[headline.url] = LeftOut(url=headline.url, text=headline.title, reason=headline.excluded or "")
     return Report(

@@ -1,38 +1,103 @@
-"""Turns sponsored cards down by `exclude`, so that the ledger can say why they were not delivered."""
+"""Leaves paid stories out of a draft: by `exclude` for their folder, or by `ignore` for their box."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
-from airflow_provider_monitor.capture.title_filters import TitleDraft, draft_title_filters
+from airflow_provider_monitor.capture.ignored import Ignored, heading_of, holds_any
+from airflow_provider_monitor.capture.title_filters import TitleDraft, draft_title_filters, filters_for
+from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.headlines import Explanation
 from airflow_provider_monitor.extract.cards.link import Link
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.cards.names import is_title
+from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.selectors.across_pages import own_names
+from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.extract.titles import apply_title_filter
 
 _PAID_FOLDER = re.compile(
     r"/(?:sponsored|advertorials?|anzeige|patrocinado|publireportaje"
     r"|(?:sponsor(?:ed)?|paid|partner|brand(?:ed)?)-(?:content|posts?|stories|studio))/"
 )
+_PAID_NAME = re.compile(
+    r"\w*[.#](?:[\w-]+[-_])?(?:sponsor(?:s|ed)?|advertorials?)(?:[-_][\w-]+)?", re.IGNORECASE
+)
+# "Advertisement" is not here: it also stands over an empty slot at the head of a box of stories.
+_PAID_HEADING = re.compile(
+    r"sponsored|advertorials?|(?:sponsored|paid|partner|promoted|branded) (?:content|posts?|stories|links)"
+    r"|from our (?:partners|sponsors)|conte(?:nido|údo) patrocinado|contenus? sponsorisés?"
+    r"|contenut[oi] sponsorizzat[oi]|gesponsert",
+    re.IGNORECASE,
+)
+_MOST_IN_A_BOX = 8  # stories; a longer list is the paper's own, and only has a sponsor
 
 
 def draft_without_sponsored(
     html: Html, config: SectionConfig, page: Explanation, hint: str | None
-) -> TitleDraft:
-    """A sponsored card has the markup of a story, so a selector that shunned it would shun stories too."""
+) -> tuple[TitleDraft, list[Ignored]]:
+    """The title filters, and the paid boxes that they do not take."""
     stories, others = page.segmenters, (link.url for link in page.left_out)
-    links = [Link(each.element, each.headline.url) for each in page.sightings if each.element is not None]
-    paid = {url: folder[0] for url in (*stories, *others) if (folder := _PAID_FOLDER.search(url))}
-    wanted = [url for url in stories if url not in paid]
-    if not paid or len(wanted) < max(2, len(stories) / 2):  # else they are what the section is about
-        return draft_title_filters(html, config, stories, hint, links)
-    draft = draft_title_filters(html, config, [*wanted, *paid], hint, links)
-    found = {
-        rule: {sighting.headline.url for sighting in apply_title_filter(rule, html, config)}
-        for rule in draft.filters
-    }
+    links = page.links
+    folders = {url: folder[0] for url in (*stories, *others) if (folder := _PAID_FOLDER.search(url))}
+    boxes = _paid_boxes(links)
+    unboxed = [link for link in links if boxes.keys().isdisjoint(link.element.iterancestors())]
+    wanted = list(dict.fromkeys(link.url for link in unboxed if link.url not in folders))
+    if len(wanted) < max(2, len(stories) / 2):  # they are what the section is about
+        return draft_title_filters(html, config, stories, hint, links), []
+    # A sponsored card has the markup of a story, so a selector that shunned it would shun stories too.
+    draft = draft_title_filters(html, config, [*wanted, *folders], hint, unboxed)
+    if folders and draft.filters:
+        draft = _with_exclude(draft, html, config, folders, len(wanted))
+    taken = {sighting.headline.url for sighting in draft.sightings}
+    by_address = sorted({folders[url] for url in stories if url in folders and url not in taken})
+    paid = [Ignored(Locator(css=f'a[href*="{folder}"]'), "Sponsored stories") for folder in by_address]
+    paid += [Ignored(locator, f"Sponsored: {heading_of(box, links)}") for box, locator in boxes.items()]
+    kept = [sighting.element for sighting in draft.sightings if sighting.element is not None]
+    distinct = {each.locator: each for each in reversed(paid)}
+    return draft, [each for each in distinct.values() if not holds_any(each.locator, html, kept)]
+
+
+def _with_exclude(
+    draft: TitleDraft, html: Html, config: SectionConfig, folders: dict[str, str], wanted: int
+) -> TitleDraft:
+    """`exclude` lets the ledger say why a card was not delivered. A filter for paid cards alone goes."""
+    yields = {rule.css or "": apply_title_filter(rule, html, config) for rule in draft.filters}
+    found = {css: {sighting.headline.url for sighting in each} for css, each in yields.items()}
     # The card may stand in another slot tomorrow, so every filter gets the pattern.
-    exclude = tuple(sorted({paid[url] for urls in found.values() for url in urls if url in paid}))
-    filters = [rule.model_copy(update={"exclude": exclude}) for rule in found if found[rule] - paid.keys()]
-    missed = tuple(url for url in draft.missed if url not in paid)
-    return replace(draft, filters=tuple(filters), missed=missed, coverage=1 - len(missed) / len(wanted))
+    exclude = tuple(sorted({folders[url] for urls in found.values() for url in urls if url in folders}))
+    unpaid = {css: urls - folders.keys() for css, urls in found.items() if urls - folders.keys()}
+    missed = tuple(url for url in draft.missed if url not in folders)
+    return replace(
+        draft,
+        filters=filters_for(unpaid, exclude),
+        sightings=tuple(sighting for css in unpaid for sighting in yields[css]),
+        missed=missed,
+        coverage=1 - len(missed) / wanted,
+    )
+
+
+def _paid_boxes(links: list[Link]) -> dict[Element, Locator]:
+    """Each locator rests on the word that says "paid", so it cannot match a box of news later."""
+    held = Counter(box for link in links for box in link.element.iterancestors())
+    small = (box for box, count in held.items() if count <= _MOST_IN_A_BOX)
+    return {box: locator for box in small if (locator := _by_name(box) or _by_heading(box))}
+
+
+def _by_name(box: Element) -> Locator | None:
+    if not re.search("sponsor|advertorial", f"{box.get('class')} {box.get('id')}", re.IGNORECASE):
+        return None
+    return next((Locator(css=css) for css in own_names([box]) if _PAID_NAME.fullmatch(css)), None)
+
+
+def _by_heading(box: Element) -> Locator | None:
+    first = next(box.iterchildren("*"), None)
+    heading = None if first is None else next(filter(is_title, first.iter("*")), None)
+    if first is None or heading is None or not _PAID_HEADING.fullmatch(line_of(first)):
+        return None
+    # A second heading of its kind, over no link of its own, begins another part of the same box.
+    if sum(other.find(".//a") is None for other in box.iter(str(heading.tag)) if is_title(other)) > 1:
+        return None
+    tag, words = str(box.tag), first.xpath("normalize-space()")
+    is_quotable = '"' not in words and tag.isalnum()
+    return Locator(xpath=f'//{tag}[normalize-space(*[1])="{words}"]') if is_quotable else None

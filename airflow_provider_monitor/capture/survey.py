@@ -149,9 +149,10 @@ class _Survey:
         if not self._browser_for:
             return Commented("", "http")
         needs = f"Needs the browser: {', '.join(dict.fromkeys(self._browser_for))}."
-        # `auto` renders a listing only when a title filter finds nothing without the browser.
+        # `auto` renders a listing only when a required title filter finds nothing without the browser.
         plain = self._scout.plain and Listing(self._scout.plain.page, self._draft.config)
-        if "the listing" in self._browser_for and plain and all(plain.matches.values()):
+        required = [str(rule) for rule in self._draft.titles.filters if not rule.optional]
+        if "the listing" in self._browser_for and plain and all(map(plain.matches.get, required)):
             return Commented(needs, "browser")
         return Commented(f"{needs} The rest comes over HTTP.", "auto")
 
