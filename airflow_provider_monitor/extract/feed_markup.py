@@ -1,12 +1,13 @@
 """Recognises a feed or a sitemap by its bytes, and makes its XML safe to parse."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape, unescape
 
+from airflow_provider_monitor.extract.compression import gunzipped
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.errors import ExtractionError
-from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page
 
 _HEAD_BYTES = 16 * 1024
 _SITEMAP_ROOTS = ("urlset", "sitemapindex")
@@ -46,8 +47,16 @@ class FeedMarkup:
             raise ExtractionError(f"the feed's XML is broken: only {found} of {written} entries can be read")
 
 
+def unpacked(page: Page) -> Page:
+    """The page with a gzipped file's content as its body."""
+    if len(body := gunzipped(page.body, MAX_LISTING_BYTES)) > MAX_LISTING_BYTES:
+        raise ExtractionError(f"the gzipped file unpacks to more than {MAX_LISTING_BYTES >> 20} MB")
+    return replace(page, body=body)
+
+
 def feed_markup(page: Page, encoding: str | None) -> FeedMarkup | None:
     """None for anything but an XML feed or a sitemap."""
+    page = unpacked(page)
     head = page.body[:_HEAD_BYTES].replace(b"\0", b"").decode("latin-1")  # tags can be told so in UTF-16 too
     is_text = _TEXT_SITEMAP.match(head)
     if not is_text and _root_tag(head) is None:

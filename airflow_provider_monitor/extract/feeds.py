@@ -1,22 +1,21 @@
 """Reads feeds and sitemaps as listings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.compression import gunzipped
 from airflow_provider_monitor.extract.dates import latest_date, parse_date
 from airflow_provider_monitor.extract.feed_entries import Channel, address, entry_links
 from airflow_provider_monitor.extract.feed_json import JSON_FEED_TYPE, json_channel
-from airflow_provider_monitor.extract.feed_markup import feed_markup
+from airflow_provider_monitor.extract.feed_markup import feed_markup, unpacked
 from airflow_provider_monitor.extract.feed_sitemap import SitemapEntry, sitemap_entries
 from airflow_provider_monitor.extract.feed_xml import xml_channel
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import Match
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page
+from airflow_provider_monitor.model.page import Page
 
 _FEED_TYPES = frozenset(
     {"application/rss+xml", "application/atom+xml", "application/rdf+xml", JSON_FEED_TYPE}
@@ -41,9 +40,7 @@ class Feed:
 
 def read_feed(page: Page, config: SectionConfig) -> Feed | None:
     """None for an ordinary web page. A feed that cannot be read to its end is an ExtractionError."""
-    if len(body := gunzipped(page.body, MAX_LISTING_BYTES)) > MAX_LISTING_BYTES:
-        raise ExtractionError(f"the gzipped file unpacks to more than {MAX_LISTING_BYTES >> 20} MB")
-    page = replace(page, body=body)
+    page = unpacked(page)
     markup, dates = feed_markup(page, config.encoding), _Dates(page, config)
     if markup and markup.is_sitemap:
         feed = _from_sitemap(sitemap_entries(markup), page.url, dates)
