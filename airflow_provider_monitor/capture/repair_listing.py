@@ -14,12 +14,13 @@ from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.paging import next_listing_page
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 from airflow_provider_monitor.extract.titles import Sighting
+from airflow_provider_monitor.model.poll import Memory
 
 
 class ListingRepair:
-    def __init__(self, section: Section, listings: Sequence[Html], mending: Mending) -> None:
+    def __init__(self, section: Section, listings: Sequence[Html], memory: Memory, mending: Mending) -> None:
         self._section, self._mending = section, mending
-        self._copies = ListingCopies(section, listings)
+        self._copies = ListingCopies(section, listings, memory)
 
     def mend(self) -> None:
         if self._copies.today:

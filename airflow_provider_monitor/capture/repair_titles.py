@@ -5,21 +5,22 @@ from collections.abc import Iterator, Sequence
 from airflow_provider_monitor.capture.listing_copies import ListingCopies
 from airflow_provider_monitor.capture.mending import Mending
 from airflow_provider_monitor.capture.title_filters import draft_title_filters
-from airflow_provider_monitor.config.filters import TitleFilter
+from airflow_provider_monitor.config.filters import Locator, TitleFilter
+from airflow_provider_monitor.extract.listing import Listing
+from airflow_provider_monitor.extract.story_boxes import StoryBoxes
+from airflow_provider_monitor.pipeline.listings.comparison import A_FEW
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.auto.headlines import story_links
 from airflow_provider_monitor.extract.cards.card import Cards
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors
-from airflow_provider_monitor.extract.titles import exclusion
-
-_FAR_FEWER = 3  # times; a page that is merely shorter today stays above this
+from airflow_provider_monitor.extract.titles import apply_title_filter, exclusion
 
 
 class TitleRepair:
     def __init__(self, section: Section, copies: ListingCopies, mending: Mending) -> None:
         self._section, self._copies, self._mending = section, copies, mending
-        self._titles = list(section.filters.title)
+        self._titles, self._ignore = list(section.filters.title), list(section.ignore)
 
     def mend(self) -> list[TitleFilter]:
         """The filters that the section has afterwards."""
@@ -34,8 +35,13 @@ class TitleRepair:
             self._mending.fail(
                 "No title filter can be proposed: the newest listing shows no list of articles."
             )
-        elif self._titles != list(old):
+            return self._titles
+        for html in dict.fromkeys([*self._copies.today, *self._copies.later_pages]):
+            self._mend_missed(html)
+        if self._titles != list(old):
             self._mending.change(("filters", "title"), self._titles)
+        if self._ignore != list(self._section.ignore):
+            self._mending.change(("ignore",), self._ignore)
         return self._titles
 
     def _broken(self) -> list[TitleFilter]:
@@ -50,22 +56,70 @@ class TitleRepair:
         # A later page of the listing may be the newest copy, but its count is not the one to compare.
         if then := copies.last_working([rule], [*copies.earlier_copies(copies.today[0]), *copies.earlier]):
             past = f"{len(copies.urls([rule], [then]))} on {then.page.fetched_at:%Y-%m-%d %H:%M} UTC and "
-        self._mending.note(f"The title filter `{rule}` gave {past}no headline on the newest listing.")
+        matches_menu = apply_title_filter(rule, copies.today[0], self._section)
+        now = "only links in menus" if matches_menu else "no headline"
+        self._mending.note(f"The title filter `{rule}` gave {past}{now} on the newest listing.")
 
     def _mend_on(self, html: Html, broken: Sequence[TitleFilter]) -> None:
-        past_copies = self._copies.earlier_copies(html)
-        then = self._copies.last_working(broken, past_copies)
+        then = self._copies.last_working(broken, self._copies.earlier_copies(html))
         if then or (broken and html is self._copies.today[0]):
             self._draft_titles(html, then, broken)
-        elif then := self._far_fuller(html, past_copies):
-            self._draft_titles(html, then, self._section.filters.title)
+
+    def _mend_missed(self, html: Html) -> None:
+        """Each box that a poll would report gets a filter, or goes under `ignore` if it was left out before."""
+        if not (boxes := self._copies.compare(html, self._config()).comparison.missed):
+            return
+        unwanted, old = self._unwanted(html), self._section.filters.title
+        for missed in (missed for missed in boxes if unwanted.issuperset(missed.urls)):
+            self._ignore.append(Locator(css=missed.selector))
+            self._mending.note(
+                f"`{missed.selector}` goes under `ignore`: the old filters left its stories out."
+            )
+        wanted = [url for missed in boxes if not unwanted.issuperset(missed.urls) for url in missed.urls]
+        drafted = draft_title_filters(html, self._section, wanted).filters if wanted else ()
+        strays = self._copies.urls(drafted, [html]) & unwanted
+        if strays or set(wanted) - self._copies.urls(drafted, [html]):
+            drafted = tuple(TitleFilter(css=m.selector) for m in boxes if not unwanted.issuperset(m.urls))
+        for rule in drafted:
+            count = len(self._copies.urls([rule], [html]) & set(wanted))
+            heir = self._heir(rule, old, self._copies.earlier_copies(html)[:1])
+            self._titles.append(heir.model_copy(update={"optional": count <= A_FEW}))
+            self._mending.note(
+                f"New title filter `{rule}`: {count} stories on {html.url} that the others miss."
+            )
+
+    def _config(self) -> Section:
+        filters = self._section.filters.model_copy(update={"title": tuple(self._titles)})
+        return self._section.model_copy(update={"filters": filters, "ignore": tuple(self._ignore)})
+
+    def _unwanted(self, html: Html) -> set[str]:
+        """The stories of the boxes that are left out on purpose, also where a redesign has renamed them."""
+        copies, old = self._copies, self._section.filters.title
+        listing, memory = Listing(html.page, self._section), copies.memory_of(html)
+        urls = {each.headline.url for stories in listing.ignored.values() for each in stories}
+        if not (
+            then := copies.last_working(old, [p for p in copies.earlier_copies(html) if copies.is_sound(p)])
+        ):
+            return urls
+        taken = copies.urls(old, [then])
+        urls |= {link.url for link in story_links(then)} - taken
+        headings = {heading for box in memory.left_out for heading in box.own_headings}
+        kept = [each for each in listing.untaken if each.headline.url in taken]
+        others = [each for each in listing.untaken if each.headline.url not in taken]
+        boxes = StoryBoxes(html, [*listing.taken, *kept], others)
+        for box in memory.left_out:
+            urls |= {each.headline.url for each in boxes.within(box, others)}
+        for box, stories in boxes.describe(others):
+            own = {each.headline.url for each in stories}
+            if 2 * len(own & urls) >= len(own) or headings.intersection(box.own_headings):
+                urls |= own
+        return urls
 
     def _draft_titles(self, html: Html, then: Html | None, broken: Sequence[TitleFilter]) -> None:
         old, before = self._section.filters.title, [then] if then else []
         known = self._copies.urls(old, before)
-        unwanted = {link.url for page in before for link in story_links(page)} - known
         linked = {link.url for link in Cards(html).links_in(html.root)}
-        wanted = ({link.url for link in story_links(html)} - unwanted) | (known & linked)
+        wanted = ({link.url for link in story_links(html)} - self._unwanted(html)) | (known & linked)
         new = [
             fixed for rule in broken if rule.pocket for fixed in self._pocketed(rule, html, before, wanted)
         ]
@@ -126,10 +180,3 @@ class TitleRepair:
         return rule.model_copy(
             update={"exclude": exclude, "pocket": pockets.pop() if len(pockets) == 1 else None}
         )
-
-    def _far_fuller(self, html: Html, past_copies: list[Html]) -> Html | None:
-        many = _FAR_FEWER * max(1, len(self._copies.urls(self._titles, [html])))
-        then = next(
-            (page for page in past_copies if len(self._copies.urls(self._titles, [page])) >= many), None
-        )
-        return then if then and len({link.url for link in story_links(html)}) >= many else None

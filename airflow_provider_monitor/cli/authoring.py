@@ -70,6 +70,8 @@ def preview(config: Config, saved: Input = None, as_json: AsJson = False) -> Non
     for headline in found.headlines:
         if headline.excluded:
             say(f"Excluded {headline.url}: {headline.excluded}")
+    for box in (box for visit in found.visits for box in visit.compared.learnt_boxes if not box.is_ignored):
+        say(f"No title filter takes the {box.stories} stories in `{box.selector}`, such as “{box.example}”")
     if any(not group.children for group in section.groups) and not any(v.page.rendered for v in found.visits):
         say("The page was not rendered, so groups follow page order and not the screen.")
     say(f"{len(kept)} headlines on {len(found.visits)} page{'s' * (len(found.visits) != 1)}")

@@ -90,6 +90,7 @@ class StoryBoxes:
             selector=selector,
             is_list=is_list,
             headings=tuple(headings),
+            has_own_heading=self._taken_headings.isdisjoint(headings),
             stories=len({story.headline.url for story in stories}),
             example=(stories[0].headline.title or stories[0].headline.url)[:_LONGEST_TEXT],
         )
@@ -122,6 +123,10 @@ class StoryBoxes:
         """The last heading above the link that is no part of a story's card."""
         positions, texts = self._headings
         return texts[bisect(positions, self._html.position(link) or 0) - 1]
+
+    @cached_property
+    def _taken_headings(self) -> set[str]:
+        return {self._heading(_link(story)) for story in self._taken}
 
     @cached_property
     def _headings(self) -> tuple[list[int], list[str]]:

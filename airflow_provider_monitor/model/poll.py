@@ -23,12 +23,18 @@ class StoryBox(Record):
     is_ignored: bool = False
     """Whether it is an entry of the config's `ignore`."""
     headings: tuple[str, ...] = ()
+    has_own_heading: bool = False
+    """Whether no story that the filters take stands under its headings."""
     is_known_by_heading: bool = False
     """Only its headings tell it from boxes that the filters take."""
     folders: tuple[str, ...] = ()
     """How its stories' URLs begin, if only that tells them from stories that the filters take."""
     stories: int = 0
     example: str = ""
+
+    @property
+    def own_headings(self) -> list[str]:
+        return list(filter(None, self.headings)) if self.has_own_heading else []
 
 
 class MissedBox(Record):
@@ -135,3 +141,8 @@ class Memory(Record):
     """When recent backfills read each day."""
     news_polls: int = 0
     longest_silence: timedelta = timedelta()
+
+    def of_any_page(self) -> SourceMemory:
+        """For a page that may belong to any of the sources."""
+        boxes = (box for source in self.sources.values() for box in source.left_out)
+        return SourceMemory(is_learning=not self.sources, left_out=tuple(boxes))

@@ -17,6 +17,7 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_PLACEHOLDER = re.compile(r"\*{3}[0-9a-f]{8}\*{3}")  # for a secret; 0.1.0 stored links with `***` alone
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _MAX_KEY_LENGTH = 1000  # PostgreSQL cannot index much longer values
 
@@ -44,7 +45,7 @@ def web_address(typed: str) -> str:
 @lru_cache(maxsize=4096)  # each reader of a listing asks for the same links
 def url_key(url: str) -> str:
     """What two spellings of one address have in common."""
-    address, hash_sign, route = (resolve(url) or url).partition("#")
+    address, hash_sign, route = _PLACEHOLDER.sub("***", resolve(url) or url).partition("#")
     path, _, query = _ESCAPE.sub(_plain_escape, address).partition("?")
     query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
     key = f"{path}{'?' if query else ''}{query}{hash_sign}{route}"

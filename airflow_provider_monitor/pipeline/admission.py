@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from airflow_provider_monitor.config.deployment import CONCEALED
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.model.days import Days, day_of, is_recent
 from airflow_provider_monitor.model.headline import Headline
@@ -117,7 +118,8 @@ class Admission:
             return link
         if self.awaits_groups:
             headline = headline.but(pocket=link.headline.pocket)
-        headline = headline.but(url=link.url).filled_from(link.headline)
+        url = headline.url if CONCEALED in link.url else link.url  # the newer placeholder names its secret
+        headline = headline.but(url=url).filled_from(link.headline)
         headline = headline.also_under(link.headline.pockets, may_lead=False)
         known = {pocket.key for pocket in link.headline.pockets}
         joined = [f"stands in the group `{p.key}`" for p in headline.pockets if p.key not in known]

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Text, cast, func, select
 
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.model.poll import ListingPage
+from airflow_provider_monitor.model.poll import ListingPage, Memory, StoryBox
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.store.schema import links, listings, pages, sections
 
@@ -56,6 +56,13 @@ def pulses(db: Connection, only: str | None = None) -> dict[str, Pulse]:
 def current_headlines(db: Connection, ids: Collection[str]) -> list[Headline]:
     stored = db.scalars(select(sections.c.headlines).where(sections.c.id.in_(ids)))
     return [Headline.model_validate(headline) for listed in stored for headline in listed]
+
+
+def left_out_boxes(db: Connection, section: str) -> list[StoryBox]:
+    """The boxes on the section's listings that its config leaves out on purpose."""
+    stored = db.scalar(select(sections.c.memory).where(sections.c.id == section))
+    boxes = Memory.model_validate_json(stored).of_any_page().left_out if stored else ()
+    return list({(box.selector, box.headings): box for box in boxes}.values())
 
 
 def fates_over_time(

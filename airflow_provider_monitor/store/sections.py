@@ -74,7 +74,7 @@ class Sections(Queries):
         self._set(section, level=int(level_of(findings)), findings=listed)
 
     def set_headlines(self, section: str, headlines: Sequence[Headline]) -> None:
-        shown = {"url", "title", "rank", "pocket", "excluded"}
+        shown = {"url", "title", "rank", "pocket", "found_by", "excluded"}
         kept = [
             headline.model_dump(mode="json", include=shown) for headline in headlines[:MAX_HEADLINES_KEPT]
         ]

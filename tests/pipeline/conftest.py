@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from airflow_provider_monitor.demo import Newspaper, serve, write_configs
+from tests.front_page import FrontPage
 from tests.small_paper import SmallPaper
 
 
@@ -21,3 +22,8 @@ def demo(paper, room):
     """The folder of the demo newspaper's configs, while it is being served."""
     with serve(paper) as url:
         yield write_configs(room.configs, url)
+
+
+@pytest.fixture
+def page(news):
+    return FrontPage(news)

@@ -23,7 +23,7 @@ def test_a_text_sitemap_gives_its_stories(room, site):
 @pytest.mark.parametrize("answer", ["", "<h1>Please wait</h1><p>The file is being built."])
 def test_a_page_in_place_of_a_sitemap_is_reported(room, site, answer):
     (finding,) = backfill(room, site, answer).broken
-    assert "/1 could not be read: it is not a sitemap" in finding.message
+    assert "/1 could not be read: it is not a feed or a sitemap" in finding.message
 
 
 def test_a_live_poll_reports_it_too(room, site):
@@ -32,5 +32,5 @@ def test_a_live_poll_reports_it_too(room, site):
     publish(site, "a")
     index = site.add("/index", f"<sitemapindex>{entries}</sitemapindex>")
     (finding,) = room.run(room.section(f"url: {index}")).broken
-    assert "/2 could not be read: it is not a sitemap" in finding.message
+    assert "/2 could not be read: it is not a feed or a sitemap" in finding.message
     assert room.titles() == ["Story a"]

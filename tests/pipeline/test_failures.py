@@ -34,13 +34,46 @@ def test_pauses_grow_and_a_link_is_quarantined_after_seven_days(room, news, site
     for _ in range(3):
         room.run(section)
     assert news.requests().count("/a") == 2
-    room.let_pass(days=7, minutes=1)
 
-    room.run(section)
+    for _ in range(7):
+        assert news.why("/a").state == "waiting"
+        room.let_pass(days=1)
+        room.run(section)
 
     assert news.why("/a").state == "quarantined"
     news.write("/a")
     room.run(section, retry=True)
+    assert news.why("/a").state == "delivered"
+
+
+def test_days_without_a_run_do_not_count_towards_giving_up(room, news, site):
+    site.add("/a", status=404)
+    news.list(["/a", "/b"])
+    section = news.section()
+    room.run(section)
+    room.let_pass(days=30)
+
+    room.run(section)
+
+    assert news.why("/a").state == "waiting"
+
+
+def test_a_quarantined_link_is_tried_daily_while_it_is_listed(room, news, site):
+    for path in ("/a", "/unlisted"):
+        site.add(path, b"%PDF-1.7", headers={"Content-Type": "application/pdf"})
+    news.list(["/a", "/unlisted", "/b"])
+    section = news.section("revisit: []")
+    room.run(section)
+    news.list(["/a", "/b"])
+    news.requests()
+    for _ in range(8):
+        room.let_pass(hours=6)
+        room.run(section)
+    assert [path for path in news.requests() if path != "/"] == ["/a", "/a"]
+
+    news.write("/a")
+    room.let_pass(days=1)
+    room.run(section)
     assert news.why("/a").state == "delivered"
 
 

@@ -17,7 +17,7 @@ def test_a_redesign_is_red_on_every_poll_and_still_delivers(room, paper, demo):
 
     first, second = room.run(section), room.run(section)
 
-    assert first.troubles == second.troubles == {Trouble.NO_MATCH, Trouble.FALLBACK}
+    assert first.troubles == second.troubles == {Trouble.NO_MATCH, Trouble.PAGINATION, Trouble.FALLBACK}
     assert "monitor repair" in first.broken[0].message
     for story in fresh:
         [document] = room.documents(kind="article", title=story.title)
@@ -115,7 +115,7 @@ def test_a_blocked_listing_is_told_from_a_broken_filter(room, paper, demo, wall)
     paper.overrides["/local/"] = wall
 
     assert room.run(demo / "local.yaml").troubles == {Trouble.BLOCKED}
-    assert room.documents() == []
+    assert {document["found_by"] for document in room.documents()} == {"feed"}
 
 
 def test_blocked_articles_turn_the_section_red_while_they_wait(room, news, site):

@@ -56,9 +56,10 @@ class Plan:
     def sitemaps(self, index: str, listed: Sequence[tuple[str, datetime | None]]) -> list[str]:
         """An index may go back for years. A poll reads its newest files, and any that may have changed."""
         now = self._past.now()
-        dates = sorted((modified for _, modified in listed if modified), reverse=True)[:_NEWEST_SITEMAPS]
-        if not dates:
-            return [url for url, _ in listed]
+        # A time ahead, such as the end of this month, must not take the place of a newer file.
+        dates = sorted(
+            (modified for _, modified in listed if modified and modified <= now + _ONE_DAY), reverse=True
+        )[:_NEWEST_SITEMAPS] or [now]
         read_up_to = self._past.memory.sitemaps_read.get(index) or self._past.news_at
         since = min(dates[-1], min(read_up_to, now) - _ONE_DAY) if read_up_to else dates[-1]
         self._watermarks[index] = (min(read_up_to or since, now), min(dates[0], now))
@@ -123,6 +124,10 @@ class Plan:
         else:
             report = warning if is_absent and start.pool else broken
             self.findings.append(report(Trouble.UNREACHABLE, f"{url} could not be read: {error}."))
+
+    def meets_unlinked(self, url: str, entries: Sequence[str]) -> None:
+        message = f"{len(entries)} entries of {url} have no web address, such as “{entries[0][:80]}”."
+        self.findings.append(warning(Trouble.LOW_YIELD, f"{message} They cannot be collected."))  # MISSED
 
     def meets_script(self, url: str) -> None:
         message = f"The next page of {url} is opened by a script, and was not read. Use `pagination.more`."

@@ -47,7 +47,7 @@ class Visit:
     """What the last poll kept of this page."""
     depth: int = 0
     is_hub: bool = False
-    """It leads to other pages by a pool or as a sitemap index, so it need have no headlines."""
+    """It leads to other pages by a pool, in frames or as a sitemap index, so it need have no headlines."""
     pagination_matches: bool = False
     other_way_on: str | None = None
     """Where the pagination does not match: the page's own way on, as a config would name it."""

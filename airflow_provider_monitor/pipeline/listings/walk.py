@@ -1,4 +1,4 @@
-"""Visits a section's listings: its start pages, their pagination, its pools and its sitemaps."""
+"""Visits a section's listings: its start pages, their pagination, its pools, frames and sitemaps."""
 
 import asyncio
 from collections import defaultdict
@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.frames import frames_of
 from airflow_provider_monitor.extract.listing import Listing, merge
 from airflow_provider_monitor.extract.locate import links, select
 from airflow_provider_monitor.extract.paging import goes_on_by_script, next_listing_page
@@ -27,6 +28,7 @@ from airflow_provider_monitor.store.store import Store
 
 MAX_PAGES = 5000
 _CHAINS_AT_ONCE = 8
+_FRAMES = " (frames)"
 
 
 @dataclass
@@ -117,18 +119,19 @@ class Walk:
         return chain
 
     def _memory_for(self, start: Start) -> SourceMemory:
-        """A deep page that an earlier poll could not get has the boxes of whichever listing led to it."""
-        if not start.resumes_gap:
-            memory = self._past.source(start.source)
-            return memory if start.is_watched else memory.but(yields=())
-        boxes = (box for source in self._past.memory.sources.values() for box in source.left_out)
-        return SourceMemory(is_learning=False, left_out=tuple(boxes))
+        """Only the section's own URLs have a usual yield."""
+        if start.resumes_gap:
+            return self._past.memory.of_any_page()
+        memory = self._past.source(start.source)
+        return memory if start.is_watched else memory.but(yields=())
 
     async def _take(self, read: Read, chain: Chain) -> str | None:
         """Notes what the page shows, and says why not to go on, if there is a reason."""
         listing, start = read.listing, chain.start
         if start.is_sitemap and not listing.feed:  # an error page may come with a 200
             raise ExtractionError("it is not a feed or a sitemap, so its stories are missing")
+        if listing.feed and listing.feed.unlinked:
+            self._plan.meets_unlinked(read.answer.url, listing.feed.unlinked)
         leads = self._leads(listing, start)
         visit = self._visit(read, chain, is_hub=bool(leads))
         chain.visits.append(visit)
@@ -182,7 +185,9 @@ class Walk:
         if listing.feed:
             sitemaps = self._plan.sitemaps(start.url, listing.feed.sitemaps)
             return [Start(url, is_sitemap=True) for url in sitemaps]
-        return [
+        in_frames = start.source and start.source.removesuffix(_FRAMES) + _FRAMES
+        frames = [start._replace(url=url, source=in_frames) for url in frames_of(listing.html)]
+        return frames + [
             Start(url, source=name, pool=name)
             for name, sources in self._config.pools.items()
             for source in sources

@@ -68,6 +68,7 @@ def section_page(
         hourly=hourly,
         chart=Chart.of(overview.fates_over_time(db, [id_], starts[0], hourly=hourly)[id_], starts, *_SERIES),
         groups=by_group(overview.current_headlines(db, [id_])),
+        left_out=overview.left_out_boxes(db, id_),
         open_counts=waiting,
         open_links=overview.open_links(db, id_, paging.skip, PAGE_SIZE),
         runs=latest_runs(db, id_, _RUNS_SHOWN),

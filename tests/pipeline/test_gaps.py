@@ -1,0 +1,169 @@
+"""Stories that pass while nobody looks: behind later pages, stale validators and a wrong clock."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from airflow_provider_monitor.model.health import Trouble
+from airflow_provider_monitor.store.hosts import Pace
+from tests.front_page import box, stories
+from tests.small_paper import titles_of
+
+NEXT = '<a rel="next" href="/?page={}">Older</a>'
+PINNED = stories("notice", 2)
+
+
+def shelve(page, count, arrange=box, onward=NEXT):
+    paths = stories("town", count)
+    for number, start in enumerate(range(0, count, 6), 1):
+        link = onward.format(number + 1) if start + 6 < count else ""
+        page(arrange(paths[start : start + 6]), link, at=f"/?page={number}" if start else "/")
+
+
+LAYOUTS = {
+    "a side box": lambda paths: box(paths) + box(stories("guides", 9), around="aside"),
+    "an unmarked box": lambda paths: box(paths) + box(stories("guides", 9), around="div.extra"),
+    "pinned on top": lambda paths: box(PINNED + paths),
+    "pinned within": lambda paths: box(paths[:2] + PINNED + paths[2:]),
+    "pinned at the foot": lambda paths: box(paths + PINNED),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_only_the_main_list_closes_a_gap(room, news, page, layout):
+    shelve(page, 24, LAYOUTS[layout])
+    section = news.section()
+    room.run(section)
+    shelve(page, 44, LAYOUTS[layout])
+
+    assert room.run(section).findings == []
+    assert set(stories("town", 26, newest=44)) <= page.delivered()
+    assert stories("town", 1, newest=10)[0] not in page.delivered()
+
+
+def test_a_gap_is_closed_by_a_next_link_that_only_its_words_mark(room, news, page):
+    older = '<a href="/?page={}">Older stories</a>'
+    shelve(page, 6, onward=older)
+    section = news.section()
+    room.run(section)
+    shelve(page, 20, onward=older)
+
+    assert room.run(section).findings == []
+    assert page.delivered() == set(stories("town", 20))
+
+
+def test_a_box_that_rotates_opens_no_gap(room, news, page):
+    section = news.section()
+    for poll in range(3):
+        shelve(
+            page,
+            30 + poll,
+            lambda paths, poll=poll: box(paths) + box(stories(f"pick{poll}", 4), around="div.picks"),
+        )
+        assert room.run(section).findings == []
+
+    assert stories("town", 1, newest=20)[0] not in page.delivered()
+
+
+def test_a_front_that_replaces_one_of_many_boxes_is_not_said_to_have_a_gap(room, news, page):
+    section = news.section()
+    for lead in ("storm", "vote"):
+        others = (box(stories(name, 4), around=f"div.{name}") for name in ("arts", "money", "sport"))
+        page(box(stories(lead, 5)), *others)
+        assert room.run(section).findings == []
+
+
+def test_a_gap_whose_next_page_is_gone_is_reported(room, news, page, site):
+    shelve(page, 6, LAYOUTS["a side box"])
+    section = news.section()
+    room.run(section)
+    shelve(page, 20, LAYOUTS["a side box"])
+    site.add("/?page=2", status=404)
+
+    [finding] = room.run(section).findings
+
+    assert (finding.trouble, "has 6 new stories" in finding.message) == (Trouble.GAP, True)
+
+
+def test_a_next_that_stops_matching_is_reported_and_the_pages_are_still_read(room, news, page):
+    section = news.section("pagination: {next: a.older, max_pages: 3}")
+    shelve(page, 12, onward='<a class="older" href="/?page={}">Older</a>')
+    assert room.run(section).findings == []
+    shelve(page, 12, onward='<a class="on" href="/?page={}">Older</a>')
+    page(box(stories("late", 1) + stories("town", 6)), at="/?page=2")
+
+    assert room.run(section).troubles == {Trouble.PAGINATION}
+    assert stories("late", 1)[0] in page.delivered()
+    shelve(page, 12, onward="")
+    assert "has stopped matching" in room.run(section).findings[0].message
+
+
+def test_a_sitemap_that_failed_is_read_however_old_it_has_become(room, news, site):
+    def index(days):
+        rows = ""
+        for day in range(days):
+            news.write(f"/d{day}")
+            site.add(f"/{day}.xml", f"<urlset><url><loc>{news.base}/d{day}</loc></url></urlset>")
+            changed = (datetime.now(UTC) + timedelta(days=day)).isoformat()
+            rows += f"<sitemap><loc>{news.base}/{day}.xml</loc><lastmod>{changed}</lastmod></sitemap>"
+        site.add("/", f"<sitemapindex>{rows}</sitemapindex>")
+
+    section = news.section()
+    index(1)
+    room.run(section)
+    room.let_pass(days=9)
+    index(10)
+    site.add("/2.xml", status=403)
+    assert room.run(section).broken
+    index(10)
+    room.run(section)
+    assert room.titles() == titles_of(*(f"/d{day}" for day in range(10)))
+
+    news.requests()
+    room.run(section)
+    assert "/2.xml" not in news.requests()
+
+
+def test_a_server_whose_etag_never_changes_is_found_out_within_an_hour(room, news):
+    section = news.section()
+    for paths, minutes in ((["/a"], 61), (["/b", "/a"], 1), (["/c", "/b", "/a"], 1)):
+        news.list(paths, headers={"ETag": '"stuck"'})
+        room.run(section)
+        room.let_pass(minutes=minutes)
+
+    assert room.titles() == titles_of("/a", "/b", "/c")
+
+
+@pytest.mark.parametrize(("year", "is_sent"), [(2001, True), (2099, False)])
+def test_a_date_from_the_future_is_not_sent_back(room, news, site, year, is_sent):
+    news.list(["/a"], headers={"Last-Modified": f"Thu, 01 Jan {year} 00:00:00 GMT"})
+    section = news.section()
+    room.run(section)
+    room.run(section)
+
+    assert ("If-Modified-Since" in site.requests[-1][1]) == is_sent
+
+
+def test_links_that_fell_due_under_a_fast_clock_are_taken_once_it_is_set_back(room, news, site):
+    site.add("/a", status=404)
+    news.list(["/a"])
+    section = news.section()
+    room.let_pass(days=400)
+    room.run(section)
+    room.let_pass(days=-400)
+    news.write("/a")
+
+    room.run(section)
+
+    assert room.titles() == titles_of("/a")
+
+
+def test_a_hosts_times_go_back_with_the_clock(room):
+    now, second = datetime.now(UTC), timedelta(seconds=1)
+    pace = Pace("paper.test", "here|1@1|a", 2, second, 60 * second, patient=False)
+    with room.store.write("paper.test") as tables:
+        tables.hosts.leave(tables.hosts.ask(pace, None, now + timedelta(hours=1)).ticket)
+        waiting = tables.hosts.ask(pace, None, now)
+
+        assert (waiting.not_before, waiting.paused_until) == (now + second, now)
+        assert tables.hosts.ask(pace, waiting.ticket, now + second).granted
