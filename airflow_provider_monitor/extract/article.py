@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
 from airflow_provider_monitor.extract.auto.slideshows import with_slideshows
+from airflow_provider_monitor.extract.boilerplate import boilerplate_in
 from airflow_provider_monitor.extract.content import Content, read_content
 from airflow_provider_monitor.extract.fields import read_fields
 from airflow_provider_monitor.extract.html import Element, Html
@@ -60,6 +61,7 @@ def _read(claims: Claims, heading: Element | None, contents: list[Content], conf
         flags=_flags(claims, text, contents),
         extracted_by="filter" if all(content.rule for content in contents) else "auto",
         missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),
+        boilerplate=tuple(box for content in contents for box in boilerplate_in(content)),
         notes=(*fields.notes, *doubts),
     )
     return story.but(uncaptured=_uncaptured(story, contents, html, heading))

@@ -21,15 +21,22 @@ class Content:
     """Where the lines stand in the page's tree. Empty if they came from a regex or JSON."""
     rule: ContentFilter | None = None
     """None if the text was found automatically."""
+    trees: tuple[Element, ...] = ()
+    """The markup that the filter matched, also where that came from a regex or JSON."""
 
 
 def read_content(claims: Claims, headline: Element | None, filters: Sequence[ContentFilter]) -> Content:
-    return _by_filters(claims.html, filters) or _automatic(claims, headline)
+    return filtered_content(claims.html, filters) or _automatic(claims, headline)
+
+
+def filtered_content(html: Html, filters: Sequence[ContentFilter]) -> Content | None:
+    """What the first filter that yields any text takes."""
+    return next((content for rule in filters if (content := _by_filter(html, rule)).lines), None)
 
 
 def filtered_lines(html: Html, filters: Sequence[ContentFilter]) -> list[str]:
     """The text of the first filter that yields any."""
-    content = _by_filters(html, filters)
+    content = filtered_content(html, filters)
     return content.lines if content else []
 
 
@@ -45,17 +52,14 @@ def _stated_lines(claims: Claims) -> list[str]:
     return Match(data=text, source=text).lines() if isinstance(text, str) else []
 
 
-def _by_filters(html: Html, filters: Sequence[ContentFilter]) -> Content | None:
-    return next((content for rule in filters if (content := _by_filter(html, rule)).lines), None)
-
-
 def _by_filter(html: Html, rule: ContentFilter) -> Content:
     html = without_patterns(html, rule.discard)
     matches = _outermost(locate(rule, html))
     discarded = Discarded.among(matches, rule.discard, html)
     lines = [line for match in matches for line in discarded.lines_left(match)]
     containers = tuple(match.element for match in matches if match.element is not None)
-    return Content(html, lines, Body(containers, tuple(discarded.elements)), rule)
+    trees = tuple(match.tree for match in matches if match.has_markup)
+    return Content(html, lines, Body(containers, tuple(discarded.elements)), rule, trees)
 
 
 def _outermost(matches: list[Match]) -> list[Match]:

@@ -22,6 +22,7 @@ class Trouble(StrEnum):
     FALLBACK = "fallback"
     UNCAPTURED = "uncaptured"
     FAILING = "failing"
+    BOILERPLATE = "boilerplate"
     SILENT = "silent"
     BACKLOG = "backlog"
     BROWSER = "browser"

@@ -17,6 +17,18 @@ class Slide(Record):
     credit: str | None = None
 
 
+class Boilerplate(Record):
+    """An advert or a teaser box in an article's text."""
+
+    text: str
+    """Its first words."""
+    selector: str | None = None
+    """CSS that would discard it and nothing of the article."""
+
+    def __str__(self) -> str:
+        return f"“{self.text}”" + (f" (`{self.selector}`)" if self.selector else "")
+
+
 class Story(Record):
     url: str
     fetched_at: datetime
@@ -38,6 +50,8 @@ class Story(Record):
     """Required fields that have no value."""
     uncaptured: tuple[str, ...] = ()
     """Text and captions of the article that no filter took or discarded."""
+    boilerplate: tuple[Boilerplate, ...] = ()
+    """What a content filter took that is no part of the article. It is still in the text."""
     may_have_gallery: bool = True
     """False once it is known that no gallery filter matches its pages."""
     notes: tuple[str, ...] = ()

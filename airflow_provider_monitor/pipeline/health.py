@@ -32,6 +32,7 @@ def diagnose(run: Run, tables: Tables) -> list[Finding]:
         _failing(tried),
         _falling_back(read, section),
         _uncaptured(read),
+        _boilerplate(read),
         _backlog(tables.links.overdue(section.id, now - _BACKLOG_AFTER)),
         _silence(tables.sections.standing(section.id), now),
     ]
@@ -85,6 +86,18 @@ def _uncaptured(read: list[Link]) -> Finding | None:
         Trouble.UNCAPTURED,
         f"{len(lost)} of the {len(read)} newest articles have text that no filter takes, such as"
         f" “{lost[0][1]}” in {lost[0][0]}. Widen a filter, or add the text's place to `discard`.",
+    )
+
+
+def _boilerplate(read: list[Link]) -> Finding | None:
+    found = [(link.url, box) for link in read if link.reading and (box := link.reading.boilerplate)]
+    if not found:
+        return None
+    return warning(
+        Trouble.BOILERPLATE,
+        f"{len(found)} of the {len(read)} newest articles have an advert or a teaser box in their text, such"
+        f" as {found[0][1]} in {found[0][0]}. Add it to `discard` or run `monitor repair`, then replay the"
+        " section.",
     )
 
 

@@ -26,6 +26,7 @@ CAUSES = {
     Trouble.FALLBACK: "The content filters no longer fit",
     Trouble.UNCAPTURED: "Some text is left out",
     Trouble.FAILING: "Articles cannot be read",
+    Trouble.BOILERPLATE: "Adverts or teasers are in the text",
     Trouble.SILENT: "No new stories",
     Trouble.BACKLOG: "Links are piling up",
     Trouble.BROWSER: "The browser failed",

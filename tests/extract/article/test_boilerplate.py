@@ -1,0 +1,58 @@
+import pytest
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.article import read_story
+from tests.capture.pages import URL, article, link, page, title
+
+ADVERT = '<div class="slot"><small>Advertisement</small> <b>Rope for sale</b></div>'
+FACT = "The wall is two miles long, and was built of granite."
+
+
+def read(between, content=".story-text"):
+    config = SectionConfig.model_validate({"url": URL, "filters": {"content": content}})
+    return read_story([page(article(1, between))], config)
+
+
+@pytest.mark.parametrize(
+    ("markup", "text", "selector"),
+    [
+        (ADVERT, "Advertisement Rope for sale", ".slot"),
+        ('<div class="inset ad-unit">Rope for sale</div>', "Rope for sale", ".ad-unit"),
+        ("<p>Anzeige</p>", "Anzeige", None),
+        (f'<ul class="related"><li>{link(2)}</ul>', title(2), ".related"),
+        (f"<aside><b>Read more</b><ul><li>{link(2)}</ul></aside>", f"Read more {title(2)}", None),
+        (f'<div class="tile"><h3>{link(2)}</h3><p>It passed.</p></div>', f"{title(2)} It passed.", ".tile"),
+        (f'{ADVERT}<div class="slot"><p>{FACT}</p></div>', "Advertisement Rope for sale", None),
+    ],
+)
+def test_an_advert_or_a_teaser_box_is_named_and_stays_in_the_text(markup, text, selector):
+    story = read(markup)
+    assert [(box.text, box.selector) for box in story.boilerplate] == [(text, selector)]
+    assert text in story.text.replace("\n", " ")
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        f'<aside class="sidebar"><h3>The wall</h3><p>{FACT}</p></aside>',
+        f'<aside class="related-facts"><p>{FACT} See <a href="/wall">its history</a>.</p></aside>',
+        f"<ul><li>{link(2)}<li>{link(3)}</ul>",
+        f'<div class="promo"><blockquote><p>{FACT}</p>{link(2)}</blockquote></div>',
+        f'<div class="ad-wrapper">{f"<p>{FACT}</p>" * 8}</div>',
+        f'<div class="teaser"><p>{FACT}</p></div>',
+        f"<p>As reported in {link(2)}, the vote was close.</p>",
+        '<div class="advert"><script>show()</script></div>',
+    ],
+)
+def test_the_articles_own_boxes_raise_no_alarm(markup):
+    assert read(markup).boilerplate == ()
+
+
+def test_what_is_discarded_raises_no_alarm():
+    assert read(ADVERT, {"css": ".story-text", "discard": ".slot"}).boilerplate == ()
+
+
+def test_what_a_regex_takes_is_looked_at_too():
+    rule = {"regex": '<div class="story-text">(.*)</div></main>'}
+    assert [box.selector for box in read(ADVERT, rule).boilerplate] == [".slot"]
+    assert read(ADVERT, rule | {"discard": ".slot"}).boilerplate == ()
