@@ -68,7 +68,7 @@ def _changed(source: str, section: Section, keys: Keys, value: object) -> str:
 def _value_at(section: SectionConfig, keys: Keys) -> object:
     value: object = section
     for key in keys:
-        value = getattr(value, key, None)
+        value = value.get(key) if isinstance(value, dict) else getattr(value, key, None)
     return value
 
 

@@ -1,12 +1,17 @@
 """Proposes a config in which the rules that a redesign broke are mended."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
+from airflow_provider_monitor.capture.article_copies import ArticleCopies
 from airflow_provider_monitor.capture.config_edit import edited
 from airflow_provider_monitor.capture.mending import Mending
 from airflow_provider_monitor.capture.repair_articles import ArticleRepair
+from airflow_provider_monitor.capture.repair_fields import FieldRepair
 from airflow_provider_monitor.capture.repair_listing import ListingRepair
 from airflow_provider_monitor.capture.stored_pages import Pages, stored_pages
+from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.store import Store
@@ -21,8 +26,8 @@ class Repair:
     changed: bool
     has_failed: bool = False
     """Something is broken for which there is no proposal."""
-    covers_articles: bool = False
-    """Whether it mends a rule for articles. A redesign shows on the listing before any article is read."""
+    warnings: tuple[str, ...] = ()
+    """What could not be checked. These sentences also end the evidence."""
 
 
 def propose_repair(section: Section, store: Store, archive: Archive) -> Repair:
@@ -35,12 +40,16 @@ def repair_from(section: Section, pages: Pages) -> Repair:
         return Repair(section.source, [f"There is no page of {section.id} to judge by."], changed=False)
     mending = Mending()
     ListingRepair(section, pages.listings, mending).mend()
-    ArticleRepair(section, pages, mending).mend()
-    tried = f"{len(pages.listings)} listing pages and {len(pages.articles)} articles"
+    titles = cast("Sequence[TitleFilter]", mending.changes.get(("filters", "title"), section.filters.title))
+    copies = ArticleCopies(section, pages, titles)
+    ArticleRepair(section, copies, mending).mend()
+    for name in section.fields:
+        FieldRepair(name, section, copies, mending).mend()
+    tried = f"{len(pages.listings)} listing pages and {len(copies.today)} articles"
     return Repair(
         text=edited(section, mending.changes).source,
-        evidence=mending.evidence or [f"Nothing is broken on {tried}."],
+        evidence=[*mending.evidence, *mending.warnings] or [f"Nothing is broken on {tried}."],
         changed=bool(mending.changes),
         has_failed=mending.has_failed,
-        covers_articles=not {("filters", "content"), ("filters", "gallery")}.isdisjoint(mending.changes),
+        warnings=tuple(mending.warnings),
     )

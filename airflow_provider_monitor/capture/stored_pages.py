@@ -11,6 +11,7 @@ from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import locate
 from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.urls import url_key
@@ -32,8 +33,8 @@ class Pages:
 
     listings: list[Html] = field(default_factory=list)
     articles: list[Html] = field(default_factory=list)
-    delivered: dict[str, str] = field(default_factory=dict)
-    """The text of the latest document, by the URL of its page."""
+    delivered: dict[str, Document] = field(default_factory=dict)
+    """The latest documents, by the key of their URL."""
 
     def before(self, newer: "Pages") -> "Pages":
         return Pages(newer.listings + self.listings, newer.articles + self.articles, self.delivered)
@@ -48,12 +49,16 @@ def stored_pages(section: Section, store: Store, archive: Archive) -> Pages:
         older_starts = [entry for entry in listed[_NEWEST_LISTINGS:] if entry.key in starts]
         listed = listed[:_NEWEST_LISTINGS] + _thinning(older_starts, _OLDER_LISTINGS)
         read = read[:_NEWEST_ARTICLES] + _thinning(read[_NEWEST_ARTICLES:], _OLDER_ARTICLES)
-        links = tables.links.by_key(section.id, {entry.key for entry in read})
-        documents = [tables.documents.latest(link.document_id) for link in links.values() if link.document_id]
+        links = [
+            *tables.links.by_key(section.id, {entry.key for entry in read}).values(),
+            *tables.links.recent(section.id, _NEWEST_ARTICLES),  # their pages may have been pruned
+        ]
+        ids = dict.fromkeys(link.document_id for link in links if link.document_id)
+        documents = [tables.documents.latest(id_) for id_ in ids]
     return Pages(
         listings=list(_opened(listed, archive, section)),
         articles=[html for html in _opened(read, archive, section) if not obstacle(html)],
-        delivered={document.url: document.text for document in documents if document},
+        delivered={url_key(document.url): document for document in documents if document},
     )
 
 

@@ -78,7 +78,7 @@ def migrate(
         return
     pages = saved_pages(section, saved) if saved else _stored(section)
     if not (saved or (pages.listings and pages.articles)):
-        pages = pages.before(_fresh(section))
+        pages = pages.before(_fresh(section, pages))
     result = migration.migrate(section, pages)
     _show_config(result.text)
     say("\n".join(result.notes))
@@ -91,15 +91,14 @@ def repair(config: Config) -> None:
     from airflow_provider_monitor.config.loader import load_draft
 
     section = load_draft(config)
-    stored = _stored(section)
-    result = repair_from(section, stored)
-    if not result.covers_articles:  # the site may have changed since its pages were stored
-        try:
-            result = repair_from(section, stored.before(_fresh(section)))
-        except FetchError as error:
-            if not stored.listings:
-                raise
-            say(f"Judging by stored pages alone. {error}")
+    pages = _stored(section)
+    try:  # stored pages may be older than the redesign, or too few
+        pages = pages.before(_fresh(section, pages))
+    except FetchError as error:
+        if not pages.listings:
+            raise
+        say(f"Judging by stored pages alone. {error}")
+    result = repair_from(section, pages)
     _show_config(result.text)
     say("\n".join(result.evidence))
     raise typer.Exit(BROKEN if result.has_failed else 0)
@@ -125,12 +124,12 @@ def _stored(section: "Section") -> "Pages":
         return stored_pages(section, store, Archive(settings.archive))
 
 
-def _fresh(section: "Section") -> "Pages":
+def _fresh(section: "Section", stored: "Pages") -> "Pages":
     from airflow_provider_monitor.capture.fresh_pages import fresh_pages
 
     say(f"Reading {section.url[0]} and some of its articles.")
     notes: list[str] = []
-    pages = fresh_pages(section, notes)
+    pages = fresh_pages(section, stored, notes)
     for note in notes:
         say(note)
     return pages

@@ -35,15 +35,22 @@ def read_fields(html: Html, config: SectionConfig) -> FieldValues:
     result = FieldValues()
     for name, rule in config.fields.items():
         try:
-            result.values[name] = _read(name, rule, html, config)
+            result.values[name] = _read(name, rule, locate(rule, html), html, config)
         except ValueError as reason:
             result.values[name] = None
             result.notes.append(f"field `{name}`: {reason}")
     return result
 
 
-def _read(name: str, rule: Field, html: Html, config: SectionConfig) -> Any:
-    matches = locate(rule, html)
+def field_value(name: str, rule: Field, matches: list[Match], html: Html, config: SectionConfig) -> Any:
+    """The value that the field would have with these matches, or None."""
+    try:
+        return _read(name, rule, matches, html, config)
+    except ValueError:
+        return None
+
+
+def _read(name: str, rule: Field, matches: list[Match], html: Html, config: SectionConfig) -> Any:
     if not matches:
         raise ValueError(f"nothing matched `{rule}`")
     if name == "authors" and (authors := list(filter(None, map(_text_of, matches)))):

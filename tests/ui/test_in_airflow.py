@@ -169,6 +169,7 @@ def test_the_runs_tab_and_a_tasks_link_show_each_drops_reason(fleet, page):
 def test_a_broken_section_gets_a_repair_to_copy(visit, page):
     frame = visit("/monitor/sections/gazette/port")
     expect(frame.locator("#repair .removed")).to_contain_text("article.card")
+    expect(frame.locator("#repair .alert")).to_contain_text("content filters are unchecked")
     frame.get_by_role("button", name="Copy the diff").click()
     assert page.evaluate("navigator.clipboard.readText()").startswith("--- port.yaml\n+++ port.yaml\n@@")
 

@@ -49,6 +49,7 @@ class Proposal(NamedTuple):
     text: str
     evidence: list[str]
     changed: bool
+    warnings: tuple[str, ...]
 
 
 def outline(config: Draft, page: Page) -> Markup:
@@ -96,4 +97,4 @@ def repair(config: Draft, settings: Settings) -> Proposal:
 
     with closing(Store.open(settings.store, create=False)) as store:
         proposed = propose_repair(config.section(), store, Archive(settings.archive))
-    return Proposal(proposed.text, list(proposed.evidence), proposed.changed)
+    return Proposal(proposed.text, list(proposed.evidence), proposed.changed, proposed.warnings)
