@@ -18,9 +18,12 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import lxml.html
 import psutil
 
 from airflow_provider_monitor.demo import Faults, Feature, Newspaper, serve, write_configs
+from airflow_provider_monitor.demo.reply import Reply
+from airflow_provider_monitor.demo.site import Site
 from airflow_provider_monitor.model.days import day_of
 from tests.live_airflow import live_airflow, until
 from tests.newsroom import MONITOR, Newsroom
@@ -40,6 +43,7 @@ class Soak:
     @contextmanager
     def serving(self):
         with serve(self.paper) as url:
+            self.url = url
             self.configs = write_configs(self.room.configs, url)
             for file in self.configs.glob("[a-z]*.yaml"):
                 if file.stem not in SECTIONS:
@@ -171,6 +175,29 @@ class Soak:
         self.run("--replay")
         return self.check()
 
+    def change_parts_of_listings(self, rounds):
+        """Each story must arrive in the round in which it is published, and not by the feed."""
+        for _ in range(rounds):
+            self.publish(4)
+            for name in SECTIONS:
+                markup = Site(self.paper, self.url).answer(f"/{name}/").text
+                self.paper.overrides[f"/{name}/"] = Reply(self._partly_changed(markup))
+            assert "Traceback" not in self.run().stderr
+            assert set(self.room.titles()) == set(self.expected)
+        self.paper.overrides.clear()
+        ways = Counter(document["found_by"] for document in self.room.documents(kind="article"))
+        assert ways.keys() == {"filter", "auto"}
+        return f"found by {dict(ways)}; {self.check()}"
+
+    def _partly_changed(self, markup):
+        """Gives one card, one box or the whole main part new tags and classes."""
+        page = lxml.html.fromstring(markup)
+        part = self.random.choice(page.xpath("//main | //main/* | //main//article | //main//li"))
+        for element in part.iter("article", "section", "div", "ul", "li"):
+            element.tag = self.random.choice(["div", "section"])
+            element.set("class", "".join(self.random.choices("bdkmor", k=6)))
+        return lxml.html.tostring(page, encoding="unicode")
+
     def _start_and_await_request(self, path=None):
         before = len(self.paper.requests)
         command = [MONITOR, "run", path or self.configs / "local.yaml"]
@@ -204,6 +231,7 @@ def main():
         "a failing sink": Soak.fail_the_sink,
         "overlapping runs": Soak.overlap_runs,
         "a redesign in mid-run": Soak.redesign,
+        "parts of a listing change their markup": lambda soak: soak.change_parts_of_listings(40),
         "kill -9 in Airflow tasks": lambda soak: soak.kill_airflow_tasks(options.kills),
     }
     print(f"Seed {options.seed}")

@@ -25,3 +25,7 @@ def test_a_full_disk_gives_a_clear_message_and_loses_nothing(soak):
 
 def test_a_redesign_in_mid_run_is_red_and_is_mended_by_repair_and_replay(soak):
     assert "each once" in soak.redesign()
+
+
+def test_stories_arrive_while_parts_of_the_listings_change_their_markup(soak):
+    assert "each once" in soak.change_parts_of_listings(5)

@@ -40,10 +40,10 @@ def fresh_pages(section: Section, stored: Pages, notes: list[str]) -> Pages:
 def _headlines(section: Section, listings: list[Html], stored: Pages) -> list[Headline]:
     """By mended title filters, since broken ones may still match a sidebar or a menu."""
     mending = Mending()
-    ListingRepair(section, listings + stored.listings, mending).mend()
+    ListingRepair(section, listings + stored.listings, stored.memory, mending).mend()
     mended = edited(section, mending.changes)
     pages = [Listing(html.page, mended) for html in listings]
-    return [found for each in pages for found in each.headlines() or each.headlines(falls_back=True)]
+    return [found for each in pages for found in each.headlines() or each.headlines(each.every_story())]
 
 
 def _with_fields(section: Section, stored: Pages) -> Iterator[str]:

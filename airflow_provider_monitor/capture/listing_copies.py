@@ -6,13 +6,13 @@ from functools import cache
 from airflow_provider_monitor.capture.stored_pages import key_of
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import Section, SectionConfig
-from airflow_provider_monitor.extract.listing import Listing
-from airflow_provider_monitor.model.poll import Memory, SourceMemory
-from airflow_provider_monitor.pipeline.listings.comparison import Compared, Comparer
 from airflow_provider_monitor.extract.feeds import read_feed
 from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.listing import Listing
 from airflow_provider_monitor.extract.titles import Sighting, apply_title_filter
+from airflow_provider_monitor.model.poll import Memory, SourceMemory
 from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.listings.comparison import Compared, Comparer
 
 _MOST_PAGES = 5
 
@@ -47,7 +47,7 @@ class ListingCopies:
     def earlier_copies(self, html: Html) -> list[Html]:
         return [other for other in self.earlier if key_of(other.page) == key_of(html.page)]
 
-    def last_working(self, rules: Sequence[TitleFilter], pages: Sequence[Html]) -> Html | None:
+    def last_working(self, rules: Sequence[TitleFilter], pages: Iterable[Html]) -> Html | None:
         return next((html for html in pages if self.urls(rules, [html])), None)
 
     def sightings(self, rules: Iterable[TitleFilter], pages: Sequence[Html]) -> list[Sighting]:

@@ -39,7 +39,7 @@ def repair_from(section: Section, pages: Pages) -> Repair:
     if not (pages.listings or pages.articles):
         return Repair(section.source, [f"There is no page of {section.id} to judge by."], changed=False)
     mending = Mending()
-    ListingRepair(section, pages.listings, mending).mend()
+    ListingRepair(section, pages.listings, pages.memory, mending).mend()
     titles = cast("Sequence[TitleFilter]", mending.changes.get(("filters", "title"), section.filters.title))
     copies = ArticleCopies(section, pages, titles)
     ArticleRepair(section, copies, mending).mend()

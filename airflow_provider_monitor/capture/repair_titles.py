@@ -6,15 +6,15 @@ from airflow_provider_monitor.capture.listing_copies import ListingCopies
 from airflow_provider_monitor.capture.mending import Mending
 from airflow_provider_monitor.capture.title_filters import draft_title_filters
 from airflow_provider_monitor.config.filters import Locator, TitleFilter
-from airflow_provider_monitor.extract.listing import Listing
-from airflow_provider_monitor.extract.story_boxes import StoryBoxes
-from airflow_provider_monitor.pipeline.listings.comparison import A_FEW
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.auto.headlines import story_links
 from airflow_provider_monitor.extract.cards.card import Cards
 from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.listing import Listing
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors
+from airflow_provider_monitor.extract.story_boxes import StoryBoxes
 from airflow_provider_monitor.extract.titles import apply_title_filter, exclusion
+from airflow_provider_monitor.pipeline.listings.comparison import A_FEW
 
 
 class TitleRepair:
@@ -66,7 +66,7 @@ class TitleRepair:
             self._draft_titles(html, then, broken)
 
     def _mend_missed(self, html: Html) -> None:
-        """Each box that a poll would report gets a filter, or goes under `ignore` if it was left out before."""
+        """Each box that a poll would report gets a filter or, if it was left out before, `ignore`."""
         if not (boxes := self._copies.compare(html, self._config()).comparison.missed):
             return
         unwanted, old = self._unwanted(html), self._section.filters.title
@@ -97,16 +97,14 @@ class TitleRepair:
         copies, old = self._copies, self._section.filters.title
         listing, memory = Listing(html.page, self._section), copies.memory_of(html)
         urls = {each.headline.url for stories in listing.ignored.values() for each in stories}
-        if not (
-            then := copies.last_working(old, [p for p in copies.earlier_copies(html) if copies.is_sound(p)])
-        ):
+        if not (then := copies.last_working(old, filter(copies.is_sound, copies.earlier_copies(html)))):
             return urls
         taken = copies.urls(old, [then])
         urls |= {link.url for link in story_links(then)} - taken
         headings = {heading for box in memory.left_out for heading in box.own_headings}
         kept = [each for each in listing.untaken if each.headline.url in taken]
         others = [each for each in listing.untaken if each.headline.url not in taken]
-        boxes = StoryBoxes(html, [*listing.taken, *kept], others)
+        boxes = StoryBoxes(listing.html, [*listing.taken, *kept], others)
         for box in memory.left_out:
             urls |= {each.headline.url for each in boxes.within(box, others)}
         for box, stories in boxes.describe(others):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.headlines import story_links
-from airflow_provider_monitor.extract.feed_markup import feed_markup
+from airflow_provider_monitor.extract.feeds import read_feed
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.obstacles import obstacle
@@ -34,9 +34,9 @@ class Scout:
     async def listing(self, url: str, hint: str | None) -> Html:
         """Over HTTP, or in the browser if that shows more. A wall is reported and not got round."""
         if self._config.fetch.strategy == "browser":
-            return _unless_walled(await self._render(url, hint), hint)
-        self.plain = plain = _unless_walled(Html(await self._fetcher.get(url, Role.LISTING)), hint)
-        if feed_markup(plain.page, None) or not has_scripts(plain):
+            return self._unless_walled(await self._render(url, hint), hint)
+        self.plain = plain = self._unless_walled(Html(await self._fetcher.get(url, Role.LISTING)), hint)
+        if read_feed(plain.page, self._config) or not has_scripts(plain):
             return plain
         count = _stories(plain, hint)
         rendered = await self.rendered(url, hint) if count < _FEW_STORIES else None
@@ -90,6 +90,15 @@ class Scout:
             self._notes.append(f"{failed[0]}{others} could not be sampled: {cause}.")
         return list(filter(None, found))
 
+    def _unless_walled(self, html: Html, hint: str | None) -> Html:
+        if (
+            not read_feed(html.page, self._config)
+            and (wall := obstacle(html))
+            and _stories(html, hint) < _FEW_STORIES
+        ):
+            raise wall.error()
+        return html
+
     async def _render(self, url: str, hint: str | None) -> Html:
         async with self._open(url, hint) as tab:
             return Html(tab.page)
@@ -110,9 +119,3 @@ def worth_sampling(headlines: Sequence[Headline], limit: int) -> list[str]:
 
 def _stories(html: Html, hint: str | None) -> int:
     return len(select(hint, html.root) if hint else {link.url for link in story_links(html)})
-
-
-def _unless_walled(html: Html, hint: str | None) -> Html:
-    if not feed_markup(html.page, None) and (wall := obstacle(html)) and _stories(html, hint) < _FEW_STORIES:
-        raise wall.error()
-    return html

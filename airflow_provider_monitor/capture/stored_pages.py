@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.poll import Memory
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.saved import saved_page
 from airflow_provider_monitor.store.archive import Archive, PageGoneError
@@ -35,9 +36,10 @@ class Pages:
     articles: list[Html] = field(default_factory=list)
     delivered: dict[str, Document] = field(default_factory=dict)
     """The latest documents, by the key of their URL."""
+    memory: Memory = field(default_factory=Memory)
 
     def before(self, newer: "Pages") -> "Pages":
-        return Pages(newer.listings + self.listings, newer.articles + self.articles, self.delivered)
+        return replace(self, listings=newer.listings + self.listings, articles=newer.articles + self.articles)
 
 
 def stored_pages(section: Section, store: Store, archive: Archive) -> Pages:
@@ -45,6 +47,7 @@ def stored_pages(section: Section, store: Store, archive: Archive) -> Pages:
     with store.read() as tables:
         listed = tables.pages.latest(section.id, Role.LISTING, _LOOKED_BACK)
         read = tables.pages.latest(section.id, Role.ARTICLE, _LOOKED_BACK)
+        standing = tables.sections.standing(section.id)
         starts = set(map(url_key, section.url))
         older_starts = [entry for entry in listed[_NEWEST_LISTINGS:] if entry.key in starts]
         listed = listed[:_NEWEST_LISTINGS] + _thinning(older_starts, _OLDER_LISTINGS)
@@ -59,6 +62,7 @@ def stored_pages(section: Section, store: Store, archive: Archive) -> Pages:
         listings=list(_opened(listed, archive, section)),
         articles=[html for html in _opened(read, archive, section) if not obstacle(html)],
         delivered={url_key(document.url): document for document in documents if document},
+        memory=standing.memory if standing else Memory(),
     )
 
 

@@ -102,7 +102,7 @@ def test_a_new_tag_structure_keeps_exclusions_pockets_and_what_works(room, site)
     assert "`css: article.card` gave 4 on" in done.stderr  # on the start page, and not 1 on the second
     assert "too few" not in done.stderr  # though `.flash` leads to one article only
     assert "known URLs still on it" in done.stderr
-    assert "agrees with the delivered document on 9 of 9" in done.stderr
+    assert "agrees with the delivered document on 10 of 10" in done.stderr
     assert "- css: .flash  # still there after the redesign\n" in done.stdout
     config.write_text(done.stdout)
     assert room.command("run", config, "--replay").returncode == 0

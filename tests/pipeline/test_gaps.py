@@ -52,7 +52,7 @@ def test_a_gap_is_closed_by_a_next_link_that_only_its_words_mark(room, news, pag
     assert page.delivered() == set(stories("town", 20))
 
 
-def test_a_box_that_rotates_opens_no_gap(room, news, page):
+def test_a_box_that_rotates_leads_no_deeper_than_one_page(room, news, page):
     section = news.section()
     for poll in range(3):
         shelve(
@@ -62,7 +62,7 @@ def test_a_box_that_rotates_opens_no_gap(room, news, page):
         )
         assert room.run(section).findings == []
 
-    assert stories("town", 1, newest=20)[0] not in page.delivered()
+    assert stories("town", 1, newest=15)[0] not in page.delivered()
 
 
 def test_a_front_that_replaces_one_of_many_boxes_is_not_said_to_have_a_gap(room, news, page):

@@ -32,6 +32,7 @@ def documents_of(story: Story, headline: Headline | None, id_: str, section: str
         pocket=placed.pocket,
         rank=placed.rank,
         column=placed.column,
+        found_by=placed.found_by,
         extracted_by=story.extracted_by,
         fetched_at=story.fetched_at,
         **{name: getattr(story, name) for name in shared},

@@ -83,7 +83,7 @@ def _audit(run: Run, past: Past, url: str, listed: Collection[str], audited: Aud
             f"The feed {url} had {len(wanted)} stories that no listing gave, such as {wanted[0]}."
             " They are collected. Check the title filters, `pagination` and `schedule`."
         )
-        findings.append(warning(Trouble.LOW_YIELD, message))  # MISSED
+        findings.append(warning(Trouble.MISSED, message))
     return FeedAudit(
         first_at=first_at or (now if walk.visits else None), last_at=now, findings=tuple(findings)
     )

@@ -127,7 +127,7 @@ class Plan:
 
     def meets_unlinked(self, url: str, entries: Sequence[str]) -> None:
         message = f"{len(entries)} entries of {url} have no web address, such as “{entries[0][:80]}”."
-        self.findings.append(warning(Trouble.LOW_YIELD, f"{message} They cannot be collected."))  # MISSED
+        self.findings.append(warning(Trouble.MISSED, f"{message} They cannot be collected."))
 
     def meets_script(self, url: str) -> None:
         message = f"The next page of {url} is opened by a script, and was not read. Use `pagination.more`."

@@ -73,7 +73,7 @@ class _Source:
             trouble, cause = failure
             found = [broken(trouble, " ".join(filter(None, (cause, missed, _REPAIR))))]
         else:
-            found = [warning(Trouble.LOW_YIELD, missed)] if missed else []  # MISSED
+            found = [warning(Trouble.MISSED, missed)] if missed else []
             found += [*self._shorter_page(), *self._stray_menus()]
         return found + self._stopped_pagination()
 
@@ -178,10 +178,10 @@ class _Source:
                     f"{rule} does not match on {visit.url}, but the page has another way on:"
                     f" `{visit.other_way_on}`. A link is followed meanwhile, and a button is not."
                 )
-                return [warning(Trouble.GAP, message)]  # PAGINATION
+                return [warning(Trouble.PAGINATION, message)]
         if self._memory.has_next_page and not any(visit.pagination_matches for visit in self._firsts):
             message = f"{rule} has stopped matching on {self._where}, so only one page is read."
-            return [warning(Trouble.GAP, message)]  # PAGINATION
+            return [warning(Trouble.PAGINATION, message)]
         return []
 
 

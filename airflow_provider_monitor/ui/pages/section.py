@@ -32,7 +32,15 @@ router = APIRouter()
 
 _SPANS = {"48h": Span(48, HOUR), "14d": Span(14, DAY), "90d": Span(90, DAY)}
 _SERIES = (State.DELIVERED, State.DUPLICATE, overview.FAILED, State.WAITING, State.EXCLUDED)
-_REPAIRABLE = {Trouble.NO_MATCH, Trouble.LOW_YIELD, Trouble.FALLBACK}
+_REPAIRABLE = {
+    Trouble.NO_MATCH,
+    Trouble.LOW_YIELD,
+    Trouble.MISSED,
+    Trouble.PAGINATION,
+    Trouble.FALLBACK,
+    Trouble.BOILERPLATE,
+    Trouble.FAILING,
+}
 _RUNS_SHOWN = 8
 
 

@@ -1,7 +1,7 @@
 # The usual case: CSS filters, one for each kind of card. Link, title, date and picture are found in the card.
 name: Local
 url: http://127.0.0.1:8765/local/
-feed: http://127.0.0.1:8765/local/feed.xml  # `monitor audit` compares it with what was delivered
+feed: http://127.0.0.1:8765/local/feed.xml  # read each hour, for stories that the listing did not give
 
 pagination:
   next: .pager a[rel=next]
