@@ -6,8 +6,11 @@ import subprocess
 import sys
 import textwrap
 import uuid
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+import time_machine
 
 from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.config.settings import Settings
@@ -36,7 +39,7 @@ class Newsroom:
         default = Settings.at(self.home)
         self.settings = Settings(self.home, store_url or default.store, default.archive)
         self.environment = os.environ | {"MONITOR_HOME": str(self.home), "MONITOR_STORE": self.settings.store}
-        self._ahead = timedelta()
+        self._clocks = ExitStack()
         self._store = None
 
     @property
@@ -45,6 +48,7 @@ class Newsroom:
         return self._store
 
     def close(self):
+        self._clocks.close()
         if self._store:
             self._store.close()
 
@@ -58,13 +62,11 @@ class Newsroom:
         return path
 
     def let_pass(self, **time):
-        """Moves the clock by which runs judge what is due."""
-        self._ahead += timedelta(**time)
+        """Moves this process's clock. Commands keep the real one."""
+        self._clocks.enter_context(time_machine.travel(datetime.now(UTC) + timedelta(**time)))
 
     def start(self, path, **order):
-        run = Run(load_section(path), f"test__{uuid.uuid4().hex}", self.settings, self.store, Order(**order))
-        run.now = lambda: datetime.now(UTC) + self._ahead
-        return run
+        return Run(load_section(path), f"test__{uuid.uuid4().hex}", self.settings, self.store, Order(**order))
 
     def run(self, path, **order):
         return Result(run_section(self.start(path, **order)))

@@ -1,5 +1,6 @@
 """The least that makes a news site, for tests that script each answer."""
 
+import random
 import textwrap
 
 FILTERS = """\
@@ -7,6 +8,13 @@ filters:
   title: [li.story]
   content: [.body]
 """
+
+
+def prose(topic, paragraphs=3):
+    """Paragraphs that share no run of words with another topic's, and that are long enough to be a story."""
+    words = ["tide", "quay", "ferry", "pilot", "buoy", "crane", "wharf", "berth", "cargo", "anchor"]
+    chance = random.Random(topic)
+    return "".join(f"<p>{' '.join(chance.choices(words, k=45))}.</p>" for _ in range(paragraphs))
 
 
 def article(title, body=None, published=None, head="", after=""):

@@ -21,6 +21,13 @@ def run(
     replay: Annotated[bool, typer.Option("--replay", help="Run today's filters over stored pages.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what a replay would change.")] = False,
     retry: Annotated[bool, typer.Option("--retry", help="Try failed and quarantined links now.")] = False,
+    refetch: Annotated[bool, typer.Option("--refetch", help="Request known links again.")] = False,
+    state: Annotated[
+        list[str] | None, typer.Option("--state", metavar="STATE", help="Refetch only links in this state.")
+    ] = None,
+    flag: Annotated[
+        list[str] | None, typer.Option("--flag", metavar="FLAG", help="Refetch only stories with this flag.")
+    ] = None,
     param: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="Fill a pool's variable.")
     ] = None,
@@ -35,7 +42,14 @@ def run(
 
     def order(section: Section) -> Order:
         days = Days.typed(since, until, datetime.now(UTC), section.timezone)
-        return Order(days=days, replay=replay, retry=retry, variables=_variables(param or []))
+        return Order(
+            days=days,
+            replay=replay,
+            retry=retry,
+            refetch=refetch,
+            refetch_only=[*(state or ()), *(flag or ())],
+            variables=_variables(param or []),
+        )
 
     if dry_run and not replay:
         raise UsageError("--dry-run goes with --replay; `monitor preview` shows what a poll would find")

@@ -31,7 +31,7 @@ from airflow_provider_monitor.model.urls import host_of, resolve
 
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,99}")  # Airflow refuses a longer tag
 DAG_ID_PREFIX = "monitor."
-RUN_PARAMETERS = frozenset({"since", "until", "urls", "replay", "retry"})
+RUN_PARAMETERS = frozenset({"since", "until", "urls", "replay", "retry", "refetch", "refetch_only"})
 
 BUILT_IN_FIELDS = {"title": "text", "published": "date", "authors": "text", "image": "image"}
 """Fields that replace a document's automatic values, with their types."""
@@ -54,8 +54,8 @@ class SectionConfig(Block):
     """The pages' real encoding, for a site that declares a wrong one."""
     paused: bool = False
     """Whether the DAG is paused when Airflow first sees it."""
-    revisit: Many[Duration] = (timedelta(hours=2),)
-    """Read each article again at these times after it was first read."""
+    revisit: Many[Duration] = (timedelta(hours=2), timedelta(days=1))
+    """Read each article again at these times after it was first read. With `[]`, only on a sign of change."""
     feed: Many[Url] = ()
     """The section's feeds or sitemaps, which are read each hour for stories that the listing did not give."""
     fetch: Fetch = Key(default_factory=Fetch)

@@ -12,6 +12,7 @@ from airflow_provider_monitor.extract.metadata.authors import authors_of
 from airflow_provider_monitor.extract.metadata.canonical import canonical_of
 from airflow_provider_monitor.extract.metadata.claims import Claims
 from airflow_provider_monitor.extract.metadata.language import language_of
+from airflow_provider_monitor.extract.metadata.media import is_live, media_of
 from airflow_provider_monitor.extract.metadata.paywall import is_teaser
 from airflow_provider_monitor.extract.metadata.picture import picture_of
 from airflow_provider_monitor.extract.metadata.published import published_of
@@ -19,7 +20,7 @@ from airflow_provider_monitor.extract.metadata.title import headline_element, ri
 from airflow_provider_monitor.extract.uncaptured import uncaptured_lines
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.model.story import Flag, Story
+from airflow_provider_monitor.model.story import Flag, Story, is_short
 
 
 def read_story(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Story:
@@ -58,7 +59,9 @@ def _read(claims: Claims, heading: Element | None, contents: list[Content], conf
         language=language,
         image=given.get("image") or picture_of(claims, contents[0].body),
         fields={name: value for name, value in given.items() if name not in BUILT_IN_FIELDS},
+        media=media_of(claims, heading) if is_short(text) else (),
         flags=_flags(claims, text, contents),
+        is_live=is_live(claims, config.timezone, html.page.fetched_at),
         extracted_by="filter" if all(content.rule for content in contents) else "auto",
         missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),
         boilerplate=tuple(box for content in contents for box in boilerplate_in(content)),
@@ -88,6 +91,7 @@ def _gaps_filled(story: Story, headline: Headline | None) -> Story:
         title=story.title or headline.title,
         title_is_borrowed=not story.title,
         published=story.published or headline.date,
+        date_is_borrowed=not story.published,
         image=story.image or headline.image,
     )
 

@@ -1,5 +1,6 @@
 """Reads feeds and sitemaps as listings."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -105,7 +106,9 @@ def _from_sitemap(entries: list[SitemapEntry], base: str, dates: _Dates) -> Feed
         else:
             published = dates.read(parse_date, values.get("news/publication_date", ""))
             image = address(values.get("image/loc"), base)
-            feed.headlines.append(Headline(url=url, title=title, date=published, image=image))
+            feed.headlines.append(
+                Headline(url=url, title=title, date=published, image=image, modified=modified)
+            )
             if modified:
                 feed.modified[url] = modified
     return feed
@@ -116,11 +119,21 @@ def _from_channel(channel: Channel, dates: _Dates) -> Feed:
         each.title or each.id or "an untitled entry" for each in channel.entries if not each.addresses
     ]
     feed = Feed(next=channel.next, unlinked=unlinked)
+    uses = Counter(entry.id for entry in channel.entries)
     for url, entry in entry_links(channel):
-        published = dates.read(parse_date, entry.published, entry.language)
+        modified = dates.read(latest_date, entry.updated, entry.language)
         feed.headlines.append(
-            Headline(url=url, title=entry.title, subtitle=entry.subtitle, date=published, image=entry.image)
+            Headline(
+                url=url,
+                title=entry.title,
+                subtitle=entry.subtitle,
+                date=dates.read(parse_date, entry.published, entry.language),
+                image=entry.image,
+                modified=modified,
+                fragments=(entry.fragment,) if entry.fragment else (),
+                feed_id=entry.id if entry.id and uses[entry.id] == 1 else None,
+            )
         )
-        if modified := dates.read(latest_date, entry.updated, entry.language):
+        if modified:
             feed.modified[url] = modified
     return feed

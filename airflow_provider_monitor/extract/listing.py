@@ -1,5 +1,6 @@
 """A listing's headlines: from its feed, its title filters, or automatically."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -17,6 +18,8 @@ from airflow_provider_monitor.model.headline import FoundBy, Headline
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Comparison
 from airflow_provider_monitor.model.urls import url_key
+
+_FRAGMENTS_KEPT = 200
 
 
 class Listing:
@@ -89,10 +92,29 @@ class Listing:
 
     def headlines(self, sightings: list[Sighting] | None = None, *, grouped: bool = False) -> list[Headline]:
         """Those of `sightings()`, unless others are given. `merge` makes one list of several pages'."""
-        sightings = self.sightings() if sightings is None else sightings
+        sightings = list(map(self._with_fragments, self.sightings() if sightings is None else sightings))
         if not self.feed and (self.html.page.rendered or (grouped and self._config.groups)):
             return self._placed(sightings, grouped)
         return [sighting.headline for sighting in sightings]
+
+    @cached_property
+    def _fragments(self) -> dict[str | None, list[str]]:
+        """The places that the page links to within other pages."""
+        found = defaultdict(list)
+        for href in (
+            () if self.feed else self.html.root.xpath("//a/@href[contains(., '#')]", smart_strings=False)
+        ):
+            if fragment := href.partition("#")[2]:
+                found[self.html.resolve(href)].append(fragment)
+        return found
+
+    def _with_fragments(self, sighting: Sighting) -> Sighting:
+        if not (fragments := self._fragments.get(sighting.headline.url)):
+            return sighting
+        return Sighting(
+            sighting.headline.but(fragments=tuple(dict.fromkeys(fragments))[:_FRAGMENTS_KEPT]),
+            sighting.element,
+        )
 
     def _at(self, urls: Iterable[str]) -> Iterator[Sighting]:
         """The cards of links that are known to be stories, which spares judging the whole page again."""

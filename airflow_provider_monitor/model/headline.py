@@ -32,6 +32,11 @@ class Headline(Record):
     pocket: Pocket | None = None
     also_in: tuple[Pocket, ...] = ()
     """Further groups, when the listing shows the story more than once."""
+    modified: datetime | None = None
+    """When the feed or sitemap says that it last changed."""
+    fragments: tuple[str, ...] = ()
+    """The places on its page that the listing links to."""
+    feed_id: str | None = None
     found_by: FoundBy | None = None
     """None for a link from a pool or a person."""
     excluded: str | None = None

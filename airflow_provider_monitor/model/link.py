@@ -5,13 +5,14 @@ from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import Any, Self
 
-from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.days import Days, day_of
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.record import Record
+from airflow_provider_monitor.model.reading import Reading
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.model.story import Method, Story
+from airflow_provider_monitor.model.story import Story
 
 GIVE_UP_AFTER = timedelta(days=7)
+_HOUR = timedelta(hours=1)
 _MOST_A_TRY_COUNTS = timedelta(days=1)
 _PAUSES = tuple(timedelta(minutes=minutes) for minutes in (0, 1, 4, 15, 60, 180, 360))
 
@@ -33,24 +34,6 @@ class Hold(StrEnum):
 
 UNTAKEN = (Hold.LEFT_OUT, Hold.IGNORED)
 """Nothing has taken these links yet, so they count as new once something does."""
-
-
-class Reading(Record):
-    """What is kept of the latest story that a link gave, to compare the next one with."""
-
-    first_at: datetime
-    """When the link was first read. Revisits count from here."""
-    fetched_at: datetime
-    identity: str
-    details: str
-    """A digest of all that a filter can change, beyond the identity."""
-    published: datetime | None = None
-    filters: str
-    """The fingerprint of the filters that read it."""
-    extracted_by: Method
-    uncaptured: str | None = None
-    boilerplate: str | None = None
-    """A sample of an advert or a teaser box that the content filter took with the text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +85,10 @@ class Link:
         """Whether no reading of it is under way."""
         return self.stage in (None, Stage.FETCH, Stage.EMIT)
 
+    def day_in(self, zone: str) -> date:
+        """The day on which its story was published, or else found."""
+        return day_of((self.reading and self.reading.published) or self.first_seen, zone)
+
     def wanted_on(self, day: date) -> bool:
         return self.days is None or any(days.holds(day) for days in self.days)
 
@@ -118,7 +105,7 @@ class Link:
     def held(self, hold: Hold, reason: str, now: datetime) -> Self:
         """Set aside until something frees it. What was delivered stays delivered."""
         if self.document_id:
-            return self._kept(reason, now)
+            return self.unchanged(f"keeps its document: {reason}", now)
         state = State.QUARANTINED if hold in (Hold.FAILURE, Hold.PAGE) else State.EXCLUDED
         return self.becomes(state, reason, hold=hold, stage=None, due_at=None, story=None, tried_at=now)
 
@@ -126,6 +113,8 @@ class Link:
         """Due at once from `stage` on, or from fetching if no page is stored."""
         stage = stage if self.pages else Stage.FETCH
         changes: dict[str, Any] = {"stage": stage, "due_at": now, "story": None}
+        if self.reading:  # a server that is wrong about "not modified" must not overrule the reason
+            changes["reading"] = self.reading.but(validators=None)
         if self.state in (State.DELIVERED, State.DUPLICATE):
             return self.noting(reason, **changes)
         return self.becomes(State.WAITING, reason, failures=0, failing_since=None, **changes)
@@ -145,16 +134,24 @@ class Link:
             return link.noting(f"could not be read again: {cause}")
         return link.becomes(State.WAITING, cause)
 
+    def doubted(self, cause: str, now: datetime) -> Self:
+        """Failed, since its page may not be the story. One that has a document is tried again slowly."""
+        link = self.but(story=None, pages=self.reading.pages if self.reading else ())
+        pause = min(max(_HOUR, 3 * (now - (self.failing_since or now))), 12 * _HOUR)
+        return link.failed(cause, now, now + pause if self.document_id else None)
+
+    def unchanged(self, event: str, now: datetime) -> Self:
+        """Looked at again, with nothing to read."""
+        settled = self.but(story=None, failures=0, failing_since=None, fetched_at=now)
+        pages = self.reading.pages if self.reading and self.reading.pages else self.pages
+        return settled.noting(event, pages=pages, stage=Stage.EMIT, due_at=now)
+
     def finished(self, revisits: tuple[timedelta, ...], now: datetime) -> Self:
         """At rest until its next revisit, or until what is missing of it may be asked for again."""
         times = [self._retry_time(now)] if self.failing_since else []
         if self.days is None and self.reading and self.fetched_at:  # old stories no longer grow
-            times += [at for after in revisits if (at := self.reading.first_at + after) > self.fetched_at]
+            times += self.reading.next_revisits(revisits, self.fetched_at)
         return self.but(stage=Stage.FETCH if times else None, due_at=min(times, default=None))
-
-    def _kept(self, cause: str, now: datetime) -> Self:
-        settled = self.but(story=None, failures=0, failing_since=None, fetched_at=now)
-        return settled.noting(f"keeps its document: {cause}", stage=Stage.EMIT, due_at=now)
 
     def _retry_time(self, now: datetime) -> datetime:
         return now + _PAUSES[min(self.failures, len(_PAUSES)) - 1]

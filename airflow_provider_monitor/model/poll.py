@@ -1,9 +1,13 @@
 """What one reading of a section's listings leaves for the stages after it, and for the next poll."""
 
-from datetime import date, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from typing import Self
 
 from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.health import Finding
+from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.record import Record
 
 
@@ -12,6 +16,19 @@ class Validators(Record):
 
     etag: str | None = None
     last_modified: str | None = None
+
+    @classmethod
+    def of(cls, page: Page) -> Self:
+        """Last-Modified counts whole seconds, so it proves nothing unless it is a second old."""
+        modified, is_past = page.headers.get("last-modified", ""), False
+        with suppress(ValueError, OverflowError):
+            stated = parsedate_to_datetime(modified)
+            is_past = stated.replace(tzinfo=stated.tzinfo or UTC) < page.fetched_at.replace(microsecond=0)
+        is_usable = is_past and modified != page.headers.get("date")
+        return cls(etag=page.headers.get("etag"), last_modified=modified if is_usable else None)
+
+    def __bool__(self) -> bool:
+        return bool(self.etag or self.last_modified)
 
 
 class StoryBox(Record):

@@ -5,10 +5,20 @@ from typing import Literal, Self
 
 from pydantic import JsonValue
 
+from airflow_provider_monitor.model.poll import Validators
 from airflow_provider_monitor.model.record import Record
 
-Flag = Literal["paywalled", "partial"]
+Flag = Literal["paywalled", "partial", "removed"]
 Method = Literal["filter", "auto"]
+
+_LONGEST_SHORT_TEXT = 400  # bytes of UTF-8, which says about as much in any script
+
+
+def is_short(*texts: str) -> bool:
+    """Whether there is too little text to tell one story from another."""
+    return (
+        sum(len(text[:_LONGEST_SHORT_TEXT].encode(errors="replace")) for text in texts) < _LONGEST_SHORT_TEXT
+    )
 
 
 class Slide(Record):
@@ -40,11 +50,20 @@ class Story(Record):
     text: str = ""
     authors: tuple[str, ...] = ()
     published: datetime | None = None
+    date_is_borrowed: bool = False
+    """The page has no date, so this is the listing's."""
     language: str | None = None
     image: str | None = None
     fields: dict[str, JsonValue] = {}  # noqa: RUF012 (pydantic copies defaults)
     slides: tuple[Slide, ...] = ()
+    media: tuple[str, ...] = ()
+    """The players, pictures and files of a short page, which its text does not tell from others."""
     flags: tuple[Flag, ...] = ()
+    falls_short: bool = False
+    """Whether the text is much shorter than the page declares."""
+    is_live: bool = False
+    validators: Validators | None = None
+    """Set if one plain request gave all of it."""
     extracted_by: Method = "filter"
     missing: tuple[str, ...] = ()
     """Required fields that have no value."""
@@ -59,6 +78,10 @@ class Story(Record):
 
     def flagged(self, flag: Flag) -> Self:
         return self if flag in self.flags else self.but(flags=(*self.flags, flag))
+
+    @property
+    def is_short(self) -> bool:
+        return is_short(self.text, *self.captions)
 
     @property
     def captions(self) -> list[str]:

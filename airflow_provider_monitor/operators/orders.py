@@ -26,6 +26,12 @@ def run_params(config: SectionConfig) -> dict[str, Param]:
         "urls": Param(None, description="Articles to add by hand, one a line.", **words),
         "replay": Param(False, description="Run today's filters over stored pages.", type="boolean"),
         "retry": Param(False, description="Try failed and quarantined links now.", type="boolean"),
+        "refetch": Param(
+            False, description="Request known links again, or those of these days.", type="boolean"
+        ),
+        "refetch_only": Param(
+            None, description="Only links with these states or flags, one a line.", **words
+        ),
     }
 
 
@@ -46,6 +52,8 @@ def order_of(context: Context, config: SectionConfig, strategy: Strategy | None)
         urls=urls,
         replay=bool(params.get("replay")),
         retry=bool(params.get("retry")),
+        refetch=bool(params.get("refetch")),
+        refetch_only=_words(params.get("refetch_only")),
         scheduled=dag_run.run_type == "scheduled",
         strategy=strategy,
         variables={name: values for name in config.pool_variables if (values := _words(params.get(name)))},

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from airflow_provider_monitor.config.deployment import CONCEALED
 from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.extract.likeness import without_counters
 from airflow_provider_monitor.model.days import Days, day_of, is_recent
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.link import UNTAKEN, Hold, Link
@@ -17,6 +18,7 @@ from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 
 _TITLES_REMEMBERED = 20
+_RANKS_WATCHED = 200  # a sitemap may list years of stories
 _RETRY_LISTED_AFTER = timedelta(hours=23)  # under a day, so that a daily poll does not skip every other
 
 
@@ -148,9 +150,28 @@ class Admission:
             )
         if before.titles and link.titles != before.titles and link.hold != Hold.REFUSAL:
             return link.again(Stage.FETCH, "read again, since its headline changed", self.now)
+        if revisited := self._revisit(before, link):
+            return revisited
         has_new_group = len(link.headline.pockets) > len(before.headline.pockets)
         if has_new_group and link.reading and any(place.groups for place in self.section.emit):
             return link.again(Stage.CONTENT, "offered to the sinks of its new group", self.now)
+        return None
+
+    def _revisit(self, before: Link, link: Link) -> Link | None:
+        """The link due for another reading, if the listing says that it changed or has shown it for long."""
+        reading, read_at, rank = link.reading, link.fetched_at, link.headline.rank
+        if self.days or self.is_past or not (link.document_id and reading and read_at):
+            return None
+        if sign := _sign_of_change(before.headline, link.headline, read_at):
+            due_at = max(self.now, read_at + reading.pause_after_announcement)
+            if not (
+                link.stage == Stage.FETCH and link.due_at and link.due_at <= due_at and not reading.validators
+            ):
+                due_at = min(due_at, link.due_at or due_at)
+                return link.again(Stage.FETCH, f"to be read again, since {sign}", self.now).but(due_at=due_at)
+        is_watched = self.section.revisit and rank and rank <= _RANKS_WATCHED and not link.failures
+        if is_watched and self.now - read_at >= reading.pause_while_listed(read_at):
+            return link.again(Stage.FETCH, "read again, since it is still listed", self.now)
         return None
 
     def _is_time_to_retry(self, link: Link) -> bool:
@@ -168,3 +189,14 @@ def _found(headline: Headline) -> str:
     if not headline.rank:
         return "found in the section's `feed`" if headline.found_by == "feed" else "found in a link pool"
     return f"found {'automatically ' * (headline.found_by == 'auto')}at rank {headline.rank}"
+
+
+def _sign_of_change(before: Headline, now: Headline, read_at: datetime) -> str | None:
+    if now.modified and now.modified != before.modified and (before.modified or now.modified > read_at):
+        return "its feed says that it changed"
+    if now.date and now.date != before.date and now.date > read_at:
+        return "its listing gives it a later time"
+    if set(now.fragments) - set(before.fragments):
+        return "its listing links to a new place in it"
+    summaries = {without_counters(text) for text in (before.subtitle, now.subtitle) if text}
+    return "its summary changed" if len(summaries) > 1 else None

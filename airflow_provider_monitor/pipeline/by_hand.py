@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 
 from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.admission import Admission
-from airflow_provider_monitor.pipeline.edits import retried
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
+from airflow_provider_monitor.store.table import chunks
 
 
 def admit_pool(run: Run, pool: LinkPool) -> None:
@@ -21,15 +22,42 @@ def admit_pool(run: Run, pool: LinkPool) -> None:
 
 
 def add_urls(run: Run, urls: Iterable[str]) -> Counter[str]:
-    """A person's word also overrides `exclude`, a quarantine and the pause after a failure."""
+    """A person's word overrides `exclude`, a quarantine and any pause. A known story is read again."""
     headlines = _as_headlines(urls)
     with run.write() as tables:
-        known = tables.links.by_key(run.section.id, headlines).values()
-        stuck = [
-            link for link in known if link.is_resting and link.state not in (State.DELIVERED, State.DUPLICATE)
-        ]
-        tables.links.save([retried(link, "added by hand", run.now()) for link in stuck], run.stamp())
+        known = [link for link in tables.links.by_key(run.section.id, headlines).values() if link.is_resting]
+        again = [link.again(Stage.FETCH, "added by hand", run.now()) for link in known]
+        tables.links.save([link if link.document_id else link.but(days=None) for link in again], run.stamp())
         return _admit(run, tables, headlines)
+
+
+def refetch(run: Run) -> Counter[str]:
+    """Makes the known links due that the order names. Excluded ones must be asked for by their state."""
+    with run.store.read() as tables:
+        ids = tables.links.all_ids(run.section.id)
+    counts = Counter(reopened=0)
+    for chunk in chunks(ids):
+        with run.write() as tables:
+            chosen = [link for link in tables.links.by_id(chunk) if _is_ordered(link, run, tables)]
+            tables.links.save(
+                [link.again(Stage.FETCH, "ordered to be read again", run.now()) for link in chosen],
+                run.stamp(),
+            )
+        counts["reopened"] += len(chosen)
+    return counts
+
+
+def _is_ordered(link: Link, run: Run, tables: Tables) -> bool:
+    states = set(State).intersection(run.order.refetch_only)
+    flags = set(run.order.refetch_only) - states
+    if not link.is_resting or link.state not in (states or set(State) - {State.EXCLUDED}):
+        return False
+    if run.order.days and not run.order.days.holds(link.day_in(run.section.timezone)):
+        return False
+    document = tables.documents.latest(link.document_id) if flags and link.document_id else None
+    return not flags or bool(
+        flags.intersection(document.flags if document else link.reading.flags if link.reading else ())
+    )
 
 
 def _admit(run: Run, tables: Tables, headlines: dict[str, Headline]) -> Counter[str]:

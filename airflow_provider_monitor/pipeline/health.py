@@ -9,6 +9,7 @@ from airflow_provider_monitor.model.health import Finding, Trouble, broken, warn
 from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.obstacle import BLOCKS
 from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.pipeline.logins import teasers_despite_login
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.sections import Standing
 from airflow_provider_monitor.store.store import Tables
@@ -29,7 +30,8 @@ def diagnose(run: Run, tables: Tables) -> list[Finding]:
     read = _recent([link for link in links if link.reading and link.reading.filters == section.article_rules])
     tried = _recent([link for link in links if link.reading or _has_failed(link)])
     findings = [
-        _failing(tried),
+        _failing(tried) or _doubted(links),
+        _failing_login(teasers_despite_login(section, tables), section),
         _falling_back(read, section),
         _uncaptured(read),
         _boilerplate(read),
@@ -65,6 +67,31 @@ def _failing(tried: list[Link]) -> Finding | None:
     report = broken if len(failed) >= max(3, 0.8 * len(tried)) else warning
     share = f"{len(failed)} of the {len(tried)} newest articles"
     return report(trouble, f"{share} are not delivered: {cause}. See `monitor why {failed[0].url}`.")
+
+
+def _doubted(links: list[Link]) -> Finding | None:
+    """We may be wrong about such a page, so even one is shown."""
+    doubted = [
+        link for link in links if _has_failed(link) and link.fetched_at and not (link.reading or link.pages)
+    ]
+    if not doubted:
+        return None
+    return warning(
+        Trouble.FAILING,
+        f"{len(doubted)} of the newest pages do not seem to be their stories, and are tried again:"
+        f" {doubted[0].reason}. See `monitor why {doubted[0].url}`.",
+    )
+
+
+def _failing_login(teasers: list[Link], section: Section) -> Finding | None:
+    if not teasers:
+        return None
+    return broken(
+        Trouble.BLOCKED,
+        f"{len(teasers)} of the newest articles are only teasers, such as {teasers[0].url}, though the"
+        f" section logs in with `{section.fetch.connection[0]}`. Renew the login, and they are read"
+        " again.",
+    )
 
 
 def _falling_back(read: list[Link], section: Section) -> Finding | None:

@@ -41,14 +41,19 @@ def preview_site(config: SectionConfig) -> Preview:
     return _preview(config, walk.visits, walk.findings)
 
 
-def story_in(pages: Sequence[Html], config: SectionConfig, read_ahead: Story | None = None) -> Story:
+def story_in(
+    pages: Sequence[Html],
+    config: SectionConfig,
+    read_ahead: Story | None = None,
+    headline: Headline | None = None,
+) -> Story:
     """What the content and gallery stages make of an article."""
     from airflow_provider_monitor.extract.article import read_story
     from airflow_provider_monitor.extract.gallery import read_gallery
 
     if wall := obstacle(pages[0]):
         raise wall.error()
-    return read_gallery(read_ahead or read_story(pages, config), pages, config)
+    return read_gallery(read_ahead or read_story(pages, config, headline), pages, config)
 
 
 def story_at(url: str, config: SectionConfig) -> Story:

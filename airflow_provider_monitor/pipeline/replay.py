@@ -60,7 +60,7 @@ def differences(run: Run) -> Iterator[Difference]:
             yield Difference(link.noting(str(error)), "unreadable", [])
             continue
         with run.store.read() as tables:
-            judge = Judge(run, [read], tables.documents)
+            judge = Judge(run, [read], tables)
             outcome, judged = judge.judge(read)
             changes = [(tables.documents.latest(document.id), document) for _, document in judge.revisions]
         yield Difference(judged, outcome, changes)

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import get_args
 
 from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.fetching import Strategy
@@ -18,7 +19,8 @@ from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Memory
 from airflow_provider_monitor.model.pool import LinkPool
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.story import Flag
 from airflow_provider_monitor.sinks.sink import Sink, open_sink
 from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.links import Stamp
@@ -31,7 +33,7 @@ class Order:
     """What a run is asked to do. With nothing set, it is a live poll."""
 
     days: Days | None = None
-    """Backfill these days or, with `replay`, replay only these."""
+    """Backfill these days or, with `replay` or `refetch`, take only their stories."""
     in_series: bool = False
     """One of the many runs of an Airflow backfill, which share the listing pages that they read."""
     urls: Sequence[str] = ()
@@ -39,6 +41,10 @@ class Order:
     replay: bool = False
     retry: bool = False
     """Try waiting and quarantined links now, without their pauses."""
+    refetch: bool = False
+    """Request known links again. `days` then says which."""
+    refetch_only: Sequence[str] = ()
+    """States or flags. Only links with one of the states, and one of the flags, are requested again."""
     scheduled: bool = False
     strategy: Strategy | None = None
     """Replaces the section's own."""
@@ -48,12 +54,20 @@ class Order:
         if self.days and self.days.first > self.days.last:
             raise UsageError(f"`since` ({self.days.first}) is later than `until` ({self.days.last})")
         LinkPool(self.urls)  # refuses what is no web address
-        if self.urls and (self.days or self.replay):
-            raise UsageError("`urls` does not go with `since`, `until` or `replay`")
+        if self.urls and (self.days or self.replay or self.refetch):
+            raise UsageError("`urls` does not go with `since`, `until`, `replay` or `refetch`")
+        if self.replay and self.refetch:
+            raise UsageError("`replay` reads stored pages and `refetch` requests them again; choose one")
+        if self.refetch_only and not self.refetch:
+            raise UsageError("a state or a flag goes with `refetch`")
+        known = [*State, *get_args(Flag)]
+        if unknown := next((word for word in self.refetch_only if word not in known), None):
+            raise UsageError(f"`{unknown}` is no state or flag; use {', '.join(known)}")
 
     @property
     def kind(self) -> str:
-        return "replay" if self.replay else "add" if self.urls else "backfill" if self.days else "live"
+        asked = {"replay": self.replay, "refetch": self.refetch, "add": self.urls, "backfill": self.days}
+        return next((kind for kind, is_asked in asked.items() if is_asked), "live")
 
     @property
     def is_live(self) -> bool:

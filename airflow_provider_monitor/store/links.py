@@ -1,6 +1,6 @@
 """The ledger: every link's fate, its history, and the claims on it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Row, bindparam, func, select, update
+from sqlalchemy import Column, ColumnElement, Row, Select, bindparam, func, select, update
 
 from airflow_provider_monitor.model.link import UNTAKEN, Hold, Link
 from airflow_provider_monitor.model.states import Stage, State
@@ -47,6 +47,30 @@ class Links(Queries):
     def in_site(self, site: str, keys: Iterable[str]) -> list[Link]:
         found = (link for chunk in chunks(keys) for link in self._find(links.c.key.in_(chunk)))
         return [link for link in found if link.section.startswith(f"{site}/")]
+
+    def documents_by_key(self, site: str, keys: Iterable[str]) -> dict[str, list[str]]:
+        """The documents of the site's links at each address, newest first."""
+        return self._documents(site, select(links.c.key, links.c.document_id), links.c.key, keys)
+
+    def documents_by_alias(self, site: str, keys: Iterable[str]) -> dict[str, list[str]]:
+        """The documents of the site's links that have each alias, newest first."""
+        query = select(aliases.c.key, links.c.document_id).join(links, links.c.id == aliases.c.link)
+        return self._documents(site, query, aliases.c.key, keys)
+
+    def aliased(self, keys: Iterable[str]) -> dict[str, list[int]]:
+        """The links that have each alias, newest first."""
+        found = defaultdict(list)
+        for chunk in chunks(set(keys)):
+            query = select(aliases).where(aliases.c.key.in_(chunk)).order_by(aliases.c.link.desc())
+            for key, link in self.db.execute(query):
+                found[key].append(link)
+        return dict(found)
+
+    def teasers(self, section: str) -> list[int]:
+        return self._ids(section, links.c.reading.contains('"flags":["paywalled"'))
+
+    def all_ids(self, section: str) -> list[int]:
+        return self._ids(section)
 
     def of_documents(self, ids: Iterable[str]) -> list[Link]:
         return [link for chunk in chunks(ids) for link in self._find(links.c.document_id.in_(chunk))]
@@ -149,6 +173,18 @@ class Links(Queries):
         self._update(saved, _PROGRESS, owner=None)
         self._log(((link.id, link) for link in saved), stamp)
         return saved
+
+    def _documents(
+        self, site: str, query: Select[Any], key: Column[str], keys: Iterable[str]
+    ) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        query = query.add_columns(links.c.section).where(links.c.document_id.is_not(None))
+        for chunk in chunks(keys):
+            rows = self.db.execute(query.where(key.in_(chunk)).order_by(links.c.id.desc()))
+            for row in rows:
+                if row.section.startswith(f"{site}/"):
+                    found[row.key].append(row.document_id)
+        return found
 
     def _find(self, *conditions: ColumnElement[bool]) -> list[Link]:
         return [_link(row) for row in self.db.execute(_SELECT.where(*conditions))]

@@ -99,12 +99,14 @@ def test_a_next_that_stops_matching_is_reported_and_the_pages_are_still_read(roo
 
 
 def test_a_sitemap_that_failed_is_read_however_old_it_has_become(room, news, site):
+    began = datetime.now(UTC)
+
     def index(days):
         rows = ""
         for day in range(days):
             news.write(f"/d{day}")
             site.add(f"/{day}.xml", f"<urlset><url><loc>{news.base}/d{day}</loc></url></urlset>")
-            changed = (datetime.now(UTC) + timedelta(days=day)).isoformat()
+            changed = (began + timedelta(days=day)).isoformat()
             rows += f"<sitemap><loc>{news.base}/{day}.xml</loc><lastmod>{changed}</lastmod></sitemap>"
         site.add("/", f"<sitemapindex>{rows}</sitemapindex>")
 

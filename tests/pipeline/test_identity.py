@@ -3,15 +3,15 @@ import pytest
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
-from tests.small_paper import article, cards, titles_of
+from tests.small_paper import article, cards, prose, titles_of
 
 GROUPS = "groups: {selector: section, children: true, prefix: home-, extractors: {name: h2}}\n"
 
 
 def test_one_story_under_two_slugs_is_one_document(room, news):
-    news.write("/old", title="Quay reopens")
-    news.write("/new", title="Quay reopens")
-    news.write("/other", title="Quay reopens", body="<p>A different quay.</p>")
+    news.write("/old", title="Quay reopens", body=prose("quay"))
+    news.write("/new", title="Quay reopens", body=prose("quay"))
+    news.write("/other", title="Quay reopens", body=prose("another quay"))
     news.list(["/old", "/new", "/other"])
 
     room.run(news.section())
@@ -68,7 +68,7 @@ def test_pages_with_nothing_to_read_are_not_each_others_duplicates(room, news):
 @pytest.mark.parametrize(("vary", "documents"), [("true", 1), ("false", 2)])
 def test_a_field_that_may_vary_is_no_part_of_identity(room, news, vary, documents):
     for path, price in (("/a", "4"), ("/b", "5")):
-        news.write(path, title="Fish", after=f'<b class="price">{price}</b>')
+        news.write(path, title="Fish", body=prose("fish"), after=f'<b class="price">{price}</b>')
     news.list(["/a", "/b"])
 
     room.run(news.section(f"fields: {{price: {{css: .price, type: price, vary: {vary}}}}}"))
@@ -227,18 +227,6 @@ def test_a_revision_reaches_the_sinks_of_other_sections(room, news):
         [d["revision"] for d in room.documents()] == [d["revision"] for d in room.documents("desk")] == [1, 2]
     )
     assert news.requests().count("/a") == 2
-
-
-def test_a_story_that_is_taken_down_stays_delivered(room, news, site):
-    news.list(["/a"])
-    section = news.section("revisit: [0.01s]")
-    room.run(section)
-    site.add("/a", status=404)
-
-    room.run(section)
-
-    assert news.why("/a").state == "delivered"
-    assert room.run(section).is_quiet
 
 
 def test_an_article_over_two_pages_is_partial_until_its_second_page_comes(room, news, site):

@@ -11,7 +11,7 @@ from airflow_provider_monitor.model.health import Trouble
 from airflow_provider_monitor.pipeline.audit import audit
 from airflow_provider_monitor.pipeline.replay import differences
 from airflow_provider_monitor.store.retention import prune
-from tests.small_paper import title_of, titles_of
+from tests.small_paper import prose, title_of, titles_of
 
 ARCHIVE = "backfill: {{url: '{}/archive/{{date:%Y/%m/%d}}'}}"
 
@@ -166,6 +166,7 @@ def test_adding_by_hand_overrides_an_exclusion(room, news):
 
 
 def test_pruning_removes_pages_and_nothing_is_delivered_again(room, news):
+    news.write("/a", body=prose("a"))
     news.list(["/a"])
     section = news.section()
     room.run(section)
@@ -174,7 +175,7 @@ def test_pruning_removes_pages_and_nothing_is_delivered_again(room, news):
     removed = prune(room.settings, 0, document_days=0)
 
     assert (removed["pages"], removed["document texts"]) == (1, 1)
-    news.write("/copy", title=title_of("/a"))
+    news.write("/copy", title=title_of("/a"), body=prose("a"))
     news.list(["/copy", "/a"])
     room.let_pass(hours=3)
     assert room.run(section).findings == room.run(section, replay=True).findings == []

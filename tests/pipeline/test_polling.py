@@ -4,7 +4,7 @@ from airflow_provider_monitor.model.health import Trouble
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
-from tests.small_paper import cards, titles_of
+from tests.small_paper import cards, prose, titles_of
 
 
 def test_every_demo_story_arrives_once_with_its_text_group_and_gallery(room, paper, demo):
@@ -98,7 +98,8 @@ def test_excluded_links_are_in_the_ledger_and_are_freed_by_an_edit(room, news):
 
 
 def test_the_counts_of_a_run_add_up(room, news, site):
-    news.write("/copy", title="Harbour report a")
+    for path in ("/a", "/copy"):
+        news.write(path, title="Harbour report a", body=prose("a"))
     site.add("/gone", status=404)
     site.add("/paper", b"%PDF-1.7", headers={"Content-Type": "application/pdf"})
     news.list(["/a", "/copy", "/gone", "/paper", "/sponsored/x", "/b"])

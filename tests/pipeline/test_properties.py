@@ -10,6 +10,7 @@ from airflow_provider_monitor.model.states import Stage
 from tests.newsroom import Newsroom
 from tests.small_paper import SmallPaper
 
+CALM = " ".join(["Calm."] * 99)
 PATHS = ["/a", "/b", "/c", "/d", "/advert"]
 FILTERS = "filters: {title: {css: li, exclude: [advert]}, content: .body}\n"
 REVISIT = "revisit: [0.01s]\n"
@@ -24,7 +25,7 @@ seeded = settings(
     suppress_health_check=[HealthCheck.function_scoped_fixture],  # each example writes its pages anew
 )
 sections = st.sampled_from(["paper/one", "paper/two"])
-texts = st.sampled_from(["Calm.", "Gale.", "Fog."])
+texts = st.sampled_from([CALM, " ".join(["Gale."] * 99), " ".join(["Fog."] * 119)])
 listings = st.lists(st.sampled_from(PATHS), min_size=2, unique=True)
 
 
@@ -74,7 +75,7 @@ def test_the_ledger_balances_and_settles_once_the_site_is_well(tmp_path_factory,
             assert all(news.why(path).state != "unknown" and news.why(path).reason for path in found)
             assert not any(report.counts["left for another run"] for report in reports.values())
         for path in found:
-            publish(news, path, "Calm.")
+            publish(news, path, CALM)
         mended = news.section(REVISIT, filters=FILTERS)
         for _ in ("reading", "revisit"):
             room.run(mended, retry=True)

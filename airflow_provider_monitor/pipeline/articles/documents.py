@@ -3,11 +3,16 @@
 from collections.abc import Mapping
 
 from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
+from airflow_provider_monitor.extract.likeness import without_counters
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.link import Link, Reading
+from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.reading import Reading
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.model.story import Story
+
+REMOVED = "removed"
+"""The content of a revision that says its story is gone."""
 
 
 def article_id(site: str | None, key: str) -> str:
@@ -52,23 +57,42 @@ def documents_of(story: Story, headline: Headline | None, id_: str, section: str
 
 def content_of(document: Document, config: SectionConfig) -> str:
     """Changes when the document says something else."""
-    return digest(_title(document.title, config), document.text, _fixed_fields(document.fields, config))
+    if "removed" in document.flags:
+        return REMOVED
+    text = without_counters(document.text)
+    return digest(_title(document.title, config), text, _fixed_fields(document.fields, config))
+
+
+def credits_of(work: Document | Story) -> str:
+    """Changes with its authors, and with its pictures' credits."""
+    return digest(work.authors, sorted({slide.credit for slide in work.slides if slide.credit}))
 
 
 def reading_of(story: Story, link: Link, config: SectionConfig) -> Reading:
     site = link.section.partition("/")[0]
     # With nothing to read, a page is like no other: its own key keeps it apart.
-    body = (story.text, story.captions) if story.text or story.captions else link.key
+    body = (
+        (without_counters(story.text), story.captions, *story.media)
+        if story.text or story.captions
+        else link.key
+    )
     title = None if story.title_is_borrowed else _title(story.title, config)
     values = {name: value for name, value in story.fields.items() if value is not None}
     details = (story.authors, story.published, story.image, story.language, values, story.flags)
     return Reading(
-        first_at=link.reading.first_at if link.reading else story.fetched_at,
+        first_at=story.fetched_at,
         fetched_at=story.fetched_at,
         identity=digest(site, title, body, _fixed_fields(story.fields, config)),
         details=digest(
             *details, story.title, story.extracted_by, [(s.image, s.credit) for s in story.slides]
         ),
+        credits=credits_of(story),
+        length=len(story.text),
+        has_gallery=bool(story.captions),
+        flags=story.flags,
+        pages=link.pages,
+        validators=story.validators,
+        is_live=story.is_live,
         published=story.published,
         filters=config.article_rules,
         extracted_by=story.extracted_by,

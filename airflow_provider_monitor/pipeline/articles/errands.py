@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from http import HTTPStatus
 from itertools import islice
 from typing import NamedTuple
 
+from airflow_provider_monitor.fetch.fetcher import NOT_MODIFIED, Fetcher
 from airflow_provider_monitor.model.errors import (
     FetchError,
     HostPausedError,
@@ -14,16 +16,22 @@ from airflow_provider_monitor.model.errors import (
     UsageError,
 )
 from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.poll import Validators
 from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.articles.baseline import with_last_page_read_anew
 from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
 from airflow_provider_monitor.pipeline.claims import Outcome, held, unreadable
 from airflow_provider_monitor.pipeline.reader_process import ReaderLostError
+from airflow_provider_monitor.pipeline.readers import Readers
 from airflow_provider_monitor.pipeline.refusals import refusal_reason
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.pages import Entry
 from airflow_provider_monitor.store.warc import Packed, pack
 
 _FRESH_ENOUGH = timedelta(minutes=1)
+_MISSING_FOR_GOOD_AFTER = timedelta(hours=20)
 
 
 class Errand(NamedTuple):
@@ -45,14 +53,32 @@ class Result(NamedTuple):
 def errands_for(links: Sequence[Link], run: Run) -> list[Errand]:
     with run.store.read() as tables:
         copies = tables.pages.newest_articles(run.section.site, [link.key for link in links])
+        # Another link may have been redirected to this one's address.
+        leading_here = tables.links.aliased(link.key for link in links if link.key not in copies)
+        others = {other.id: other for other in tables.links.by_id(ids[0] for ids in leading_here.values())}
+    for key, (newest, *_) in leading_here.items():
+        if (
+            (reading := others[newest].reading)
+            and reading.pages
+            and others[newest].section.startswith(f"{run.section.site}/")
+        ):
+            copies[key] = Entry(reading.pages[0], key, reading.fetched_at)
     return [Errand(link, _if_it_serves(copies.get(link.key), link)) for link in links]
 
 
-async def attempt(errand: Errand, reader: ArticleReader, run: Run) -> Result:
-    link, entry = errand
-    copy = await asyncio.to_thread(run.archive.find, entry.place) if entry else None
+async def attempt(
+    errand: Errand, reader: ArticleReader, fetcher: Fetcher, readers: Readers, run: Run
+) -> Result:
+    link, entry = _with_reading_pages(errand.link), errand.copy
+    stored = await asyncio.to_thread(run.archive.find, entry.place) if entry else None
+    if stored and link.key not in (url_key(stored.url), url_key(stored.requested_url)):
+        stored = None  # the other link only calls this address its canonical one
     try:
-        article = await reader.read(link.url, copy, link.headline)
+        first = stored or await _revalidated(link, fetcher)
+        if first and first.status == NOT_MODIFIED and link.reading:
+            reading = link.reading.but(idle=link.reading.idle + 1, missing_since=None)
+            return Result("not modified", link.but(reading=reading).unchanged("not modified", run.now()))
+        article = await reader.read(link.url, first, link.headline)
     except RefusedError as error:
         return Result(*held(link, Hold.REFUSAL, await refusal_reason(link, error, run), run))
     except (FetchError, UsageError) as error:
@@ -63,9 +89,25 @@ async def attempt(errand: Errand, reader: ArticleReader, run: Run) -> Result:
         return Result(*unreadable(link, error, run))
     if article.shortfall and link.document_id and link.shortfall in (None, article.shortfall):
         return Result("failed", link.failed(article.shortfall, run.now()))
-    kept = (entry.place,) if entry and article.pages[0].page is copy else ()
+    link = await with_last_page_read_anew(link, article, readers, run)
+    kept = (entry.place,) if entry and article.pages[0].page is stored else ()
     packed = [pack(html.page) for html in article.pages[len(kept) :]]
     return Result("shared" if kept else "fetched", _fetched(link, article, kept, run), packed)
+
+
+def _with_reading_pages(link: Link) -> Link:
+    """0.1.0 noted a reading's pages only on its link."""
+    reading = link.reading
+    is_unnoted = reading and not reading.pages and reading.fetched_at == link.fetched_at
+    return link.but(reading=reading.but(pages=link.pages)) if reading and is_unnoted else link
+
+
+async def _revalidated(link: Link, fetcher: Fetcher) -> Page | None:
+    """The answer to a conditional request, for a story that was whole and is only being revisited."""
+    reading = link.reading
+    if not (reading and reading.validators and link.document_id) or reading.flags or link.failures:
+        return None
+    return await fetcher.get(link.url, Role.ARTICLE, reading.validators)
 
 
 def _if_it_serves(copy: Entry | None, link: Link) -> Entry | None:
@@ -85,9 +127,11 @@ def _fetched(link: Link, article: Article, kept: tuple[str, ...], run: Run) -> L
     if article.shortfall:
         link, event = link.failing(now).but(shortfall=article.shortfall), f"{event}, but {article.shortfall}"
     else:
-        link = link.but(failures=0, failing_since=None, shortfall=None)
+        link = link.but(shortfall=None)  # its failures stand until the page has proved to be the story
     reason = event if link.state == State.WAITING else link.reason
-    link = link.but(pages=kept, fetched_at=first.fetched_at, story=article.story)
+    is_plain = len(article.pages) == 1 and not first.rendered
+    story = article.story and article.story.but(validators=Validators.of(first) if is_plain else None)
+    link = link.but(pages=kept, fetched_at=first.fetched_at, story=story)
     return link.noting(event, reason=reason, stage=Stage.CONTENT, due_at=now)
 
 
@@ -96,6 +140,16 @@ def _failure(link: Link, error: FetchError | UsageError, run: Run) -> Outcome:
         reason = str(error) if link.state == State.WAITING else link.reason
         return "postponed", link.noting(str(error), reason=reason, due_at=error.retry_at)
     if isinstance(error, FetchError) and link.document_id and error.status in (404, 410):
-        return held(link, Hold.FAILURE, str(error), run)
+        return _missing(link, error, run.now())
     link = link.failed(str(error), run.now(), error.retry_at if isinstance(error, FetchError) else None)
     return "quarantined" if link.hold else "failed", link
+
+
+def _missing(link: Link, error: FetchError, now: datetime) -> Outcome:
+    """A 404 may be a fault of the site, so it has to last."""
+    assert link.reading
+    since = link.reading.missing_since or now
+    if error.status != HTTPStatus.GONE and now - since < _MISSING_FOR_GOOD_AFTER:
+        return "failed", link.but(reading=link.reading.but(missing_since=since)).doubted(str(error), now)
+    gone = link.but(reading=link.reading.but(is_gone=True, missing_since=since, validators=None))
+    return "gone", gone.unchanged(f"is gone: {error}", now).but(stage=Stage.DEDUP)

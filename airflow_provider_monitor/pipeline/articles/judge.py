@@ -1,67 +1,157 @@
-"""Decides whether a story is new, a duplicate, a revision or nothing to deliver. It writes nothing."""
+"""Decides whether a page is a new story, a duplicate, a revision or nothing to deliver. It writes nothing."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from datetime import timedelta
+from enum import Enum, auto
 
+from airflow_provider_monitor.extract.likeness import without_counters
 from airflow_provider_monitor.model.days import day_of
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.headline import Pocket
-from airflow_provider_monitor.model.link import Hold, Link, Reading
+from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.reading import Reading
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.story import Story
-from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.articles.documents import (
-    article_id,
+    REMOVED,
     content_of,
+    credits_of,
     documents_of,
     gallery_id,
     reading_of,
 )
+from airflow_provider_monitor.pipeline.articles.identity import KnownStories, Marks, Tie
+from airflow_provider_monitor.pipeline.articles.stand_ins import Doubt, SeenTexts, doubt_about, shared_text
 from airflow_provider_monitor.pipeline.claims import Outcome, held
 from airflow_provider_monitor.pipeline.run import Run
-from airflow_provider_monitor.store.documents import Documents, Revision
+from airflow_provider_monitor.store.documents import Revision
 from airflow_provider_monitor.store.outbox import Delivery
+from airflow_provider_monitor.store.store import Tables
 
-SAME_STORY_WITHIN = timedelta(hours=12)
 _PLAINLY_LATER = timedelta(minutes=10)
+_NO_CHANGE = "read again, with no change"
+
+
+class Change(Enum):
+    EDITED = auto()
+    """The page says something else. Only the documents that differ are revised."""
+    REFILTERED = auto()
+    """New filters read other details from the same page."""
 
 
 class Judge:
-    """Knows the stored documents that one batch of links may meet, and those that the batch adds."""
+    """Judges one batch of links, and gathers what is to be written."""
 
-    def __init__(self, run: Run, links: Sequence[Link], stored: Documents) -> None:
-        self._run = run
-        self._section = run.section
+    def __init__(self, run: Run, links: Sequence[Link], tables: Tables) -> None:
+        self._run, self._section, self._tables = run, run.section, tables
+        site = run.section.site
         self._readings = {link.id: reading_of(link.story, link, run.section) for link in links if link.story}
-        self._latest: dict[str, Revision] = {}
-        self._alike: dict[str, list[Revision]] = defaultdict(list)
-        alike = stored.by_identity({reading.identity for reading in self._readings.values()})
-        articles = {article_id(run.section.site, link.key) for link in links} | {r.article_id for r in alike}
-        self._learn(stored.by_id(articles | {gallery_id(id_) for id_ in articles}))
+        self._marks = {link.id: Marks.of(link, link.story, site) for link in links if link.story}
+        ids = [link.document_id for link in links if link.document_id]
+        self._known = KnownStories(site, tables, self._marks.values(), self._readings.values(), ids)
+        self._texts = SeenTexts(site, links, tables)
+        self._batch = {link.id for link in links}
+        self._gone = {link.id for link in links if not link.story}
         self.revisions: list[tuple[Revision, Document]] = []
         self.deliveries: list[Delivery] = []
-        self.aliases: list[tuple[str, int]] = []
+        self.aliases: list[tuple[str, int]] = [(key, id_) for id_, key in self._texts.keys.items()]
+        self.to_read_again: dict[int, Link] = {}
+        """Links outside the batch on which it has cast doubt."""
 
     def judge(self, link: Link) -> Outcome:
-        assert link.story
-        story, before, reading = link.story, link.reading, self._readings[link.id]
-        self.aliases += [(key, link.id) for key in _addresses(link, story)[1:]]
+        if not (story := link.story):
+            return self._gone_for_good(link)
         if story.uncaptured:
             samples = "; ".join(f"“{text[:80]}”" for text in story.uncaptured[:5])
             link = link.noting(f"no filter took: {samples}")
+        reading, marks = self._readings[link.id], self._marks[link.id]
+        found = self._story_of(link, story, reading)
+        change = self._change(link, story, reading, *found) if found else None
+        if doubt := self._doubt(link, story, found, change):
+            if not self._texts.has_lasted(link, doubt, self._run.now()):
+                return self._doubted(link, doubt)
+            story = story.flagged("partial") if doubt.flags_partial else story
+        if not link.shortfall:
+            link = link.but(failures=0, failing_since=None)
         read = link.but(reading=reading, story=None, stage=Stage.EMIT)
-        if obstacle := self._reason_to_hold(link, story):
+        if obstacle := self._reason_to_hold(link, story, found[0] if found and change else None):
             return held(link if link.document_id else read, *obstacle, self._run)
-        own_id = article_id(self._section.site, link.key)
-        own = self._latest.get(own_id)
-        if own and own.complete and story.flags and story.fetched_at > own.fetched_at and link.document_id:
-            return held(link, Hold.PAGE, f"the page is now {' and '.join(story.flags)}", self._run)
-        if not (own and self._has_had(own_id, reading)) and (twin := self._twin(read, story, own_id)):
-            return self._duplicate(read, story, twin, is_delivered=own is not None and bool(link.document_id))
-        return self._deliver(read, story, own_id, _change(before, reading, own))
+        id_, tie = found or (self._known.new_id(link, reading), Tie.OWN_ADDRESS)
+        self._known.bind(marks, id_)
+        self.aliases += [(key, link.id) for key in marks if key != link.key]
+        return self._deliver(read, link.reading, story, id_, tie, change)
 
-    def _reason_to_hold(self, link: Link, story: Story) -> tuple[Hold, str] | None:
+    def _story_of(self, link: Link, story: Story, reading: Reading) -> tuple[str, Tie] | None:
+        """A page that has not changed stays the story that it was, however we read pages now."""
+        if link.document_id and link.reading and not self._differs(link.reading, reading):
+            return link.document_id, Tie.TEXT if link.state == State.DUPLICATE else Tie.OWN_ADDRESS
+        return self._known.find(link, story, reading, self._marks[link.id])
+
+    def _differs(self, before: Reading, now: Reading) -> Change | None:
+        """A link is compared with its own last reading, since two sections may read a page differently."""
+        if now.fetched_at != before.fetched_at:
+            has_new_credits = before.credits not in (None, now.credits)
+            return (
+                Change.EDITED
+                if now.identity != before.identity or has_new_credits or before.is_gone
+                else None
+            )
+        if now.filters == before.filters and not self._run.order.replay:
+            return None
+        if now.identity != before.identity:
+            return Change.EDITED
+        return Change.REFILTERED if now.details != before.details else None
+
+    def _change(self, link: Link, story: Story, reading: Reading, id_: str, tie: Tie) -> Change | None:
+        latest = self._known.latest(id_)
+        assert latest
+        if latest.content == REMOVED:
+            return Change.EDITED if story.fetched_at > latest.fetched_at else None
+        if link.reading and link.document_id == id_:
+            change = self._differs(link.reading, reading)
+        elif latest.addresses[0] == link.key:  # another section's link
+            change = Change.EDITED if story.fetched_at > latest.fetched_at + _PLAINLY_LATER else None
+        else:
+            is_current = story.fetched_at > latest.fetched_at - _PLAINLY_LATER
+            change = Change.EDITED if is_current and not self._known.has_had(id_, reading) else None
+        return None if tie is not Tie.OWN_ADDRESS and self._is_poorer_copy(story, latest) else change
+
+    def _is_poorer_copy(self, story: Story, latest: Revision) -> bool:
+        """Such as a page for printing or for phones, which only leaves things out."""
+        body = self._known.body(latest.id)
+        if not body or (story.flags and latest.complete):
+            return True
+        lines, known = (set(without_counters(text).split("\n")) for text in (story.text, body.text))
+        return story.title == body.title and lines <= known and story.canonical != story.url
+
+    def _doubt(
+        self, link: Link, story: Story, found: tuple[str, Tie] | None, change: Change | None
+    ) -> Doubt | None:
+        if strangers := self._texts.strangers_with(link, story):
+            taken_in = (
+                each for each in strangers if each.document_id and not each.failures and each.is_resting
+            )
+            self.to_read_again |= {each.id: each for each in taken_in if each.id not in self._batch}
+            return shared_text(strangers, story)
+        is_same_page = link.reading and link.reading.fetched_at == story.fetched_at
+        if (found and not change) or (is_same_page and link.document_id):
+            return None
+        earlier = [found[0]] if found else self._known.at_own_address(link, story, self._marks[link.id])
+        return doubt_about(link, story, self._known.body(earlier[0]) if earlier else None)
+
+    def _doubted(self, link: Link, doubt: Doubt) -> Outcome:
+        if (
+            link.state == State.DUPLICATE
+            and link.reading
+            and not self._differs(link.reading, self._readings[link.id])
+        ):
+            link = link.but(
+                document_id=None, reading=None
+            )  # it was only ever a copy of what stands in for it
+        link = link.doubted(doubt.reason, self._run.now())
+        return "quarantined" if link.hold else "not the story", link
+
+    def _reason_to_hold(self, link: Link, story: Story, revised: str | None) -> tuple[Hold, str] | None:
         day = day_of(story.published, self._section.timezone) if link.days and story.published else None
         if day and not link.wanted_on(day):
             reason = f"published on {day}, outside the backfill; a run that covers that day takes it"
@@ -71,60 +161,96 @@ class Judge:
         if not self._routes(link):
             groups = ", ".join(f"`{pocket.key}`" for pocket in link.headline.pockets)
             return Hold.GROUP, "no sink takes " + (f"its group {groups}" if groups else "stories in no group")
+        latest = self._known.latest(revised) if revised and revised == link.document_id else None
+        if latest and latest.complete and story.flags and story.fetched_at > latest.fetched_at:
+            return Hold.PAGE, f"the page is now {' and '.join(story.flags)}"
         return None
 
-    def _has_had(self, id_: str, reading: Reading) -> bool:
-        return any(revision.article_id == id_ for revision in self._alike[reading.identity])
-
-    def _twin(self, link: Link, story: Story, own_id: str) -> Revision | None:
-        """A daily notice may repeat word for word, so only an address joins stories far apart in time."""
+    def _deliver(
+        self, link: Link, before: Reading | None, story: Story, id_: str, tie: Tie, change: Change | None
+    ) -> Outcome:
         assert link.reading
-        addresses, content = set(_addresses(link, story)), None
-        if story.title_is_borrowed:  # untitled pages may share a notice, so their headlines must agree too
-            content = content_of(documents_of(story, link.headline, own_id, link.section)[0], self._section)
-        for other in reversed(self._alike[link.reading.identity]):
-            is_alike = _are_close(other.published, story.published) and content in (None, other.content)
-            if other.article_id != own_id and (is_alike or addresses & set(other.addresses)):
-                return other
-        return None
-
-    def _duplicate(self, link: Link, story: Story, twin: Revision, is_delivered: bool) -> Outcome:
-        """Its own sinks still get the story, if they have not had it."""
-        for document in documents_of(story, link.headline, twin.article_id, link.section):
-            if latest := self._latest.get(document.id):
-                stored = twin if twin.id == document.id else latest
-                self._queue(link, document.but(revision=stored.revision))
-        reason = f"the same story as {twin.addresses[0]}"
-        if is_delivered:
-            return "unchanged", link.noting(f"is now {reason}")
-        if link.document_id == twin.article_id:
-            return "unchanged", link.noting("read again, with no change")
-        return "duplicate", link.becomes(State.DUPLICATE, reason, document_id=twin.article_id)
-
-    def _deliver(self, link: Link, story: Story, id_: str, change: str | None) -> Outcome:
-        is_new, made = id_ not in self._latest, []
+        first, made = self._known.latest(id_), list[Document]()
+        if story.flags and first and first.complete and story.fetched_at > first.fetched_at:
+            change = None  # a teaser never replaces the whole story
         for document in documents_of(story, link.headline, id_, link.section):
-            latest = self._latest.get(document.id)
-            differs = latest and latest.content != content_of(document, self._section)
-            if not latest or change == "corrected" or (change and differs):
-                document = document.but(revision=latest.revision + 1 if latest else 1)
-                self._add(link, story, document)
-                self._queue(link, document, is_stored=True)
-                made.append(document)
+            if self._is_revised(document, change):
+                made.append(self._add(link, document))
             else:
-                self._queue(link, document.but(revision=latest.revision))
-        if link.document_id != id_:
-            link = link.but(state=State.WAITING, reason="in the outbox", document_id=id_)
-            if is_new or not made:
-                return "new" if is_new else "known from another section", link
-        if not made:
-            return "unchanged", link.noting("read again, with no change")
-        return "revised", link.noting(
-            *(f"changed: revision {new.revision} of its {new.kind}" for new in made)
-        )
+                self._queue_known(link, document, tie)
+        if (
+            change
+            and before
+            and before.has_gallery
+            and not story.captions
+            and before.filters == link.reading.filters
+        ):
+            made += self._remove(link, gallery_id(id_))
+        is_same_story = link.document_id == id_
+        reading = link.reading.after(before, is_same_story=is_same_story, is_changed=bool(made and first))
+        link = link.but(reading=reading)
+        if made and first:
+            link = link.noting(*(f"changed: revision {new.revision} of its {new.kind}" for new in made))
+        if is_same_story:
+            return ("revised", link) if made else ("unchanged", link.noting(_NO_CHANGE))
+        if first and not made and first.addresses[0] != link.key:
+            reason = f"the same story as {first.addresses[0]}"
+            return "duplicate", link.becomes(State.DUPLICATE, reason, document_id=id_)
+        if link.document_id and not first:
+            link = link.noting("has a new story at its address", reading=reading.but(has_editions=True))
+        link = link.but(state=State.WAITING, reason="in the outbox", document_id=id_)
+        return "new" if not first else "revised" if made else "known from another section", link
 
-    def _add(self, link: Link, story: Story, document: Document) -> None:
+    def _is_revised(self, document: Document, change: Change | None) -> bool:
+        if not (latest := self._known.latest(document.id)) or change is Change.REFILTERED:
+            return True
+        if not change:
+            return False
+        if latest.content != content_of(document, self._section):
+            return True
+        body = self._known.body(document.id)
+        return bool(body and credits_of(body) != credits_of(document))
+
+    def _gone_for_good(self, link: Link) -> Outcome:
+        """The story is removed once all its addresses are gone. One may only have moved."""
+        link, id_ = link.but(stage=Stage.EMIT), link.document_id
+        assert id_
+        elsewhere = [
+            other
+            for other in self._tables.links.of_documents([id_])
+            if other.key != link.key
+            and other.id not in self._gone
+            and not (other.reading and other.reading.is_gone)
+        ]
+        if elsewhere:
+            unchecked = (
+                each
+                for each in elsewhere
+                if each.is_resting and not each.failures and each.id not in self._batch
+            )
+            self.to_read_again |= {each.id: each for each in unchecked}
+            return "unchanged", link.noting(
+                f"keeps its document, since the story is also at {elsewhere[0].url}"
+            )
+        made = [*self._remove(link, id_), *self._remove(link, gallery_id(id_))]
+        link = link.noting(*(f"removed: revision {new.revision} of its {new.kind}" for new in made))
+        return "revised" if made else "unchanged", link
+
+    def _remove(self, link: Link, id_: str) -> list[Document]:
+        """A revision with the last text and the flag `removed`, unless there is one."""
+        if not (latest := self._known.latest(id_)):
+            return []
+        body = self._known.body(id_) or _without_text(link, latest)
+        document = body.but(section=link.section, fetched_at=self._run.now())
+        if latest.content == REMOVED:
+            self._queue(link, body.but(section=link.section))
+            return []
+        return [self._add(link, document.but(flags=(*body.flags, "removed")))]
+
+    def _add(self, link: Link, document: Document) -> Document:
         assert link.reading
+        latest, marks = self._known.latest(document.id), self._marks.get(link.id)
+        document = document.but(revision=latest.revision + 1 if latest else 1)
         revision = Revision(
             id=document.id,
             revision=document.revision,
@@ -133,13 +259,29 @@ class Judge:
             section=self._section.id,
             identity=link.reading.identity,
             content=content_of(document, self._section),
-            addresses=_addresses(link, story),
-            complete=not story.flags,
-            published=story.published,
-            fetched_at=story.fetched_at,
+            addresses=marks.urls if marks else [link.key],
+            complete=not set(document.flags) - {"removed"},
+            published=document.published,
+            fetched_at=document.fetched_at,
         )
-        self._learn([revision])
+        self._known.learn(revision, document)
         self.revisions.append((revision, document))
+        self._queue(link, document, is_stored=True)
+        return document
+
+    def _queue_known(self, link: Link, document: Document, tie: Tie) -> None:
+        """The link's own sinks still get the story, if they have not had it."""
+        latest = self._known.latest(document.id)
+        assert latest
+        is_own_reading = (
+            tie is Tie.OWN_ADDRESS and latest.content != REMOVED and not (document.flags and latest.complete)
+        )
+        if not (is_own_reading or latest.content == content_of(document, self._section)):
+            stored = self._known.body(document.id) or document
+            document = document.but(
+                title=stored.title, text=stored.text, slides=stored.slides, flags=stored.flags
+            )
+        self._queue(link, document.but(revision=latest.revision))
 
     def _queue(self, link: Link, document: Document, is_stored: bool = False) -> None:
         for sink, pocket in self._routes(link).items():
@@ -158,25 +300,12 @@ class Judge:
                 routes.setdefault(sink.id, chosen[0])
         return routes
 
-    def _learn(self, revisions: Iterable[Revision]) -> None:
-        for revision in revisions:
-            self._latest[revision.id] = revision
-            self._alike[revision.identity].append(revision)
 
-
-def _change(before: Reading | None, now: Reading, stored: Revision | None) -> str | None:
-    """Each link is compared with its own last reading, since two sections may read one page differently."""
-    if before is None:
-        return "reworded" if stored and now.fetched_at > stored.fetched_at + _PLAINLY_LATER else None
-    if now.identity != before.identity:
-        return "reworded"
-    # On the very same page, only our filters can have changed the details.
-    return "corrected" if now.fetched_at == before.fetched_at and now.details != before.details else None
-
-
-def _are_close(one: datetime | None, other: datetime | None) -> bool:
-    return one is None or other is None or abs(one - other) <= SAME_STORY_WITHIN
-
-
-def _addresses(link: Link, story: Story) -> list[str]:
-    return list(dict.fromkeys([link.key, *(url_key(url) for url in (story.url, story.canonical) if url)]))
+def _without_text(link: Link, latest: Revision) -> Document:
+    """Stands in for a document whose text has been pruned."""
+    story = Story(
+        url=link.url, fetched_at=latest.fetched_at, title=link.headline.title, published=latest.published
+    )
+    [article] = documents_of(story, link.headline, latest.article_id, link.section)
+    gallery = {} if latest.id == latest.article_id else {"kind": "gallery", "parent_id": latest.article_id}
+    return article.but(id=latest.id, revision=latest.revision, **gallery)

@@ -1,10 +1,9 @@
 """Gets the pages of one listing, over HTTP or in the browser."""
 
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
+from datetime import datetime, timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.listing import Listing
@@ -92,7 +91,7 @@ class ListingReader:
                     last.but(falls_back=False), Listing(copy.page, self._config), is_not_modified=True
                 )
             page = await self._fetcher.get(url, Role.LISTING)
-        answer = ListingPage(url=url, place="", validators=_validators(page), answered_at=now)
+        answer = ListingPage(url=url, place="", validators=Validators.of(page), answered_at=now)
         return Read(answer, Listing(page, self._config))
 
     async def _rendered_if_better(self, plain: Read, source: str) -> Read:
@@ -173,17 +172,7 @@ class ListingReader:
 def _to_send(last: ListingPage, now: datetime) -> Validators | None:
     """None now and then, since some servers answer "not modified" for ever."""
     is_trusted = is_recent(last.answered_at, now, _TRUST_NOT_MODIFIED_FOR) and not last.ignores_changes
-    return last.validators if is_trusted and last.validators != Validators() else None
-
-
-def _validators(page: Page) -> Validators:
-    """Last-Modified counts whole seconds, so it proves nothing unless it is a second or more in the past."""
-    modified, is_past = page.headers.get("last-modified", ""), False
-    with suppress(ValueError, OverflowError):
-        stated = parsedate_to_datetime(modified)
-        is_past = stated.replace(tzinfo=stated.tzinfo or UTC) < page.fetched_at.replace(microsecond=0)
-    is_usable = is_past and modified != page.headers.get("date")
-    return Validators(etag=page.headers.get("etag"), last_modified=modified if is_usable else None)
+    return last.validators if is_trusted and last.validators else None
 
 
 def _matched(listing: Listing) -> set[str]:

@@ -8,7 +8,7 @@ from airflow_provider_monitor.extract.listing import Listing
 from airflow_provider_monitor.extract.story_lists import StoryList, story_lists
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.poll import Comparison, ListingPage, Validators
+from airflow_provider_monitor.model.poll import Comparison, ListingPage
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.pipeline.listings.comparison import Compared
 from airflow_provider_monitor.pipeline.listings.gaps import order_of
@@ -85,6 +85,6 @@ class Visit:
         page = self.answer.but(comparison=self.comparison, order=order_of(self.lists), gist=gist)
         if not (self.last and self.last.answered_at):
             return page
-        has_same_validators = page.validators == self.last.validators != Validators()
+        has_same_validators = bool(page.validators) and page.validators == self.last.validators
         is_stuck = has_same_validators and gist != self.last.gist
         return page.but(ignores_changes=self.last.ignores_changes or is_stuck)

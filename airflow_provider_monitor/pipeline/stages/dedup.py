@@ -20,12 +20,17 @@ def dedup(run: Run, pool: LinkPool) -> Report:
     for ids in chunks(due, _BATCH):
         with run.write() as tables:
             links = [link for link in tables.links.by_id(ids) if link.stage == Stage.DEDUP]
-            judge = Judge(run, links, tables.documents)
+            judge = Judge(run, links, tables)
             outcomes = [judge.judge(link) for link in links]
             tables.documents.add([(new, body.model_dump_json()) for new, body in judge.revisions], run.now())
             tables.outbox.add(judge.deliveries)
             tables.links.add_aliases(judge.aliases)
             tables.links.save([link for _, link in outcomes], run.stamp())
+            reason = "read again, since another link casts doubt on its page"
+            tables.links.save(
+                [link.again(Stage.FETCH, reason, run.now()) for link in judge.to_read_again.values()],
+                run.stamp(),
+            )
             _wake_other_sections(run, tables, [link for word, link in outcomes if word == "revised"])
         for word, link in outcomes:
             report.counts[word] += 1

@@ -13,6 +13,7 @@ from airflow_provider_monitor.pipeline.articles.errands import Errand, Result, a
 from airflow_provider_monitor.pipeline.articles.reader import ArticleReader
 from airflow_provider_monitor.pipeline.by_hand import admit_pool
 from airflow_provider_monitor.pipeline.claims import Claims
+from airflow_provider_monitor.pipeline.logins import probe_teasers, reopen_teasers
 from airflow_provider_monitor.pipeline.readers import Readers
 from airflow_provider_monitor.pipeline.run import Report, Run
 
@@ -26,6 +27,16 @@ def fetch_articles(run: Run, pool: LinkPool) -> Report:
     if run.order.replay:
         return Report(pools={ARTICLES: pool})
     admit_pool(run, pool)
+    probes = probe_teasers(run)
+    report = _fetch_due(run)
+    if reopen_teasers(run, probes):
+        more = _fetch_due(run)
+        report.counts += more.counts
+        report.pools[ARTICLES].extend(more.pools[ARTICLES])
+    return report
+
+
+def _fetch_due(run: Run) -> Report:
     with Claims(run, batch=8 * run.section.fetch.concurrency) as claims:
         if len(claims):
             _fetch_all(run, claims)
@@ -73,7 +84,8 @@ class _Crew:
             reader = ArticleReader(config, fetcher, readers)
             # A few more workers than lanes, so that the lanes stay busy while pages are examined.
             workers = [
-                asyncio.create_task(self._worker(reader)) for _ in range(run.section.fetch.concurrency + 2)
+                asyncio.create_task(self._worker(reader, fetcher, readers))
+                for _ in range(run.section.fetch.concurrency + 2)
             ]
             try:
                 await asyncio.gather(*workers)
@@ -84,9 +96,9 @@ class _Crew:
         await self._flush()
         return reader.needs_browser
 
-    async def _worker(self, reader: ArticleReader) -> None:
+    async def _worker(self, reader: ArticleReader, fetcher: Fetcher, readers: Readers) -> None:
         while errand := await self._next():
-            result = await attempt(errand, reader, self._run)
+            result = await attempt(errand, reader, fetcher, readers, self._run)
             self._results.append(result)  # not in one step: a flush meanwhile replaces the list
             if len(self._results) >= _SAVE_EVERY_LINKS or time.monotonic() > self._save_by:
                 await self._flush()

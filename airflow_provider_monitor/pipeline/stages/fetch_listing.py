@@ -36,6 +36,10 @@ def _start(run: Run, pool: LinkPool) -> Report:
         from airflow_provider_monitor.pipeline.replay import reopen_stored
 
         return reopen_stored(run)
+    if run.order.refetch:
+        from airflow_provider_monitor.pipeline.by_hand import refetch
+
+        return Report(refetch(run))
     if run.order.urls:
         from airflow_provider_monitor.pipeline.by_hand import add_urls
 

@@ -35,6 +35,7 @@ _WORDING = {
     "by filter": "by a content filter",
     "fell back": "automatically, as no filter matched",
     "duplicate": "duplicates",
+    "gone": "gone from the site",
 }
 
 

@@ -1,0 +1,48 @@
+"""Tells the publisher's changes from ours, by reading a story's last page again with today's code."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.model.errors import MonitorError
+from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.reading import Reading
+from airflow_provider_monitor.pipeline.articles.documents import reading_of
+from airflow_provider_monitor.pipeline.articles.reader import Article
+from airflow_provider_monitor.pipeline.preview import story_in
+from airflow_provider_monitor.pipeline.readers import Readers
+from airflow_provider_monitor.pipeline.run import Run
+
+_START_OF_A_CAPTION = 30  # characters
+
+
+async def with_last_page_read_anew(link: Link, article: Article, readers: Readers, run: Run) -> Link:
+    """The link with the reading that its last page gives today, if that is still stored and may matter.
+
+    After an edit of the filters the old reading stands, since their author wants the new text.
+    """
+    last = link.reading
+    if not (last and last.pages and link.document_id and last.filters == run.section.article_rules):
+        return link
+    now = article.story and reading_of(article.story, link, run.section)
+    if now and (now.identity, now.credits) == (last.identity, last.credits):
+        return link
+    with suppress(MonitorError):
+        pages = await asyncio.to_thread(run.stored, last.pages)
+        return link.but(reading=await readers.call(_read_anew, link, last, pages, article.pages[0].page))
+    return link
+
+
+def _read_anew(
+    config: SectionConfig, link: Link, last: Reading, pages: Sequence[Page], current: Page
+) -> Reading:
+    story = story_in([Html(page, config.encoding) for page in pages], config, headline=link.headline)
+    anew, source = reading_of(story, link, config), Html(current, config.encoding).source
+    # If the page still holds the captions, a gallery that we no longer find has not been withdrawn.
+    has_gallery = anew.has_gallery and not any(
+        text[:_START_OF_A_CAPTION] in source for text in story.captions
+    )
+    return last.but(identity=anew.identity, credits=anew.credits, length=anew.length, has_gallery=has_gallery)

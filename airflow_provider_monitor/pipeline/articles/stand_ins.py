@@ -1,0 +1,160 @@
+"""Is this page the story at all? It may be a wall or a notice. No sign here needs a word list."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from airflow_provider_monitor.extract.likeness import overlap, share_found, without_counters, words_of
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.link import GIVE_UP_AFTER, Link
+from airflow_provider_monitor.model.record import digest
+from airflow_provider_monitor.model.story import Story, is_short
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.store.store import Tables
+
+_MANY_HEADLINES = 3
+_NEWEST_WITH_A_TEXT = 30
+_FITS = 1 / 3  # of a headline's words
+_MUCH_SHORTER = 0.6
+_NEXT_TO_NOTHING = 0.1
+_WORDS_OF_A_HEADLINE = 3  # fewer may be only a label, such as "Read more"
+_LONGEST_NOTICE = 45  # words
+_STABLE_AFTER = timedelta(minutes=30)
+
+
+class Doubt(NamedTuple):
+    reason: str
+    ends_after: timedelta | None = None
+    """How long the page must give the same text to be believed. None for never."""
+    flags_partial: bool = False
+    """Whether it is then delivered as `partial`."""
+
+
+class SeenTexts:
+    """Which links have shown the texts of one batch, now or before."""
+
+    def __init__(self, site: str, links: Sequence[Link], tables: Tables) -> None:
+        self.keys = {
+            link.id: f"text:{digest(site, without_counters(link.story.text))[:16]}"
+            for link in links
+            if link.story and link.story.text
+        }
+        self._earlier = tables.links.aliased(self.keys.values())
+        newest = {id_ for ids in self._earlier.values() for id_ in ids[:_NEWEST_WITH_A_TEXT]}
+        by_id = {link.id: link for link in (*tables.links.by_id(newest - self.keys.keys()), *links)}
+        self._links: dict[str, dict[int, Link]] = defaultdict(dict)
+        for key, ids in self._earlier.items():
+            self._links[key] = {id_: by_id[id_] for id_ in ids[:_NEWEST_WITH_A_TEXT]}
+        for id_, key in self.keys.items():
+            if len(self._links[key]) < 2 * _NEWEST_WITH_A_TEXT:
+                self._links[key][id_] = by_id[id_]
+
+    def has_lasted(self, link: Link, doubt: Doubt, now: datetime) -> bool:
+        """Whether the link has given this text since its doubt arose, for as long as that asks."""
+        is_repeat = link.id in self._earlier.get(self.keys.get(link.id, ""), ()) or link.id not in self.keys
+        if doubt.ends_after is None or not (is_repeat and link.failing_since):
+            return False
+        return now - link.failing_since >= doubt.ends_after
+
+    def strangers_with(self, link: Link, story: Story) -> list[Link]:
+        """The links that gave this text under unrelated headlines, if they are many and this is one."""
+        others = self._links.get(self.keys.get(link.id, ""), {})
+        if len(others) < _MANY_HEADLINES or story.media or story.slides or "paywalled" in story.flags:
+            return []
+        links = (others | {link.id: link}).values()
+        keys = {each.key for each in links}
+        strangers = [each for each in links if _is_stranger(each, story.text) and not _leads_to(each, keys)]
+        distinct: list[str] = []
+        for title in (each.headline.title or "" for each in strangers):
+            # A long text may be one story, listed under variants of its headline.
+            if all(title != other and (story.is_short or _are_unrelated(title, other)) for other in distinct):
+                distinct.append(title)
+            if len(distinct) >= _MANY_HEADLINES:
+                return strangers if link in strangers else []
+        return []
+
+
+def shared_text(strangers: Sequence[Link], story: Story) -> Doubt | None:
+    reason = f"the same text stands behind several unrelated headlines: “{story.text[:80]}”"
+    return Doubt(reason) if strangers else None
+
+
+def doubt_about(link: Link, story: Story, before: Document | None) -> Doubt | None:
+    """`before` is the story's latest revision, if this page would follow it or its edition."""
+    if "paywalled" in story.flags:
+        return None
+    if doubt := _against(before, link, story) if before else _against_headline(link, story):
+        return doubt
+    if story.falls_short:
+        return Doubt("its text is much shorter than the page declares", timedelta(), flags_partial=True)
+    return None
+
+
+def _against_headline(link: Link, story: Story) -> Doubt | None:
+    """A wall does not last for a week on one article alone, so in the end the page is believed."""
+    has_signs_of_a_story = (story.published and not story.date_is_borrowed) or story.media or story.slides
+    if (
+        has_signs_of_a_story
+        or story.title_is_borrowed
+        or not 0 < len(words_of(story.text)) <= _LONGEST_NOTICE
+    ):
+        return None
+    if share_found(link.headline.title, _own_words(story), _WORDS_OF_A_HEADLINE) != 0 or _fits_address(
+        link, story
+    ):
+        return None
+    reason = f"the page has nothing in common with its headline: “{_own_words(story)[:80]}”"
+    return Doubt(reason, GIVE_UP_AFTER - timedelta(days=1), flags_partial=True)
+
+
+def _against(before: Document, link: Link, story: Story) -> Doubt | None:
+    if (
+        story.published
+        and before.published
+        and story.published > before.published
+        and not story.date_is_borrowed
+    ):
+        is_edition = overlap(story.text, before.text) < _NEXT_TO_NOTHING
+        if is_edition and not story.is_short:
+            return None
+    # Sections may read one page differently, so a link is held to its own last reading.
+    length = link.reading.length if link.reading and link.reading.length else len(before.text)
+    is_shorter = len(story.text) < _MUCH_SHORTER * length
+    words = _own_words(story)
+    fits = (story.title == before.title and not story.title_is_borrowed) or any(
+        (share_found(title, words) or 0) >= _FITS for title in (before.title, link.headline.title)
+    )
+    is_unrelated = not fits and overlap(story.text, before.text) < _NEXT_TO_NOTHING
+    if is_unrelated and (is_shorter or story.is_short or not is_short(before.text)):
+        reason = f"the page has nothing in common with the story that it had: “{words[:80]}”"
+        return Doubt(reason, None if is_shorter else _STABLE_AFTER)
+    if is_shorter and not is_short(before.text):
+        return Doubt(f"its text has shrunk from {length:,} to {len(story.text):,} characters", _STABLE_AFTER)
+    return None
+
+
+def _own_words(story: Story) -> str:
+    return story.text if story.title_is_borrowed else f"{story.title}: {story.text}"
+
+
+def _fits_address(link: Link, story: Story) -> bool:
+    slug = " ".join(words_of(unquote(urlsplit(link.url).path.rstrip("/").rpartition("/")[2])))
+    is_in_title = bool(slug) and f" {slug} " in f" {' '.join(words_of(story.title or ''))} "
+    return is_in_title or bool(share_found(slug, _own_words(story)))
+
+
+def _leads_to(link: Link, keys: set[str]) -> bool:
+    """Whether its page says that it is one of the other links'."""
+    urls = (link.story.url, link.story.canonical) if link.story else ()
+    return any(url_key(url) in keys - {link.key} for url in urls if url)
+
+
+def _is_stranger(link: Link, text: str) -> bool:
+    return _are_unrelated(link.headline.title, text)
+
+
+def _are_unrelated(headline: str | None, text: str) -> bool:
+    share = share_found(headline, text)
+    return share is not None and share < _FITS
