@@ -14,7 +14,7 @@ from airflow_provider_monitor.config.deployment import conceal
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.fetch.access import ANONYMOUS, Access
 from airflow_provider_monitor.fetch.answers import is_success
-from airflow_provider_monitor.fetch.body import read_body
+from airflow_provider_monitor.fetch.body import check_markup, read_body, states_its_end
 from airflow_provider_monitor.fetch.guard import AddressGuard
 from airflow_provider_monitor.model.errors import FetchError, RefusedError, TransientError
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, MAX_PAGE_BYTES, Page, Role
@@ -111,7 +111,11 @@ class Http:
         except ValueError as error:
             raise FetchError(f"the URL cannot be requested: {conceal(error)}") from None
         kept = {name: _printable(value) for name in _KEPT_HEADERS if (value := response.headers.get(name))}
-        return Page(url, body, datetime.now(UTC), url, response.status, kept, role, sent=sent)
+        page = Page(url, body, datetime.now(UTC), url, response.status, kept, role, sent=sent)
+        is_unpacked = body != sent  # a compressed stream marks its own end
+        if is_success(page.status) and not (is_unpacked or states_its_end(response.headers)):
+            check_markup(page)
+        return page
 
     def _headers(self, url: str, validators: Validators | None) -> dict[str, str]:
         headers = {

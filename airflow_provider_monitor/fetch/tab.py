@@ -56,7 +56,7 @@ class Tab:
     async def _navigate(self, url: str) -> None:
         from playwright.async_api import Error
 
-        self._window.answer = self._window.unreachable = None
+        self._window.answer = self._window.unreachable = self._window.cut = None
         try:
             await self._window.tab.goto(self._window.access.revealed(url), wait_until="domcontentloaded")
         except Error:
@@ -135,6 +135,8 @@ class Tab:
             raise self._load_error(without_method_and_log) from None
 
     def _load_error(self, symptom: str) -> FetchError:
+        if self._window.cut:
+            return self._window.cut
         url = resolve(self._window.unreachable or "")
         cause = self._failures.get(host_of(url)) if url else None
         if isinstance(cause, RefusedError):

@@ -17,6 +17,8 @@ from playwright import async_api as playwright
 
 from airflow_provider_monitor.fetch.access import Access
 from airflow_provider_monitor.fetch.answers import is_redirect, is_success
+from airflow_provider_monitor.fetch.body import check_markup, states_its_end
+from airflow_provider_monitor.model.errors import TransientError
 from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Page
 
 _INTERCEPTED = [{"resourceType": "Media"}, {"resourceType": "Document", "requestStage": "Response"}]
@@ -45,6 +47,8 @@ class Window:
         """It has a body only if there is nothing to render: an error, a feed, a file."""
         self.unreachable: str | None = None
         """The URL of a navigation that got no answer."""
+        self.cut: TransientError | None = None
+        """Why the last answer was not shown, if its markup was cut off."""
 
     @classmethod
     async def open(cls, context: playwright.BrowserContext, access: Access) -> Window:
@@ -92,6 +96,7 @@ class Window:
             return True
         url, status = paused["request"]["url"], paused.get("responseStatusCode")
         self.answer, self.unreachable = None, None if status else url
+        self.cut = None
         if not status:
             return True
         sent = {header["name"].lower(): header["value"] for header in paused["responseHeaders"]}
@@ -102,10 +107,21 @@ class Window:
         is_web_page = is_success(status) and "html" in (answer.media_type or "html")
         try:
             body = b"" if is_web_page else await self._body(paused["requestId"])
+            # HTTP/2 needs no length and cannot be told here, so compressed answers are taken on trust.
+            if is_web_page and not (states_its_end(sent) or "content-encoding" in sent):
+                check_markup(replace(answer, body=await self._markup(paused["requestId"])))
         except playwright.Error:
             return False  # cut off
+        except TransientError as error:
+            self.cut = error
+            return False
         self.answer = replace(answer, body=body, rendered=is_web_page)
         return is_web_page
+
+    async def _markup(self, request_id: str) -> bytes:
+        """The page as it was sent, since Chromium closes whatever is left open. It can still be shown."""
+        taken = await self._session.send("Fetch.getResponseBody", {"requestId": request_id})
+        return b64decode(taken["body"]) if taken["base64Encoded"] else str(taken["body"]).encode()
 
     async def _body(self, request_id: str) -> bytes:
         """Reads no further than it takes to know that a file is too large."""
