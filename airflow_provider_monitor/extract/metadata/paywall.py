@@ -1,40 +1,121 @@
-"""Tells a teaser from a whole article. Many pages that are sold send all their text anyway."""
+"""Tells a teaser from a whole article.
+
+Many pages that are sold send all their text anyway, and many whole articles end with an offer. So the longer
+a text is, the more signs it takes.
+"""
 
 import re
+from itertools import pairwise
+from math import inf
 
 from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.metadata import paywall_boxes as boxes
+from airflow_provider_monitor.extract.metadata import paywall_words as words
 from airflow_provider_monitor.extract.metadata.claims import Claims
-from airflow_provider_monitor.extract.text import line_of
+from airflow_provider_monitor.extract.metadata.declared_length import falls_short_of_declared_length
+from airflow_provider_monitor.extract.metadata.scrambled import is_scrambled
+from airflow_provider_monitor.extract.metadata.text_ending import Ending, ending_after
+from airflow_provider_monitor.extract.metadata.title import headline_element, title_of
+from airflow_provider_monitor.extract.text import lines_of
 
-# In characters. Between the two lengths a text may as well be a whole news brief.
+# In characters. Over the first length a text may as well be a whole news brief.
 _SURELY_A_TEASER = 300
-_LONGEST_TEASER = 1200
+_USUAL_TEASER = 1200
+_LONG_TEASER = 3000
+_NEVER = -1
+_OFFER_IN_TEXT = 600  # how much of the text's end may be the wall's own words
+_LONGEST_PITCH = 120  # a longer line that names no subscription is the story's
 
-_WALL_NAME = re.compile(
-    r"pay[-_]?wall|reg-?wall|(?:subscriber|premium|subscription)[-_](?:only|wall|barrier|gate)", re.IGNORECASE
-)
-_OFFER = re.compile(
-    r"subscri|suscr|abonn|abbona|assinante|prenumer|\babo\b|(?:log|sign) ?in\b|会員|подпис", re.IGNORECASE
-)
+_TIER_METAS = ("article:content_tier", "og:article:content_tier", "content_tier", "content-tier")
+_PAID_TIERS = frozenset({"locked", "premium", "paid", "subscriber", "subscription", "registered"})
 _PLAIN_SELECTOR = re.compile(r"[.#][A-Za-z_][\w-]*", re.ASCII)
+_ELLIPSIS = re.compile(r"(?:…|\.\.\.)[\])]?$")
+# An offer may also be the last sentence of a paragraph.
+_LINE_END = re.compile(r"\n|(?<=…) |(?<=\.\.\.) |(?<=…\]) |(?<=\.) (?=[^\n.]{1,80}\.?\Z)")
 
 
 def is_teaser(claims: Claims, text: str) -> bool:
-    """Whether `text` is only what the page shows to those who have not paid."""
-    if len(text) > _LONGEST_TEASER:
-        return _is_sold(claims) and _falls_short_of_word_count(claims, text)
-    if not _is_sold(claims):
-        return _has_wall(claims)
-    if paid_part := _paid_part(claims):
-        shown = " ".join(line_of(element) for element in select(paid_part, claims.html.root))
-        return not shown or (len(shown) < _SURELY_A_TEASER and bool(_OFFER.search(shown)))
-    is_cut = len(text) < _SURELY_A_TEASER or any(line.endswith(("…", "...")) for line in text.split("\n"))
-    return is_cut or _falls_short_of_word_count(claims, text) or _makes_an_offer(claims, text)
+    """Whether `text` is only what the page shows to those who have not paid or logged in."""
+    story, offer = _story_and_offer(text)
+    last_line = story.rpartition("\n")[2]
+    if len(story) < _SURELY_A_TEASER:
+        title = title_of(claims, headline_element(claims)) or ""
+        if not (title or story) or words.is_notice_heading(title):
+            return False  # a notice in the place of the story
+        last_line = last_line or title
+    ending = ending_after(last_line, claims.html.root)
+    return len(story) <= _longest_teaser(claims, story, Ending(ending.elements, [*offer, *ending.lines]))
+
+
+def _longest_teaser(claims: Claims, story: str, ending: Ending) -> float:
+    """The length up to which the page's signs show its text to be a teaser."""
+    is_sold = _is_sold(claims)
+    has_notice = any(map(words.is_wall_notice, _with_questions_answered(story, ending.lines)))
+    has_box = any(map(boxes.is_wall, ending.elements[1:]))
+    has_wall = has_notice or (has_box and any(map(words.asks_to_subscribe, ending.lines)))
+    breaks_off = bool(_ELLIPSIS.search(story)) or any(map(boxes.is_fade_out, ending.elements))
+    is_asked = words.asks_to_subscribe(" ".join(ending.lines[:2]))
+
+    if has_wall and (breaks_off or any(map(words.says_how_much_is_left, ending.lines))):
+        return inf
+    if (is_sold or has_wall) and _lacks_its_rest(claims, story):
+        return inf
+    if is_sold and _shows_paid_part(claims, ending):
+        return _NEVER
+    if has_wall:
+        return _LONG_TEASER if is_sold or (has_notice and has_box) else _USUAL_TEASER
+    if len(story) > _USUAL_TEASER:
+        return _NEVER
+    if (is_sold and breaks_off) or ((is_sold or breaks_off) and (has_box or is_asked)):
+        return _USUAL_TEASER
+    # Sites keep a wall ready on every page, so one that stands elsewhere says little by itself.
+    is_very_short = len(story) < _SURELY_A_TEASER
+    if (is_sold or breaks_off or is_very_short) and boxes.has_wall(claims.html.root, story):
+        return _USUAL_TEASER
+    if is_sold:
+        return _USUAL_TEASER if _paid_part(claims) else _SURELY_A_TEASER
+    return _NEVER
+
+
+def _lacks_its_rest(claims: Claims, story: str) -> bool:
+    return (
+        falls_short_of_declared_length(claims, story)
+        or is_scrambled(story)
+        or boxes.has_blurred_text(claims.html.root)
+    )
+
+
+def _story_and_offer(text: str) -> tuple[str, list[str]]:
+    """A filter may have taken the wall's words as the end of the text."""
+    lines = _LINE_END.split(text)
+    start, size = len(lines), 0
+    for index in reversed(range(len(lines))):
+        size += len(lines[index])
+        if size > _OFFER_IN_TEXT or len(lines[index]) > words.LONGEST_NOTICE:
+            break
+        if words.is_wall_notice(lines[index]):
+            start = index
+    if start == len(lines):
+        return text, []
+    if start == 0 and any(len(line) > _LONGEST_PITCH and not words.names_access(line) for line in lines):
+        return text, []  # a label above the story
+    return "\n".join(lines[:start]), lines[start:]
+
+
+def _with_questions_answered(story: str, lines: list[str]) -> list[str]:
+    """Joins "Want the full story?" and the offer under it."""
+    pairs = pairwise([story.rpartition("\n")[2], *lines])
+    return lines + [f"{first} {second}" for first, second in pairs if first.endswith("?")]
 
 
 def _is_sold(claims: Claims) -> bool:
-    is_free = next(claims.values("isAccessibleForFree"), True)
-    return str(is_free).lower() == "false" or "locked" in claims.meta("article:content_tier")
+    parts = (part.get("isAccessibleForFree") for part in claims.values("hasPart") if isinstance(part, dict))
+    in_markup = claims.html.root.xpath("//meta[@itemprop = 'isAccessibleForFree']/@content")
+    stated = (next(claims.values("isAccessibleForFree"), None), *parts, *in_markup)
+    tiers = (tier.lower() for tier in claims.meta(*_TIER_METAS))
+    return any(str(is_free).lower().endswith("false") for is_free in stated) or not _PAID_TIERS.isdisjoint(
+        tiers
+    )
 
 
 def _paid_part(claims: Claims) -> str | None:
@@ -43,21 +124,13 @@ def _paid_part(claims: Claims) -> str | None:
     return next(filter(_PLAIN_SELECTOR.fullmatch, named), None)
 
 
-def _falls_short_of_word_count(claims: Claims, text: str) -> bool:
-    """Under half of it. A word has about six characters, or one in scripts without spaces."""
-    count = str(next(claims.values("wordCount"), ""))
-    words = int(count) if re.fullmatch(r"[0-9]{1,6}", count) else 0
-    return len(text) < words * (3 if text.count(" ") > len(text) / 12 else 0.5)
-
-
-def _makes_an_offer(claims: Claims, text: str) -> bool:
-    """Only inside the article: the site's header makes one on every page."""
-    article = claims.html.root.find(".//article")
-    return bool(_OFFER.search(text if article is None else f"{text} {line_of(article)}")) or _has_wall(claims)
-
-
-def _has_wall(claims: Claims) -> bool:
-    """A box that is named for it and asks to subscribe. The name alone also goes on paid text."""
-    names = claims.html.root.xpath("//div/@class | //div/@id | //section/@class | //aside/@class")
-    boxes = (name.getparent() for name in names if _WALL_NAME.search(name))
-    return any(_OFFER.search(line_of(box)) for box in boxes if box.get("hidden") is None)
+def _shows_paid_part(claims: Claims, ending: Ending) -> bool:
+    """Whether that part holds text of the story, and not only the wall that follows it."""
+    selector = _paid_part(claims)
+    parts = select(selector, claims.html.root) if selector else []
+    known = set(parts)
+    lines = [line for part in parts if known.isdisjoint(part.iterancestors()) for line in lines_of(part)]
+    if any(len(line) > words.LONGEST_NOTICE for line in lines):
+        return True
+    is_offer = any(words.is_wall_notice(line) or words.asks_to_subscribe(line) for line in lines[:5])
+    return bool(lines) and not is_offer and lines[0] not in ending.lines
