@@ -71,6 +71,8 @@ class PoolSource(Locator):
     """Fixed URLs. A `{name}` in one is filled from `with`, or from the run's parameter of that name."""
     variables: dict[str, Many[str]] = Field(default={}, alias="with")
     """Values for the variables in `url`. Every combination is used."""
+    optional: bool = False
+    """This locator may find no link at times."""
 
     def _has_target(self) -> bool:
         return True

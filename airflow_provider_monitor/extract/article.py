@@ -11,6 +11,7 @@ from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.metadata.authors import authors_of
 from airflow_provider_monitor.extract.metadata.canonical import canonical_of
 from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.declared_length import falls_short_of_declared_length
 from airflow_provider_monitor.extract.metadata.language import language_of
 from airflow_provider_monitor.extract.metadata.media import is_live, media_of
 from airflow_provider_monitor.extract.metadata.paywall import is_teaser
@@ -61,6 +62,7 @@ def _read(claims: Claims, heading: Element | None, contents: list[Content], conf
         fields={name: value for name, value in given.items() if name not in BUILT_IN_FIELDS},
         media=media_of(claims, heading) if is_short(text) else (),
         flags=_flags(claims, text, contents),
+        falls_short=falls_short_of_declared_length(claims, text),
         is_live=is_live(claims, config.timezone, html.page.fetched_at),
         extracted_by="filter" if all(content.rule for content in contents) else "auto",
         missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),

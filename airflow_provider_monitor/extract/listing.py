@@ -6,7 +6,7 @@ from functools import cached_property
 
 from airflow_provider_monitor.config.filters import Locator, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.cards.card import Cards
+from airflow_provider_monitor.extract.cards.card import Card, Cards
 from airflow_provider_monitor.extract.cards.enhance import headline_of
 from airflow_provider_monitor.extract.feeds import Feed, read_feed
 from airflow_provider_monitor.extract.groups import place
@@ -63,8 +63,18 @@ class Listing:
         if self.feed:
             return []
         taken = {url_key(sighting.headline.url) for sighting in self.taken}
-        others = (found for found in self.automatic if url_key(found.headline.url) not in taken)
-        return [self._judged(found, "auto") for found in others]
+        automatic = {found.headline.url for found in self.automatic}
+        others = [
+            *self.automatic,
+            *(found for found in self._neighbours if found.headline.url not in automatic),
+        ]
+        return [self._judged(found, "auto") for found in others if url_key(found.headline.url) not in taken]
+
+    @cached_property
+    def _neighbours(self) -> list[Sighting]:
+        from airflow_provider_monitor.extract.list_neighbours import neighbours_of
+
+        return list(map(self._sighting, neighbours_of(self.taken, self.html)))
 
     @cached_property
     def ignored(self) -> dict[str, list[Sighting]]:
@@ -80,6 +90,8 @@ class Listing:
         """The stories to collect, in page order and with repeats."""
         if not (self.feed or self._config.filters.title):
             return self.unignored()
+        if comparison and 2 * len(self.taken) < comparison.taken:
+            return self.every_story()  # the filters have been edited for a newer layout than this page's
         if not (comparison and (comparison.missed or comparison.menu_links)):
             return self.taken
         menu_links = set(comparison.menu_links)
@@ -119,9 +131,13 @@ class Listing:
     def _at(self, urls: Iterable[str]) -> Iterator[Sighting]:
         """The cards of links that are known to be stories, which spares judging the whole page again."""
         cards = Cards(self.html)
-        for link in (link for url in urls for link in cards.links_to(url)):
-            headline = headline_of(cards.around(link), self.html, self._config.timezone)
-            yield self._judged(Sighting(headline, link.element), "auto")
+        for url in urls:
+            found = [self._sighting(cards.around(link)) for link in cards.links_to(url)]
+            for sighting in found or (each for each in self._neighbours if each.headline.url == url):
+                yield self._judged(sighting, "auto")
+
+    def _sighting(self, card: Card) -> Sighting:
+        return Sighting(headline_of(card, self.html, self._config.timezone), card.link.element)
 
     def _named_by(self, locator: Locator) -> list[Sighting]:
         try:

@@ -75,10 +75,10 @@ class StoryBoxes:
         is_list = self._has_like_siblings(card) and not self._taken_tree.holds_any(holder)
         fork = next(e for e in (*link.iterancestors(), link) if self._is_fork(e) or e is link)
         start = self._path(fork).count(_CHILD)
-        steps = self._path(holder if is_list else card).split(_CHILD)[start:]
-        if all(map(_IDENTIFIER.fullmatch, steps[1:])):  # bare tags would fit many a later box
-            return _CHILD.join(self._path(link).split(_CHILD)[start:]), False
-        return _CHILD.join(steps), is_list
+        steps = self._path(holder).split(_CHILD)[start:]
+        if is_list and not all(map(_IDENTIFIER.fullmatch, steps[1:])):  # bare tags would fit many a later box
+            return _CHILD.join(steps), True
+        return _CHILD.join(self._path(link).split(_CHILD)[start:]), False
 
     def _is_fork(self, element: Element) -> bool:
         return element.tag == "body" or self._taken_tree.holds_any(element)
@@ -104,11 +104,11 @@ class StoryBoxes:
         return box.but(folders=tuple(dict.fromkeys(own))) if all(own) else box
 
     def _has_markup_of(self, box: StoryBox, link: Element) -> bool:
+        if not box.is_list:
+            return self._path(link).endswith(_CHILD + box.selector)
         steps = f"{_CHILD}{box.selector}{_CHILD}"
-        if steps not in f"{_CHILD}{self._path(link)}{_CHILD}":
-            return False
         # A further list inside a list is a box of its own.
-        return not box.is_list or steps not in f"{_CHILD}{self._path(self._tree.list_of(link))}"
+        return steps in self._path(link) and steps not in self._path(self._tree.list_of(link))
 
     def _has_like_siblings(self, card: Element) -> bool:
         if (parent := card.getparent()) is None:

@@ -13,6 +13,7 @@ from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.model.urls import url_key
 
+ITEM_TAGS = ("li", "article")
 _SIDE_TAGS = frozenset({"aside", "nav", "footer"})
 _SIDE_NAMES = frozenset({"aside", "side", "sidebar", "rail", "popular", "trending", "related", "footer"})
 
@@ -46,12 +47,18 @@ class StoryTree:
     def holds_any(self, element: Element) -> bool:
         return element in self._story
 
-    def holds_one(self, element: Element) -> bool:
-        return bool(self._story.get(element)) and element.tag not in ("main", "body", "html")
+    def holds_one(self, element: Element | None) -> bool:
+        return (
+            element is not None
+            and bool(self._story.get(element))
+            and element.tag not in ("main", "body", "html")
+        )
 
     def card_of(self, element: Element) -> Element:
-        """The widest element around this one that holds no second story."""
+        """The widest element around this one that holds no second story, up to an item of a list."""
         while (parent := element.getparent()) is not None and self.holds_one(parent):
+            if element.tag in ITEM_TAGS and not self.holds_one(next(parent.iterancestors(*ITEM_TAGS), None)):
+                break
             element = parent
         return element
 

@@ -36,7 +36,7 @@ class StoryBox(Record):
 
     selector: str
     is_list: bool = False
-    """Whether the selector ends at a list of cards, and not at one card."""
+    """Whether the selector ends at a list of cards, and not at a link."""
     is_ignored: bool = False
     """Whether it is an entry of the config's `ignore`."""
     headings: tuple[str, ...] = ()
@@ -76,7 +76,7 @@ class Comparison(Record):
     menu_links: tuple[str, ...] = ()
     """What the filters matched in menus. It does not count as taken."""
     other_words: int = 0
-    """The length of the page without the headlines that were taken or missed."""
+    """The length of the page without the cards that were taken or missed."""
 
     @property
     def missed_urls(self) -> list[str]:
@@ -96,8 +96,6 @@ class ListingPage(Record):
     comparison: Comparison = Comparison()
     falls_back: bool = False
     """Whether to take every story that is found automatically. Only polls stored by 0.1.0 say so."""
-    order: tuple[tuple[str, ...], ...] = ()
-    """The stories of each of its lists, as short digests."""
     gist: str = ""
     """A digest of all that the walk took from it."""
 
@@ -135,6 +133,16 @@ class SourceMemory(Record):
     """When rendering last made no filter match."""
 
 
+class Checkpoint(Record):
+    """A listing's first page at the last poll that left no gap behind it."""
+
+    at: datetime
+    lists: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """The stories of each list in order, as short digests with spaces between them."""
+    held_since: datetime | None = None
+    """When a poll first failed to get back to it."""
+
+
 class FeedAudit(Record):
     """The latest comparison of the section's `feed` with its ledger."""
 
@@ -148,8 +156,12 @@ class Memory(Record):
     """What a section has learnt about its site."""
 
     sources: dict[str, SourceMemory] = {}  # noqa: RUF012 (pydantic copies defaults)
+    checkpoints: dict[str, Checkpoint] = {}  # noqa: RUF012
+    """By the URL of each listing that the section reads."""
     unread: tuple[str, ...] = ()
-    """Deep listing pages that the last poll needed and could not get."""
+    """Deep pages that a poll by 0.1.0 could not get. The next poll reads them."""
+    pool_links: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    """What each locator of a pool found when it last matched."""
     sitemaps_read: dict[str, datetime] = {}  # noqa: RUF012
     """For each sitemap index, the time up to which its files have all been read."""
     feed_audits: dict[str, FeedAudit] = {}  # noqa: RUF012

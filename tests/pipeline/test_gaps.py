@@ -23,6 +23,8 @@ def shelve(page, count, arrange=box, onward=NEXT):
 LAYOUTS = {
     "a side box": lambda paths: box(paths) + box(stories("guides", 9), around="aside"),
     "an unmarked box": lambda paths: box(paths) + box(stories("guides", 9), around="div.extra"),
+    "a long box that stands still": lambda paths: box(paths) + box(stories("guides", 30), around="div.extra"),
+    "pinned, and last in a side box": lambda paths: box(PINNED[1:] + paths) + box(PINNED, around="aside"),
     "pinned on top": lambda paths: box(PINNED + paths),
     "pinned within": lambda paths: box(paths[:2] + PINNED + paths[2:]),
     "pinned at the foot": lambda paths: box(paths + PINNED),
@@ -169,3 +171,65 @@ def test_a_hosts_times_go_back_with_the_clock(room):
 
         assert (waiting.not_before, waiting.paused_until) == (now + second, now)
         assert tables.hosts.ask(pace, waiting.ticket, now + second).granted
+
+
+@pytest.mark.parametrize("pages", ["", "pagination: {max_pages: 2}"])
+@pytest.mark.parametrize("outage", [{"status": 403}, {"body": "<h1>One moment</h1>"}])
+def test_a_gap_stays_open_until_its_pages_can_be_read(room, news, page, site, pages, outage):
+    shelve(page, 12)
+    section = news.section(pages)
+    room.run(section)
+    shelve(page, 30)
+    site.add("/?page=2", **outage)
+    assert room.run(section).findings
+    shelve(page, 42)
+
+    assert room.run(section).findings == []
+    assert set(stories("town", 36, newest=42)) <= page.delivered()
+
+
+def test_stories_known_from_another_listing_close_no_gap(room, news, page, site):
+    section = room.section(f"url: [{news.base}/top, {news.base}/]\nfilters: {{title: li, content: .body}}")
+    for count, is_down in ((6, False), (24, True), (24, False)):
+        page(box(stories("town", 4, newest=count)), at="/top")
+        shelve(page, count)
+        if is_down:
+            site.add("/", status=403)
+        room.run(section)
+
+    assert page.delivered() == set(stories("town", 24))
+
+
+def test_an_edit_does_not_forget_which_story_is_pinned(room, news, page):
+    shelve(page, 6, LAYOUTS["pinned at the foot"])
+    room.run(news.section())
+    shelve(page, 24, LAYOUTS["pinned at the foot"])
+
+    room.run(news.section("schedule: 5m"))
+
+    assert set(stories("town", 24)) <= page.delivered()
+
+
+def test_a_box_of_random_old_stories_on_every_page_opens_no_gap(room, news, page):
+    section, picks = news.section(), iter(range(1000))
+    for _ in range(2):
+        shelve(page, 60, lambda paths: box(paths) + box(stories(f"old{next(picks)}", 4), around="div.picks"))
+        news.requests()
+        assert room.run(section).findings == []
+
+    assert "/?page=3" not in news.requests()
+
+
+def test_a_news_sitemap_is_read_whatever_date_its_index_gives(room, news, site):
+    names = {"news": "2001-01-01", **{f"month-{n}": f"2002-0{n}-01" for n in range(1, 8)}}
+    for name in names:
+        news.write(f"/{name}")
+        site.add(f"/{name}.xml", f"<urlset><url><loc>{news.base}/{name}</loc></url></urlset>")
+    rows = (
+        f"<sitemap><loc>/{name}.xml</loc><lastmod>{day}</lastmod></sitemap>" for name, day in names.items()
+    )
+    site.add("/", f"<sitemapindex>{''.join(rows)}</sitemapindex>")
+
+    room.run(news.section())
+
+    assert [news.why(path).state for path in ("/news", "/month-1")] == ["delivered", "unknown"]

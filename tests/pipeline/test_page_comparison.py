@@ -6,6 +6,9 @@ import pytest
 
 from airflow_provider_monitor.extract.auto import headlines as automatic
 from airflow_provider_monitor.model.health import Level, Trouble
+from airflow_provider_monitor.model.pool import LinkPool
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.runner import run_stage
 from airflow_provider_monitor.store.overview import left_out_boxes
 from tests.front_page import box, menu, stories
 
@@ -292,3 +295,83 @@ def test_the_first_audit_does_not_collect_a_whole_archive(room, news, page, publ
 
     assert page.delivered() == {*stories("town", 5), *archive[:100]}
     assert "a backfill takes it" in news.why(archive[-1]).reason
+
+
+def test_one_left_out_link_does_not_excuse_other_boxes_in_its_kind_of_wrapper(room, news, page):
+    promotion = (
+        f'<div class="row"><a href="{stories("offers", 1)[0]}">Win a weekend for two by the sea</a></div>'
+    )
+    page(box(stories("town", 12)), promotion)
+    section = news.section()
+    room.run(section)
+    page(box(stories("town", 12)), promotion, box(stories("vote", 4), "result", around="div.row"))
+
+    assert room.run(section).troubles == {Trouble.MISSED}
+    assert page.delivered() == {*stories("town", 12), *stories("vote", 4)}
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        '<li class="lives"><a href="/people/quay">The Quay</a></li>',
+        '<li data-href="/people/quay"><h3>The Quay</h3></li>',
+    ],
+)
+def test_a_card_that_only_its_place_in_the_list_marks_as_a_story_arrives(room, news, page, card):
+    page(box(stories("town", 8)))
+    section = news.section()
+    room.run(section)
+    page(box(stories("town", 7)).replace("<ul>", f"<ul>{card}"))
+
+    assert room.run(section).troubles == {Trouble.MISSED}
+    assert "/people/quay" in page.delivered()
+
+
+def test_fewer_cards_with_more_words_are_a_shorter_page(room, news, page):
+    page(box(stories("town", 20)))
+    section = news.section()
+    room.run(section)
+    summary = "</a><p>The board met again on Tuesday, and talked for hours about dredging.</p>"
+    page(box(stories("town", 11, newest=20)).replace("</a>", summary))
+
+    assert not room.run(section).broken
+
+
+def test_later_pages_in_another_layout_are_never_left_out(room, news, page):
+    page(box(stories("town", 8, newest=16)), '<a rel="next" href="/?page=2">Older</a>')
+    page(box(stories("town", 8), "archived"), at="/?page=2")
+
+    assert room.run(news.section("pagination: {max_pages: 2}")).broken
+    assert page.delivered() == set(stories("town", 16))
+
+
+def test_a_pool_whose_locator_stops_is_red_and_its_pages_are_still_read(room, news, page):
+    section = news.section("pools: {desks: [nav.desks a]}")
+    for count, name in ((4, "desks"), (6, "tabs")):
+        page(box(stories("sport", count)), at="/sport/")
+        page(f'<nav class="{name}"><a href="/sport/">Sport</a></nav>', box(stories("town", 4)))
+        result = room.run(section)
+
+    assert "stopped finding links for the pool `desks`" in result.broken[0].message
+    assert set(stories("sport", 6)) <= page.delivered()
+    assert room.run(news.section("pools: {desks: [{css: nav.desks a, optional: true}]}")).findings == []
+
+
+def test_one_page_of_a_pool_that_gives_no_more_headlines_is_red(room, news, page):
+    section = news.section(f"pools: {{desks: [{{url: [{news.base}/arts/, {news.base}/sport/]}}]}}")
+    for at in ("/", "/arts/", "/sport/"):
+        page(box(stories(at.strip("/") or "town", 4)), at=at)
+    room.run(section)
+    page("<h1>Sport</h1><p>All the results, as they come in.</p>", at="/sport/")
+
+    assert all("/sport/ gave headlines before" in room.run(section).broken[0].message for _ in range(2))
+
+
+def test_a_poll_that_was_stored_before_a_redesign_and_an_edit_still_gives_its_stories(room, news, page):
+    page(box(stories("town", 6)))
+    run_stage(room.start(news.section()), Stage.LISTING, LinkPool())
+    page(box(stories("town", 3, newest=9), "tile"))
+
+    room.run(news.section(filters="filters: {title: li.tile, content: .body}"))
+
+    assert page.delivered() == set(stories("town", 9))

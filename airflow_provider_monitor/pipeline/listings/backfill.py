@@ -41,7 +41,7 @@ class BackfillPlan(Plan):
                 yield Start(url, source=_ARCHIVE, feeds_pools=False)
         yield from (Start(url, is_sitemap=True) for url in backfill.sitemap)
         if not (backfill.url or backfill.sitemap):
-            yield from (start for start in super().starts() if not start.resumes_gap)
+            yield from super().starts()
 
     def sitemaps(self, index: str, listed: Sequence[tuple[str, datetime | None]]) -> list[str]:
         return [

@@ -49,7 +49,10 @@ def collect_news(run: Run, more_urls: Sequence[str]) -> Report:
         memory = run.memory(tables)
         memory = memory.but(
             sources=memory.sources | sources,
-            unread=tuple(plan.unread),
+            # While a start page is down, its pools' pages are not read, and must not be forgotten.
+            checkpoints=(memory.checkpoints if report.is_broken else {}) | plan.checkpoints,
+            unread=(),
+            pool_links=walk.pool_links(),
             sitemaps_read=memory.sitemaps_read | audited.sitemaps_read | walk.sitemaps_read(),
             feed_audits=audited.audits,
         )

@@ -9,7 +9,13 @@ from airflow_provider_monitor.extract.cards.wording import word_count
 from airflow_provider_monitor.extract.destination import destination_of
 from airflow_provider_monitor.extract.listing import Listing
 from airflow_provider_monitor.extract.story_boxes import StoryBoxes
-from airflow_provider_monitor.extract.story_lists import StoryList, central_lists, menus_among, story_lists
+from airflow_provider_monitor.extract.story_lists import (
+    StoryList,
+    StoryTree,
+    central_lists,
+    menus_among,
+    story_lists,
+)
 from airflow_provider_monitor.extract.text import line_of
 from airflow_provider_monitor.extract.titles import Sighting
 from airflow_provider_monitor.model.headline import Headline
@@ -56,7 +62,7 @@ class Comparer:
             return Compared()
         if not self._config.filters.title:
             stories = listing.sightings()
-            other_words = _other_words(listing, (story.headline for story in stories))
+            other_words = _other_words(listing, stories)
             comparison = counted(story_lists(stories)).but(other_words=other_words)
             return Compared(comparison, _left_out(_ignored(listing)))
         is_known = last and last.digest and not self._memory.is_learning
@@ -81,11 +87,13 @@ class Comparer:
 
         boxes = StoryBoxes(listing.html, listing.taken, listing.untaken)
         left_out, unknown = self._in_known_boxes(listing, boxes, short_by)
-        learnt = _ignored(listing) if self._learns else []
-        if self._learns:
-            reported = (story for box in self._memory.reported for story in boxes.within(box, unknown))
-            new = boxes.describe(_without(unknown, reported))
-            learnt, left_out, unknown = learnt + new, left_out + new, _without(unknown, _stories(new))
+        learnt: list[_Boxed] = []
+        # A later page on which the filters take nothing has another layout, and its stories are wanted.
+        if self._learns and (listing.taken or self._is_first):
+            learnt = self._learn(boxes, unknown)
+            left_out += learnt
+            unknown = _without(unknown, _stories(learnt))
+            learnt += _ignored(listing)
 
         # `exclude` says that a story is unwanted wherever it stands.
         missed = [story for story in unknown if not story.headline.excluded]
@@ -97,13 +105,22 @@ class Comparer:
                 digest=_digest(listing),
                 missed=_missed(boxes, missed),
                 left_out=len(_urls(_stories(left_out))),
-                other_words=_other_words(listing, [*taken.values(), *(story.headline for story in missed)]),
+                other_words=_other_words(
+                    listing, [*(s for s in listing.taken if s.headline.url in taken), *missed]
+                ),
             ),
             left_out=[*_left_out(left_out), *excluded, *map(_in_menu, menu_links.values())],
             learnt_boxes=[box for box, _ in learnt],
             wanted_menus=[menu.name for menu in menu_like if menu not in menus] if self._learns else [],
             has_stories=any(each not in menu_like for each in lists),
         )
+
+    def _learn(self, boxes: StoryBoxes, unknown: list[Sighting]) -> list[_Boxed]:
+        """The boxes that count as left out from now on: all but those that were reported."""
+        reported = (story for box in self._memory.reported for story in boxes.within(box, unknown))
+        learnt = boxes.describe(_without(unknown, reported))
+        self._memory = self._memory.but(left_out=(*self._memory.left_out, *(box for box, _ in learnt)))
+        return learnt
 
     def _unwanted_menus(
         self, listing: Listing, lists: list[StoryList], menu_like: list[StoryList]
@@ -156,10 +173,11 @@ def shortfall(comparison: Comparison, memory: SourceMemory) -> int:
     fall = usual - comparison.taken
     if not memory.usual:  # 0.1.0 counted a story once for each filter, so only a steep fall tells
         return fall if fall > A_FEW and 3 * comparison.taken <= usual else 0
-    gone = (
-        3 * comparison.lists.get(name, 0) <= size <= 2 * fall for name, size in memory.usual.lists.items()
-    )
-    return fall if any(gone) or (fall > A_FEW and 3 * fall >= usual) else 0
+    collapsed = [
+        size for name, size in memory.usual.lists.items() if 3 * comparison.lists.get(name, 0) <= size
+    ]
+    has_lost_a_list = any(2 * fall >= size for size in collapsed)  # else its stories are taken elsewhere
+    return fall if has_lost_a_list or (fall > A_FEW and 3 * fall >= usual) else 0
 
 
 def _is_failing(config: SectionConfig, listing: Listing, memory: SourceMemory, is_hub: bool) -> bool:
@@ -175,13 +193,15 @@ def required_filters(config: SectionConfig) -> list[str]:
 
 
 def _digest(listing: Listing) -> str:
-    links = [(destination_of(link), link.text_content()) for link in listing.html.root.iter("a", "area")]
+    elements = listing.html.root.xpath("//a | //area | //*[@data-href or @data-url or @onclick]")
+    links = [(destination_of(link), link.text_content()) for link in elements]
     return digest(links, [sighting.headline.url for sighting in listing.taken])
 
 
-def _other_words(listing: Listing, headlines: Iterable[Headline]) -> int:
-    titles = {headline.url: headline.title or "" for headline in headlines}
-    return round(word_count(line_of(listing.html.root)) - word_count(" ".join(titles.values())))
+def _other_words(listing: Listing, stories: Sequence[Sighting]) -> int:
+    tree = StoryTree([*stories, *listing.untaken])
+    cards = {tree.card_of(story.element) for story in stories if story.element is not None}
+    return round(word_count(line_of(listing.html.root, cards)))
 
 
 def _ignored(listing: Listing) -> list[_Boxed]:

@@ -26,9 +26,9 @@ class Past:
     def source(self, name: str) -> SourceMemory:
         return self.memory.sources.get(name) or SourceMemory()
 
-    def listed_before(self, keys: Iterable[str]) -> set[str] | None:
-        """Those that a live poll has taken from a listing. None if no poll has taken any link yet."""
-        return None
+    def first_listed(self, keys: Iterable[str]) -> dict[str, datetime]:
+        """When a live poll first took each of them from a listing, if one has."""
+        return {}
 
     def last_poll_of(self, url: str) -> ListingPage | None:
         return None
@@ -50,12 +50,14 @@ class StoredPast(Past):
     def now(self) -> datetime:
         return self._run.now()
 
-    def listed_before(self, keys: Iterable[str]) -> set[str] | None:
-        if not self.memory.news_polls:
-            return None
+    def first_listed(self, keys: Iterable[str]) -> dict[str, datetime]:
         with self._run.store.read() as tables:
             links = tables.links.by_key(self._run.section.id, keys)
-        return {key for key, link in links.items() if link.days is None and link.headline.is_listed}
+        return {
+            key: link.first_seen
+            for key, link in links.items()
+            if link.days is None and link.headline.is_listed
+        }
 
     def last_poll_of(self, url: str) -> ListingPage | None:
         with self._run.store.read() as tables:

@@ -1,22 +1,28 @@
 """Where a live poll starts, and how deep it goes."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import product
 from urllib.parse import quote
 
+from airflow_provider_monitor.config.fetching import PoolSource
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.config.values import variables_in
 from airflow_provider_monitor.extract.story_lists import StoryList
 from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError, RefusedError
 from airflow_provider_monitor.model.health import Finding, Trouble, broken, warning
+from airflow_provider_monitor.model.poll import Checkpoint
+from airflow_provider_monitor.model.pool import ARTICLES
 from airflow_provider_monitor.model.urls import resolve
-from airflow_provider_monitor.pipeline.listings.gaps import Gap
+from airflow_provider_monitor.pipeline.listings.gaps import Gap, checkpoint_of
 from airflow_provider_monitor.pipeline.listings.past import Past
 from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
 
 MAX_GAP_PAGES = 50
 _NEWEST_SITEMAPS = 5
+# An index may never update the date of such a file.
+_CURRENT = re.compile(r"(?<![a-z])(?:news|latest|recent|current|today)[^/\d]*$", re.IGNORECASE)
 _ONE_DAY = timedelta(days=1)
 _BACKFILL = "Stories may have come and gone unseen: backfill the days since the last poll."
 
@@ -38,15 +44,15 @@ class Plan:
         self._more_urls = more_urls
         self._depth = config.pagination.max_pages if config.pagination else 1
         self.findings: list[Finding] = []
-        self.unread: list[str] = []
+        self.checkpoints: dict[str, Checkpoint] = {}
+        self._overflowing: set[Start] = set()
         self._gaps: dict[Start, Gap] = {}
         self._watermarks: dict[str, tuple[datetime, datetime]] = {}
-        self._lacks_a_sitemap = False
+        self._failed: set[Start] = set()
 
     def starts(self) -> Iterator[Start]:
         yield from (Start(url, source=url) for url in self._config.url)
-        yield from (Start(url) for url in self._more_urls)
-        yield from (Start(url, resumes_gap=True) for url in self._past.memory.unread)
+        yield from (Start(url) for url in (*self._more_urls, *self._past.memory.unread))
         for name, sources in self._config.pools.items():
             for source in sources:
                 for template in source.url:
@@ -63,67 +69,86 @@ class Plan:
         read_up_to = self._past.memory.sitemaps_read.get(index) or self._past.news_at
         since = min(dates[-1], min(read_up_to, now) - _ONE_DAY) if read_up_to else dates[-1]
         self._watermarks[index] = (min(read_up_to or since, now), min(dates[0], now))
-        return [url for url, modified in listed if not modified or modified >= since]
+        return [url for url, modified in listed if not modified or modified >= since or _CURRENT.search(url)]
 
     def sitemaps_read(self, *, is_complete: bool) -> dict[str, datetime]:
         """For each index, the time up to which its files have now been read."""
-        is_complete = is_complete and not self._lacks_a_sitemap
+        is_complete = is_complete and not any(start.is_sitemap for start in self._failed)
         return {index: new if is_complete else old for index, (old, new) in self._watermarks.items()}
 
     def needs_next_page(self, visit: Visit, fresh: list[StoryList]) -> bool:
         """Whether the page leaves a gap. `fresh` are its lists without what earlier pages showed."""
-        start, keys = visit.start, [key for each in fresh for key in each.headlines]
-        has_history = start.resumes_gap or start.source in self._past.memory.sources
-        if not has_history or (known := self._past.listed_before(keys)) is None:
+        start = visit.start
+        if not (checkpoint := self._checkpoint(start)):
             return False
-        gap = self._gaps.setdefault(start, Gap())
-        gap.follow(fresh, known, visit.last.order if visit.last else (), anew=visit.depth < self._depth)
-        # Stories have moved on since this page failed, so known ones may stand above those that it had.
-        gap.is_open |= start.resumes_gap and any(key not in known for key in keys)
-        return gap.is_open
+        first_seen = self._past.first_listed(key for each in fresh for key in each.headlines)
+        gap = self._gaps.setdefault(start, Gap(checkpoint))
+        (gap.follow if visit.depth else gap.begin)(fresh, first_seen)
+        # Many stories put in below the top push known ones off the pages that a poll reads.
+        was_read = visit.depth and (visit.last or start in self._overflowing)
+        self._overflowing.discard(start)
+        if was_read and not first_seen:
+            self._overflowing.add(start)
+        return gap.is_open or start in self._overflowing
 
     async def reason_to_stop(self, visit: Visit, fresh: list[StoryList], can_go_on: bool) -> str | None:
         start, pages = visit.start, visit.depth + 1
         if not can_go_on:
             return "it has no next page"
-        if pages < self._depth and not start.resumes_gap:
+        if pages < self._depth:
             return None
-        if not (start in self._gaps and self._gaps[start].is_open):
+        if not (self._is_open(start) or start in self._overflowing):
             return f"it has read {pages} of {self._depth} pages"
         if pages < self._depth + MAX_GAP_PAGES:
             return None
         del self._gaps[start]
-        self.findings.append(
-            broken(Trouble.GAP, f"{start.url} had only new links on {pages} pages. {_BACKFILL}")
-        )
+        message = f"{start.url} had only new links on {pages} pages. {_BACKFILL}"
+        self.findings.append(broken(Trouble.GAP, message))
         return "the gap is too long to close"
 
-    def ended(self, start: Start, ending: str) -> None:
-        """Reports a gap that the listing's pages did not close."""
-        gap = self._gaps.get(start)
-        if gap and gap.is_open and gap.is_certain and gap.new_stories > 2 and start.is_watched:
+    def ended(self, start: Start, visits: Sequence[Visit], ending: str, *, is_interrupted: bool) -> None:
+        """Reports a gap that is still open, and moves the checkpoint unless the next poll is to retry."""
+        now, before, gap = self._past.now(), self._checkpoint(start), self._gaps.get(start)
+        if gap and gap.is_open and gap.is_certain and gap.new_stories > 2 and start not in self._failed:
             message = (
                 f"The main list of {start.url} has {gap.new_stories} new stories, and ends before it reaches"
                 f" those of the last poll: {ending}. {_BACKFILL}"
             )
             self.findings.append(warning(Trouble.GAP, message))
+        if not (visits and visits[0].lists):
+            kept = before
+        elif before and is_interrupted and self._is_open(start):
+            held_since = before.held_since or now
+            is_worth_a_try = start in self._failed or now - held_since < _ONE_DAY
+            kept = (
+                before.but(held_since=held_since) if is_worth_a_try else checkpoint_of(visits[0].lists, now)
+            )
+        else:
+            kept = checkpoint_of(visits[0].lists, now)
+        if kept and start.source:
+            self.checkpoints[start.url] = kept
 
     def failed(self, start: Start, url: str, pages: int, error: MonitorError) -> None:
         is_absent = isinstance(error, RefusedError) or (
             isinstance(error, FetchError) and error.status in (404, 410)
         )
-        self._lacks_a_sitemap |= start.is_sitemap
-        if is_absent and (pages or start.resumes_gap):
+        if is_absent and pages:
             return  # sites link to one page more than they have
-        if pages >= self._depth or start.resumes_gap:
-            self.unread.append(url)
-        self._gaps.pop(start, None)  # the next poll goes on from here
+        self._failed.add(start)
         if isinstance(error, BlockedError):
             advice = "Ask the publisher for access, or set `fetch.consent` for a consent wall."
             self.findings.append(broken(Trouble.BLOCKED, f"{url} blocks us: {error}. {advice}"))
         else:
             report = warning if is_absent and start.pool else broken
             self.findings.append(report(Trouble.UNREACHABLE, f"{url} could not be read: {error}."))
+
+    def meets_empty_pool(self, name: str, source: PoolSource) -> None:
+        report, meanwhile = (warning, "") if name == ARTICLES else (broken, " Its last pages are still read.")
+        message = (
+            f"`{source}` has stopped finding links for the pool `{name}`.{meanwhile} Mend it or, if it is"
+            " meant to be empty at times, give it `optional: true`."
+        )
+        self.findings.append(report(Trouble.NO_MATCH, message))
 
     def meets_unlinked(self, url: str, entries: Sequence[str]) -> None:
         message = f"{len(entries)} entries of {url} have no web address, such as “{entries[0][:80]}”."
@@ -132,6 +157,15 @@ class Plan:
     def meets_script(self, url: str) -> None:
         message = f"The next page of {url} is opened by a script, and was not read. Use `pagination.more`."
         self.findings.append(warning(Trouble.GAP, message))
+
+    def _checkpoint(self, start: Start) -> Checkpoint | None:
+        """0.1.0 kept none, so there the ledger stands in."""
+        memory = self._past.memory
+        was_polled = start.is_watched and start.source in memory.sources and memory.news_polls
+        return memory.checkpoints.get(start.url) or (Checkpoint(at=self._past.now()) if was_polled else None)
+
+    def _is_open(self, start: Start) -> bool:
+        return start in self._gaps and self._gaps[start].is_open
 
     def _fill(self, template: str, values: Mapping[str, Sequence[str]]) -> Iterator[str]:
         names = list(dict.fromkeys(variables_in(template)))

@@ -11,7 +11,6 @@ from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Comparison, ListingPage
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.pipeline.listings.comparison import Compared
-from airflow_provider_monitor.pipeline.listings.gaps import order_of
 
 
 class Start(NamedTuple):
@@ -20,7 +19,6 @@ class Start(NamedTuple):
     """The start URL or pool under which the page's history is kept. Empty for one with no history."""
     pool: str | None = None
     feeds_pools: bool = True
-    resumes_gap: bool = False
     is_sitemap: bool = False
 
     @property
@@ -45,6 +43,7 @@ class Visit:
     compared: Compared = field(default_factory=Compared)
     last: ListingPage | None = None
     """What the last poll kept of this page."""
+    had_stories: bool = False
     depth: int = 0
     is_hub: bool = False
     """It leads to other pages by a pool, in frames or as a sitemap index, so it need have no headlines."""
@@ -82,7 +81,7 @@ class Visit:
         """What to keep of it for the next stages and the next poll."""
         stories = sorted({headline.url for headline in self.headlines})
         gist = digest(self.page.url, stories, self.onward, dict(self.matches), self.errors)
-        page = self.answer.but(comparison=self.comparison, order=order_of(self.lists), gist=gist)
+        page = self.answer.but(comparison=self.comparison, gist=gist)
         if not (self.last and self.last.answered_at):
             return page
         has_same_validators = bool(page.validators) and page.validators == self.last.validators

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from airflow_provider_monitor.config.fetching import PoolSource
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.frames import frames_of
 from airflow_provider_monitor.extract.listing import Listing, merge
@@ -28,6 +29,7 @@ from airflow_provider_monitor.store.store import Store
 
 MAX_PAGES = 5000
 _CHAINS_AT_ONCE = 8
+_POOL_LINKS_KEPT = 500
 _FRAMES = " (frames)"
 
 
@@ -44,6 +46,7 @@ class Chain:
     stories: set[str] = field(default_factory=set)
     next_url: str | None = None
     ending: str = "it has no next page"
+    has_failed: bool = False
 
 
 class Walk:
@@ -55,6 +58,7 @@ class Walk:
         self._room = asyncio.Semaphore(_CHAINS_AT_ONCE)
         self._started: set[tuple[str, str | None]] = set()
         self._pages_read = 0
+        self._pooled: dict[str, list[str]] = {}
         self.chains: list[Chain] = []
         self.pools: dict[str, LinkPool] = defaultdict(LinkPool, {name: LinkPool() for name in config.pools})
 
@@ -80,12 +84,35 @@ class Walk:
     def sitemaps_read(self) -> dict[str, datetime]:
         return self._plan.sitemaps_read(is_complete=not self.is_cut_short)
 
+    def pool_links(self) -> dict[str, tuple[str, ...]]:
+        """What each locator of a pool found in this walk, or else when it last matched."""
+        before = self._past.memory.pool_links
+        found = {key: self._pooled.get(key) or before.get(key, ()) for _, _, key in self._pool_locators()}
+        return {key: tuple(dict.fromkeys(urls))[:_POOL_LINKS_KEPT] for key, urls in found.items()}
+
     async def walk(self) -> None:
-        starts = self._unvisited(self._plan.starts())
+        await self._walk_from(self._plan.starts())
+        await self._walk_from(list(self._of_stopped_pools()))
+
+    async def _walk_from(self, first: Iterable[Start]) -> None:
+        starts = self._unvisited(first)
         while starts:
             chains = await asyncio.gather(*(self._follow(start) for start in starts))
             self.chains += chains
             starts = self._unvisited(lead for chain in chains for lead in chain.leads)
+
+    def _of_stopped_pools(self) -> Iterator[Start]:
+        """The last pages of each pool's locator that has matched before, and now finds nothing."""
+        for name, source, key in self._pool_locators():
+            before = self._past.memory.pool_links.get(key)
+            if before and key in self._pooled and not (self._pooled[key] or source.optional):
+                self._plan.meets_empty_pool(name, source)
+                yield from (Start(url, source=name, pool=name) for url in before if name != ARTICLES)
+
+    def _pool_locators(self) -> Iterator[tuple[str, PoolSource, str]]:
+        """Each with its pool's name, and the key under which it is remembered."""
+        for name, sources in self._config.pools.items():
+            yield from ((name, each, f"{name}: {each}, {each.from_pool}") for each in sources if not each.url)
 
     def _unvisited(self, starts: Iterable[Start]) -> list[Start]:
         """Pools hold each URL once, which is what ends a walk in circles."""
@@ -113,15 +140,15 @@ class Walk:
                         chain.ending = ending
                         break
             except (FetchError, ExtractionError, UsageError) as error:
-                chain.ending = str(error)
+                chain.ending, chain.has_failed = str(error), True
                 self._plan.failed(start, chain.next_url or start.url, len(chain.visits), error)
-        self._plan.ended(start, chain.ending)
+        # A later page with no story on it may be a notice that passes.
+        is_interrupted = chain.has_failed or self.is_cut_short or not all(v.lists for v in chain.visits)
+        self._plan.ended(start, chain.visits, chain.ending, is_interrupted=is_interrupted)
         return chain
 
     def _memory_for(self, start: Start) -> SourceMemory:
         """Only the section's own URLs have a usual yield."""
-        if start.resumes_gap:
-            return self._past.memory.of_any_page()
         memory = self._past.source(start.source)
         return memory if start.is_watched else memory.but(yields=())
 
@@ -156,6 +183,7 @@ class Walk:
         known = last.comparison if last else None
         compared = chain.comparer.compare(read.listing, known, is_hub=is_hub, is_same=read.is_not_modified)
         found = {"last": last, "depth": len(chain.visits), "is_hub": is_hub}
+        found["had_stories"] = read.answer.url in self._past.memory.checkpoints
         return Visit.of(read.listing, read.answer, chain.start, compared, **found)
 
     def _next_url(self, listing: Listing, chain: Chain, is_needed: bool) -> str | None:
@@ -187,13 +215,14 @@ class Walk:
             return [Start(url, is_sitemap=True) for url in sitemaps]
         in_frames = start.source and start.source.removesuffix(_FRAMES) + _FRAMES
         frames = [start._replace(url=url, source=in_frames) for url in frames_of(listing.html)]
-        return frames + [
-            Start(url, source=name, pool=name)
-            for name, sources in self._config.pools.items()
-            for source in sources
-            if not source.url and source.from_pool == start.pool and start.feeds_pools
-            for url in links(source, listing.html)
-        ]
+        return [*frames, *self._pool_leads(listing, start)]
+
+    def _pool_leads(self, listing: Listing, start: Start) -> Iterator[Start]:
+        for name, source, key in self._pool_locators():
+            if source.from_pool == start.pool and start.feeds_pools:
+                urls = links(source, listing.html)
+                self._pooled.setdefault(key, []).extend(urls)
+                yield from (Start(url, source=name, pool=name) for url in urls)
 
 
 async def walk_listings(config: SectionConfig, plan: Plan, past: Past, store: Store | None = None) -> Walk:

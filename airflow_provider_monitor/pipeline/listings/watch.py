@@ -21,6 +21,7 @@ _BOXES_KEPT = 300
 _HEADINGS_KEPT = 50
 _ERRORS_SHOWN = _BOXES_SHOWN = 3
 _WORDS_OF_A_HEADLINE = 3  # at the least
+_START_AFRESH = "If all is well, reword a title filter, and that yield becomes the usual one."
 _REPAIR = "`monitor repair` proposes filters."
 
 
@@ -106,9 +107,10 @@ class _Source:
         comparison = self._first.comparison
         if not memory.usual:
             return memory.but(yields=(comparison.taken,), usual=comparison.but(missed=()))
-        shown = comparison.taken + len(comparison.missed_urls)
-        count = max(comparison.taken, min(shown, round(median(memory.yields))))
-        usual = memory.usual if self._short_by or comparison.missed else comparison
+        shown, usual_yield = comparison.taken + len(comparison.missed_urls), round(median(memory.yields))
+        is_unexplained = shown < memory.usual.taken and not self._is_page_shorter(memory.usual.taken - shown)
+        count = max(comparison.taken, usual_yield if is_unexplained else min(shown, usual_yield))
+        usual = memory.usual if self._short_by or comparison.missed or is_unexplained else comparison
         return memory.but(yields=(*memory.yields, count)[-_YIELDS_KEPT:], usual=usual)
 
     def _failed_filters(self) -> tuple[Trouble, str] | None:
@@ -125,6 +127,8 @@ class _Source:
                 f"The title filter {_quoted(stopped)} has stopped matching on {self._where}."
                 " If it is meant to be empty at times, give it `optional: true`."
             )
+        elif emptied := [visit.url for visit in self._firsts if _is_emptied(visit)]:
+            cause = f"{emptied[0]} gave headlines before, and now gives none."
         elif not taken and any(visit.comparison.menu_links for visit in self._firsts):
             cause = f"The title filters match only menus on {self._where}, whose pages are not delivered."
         else:
@@ -136,7 +140,10 @@ class _Source:
         if self._short_by and missed >= max(FEWEST_IN_A_LIST, self._short_by / 2):
             return Trouble.LOW_YIELD, f"A list is lost. {self._fall()}."
         if self._short_by > missed and not self._is_page_shorter(self._short_by - missed):
-            return Trouble.LOW_YIELD, f"{self._fall()}, but the page is no shorter."
+            return (
+                Trouble.LOW_YIELD,
+                f"{self._fall()}, but the page is no shorter. {_START_AFRESH}",
+            )
         if any(_is_mostly_missed(visit.comparison) for visit in self._visits):
             return Trouble.LOW_YIELD, "The title filters miss most of a page's stories."
         return None
@@ -183,6 +190,12 @@ class _Source:
             message = f"{rule} has stopped matching on {self._where}, so only one page is read."
             return [warning(Trouble.PAGINATION, message)]
         return []
+
+
+def _is_emptied(visit: Visit) -> bool:
+    """For one page of a pool, whose other pages still match."""
+    gives_something = visit.headlines or visit.is_hub or visit.is_feed
+    return visit.had_stories and not (gives_something or visit.start.is_watched)
 
 
 def _is_mostly_missed(comparison: Comparison) -> bool:
