@@ -3,11 +3,13 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import JsonValue, field_serializer
+from pydantic import JsonValue, computed_field, field_serializer
 
 from airflow_provider_monitor.model.headline import FoundBy, Pocket
-from airflow_provider_monitor.model.record import Record
+from airflow_provider_monitor.model.record import Record, digest
 from airflow_provider_monitor.model.story import Flag, Method, Slide
+
+_CONTENT = {"title", "text", "authors", "published", "language", "image", "fields", "slides", "flags"}
 
 
 class Document(Record):
@@ -35,6 +37,12 @@ class Document(Record):
     found_by: FoundBy | None = None
     extracted_by: Method
     fetched_at: datetime
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def digest(self) -> str:
+        """Of what the story says. A restored store may use a revision number again, for other content."""
+        return digest(self.model_dump(mode="json", include=_CONTENT))
 
     @property
     def article_id(self) -> str:

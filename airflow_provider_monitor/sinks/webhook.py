@@ -34,7 +34,7 @@ class WebhookSink:
 def _post(endpoint: Endpoint, key: bytes, site: str, items: list[Item]) -> None:
     documents = ",".join(item.json for item in items)
     body = f'{{"site":{json.dumps(site)},"documents":[{documents}]}}'.encode()
-    message_id = digest([(item.id, item.revision) for item in items])
+    message_id = digest(documents)  # not by id and revision, which a restored store may use again
     answer = endpoint.request("POST", "", body, _signed_headers(key, message_id, body))
     if answer.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and (half := len(items) // 2):
         _post(endpoint, key, site, items[:half])

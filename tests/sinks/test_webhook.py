@@ -43,6 +43,14 @@ def test_a_repeat_has_the_same_key_and_a_revision_another(hook, receiver):
     assert revision not in repeats
 
 
+def test_other_text_under_one_revision_has_another_key_and_digest(hook, receiver):
+    for each in (item("a"), item("a", rank=4), item("a", text="The tide went out.")):
+        hook.write(batch(each))
+    first, moved, reworded = (document["digest"] for document in receiver.documents())
+    assert first == moved != reworded
+    assert receiver.requests[0].headers["Idempotency-Key"] != receiver.requests[2].headers["Idempotency-Key"]
+
+
 def test_a_redirect_is_not_followed(hook, receiver):
     with Receiver() as elsewhere:
         receiver.script = [Answer(status=307, headers={"Location": elsewhere.url})]
