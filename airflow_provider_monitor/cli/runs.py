@@ -13,6 +13,7 @@ from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.health import level_of
 from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.pipeline.removed_sections import finish_removed
 from airflow_provider_monitor.pipeline.run import Order, Report, Run
 from airflow_provider_monitor.pipeline.runner import crash, run_section
 from airflow_provider_monitor.store.store import Store
@@ -34,14 +35,19 @@ def run_all(
             if each.replay and Stage.DEDUP in reports:
                 read = reports[Stage.DEDUP].counts
                 say(f"{section.id}: {read.total()} articles read again, {read['unchanged']} unchanged")
+                if pruned := reports[Stage.LISTING].counts["pruned articles"]:
+                    say(f"{section.id}: {pruned} articles were not read, since their pages were pruned")
             if as_json:
                 show_json(summary)
+        stranded, polled = [], {s.site for s, each in zip(sections, orders, strict=True) if each.is_live}
+        if polled:  # each of those sites has finished its own
+            say_findings(stranded := finish_removed(_run_name(), settings, store, but_for=polled))
     if not as_json:
         rows = ([summary[name] for name in _COLUMNS] for summary in summaries)
         show_table([name.capitalize() for name in _COLUMNS], rows)
         if any(summary["documents"] for summary in summaries):
             say(f"Home folder: {settings.home}")
-    return BROKEN if any(summary["health"] == "broken" for summary in summaries) else 0
+    return BROKEN if stranded or any(summary["health"] == "broken" for summary in summaries) else 0
 
 
 def _run_name() -> str:

@@ -30,7 +30,7 @@ class Settings:
     def from_environment(cls) -> Self:
         """For a command, whose shell may lack the variables that Airflow was started with."""
         settings = cls.configured()
-        if settings._has_embedded_store and (signpost := settings.home / _SIGNPOST).exists():
+        if settings.has_embedded_store and (signpost := settings.home / _SIGNPOST).exists():
             raise UsageError(
                 "Airflow's tasks use a store that no setting here names; set MONITOR_STORE or "
                 f"`[monitor] store_conn_id` as it is set for them. If that is over, remove {signpost}"
@@ -50,14 +50,14 @@ class Settings:
         """Lets commands on this machine know whether the home folder's own store is the one in use."""
         signpost = self.home / _SIGNPOST
         with suppress(OSError):  # a worker's disk may be read-only
-            if self._has_embedded_store:
+            if self.has_embedded_store:
                 signpost.unlink(missing_ok=True)
             elif not signpost.exists():
                 self.home.mkdir(parents=True, exist_ok=True)
                 signpost.touch()
 
     @property
-    def _has_embedded_store(self) -> bool:
+    def has_embedded_store(self) -> bool:
         return self.store == self.at(self.home).store
 
 

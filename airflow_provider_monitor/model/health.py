@@ -29,6 +29,8 @@ class Trouble(StrEnum):
     BACKLOG = "backlog"
     BROWSER = "browser"
     SINK = "sink"
+    ARCHIVE = "archive"
+    STRANDED = "stranded"
     CRASH = "crash"
     NOT_POLLED = "not polled"
 

@@ -1,6 +1,7 @@
 """What every stage's operator does: pull a pool, call the stage, push its pools."""
 
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -22,6 +23,7 @@ from airflow_provider_monitor.ui.task_link import RunPageLink
 
 if TYPE_CHECKING:
     from airflow_provider_monitor.pipeline.run import Report
+    from airflow_provider_monitor.store.store import Store
 
 
 class StageOperator(BaseOperator):
@@ -75,10 +77,30 @@ class StageOperator(BaseOperator):
         order = order_of(context, section, self.strategy)
         pool = pull_pool(self.link_pool, context) if self.link_pool else LinkPool()
         with closing(Store.open(settings.store)) as store:
-            report = run_stage(Run(section, context["run_id"], settings, store, order, log), self.stage, pool)
+            self._require_shared_store(store, context)
+            run = Run(section, context["run_id"], settings, store, order, log)
+            report = run_stage(run, self.stage, pool, _made_at(context))
         log.sum_up(report)
         _send_metrics(section, self.stage, report)
         return report
+
+    def _require_shared_store(self, store: "Store", context: Context) -> None:
+        """With a store of its own, each task would find nothing to do, and succeed."""
+        earlier = sorted(
+            task.task_id
+            for task in self.get_flat_relatives(upstream=True)
+            if isinstance(task, StageOperator) and task.section_id == self.section_id
+        )
+        if not earlier:
+            return
+        with store.read() as tables:
+            is_known = tables.runs.find(self.section_id, context["run_id"]) is not None
+        if not is_known and any(context["ti"].xcom_pull(task_ids=id_, key="counts") for id_ in earlier):
+            raise UsageError(
+                f"The store at {store} lacks what this run's earlier tasks stored. If tasks run on several"
+                " machines, `[monitor] store` must be a PostgreSQL database that all of them share."
+                " If the run was pruned, clear all its tasks."
+            )
 
     def _is_checked_later(self) -> bool:
         """A broken section still collects, and turns red at the end. Without that task, it turns red here."""
@@ -92,6 +114,12 @@ class StageOperator(BaseOperator):
 def failure(*messages: str) -> AirflowFailException:
     """Fails the task with no retry. It is one line, since a notifier may put it in an e-mail's subject."""
     return AirflowFailException(" ".join(" ".join(messages).split()))
+
+
+def _made_at(context: Context) -> datetime | None:
+    """The store forgets old runs. A new backfill's runs are dated in the past, which says nothing of them."""
+    dag_run = context["dag_run"]
+    return None if dag_run.run_type == "backfill" and not dag_run.clear_number else dag_run.run_after
 
 
 def _send_metrics(section: Section, stage: Stage, report: "Report") -> None:

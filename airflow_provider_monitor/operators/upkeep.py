@@ -14,7 +14,7 @@ from airflow_provider_monitor.operators.base import failure
 
 
 class PruneOperator(BaseOperator):
-    """Removes old pages, as `monitor prune` does.
+    """Removes old pages, as `monitor prune` does, and finishes the work of sections whose files are gone.
 
     :param days: keep the pages and runs of this many days.
     :param document_days: also drop the text of documents older than this.
@@ -28,12 +28,17 @@ class PruneOperator(BaseOperator):
         self.document_days = document_days
 
     def execute(self, context: Context) -> dict[str, int]:
+        from airflow_provider_monitor.pipeline.removed_sections import finish_removed
         from airflow_provider_monitor.store.retention import prune
         from airflow_provider_monitor.store.store import Store
 
         settings = airflow_settings()
-        Store.open(settings.store).close()  # on a new installation this may be the first task to run
-        return dict(prune(settings, self.days, self.document_days))
+        with closing(Store.open(settings.store)) as store:  # on a new installation this makes the store
+            stranded = finish_removed(context["run_id"], settings, store)
+        removed = dict(prune(settings, self.days, self.document_days))
+        if stranded:
+            raise failure(*(finding.message for finding in stranded))
+        return removed
 
 
 class BrokenConfigOperator(BaseOperator):

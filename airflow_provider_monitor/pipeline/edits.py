@@ -1,56 +1,87 @@
 """What an edited config, or a person's "try again", means for the links in the ledger."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.poll import Memory, SourceMemory
 from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.pipeline.rerouting import reroute
 from airflow_provider_monitor.pipeline.run import Run
+from airflow_provider_monitor.store.links import Stamp
+from airflow_provider_monitor.store.sections import Standing
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.table import chunks
 
 _EDITED = "judged again, since the config was edited"
 
 
-def adopt_config(run: Run, tables: Tables) -> bool:
-    """Stores the section's config. If its meaning changed, reopens the links that this may affect."""
+def adopt_config(run: Run, tables: Tables, made_at: datetime | None = None) -> bool:
+    """Stores the section's config, and returns whether its meaning changed.
+
+    A run from before an edit, such as a cleared one on a versioned DAG bundle, gets the stored config.
+    """
+    standing = tables.sections.standing(run.section.id)
+    if standing and _is_outdated(run, tables, standing, made_at):
+        run.observer.tell("This run is older than the config's last edit, so it uses the edited config")
+        run.section = standing.section()
     section, fingerprint = run.section, run.section.fingerprint()
-    standing = tables.sections.standing(section.id)
-    if standing and standing.config == fingerprint:
-        written = (section.source, section.site_source, str(section.path.absolute()))
-        if (standing.source, standing.site_source, standing.path) != written:
-            tables.sections.register(section, fingerprint, standing.memory)
-        return False
-    tables.sections.register(
-        section, fingerprint, _after_edit(standing.memory, section) if standing else Memory()
-    )
-    tables.sections.forget_listings(section.id)
-    withdrawn = tables.outbox.withdraw(section.site, section.id, but_for=list(run.sinks))
-    rerouted = {link.id for link in tables.links.of_documents(withdrawn) if link.section == section.id}
-    runaways: dict[str, str] = {}
-    for ids in chunks(sorted(rerouted.union(tables.links.unsettled(section.id)))):
-        judged = (
-            _judged_again(link, link.id in rerouted, section, run.now(), runaways)
-            for link in tables.links.by_id(ids)
-        )
-        tables.links.save([link for link in judged if link], run.stamp())
-    return True
+    is_edited = not standing or standing.config != fingerprint
+    written = (section.source, section.site_source, str(section.path.absolute()))
+    if is_edited:
+        _take_edit(run, tables, standing)
+    elif standing and (standing.source, standing.site_source, standing.path) != written:
+        tables.sections.register(section, fingerprint, standing.memory)
+    # A stage that was under way during the edit may since have queued documents for the former sinks.
+    if is_edited or tables.outbox.has_pending_elsewhere(section.site, section.id, list(run.sinks)):
+        reroute(run, tables)
+    return is_edited
 
 
 def retried(link: Link, reason: str, now: datetime) -> Link:
-    """Due now, with a fresh page, whatever held it."""
+    """For a link that a person names: due now, with a fresh page, whatever held it and whatever its day."""
     return link.again(Stage.FETCH, reason, now).but(days=None)
 
 
 def retry_all(run: Run, tables: Tables) -> int:
-    stuck = [
-        link.again(Stage.FETCH, "tried again on request", run.now())
-        for link in tables.links.by_id(tables.links.stuck(run.section.id))
-        if link.is_resting
-    ]
-    tables.links.save(stuck, run.stamp())
-    return len(stuck)
+    return retry_links(tables, run.section.id, "tried again on request", run.stamp(), lambda _: True)
+
+
+def retry_links(
+    tables: Tables, section: str, reason: str, stamp: Stamp, chosen: Callable[[Link], bool]
+) -> int:
+    """Makes failed and quarantined links due, and counts them. A backfill's links keep their days."""
+    count = 0
+    for ids in chunks(tables.links.stuck(section)):
+        links = [link for link in tables.links.by_id(ids) if link.is_resting and chosen(link)]
+        tables.links.save([link.again(Stage.FETCH, reason, stamp.at) for link in links], stamp)
+        count += len(links)
+    return count
+
+
+def _is_outdated(run: Run, tables: Tables, standing: Standing, made_at: datetime | None) -> bool:
+    """A former config in a run that was made after it was replaced is a revert, and so an edit."""
+    fingerprint = run.section.fingerprint()
+    if standing.config in (fingerprint, ""):
+        return False
+    started_at = tables.runs.started_at(run.id)
+    since = min(started_at, made_at or started_at)
+    return tables.sections.was_replaced(run.section.id, fingerprint, since, but_by=run.id)
+
+
+def _take_edit(run: Run, tables: Tables, standing: Standing | None) -> None:
+    """Reopens the links that the edit may affect."""
+    section = run.section
+    if standing and standing.config:
+        tables.sections.note_replaced(section.id, standing.config, run.id, run.now())
+    memory = _after_edit(standing.memory, section) if standing else Memory()
+    tables.sections.register(section, section.fingerprint(), memory)
+    tables.sections.forget_listings(section.id)
+    runaways: dict[str, str] = {}
+    for ids in chunks(tables.links.unsettled(section.id)):
+        judged = (_judged_again(link, section, run.now(), runaways) for link in tables.links.by_id(ids))
+        tables.links.save([link for link in judged if link], run.stamp())
 
 
 def _after_edit(memory: Memory, section: Section) -> Memory:
@@ -68,9 +99,7 @@ def _source_after_edit(source: SourceMemory, rules: set[str]) -> SourceMemory:
     return source.but(is_learning=True, has_next_page=False, needs_browser=False, browser_tried_at=None)
 
 
-def _judged_again(
-    link: Link, rerouted: bool, section: Section, now: datetime, runaways: dict[str, str]
-) -> Link | None:
+def _judged_again(link: Link, section: Section, now: datetime, runaways: dict[str, str]) -> Link | None:
     from airflow_provider_monitor.extract.listing import judged
 
     if link.hold == Hold.OTHER_DAY:
@@ -78,7 +107,7 @@ def _judged_again(
     if link.hold == Hold.PATTERN:
         headline = judged(link.headline, section, runaways)
         return None if headline.excluded else link.but(headline=headline).again(Stage.FETCH, _EDITED, now)
-    if link.hold in (Hold.PAGE, Hold.GROUP) or rerouted or link.story:
+    if link.hold in (Hold.PAGE, Hold.GROUP) or link.story:
         return link.again(Stage.CONTENT, _EDITED, now)
     if link.hold or (link.state == State.WAITING and link.failures and link.stage == Stage.FETCH):
         return link.again(Stage.FETCH, _EDITED, now)

@@ -30,7 +30,11 @@ class Difference:
 def reopen_stored(run: Run) -> Report:
     """Links that today's title filters find on old listings enter the ledger, and wait for a live run."""
     counts = Counter[str]()
-    for links in _stored_links(run):
+    for wanted in _fetched_links(run):
+        links = [link for link in wanted if link.pages]
+        for link in (link for link in wanted if not link.pages):
+            run.observer.tell(f"Not read again, since its page was pruned: {link.url}")
+            counts["pruned articles"] += 1
         with run.write() as tables:
             current = tables.links.by_id(link.id for link in links)
             tables.links.save(
@@ -51,7 +55,7 @@ def differences(run: Run) -> Iterator[Difference]:
     from airflow_provider_monitor.pipeline.stages.filter_content import read_content
     from airflow_provider_monitor.pipeline.stages.filter_gallery import read_slides
 
-    for link in (link for links in _stored_links(run) for link in links):
+    for link in (link for links in _fetched_links(run) for link in links if link.pages):
         try:
             pages = run.stored(link.pages)
             _, read = read_content(run.section, link.but(story=None), pages)
@@ -66,13 +70,13 @@ def differences(run: Run) -> Iterator[Difference]:
         yield Difference(judged, outcome, changes)
 
 
-def _stored_links(run: Run) -> Iterator[list[Link]]:
+def _fetched_links(run: Run) -> Iterator[list[Link]]:
     with run.store.read() as tables:
         ids = tables.links.fetched(run.section.id)
     for chunk in chunks(ids):
         with run.store.read() as tables:
             links = tables.links.by_id(chunk)
-        yield [link for link in links if link.pages and _is_wanted(link, run)]
+        yield [link for link in links if _is_wanted(link, run)]
 
 
 def _is_wanted(link: Link, run: Run) -> bool:

@@ -1,6 +1,7 @@
 """Runs one stage, or all of them, and records how it went."""
 
 from contextlib import suppress
+from datetime import datetime
 from importlib import import_module
 
 from airflow_provider_monitor.config.section import stages_of
@@ -9,7 +10,9 @@ from airflow_provider_monitor.model.health import Finding, Trouble, broken
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.edits import adopt_config
+from airflow_provider_monitor.pipeline.removed_sections import finish_removed_beside
 from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.shared_home import mark_home
 
 
 def run_section(run: Run) -> dict[Stage, Report]:
@@ -24,20 +27,25 @@ def run_section(run: Run) -> dict[Stage, Report]:
     return reports
 
 
-def run_stage(run: Run, stage: Stage, pool: LinkPool) -> Report:
+def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None = None) -> Report:
+    """`made_at` is when the run was made, if that may be long before the store first heard of it."""
     run.stage = stage
     run.observer.begin(stage)
     if not run.id:
         with run.write() as tables:
             tables.clock.follow(run.section.id, run.now())
             run.id = tables.runs.begin(run.section.id, run.name, run.order.kind, run.now())
-            run.config_changed = adopt_config(run, tables)
+            run.config_changed = adopt_config(run, tables, made_at)
+            mark_home(run, tables)
     try:
         # A task loads only its own stage, and so only the libraries that the stage needs.
         report: Report = getattr(import_module(f"{__package__}.stages.{stage}"), stage)(run, pool)
     except Exception as error:
         _record(run, crash(run.stage, error))
         raise
+    if stage == Stage.LISTING and run.order.is_live:
+        report.findings += finish_removed_beside(run)
+        report.is_quiet &= not report.is_broken
     with run.write() as tables:
         tables.runs.record(run.id, stage, report.counts, report.findings)
     return report

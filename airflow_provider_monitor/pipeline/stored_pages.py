@@ -12,6 +12,7 @@ from airflow_provider_monitor.pipeline.claims import Claims, Outcome, held, unre
 from airflow_provider_monitor.pipeline.reader_process import ReaderLostError
 from airflow_provider_monitor.pipeline.readers import Readers
 from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.unread_pages import unread_findings
 from airflow_provider_monitor.store.archive import PageGoneError
 
 Read = Callable[[SectionConfig, Link, Sequence[Page]], Outcome]
@@ -20,33 +21,43 @@ _LOADED_AHEAD = 8  # articles
 
 
 def read_all(run: Run, read: Read, needs_pages: Callable[[Link], bool]) -> Report:
+    unread: dict[str, str] = {}
     with Claims(run) as claims, Readers(run.section, len(claims)) as readers:
         while links := claims.take():
             outcomes = [read(run.section, link, ()) for link in links if not needs_pages(link)]
-            outcomes += _with_pages(run, readers, read, filter(needs_pages, links))
+            outcomes += _with_pages(run, readers, read, filter(needs_pages, links), unread)
             with run.write() as tables:
                 claims.hand_back(outcomes, tables)
-        return claims.report()
+        report = claims.report()
+    consequence = "What was delivered of them stands." if run.order.replay else "They are fetched again."
+    report.findings += unread_findings(run, unread, consequence)
+    return report
 
 
-def _with_pages(run: Run, readers: Readers, read: Read, links: Iterable[Link]) -> Iterator[Outcome]:
+def _with_pages(
+    run: Run, readers: Readers, read: Read, links: Iterable[Link], unread: dict[str, str]
+) -> Iterator[Outcome]:
+    """Adds to `unread` the URLs of missing pages and, in a replay, of unreadable ones, with the causes."""
     begun = deque[tuple[Link, Future[Outcome]]]()
     for link in links:
         try:
             begun.append((link, readers.submit(read, link, run.stored(link.pages))))
         except PageGoneError as error:
+            unread[link.url] = str(error)
             yield _without_pages(run, link, str(error))
         if len(begun) > _LOADED_AHEAD:
-            yield _outcome(run, *begun.popleft())
-    yield from (_outcome(run, *each) for each in begun)
+            yield _outcome(run, *begun.popleft(), unread)
+    yield from (_outcome(run, *each, unread) for each in begun)
 
 
-def _outcome(run: Run, link: Link, reading: Future[Outcome]) -> Outcome:
+def _outcome(run: Run, link: Link, reading: Future[Outcome], unread: dict[str, str]) -> Outcome:
     try:
         return reading.result()
     except ReaderLostError:
         raise
     except Exception as error:
+        if run.order.replay and link.document_id:  # it stays delivered, so nothing else would show this
+            unread[link.url] = str(error) or repr(error)
         return unreadable(link, error, run)
 
 

@@ -1,8 +1,4 @@
-"""An OpenSearch index that holds the latest revision of each document.
-
-A document that the index can never take is set aside in a second index. The write that sets it aside fails,
-so that a run turns red and names it. The next one finds it there, and goes on.
-"""
+"""An OpenSearch index that holds the latest revision of each document."""
 
 import json
 import re
@@ -12,12 +8,12 @@ from typing import Any, NamedTuple
 
 from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.emit import OpenSearch
-from airflow_provider_monitor.model.batch import Batch, Item
+from airflow_provider_monitor.model.batch import Batch, Item, RejectedError
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.sinks import endpoint
 from airflow_provider_monitor.sinks.endpoint import Answer, Endpoint
 
-# Faults of one document. Any other, such as a closed index or a full disk, is no reason to set it aside.
+# Faults of one document. Any other, such as a closed index or a full disk, is an outage.
 _REJECTIONS = frozenset(
     {
         "mapper_parsing_exception",
@@ -34,7 +30,6 @@ _MAPPINGS = {
     "properties": {name: {"type": "keyword"} for name in ("id", "parent_id", "kind", "site", "section")}
     | {name: {"type": "date"} for name in ("published", "fetched_at")},
 }
-_NAMED_IN_A_REPORT = 5
 
 
 class _Outcome(NamedTuple):
@@ -62,10 +57,9 @@ class OpenSearchSink:
 
     def write(self, batch: Batch) -> None:
         connection = deployment.connection(self._options.connection)
-        cluster, name = Endpoint(connection, connection.headers), self._options.index
-        outcomes = _Index(cluster, name).put(batch.items)
-        if rejected := [outcome for outcome in outcomes if outcome.is_rejected]:
-            _set_aside(rejected, _Index(cluster, f"rejected-{name}"))
+        outcomes = _Index(Endpoint(connection, connection.headers), self._options.index).put(batch.items)
+        if rejected := {each.item: f"{each.error}: {each.reason}" for each in outcomes if each.is_rejected}:
+            raise RejectedError(rejected)
 
 
 class _Index:
@@ -105,8 +99,8 @@ class _Index:
 
 
 def _action(item: Item) -> str:
-    """With the revision as version, a late or repeated write never replaces a newer one."""
-    return json.dumps({"index": {"_id": item.id, "version": item.revision, "version_type": "external"}})
+    """A late write never replaces a higher revision. An equal one may have new text after a restore."""
+    return json.dumps({"index": {"_id": item.id, "version": item.revision, "version_type": "external_gte"}})
 
 
 def _outcomes(items: list[Item], answer: Answer) -> list[_Outcome]:
@@ -125,23 +119,3 @@ def _outcomes(items: list[Item], answer: Answer) -> list[_Outcome]:
 def _outcome(item: Item, result: dict[str, Any]) -> _Outcome:
     error = result.get("error", {"type": ""})
     return _Outcome(item, result["status"], error["type"], deployment.conceal(error.get("reason"))[:300])
-
-
-def _set_aside(rejected: list[_Outcome], aside: _Index) -> None:
-    notes = [each.item._replace(json=_note(each)) for each in rejected]
-    outcomes = aside.put(notes)
-    if any(outcome.is_rejected for outcome in outcomes):
-        raise SinkError(f"the index rejected {rejected[0]}, and so did `{aside.name}`")
-    new = {outcome.item.id for outcome in outcomes if not outcome.error}
-    if news := [str(each) for each in rejected if each.item.id in new]:
-        named = "; ".join(news[:_NAMED_IN_A_REPORT])
-        raise SinkError(
-            f"the index rejected {len(news)} of the documents for good: {named}. "
-            f"They are kept in the index `{aside.name}`, and the next run goes on without them"
-        )
-
-
-def _note(rejected: _Outcome) -> str:
-    """The document goes in as one string, which no mapping can object to."""
-    item, error = rejected.item, f"{rejected.error}: {rejected.reason}"
-    return json.dumps({"id": item.id, "revision": item.revision, "error": error, "document": item.json})

@@ -6,7 +6,7 @@ from airflow_provider_monitor.config.deployment import conceal
 from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
-from airflow_provider_monitor.model.batch import Batch
+from airflow_provider_monitor.model.batch import Batch, RejectedError
 from airflow_provider_monitor.model.errors import MonitorError, SinkError
 from airflow_provider_monitor.sinks.atom import AtomSink
 from airflow_provider_monitor.sinks.jsonl import JsonLinesSink
@@ -46,6 +46,8 @@ class _Discreet:
     def write(self, batch: Batch) -> None:
         try:
             self._sink.write(batch)
+        except RejectedError as error:
+            raise RejectedError({item: conceal(reason) for item, reason in error.reasons.items()}) from None
         except Exception as error:
             kind = "" if isinstance(error, MonitorError) else f"{type(error).__name__}: "
             raise SinkError(conceal(f"{kind}{error}")) from None

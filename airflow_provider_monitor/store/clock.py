@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import func, select, update
 
-from airflow_provider_monitor.store.schema import links, pages, runs, sections
+from airflow_provider_monitor.store.schema import former_configs, links, pages, runs, sections
 from airflow_provider_monitor.store.table import Queries
 
 _NOTICED_FROM = timedelta(minutes=1)
@@ -15,6 +15,7 @@ _PAST_TIMES = (
     (links.c.section, links.c.fetched_at),
     (pages.c.section, pages.c.fetched_at),
     (sections.c.id, sections.c.news_at),
+    (former_configs.c.section, former_configs.c.replaced_at),
 )
 
 

@@ -1,11 +1,11 @@
 """What is still to be delivered: one row for each document, revision and sink."""
 
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, update
 
 from airflow_provider_monitor.model.batch import Batch, Item
 from airflow_provider_monitor.model.states import Stage
@@ -16,6 +16,8 @@ from airflow_provider_monitor.store.table import Queries
 BATCH_SIZE = 500
 
 _PENDING = outbox.c.delivered_at.is_(None)
+_STORED = (documents.c.id == outbox.c.document_id) & (documents.c.revision == outbox.c.revision)
+_BODY = func.coalesce(outbox.c.body, documents.c.body)
 
 
 class Delivery(NamedTuple):
@@ -36,34 +38,58 @@ class Outbox(Queries):
             rows = [delivery._asdict() for delivery in deliveries]
             self.db.execute(self._insert(outbox).on_conflict_do_nothing(), rows)
 
-    def pending_articles(self, site: str, sinks: Collection[str], among: Collection[str]) -> set[str]:
-        query = select(outbox.c.article_id).where(*_owed(site, sinks), outbox.c.article_id.in_(among))
+    def pending_articles(
+        self, site: str, section: str, sinks: Collection[str], among: Collection[str]
+    ) -> set[str]:
+        """The articles that one of the sinks lacks, or that the section has queued for any other."""
+        awaited = outbox.c.sink.in_(sinks) | (outbox.c.section == section)
+        query = select(outbox.c.article_id).where(*_pending(site), awaited, outbox.c.article_id.in_(among))
         return set(self.db.scalars(query))
 
     def has_pending(self, site: str, section: str, sinks: Collection[str]) -> bool:
-        own = (*_owed(site, sinks), outbox.c.section == section)
-        return self.db.scalar(select(outbox.c.id).where(*own).limit(1)) is not None
+        return self._any(*_pending(site), outbox.c.section == section, outbox.c.sink.in_(sinks))
 
-    def withdraw(self, site: str, section: str, but_for: Collection[str]) -> set[str]:
-        """Drops a section's deliveries to sinks that it no longer has, and names their articles."""
-        gone = (_PENDING, outbox.c.site == site, outbox.c.section == section, outbox.c.sink.not_in(but_for))
-        return set(self.db.scalars(delete(outbox).where(*gone).returning(outbox.c.article_id)))
+    def has_pending_elsewhere(self, site: str, section: str, sinks: Collection[str]) -> bool:
+        return self._any(*_pending(site), outbox.c.section == section, outbox.c.sink.not_in(sinks))
 
-    def claim_batch(self, site: str, section: str, sink: str, owner: str, now: datetime) -> Batch | None:
-        """A batch that was begun and abandoned, with the same name and content, or else a new one.
+    def owed_articles(self, site: str, section: str) -> list[str]:
+        query = select(outbox.c.article_id).where(*_pending(site), _concerns(section)).order_by(outbox.c.id)
+        return list(dict.fromkeys(self.db.scalars(query)))
 
-        It is the section's own deliveries, and those of a shared story that another section has yet to make.
+    def owed(self, site: str, articles: Collection[str]) -> list[Delivery]:
+        """The articles' pending deliveries, oldest first, each with its body."""
+        query = select(*outbox.c[Delivery._fields[:-1]], _BODY).join(documents, _STORED).order_by(outbox.c.id)
+        rows = self.db.execute(query.where(*_pending(site), outbox.c.article_id.in_(articles)))
+        return [Delivery._make(row) for row in rows]
+
+    def withdraw(
+        self,
+        site: str,
+        section: str,
+        articles: Collection[str],
+        but_for: Collection[str],
+        heirs: Mapping[str, str],
+    ) -> None:
+        """Drops a section's deliveries to sinks that it no longer has, or gives them to another section.
+
+        `heirs` names that section for each article that has one.
         """
-        waiting = (_PENDING, outbox.c.site == site, outbox.c.sink == sink)
-        emitting = (links.c.section == section, links.c.due_at.is_not(None), links.c.stage == Stage.EMIT)
-        ours = (outbox.c.section == section) | outbox.c.article_id.in_(
-            select(links.c.document_id).where(*emitting)
-        )
+        gone = (*_pending(site), outbox.c.section == section, outbox.c.sink.not_in(but_for))
+        for article, heir in heirs.items():
+            self.db.execute(update(outbox).where(*gone, outbox.c.article_id == article).values(section=heir))
+        self.db.execute(delete(outbox).where(*gone, outbox.c.article_id.in_(articles)))
+
+    def claim_batch(
+        self, site: str, section: str, sink: str, owner: str, now: datetime, but_for: Collection[str] = ()
+    ) -> Batch | None:
+        """A batch that was begun and abandoned, with the same name and content, or else a new one."""
+        waiting, ours = (*_pending(site), outbox.c.sink == sink), _concerns(section)
         begun = select(outbox.c.batch, outbox.c.owner, outbox.c.claimed_until).distinct()
         rows = self.db.execute(
             begun.where(*waiting, ours, outbox.c.batch.is_not(None)).order_by(outbox.c.batch)
         )
-        name = next((row.batch for row in rows.all() if is_free(row.owner, row.claimed_until, now)), None)
+        free = (row.batch for row in rows.all() if is_free(row.owner, row.claimed_until, now))
+        name = next((batch for batch in free if batch not in but_for), None)
         if name:
             members = (*waiting, outbox.c.batch == name)
         else:
@@ -76,19 +102,46 @@ class Outbox(Queries):
         items = self._items(*waiting, outbox.c.batch == name)
         return Batch(name, site, items) if items else None
 
-    def settle(self, batch: Batch, sink: str, delivered_at: datetime | None) -> None:
-        """Marks the batch delivered or, with None, lets any run try it again."""
-        members = (_PENDING, outbox.c.site == batch.site, outbox.c.sink == sink, outbox.c.batch == batch.name)
+    def settle(
+        self, batch: Batch, sink: str, delivered_at: datetime | None, rejected: Collection[Item] = ()
+    ) -> None:
+        """Marks the batch delivered, but for what the sink rejected. With None, any run may try it again."""
+        members = (*_pending(batch.site), outbox.c.sink == sink, outbox.c.batch == batch.name)
+        keys = [(item.id, item.revision) for item in rejected]
+        taken = [tuple_(outbox.c.document_id, outbox.c.revision).not_in(keys)] if keys else []
         done = {"delivered_at": delivered_at, "body": None} if delivered_at else {}
-        self.db.execute(update(outbox).where(*members).values(owner=None, claimed_until=None, **done))
+        self.db.execute(update(outbox).where(*members, *taken).values(owner=None, claimed_until=None, **done))
+
+    def requeue(self, site: str, sink: str, batch: str) -> set[tuple[str, int]]:
+        """Frees a batch's rejected documents for a new batch, and returns their ids and revisions.
+
+        Those of which the sink has taken a later revision are dropped.
+        """
+        members = (*_pending(site), outbox.c.sink == sink, outbox.c.batch == batch)
+        later = outbox.alias()
+        same = (later.c.document_id == outbox.c.document_id, later.c.sink == sink)
+        taken = exists().where(*same, later.c.revision > outbox.c.revision, later.c.delivered_at.is_not(None))
+        self.db.execute(delete(outbox).where(*members, taken))
+        freed = update(outbox).where(*members).values(batch=None, owner=None, claimed_until=None)
+        rows = self.db.execute(freed.returning(outbox.c.document_id, outbox.c.revision))
+        return {(row.document_id, row.revision) for row in rows}
+
+    def _any(self, *conditions: ColumnElement[bool]) -> bool:
+        return self.db.scalar(select(outbox.c.id).where(*conditions).limit(1)) is not None
 
     def _items(self, *members: ColumnElement[bool]) -> list[Item]:
-        stored = (documents.c.id == outbox.c.document_id) & (documents.c.revision == outbox.c.revision)
-        body = func.coalesce(outbox.c.body, documents.c.body)
-        query = select(outbox.c.document_id, outbox.c.revision, outbox.c.article_id, body)
-        rows = self.db.execute(query.join(documents, stored).where(*members).order_by(outbox.c.id))
+        query = select(outbox.c.document_id, outbox.c.revision, outbox.c.article_id, _BODY)
+        rows = self.db.execute(query.join(documents, _STORED).where(*members).order_by(outbox.c.id))
         return [Item(*row) for row in rows]
 
 
-def _owed(site: str, sinks: Collection[str]) -> tuple[ColumnElement[bool], ...]:
-    return _PENDING, outbox.c.site == site, outbox.c.sink.in_(sinks)
+def _pending(site: str) -> tuple[ColumnElement[bool], ...]:
+    return _PENDING, outbox.c.site == site
+
+
+def _concerns(section: str) -> ColumnElement[bool]:
+    """The section's own deliveries, and those of a shared story that another section has yet to make."""
+    emitting = (links.c.section == section, links.c.due_at.is_not(None), links.c.stage == Stage.EMIT)
+    return (outbox.c.section == section) | outbox.c.article_id.in_(
+        select(links.c.document_id).where(*emitting)
+    )

@@ -14,11 +14,21 @@ from airflow_provider_monitor.store.table import Queries
 class Runs(Queries):
     def begin(self, section: str, name: str, kind: str, now: datetime) -> int:
         """The run's id. Every task of one run gets the same."""
-        known = self.db.scalar(select(runs.c.id).where(runs.c.section == section, runs.c.name == name))
+        known = self.find(section, name)
         new = runs.insert().values(
             section=section, name=name, kind=kind, started_at=now, counts={}, findings={}
         )
         return int(known or self.db.execute(new.returning(runs.c.id)).scalar_one())
+
+    def find(self, section: str, name: str) -> int | None:
+        query = select(runs.c.id).where(runs.c.section == section, runs.c.name == name)
+        id_: int | None = self.db.scalar(query)
+        return id_
+
+    def started_at(self, run: int) -> datetime:
+        """When it first began, however often it has been cleared since."""
+        moment: datetime = self.db.execute(select(runs.c.started_at).where(runs.c.id == run)).scalar_one()
+        return moment
 
     def record(self, run: int, stage: Stage, counts: Mapping[str, int], findings: Sequence[Finding]) -> None:
         """A stage that runs again replaces what it recorded."""

@@ -21,7 +21,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 SEARCH_PREFIX = "search_"  # names the indexes that only a migration can spell; see search.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
@@ -71,6 +71,22 @@ sections = Table(
     _required("headlines", JSON),
     Column("polled_at", Moment),
     Column("news_at", Moment),
+    Index("sections_by_site", "site"),
+)
+
+# The configs that edits have replaced. An empty fingerprint stands for all from before this table.
+former_configs = Table(
+    "former_configs",
+    metadata,
+    Column("section", Text, primary_key=True),
+    Column("config", Text, primary_key=True),
+    _required("replaced_at", Moment),
+    Column("replaced_by", BigInteger),  # a run
+)
+
+# The machine that first left a mark in a folder which all machines must share.
+marked_folders = Table(
+    "marked_folders", metadata, Column("name", Text, primary_key=True), _required("machine")
 )
 
 runs = Table(

@@ -3,17 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, exists, select, update
 
+from airflow_provider_monitor.config.loader import parse_section
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding, Level, level_of
 from airflow_provider_monitor.model.poll import ListingPage, Memory, Poll
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.store.schema import listings, polls, sections
+from airflow_provider_monitor.store.schema import (
+    former_configs,
+    links,
+    listings,
+    marked_folders,
+    outbox,
+    polls,
+    sections,
+)
 from airflow_provider_monitor.store.table import Queries
 
 MAX_HEADLINES_KEPT = 300
@@ -31,6 +41,10 @@ class Standing:
     level: Level
     polled_at: datetime | None
     news_at: datetime | None
+
+    def section(self) -> Section:
+        """The section as it last ran."""
+        return parse_section(self.source, Path(self.path), self.site_source)
 
 
 class Sections(Queries):
@@ -56,6 +70,43 @@ class Sections(Queries):
         }
         insert = self._insert(sections).values(id=section.id, level=0, findings=[], headlines=[], **values)
         self.db.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
+
+    def paths(self, site: str | None = None) -> dict[str, Path]:
+        """Where each section's file was when it last ran."""
+        query = select(sections.c.id, sections.c.path)
+        rows = self.db.execute(query.where(sections.c.site == site) if site else query)
+        return {row.id: Path(row.path) for row in rows}
+
+    def has_work_left(self, section: str, due_by: datetime | None = None) -> bool:
+        """Whether a poll, a link or a document is on its way. A planned revisit does not count."""
+        is_due = links.c.due_at <= due_by if due_by else links.c.due_at.is_not(None)
+        under_way = (links.c.state == State.WAITING) | (links.c.stage != Stage.FETCH)
+        owed = (outbox.c.site == section.partition("/")[0], outbox.c.delivered_at.is_(None))
+        work = (
+            exists().where(polls.c.section == section)
+            | exists().where(links.c.section == section, is_due, under_way)
+            | exists().where(outbox.c.section == section, *owed)
+        )
+        return bool(self.db.scalar(select(work)))
+
+    def note_replaced(self, section: str, config: str, run: int, now: datetime) -> None:
+        self._upsert(former_configs, section=section, config=config, replaced_at=now, replaced_by=run)
+
+    def was_replaced(self, section: str, config: str, since: datetime, but_by: int) -> bool:
+        """Whether another run has replaced this config since then."""
+        former = former_configs.c
+        later = (former.config.in_([config, ""]), former.replaced_at > since, former.replaced_by != but_by)
+        return self.db.scalar(select(former.config).where(former.section == section, *later)) is not None
+
+    def marked_on(self, name: str) -> str | None:
+        query = select(marked_folders.c.machine).where(marked_folders.c.name == name)
+        machine: str | None = self.db.scalar(query)
+        return machine
+
+    def note_first_mark(self, name: str, machine: str) -> bool:
+        """False if a machine has made that mark before."""
+        new = self._insert(marked_folders).values(name=name, machine=machine).on_conflict_do_nothing()
+        return self.db.scalar(new.returning(marked_folders.c.name)) is not None
 
     def mark_unloadable(self, section: str, path: str, findings: Sequence[Finding]) -> None:
         """A section whose file is broken may never have run."""

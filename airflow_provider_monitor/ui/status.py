@@ -33,6 +33,8 @@ CAUSES = {
     Trouble.BACKLOG: "Links are piling up",
     Trouble.BROWSER: "The browser failed",
     Trouble.SINK: "Documents cannot be delivered",
+    Trouble.ARCHIVE: "Stored pages cannot be read",
+    Trouble.STRANDED: "A section that no longer runs has undelivered stories",
     Trouble.CRASH: "A task failed",
     Trouble.NOT_POLLED: "It is not being polled",
 }
@@ -58,13 +60,15 @@ class Condition:
 
     @classmethod
     def of(cls, dag: SectionDag, pulse: Pulse, now: datetime) -> Self:
-        if dag.is_stale:
-            return cls(dag, pulse, Status.REMOVED, [warning(Trouble.NOT_POLLED, _NO_DAG)])
-        if dag.is_stand_in:
-            return cls(dag, pulse, Status.BROKEN, [broken(Trouble.CONFIG, "It is not polled until mended.")])
         findings = (
             [] if pulse.findings == "[]" else [Finding(**found) for found in json.loads(pulse.findings)]
         )
+        if dag.is_stale:
+            owed = [found for found in findings if found.trouble in (Trouble.STRANDED, Trouble.SINK)]
+            status = Status.BROKEN if owed else Status.REMOVED
+            return cls(dag, pulse, status, [*owed, warning(Trouble.NOT_POLLED, _NO_DAG)])
+        if dag.is_stand_in:
+            return cls(dag, pulse, Status.BROKEN, [broken(Trouble.CONFIG, "It is not polled until mended.")])
         if dag.is_paused:
             return cls(dag, pulse, Status.PAUSED, findings)
         findings += not_polled(pulse.polled_at, pulse.interval_seconds, now)

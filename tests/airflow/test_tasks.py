@@ -177,3 +177,12 @@ def test_braces_in_a_headline_or_a_config_stay_text(worker, paper):
 
     assert [task.state for task in tasks] == ["success", "success"]
     assert not any("rtif" in task.sent for task in tasks)  # no field was rendered
+
+
+def test_a_task_fails_if_its_store_lacks_what_the_tasks_before_it_did(worker, paper):
+    paper.section(name="apart/news")
+
+    task = worker.run("monitor.apart.news", "filter_titles", counts={"pages": 1})
+
+    assert task.state == "failed"
+    assert "lacks what this run's earlier tasks stored" in task.log

@@ -23,7 +23,9 @@ HOME = Path(os.environ["AIRFLOW_HOME"])
 NOTES = {}
 
 
-def run(answers, dag, task, file="monitor_sections.py", run_id="first", try_number=1, kill_at=None):
+def run(
+    answers, dag, task, file="monitor_sections.py", run_id="first", try_number=1, kill_at=None, counts=None
+):
     sent, pids = [], []
 
     def answer(request):
@@ -38,6 +40,8 @@ def run(answers, dag, task, file="monitor_sections.py", run_id="first", try_numb
             os.kill(pids[0], signal.SIGKILL)
         if "/store/" in path:
             return _note(request.method, (dag, run_id, task, name), body)
+        if counts and request.method == "GET" and "/counts" in path:
+            return httpx.Response(200, json=[counts] if name == "slice" else {"key": name, "value": counts})
         return httpx.Response(200, json=[] if name == "slice" else {})
 
     ids = {

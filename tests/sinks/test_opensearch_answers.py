@@ -7,6 +7,7 @@ import pytest
 from airflow_provider_monitor.model.errors import SinkError
 from tests.delivery import batch, item, sink_for
 from tests.rendering import Answer
+from tests.small_paper import SmallPaper
 
 STORED = {"status": 201}
 BUSY = {"status": 429, "error": {"type": "rejected_execution_exception", "reason": "the queue is full"}}
@@ -42,7 +43,7 @@ def test_a_password_that_the_server_quotes_is_concealed(index, receiver):
         index.write(batch(item("a")))
 
 
-def test_an_alias_that_takes_no_writes_sets_nothing_aside(index, receiver):
+def test_an_alias_that_takes_no_writes_is_an_outage(index, receiver):
     error = {
         "type": "illegal_argument_exception",
         "reason": "no write index is defined for alias [documents]",
@@ -57,3 +58,50 @@ def test_a_refused_request_is_reported_with_the_reason(index, receiver):
     receiver.script = [Answer(json.dumps({"error": {"reason": "no permissions for bulk"}}), status=403)]
     with pytest.raises(SinkError, match="HTTP 403 Forbidden: no permissions for bulk"):
         index.write(batch(item("a")))
+
+
+@pytest.fixture
+def picky(index, receiver):
+    """The titles that a cluster has stored. It rejects documents with the word `large`."""
+    stored = []
+
+    def answer(request):
+        documents = [json.loads(line) for line in request.body.splitlines()[1::2]]
+        stored.extend(document["title"] for document in documents if "large" not in document["text"])
+        error = {"type": "mapper_parsing_exception", "reason": "not a number, says find-it-all-31"}
+        return bulk(*({"status": 400, "error": error} if "large" in d["text"] else STORED for d in documents))
+
+    receiver.answer = answer
+    return stored
+
+
+def test_a_rejected_document_waits_and_is_red_until_the_index_takes_it(room, site, receiver, picky):
+    news = SmallPaper(site, room)
+    news.write("/odd", body="<p>A large catch.</p>")
+    news.list(["/odd", "/a"])
+    section = news.section("emit: {opensearch: search}")
+    room.run(section)
+    news.list(["/b", "/odd", "/a"])
+
+    (finding,) = room.run(section).broken
+
+    assert "not a number, says ***" in finding.message
+    assert picky == ["Harbour report a", "Harbour report b"]
+    assert [news.why(path).state for path in ("/odd", "/a", "/b")] == ["waiting", "delivered", "delivered"]
+    assert "rejected document" in news.why("/odd").reason
+    receiver.answer = lambda _: bulk(STORED)
+    assert room.run(section).findings == []
+    assert news.why("/odd").state == "delivered"
+
+
+def test_a_later_revision_that_is_taken_ends_a_rejection(room, site, picky):
+    news = SmallPaper(site, room)
+    news.write("/odd", body="<p>A large catch was landed at the quay.</p>")
+    news.list({"/odd": "Harbour report odd"})
+    section = news.section("emit: {opensearch: search}")
+    assert room.run(section).broken
+    news.write("/odd", body="<p>A modest catch was landed at the quay.</p>")
+    news.list({"/odd": "Harbour report odd, corrected"})
+
+    assert not room.run(section).broken
+    assert (picky, news.why("/odd").state) == (["Harbour report odd"], "delivered")

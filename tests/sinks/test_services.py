@@ -107,7 +107,7 @@ def test_the_index_keeps_the_highest_revision_in_any_order(room, cluster, index)
     }
 
 
-def test_a_rejected_document_is_reported_and_kept_and_blocks_nothing(room, site, cluster, index):
+def test_a_rejected_document_waits_for_the_mapping_and_blocks_nothing(room, site, cluster, index):
     mappings = {"properties": {"fields": {"properties": {"size": {"type": "integer"}}}}}
     call("PUT", f"{cluster}/{index}", {"mappings": mappings})
     publish(site, "odd", extra="<b>large</b>")
@@ -117,18 +117,28 @@ def test_a_rejected_document_is_reported_and_kept_and_blocks_nothing(room, site,
     path = room.section(f"url: {url}\n{FILTERS}fields: {{size: b}}\nemit: [{sink}]")
 
     (finding,) = room.run(path).broken
-    ((id_, kept),) = indexed(cluster, f"rejected-{index}").items()
-    assert id_ in finding.message
+    assert room.why(f"{url}odd").document_id in finding.message
     assert "fields.size" in finding.message
-    assert json.loads(kept["document"])["title"] == "Story odd"
-    assert [found["title"] for found in indexed(cluster, index).values()] == ["Story fine"]
-
     publish(site, "later", extra="<b>4</b>")
-    assert not room.run(path).broken
+    assert room.run(path).broken == [finding]
+    assert room.why(f"{url}odd").state == "waiting"
     assert sorted(found["title"] for found in indexed(cluster, index).values()) == [
         "Story fine",
         "Story later",
     ]
+
+    call("DELETE", f"{cluster}/{index}")
+
+    assert not room.run(path).broken
+    assert [found["title"] for found in indexed(cluster, index).values()] == ["Story odd"]
+    assert room.why(f"{url}odd").state == "delivered"
+
+
+def test_a_revision_that_comes_again_with_other_text_replaces_the_first(room, cluster, index):
+    sink = sink_for(room, f"{{opensearch: {{connection: search, index: {index}}}}}")
+    for title in ("Before the restore", "After the restore"):
+        sink.write(batch(item("a", 2, title=title)))
+    assert indexed(cluster, index)["a"]["title"] == "After the restore"
 
 
 def test_a_closed_index_is_an_outage_and_not_a_rejection(room, cluster, index):

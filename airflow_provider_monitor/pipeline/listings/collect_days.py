@@ -11,8 +11,10 @@ from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.fetch.pacing import Pacer
 from airflow_provider_monitor.model.days import Days, day_of
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError
+from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.edits import retry_links
 from airflow_provider_monitor.pipeline.listings.backfill import BackfillPlan
 from airflow_provider_monitor.pipeline.listings.collect import admit_pooled, report_of, store_poll
 from airflow_provider_monitor.pipeline.listings.past import StoredPast
@@ -41,12 +43,26 @@ async def _in_turn(run: Run, days: Days) -> Report:
             past = StoredPast(run)
             since = run.now() - SERIES_SHARES_FOR
             is_done = all(past.memory.backfilled.get(day, since) > since for day in days.each())
-            if run.order.in_series and is_done:
+            is_shared = run.order.in_series and is_done
+            _retry_failed(run, days, is_shared)
+            if is_shared:
                 run.observer.tell(f"Another run of this backfill has read the listings of {days}")
                 return Report()
             return await _walk(run, past, days)
     finally:
         await queue.close()
+
+
+def _retry_failed(run: Run, days: Days, is_shared: bool) -> None:
+    """The many runs of a series that share a day leave its links alone, unless they are run again."""
+
+    def is_of_the_days(link: Link) -> bool:
+        return any(own.first <= days.last and days.first <= own.last for own in link.days or ())
+
+    with run.write() as tables:
+        if not is_shared or tables.runs.findings(run.id):  # each stage that has run has an entry there
+            reason = f"tried again by a backfill of {days}"
+            retry_links(tables, run.section.id, reason, run.stamp(), is_of_the_days)
 
 
 async def _walk(run: Run, past: StoredPast, days: Days) -> Report:

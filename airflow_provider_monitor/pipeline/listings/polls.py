@@ -1,7 +1,6 @@
 """Reads stored listing pages into the ledger, for the two stages that do so."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime, timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
@@ -14,26 +13,34 @@ from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.admission import Admission
 from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.unread_pages import unread_findings
 from airflow_provider_monitor.store.archive import PageGoneError
 from airflow_provider_monitor.store.store import Tables
+
+_UNREAD = "The next poll takes the stories that are still listed; run a backfill for the others."
 
 
 def admit_polls(run: Run, stages: Iterable[Stage], *, awaits_groups: bool) -> tuple[Report, list[Headline]]:
     """Every poll that waits for one of the stages, whichever run made it."""
-    report, kept = Report(), list[Headline]()
+    report, kept, all_unread = Report(), list[Headline](), dict[str, str]()
     with run.store.read() as tables:
         polls = tables.sections.open_polls(run.section.id, *stages)
     for poll_id, poll in polls.items():
-        headlines = _headlines(run, poll, grouped=not awaits_groups)
+        headlines, unread = _headlines(run, poll, grouped=not awaits_groups)
+        all_unread |= unread
         kept += [headline for headline in headlines.values() if not headline.excluded]
         with run.write() as tables:
             admission = Admission(run.section, run.now(), poll.days, awaits_groups, poll.is_past)
             admission.consider(headlines, tables).save(run, tables)
             tables.sections.advance_poll(poll_id, Stage.GROUPS if awaits_groups else None)
+            if poll.days and unread:  # or the same backfill would take its days for done
+                tables.sections.remember(run.section.id, run.memory(tables).but(backfilled={}))
             if not (poll.days or poll.is_past):
-                _note_live_poll(run, tables, poll, has_news=bool(admission.counts["new"]))
+                read = poll.but(pages=tuple(page for page in poll.pages if page.url not in unread))
+                _note_live_poll(run, tables, read, has_news=bool(admission.counts["new"]))
         report.counts += admission.counts
     report.pools[ARTICLES] = LinkPool(headline.url for headline in kept)
+    report.findings += unread_findings(run, all_unread, _UNREAD)
     return report, kept
 
 
@@ -49,16 +56,18 @@ def of_days(
     return [found for found in headlines if may_belong(found, modified.get(found.url), days, config.timezone)]
 
 
-def _headlines(run: Run, poll: Poll, grouped: bool) -> dict[str, Headline]:
-    found: list[Headline] = []
+def _headlines(run: Run, poll: Poll, grouped: bool) -> tuple[dict[str, Headline], dict[str, str]]:
+    """The poll's headlines by key, and for the URL of each page that could not be read, the cause."""
+    found, unread = list[Headline](), dict[str, str]()
     for stored in poll.pages:
-        # A lost page, or one that an edited config cannot read, is fetched and judged by the next poll.
-        with suppress(PageGoneError, ExtractionError):
+        try:
             listing = Listing(run.archive.read(stored.place), run.section)
             sightings = listing.every_story() if stored.falls_back else listing.sightings(stored.comparison)
             headlines = listing.headlines(sightings, grouped=grouped)
             found += of_days(listing, headlines, poll.days, run.section)
-    return merge(found)
+        except (PageGoneError, ExtractionError) as error:
+            unread[stored.url] = str(error)
+    return merge(found), unread
 
 
 def _note_live_poll(run: Run, tables: Tables, poll: Poll, has_news: bool) -> None:

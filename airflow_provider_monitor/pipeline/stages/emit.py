@@ -2,52 +2,101 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
-from airflow_provider_monitor.model.batch import Item
+from airflow_provider_monitor.model.batch import Batch, Item, RejectedError
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.health import Finding, Trouble, broken
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.shared_home import require_shared_home
 from airflow_provider_monitor.sinks.sink import Sink
 from airflow_provider_monitor.store.table import chunks
+
+_REJECTIONS_NAMED = 3
+
+
+@dataclass
+class _Drained:
+    """What became of one sink's part of the outbox."""
+
+    sent: list[Item] = field(default_factory=list)
+    rejected: dict[Item, str] = field(default_factory=dict)
+    """With a sentence that names the sink and its reason."""
+    failure: str | None = None
 
 
 def emit(run: Run, pool: LinkPool) -> Report:
     with ThreadPoolExecutor() as threads:
         results = list(threads.map(lambda sink: _drain(run, sink), run.sinks.values()))
-    sent = {item for items, _ in results for item in items}
-    findings = [finding for _, finding in results if finding]
-    delivered = _settle(run, findings)
+    sent = {item for result in results for item in result.sent}
+    failures = [result.failure for result in results if result.failure]
+    rejections = {item.article_id: why for result in results for item, why in result.rejected.items()}
+    delivered = _settle(run, rejections, next(iter(failures), None))
     counts = Counter(map(_word, sent)) + Counter(documents=len(sent), stories=len(delivered))
+    findings = [broken(Trouble.SINK, failure) for failure in failures]
+    findings += [_rejection(list(result.rejected.values())) for result in results if result.rejected]
     return Report(counts, {ARTICLES: delivered}, findings)
 
 
-def _drain(run: Run, sink: Sink) -> tuple[list[Item], Finding | None]:
+def _drain(run: Run, sink: Sink) -> _Drained:
     """A batch is recorded before it is written, so after a crash the same one is written again."""
-    sent: list[Item] = []
-    while True:
+    site, section, drained = run.section.site, run.section.id, _Drained()
+    rejected: dict[str, dict[Item, str]] = {}  # by batch, so that this run does not offer them again
+    while not drained.failure:
         with run.write() as tables:
-            batch = tables.outbox.claim_batch(run.section.site, run.section.id, sink.id, run.owner, run.now())
+            batch = tables.outbox.claim_batch(site, section, sink.id, run.owner, run.now(), but_for=rejected)
         if batch is None:
-            return sent, None
-        delivered_at = None
-        try:
-            sink.write(batch)
-            delivered_at = run.now()
-        except Exception as error:  # a sink may come from another package, and raise anything
-            cause = str(error) if isinstance(error, MonitorError | OSError) else repr(error)
-            advice = "What it has not taken stays in the outbox for the next run."
-            return sent, broken(Trouble.SINK, f"The sink {sink.id} failed: {cause}. {advice}")
-        finally:
-            with run.write() as tables:
-                tables.outbox.settle(batch, sink.id, delivered_at)
-        sent += [item._replace(json="") for item in batch.items]
-        run.observer.tell(f"Delivered {len(batch.items)} documents to {sink.id} as batch {batch.name}")
+            break
+        if reasons := _write(run, sink, batch, drained):
+            rejected[batch.name] = reasons
+    for name, reasons in rejected.items():
+        with run.write() as tables:
+            owed = tables.outbox.requeue(site, sink.id, name)
+        drained.rejected |= {
+            item: f"The sink {sink.id} rejected document {item.id} revision {item.revision}: {reason}."
+            for item, reason in reasons.items()
+            if (item.id, item.revision) in owed
+        }
+    return drained
 
 
-def _settle(run: Run, findings: list[Finding]) -> LinkPool:
+def _write(run: Run, sink: Sink, batch: Batch, drained: _Drained) -> dict[Item, str]:
+    """Notes the outcome in `drained`, and returns the items that the sink rejected, with its reasons."""
+    delivered_at, rejected = None, dict[Item, str]()
+    try:
+        require_shared_home(run, sink.id)
+        sink.write(batch)
+        delivered_at = run.now()
+    except RejectedError as error:
+        delivered_at, rejected = (
+            run.now(),
+            {item._replace(json=""): why for item, why in error.reasons.items()},
+        )
+    except Exception as error:  # a sink may come from another package, and raise anything
+        cause = str(error) if isinstance(error, MonitorError | OSError) else repr(error)
+        advice = "What it has not taken stays in the outbox for the next run."
+        drained.failure = f"The sink {sink.id} failed: {cause}. {advice}"
+        return {}
+    finally:
+        with run.write() as tables:
+            tables.outbox.settle(batch, sink.id, delivered_at, rejected)
+    taken = [key for item in batch.items if (key := item._replace(json="")) not in rejected]
+    drained.sent += taken
+    run.observer.tell(f"Delivered {len(taken)} documents to {sink.id} as batch {batch.name}")
+    return rejected
+
+
+def _rejection(sentences: list[str]) -> Finding:
+    advice = (
+        f"Rejected documents, {len(sentences)} in all, stay in the outbox, and each run offers them again."
+    )
+    return broken(Trouble.SINK, " ".join([*sentences[:_REJECTIONS_NAMED], advice]))
+
+
+def _settle(run: Run, rejections: dict[str, str], failure: str | None) -> LinkPool:
     """A link is delivered when every sink of the section has its documents."""
     delivered = LinkPool()
     due = sorted(run.due(Stage.EMIT))
@@ -56,11 +105,13 @@ def _settle(run: Run, findings: list[Finding]) -> LinkPool:
         with run.write() as tables:
             links = [link for link in tables.links.by_id(ids) if link.stage == Stage.EMIT]
             articles = [link.document_id for link in links if link.document_id]
-            pending = tables.outbox.pending_articles(run.section.site, list(run.sinks), articles)
+            pending = tables.outbox.pending_articles(
+                run.section.site, run.section.id, list(run.sinks), articles
+            )
             done = [link for link in links if link.document_id not in pending]
             settled = [_finished(link, run) for link in done]
             owed = [link for link in links if link.document_id in pending]
-            stalled = _stalled(owed, findings[0].message) if findings else []
+            stalled = _stalled(owed, rejections, failure)
             tables.links.save([*settled, *stalled], run.stamp())
         delivered.extend(link.url for link in done if link.state == State.WAITING)
         for link in (*settled, *stalled):
@@ -74,10 +125,11 @@ def _finished(link: Link, run: Run) -> Link:
     return link.finished(run.section.revisit, run.now())
 
 
-def _stalled(owed: list[Link], cause: str) -> list[Link]:
+def _stalled(owed: list[Link], rejections: dict[str, str], failure: str | None) -> list[Link]:
     """Only those whose reason changes, so that a long outage is one line of their history."""
     waiting = (link for link in owed if link.state == State.WAITING)
-    return [link.becomes(State.WAITING, cause) for link in waiting if link.reason != cause]
+    causes = ((link, rejections.get(link.document_id or "", failure)) for link in waiting)
+    return [link.becomes(State.WAITING, cause) for link, cause in causes if cause and link.reason != cause]
 
 
 def _word(item: Item) -> str:

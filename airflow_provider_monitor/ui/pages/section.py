@@ -10,10 +10,9 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Trouble
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.pipeline.edits import retried
+from airflow_provider_monitor.pipeline.edits import retry_links
 from airflow_provider_monitor.store import overview
 from airflow_provider_monitor.store.links import Stamp
-from airflow_provider_monitor.store.table import chunks
 from airflow_provider_monitor.store.trail import latest_runs
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.charts import DAY, HOUR, Chart, Span
@@ -99,12 +98,9 @@ def retry(
     """Makes one stuck link due, or all of them. The section's next run does the fetching."""
     if not visitor.may_edit(section.dag):
         raise HTTPException(403, "Retrying links takes the right to edit this section's DAG.")
-    now, reason, count = datetime.now(UTC), f"tried again at the request of {visitor.name}", 0
+    reason, stamp = f"tried again at the request of {visitor.name}", Stamp(datetime.now(UTC), "retry")
     with store.write(section.site) as tables:
-        for ids in chunks(id_ for id_ in tables.links.stuck(section.id) if link in (None, id_)):
-            freed = [retried(each, reason, now) for each in tables.links.by_id(ids) if each.is_resting]
-            tables.links.save(freed, Stamp(now, "retry"))
-            count += len(freed)
+        count = retry_links(tables, section.id, reason, stamp, lambda each: link in (None, each.id))
     return redirect(request, section.path, retried=count)
 
 
