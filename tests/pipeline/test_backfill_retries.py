@@ -5,7 +5,6 @@ from datetime import date
 import pytest
 
 from airflow_provider_monitor.model.days import Days
-from airflow_provider_monitor.pipeline.edits import retry_links
 from airflow_provider_monitor.pipeline.runner import run_section
 from tests.small_paper import titles_of
 
@@ -24,27 +23,15 @@ def backfill(room, section, name, **order):
     run = room.start(section, days=DAY, **order)
     run.name = name
     run_section(run)
-    return run
 
 
 def fail_twice_and_mend(room, news, section, **order):
     """After its second failure a link has a pause."""
     for name in ("first", "second"):
-        run = backfill(room, section, name, **order)
+        backfill(room, section, name, **order)
     news.write("/of-the-day", published="2026-05-03T12:00Z")
     news.write("/later", published="2026-05-09T12:00Z")
     news.list([])
-    return run
-
-
-def test_links_that_are_retried_keep_their_days(room, news, section):
-    run = fail_twice_and_mend(room, news, section)
-
-    with run.write() as tables:
-        assert retry_links(tables, run.section.id, "asked for", run.stamp(), lambda _: True) == 2
-    room.run(section)
-
-    assert (room.titles(), news.why("/later").state) == (titles_of("/of-the-day"), "excluded")
 
 
 def test_the_same_backfill_tries_its_quarantined_links(room, news, section):

@@ -1,0 +1,49 @@
+"""What the pages show of undelivered stories, and what their retry button does."""
+
+import json
+from datetime import UTC, date, datetime
+from types import SimpleNamespace
+
+import pytest
+
+from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.health import Trouble, broken
+from airflow_provider_monitor.store.overview import Pulse
+from airflow_provider_monitor.ui.pages import section as section_page
+from airflow_provider_monitor.ui.status import Condition, Status
+from tests.small_paper import SmallPaper, titles_of
+
+
+@pytest.mark.parametrize(
+    ("trouble", "status"),
+    [(Trouble.SINK, Status.BROKEN), (Trouble.STRANDED, Status.BROKEN), (Trouble.NO_MATCH, Status.REMOVED)],
+)
+def test_a_removed_section_is_broken_only_for_what_it_owes(trouble, status):
+    pulse = Pulse("paper/news", findings=json.dumps([broken(trouble, "Why.").model_dump(mode="json")]))
+
+    assert Condition.of(SimpleNamespace(is_stale=True), pulse, datetime.now(UTC)).status == status
+
+
+def test_the_retry_button_keeps_the_days_of_a_backfill(room, site, monkeypatch):
+    news, day = SmallPaper(site, room), date(2026, 5, 3)
+    for path in ("/of-the-day", "/later"):
+        site.add(path, status=404)
+    news.list(["/of-the-day", "/later"], at="/archive/2026-05-03")
+    section = news.section(f"backfill: {{url: '{news.base}/archive/{{date:%Y-%m-%d}}'}}")
+    for _ in range(2):
+        room.run(section, days=Days(day, day))
+    news.write("/of-the-day", published="2026-05-03T12:00Z")
+    news.write("/later", published="2026-05-09T12:00Z")
+    news.list([])
+    visitor = SimpleNamespace(name="editor", may_edit=lambda _: True)
+    monkeypatch.setattr(section_page, "redirect", lambda *_, retried: retried)
+
+    assert (
+        section_page.retry(
+            None, visitor, SimpleNamespace(id="paper/news", site="paper", dag=None, path=""), room.store
+        )
+        == 2
+    )
+    room.run(section)
+
+    assert (room.titles(), news.why("/later").state) == (titles_of("/of-the-day"), "excluded")
