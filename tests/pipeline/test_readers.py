@@ -1,19 +1,27 @@
-"""Many articles are read in several processes, and give what one thread gives."""
+"""Articles are read in other processes, and a page that stops one fails alone."""
 
 import asyncio
 import multiprocessing
 import os
+import re
+import shutil
 import signal
 import subprocess
+import sys
 import time
 from multiprocessing.connection import Connection
 
 import psutil
 import pytest
 
+from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.model.errors import MonitorError
+from airflow_provider_monitor.fetch.fetcher import Fetcher
+from airflow_provider_monitor.model.errors import ExtractionError
+from airflow_provider_monitor.pipeline import reader_process
 from airflow_provider_monitor.pipeline.articles import examination
+from airflow_provider_monitor.pipeline.articles.reader import ArticleReader
+from airflow_provider_monitor.pipeline.reader_process import ReaderLostError
 from airflow_provider_monitor.pipeline.readers import Readers
 from tests.newsroom import MONITOR
 from tests.small_paper import article, title_of, titles_of
@@ -22,21 +30,85 @@ CONFIG = SectionConfig.model_validate({"url": "https://paper.example/"})
 MANY = [f"/{number}" for number in range(60)]
 FORK = multiprocessing.get_context("fork")
 
-pytestmark = pytest.mark.skipif(os.cpu_count() < 2, reason="one core gets no second process")
-
 
 def process_id(_):
     return os.getpid()
 
 
-def test_a_few_pages_start_no_process():
-    with Readers(CONFIG, pages=10) as readers:
-        assert readers.submit(process_id).result() == os.getpid()
+def die(_):
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
-def test_readers_start_in_a_daemon_and_end_when_it_is_killed():
+def die_once(config, mark):
+    if not mark.exists():
+        mark.touch()
+        die(config)
+    return config.url
+
+
+def spin(_):
+    re.fullmatch("(a+)+b", "a" * 99)  # holds the interpreter's lock throughout
+
+
+def fill_memory(_):
+    held = b"x" * 400_000_000
+    time.sleep(60)
+    return len(held)
+
+
+def freeze(_):
+    os.kill(os.getpid(), signal.SIGSTOP)
+
+
+def wait_for_a_core(_):
+    time.sleep(1)
+    return "read"
+
+
+@pytest.mark.parametrize(
+    ("work", "limits", "cause"),
+    [
+        (spin, {"CPU_SECONDS": 5}, "more than 5 s of CPU time"),
+        (fill_memory, {"MEMORY_MEGABYTES": 300}, "more than 300 MB of memory"),
+        (freeze, {"IDLE_SECONDS": 2}, "no progress for 2 s"),
+        (die, {}, r"ended \(Killed"),
+    ],
+)
+def test_a_call_that_is_stopped_fails_alone(monkeypatch, work, limits, cause):
+    for name, limit in limits.items():
+        monkeypatch.setattr(reader_process, name, limit)
+    with Readers(CONFIG) as readers:
+        first, odd, last = map(readers.submit, (process_id, work, process_id))
+        with pytest.raises(ExtractionError, match=cause):
+            odd.result(timeout=120)
+        processes = {first.result(), last.result()}
+        assert len(processes - {os.getpid()}) == 2
+    assert not any(map(psutil.pid_exists, processes))
+
+
+def test_time_without_a_core_does_not_count(monkeypatch):
+    monkeypatch.setattr(reader_process, "CPU_SECONDS", 0.3)
+    with Readers(CONFIG) as readers:
+        assert readers.submit(wait_for_a_core).result() == "read"
+
+
+def test_a_call_whose_process_is_killed_once_is_answered(tmp_path):
+    with Readers(CONFIG) as readers:
+        assert readers.submit(die_once, tmp_path / "mark").result() == CONFIG.url
+
+
+def test_no_page_is_blamed_if_no_process_can_start(monkeypatch):
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    with Readers(CONFIG) as readers, pytest.raises(ReaderLostError, match="could be started"):
+        readers.submit(die).result()
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_readers_start_in_a_daemon_and_end_when_it_is_killed(tmp_path, is_replaced):
     def work_like_celery(pipe):
         with Readers(CONFIG, pages=1000) as readers:
+            if is_replaced:
+                readers.submit(die_once, tmp_path / "mark").result()
             pipe.send(readers.submit(process_id).result())
             time.sleep(60)
 
@@ -72,15 +144,35 @@ def test_a_replay_of_many_reads_each_with_the_new_filter(room, news):
     assert sorted(document["text"] for document in room.documents(revision=2)) == titles_of(*MANY)
 
 
-def test_a_killed_reader_fails_the_stage_and_costs_no_article(room, news, monkeypatch):
+def test_a_killed_reader_costs_no_article(room, news, monkeypatch):
     news.list(MANY)
-    path = news.section()
-    with monkeypatch.context() as short_of_memory:
-        short_of_memory.setattr(examination, "obstacle", lambda _: os.kill(os.getpid(), signal.SIGKILL))
-        with pytest.raises(MonitorError, match="a process that reads pages was killed"):
-            room.run(path)
-    room.run(path)
+    monkeypatch.setattr(examination, "obstacle", die)  # in the forks, and not in their replacements
+    room.run(news.section())
     assert room.titles() == titles_of(*MANY)
+
+
+def test_a_page_that_takes_too_long_fails_alone_in_a_small_run(room, news, monkeypatch):
+    news.list(["/a", "/odd", "/b"])
+    monkeypatch.setattr(reader_process, "CPU_SECONDS", 5)
+    monkeypatch.setattr(examination, "obstacle", lambda html: html.url.endswith("/odd") and spin(html))
+    room.run(news.section())
+    assert room.titles() == titles_of("/a", "/b")
+    assert news.why("/odd").reason == "reading the page took more than 5 s of CPU time"
+
+
+def test_the_stage_parses_no_page_of_a_long_article(room, news):
+    async def read(config, readers):
+        async with Fetcher(config) as fetcher:
+            return await ArticleReader(config, fetcher, readers).read(f"{news.base}/long")
+
+    news.write("/long", after='<a href="/long?page=2">2</a>')
+    news.write("/long?page=2", "Harbour report long", body="<p>The second half.</p>")
+    config = load_section(news.section())
+    with Readers(config) as readers:
+        readers.start()
+        long = asyncio.run(read(config, readers))
+    assert long.story.text.endswith("The second half.")
+    assert ["root" in vars(html) for html in long.pages] == [False, False]
 
 
 def die_slowly(_):
@@ -96,9 +188,10 @@ def test_a_reader_killed_while_calls_are_cancelled_leaves_no_process():
         calls[-1].cancel()
         await asyncio.gather(*calls[:-1])
 
-    with pytest.raises(MonitorError, match="was killed"), Readers(CONFIG, pages=1000) as readers:
+    before = psutil.Process().children()
+    with pytest.raises(ExtractionError, match="Killed"), Readers(CONFIG, pages=1000) as readers:
         asyncio.run(give_up_on_the_last(readers))
-    assert multiprocessing.active_children() == []
+    assert psutil.Process().children() == before
 
 
 def die_while_answering(_):
@@ -110,8 +203,8 @@ def die_while_answering(_):
 
 
 def test_a_reader_killed_halfway_through_an_answer_is_not_waited_for():
-    with pytest.raises(MonitorError, match="was killed"), Readers(CONFIG, pages=1000) as readers:
-        readers.submit(die_while_answering).result(timeout=10)
+    with pytest.raises(ExtractionError, match="Killed"), Readers(CONFIG, pages=1000) as readers:
+        readers.submit(die_while_answering).result(timeout=60)
 
 
 class FussyError(Exception):

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
+from itertools import chain
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.article import read_story
-from airflow_provider_monitor.extract.gallery import slide_matches
+from airflow_provider_monitor.extract.gallery import find_slides, slide_matches
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.needs import Need, need_of
+from airflow_provider_monitor.extract.needs import Need, has_body, is_ready, need_of
 from airflow_provider_monitor.extract.obstacles import obstacle
 from airflow_provider_monitor.extract.paging import next_article_page, next_slide_pages
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError
@@ -15,7 +17,7 @@ from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.obstacle import Kind, Obstacle
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
-from airflow_provider_monitor.model.story import Story
+from airflow_provider_monitor.model.story import Slide, Story
 
 
 def first_look(
@@ -46,9 +48,35 @@ def read_ahead(config: SectionConfig, pages: Sequence[Html], headline: Headline 
     """Parsing is most of what an article costs, and its pages are parsed now. The next stages reuse this."""
     with suppress(Exception):  # filter_content then reads it, and reports what went wrong
         story = read_story(pages, config, headline)
-        found = (slide_matches(rule, html) for rule in config.filters.gallery for html in pages)
+        each_page = chain(pages[:1], map(copy, pages[1:]))  # a copy's tree is dropped with it
+        found = (slide_matches(rule, html) for html in each_page for rule in config.filters.gallery)
         return story.but(may_have_gallery=any(found))
     return None
+
+
+def require_no_obstacle(_: SectionConfig, html: Html) -> None:
+    if wall := obstacle(html):
+        raise wall.error()
+
+
+def shows_body(config: SectionConfig, html: Html) -> bool:
+    return has_body(html, config)
+
+
+def shows_everything(config: SectionConfig, html: Html) -> bool:
+    return is_ready(html, config)
+
+
+def slides_on(config: SectionConfig, html: Html) -> list[Slide]:
+    return find_slides([html], config.filters.gallery)
+
+
+def page_after(config: SectionConfig, html: Html, first_url: str, number: int) -> str | None:
+    return next_article_page(html, first_url, number, config)
+
+
+def slide_pages_after(config: SectionConfig, html: Html) -> list[str]:
+    return next_slide_pages(html, config)
 
 
 def _stands_alone(html: Html, config: SectionConfig) -> bool:

@@ -1,4 +1,7 @@
-"""Gets all the pages of one article: over HTTP or in the browser, with its later pages and slides."""
+"""Gets all the pages of one article: over HTTP or in the browser, with its later pages and slides.
+
+The pages are parsed only by the readers, so that their limits hold and this process keeps no trees.
+"""
 
 from collections import deque
 from dataclasses import dataclass, replace
@@ -6,17 +9,16 @@ from typing import TYPE_CHECKING
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.needs import Need, has_body, is_ready, slide_count
-from airflow_provider_monitor.extract.obstacles import obstacle
-from airflow_provider_monitor.extract.paging import next_article_page, next_slide_pages
+from airflow_provider_monitor.extract.needs import Need
+from airflow_provider_monitor.extract.same_slide import distinct
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, MonitorError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.story import Story
-from airflow_provider_monitor.pipeline.articles.examination import examine, first_look, read_ahead
-from airflow_provider_monitor.pipeline.readers import Readers
+from airflow_provider_monitor.pipeline.articles import examination
+from airflow_provider_monitor.pipeline.readers import Readers, ThreadReaders
 
 if TYPE_CHECKING:
     from airflow_provider_monitor.fetch.tab import Tab
@@ -37,9 +39,10 @@ class Article:
 
 class ArticleReader:
     def __init__(self, config: SectionConfig, fetcher: Fetcher, readers: Readers | None = None) -> None:
+        """Without `readers`, pages are read in this process, with no limits."""
         self._config = config
         self._fetcher = fetcher
-        self._readers = readers or Readers(config)
+        self._readers = readers or ThreadReaders(config)
         self._browser_helped = 0
         self._browser_in_vain = 0
 
@@ -60,12 +63,12 @@ class ArticleReader:
                 await self._add_later_pages(article)
             except (FetchError, ExtractionError) as error:
                 article.shortfall = f"a later page could not be read: {error}"
-            article.story = await self._readers.call(read_ahead, article.pages, headline)
+            article.story = await self._readers.call(examination.read_ahead, article.pages, headline)
         return article
 
     async def _plain_first(self, url: str, plain: Html, headline: Headline | None) -> Article:
         overlooked = Need.BODY if self._browser_in_vain >= _ENOUGH_TO_KNOW else None
-        found = await self._readers.call(first_look, plain, headline, overlooked)
+        found = await self._readers.call(examination.first_look, plain, headline, overlooked)
         if isinstance(found, Need):
             return await self._with_browser(url, plain, found)
         if not self.needs_browser:
@@ -79,18 +82,19 @@ class ArticleReader:
             if need in (Need.EVERYTHING, Need.CONSENT):
                 raise FetchError(f"it needs the browser: {error}") from error
             return Article([plain], None if need == Need.BODY else f"its gallery needs the browser: {error}")
-        if need == Need.BODY and not has_body(rendered.pages[0], self._config):
+        if need == Need.BODY and not await self._readers.call(examination.shows_body, rendered.pages[0]):
             self._browser_in_vain += 1
             return Article([plain])
         self._browser_helped += need in (Need.EVERYTHING, Need.BODY, Need.CONSENT)
         return rendered
 
     async def _render(self, url: str, role: Role = Role.ARTICLE) -> Article:
-        async with self._fetcher.render(
-            url, role, lambda page: is_ready(self._html(page), self._config)
-        ) as tab:
+        def is_ready(page: Page) -> bool:  # the tab asks from a thread
+            return self._readers.submit(examination.shows_everything, self._html(page)).result()
+
+        async with self._fetcher.render(url, role, is_ready) as tab:
             article = Article([self._html(tab.page)])
-            examine(self._config, article.pages[0])
+            await self._readers.call(examination.examine, article.pages[0])
             for button in dict.fromkeys(rule.click for rule in self._config.filters.gallery if rule.click):
                 await self._click_through(tab, button, article.pages)
         if len(article.pages) > MAX_SLIDES:
@@ -100,19 +104,20 @@ class ArticleReader:
     async def _click_through(self, tab: "Tab", button: str, pages: list[Html]) -> None:
         """Adds each state of the page that shows a new slide."""
         idle = 0  # a slider may show an advert between slides, or go round for ever
-        slides = slide_count(pages, self._config)
+        slides = [slide for html in pages for slide in await self._readers.call(examination.slides_on, html)]
         while idle < _ENOUGH_TO_KNOW and len(pages) <= MAX_SLIDES and (page := await tab.click(button)):
             state = self._html(replace(page, role=Role.SLIDE))
             idle += 1
-            if (count := slide_count([*pages, state], self._config)) > slides:
+            with_state = distinct([*slides, *await self._readers.call(examination.slides_on, state)])
+            if len(with_state) > len(distinct(slides)):
                 pages.append(state)
-                slides, idle = count, 0
+                slides, idle = with_state, 0
 
     async def _add_later_pages(self, article: Article) -> None:
         first = latest = article.pages[0]
         seen = LinkPool([first.url, first.page.requested_url or first.url])
         for number in range(2, MAX_ARTICLE_PAGES + 2):
-            url = next_article_page(latest, first.url, number, self._config)
+            url = await self._readers.call(examination.page_after, latest, first.url, number)
             if not url or not seen.add(url):
                 break
             if number > MAX_ARTICLE_PAGES:
@@ -121,20 +126,21 @@ class ArticleReader:
             if latest.url != url and not seen.add(latest.url):
                 break  # past its end, a site may redirect to the first page
             article.pages.append(latest)
-        unread = deque(url for html in article.pages for url in next_slide_pages(html, self._config))
+        unread = deque[str]()
+        for html in article.pages:
+            unread += await self._readers.call(examination.slide_pages_after, html)
         while unread:
             if seen.add(url := unread.popleft()):
                 if len(article.pages) > MAX_SLIDES:
                     raise ExtractionError(f"the gallery has more than {MAX_SLIDES} slides")
                 article.pages.append(await self._later_page(url, Role.SLIDE, first))
-                unread += next_slide_pages(article.pages[-1], self._config)
+                unread += await self._readers.call(examination.slide_pages_after, article.pages[-1])
 
     async def _later_page(self, url: str, role: Role, first: Html) -> Html:
         if first.page.rendered:
             return (await self._render(url, role)).pages[0]
         html = self._html(await self._fetcher.get(url, role))
-        if wall := obstacle(html):
-            raise wall.error()
+        await self._readers.call(examination.require_no_obstacle, html)
         return html
 
     def _html(self, page: Page) -> Html:
