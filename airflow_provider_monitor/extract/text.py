@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Container
+from itertools import groupby
 
+import regex
 from lxml import etree
 
 from airflow_provider_monitor.extract.html import Element
@@ -23,6 +25,7 @@ _UNREAD_TAGS = frozenset(
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
+_STACKED_MARKS = regex.compile(r"\p{M}{30,}")
 _BREAK = "\x00"  # no parsed text holds it
 _SEAM = "\x01"  # between two parts that only a style sheet may set apart
 _CLOSING = frozenset(".!?:)]”»")
@@ -34,7 +37,9 @@ def clean(text: str) -> str:
     line = " ".join(text.split())
     if not line.isprintable():
         line = " ".join(_INVISIBLE.sub("", line).split())
-    return unicodedata.normalize("NFC", line)
+    if unicodedata.is_normalized("NFC", line):
+        return line
+    return unicodedata.normalize("NFC", _STACKED_MARKS.sub(_in_canonical_order, line))
 
 
 def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
@@ -63,6 +68,13 @@ def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
 def line_of(element: Element, skip: Container[Element] = ()) -> str:
     """The element's text as a single line."""
     return " ".join(lines_of(element, skip))
+
+
+def _in_canonical_order(marks: regex.Match[str]) -> str:
+    """The marks as `normalize` would sort them, which takes it quadratic time."""
+    decomposed = "".join(unicodedata.normalize("NFD", mark) for mark in marks[0])
+    runs = groupby(decomposed, key=lambda mark: unicodedata.combining(mark) > 0)
+    return "".join(mark for _, run in runs for mark in sorted(run, key=unicodedata.combining))
 
 
 def _is_shown(element: Element) -> bool:

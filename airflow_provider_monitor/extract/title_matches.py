@@ -10,6 +10,7 @@ from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.extract.cards.card import Card, Cards
 from airflow_provider_monitor.extract.cards.json_card import json_parts
 from airflow_provider_monitor.extract.cards.names import is_title
+from airflow_provider_monitor.extract.cards.nesting import adds_no_story
 from airflow_provider_monitor.extract.cards.source_links import SourceLinks
 from airflow_provider_monitor.extract.cards.title import own_title
 from airflow_provider_monitor.extract.html import Element, Html
@@ -49,10 +50,16 @@ class Finder:
                 yield from self._in_regex_match(found)
             return
         seen: set[tuple[Element | None, str]] = set()
-        for match in locate(self._filter, self._html):
+        urls: set[str] = set()
+        matches = locate(self._filter, self._html)
+        elements = {match.element for match in matches if match.element is not None}
+        for match in matches:
+            if match.element is not None and adds_no_story(match.element, elements, urls, self._cards):
+                continue  # to read each unclosed card whole would take quadratic time
             for find in self._in_match(match):
                 if match.element is None or (find.element, find.url) not in seen:  # matches may nest
                     seen.add((find.element, find.url))
+                    urls.add(find.url)
                     yield find
 
     def _in_match(self, match: Match) -> list[Find]:

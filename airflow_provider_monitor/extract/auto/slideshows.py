@@ -7,7 +7,7 @@ from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.same_slide import distinct, wording
 from airflow_provider_monitor.model.story import Slide, Story
 
-__all__ = ["JsonSlideshow", "MarkupSlideshow", "find_slideshows", "with_slideshows"]
+__all__ = ["JsonSlideshow", "MarkupSlideshow", "find_slideshows", "slides_and_prose", "with_slideshows"]
 
 Slideshow = MarkupSlideshow | JsonSlideshow
 
@@ -25,10 +25,15 @@ def find_slideshows(html: Html) -> list[Slideshow]:
 
 def with_slideshows(story: Story, html: Html) -> Story:
     """As `with_slides`, but a paragraph of the article stays even if a caption repeats it."""
+    return with_slides(story, *slides_and_prose(html))
+
+
+def slides_and_prose(html: Html) -> tuple[list[Slide], list[str]]:
+    """The page's slides, and the paragraphs of the article that their captions repeat."""
     shows = find_slideshows(html)
     elements = [element for show in shows if isinstance(show, MarkupSlideshow) for element in show.elements]
     slides = _slides(shows)
-    return with_slides(story, slides, prose_beside(elements, html, slides))
+    return slides, prose_beside(elements, html, slides)
 
 
 def _slides(shows: list[Slideshow]) -> list[Slide]:

@@ -16,7 +16,7 @@ from airflow_provider_monitor.extract.auto.slideshows_signals import (
     is_outside_the_story,
 )
 from airflow_provider_monitor.extract.embedded_json import json_in_text, whole_scripts
-from airflow_provider_monitor.extract.html import Element, Html
+from airflow_provider_monitor.extract.html import Element, Html, remembered
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.json_slides import stated_caption
 from airflow_provider_monitor.extract.locate import Match
@@ -158,9 +158,14 @@ def _has_hidden_captions(items: list[dict[str, Any]], html: Html) -> bool:
     """A plain list of pictures is the article's inline figures, unless the page prints none of them."""
     if len(items) < _FEWEST_UNNAMED or not all(map(stated_caption, items[:2])):
         return False
-    printed = line_of(html.root)
+    printed = _printed(html.root)
     hidden = {caption for item in items if (caption := stated_caption(item)) and caption[:60] not in printed}
     return len(hidden) >= max(_FEWEST_UNNAMED, len(items) / 2)
+
+
+@remembered
+def _printed(root: Element) -> str:
+    return line_of(root)
 
 
 def _jmespath(path: _Path) -> str:

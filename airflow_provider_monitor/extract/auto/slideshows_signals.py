@@ -39,11 +39,7 @@ def is_named_gallery(element: Element) -> bool:
 
 def is_outside_the_story(element: Element) -> bool:
     """It stands in a menu, a footer or a box of other stories. What holds the headline is none of those."""
-    for box in (element, *element.iterancestors()):
-        is_suspect = box.tag in ("nav", "footer") or says(names_of(box), ELSEWHERE_NAME)
-        if is_suspect and box.tag not in ("body", "html") and box.find(".//h1") is None:
-            return True
-    return False
+    return any(map(_is_outside, (element, *element.iterancestors())))
 
 
 def is_teaser(slide: Element, html: Html) -> bool:
@@ -61,6 +57,12 @@ def is_teaser(slide: Element, html: Html) -> bool:
 def have_telling_captions(slides: Iterable[Slide]) -> bool:
     captions = {slide.caption for slide in slides if slide.caption}
     return sum(len(caption) >= _SHORTEST_TELLING_CAPTION for caption in captions) > 1
+
+
+@remembered
+def _is_outside(box: Element) -> bool:
+    is_suspect = box.tag in ("nav", "footer") or says(names_of(box), ELSEWHERE_NAME)
+    return is_suspect and box.tag not in ("body", "html") and next(box.iterdescendants("h1"), None) is None
 
 
 def _leads_away(link: Element, html: Html) -> bool:

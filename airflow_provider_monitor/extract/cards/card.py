@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice, takewhile
 
 from airflow_provider_monitor.extract.cards.link import Link
 from airflow_provider_monitor.extract.cards.names import is_beside_title, is_summary, is_title
@@ -56,6 +56,12 @@ class Card:
         texts = map(line_of, [*filter(is_summary, inner), *paragraphs])
         return next((text for text in texts if self._is_subtitle(text)), None)
 
+    @cached_property
+    def parts(self) -> list[Element]:
+        """The card's element. If that lacks its end tag and holds the later cards, what precedes them."""
+        later = None if self.page.is_small(self.element) else _next_card_in(self.element)
+        return [self.element] if later is None else _parts_before(later, self.element)
+
     @property
     def is_dated(self) -> bool:
         texts = islice(self.element.itertext(), _MAX_ELEMENTS)
@@ -105,7 +111,11 @@ class Cards:
         if own := self.link(match) if match.tag == "a" else None:
             return [self.around(own)]
         if links := list(self.links_in(match)):
-            return self.among(links, match)
+            cards = self.among(links, match)
+            urls = {card.link.url for card in cards}
+            return [
+                self.around(link) for link in self._unclosed_stories(match) if link.url not in urls
+            ] + cards
         link = self._link_above(match) or (self._link_beside(match) if match.find(".//a") is None else None)
         return [self.around(link)] if link else []
 
@@ -138,6 +148,13 @@ class Cards:
         """A card whose address stands in an attribute or a script, and not in a link."""
         return Card(element, Link(element, url), (), self)
 
+    def is_small(self, element: Element) -> bool:
+        """Whether it is no larger than a card usually is."""
+        if element not in self._small:
+            surplus = next(islice(element.iter(), _MAX_ELEMENTS, None), None)
+            self._small[element] = surplus is None and element.tag not in _NEVER_A_CARD
+        return self._small[element]
+
     @cached_property
     def _by_url(self) -> dict[str, list[Link]]:
         links = defaultdict(list)
@@ -145,20 +162,20 @@ class Cards:
             links[link.url].append(link)
         return links
 
+    def _unclosed_stories(self, card: Element) -> list[Link]:
+        """Those of a card that holds the later cards, whose longer headlines would outrank its own."""
+        later = _next_card_in(card)
+        parts = [] if later is None else _parts_before(later, card)
+        return stories_among([link for part in parts for link in self.links_in(part) if not link.side_role])
+
     def _card(self, element: Element, link: Link) -> Card:
         twins = [other for other in self.links_in(element) if other.url == link.url]
         return Card(element, link, twins, self)
 
     def _holds_only(self, element: Element, link: Link) -> bool:
-        return self._is_small(element) and not any(
+        return self.is_small(element) and not any(
             other.url != link.url and is_rival(other, link) for other in self.links_in(element)
         )
-
-    def _is_small(self, element: Element) -> bool:
-        if element not in self._small:
-            surplus = next(islice(element.iter(), _MAX_ELEMENTS, None), None)
-            self._small[element] = surplus is None and element.tag not in _NEVER_A_CARD
-        return self._small[element]
 
     def _link_above(self, match: Element) -> Link | None:
         return next(filter(None, map(self.link, [match, *match.iterancestors("a")])), None)
@@ -167,8 +184,21 @@ class Cards:
         """A heading's link may be an empty one that covers the card, or a "Read more" below it."""
         if match.tag in ("a", "article") or not is_title(match):
             return None
-        for parent in filter(self._is_small, islice(match.iterancestors(), 3)):
+        for parent in filter(self.is_small, islice(match.iterancestors(), 3)):
             if stories := stories_among(list(self.links_in(parent))):
                 is_alone = len(stories) == 1 and stories[0].heading is None
                 return stories[0] if is_alone and heading_in(parent) is match else None
         return None
+
+
+def _next_card_in(card: Element) -> Element | None:
+    """The first element inside with the card's own tag and class. A bare `div` may be anything."""
+    names = card.get("class")
+    if not names and card.tag not in ("a", "article"):
+        return None
+    return next((inner for inner in card.iterdescendants(str(card.tag)) if inner.get("class") == names), None)
+
+
+def _parts_before(inner: Element, card: Element) -> list[Element]:
+    path = takewhile(lambda step: step is not card, chain([inner], inner.iterancestors()))
+    return [part for step in path for part in step.itersiblings("*", preceding=True)][::-1]

@@ -14,13 +14,14 @@ def headline_of(card: Card, html: Html, zone: str) -> Headline:
         url=card.link.url,
         title=card.title,
         subtitle=card.subtitle,
-        date=_stated_date(card.element, zone),
-        image=image_of(card.element, html),
+        date=_stated_date(card, zone),
+        image=next(filter(None, (image_of(part, html) for part in card.parts)), None),
     )
 
 
-def _stated_date(card: Element, zone: str) -> datetime | None:
-    stamps = (element.get("datetime") or _published(element) for element in card.iter("time", "meta"))
+def _stated_date(card: Card, zone: str) -> datetime | None:
+    elements = (element for part in card.parts for element in part.iter("time", "meta"))
+    stamps = (element.get("datetime") or _published(element) for element in elements)
     return next(filter(None, (machine_date(stamp, zone) for stamp in stamps if stamp)), None)
 
 

@@ -68,6 +68,14 @@ class Claims:
         return tops + [node for top in tops for node in _objects(top.get("mainEntity"))]
 
     @cached_property
+    def _by_id(self) -> dict[str, Node]:
+        return {str(node["@id"]): node for node in reversed(self._nodes) if "@id" in node}
+
+    @cached_property
+    def _own_keys(self) -> set[str]:
+        return {url_key(url) for url in (self.html.url, *self.meta("og:url"))}
+
+    @cached_property
     def _subjects(self) -> list[Node]:
         """Teasers are marked up as articles too, so those that name this page go first, and alone."""
         articles = [node for node in self._nodes if _ARTICLE_TYPE.search(str(node.get("@type")))]
@@ -78,12 +86,12 @@ class Claims:
     def _names_this_page(self, node: Node) -> bool:
         page = node.get("mainEntityOfPage")
         stated = [node.get("url"), node.get("@id"), page.get("@id") if isinstance(page, dict) else page]
-        own = {url_key(url) for url in (self.html.url, *self.meta("og:url"))}
-        return any(url_key(self.html.resolve(url) or "") in own for url in stated if isinstance(url, str))
+        urls = (self.html.resolve(url) for url in stated if isinstance(url, str))
+        return any(url_key(url or "") in self._own_keys for url in urls)
 
     def _followed(self, value: Any) -> Any:
         if isinstance(value, dict) and "@id" in value and value.keys() <= {"@id", "@type"}:
-            return next((node for node in self._nodes if node.get("@id") == value["@id"]), value)
+            return self._by_id.get(str(value["@id"]), value)
         return value
 
 
