@@ -30,6 +30,12 @@ def why(url: Annotated[str, typer.Argument(metavar="URL")], as_json: AsJson = Fa
         show_json(fate)
         return
     show(printable(f"{fate.url}\n{fate.state}: {fate.reason}"))
+    for difference in fate.ignored:
+        show(printable(f"Ignored {difference}"))
+    if fate.similar:
+        show("\nThese have other parameters, and may be other stories:")
+    for other in fate.similar:
+        show(printable(f"  {other.url} ({other.state} in {other.section})"))
     for placement in fate.placements:
         due = f", due again {moment(placement.due_at)}" if placement.due_at else ""
         show(f"\nIn {placement.section} ({placement.state}{due}):")

@@ -3,17 +3,13 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import permutations, product
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.model.urls import resolve, url_key
-from airflow_provider_monitor.store.schema import aliases, events, links, runs
-
-_MAX_SHUFFLED_PARAMETERS = 4
+from airflow_provider_monitor.store.lookup import look_up
+from airflow_provider_monitor.store.schema import events, runs
 
 
 @dataclass(frozen=True)
@@ -51,38 +47,25 @@ class Fate:
     document_id: str | None
     placements: list[Placement]
     history: list[Event]
+    ignored: list[str]
+    """How the address that was asked about differs from the stored one."""
+    similar: list[Placement]
+    """For an unknown address: links to the same path whose parameters may mean another story."""
 
 
 def fate_of(db: Connection, typed: str, visible: set[str] | None = None) -> Fate:
     """`visible` limits the answer to some sections."""
-    url = resolve(typed if "://" in typed else f"https://{typed.strip()}")
-    if url is None:
-        raise UsageError(f"`{typed}` is not a web address")
-    key = url_key(url)
-    rows = _rows(db, [key]) or _rows(db, _other_spellings(key))
-    placements = [_placement(row) for row in rows if visible is None or row.section in visible]
+    found = look_up(db, typed)
+    placements, similar = (
+        [_placement(row) for row in rows if visible is None or row.section in visible]
+        for rows in (found.links, found.similar)
+    )
     if not placements:
-        return Fate(url, "unknown", "no listing has shown this URL; `monitor add` fetches it", None, [], [])
+        reason = "no listing has shown this URL; `monitor add` fetches it"
+        return Fate(found.url, "unknown", reason, None, [], [], [], similar)
     best = min(placements, key=lambda placement: list(State).index(State(placement.state)))
-    return Fate(best.url, best.state, best.reason, best.document_id, placements, _history(db, placements))
-
-
-def _rows(db: Connection, keys: list[str]) -> list[Row[Any]]:
-    leading_here = select(aliases.c.link).where(aliases.c.key.in_(keys))
-    for condition in (links.c.key.in_(keys), links.c.id.in_(leading_here)):
-        if rows := list(db.execute(select(links).where(condition).order_by(links.c.id))):
-            return rows
-    return []
-
-
-def _other_spellings(key: str) -> list[str]:
-    """The ledger keeps these apart, to be safe. A person who pastes one means any of them."""
-    path, _, query = key.partition("://")[2].removeprefix("www.").partition("?")
-    pairs = query.split("&")
-    orders = permutations(pairs) if len(pairs) <= _MAX_SHUFFLED_PARAMETERS else [pairs]
-    queries = [f"?{'&'.join(order)}" for order in orders] if query else [""]
-    parts = product(("https://", "http://"), ("", "www."), [path.rstrip("/")], ("", "/"), queries)
-    return ["".join(spelling) for spelling in parts]
+    history = _history(db, placements)
+    return Fate(best.url, best.state, best.reason, best.document_id, placements, history, found.ignored, [])
 
 
 def _placement(row: Row[Any]) -> Placement:

@@ -204,6 +204,7 @@ def test_why_tells_what_happened_to_a_url(fleet, visit):
     frame = visit("/monitor/why")
     for typed, answer in [
         (fleet.copy, f"The same story as {fleet.formula}"),
+        (f"{fleet.copy}?ref=mail", "Ignored the parameter ref=mail"),
         (fleet.site.add("/never-listed"), "No section has found this address"),
         ("ftp://x", "is not a web address"),
     ]:

@@ -16,7 +16,8 @@ def why(request: Request, visitor: LoggedIn, db: Reading, url: str = "") -> Resp
     url, fate, mistake = url.strip(), None, None
     try:
         if url:
-            concerned = {placement.section for placement in fate_of(db, url).placements}
+            whole = fate_of(db, url)
+            concerned = {placement.section for placement in (*whole.placements, *whole.similar)}
             fate = fate_of(db, url, visible=set(visitor.among(concerned)))
     except UsageError as error:
         mistake = str(error)
