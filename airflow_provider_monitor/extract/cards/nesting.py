@@ -1,6 +1,7 @@
 """Looks into a match that holds other matches, as a card without an end tag holds all later cards."""
 
 from collections.abc import Container, Iterator
+from itertools import islice
 
 from lxml import etree
 
@@ -8,10 +9,13 @@ from airflow_provider_monitor.extract.cards.card import Cards
 from airflow_provider_monitor.extract.cards.rivals import stories_among
 from airflow_provider_monitor.extract.html import Element
 
+_MOST_NESTED_BY_DESIGN = 8  # as the levels of a menu are
+
 
 def adds_no_story(match: Element, matches: Container[Element], found: Container[str], cards: Cards) -> bool:
-    """Whether a large match holds others, and its stories outside those have been found already."""
-    if cards.is_small(match) or not any(inner in matches for inner in match.iterdescendants()):
+    """Whether a match lies in many others, and its stories outside those it holds are found already."""
+    around = (outer for outer in match.iterancestors() if outer in matches)
+    if cards.is_small(match) or next(islice(around, _MOST_NESTED_BY_DESIGN, None), None) is None:
         return False
     stories = stories_among(list(filter(None, map(cards.link, _own_links(match, matches)))))
     return bool(stories) and all(link.url in found for link in stories)
