@@ -169,7 +169,7 @@ class Cards:
         return stories_among([link for part in parts for link in self.links_in(part) if not link.side_role])
 
     def _card(self, element: Element, link: Link) -> Card:
-        twins = [other for other in self.links_in(element) if other.url == link.url]
+        twins = [other for other in islice(self.links_in(element), _MAX_ELEMENTS) if other.url == link.url]
         return Card(element, link, twins, self)
 
     def _holds_only(self, element: Element, link: Link) -> bool:
