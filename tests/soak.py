@@ -21,7 +21,7 @@ from pathlib import Path
 import lxml.html
 import psutil
 
-from airflow_provider_monitor.demo import Faults, Feature, Newspaper, serve, write_configs
+from airflow_provider_monitor.demo import Fault, Faults, Feature, Newspaper, serve, write_configs
 from airflow_provider_monitor.demo.reply import Reply
 from airflow_provider_monitor.demo.site import Site
 from airflow_provider_monitor.model.days import day_of
@@ -31,11 +31,16 @@ from tests.newsroom import MONITOR, Newsroom
 SECTIONS = ("local", "business")
 FEATURES = (Feature.PLAIN, Feature.GALLERIES, Feature.TWO_PAGES)
 
+WALL = (
+    "<html><body><h1>Allowance spent</h1><div class=story-body><p>Kindly call again.</p></div></body></html>"
+)
+
 
 class Soak:
     def __init__(self, folder, seed):
         self.folder, self.seed, self.random = folder, seed, random.Random(seed)
         self.room, self.paper = Newsroom(folder), Newspaper(datetime.now(UTC), quiet=True)
+        self.hindered, self.stirred, self.replaced = [], {}, set()
         self.expected = {
             story.title: story for name in SECTIONS for story in self.paper.listed(name, pages=2)
         }
@@ -78,11 +83,46 @@ class Soak:
         assert len(latest) - len(texts) == sum(bool(story.slides) for story in self.expected.values())
         return f"{len(texts)} stories, each once"
 
+    def stir(self):
+        """Puts a wall or a cut connection on a new or edited story for a few rounds, and edits or moves one."""
+        for path in [path for path in self.hindered if self.random.random() < 0.4]:
+            self.hindered.remove(path)
+            del self.paper.overrides[path]
+        newest = self.paper.listed("local")[:6]
+        story, step = self.random.choice(newest), self.random.choice(["edit", "move", "wall", "cut"])
+        if story.path in self.hindered or story.number in self.stirred:
+            return
+        self.stirred[story.number] = step
+        if step in ("edit", "move") or self.random.random() < 0.5:
+            del self.expected[story.title]
+            self.replaced.add((story.title, story.text))
+            original, title = story, f"{story.title}, with a correction"
+            story = self.paper.edit(original, title, f"This report was corrected at number {story.number}.")
+            story = self.paper.move(original, "corrected-report") if step == "move" else story
+            self.expected[title] = story
+        if step in ("wall", "cut"):
+            self.hindered.append(story.path)
+            self.paper.overrides[story.path] = Reply(WALL) if step == "wall" else Fault.DROPPED
+
+    def settle(self):
+        """Lifts what `stir` put up, and lets the revisits find the edits that no poll saw."""
+        for path in self.hindered:
+            del self.paper.overrides[path]
+        self.hindered.clear()
+        self.room.let_pass(hours=13)
+        for name in SECTIONS:
+            self.room.run(self.configs / f"{name}.yaml")
+        printed = self.replaced | {(story.title, story.text) for story in self.expected.values()}
+        articles = self.room.documents(kind="article")
+        assert [d["url"] for d in articles if (d["title"], d["text"]) not in printed and not d["flags"]] == []
+        return dict(Counter(self.stirred.values()))
+
     def kill_the_cli(self, kills):
         """Each kill falls between a run's first request and the time at which a whole run would end."""
         span, stages = self._working_time(), Counter()
         while stages.total() < kills:
             self.publish(3, ["local"])
+            self.stir()
             process = self._start_and_await_request()
             time.sleep(self.random.uniform(0, span))
             process.kill()
@@ -91,7 +131,7 @@ class Soak:
                 span *= 1.02
             else:
                 span *= 0.85  # the machine has become faster since the span was measured
-        return f"killed {dict(stages)}; {self.check()}"
+        return f"killed {dict(stages)}, amid {self.settle()}; {self.check()}"
 
     def kill_airflow_tasks(self, kills):
         source = "# airflow dag\nfrom airflow_provider_monitor.factory import build_dags\n"
@@ -101,6 +141,7 @@ class Soak:
             until(lambda: set(dags) <= airflow.dag_ids(), "the DAGs")
             while killed < kills:
                 self.publish(8)
+                self.stir()
                 runs = [airflow.trigger(dag) for dag in dags]
                 while killed < kills and any(
                     r["state"] in ("queued", "running") for d in dags for r in airflow.runs(d)
@@ -111,7 +152,7 @@ class Soak:
                         killed += 1
                 for run in runs:
                     airflow.finished(run)
-        return f"killed {killed} tasks; {self.check()}"
+        return f"killed {killed} tasks, amid {self.settle()}; {self.check()}"
 
     def fail_requests(self, rounds):
         self.paper.faults = Faults(rate=0.3, seed=self.seed, stall_seconds=4)
@@ -222,7 +263,8 @@ class Soak:
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seed", type=int, default=os.getpid())
-    parser.add_argument("--kills", type=int, default=200, help="in the CLI, and as many again in Airflow")
+    parser.add_argument("--kills", type=int, default=200, help="in the CLI")
+    parser.add_argument("--task-kills", type=int, default=200, help="in Airflow")
     options = parser.parse_args()
     trials = {
         "kill -9 in the CLI": lambda soak: soak.kill_the_cli(options.kills),
@@ -232,7 +274,7 @@ def main():
         "overlapping runs": Soak.overlap_runs,
         "a redesign in mid-run": Soak.redesign,
         "parts of a listing change their markup": lambda soak: soak.change_parts_of_listings(40),
-        "kill -9 in Airflow tasks": lambda soak: soak.kill_airflow_tasks(options.kills),
+        "kill -9 in Airflow tasks": lambda soak: soak.kill_airflow_tasks(options.task_kills),
     }
     print(f"Seed {options.seed}")
     for name, trial in trials.items():

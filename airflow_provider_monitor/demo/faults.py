@@ -17,6 +17,8 @@ class Fault(StrEnum):
     """Silence, and then the connection is closed."""
     CUT_OFF = "cut-off"
     """Half of the promised body."""
+    DROPPED = "dropped"
+    """Half of a body whose length is not stated, so that the cut looks like its end."""
 
 
 class Obstacle(StrEnum):

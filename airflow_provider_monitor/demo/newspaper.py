@@ -88,6 +88,13 @@ class Newspaper:
         )
         return self._edits[story.path]
 
+    def move(self, story: DemoStory, slug: str) -> DemoStory:
+        """Gives the story an address with other words, to which its old one redirects."""
+        moved = replace(self._edited(story), path=f"{story.path.rsplit('/', 2)[0]}/{slug}-{story.number}/")
+        self._edits[story.path] = moved
+        self.overrides[story.path] = Reply(status=301, headers={"Location": moved.path})
+        return moved
+
     def redesign(self) -> None:
         """Changes the markup so that none of the shipped filters matches."""
         self.redesigned = True

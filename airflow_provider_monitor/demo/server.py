@@ -98,6 +98,12 @@ class _Handler(BaseHTTPRequestHandler):
         elif fault is Fault.CUT_OFF:
             body = self._start(self.server.site.answer(self.path))
             self.wfile.write(body[: len(body) // 2])
+        elif fault is Fault.DROPPED:
+            reply = self.server.site.answer(self.path)
+            self.send_response(reply.status)
+            self.send_header("Content-Type", f"{reply.media_type}; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(reply.text[: len(reply.text) // 2].encode())
         else:  # closing with no time to linger sends a reset
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self.connection.close()

@@ -1,10 +1,13 @@
 """Reads an article's pages into one story."""
 
 from collections.abc import Sequence
+from copy import copy
+from typing import NamedTuple
 
 from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
-from airflow_provider_monitor.extract.auto.slideshows import with_slideshows
+from airflow_provider_monitor.extract.auto.slideshows import slides_and_prose
 from airflow_provider_monitor.extract.boilerplate import boilerplate_in
+from airflow_provider_monitor.extract.caption_lines import with_slides
 from airflow_provider_monitor.extract.content import Content, read_content
 from airflow_provider_monitor.extract.fields import read_fields
 from airflow_provider_monitor.extract.html import Element, Html
@@ -21,30 +24,53 @@ from airflow_provider_monitor.extract.metadata.title import headline_element, ri
 from airflow_provider_monitor.extract.uncaptured import uncaptured_lines
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.model.story import Flag, Story, is_short
+from airflow_provider_monitor.model.story import Boilerplate, Flag, Slide, Story, is_short
+
+
+class _Part(NamedTuple):
+    """What one page adds to the story. It holds no element, so the page's tree can be freed."""
+
+    lines: list[str]
+    is_filtered: bool
+    boilerplate: list[Boilerplate]
+    uncaptured: list[str]
+    slides: list[Slide]
+    prose: list[str]
 
 
 def read_story(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Story:
     """`pages[0]` is the article. The `headline` on its listing fills what the page does not say."""
     claims, filters = Claims(pages[0]), config.filters.content
     heading = headline_element(claims)
-    later = (Claims(html) for html in pages[1:] if html.page.role is Role.CONTINUATION)
-    contents = [
-        read_content(claims, heading, filters),
-        *(read_content(page, headline_element(page), filters) for page in later),
-    ]
-    story = _gaps_filled(_read(claims, heading, contents, config), headline)
-    if contents[0].rule is None and "title" not in config.fields:
+    first = read_content(claims, heading, filters)
+    later = (_later_part(html, config) for html in pages[1:] if html.page.role is Role.CONTINUATION)
+    parts = [_part(first, heading), *later]
+    story = _gaps_filled(_read(claims, heading, first, parts, config), headline)
+    if first.rule is None and "title" not in config.fields:
         story = _retitled(story, claims)
-    for content in contents:
-        if content.rule is None:
-            story = with_slideshows(story, content.html)
+    for part in parts:
+        if not part.is_filtered:
+            story = with_slides(story, part.slides, part.prose)
     return story
 
 
-def _read(claims: Claims, heading: Element | None, contents: list[Content], config: SectionConfig) -> Story:
+def _later_part(html: Html, config: SectionConfig) -> _Part:
+    claims = Claims(copy(html))  # a copy's tree is dropped with it
+    heading = headline_element(claims)
+    return _part(read_content(claims, heading, config.filters.content), heading)
+
+
+def _part(content: Content, heading: Element | None) -> _Part:
+    slides, prose = ([], []) if content.rule else slides_and_prose(content.html)
+    boxes, uncaptured = list(boilerplate_in(content)), uncaptured_lines(content, heading)
+    return _Part(content.lines, bool(content.rule), boxes, uncaptured, slides, prose)
+
+
+def _read(
+    claims: Claims, heading: Element | None, first: Content, parts: list[_Part], config: SectionConfig
+) -> Story:
     """A field that the config sets spares the search for its automatic value."""
-    html, text = claims.html, _joined(contents)
+    html, text = claims.html, _joined(parts)
     fields = read_fields(html, config)
     given = fields.values
     language = config.language or language_of(claims)
@@ -58,24 +84,24 @@ def _read(claims: Claims, heading: Element | None, contents: list[Content], conf
         authors=given.get("authors") or authors_of(claims, heading),
         published=given.get("published") or published_of(claims, heading, config.timezone, language),
         language=language,
-        image=given.get("image") or picture_of(claims, contents[0].body),
+        image=given.get("image") or picture_of(claims, first.body),
         fields={name: value for name, value in given.items() if name not in BUILT_IN_FIELDS},
         media=media_of(claims, heading) if is_short(text) else (),
-        flags=_flags(claims, text, contents),
+        flags=_flags(claims, text, parts),
         falls_short=falls_short_of_declared_length(claims, text),
         is_live=is_live(claims, config.timezone, html.page.fetched_at),
-        extracted_by="filter" if all(content.rule for content in contents) else "auto",
+        extracted_by="filter" if all(part.is_filtered for part in parts) else "auto",
         missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),
-        boilerplate=tuple(box for content in contents for box in boilerplate_in(content)),
+        boilerplate=tuple(box for part in parts for box in part.boilerplate),
         notes=(*fields.notes, *doubts),
     )
-    return story.but(uncaptured=_uncaptured(story, contents, html, heading))
+    return story.but(uncaptured=_uncaptured(story, parts))
 
 
-def _flags(claims: Claims, text: str, contents: list[Content]) -> tuple[Flag, ...]:
+def _flags(claims: Claims, text: str, parts: list[_Part]) -> tuple[Flag, ...]:
     signs: dict[Flag, bool] = {
         "paywalled": is_teaser(claims, text),
-        "partial": not all(content.lines for content in contents),
+        "partial": not all(part.lines for part in parts),
     }
     return tuple(flag for flag, is_raised in signs.items() if is_raised)
 
@@ -98,22 +124,17 @@ def _gaps_filled(story: Story, headline: Headline | None) -> Story:
     )
 
 
-def _joined(contents: list[Content]) -> str:
+def _joined(parts: list[_Part]) -> str:
     """What a later page repeats at its top or bottom is a standfirst or a sign-off."""
-    lines = list(contents[0].lines)
-    for content in contents[1:]:
+    lines = list(parts[0].lines)
+    for part in parts[1:]:
         earlier = set(lines)
-        new = [index for index, line in enumerate(content.lines) if line not in earlier]
-        lines += content.lines[new[0] : new[-1] + 1] if new else []
+        new = [index for index, line in enumerate(part.lines) if line not in earlier]
+        lines += part.lines[new[0] : new[-1] + 1] if new else []
     return "\n".join(lines)
 
 
-def _uncaptured(
-    story: Story, contents: list[Content], html: Html, heading: Element | None
-) -> tuple[str, ...]:
-    elsewhere = [story.title or "", *story.authors, *map(str, story.fields.values())]
-    lines: list[str] = []
-    for content in (content for content in contents if content.rule):
-        own_heading = heading if content.html is html else headline_element(Claims(content.html))
-        lines += uncaptured_lines(content, own_heading, elsewhere)
+def _uncaptured(story: Story, parts: list[_Part]) -> tuple[str, ...]:
+    elsewhere = " ".join(("", story.title or "", *story.authors, *map(str, story.fields.values()), ""))
+    lines = (line for part in parts for line in part.uncaptured if f" {line} " not in elsewhere)
     return tuple(dict.fromkeys(lines))

@@ -31,8 +31,6 @@ class Feed:
     headlines: list[Headline] = field(default_factory=list)
     sitemaps: list[tuple[str, datetime | None]] = field(default_factory=list)
     """An index's sitemaps, each with the latest time at which it may have changed."""
-    modified: dict[str, datetime] = field(default_factory=dict)
-    """The latest time at which each URL may have changed, which is not when it was published."""
     next: str | None = None
     """The feed's next page."""
     unlinked: list[str] = field(default_factory=list)
@@ -109,8 +107,6 @@ def _from_sitemap(entries: list[SitemapEntry], base: str, dates: _Dates) -> Feed
             feed.headlines.append(
                 Headline(url=url, title=title, date=published, image=image, modified=modified)
             )
-            if modified:
-                feed.modified[url] = modified
     return feed
 
 
@@ -121,7 +117,6 @@ def _from_channel(channel: Channel, dates: _Dates) -> Feed:
     feed = Feed(next=channel.next, unlinked=unlinked)
     uses = Counter(entry.id for entry in channel.entries)
     for url, entry in entry_links(channel):
-        modified = dates.read(latest_date, entry.updated, entry.language)
         feed.headlines.append(
             Headline(
                 url=url,
@@ -129,11 +124,9 @@ def _from_channel(channel: Channel, dates: _Dates) -> Feed:
                 subtitle=entry.subtitle,
                 date=dates.read(parse_date, entry.published, entry.language),
                 image=entry.image,
-                modified=modified,
+                modified=dates.read(latest_date, entry.updated, entry.language),
                 fragments=(entry.fragment,) if entry.fragment else (),
                 feed_id=entry.id if entry.id and uses[entry.id] == 1 else None,
             )
         )
-        if modified:
-            feed.modified[url] = modified
     return feed

@@ -2,7 +2,9 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
+from itertools import chain
 
 from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.config.section import SectionConfig
@@ -17,9 +19,11 @@ from airflow_provider_monitor.model.story import Slide, Story
 
 def read_gallery(story: Story, pages: Sequence[Html], config: SectionConfig) -> Story:
     """The story with the slides that the section's gallery filters find."""
-    found = [(html, _on_page(html, config.filters.gallery)) for html in pages]
-    slides = _each_once([one for _, on_page in found for one in on_page])
-    prose = [line for html, on_page in found[:1] for line in prose_beside(_elements(on_page), html, slides)]
+    first = [(html, _on_page(html, config.filters.gallery)) for html in pages[:1]]
+    # A copy's tree is dropped with it.
+    later = (one for html in pages[1:] for one in _on_page(copy(html), config.filters.gallery))
+    slides = _each_once(chain(*(on_page for _, on_page in first), later))
+    prose = [line for html, on_page in first for line in prose_beside(_elements(on_page), html, slides)]
     return with_slides(story, slides, prose)
 
 
@@ -53,10 +57,10 @@ def _position(found: Found, html: Html) -> float:
     return math.inf if position is None else position
 
 
-def _each_once(found: list[Found]) -> list[Slide]:
+def _each_once(found: Iterable[Found]) -> list[Slide]:
     """Clones go last, so that they add only what no original has."""
-    ordered = sorted(found, key=lambda one: one.match.element is not None and is_clone(one.match.element))
-    return distinct(one.slide for one in ordered)
+    marked = [(one.match.element is not None and is_clone(one.match.element), one.slide) for one in found]
+    return distinct(slide for _, slide in sorted(marked, key=lambda pair: pair[0]))
 
 
 def _elements(found: list[Found]) -> list[Element]:

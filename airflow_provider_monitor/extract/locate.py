@@ -78,6 +78,8 @@ class Match:
 
     def reference(self) -> str | None:
         """The URL that the match spells out, or that its link leads to. It may be relative."""
+        if self.element is not None and self.element.tag == "a" and "href" in self.element.attrib:
+            return destination_of(self.element)  # and not that of an unclosed link around it
         if self.has_markup:
             links = self.tree.xpath("descendant-or-self::*[@href] | ancestor::a[@href]")
             return destination_of(links[0] if links else self.tree)

@@ -1,12 +1,11 @@
 """Judges whether an article's page lacks something that only a browser can show."""
 
 import re
-from collections.abc import Sequence
 from enum import Enum, auto
 
 from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.gallery import find_slides, slide_matches
+from airflow_provider_monitor.extract.gallery import slide_matches
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import locate, select
 from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
@@ -54,10 +53,6 @@ def is_ready(html: Html, config: SectionConfig) -> bool:
     """Whether a page that is being rendered has all that the filters are waiting for."""
     has_fields = all(locate(field, html) for field in config.fields.values() if field.required)
     return has_body(html, config) and has_fields and not _awaits_gallery(html, config)
-
-
-def slide_count(pages: Sequence[Html], config: SectionConfig) -> int:
-    return len(find_slides(pages, config.filters.gallery))
 
 
 def _awaits_gallery(html: Html, config: SectionConfig) -> bool:

@@ -1,7 +1,5 @@
 """The parts of an article that its content filter neither took nor discarded."""
 
-from collections.abc import Collection
-
 from airflow_provider_monitor.extract.auto.body import Body, body_beside
 from airflow_provider_monitor.extract.auto.body_prose import paragraphs_with
 from airflow_provider_monitor.extract.content import Content
@@ -11,8 +9,7 @@ from airflow_provider_monitor.extract.locate import Match
 from airflow_provider_monitor.extract.text import lines_of
 
 
-def uncaptured_lines(content: Content, headline: Element | None, elsewhere: Collection[str]) -> list[str]:
-    """`elsewhere` are texts that the document holds outside its body, such as its title and fields."""
+def uncaptured_lines(content: Content, headline: Element | None) -> list[str]:
     if content.rule is None:
         return []
     article = _article_around(content, headline)
@@ -23,7 +20,7 @@ def uncaptured_lines(content: Content, headline: Element | None, elsewhere: Coll
     left = discarded.without_texts(
         _lines_outside(article, {*taken, *content.body.skipped, *discarded.elements})
     )
-    whole, known = set(content.lines), " ".join(("", *elsewhere, *content.lines, ""))
+    whole, known = set(content.lines), " ".join(("", *content.lines, ""))
     return [line for line in left if line not in whole and f" {line} " not in known]
 
 

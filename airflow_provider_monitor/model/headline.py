@@ -33,7 +33,7 @@ class Headline(Record):
     also_in: tuple[Pocket, ...] = ()
     """Further groups, when the listing shows the story more than once."""
     modified: datetime | None = None
-    """When the feed or sitemap says that it last changed."""
+    """The latest time at which it may have changed, by its feed or sitemap."""
     fragments: tuple[str, ...] = ()
     """The places on its page that the listing links to."""
     feed_id: str | None = None

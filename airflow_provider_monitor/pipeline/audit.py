@@ -60,7 +60,7 @@ def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
         findings += walk.findings
     else:
         findings.append(warning(Trouble.CONFIG, _NO_FEED))
-    wanted = [(where, h) for where, h in seen if not days or may_belong(h, None, days, section.timezone)]
+    wanted = [(where, h) for where, h in seen if not days or may_belong(h, days, section.timezone)]
     stories = {url_key(headline.url): (where, headline) for where, headline in reversed(wanted)}
     with store.read() as tables:
         known = tables.links.in_site(section.site, stories)

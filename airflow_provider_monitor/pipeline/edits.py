@@ -39,11 +39,6 @@ def adopt_config(run: Run, tables: Tables, made_at: datetime | None = None) -> b
     return is_edited
 
 
-def retried(link: Link, reason: str, now: datetime) -> Link:
-    """For a link that a person names: due now, with a fresh page, whatever held it and whatever its day."""
-    return link.again(Stage.FETCH, reason, now).but(days=None)
-
-
 def retry_all(run: Run, tables: Tables) -> int:
     return retry_links(tables, run.section.id, "tried again on request", run.stamp(), lambda _: True)
 

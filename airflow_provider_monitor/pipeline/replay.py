@@ -80,5 +80,4 @@ def _fetched_links(run: Run) -> Iterator[list[Link]]:
 
 
 def _is_wanted(link: Link, run: Run) -> bool:
-    moment = (link.reading and link.reading.published) or link.first_seen
-    return not run.order.days or run.order.days.holds(day_of(moment, run.section.timezone))
+    return not run.order.days or run.order.days.holds(link.day_in(run.section.timezone))

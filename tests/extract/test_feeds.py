@@ -45,6 +45,10 @@ def sitemap(*locations):
     return f"<urlset xmlns='http://www.sitemaps.org/schemas/sitemap/0.9'>{entries}</urlset>"
 
 
+def modified(feed):
+    return {headline.url: headline.modified for headline in feed.headlines if headline.modified}
+
+
 @pytest.mark.parametrize(
     "body",
     [
@@ -88,7 +92,7 @@ def test_atom_keeps_a_change_apart_from_publication_and_names_its_next_page():
         Headline(url=f"{HOST}/world/a", title="1 < 2", date=NEW_YEAR),
         Headline(url=f"{HOST}/world/b", title="B"),
     ]
-    assert (feed.modified, feed.next) == ({f"{HOST}/world/b": NEW_YEAR}, f"{HOST}/world/?page=2")
+    assert (modified(feed), feed.next) == ({f"{HOST}/world/b": NEW_YEAR}, f"{HOST}/world/?page=2")
 
 
 def test_rdf_is_read():
@@ -134,7 +138,7 @@ def test_a_news_sitemap_dates_its_stories_and_lastmod_does_not(namespaces):
         Headline(url=f"{HOST}/a", title="Quay", date=NEW_YEAR, image=f"{HOST}/a.jpg"),
         Headline(url=f"{HOST}/b"),
     ]
-    assert feed.modified == {f"{HOST}/b": NEW_YEAR}
+    assert modified(feed) == {f"{HOST}/b": NEW_YEAR}
 
 
 def test_an_index_gives_sitemaps_and_no_headlines():
@@ -286,7 +290,7 @@ def test_a_json_feed_is_read(version, encoding):
         Headline(url=f"{HOST}/b"),
         Headline(url=f"{HOST}/c"),
     ]
-    assert (feed.modified, feed.next) == ({f"{HOST}/a": NEW_YEAR}, f"{HOST}/s.xml.gz?page=2")
+    assert (modified(feed), feed.next) == ({f"{HOST}/a": NEW_YEAR}, f"{HOST}/s.xml.gz?page=2")
     assert feed.unlinked == ["Note", "an untitled entry"]
 
 
@@ -339,14 +343,14 @@ def test_rss_has_bases_too():
 def test_a_lastmod_without_a_time_means_the_end_of_its_period(lastmod, day):
     entry = f"<loc>/a</loc><lastmod>{lastmod}</lastmod>"
     end = datetime.fromisoformat(f"{day}T23:59:59.999999").replace(tzinfo=ZoneInfo("Europe/Madrid"))
-    assert read(f"<urlset><url>{entry}</url></urlset>").modified == {f"{HOST}/a": end}
+    assert modified(read(f"<urlset><url>{entry}</url></urlset>")) == {f"{HOST}/a": end}
     assert read(f"<sitemapindex><sitemap>{entry}</sitemap></sitemapindex>").sitemaps == [(f"{HOST}/a", end)]
 
 
 @pytest.mark.parametrize("clock", ["24:00", "24:00:00", "24:00:00.000"])
 def test_the_hour_24_is_the_next_midnight(clock):
     feed = read(f"<urlset><url><loc>/a</loc><lastmod>2026-12-31T{clock}-09:00</lastmod></url></urlset>")
-    assert feed.modified == {f"{HOST}/a": NEW_YEAR}
+    assert modified(feed) == {f"{HOST}/a": NEW_YEAR}
 
 
 @pytest.mark.parametrize(
@@ -395,7 +399,7 @@ def test_entries_after_the_last_whole_document_are_an_error(rest):
 def test_each_address_of_a_sitemap_entry_is_taken_but_not_its_picture():
     feed = read("""<urlset><url><image:loc>/a.jpg</image:loc><loc/><loc>/a</loc><lastmod>2020</lastmod>
         <loc>/b</loc></url></urlset>""")
-    assert (feed.headlines, feed.modified) == ([Headline(url=f"{HOST}/a"), Headline(url=f"{HOST}/b")], {})
+    assert (feed.headlines, modified(feed)) == ([Headline(url=f"{HOST}/a"), Headline(url=f"{HOST}/b")], {})
 
 
 def test_entries_that_link_to_one_page_are_collected_at_their_own_addresses():

@@ -58,7 +58,13 @@ def test_half_a_million_stacked_marks_do_not_take_minutes():
 
 
 @pytest.mark.parametrize(
-    ("card", "title"), [(DIV, ".card"), (DIV, {"css": ".card", "url": "a"}), (LINK, ".card")]
+    ("card", "title"),
+    [
+        (DIV, ".card"),
+        (DIV, {"css": ".card", "url": "a"}),
+        (LINK, ".card"),
+        (LINK, {"css": ".card", "url": "a"}),
+    ],
 )
 def test_unclosed_cards(card, title):
     assert growth(lambda size: headlines("".join(map(card.format, range(size))), title)) < 5

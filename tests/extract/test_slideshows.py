@@ -5,7 +5,8 @@ from html import escape
 import pytest
 
 from airflow_provider_monitor.extract import gallery
-from airflow_provider_monitor.extract.auto.slideshows import find_slideshows, with_slideshows
+from airflow_provider_monitor.extract.auto.slideshows import find_slideshows, slides_and_prose
+from airflow_provider_monitor.extract.caption_lines import with_slides
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.story import Story
@@ -50,7 +51,9 @@ def found(markup):
     html = page(markup)
     return [
         (slide.image, slide.caption)
-        for slide in with_slideshows(Story(url=html.url, fetched_at=html.page.fetched_at), html).slides
+        for slide in with_slides(
+            Story(url=html.url, fetched_at=html.page.fetched_at), *slides_and_prose(html)
+        ).slides
     ]
 
 
@@ -155,7 +158,7 @@ def test_json_adds_only_the_slides_that_the_markup_lacks():
 def test_a_paragraph_stays_in_the_text_when_a_caption_repeats_it():
     html = page(f"<p>{caption('crane')}</p>" + IN_MARKUP["block gallery"])
     story = Story(url=html.url, fetched_at=NOW, text="\n".join(map(caption, ["crane", *NAMES])))
-    assert with_slideshows(story, html).text == caption("crane")
+    assert with_slides(story, *slides_and_prose(html)).text == caption("crane")
 
 
 def test_deep_nesting_does_not_exhaust_the_stack():

@@ -102,7 +102,7 @@ def test_locators_replace_what_enhance_would_find():
 
 def test_without_enhance_only_the_link_is_read():
     [sighting] = sightings(CARD, css="article", enhance=False)
-    assert sighting.headline.model_dump(exclude_defaults=True).keys() == {"url", "title"}
+    assert sighting.headline.model_dump(exclude_defaults=True).keys() == {"url", "title", "found_by"}
 
 
 @pytest.mark.parametrize(

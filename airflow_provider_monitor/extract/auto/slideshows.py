@@ -2,12 +2,12 @@
 
 from airflow_provider_monitor.extract.auto.slideshows_json import JsonSlideshow, json_slideshows
 from airflow_provider_monitor.extract.auto.slideshows_markup import MarkupSlideshow, markup_slideshows
-from airflow_provider_monitor.extract.caption_lines import prose_beside, with_slides
+from airflow_provider_monitor.extract.caption_lines import prose_beside
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.same_slide import distinct, wording
-from airflow_provider_monitor.model.story import Slide, Story
+from airflow_provider_monitor.model.story import Slide
 
-__all__ = ["JsonSlideshow", "MarkupSlideshow", "find_slideshows", "slides_and_prose", "with_slideshows"]
+__all__ = ["JsonSlideshow", "MarkupSlideshow", "find_slideshows", "slides_and_prose"]
 
 Slideshow = MarkupSlideshow | JsonSlideshow
 
@@ -21,11 +21,6 @@ def find_slideshows(html: Html) -> list[Slideshow]:
             shows.append(show)
             known |= new
     return shows
-
-
-def with_slideshows(story: Story, html: Html) -> Story:
-    """As `with_slides`, but a paragraph of the article stays even if a caption repeats it."""
-    return with_slides(story, *slides_and_prose(html))
 
 
 def slides_and_prose(html: Html) -> tuple[list[Slide], list[str]]:

@@ -7,7 +7,6 @@ from enum import Enum, auto
 from airflow_provider_monitor.extract.likeness import without_counters
 from airflow_provider_monitor.model.days import day_of
 from airflow_provider_monitor.model.document import Document
-from airflow_provider_monitor.model.headline import Pocket
 from airflow_provider_monitor.model.link import Hold, Link
 from airflow_provider_monitor.model.reading import Reading
 from airflow_provider_monitor.model.states import Stage, State
@@ -23,6 +22,7 @@ from airflow_provider_monitor.pipeline.articles.documents import (
 from airflow_provider_monitor.pipeline.articles.identity import KnownStories, Marks, Tie
 from airflow_provider_monitor.pipeline.articles.stand_ins import Doubt, SeenTexts, doubt_about, shared_text
 from airflow_provider_monitor.pipeline.claims import Outcome, held
+from airflow_provider_monitor.pipeline.rerouting import routes_of
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.documents import Revision
 from airflow_provider_monitor.store.outbox import Delivery
@@ -158,7 +158,7 @@ class Judge:
             return Hold.OTHER_DAY, reason
         if story.missing:
             return Hold.PAGE, "lacks the required field " + ", ".join(f"`{name}`" for name in story.missing)
-        if not self._routes(link):
+        if not routes_of(self._run, link.headline):
             groups = ", ".join(f"`{pocket.key}`" for pocket in link.headline.pockets)
             return Hold.GROUP, "no sink takes " + (f"its group {groups}" if groups else "stories in no group")
         latest = self._known.latest(revised) if revised and revised == link.document_id else None
@@ -284,21 +284,13 @@ class Judge:
         self._queue(link, document.but(revision=latest.revision))
 
     def _queue(self, link: Link, document: Document, is_stored: bool = False) -> None:
-        for sink, pocket in self._routes(link).items():
+        for sink, pocket in routes_of(self._run, link.headline).items():
             as_stored = is_stored and pocket == document.pocket
             body = None if as_stored else document.but(pocket=pocket).model_dump_json()
             place = (self._section.site, self._section.id)
             self.deliveries.append(
                 Delivery(document.id, document.revision, sink, document.article_id, *place, body)
             )
-
-    def _routes(self, link: Link) -> dict[str, Pocket | None]:
-        """The sinks that take the link, each with the group that it takes it for."""
-        headline, routes = link.headline, dict[str, Pocket | None]()
-        for destination, sink in self._run.routes:
-            if chosen := destination.chosen(headline.pockets) if destination.groups else [headline.pocket]:
-                routes.setdefault(sink.id, chosen[0])
-        return routes
 
 
 def _without_text(link: Link, latest: Revision) -> Document:

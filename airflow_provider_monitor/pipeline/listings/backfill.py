@@ -97,10 +97,10 @@ def changed_before(modified: datetime | None, days: Days, zone: str) -> bool:
     return modified is not None and day_of(modified, zone) + _ONE_DAY < days.first
 
 
-def may_belong(headline: Headline, modified: datetime | None, days: Days, zone: str) -> bool:
+def may_belong(headline: Headline, days: Days, zone: str) -> bool:
     """Whether the story may be of these days. Where the listing cannot tell, the article's page will."""
     if headline.date:
         return days.holds(day_of(headline.date, zone))
     if in_url := date_in_url(headline.url, zone):
         return Days(days.first - _ONE_DAY, days.last + _ONE_DAY).holds(day_of(in_url, zone))
-    return not changed_before(modified, days, zone)
+    return not changed_before(headline.modified, days, zone)

@@ -1,7 +1,7 @@
 """Reads stored listing pages into the ledger, for the two stages that do so."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.listing import Listing, merge
@@ -44,16 +44,13 @@ def admit_polls(run: Run, stages: Iterable[Stage], *, awaits_groups: bool) -> tu
     return report, kept
 
 
-def of_days(
-    listing: Listing, headlines: list[Headline], days: Days | None, config: SectionConfig
-) -> list[Headline]:
+def of_days(headlines: list[Headline], days: Days | None, config: SectionConfig) -> list[Headline]:
     """A backfill leaves the stories of other days out of the ledger, free for other runs."""
     if days is None:
         return headlines
     from airflow_provider_monitor.pipeline.listings.backfill import may_belong
 
-    modified: dict[str, datetime] = listing.feed.modified if listing.feed else {}
-    return [found for found in headlines if may_belong(found, modified.get(found.url), days, config.timezone)]
+    return [found for found in headlines if may_belong(found, days, config.timezone)]
 
 
 def _headlines(run: Run, poll: Poll, grouped: bool) -> tuple[dict[str, Headline], dict[str, str]]:
@@ -64,7 +61,7 @@ def _headlines(run: Run, poll: Poll, grouped: bool) -> tuple[dict[str, Headline]
             listing = Listing(run.archive.read(stored.place), run.section)
             sightings = listing.every_story() if stored.falls_back else listing.sightings(stored.comparison)
             headlines = listing.headlines(sightings, grouped=grouped)
-            found += of_days(listing, headlines, poll.days, run.section)
+            found += of_days(headlines, poll.days, run.section)
         except (PageGoneError, ExtractionError) as error:
             unread[stored.url] = str(error)
     return merge(found), unread

@@ -1,0 +1,72 @@
+"""A store that the first release wrote, opened by today's code."""
+
+import subprocess
+import sys
+import tarfile
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+
+from airflow_provider_monitor.extract import article as extraction
+from tests.small_paper import SmallPaper, prose, titles_of
+
+RELEASE = "c5a9aa1"
+FILTERS = "filters: {title: li, content: .body, gallery: figure}\n"
+SINKS = "emit: [{jsonl: documents}, {jsonl: desk}]"
+SLIDES = "".join(
+    f'<figure><img src="/{n}.jpg"><figcaption>View {n} of the quay</figcaption></figure>' for n in "12"
+)
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    """A folder with the release's package."""
+    command = ["git", "archive", RELEASE, "airflow_provider_monitor"]
+    archive = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"needs the commit {RELEASE}")
+    folder = tmp_path_factory.mktemp("release")
+    with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.mark.parametrize("reads_differently", [False, True])
+def test_nothing_is_lost_or_repeated_by_an_upgrade(release, room, site, monkeypatch, reads_differently):
+    news = SmallPaper(site, room)
+    news.write("/a", body=f"{prose('a')}<p>Updated 5 minutes ago</p>", after=SLIDES)
+    news.write("/copy", "Harbour report a", body=f"{prose('a')}<p>Updated 5 minutes ago</p>", after=SLIDES)
+    news.write("/edited", body=prose("edited"))
+    site.add("/late", status=404)
+    news.list(["/a", "/copy", "/edited", "/short", "/late"])
+    section = news.section(SINKS, filters=FILTERS)
+    room.home.mkdir()
+    (room.home / "desk").write_text("in the way")
+    program = "from airflow_provider_monitor.cli.app import main; main()"
+    old = subprocess.run(
+        [sys.executable, "-c", program, "run", section],
+        cwd=release,
+        env=room.environment,
+        capture_output=True,
+    )
+    before = room.documents()
+    assert (old.returncode, len(before), "digest" in before[0]) == (1, 4, False)
+    (room.home / "desk").unlink()
+    if reads_differently:
+        joined = extraction._joined
+        monkeypatch.setattr(extraction, "_joined", lambda parts: joined(parts).replace(" ", "_"))
+    news.write("/edited", body=prose("edited", 4))
+    news.write("/late")
+
+    for hours in (0, 3, 24, 48):
+        room.let_pass(hours=hours)
+        assert not room.run(section).broken
+
+    for sink in ("documents", "desk"):
+        old_ones, new_ones = room.documents(sink)[:4], room.documents(sink)[4:]
+        assert [(d["id"], d["text"]) for d in old_ones] == [(d["id"], d["text"]) for d in before]
+        assert sorted((d["title"], d["revision"]) for d in new_ones) == list(
+            zip(titles_of("/edited", "/late"), (2, 1), strict=True)
+        )
+    assert news.why("/copy").state == "duplicate"
