@@ -84,7 +84,7 @@ class Soak:
         return f"{len(texts)} stories, each once"
 
     def stir(self):
-        """Puts a wall or a cut connection on a new or edited story for a few rounds, and edits or moves one."""
+        """Edits or moves a new story, or puts a wall or a cut connection on it for a few rounds."""
         for path in [path for path in self.hindered if self.random.random() < 0.4]:
             self.hindered.remove(path)
             del self.paper.overrides[path]
