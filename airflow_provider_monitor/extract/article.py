@@ -24,7 +24,9 @@ from airflow_provider_monitor.extract.metadata.title import headline_element, ri
 from airflow_provider_monitor.extract.uncaptured import uncaptured_lines
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.model.story import Boilerplate, Flag, Slide, Story, is_short
+from airflow_provider_monitor.model.story import Boilerplate, Flag, Slide, Story
+
+_LONGEST_BLURB = 2000  # characters
 
 
 class _Part(NamedTuple):
@@ -86,7 +88,7 @@ def _read(
         language=language,
         image=given.get("image") or picture_of(claims, first.body),
         fields={name: value for name, value in given.items() if name not in BUILT_IN_FIELDS},
-        media=media_of(claims, heading) if is_short(text) else (),
+        media=media_of(claims, heading) if len(text) < _LONGEST_BLURB else (),
         flags=_flags(claims, text, parts),
         falls_short=falls_short_of_declared_length(claims, text),
         is_live=is_live(claims, config.timezone, html.page.fetched_at),

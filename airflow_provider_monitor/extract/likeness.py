@@ -2,9 +2,11 @@
 
 import re
 
+from airflow_provider_monitor.extract.auto.body_wording import is_cross_reference
+
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+")
-_UNSPACED_PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
+_SYLLABLE_PAIR = re.compile(rf"(?=([{_UNSPACED}\uac00-\ud7a3]{{2}}))")  # Korean words are too short for stems
 _RUN = 4  # words
 _STEM = 4  # letters; shorter words are mostly articles and prepositions
 
@@ -33,7 +35,7 @@ _LONGEST_LABEL = 100  # characters
 
 
 def without_counters(text: str) -> str:
-    """The text without ages and counters, such as "5 minutes ago". In a sentence they are facts, and stay."""
+    """The text without ages, counters and pointers to other stories. In a sentence, an age is a fact."""
     lines = (_steady(line) if len(line) <= _LONGEST_LABEL else line for line in text.split("\n"))
     return "\n".join(filter(None, lines))
 
@@ -49,13 +51,20 @@ def overlap(one: str, other: str) -> float:
     return len(runs & other_runs) / min(len(runs), len(other_runs)) if runs and other_runs else 0
 
 
-def share_found(headline: str | None, text: str | None, fewest: int = 2) -> float | None:
-    """The share of a headline's telling words that the text has, in any form. None if it has too few."""
+def count_stems(headline: str | None) -> int:
+    """How many telling words it has."""
+    return len(_stems(headline or ""))
+
+
+def share_found(headline: str | None, text: str | None) -> float:
+    """The share of a headline's telling words that the text has, in any form."""
     stems = _stems(headline or "")
-    return len(stems & _stems(text or "")) / len(stems) if len(stems) >= fewest else None
+    return len(stems & _stems(text or "")) / len(stems) if stems else 0
 
 
 def _steady(line: str) -> str:
+    if is_cross_reference(line):  # "Read also" names another story at each request
+        return ""
     is_sentence = line.endswith((".", "!", "?", "。", "”", '"')) and not _STAMP.match(line)
     rest = line if is_sentence else _AGE_OR_COUNTER.sub("", line)
     return line if rest == line else " ".join(words_of(rest))
@@ -67,4 +76,4 @@ def _runs(text: str) -> set[tuple[str, ...]]:
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:_STEM] for word in words_of(text) if len(word) >= _STEM} | set(_UNSPACED_PAIR.findall(text))
+    return {word[:_STEM] for word in words_of(text) if len(word) >= _STEM} | set(_SYLLABLE_PAIR.findall(text))

@@ -1,6 +1,7 @@
 """A page that stands in for the one that was asked for."""
 
 from enum import StrEnum
+from http import HTTPStatus
 from typing import NamedTuple
 
 from airflow_provider_monitor.model.errors import BlockedError, FetchError
@@ -29,4 +30,5 @@ class Obstacle(NamedTuple):
         return self.kind in BLOCKS
 
     def error(self) -> FetchError:
-        return (BlockedError if self.is_block else FetchError)(str(self))
+        status = HTTPStatus.NOT_FOUND if self.kind is Kind.MISSING else None
+        return (BlockedError if self.is_block else FetchError)(str(self), status=status)

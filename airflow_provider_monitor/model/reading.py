@@ -73,7 +73,9 @@ class Reading(Record):
         """How long a story that stays on its listing goes without a look."""
         quiet = self._quiet_for(read_at)
         return (
-            6 * _HOUR if self.has_editions and quiet < _FOLLOWED_FOR else min(max(_DAY, quiet), _FOLLOWED_FOR)
+            6 * _HOUR
+            if (self.has_editions or self.is_gone) and quiet < _FOLLOWED_FOR
+            else min(max(_DAY, quiet), _FOLLOWED_FOR)
         )
 
     @property

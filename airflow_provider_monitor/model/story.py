@@ -57,7 +57,7 @@ class Story(Record):
     fields: dict[str, JsonValue] = {}  # noqa: RUF012 (pydantic copies defaults)
     slides: tuple[Slide, ...] = ()
     media: tuple[str, ...] = ()
-    """The players, pictures and files of a short page, which its text does not tell from others."""
+    """The players, pictures and files of a page with little text."""
     flags: tuple[Flag, ...] = ()
     falls_short: bool = False
     """Whether the text is much shorter than the page declares."""

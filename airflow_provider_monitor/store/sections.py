@@ -131,6 +131,11 @@ class Sections(Queries):
         ]
         self._set(section, headlines=kept)
 
+    def listed_keys(self, section: str) -> set[str]:
+        """Of the first headlines of the latest poll."""
+        listed = self.db.scalar(select(sections.c.headlines).where(sections.c.id == section)) or ()
+        return {url_key(headline["url"]) for headline in listed}
+
     def listing(self, section: str, url: str) -> ListingPage | None:
         query = select(listings.c.page).where(listings.c.section == section, listings.c.key == url_key(url))
         stored = self.db.scalar(query)

@@ -13,6 +13,7 @@ from airflow_provider_monitor.extract.content import filtered_lines
 from airflow_provider_monitor.extract.paging import next_listing_page
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 from airflow_provider_monitor.model.errors import FetchError, UsageError
+from airflow_provider_monitor.model.health import Trouble
 from airflow_provider_monitor.pipeline.preview import story_in
 from tests.capture.pages import URL, article, cards, page, paragraphs, path, slider
 
@@ -43,9 +44,10 @@ def test_a_draft_of_the_demo_delivers_every_story_today_and_later(room, name):
         # The draft is not edited. The site's defaults only keep the test short.
         paging = "pagination: {max_pages: 2}" if drafted.config.pagination else ""
         config.with_stem("_site").write_text(f"fetch: {{delay: 0, concurrency: 4}}\n{paging}")
-        for _ in range(2):
+        # Between the polls, more stories pass over the front page than it has room for.
+        for troubles in (set(), {Trouble.GAP} if name == "front" else set()):
             earlier = {document["id"] for document in room.documents()}
-            assert room.run(config).findings == []
+            assert room.run(config).troubles == troubles
             delivered = {(urlsplit(d["url"]).path, d["kind"]): d for d in room.documents()}
             for story in paper.listed(name, pages=2):
                 document, gallery = delivered[story.path, "article"], delivered.get((story.path, "gallery"))

@@ -89,10 +89,10 @@ def test_atom_keeps_a_change_apart_from_publication_and_names_its_next_page():
         <entry><id>urn:b</id><title type="html">&lt;i&gt;B&lt;/i&gt;</title><link href="b"/>
             <updated>2027-01-01T09:00:00Z</updated></entry></feed>""")
     assert feed.headlines == [
-        Headline(url=f"{HOST}/world/a", title="1 < 2", date=NEW_YEAR),
-        Headline(url=f"{HOST}/world/b", title="B"),
+        Headline(url=f"{HOST}/world/a", title="1 < 2", date=NEW_YEAR, feed_id="urn:a"),
+        Headline(url=f"{HOST}/world/b", title="B", modified=NEW_YEAR, feed_id="urn:b"),
     ]
-    assert (modified(feed), feed.next) == ({f"{HOST}/world/b": NEW_YEAR}, f"{HOST}/world/?page=2")
+    assert feed.next == f"{HOST}/world/?page=2"
 
 
 def test_rdf_is_read():
@@ -100,7 +100,7 @@ def test_rdf_is_read():
         xmlns="http://purl.org/rss/1.0/"
         xmlns:dc="http://purl.org/dc/elements/1.1/"><channel/>
         <item><title>A</title><link>/a</link><dc:date>2027-01-01T09:00:00Z</dc:date></item></rdf:RDF>""")
-    assert feed.headlines == [Headline(url=f"{HOST}/a", title="A", date=NEW_YEAR)]
+    assert feed.headlines == [Headline(url=f"{HOST}/a", title="A", date=NEW_YEAR, modified=NEW_YEAR)]
 
 
 def test_undated_items_stay_undated_and_a_reused_guid_hides_nothing():
@@ -136,9 +136,8 @@ def test_a_news_sitemap_dates_its_stories_and_lastmod_does_not(namespaces):
         <url><loc>/b</loc><lastmod>2027-01-01T09:00:00Z</lastmod></url></urlset>""")
     assert feed.headlines == [
         Headline(url=f"{HOST}/a", title="Quay", date=NEW_YEAR, image=f"{HOST}/a.jpg"),
-        Headline(url=f"{HOST}/b"),
+        Headline(url=f"{HOST}/b", modified=NEW_YEAR),
     ]
-    assert modified(feed) == {f"{HOST}/b": NEW_YEAR}
 
 
 def test_an_index_gives_sitemaps_and_no_headlines():
@@ -286,11 +285,13 @@ def test_a_json_feed_is_read(version, encoding):
     body = json_feed(first | times, *others, None, version=version, next_url="?page=2").replace("/", "\\/")
     feed = read(body.encode(encoding))
     assert feed.headlines == [
-        Headline(url=f"{HOST}/a", title="1 < 2", subtitle="Año", date=NEW_YEAR, image=f"{HOST}/a.jpg"),
-        Headline(url=f"{HOST}/b"),
-        Headline(url=f"{HOST}/c"),
+        Headline(url=f"{HOST}/a", title="1 < 2", subtitle="Año", image=f"{HOST}/a.jpg", feed_id="1").but(
+            date=NEW_YEAR, modified=NEW_YEAR
+        ),
+        Headline(url=f"{HOST}/b", feed_id="2"),
+        Headline(url=f"{HOST}/c", feed_id=f"{HOST}/c"),
     ]
-    assert (modified(feed), feed.next) == ({f"{HOST}/a": NEW_YEAR}, f"{HOST}/s.xml.gz?page=2")
+    assert feed.next == f"{HOST}/s.xml.gz?page=2"
     assert feed.unlinked == ["Note", "an untitled entry"]
 
 

@@ -404,3 +404,122 @@ def test_teasers_despite_a_login_are_red_and_all_read_again_when_it_works(room, 
     assert [[document["flags"] for document in each] for each in revisions(room)] == [
         [["paywalled"], []]
     ] * 14
+
+
+@pytest.mark.parametrize("address", ["/notices/{n}", "/match/7700123/part-{n}", "/news/202701/notice-{n}"])
+def test_stories_from_one_template_that_are_listed_side_by_side_stay_apart(room, news, address):
+    title, published, section = "Flood warning for the coast", stamp(hours=-1), news.section()
+    paths = [address.format(n=name) for name in ("north", "south", "west")]
+    for count, path in enumerate(paths, 1):
+        body = f"<p>Roads close at {path}.</p>" + prose("advice")
+        news.write(path, title, body=body, published=published)
+        news.list(dict.fromkeys(paths[:count], title))
+        poll_for(room, section, 1)
+
+    assert shape(room) == [1, 1, 1]
+
+
+def test_a_story_that_moves_with_a_new_title_and_lead_is_known_by_its_time(room, news, site):
+    published, section = stamp(hours=-1), news.section()
+    news.write("/old", HEADLINE, body=prose("a", 6), published=published)
+    news.list({"/old": HEADLINE})
+    room.run(section)
+    site.add("/old", status=404)
+    news.write("/new", "Island boat is back", body=prose("lead", 1) + prose("a", 6), published=published)
+    news.list({"/new": "Island boat is back"})
+
+    poll_for(room, section, 48, every=6)
+
+    assert [[document["flags"] for document in story] for story in revisions(room)] == [[[], []]]
+
+
+@pytest.mark.parametrize(
+    ("headlines", "extra"),
+    [
+        (TOPICS, '<img src="/offer.jpg" width="600" height="400">'),
+        (TOPICS, "<p>Quote the code c9e{n}4b.</p>"),
+        (["항구 축제 개막", "버스 요금 인상 확정", "새 도서관 다음 달 개관"], ""),
+    ],
+)
+def test_a_wall_is_known_despite_a_picture_a_reference_or_its_script(room, news, headlines, extra):
+    listed = {f"/s{n}": headline for n, headline in enumerate(headlines)}
+    for n, path in enumerate(listed):
+        news.write(path, WALL["title"], body=WALL["body"] + prose("wall", 1) + extra.format(n=n))
+    news.list(listed)
+
+    assert poll_for(room, news.section(), 3).broken[0].trouble == Trouble.FAILING
+    assert room.documents() == []
+
+
+@pytest.mark.parametrize("player", ['<video src="/{n}.mp4"></video>', '<div data-video-id="{n}"></div>'])
+def test_videos_that_share_a_blurb_are_no_wall(room, news, player):
+    for n, topic in enumerate(TOPICS):
+        news.write(f"/v{n}", topic, body=player.format(n=n) + prose("blurb", 2))
+    news.list({f"/v{n}": topic for n, topic in enumerate(TOPICS)})
+
+    assert room.run(news.section()).findings == []
+    assert room.titles() == sorted(TOPICS)
+
+
+def test_two_headlines_that_are_sent_to_one_unrelated_page_wait_for_their_stories(room, news, site):
+    listed = {"/s0": TOPICS[0], "/s1": TOPICS[1]}
+    news.write("/shop", "Pick an offer", body=prose("shop"))
+    for path in listed:
+        site.add(path, status=302, headers={"Location": "/shop"})
+    news.list(listed)
+    section = news.section()
+    room.run(section)
+    assert room.documents() == []
+
+    for path, topic in listed.items():
+        news.write(path, topic, body=prose(topic))
+    poll_for(room, section, 2)
+
+    assert room.titles() == sorted(listed.values())
+
+
+@pytest.mark.parametrize("is_dated", [False, True])
+def test_a_long_unrelated_page_never_replaces_a_story_that_is_still_listed(room, news, section, is_dated):
+    news.write("/a", "Closed for repairs", body=prose("wall", 6), published=stamp() if is_dated else None)
+
+    poll_for(room, section, 8)
+
+    assert shape(room) == [1]
+
+
+def test_a_live_blog_that_drops_its_old_entries_goes_on(room, news, section):
+    for n in range(8):
+        news.write("/a", HEADLINE, body=f"<p>Crossing {n} has left the quay.</p>" + prose("new", 2))
+        poll_for(room, section, 1)
+
+    [story] = revisions(room)
+    assert story[-1]["text"].startswith("Crossing")
+
+
+def test_a_pointer_to_another_story_that_rotates_is_no_change(room, news):
+    news.list({"/a": HEADLINE})
+    section = news.section()
+    for n, topic in enumerate(TOPICS):
+        news.write("/a", HEADLINE, body=prose("a") + f'<p>Read also: <a href="/s{n}">{topic}</a></p>')
+        poll_for(room, section, 25, every=25)
+
+    assert shape(room) == [1]
+
+
+def test_a_story_that_leads_to_the_front_page_for_good_is_removed(room, news, site, section):
+    news.list(["/b"])
+    site.add("/a", status=301, headers={"Location": "/"})
+
+    poll_for(room, section, 72, every=12)
+
+    assert [document["flags"] for document in revisions(room)[0]] == [[], ["removed"]]
+
+
+def test_a_section_that_lists_an_old_address_gets_the_page_as_it_is_now(room, news, section):
+    room.let_pass(days=20)
+    news.write("/a", TOPICS[0], body=prose("today", 6), published=stamp())
+    news.list({"/a": TOPICS[0]}, at="/two")
+
+    room.run(news.section(at="/two", name="paper/two"))
+
+    assert room.titles() == sorted([HEADLINE, TOPICS[0]])

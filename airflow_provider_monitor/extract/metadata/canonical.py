@@ -48,7 +48,7 @@ def _doubt_about(canonical: str, url: str) -> str | None:
 
 
 def _is_section_of(stated: str, actual: str) -> bool:
-    if _names_a_story(stated):
+    if names_a_story(stated):
         return False
     upper, lower = stated.strip("/").split("/"), actual.strip("/").split("/")
     if lower[: len(upper)] == upper:
@@ -57,7 +57,7 @@ def _is_section_of(stated: str, actual: str) -> bool:
     return not re.search(r"\d", stated) and upper[-1] not in lower
 
 
-def _names_a_story(path: str) -> bool:
+def names_a_story(path: str) -> bool:
     """It has a long number, or a slug of several words."""
     slug = path.rstrip("/").rpartition("/")[2]
     return bool(_STORY_NUMBER.search(path)) or len(re.split(r"[-_+]", slug)) > 3
@@ -68,4 +68,4 @@ def _drops_the_story(canonical: str, url: str) -> bool:
     stated, actual = urlsplit(url_key(canonical)), urlsplit(url_key(url))
     dropped = set(parse_qsl(actual.query)) - set(parse_qsl(stated.query))
     may_select = any(not _VIEW_PARAMETER.fullmatch(name) for name, _ in dropped)
-    return actual.fragment != stated.fragment or (may_select and not _names_a_story(stated.path))
+    return actual.fragment != stated.fragment or (may_select and not names_a_story(stated.path))

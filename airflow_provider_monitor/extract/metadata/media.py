@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from lxml import etree
+
 from airflow_provider_monitor.extract.dates import machine_date
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.metadata.claims import Claims
@@ -13,11 +15,16 @@ _ATTACHMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|odt|mp[34])(?:\?|$)", re.IGNOREC
 _LIVE_ADDRESS = re.compile(
     r"[/-](?:live-?(?:blog|ticker|updates)|en-(?:directo?|vivo))(?![a-z])|/(?:live|direct[oa]?|diretta)/"
 )
+_PLAYER_IDS = etree.XPath(
+    ".//@*[starts-with(name(), 'data-') and contains(name(), 'id')]"
+    "[contains(name(), 'video') or contains(../@class, 'video') or contains(../@class, 'player')]",
+    smart_strings=False,
+)
 _MOST_MEDIA = 10
 
 
 def media_of(claims: Claims, headline: Element | None) -> tuple[str, ...]:
-    """The addresses of the article's players, pictures and attached files."""
+    """The addresses or ids of the article's players, pictures and attached files."""
     holders = () if headline is None else headline.iterancestors("article", "main")
     scope = next(iter(holders), None)
     stated = [
@@ -29,7 +36,8 @@ def media_of(claims: Claims, headline: Element | None) -> tuple[str, ...]:
         *claims.texts("contentUrl"),
         *_shown(claims.html.root if scope is None else scope, scope is not None),
     ]
-    return tuple(dict.fromkeys(filter(None, map(claims.html.resolve, found))))[:_MOST_MEDIA]
+    scripted = _PLAYER_IDS(claims.html.root if scope is None else scope)
+    return tuple(dict.fromkeys([*filter(None, map(claims.html.resolve, found)), *scripted]))[:_MOST_MEDIA]
 
 
 def is_live(claims: Claims, zone: str, now: datetime) -> bool:

@@ -36,6 +36,11 @@ async def with_last_page_read_anew(link: Link, article: Article, readers: Reader
     return link
 
 
+def say_the_same(config: SectionConfig, link: Link, *pages: Page) -> bool:
+    stories = (story_in([Html(page, config.encoding)], config, headline=link.headline) for page in pages)
+    return len({reading_of(story, link, config).identity for story in stories}) == 1
+
+
 def _read_anew(
     config: SectionConfig, link: Link, last: Reading, pages: Sequence[Page], current: Page
 ) -> Reading:

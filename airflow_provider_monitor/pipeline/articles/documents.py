@@ -70,11 +70,10 @@ def credits_of(work: Document | Story) -> str:
 
 def reading_of(story: Story, link: Link, config: SectionConfig) -> Reading:
     site = link.section.partition("/")[0]
+    media = story.media if story.is_short else ()
     # With nothing to read, a page is like no other: its own key keeps it apart.
     body = (
-        (without_counters(story.text), story.captions, *story.media)
-        if story.text or story.captions
-        else link.key
+        (without_counters(story.text), story.captions, *media) if story.text or story.captions else link.key
     )
     title = None if story.title_is_borrowed else _title(story.title, config)
     values = {name: value for name, value in story.fields.items() if value is not None}

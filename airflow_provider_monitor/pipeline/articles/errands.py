@@ -20,7 +20,7 @@ from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.poll import Validators
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.articles.baseline import with_last_page_read_anew
+from airflow_provider_monitor.pipeline.articles.baseline import say_the_same, with_last_page_read_anew
 from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
 from airflow_provider_monitor.pipeline.claims import Outcome, held, unreadable
 from airflow_provider_monitor.pipeline.reader_process import ReaderLostError
@@ -31,6 +31,7 @@ from airflow_provider_monitor.store.pages import Entry
 from airflow_provider_monitor.store.warc import Packed, pack
 
 _FRESH_ENOUGH = timedelta(minutes=1)
+_COPY_SERVES_FOR = timedelta(hours=6)
 _MISSING_FOR_GOOD_AFTER = timedelta(hours=20)
 
 
@@ -57,12 +58,9 @@ def errands_for(links: Sequence[Link], run: Run) -> list[Errand]:
         leading_here = tables.links.aliased(link.key for link in links if link.key not in copies)
         others = {other.id: other for other in tables.links.by_id(ids[0] for ids in leading_here.values())}
     for key, (newest, *_) in leading_here.items():
-        if (
-            (reading := others[newest].reading)
-            and reading.pages
-            and others[newest].section.startswith(f"{run.section.site}/")
-        ):
-            copies[key] = Entry(reading.pages[0], key, reading.fetched_at)
+        other = others[newest]
+        if other.reading and other.reading.pages and other.section.startswith(f"{run.section.site}/"):
+            copies[key] = Entry(other.reading.pages[0], key, other.reading.fetched_at)
     return [Errand(link, _if_it_serves(copies.get(link.key), link)) for link in links]
 
 
@@ -74,7 +72,11 @@ async def attempt(
     if stored and link.key not in (url_key(stored.url), url_key(stored.requested_url)):
         stored = None  # the other link only calls this address its canonical one
     try:
-        first = stored or await _revalidated(link, fetcher)
+        first = (
+            await _if_current(stored, link, fetcher, readers, run)
+            if stored
+            else await _revalidated(link, fetcher)
+        )
         if first and first.status == NOT_MODIFIED and link.reading:
             reading = link.reading.but(idle=link.reading.idle + 1, missing_since=None)
             return Result("not modified", link.but(reading=reading).unchanged("not modified", run.now()))
@@ -100,6 +102,14 @@ def _with_reading_pages(link: Link) -> Link:
     reading = link.reading
     is_unnoted = reading and not reading.pages and reading.fetched_at == link.fetched_at
     return link.but(reading=reading.but(pages=link.pages)) if reading and is_unnoted else link
+
+
+async def _if_current(stored: Page, link: Link, fetcher: Fetcher, readers: Readers, run: Run) -> Page:
+    """The stored copy, or the page as it is now if the copy is old and no longer says the same."""
+    if link.days or stored.rendered or run.now() - stored.fetched_at < _COPY_SERVES_FOR:
+        return stored
+    current = await fetcher.get(link.url, Role.ARTICLE)
+    return stored if await readers.call(say_the_same, link, stored, current) else current
 
 
 async def _revalidated(link: Link, fetcher: Fetcher) -> Page | None:

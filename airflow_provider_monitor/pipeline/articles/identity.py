@@ -1,10 +1,11 @@
 """Which story is this page? The address is weighed first, then the stated time and the text.
 
 1. At a story's own address, a page is that story, unless it is a new edition: later, and with another text.
-2. At another address that leads to a story (by redirect, canonical link, number or feed id), it is that story
-   if it shares half its text or its exact time.
-3. With no such address, it takes the same time and a text that was only edited, or the very same text.
-4. The same text joins short pages only if their headlines, times and media agree too.
+2. At an address that leads to a story (a redirect, a canonical link, its number, its id in a feed), it is
+   that story if it shares half its text, or its title and exact time.
+3. The very same text is the same story. Short pages must also agree in their headlines, times and media.
+4. A story's exact time, or a number in its folder, joins an edited text only if the old address has left the
+   listing. Stories from one template stand there side by side.
 """
 
 import re
@@ -16,7 +17,8 @@ from enum import Enum, auto
 from urllib.parse import urlsplit
 
 from airflow_provider_monitor.extract.dates import date_in_url
-from airflow_provider_monitor.extract.likeness import overlap, share_found, without_counters, words_of
+from airflow_provider_monitor.extract.likeness import overlap, share_found, words_of
+from airflow_provider_monitor.extract.metadata.canonical import names_a_story
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.reading import Reading
@@ -30,13 +32,11 @@ from airflow_provider_monitor.store.store import Tables
 
 SAME_STORY_WITHIN = timedelta(hours=12)
 _EDITIONS_APART = timedelta(hours=3)  # an editor who rewrites a first report may restate its time
-_SHARED_TEXT = 0.5
+_SHARED_TEXT, _MOST_TEXT = 0.5, 0.8
 _NEWEST_AT_AN_ADDRESS = 5
 _ENTRY_OF_A_FEED = re.compile(r"#![0-9a-f]{12}$")
-# Eight digits that begin with a century are a day, which many stories share.
-_NUMBER = re.compile(
-    r"(?<![a-z\d])(?!(?:19|20)\d\d[01]\d[0-3]\d(?!\d))(?:\d{5,}|(?=[a-f]*\d)[a-f\d]{8,})(?![a-z\d])"
-)
+_NUMBER = re.compile(r"(?<![a-z\d])(?:\d{5,}|(?=[a-f]*\d)[a-f\d]{8,})(?![a-z\d])")
+_DAY_OR_MONTH = re.compile(r"(?:19|20)\d\d[01]\d(?:[0-3]\d)?")
 _ID_PARAMETER = re.compile(r"(?:^|&)(?:(?:article|story|news|post)?_?id|p)=(\d{4,})(?:&|$)")
 
 
@@ -56,24 +56,21 @@ class Marks:
     """The link, where it ends, and its canonical link."""
     ids: list[str]
     """From the story's number and the feed's id."""
-    times: list[str]
-    """From its exact time, with its title and with its first line."""
+    hints: list[str]
+    """From a number in its folder, and from its exact time, with its title and alone."""
 
     @classmethod
     def of(cls, link: Link, story: Story, site: str) -> "Marks":
         stated = (url_key(url) for url in (story.url, story.canonical) if url)
         urls = list(dict.fromkeys([link.key, *stated, _ENTRY_OF_A_FEED.sub("", link.key)]))
-        ids = [*filter(None, map(_number_in, urls)), *filter(None, [link.headline.feed_id])]
-        moment = story.published and _is_exact(story.published) and story.published.astimezone(UTC)
-        parts = (story.title, story.text.partition("\n")[0]) if moment and not story.is_short else ()
-        return cls(
-            urls,
-            [f"id:{digest(site, id_)[:16]}" for id_ in dict.fromkeys(ids)],
-            [f"time:{digest(site, moment, part)[:16]}" for part in parts],
-        )
+        numbers, folders = zip(*map(_numbers_in, urls), strict=True)
+        hints: list[object] = [folder for folder in folders if not any(numbers)]
+        if story.published and _is_exact(story.published) and not story.is_short:
+            hints += [(story.published.astimezone(UTC), title) for title in (story.title, None)]
+        return cls(urls, _keys("id", site, [*numbers, link.headline.feed_id]), _keys("hint", site, hints))
 
     def __iter__(self) -> Iterator[str]:
-        return iter((*self.urls, *self.ids, *self.times))
+        return iter((*self.urls, *self.ids, *self.hints))
 
 
 class KnownStories:
@@ -93,6 +90,7 @@ class KnownStories:
         self._leading_to = tables.links.documents_by_alias(site, keys)
         self._latest: dict[str, Revision] = {}
         self._alike: dict[str, list[Revision]] = defaultdict(list)
+        self._listed: dict[str, set[str]] = {}
         self._bodies: dict[str, Document | None] = {}
         alike = tables.documents.by_identity({reading.identity for reading in readings})
         articles = {*ids, *(revision.article_id for revision in alike)}
@@ -130,62 +128,77 @@ class KnownStories:
 
     def find(self, link: Link, story: Story, reading: Reading, marks: Marks) -> tuple[str, Tie] | None:
         """The article that the page is, and what says so. None for a new story."""
-        own = self.at_own_address(link, story, marks)
-        linked = self._at(marks.urls)
         same_text = {revision.article_id: revision for revision in reversed(self._alike[reading.identity])}
+        own, linked = self.at_own_address(link, story, marks), self._at(marks.urls)
         if id_ := next((id_ for id_ in (*own, *linked) if id_ in same_text), None):
             return id_, Tie.OWN_ADDRESS if id_ in own else Tie.OTHER_ADDRESS
         is_same_page = link.reading and link.reading.fetched_at == reading.fetched_at
         if own and (is_same_page or not self._is_new_edition(link, story, own[0])):
             return own[0], Tie.OWN_ADDRESS
-        copied = [link.document_id] if link.document_id and link.document_id not in own else []
-        for id_ in dict.fromkeys([*linked, *self._at(marks.ids), *copied]):
-            if id_ not in own and self._is_akin(story, id_, is_linked=id_ in linked):
-                return id_, Tie.OTHER_ADDRESS
+        led_to = (id_ for id_ in (*linked, *self._at(marks.ids), link.document_id) if id_ and id_ not in own)
+        if id_ := next((id_ for id_ in led_to if self._is_akin(story, id_, is_linked=id_ in linked)), None):
+            return id_, Tie.OTHER_ADDRESS
         if id_ := next((id_ for id_, twin in same_text.items() if self._is_copy(link, story, twin)), None):
             return id_, Tie.TEXT
-        edited = next((id_ for id_ in self._at(marks.times) if self._is_edit(story, id_)), None)
-        return (edited, Tie.OTHER_ADDRESS) if edited else None
+        hinted = (id_ for id_ in self._at(marks.hints) if id_ not in own and self._has_left(id_, link))
+        return next(((id_, Tie.OTHER_ADDRESS) for id_ in hinted if self._is_edit(story, id_)), None)
 
     def at_own_address(self, link: Link, story: Story, marks: Marks) -> list[str]:
         """The editions that this very address has had, in any section. The newest first."""
         ids = [link.document_id] if link.document_id and link.state != State.DUPLICATE else []
         ids += [id_ for id_ in self._at(marks.urls) if self._was_read_at(id_, link, story)]
-        known = (id_ for id_ in dict.fromkeys(ids) if id_ in self._latest)
+        known = (
+            id_ for id_ in dict.fromkeys([*ids, article_id(self._site, link.key)]) if id_ in self._latest
+        )
         return sorted(known, key=lambda id_: self._latest[id_].fetched_at, reverse=True)
 
     def _was_read_at(self, id_: str, link: Link, story: Story) -> bool:
         if (latest := self._latest.get(id_)) and latest.addresses[0] == link.key:
             return True
         body = self.body(id_)
-        return bool(
-            body
-            and url_key(_ENTRY_OF_A_FEED.sub("", body.url)) == url_key(_ENTRY_OF_A_FEED.sub("", story.url))
-        )
+        return body is not None and _is_same_page(body.url, story.url)
+
+    def _has_left(self, id_: str, link: Link) -> bool:
+        """Whether the story's address gave way to the link's, and the two were never known side by side."""
+        if link.section not in self._listed:
+            self._listed[link.section] = self._tables.sections.listed_keys(link.section)
+        latest = self._latest[id_]
+        return link.first_seen > latest.fetched_at and latest.addresses[0] not in self._listed[link.section]
 
     def _at(self, keys: Iterable[str]) -> list[str]:
         found = ([*self._listed_at[key], *self._leading_to[key]][:_NEWEST_AT_AN_ADDRESS] for key in keys)
         return list(dict.fromkeys(id_ for ids in found for id_ in ids))
 
     def _is_new_edition(self, link: Link, story: Story, id_: str) -> bool:
-        latest, body, headline = self._latest[id_], self.body(id_), link.headline.title
+        latest, body = self._latest[id_], self.body(id_)
+        is_dated = bool(story.published and latest.published)
+        later_by = (
+            story.published - latest.published
+            if story.published and latest.published
+            else story.fetched_at - latest.fetched_at
+        )
+        if not body:
+            return is_dated and later_by > SAME_STORY_WITHIN
         if (
-            body
-            and body.headline == headline
-            and share_found(headline, body.title) == 0
-            and share_found(headline, story.title) == 1
+            story.is_live
+            or overlap(story.text, body.text) >= _SHARED_TEXT
+            or _stood_in_for(body, link, story)
         ):
-            return False  # what was delivered only stood in for this story
-        if story.published and latest.published:
-            are_long = body and not (story.is_short or is_short(body.text))
-            is_later = story.published - latest.published > (timedelta() if are_long else _EDITIONS_APART)
-        else:
-            is_as_long = body and 2 * len(story.text) > len(body.text)
-            is_other = body and not story.is_short and not is_short(body.text) and story.title != body.title
-            is_later = bool(
-                is_as_long and (is_other or story.fetched_at - latest.fetched_at > SAME_STORY_WITHIN)
-            )
-        return is_later and not (body and overlap(story.text, body.text) >= _SHARED_TEXT)
+            return False
+        is_retitled = story.title != body.title
+        if is_retitled and not _is_same_page(story.url, body.url) and story.published != body.published:
+            return True  # a link that always redirects to the latest story
+        if later_by > SAME_STORY_WITHIN:
+            is_a_remnant = not is_dated and 2 * len(story.text) < len(body.text)
+            return is_retitled or not (names_a_story(urlsplit(story.url).path) or is_a_remnant)
+        was_a_first_report = names_a_story(urlsplit(story.url).path) or (
+            is_short(body.text) and not story.is_short
+        )
+        return (
+            is_dated
+            and not was_a_first_report
+            and later_by > (timedelta() if is_retitled else _EDITIONS_APART)
+        )
 
     def _is_akin(self, story: Story, id_: str, is_linked: bool) -> bool:
         """A site may give many stories one canonical link or one id, so an address alone is not enough."""
@@ -199,19 +212,20 @@ class KnownStories:
         return has_same_time and story.title == body.title and not story.is_short
 
     def _is_edit(self, story: Story, id_: str) -> bool:
-        """Stories from one template differ within their lines, and have titles of their own."""
         if not (body := self.body(id_)):
             return False
-        if story.title == body.title:
-            return overlap(story.text, body.text) >= _SHARED_TEXT
-        before, after = (set(without_counters(text).split("\n")) for text in (body.text, story.text))
-        return before <= after and not is_short(body.text)
+        is_same_report = _are_close(story.published, body.published) and not (
+            story.is_short or is_short(body.text)
+        )
+        return is_same_report and overlap(story.text, body.text) >= (
+            _SHARED_TEXT if story.title == body.title else _MOST_TEXT
+        )
 
     def _is_copy(self, link: Link, story: Story, twin: Revision) -> bool:
         """A notice may repeat word for word, and many videos may share one blurb."""
         if not (story.is_short or story.title_is_borrowed):
             return _are_close(story.published, twin.published)
-        if not (body := self.body(twin.id)):
+        if not (body := self.body(twin.article_id)):
             return False
         headlines = {tuple(words_of(text)) for text in (link.headline.title, body.headline) if text}
         if not story.title_is_borrowed:
@@ -221,18 +235,36 @@ class KnownStories:
         else:
             days = {day for url in (story.url, body.url) if (day := date_in_url(url, "UTC"))}
             has_same_time = len(days) < 2 and _are_close(story.fetched_at, body.fetched_at)
-        return (
-            len(headlines) < 2 and has_same_time and (story.image == body.image or twin.id != twin.article_id)
-        )
+        return len(headlines) < 2 and has_same_time and story.image == body.image
 
 
-def _number_in(key: str) -> str | None:
-    """The story's number: an id in its query, or the numbers in the last two steps of its path."""
-    parts = urlsplit(key.lower())
-    numbers = _ID_PARAMETER.findall(parts.query) or _NUMBER.findall(
-        "/".join(parts.path.rstrip("/").split("/")[-2:])
+def _stood_in_for(body: Document, link: Link, story: Story) -> bool:
+    """Whether the document has nothing of the link's headline, and the page has all of it."""
+    headline = link.headline.title
+    return (
+        body.headline == headline
+        and not share_found(headline, body.title)
+        and share_found(headline, story.title) == 1
     )
-    return " ".join(numbers) or None
+
+
+def _numbers_in(key: str) -> tuple[str, str]:
+    """The numbers that may name the story: in its query or its last step, and in the folder above that."""
+    parts = urlsplit(key.lower())
+    above_name, _, name = parts.path.rstrip("/").rpartition("/")
+    folder = above_name.rpartition("/")[2]
+    own, above = (
+        [n for n in _NUMBER.findall(step) if not _DAY_OR_MONTH.fullmatch(n)] for step in (name, folder)
+    )
+    return " ".join(_ID_PARAMETER.findall(parts.query) or own), " ".join(above)
+
+
+def _keys(kind: str, site: str, values: Iterable[object]) -> list[str]:
+    return [f"{kind}:{digest(site, value)[:16]}" for value in dict.fromkeys(values) if value]
+
+
+def _is_same_page(url: str, other: str) -> bool:
+    return url_key(_ENTRY_OF_A_FEED.sub("", url)) == url_key(_ENTRY_OF_A_FEED.sub("", other))
 
 
 def _is_exact(moment: datetime | None) -> bool:

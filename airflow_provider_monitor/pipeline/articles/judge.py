@@ -1,6 +1,6 @@
 """Decides whether a page is a new story, a duplicate, a revision or nothing to deliver. It writes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from enum import Enum, auto
 
@@ -69,6 +69,7 @@ class Judge:
         change = self._change(link, story, reading, *found) if found else None
         if doubt := self._doubt(link, story, found, change):
             if not self._texts.has_lasted(link, doubt, self._run.now()):
+                self._read_again(each for each in self._texts.strangers_with(link, story) if each.document_id)
                 return self._doubted(link, doubt)
             story = story.flagged("partial") if doubt.flags_partial else story
         if not link.shortfall:
@@ -127,17 +128,15 @@ class Judge:
     def _doubt(
         self, link: Link, story: Story, found: tuple[str, Tie] | None, change: Change | None
     ) -> Doubt | None:
-        if strangers := self._texts.strangers_with(link, story):
-            taken_in = (
-                each for each in strangers if each.document_id and not each.failures and each.is_resting
-            )
-            self.to_read_again |= {each.id: each for each in taken_in if each.id not in self._batch}
-            return shared_text(strangers, story)
+        if self._texts.strangers_with(link, story):
+            return shared_text(story)
         is_same_page = link.reading and link.reading.fetched_at == story.fetched_at
         if (found and not change) or (is_same_page and link.document_id):
             return None
         earlier = [found[0]] if found else self._known.at_own_address(link, story, self._marks[link.id])
-        return doubt_about(link, story, self._known.body(earlier[0]) if earlier else None)
+        return doubt_about(
+            link, story, self._known.body(earlier[0]) if earlier else None, is_new_edition=not found
+        )
 
     def _doubted(self, link: Link, doubt: Doubt) -> Outcome:
         if (
@@ -150,6 +149,10 @@ class Judge:
             )  # it was only ever a copy of what stands in for it
         link = link.doubted(doubt.reason, self._run.now())
         return "quarantined" if link.hold else "not the story", link
+
+    def _read_again(self, links: Iterable[Link]) -> None:
+        at_rest = (link for link in links if link.is_resting and not link.failures)
+        self.to_read_again |= {link.id: link for link in at_rest if link.id not in self._batch}
 
     def _reason_to_hold(self, link: Link, story: Story, revised: str | None) -> tuple[Hold, str] | None:
         day = day_of(story.published, self._section.timezone) if link.days and story.published else None
@@ -223,12 +226,7 @@ class Judge:
             and not (other.reading and other.reading.is_gone)
         ]
         if elsewhere:
-            unchecked = (
-                each
-                for each in elsewhere
-                if each.is_resting and not each.failures and each.id not in self._batch
-            )
-            self.to_read_again |= {each.id: each for each in unchecked}
+            self._read_again(elsewhere)
             return "unchanged", link.noting(
                 f"keeps its document, since the story is also at {elsewhere[0].url}"
             )

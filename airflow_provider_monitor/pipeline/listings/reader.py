@@ -12,7 +12,7 @@ from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
 from airflow_provider_monitor.extract.story_lists import story_lists
 from airflow_provider_monitor.fetch.fetcher import NOT_MODIFIED, Fetcher, Rendering
 from airflow_provider_monitor.model.days import is_recent
-from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError, RefusedError
+from airflow_provider_monitor.model.errors import BlockedError, MonitorError, RefusedError
 from airflow_provider_monitor.model.health import Finding, Trouble, broken, warning
 from airflow_provider_monitor.model.obstacle import Kind
 from airflow_provider_monitor.model.page import Page, Role
@@ -166,7 +166,7 @@ class ListingReader:
         listing = read.listing
         if listing.feed or any(listing.matches.values()) or not (wall := obstacle(listing.html)):
             return read
-        raise FetchError(str(wall), status=404) if wall.kind is Kind.MISSING else wall.error()
+        raise wall.error()
 
 
 def _to_send(last: ListingPage, now: datetime) -> Validators | None:
