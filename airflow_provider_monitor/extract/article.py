@@ -34,7 +34,7 @@ class _Part(NamedTuple):
 
     lines: list[str]
     is_filtered: bool
-    boilerplate: list[Boilerplate]
+    boilerplate: Boilerplate | None
     uncaptured: list[str]
     slides: list[Slide]
     prose: list[str]
@@ -64,8 +64,8 @@ def _later_part(html: Html, config: SectionConfig) -> _Part:
 
 def _part(content: Content, heading: Element | None) -> _Part:
     slides, prose = ([], []) if content.rule else slides_and_prose(content.html)
-    boxes, uncaptured = list(boilerplate_in(content)), uncaptured_lines(content, heading)
-    return _Part(content.lines, bool(content.rule), boxes, uncaptured, slides, prose)
+    box, uncaptured = next(boilerplate_in(content), None), uncaptured_lines(content, heading)
+    return _Part(content.lines, bool(content.rule), box, uncaptured, slides, prose)
 
 
 def _read(
@@ -94,7 +94,7 @@ def _read(
         is_live=is_live(claims, config.timezone, html.page.fetched_at),
         extracted_by="filter" if all(part.is_filtered for part in parts) else "auto",
         missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),
-        boilerplate=tuple(box for part in parts for box in part.boilerplate),
+        boilerplate=next((part.boilerplate for part in parts if part.boilerplate), None),
         notes=(*fields.notes, *doubts),
     )
     return story.but(uncaptured=_uncaptured(story, parts))

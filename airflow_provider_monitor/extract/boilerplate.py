@@ -41,14 +41,12 @@ _LONGEST_QUOTE = 100
 _PARAGRAPHS_IN_A_CARD = 3
 
 
-def boilerplate_in(content: Content) -> list[Boilerplate]:
+def boilerplate_in(content: Content) -> Iterator[Boilerplate]:
     """Only what is plainly no part of the article. Automatic extraction leaves out more."""
     skipped = set(content.body.skipped)
     boxes = dict(_boxes(content, skipped))
-    return [
-        Boilerplate(text=text[:_LONGEST_QUOTE], selector=_selector(box, boxes, content, skipped))
-        for box, text in boxes.items()
-    ]
+    for box, text in boxes.items():
+        yield Boilerplate(text=text[:_LONGEST_QUOTE], selector=_selector(box, boxes, content, skipped))
 
 
 def _boxes(content: Content, skipped: set[Element]) -> Iterator[tuple[Element, str]]:

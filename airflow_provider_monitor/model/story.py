@@ -69,8 +69,8 @@ class Story(Record):
     """Required fields that have no value."""
     uncaptured: tuple[str, ...] = ()
     """Text and captions of the article that no filter took or discarded."""
-    boilerplate: tuple[Boilerplate, ...] = ()
-    """What a content filter took that is no part of the article. It is still in the text."""
+    boilerplate: Boilerplate | None = None
+    """The first box that a content filter took and that is no part of the article. It is still in the text."""
     may_have_gallery: bool = True
     """False once it is known that no gallery filter matches its pages."""
     notes: tuple[str, ...] = ()

@@ -87,7 +87,8 @@ def _lacks_its_rest(claims: Claims, story: str) -> bool:
 
 def _story_and_offer(text: str) -> tuple[str, list[str]]:
     """A filter may have taken the wall's words as the end of the text."""
-    lines = _LINE_END.split(text)
+    opening = text.rfind("\n", 0, -_OFFER_IN_TEXT) + 1  # splitting a whole long text is slow
+    lines = [*text[:opening].splitlines(), *_LINE_END.split(text[opening:])]
     start, size = len(lines), 0
     for index in reversed(range(len(lines))):
         size += len(lines[index])
@@ -110,7 +111,7 @@ def _with_questions_answered(story: str, lines: list[str]) -> list[str]:
 
 def _is_sold(claims: Claims) -> bool:
     parts = (part.get("isAccessibleForFree") for part in claims.values("hasPart") if isinstance(part, dict))
-    in_markup = claims.html.root.xpath("//meta[@itemprop = 'isAccessibleForFree']/@content")
+    in_markup = claims.html.root.xpath("descendant::meta[@itemprop = 'isAccessibleForFree']/@content")
     stated = (next(claims.values("isAccessibleForFree"), None), *parts, *in_markup)
     tiers = (tier.lower() for tier in claims.meta(*_TIER_METAS))
     return any(str(is_free).lower().endswith("false") for is_free in stated) or not _PAID_TIERS.isdisjoint(

@@ -96,7 +96,7 @@ def reading_of(story: Story, link: Link, config: SectionConfig) -> Reading:
         filters=config.article_rules,
         extracted_by=story.extracted_by,
         uncaptured=story.uncaptured[0][:100] if story.uncaptured else None,
-        boilerplate=str(story.boilerplate[0]) if story.boilerplate else None,
+        boilerplate=str(story.boilerplate) if story.boilerplate else None,
     )
 
 

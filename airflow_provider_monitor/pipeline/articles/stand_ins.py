@@ -28,6 +28,7 @@ _MUCH_SHORTER = 0.6
 _NEXT_TO_NOTHING = 0.1
 _WORDS_OF_A_HEADLINE = 3  # fewer may be only a label, such as "Read more"
 _LONGEST_NOTICE = 45  # words
+_LONGEST_WALL = 2000  # characters
 _REFERENCE = re.compile(r"\b(?=[\w.-]{0,60}(?:\d[a-z]|[a-z]\d|\d{8}))[\w.-]{6,}", re.ASCII | re.IGNORECASE)
 _STABLE_AFTER = timedelta(minutes=30)
 
@@ -74,6 +75,8 @@ class SeenTexts:
         others = self._links.get(self.keys.get(link.id, ""), {})
         if len(others) < 2 or story.slides or "paywalled" in story.flags:
             return []
+        if not _lacks(story.text, link.headline.title):
+            return []
         links = (others | {link.id: link}).values()
         keys = {each.key for each in links}
         strangers = [
@@ -111,8 +114,10 @@ def doubt_about(link: Link, story: Story, before: Document | None, is_new_editio
 def _against_headline(link: Link, story: Story) -> Doubt | None:
     """A wall does not last for a week on one article alone, so in the end the page is believed."""
     has_signs_of_a_story = (story.published and not story.date_is_borrowed) or story.media or story.slides
-    is_notice = not story.title_is_borrowed and 0 < len(words_of(story.text)) <= _LONGEST_NOTICE
-    if has_signs_of_a_story or not is_notice or count_stems(link.headline.title) < _WORDS_OF_A_HEADLINE:
+    if has_signs_of_a_story or story.title_is_borrowed or len(story.text) > _LONGEST_WALL:
+        return None
+    is_notice = 0 < len(words_of(story.text)) <= _LONGEST_NOTICE
+    if not is_notice or count_stems(link.headline.title) < _WORDS_OF_A_HEADLINE:
         return None
     if share_found(link.headline.title, _own_words(story)) or _fits_address(link, story):
         return None
@@ -145,7 +150,9 @@ def _against(before: Document, link: Link, story: Story, is_new_edition: bool) -
 
 def _text_digest(site: str, story: Story) -> str:
     """Videos may share a blurb, so media count. A wall may number each request, so references do not."""
-    return digest(site, _REFERENCE.sub("", without_counters(story.text)), story.media)[:16]
+    text = story.text
+    steady = _REFERENCE.sub("", without_counters(text)) if len(text) <= _LONGEST_WALL else text
+    return digest(site, steady, story.media)[:16]
 
 
 def _own_words(story: Story) -> str:

@@ -27,7 +27,7 @@ def read(between, content=".story-text"):
 )
 def test_an_advert_or_a_teaser_box_is_named_and_stays_in_the_text(markup, text, selector):
     story = read(markup)
-    assert [(box.text, box.selector) for box in story.boilerplate] == [(text, selector)]
+    assert (story.boilerplate.text, story.boilerplate.selector) == (text, selector)
     assert text in story.text.replace("\n", " ")
 
 
@@ -45,14 +45,14 @@ def test_an_advert_or_a_teaser_box_is_named_and_stays_in_the_text(markup, text, 
     ],
 )
 def test_the_articles_own_boxes_raise_no_alarm(markup):
-    assert read(markup).boilerplate == ()
+    assert read(markup).boilerplate is None
 
 
 def test_what_is_discarded_raises_no_alarm():
-    assert read(ADVERT, {"css": ".story-text", "discard": ".slot"}).boilerplate == ()
+    assert read(ADVERT, {"css": ".story-text", "discard": ".slot"}).boilerplate is None
 
 
 def test_what_a_regex_takes_is_looked_at_too():
     rule = {"regex": '<div class="story-text">(.*)</div></main>'}
-    assert [box.selector for box in read(ADVERT, rule).boilerplate] == [".slot"]
-    assert read(ADVERT, rule | {"discard": ".slot"}).boilerplate == ()
+    assert read(ADVERT, rule).boilerplate.selector == ".slot"
+    assert read(ADVERT, rule | {"discard": ".slot"}).boilerplate is None
