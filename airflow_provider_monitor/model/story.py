@@ -70,7 +70,7 @@ class Story(Record):
     uncaptured: tuple[str, ...] = ()
     """Text and captions of the article that no filter took or discarded."""
     boilerplate: Boilerplate | None = None
-    """The first box that a content filter took and that is no part of the article. It is still in the text."""
+    """The first advert or teaser box that a content filter took. It is still in the text."""
     may_have_gallery: bool = True
     """False once it is known that no gallery filter matches its pages."""
     notes: tuple[str, ...] = ()

@@ -15,7 +15,8 @@ _SITE_PARTS = frozenset({"nav", "footer", "header", "script", "style", "template
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASSES = frozenset({"hidden", "hide", "is-hidden", "d-none"})
 _HOLDING = etree.XPath(
-    "descendant::body/descendant::text()[contains(., $probe)][not(parent::script or parent::style or ancestor::a)]"
+    "descendant::body/descendant::text()[contains(., $probe)]"
+    "[not(parent::script or parent::style or ancestor::a)]"
 )
 
 
