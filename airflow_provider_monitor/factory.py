@@ -18,7 +18,7 @@ from airflow_provider_monitor.config.settings import configs_folder
 from airflow_provider_monitor.dag_docs import broken_docs, section_docs
 from airflow_provider_monitor.model.errors import ConfigError
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.operators.orders import run_params
+from airflow_provider_monitor.operators.orders import dag_params
 from airflow_provider_monitor.operators.upkeep import BrokenConfigOperator
 from airflow_provider_monitor.shards import Shard, load_only, load_shard
 from airflow_provider_monitor.timetable import SpreadTimetable
@@ -93,7 +93,7 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
     tasks[0].operator_extra_links = ()  # the plugin's PollLink stands in
     chain(*tasks)
     # Last, or each task gets its own copy, which Airflow validates whenever it serialises the DAG.
-    dag.params.update(run_params(section))
+    dag.params.update(dag_params(section))
     return dag
 
 

@@ -12,7 +12,7 @@ from airflow_provider_monitor.config.loader import (
     section_id_at,
 )
 from airflow_provider_monitor.config.section import section_id_of
-from airflow_provider_monitor.model.errors import Mistake
+from airflow_provider_monitor.model.errors import ConfigIssue
 
 Shard = tuple[int, int]
 
@@ -29,7 +29,9 @@ def load_shard(root: Path, shard: Shard) -> Fleet:
     files = [file for file in section_files(root) if _is_in(shard, section_id_at(file))]
     fleet = load_fleet(file for file in files if file.parent.parent == root)
     for stray in (file for file in files if file.parent.parent != root):
-        fleet.strays.append(Mistake(stray, 1, f"must be one folder down, as in {root}/<site>/{stray.name}"))
+        fleet.strays.append(
+            ConfigIssue(stray, 1, f"must be one folder down, as in {root}/<site>/{stray.name}")
+        )
     return fleet
 
 

@@ -8,7 +8,7 @@ import pendulum
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
 from pendulum import DateTime
 
-from airflow_provider_monitor.model.spoken import spoken
+from airflow_provider_monitor.model.spoken import format_duration
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _HOUR = 3600
@@ -23,7 +23,9 @@ class SpreadTimetable(Timetable):
         self._seconds = seconds
         self._offset = offset
         self._zone = zone
-        self.description = f"Every {spoken(seconds)}, {spoken(offset)} after the interval ends"
+        self.description = (
+            f"Every {format_duration(seconds)}, {format_duration(offset)} after the interval ends"
+        )
 
     @classmethod
     def of(cls, name: str, interval: timedelta, zone: str) -> Self:
@@ -39,7 +41,7 @@ class SpreadTimetable(Timetable):
 
     @property
     def summary(self) -> str:
-        return f"every {spoken(self._seconds)} (+{spoken(self._offset)})"
+        return f"every {format_duration(self._seconds)} (+{format_duration(self._offset)})"
 
     def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:
         return DataInterval(run_after.subtract(seconds=self._seconds), run_after)

@@ -21,7 +21,7 @@ from sqlalchemy import Column, Integer, MetaData, Table, Text
 
 from airflow_provider_monitor.config.section import dag_id_of
 from airflow_provider_monitor.config.settings import Settings
-from airflow_provider_monitor.model.health import Trouble, broken
+from airflow_provider_monitor.model.health import IssueKind, broken
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.store import schema
 from airflow_provider_monitor.store.archive import Archive
@@ -168,7 +168,7 @@ def fill(settings: Settings, ids: list[str], links: int) -> str:
 
 
 def section_row(number: int, id_: str) -> dict[str, object]:
-    finding = broken(Trouble.NO_MATCH, "No title filter matches (`css: article.teaser`).")
+    finding = broken(IssueKind.NO_MATCH, "No title filter matches (`css: article.teaser`).")
     headline = {"url": "https://site0.example/a-story-with-a-long-address", "title": "A headline " * 5}
     return {
         "id": id_,

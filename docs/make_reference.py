@@ -7,7 +7,7 @@ from pathlib import Path
 from airflow_provider_monitor.config.block import Block, blocks_in
 from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.model.spoken import spoken
+from airflow_provider_monitor.model.spoken import format_duration
 
 PAGE = Path(__file__).with_name("config.md")
 INTRO = """\
@@ -45,7 +45,7 @@ def _written(value: object) -> str:
     if isinstance(value, tuple):
         return ", ".join(map(_written, value))
     if isinstance(value, timedelta):
-        return f"`{spoken(value.total_seconds())}`"
+        return f"`{format_duration(value.total_seconds())}`"
     return "" if value in (None, "", {}) else f"`{str(value).lower() if isinstance(value, bool) else value}`"
 
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-from airflow_provider_monitor.model.batch import Batch, Item
+from airflow_provider_monitor.model.batch import Batch, BatchItem
 from airflow_provider_monitor.model.document import Document
 from tests.rendering import Answer
 
@@ -51,7 +51,7 @@ def item(id_, revision=1, **values):
         "fetched_at": datetime(2027, 1, 2, tzinfo=UTC),
     }
     document = Document(id=id_, revision=revision, **blank | usual | values)
-    return Item(id_, revision, id_, document.model_dump_json())
+    return BatchItem(id_, revision, id_, document.model_dump_json())
 
 
 def batch(*items, number=0):

@@ -15,9 +15,9 @@ import time_machine
 from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.health import Level
-from airflow_provider_monitor.pipeline.run import Order, Run
+from airflow_provider_monitor.pipeline.run import Run, RunParams
 from airflow_provider_monitor.pipeline.runner import run_section
-from airflow_provider_monitor.store.fate import fate_of
+from airflow_provider_monitor.store.fate import link_history
 from airflow_provider_monitor.store.store import Store
 
 MONITOR = str(Path(sys.executable).with_name("monitor"))
@@ -66,7 +66,9 @@ class Newsroom:
         self._clocks.enter_context(time_machine.travel(datetime.now(UTC) + timedelta(**time)))
 
     def start(self, path, **order):
-        return Run(load_section(path), f"test__{uuid.uuid4().hex}", self.settings, self.store, Order(**order))
+        return Run(
+            load_section(path), f"test__{uuid.uuid4().hex}", self.settings, self.store, RunParams(**order)
+        )
 
     def run(self, path, **order):
         return Result(run_section(self.start(path, **order)))
@@ -79,7 +81,7 @@ class Newsroom:
 
     def why(self, url):
         with self.store.reading() as db:
-            return fate_of(db, url)
+            return link_history(db, url)
 
     def documents(self, folder="documents", **wanted):
         files = sorted((self.home / folder).rglob("*.jsonl"), key=lambda file: file.name)

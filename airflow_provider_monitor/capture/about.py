@@ -5,7 +5,7 @@ import re
 from airflow_provider_monitor.extract.auto.headlines.addresses import Address
 from airflow_provider_monitor.extract.feeds import advertised_feeds
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 from airflow_provider_monitor.extract.text import line_of
 
 _LONGEST_NAME = 60  # characters
@@ -18,7 +18,7 @@ _NOT_THE_SECTION = re.compile(
 
 def name_of(html: Html, titles: set[str | None]) -> str | None:
     """Many sites give their `h1` to the logo or to the lead story, whose `titles` are known."""
-    claims = Claims(html)
+    claims = StructuredData(html)
     headings = [line_of(heading) for heading in html.root.iter("h1")]
     stated = [*map(line_of, html.root.xpath("(//title)[1]")), *claims.meta("og:title")]
     parts = [part for text in stated for part in _SEPARATOR.split(text)]

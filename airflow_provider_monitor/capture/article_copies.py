@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from airflow_provider_monitor.capture.stored_pages import Pages, key_of
+from airflow_provider_monitor.capture.stored_pages import SamplePages, key_of
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.extract.article import read_story
+from airflow_provider_monitor.extract.article import read_article
 from airflow_provider_monitor.extract.content import filtered_lines
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import locate
@@ -19,7 +19,7 @@ _ROUNDING = timedelta(minutes=1)  # pages seldom state the seconds
 
 
 class ArticleCopies:
-    def __init__(self, section: Section, pages: Pages, titles: Sequence[TitleFilter]) -> None:
+    def __init__(self, section: Section, pages: SamplePages, titles: Sequence[TitleFilter]) -> None:
         """`titles` are the title filters as they are proposed."""
         self._section, self._delivered = section, pages.delivered
         self._copies: dict[str, list[Html]] = defaultdict(list)
@@ -57,7 +57,7 @@ class ArticleCopies:
     def _known_since(self, copies: list[Html], listed: dict[str, datetime]) -> datetime:
         """The earliest time at which the story is known to have been there."""
         html = copies[-1]
-        published = read_story([html], self._section).published
+        published = read_article([html], self._section).published
         signs = (html.page.fetched_at, listed.get(key_of(html.page)), published and published + _ROUNDING)
         return min(filter(None, signs))
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from airflow_provider_monitor.config.filters import ContentFilter, Locator
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.article import read_story
+from airflow_provider_monitor.extract.article import read_article
 from airflow_provider_monitor.extract.auto.body import find_body
 from airflow_provider_monitor.extract.auto.body_captions import holds_caption, is_caption
 from airflow_provider_monitor.extract.captions import outermost
@@ -38,7 +38,7 @@ class _Sample:
         self.skipped = {*body.skipped, *known, *(part for css in changing for part in self.matches(css))}
         self.lines = self.text(self.containers, self.skipped)
         # A body that only the page's JSON states is out of any selector's reach.
-        self.lines |= set(read_story([html], SectionConfig(url=(html.url,))).text.split("\n")).difference(
+        self.lines |= set(read_article([html], SectionConfig(url=(html.url,))).text.split("\n")).difference(
             body.lines()
         )
 

@@ -15,10 +15,10 @@ from airflow_provider_monitor.config.fetching import Pagination
 from airflow_provider_monitor.config.filters import ContentFilter, Filters, GalleryFilter, Group
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.headlines import Explanation, explain_headlines
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.feeds import read_feed
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 from airflow_provider_monitor.extract.metadata.language import language_of
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 from airflow_provider_monitor.model.urls import url_key
@@ -37,7 +37,7 @@ class Draft:
     pagination: Pagination | None = None
     ignored: list[Ignored] = field(default_factory=list)
     hint: str | None = None
-    untaken: list[Link] = field(default_factory=list)
+    untaken: list[Anchor] = field(default_factory=list)
     """The stories that neither a title filter nor `ignore` accounts for."""
     articles: list[Html] = field(default_factory=list)
     content: ContentFilter | None = None
@@ -53,21 +53,25 @@ class Draft:
             return cls(url, listing)
         found = explain_headlines(listing, config)
         titles, paid = draft_without_sponsored(listing, config, found, hint)
-        groups = draft_groups(listing, titles.sightings)
+        groups = draft_groups(listing, titles.headline_matches)
         pagination = draft_pagination(listing, found.segmenters)
         draft = cls(url, listing, found, titles, groups, pagination, paid if titles.filters else [], hint)
         draft.untaken = draft._left_over()
         if hint:
-            taken = [sighting.element for sighting in titles.sightings if sighting.element is not None]
+            taken = [
+                headline_match.element
+                for headline_match in titles.headline_matches
+                if headline_match.element is not None
+            ]
             draft.ignored += boxes_around(draft.untaken, taken, listing)
             draft.untaken = draft._left_over()
         return draft
 
-    def _left_over(self) -> list[Link]:
+    def _left_over(self) -> list[Anchor]:
         """Without a title filter there are none, since automatic extraction takes them all."""
         if not (self.explanation and self.titles.filters):
             return []
-        taken = {url_key(sighting.headline.url) for sighting in self.titles.sightings}
+        taken = {url_key(headline_match.headline.url) for headline_match in self.titles.headline_matches}
         links = [link for link in self.explanation.links if url_key(link.url) not in taken]
         return not_ignored(links, self.ignored, self.listing)
 
@@ -81,11 +85,12 @@ class Draft:
     def text(self) -> str:
         page = self.listing if self.explanation else None
         pages = [page, *self.articles] if page else self.articles
-        language = next(filter(None, (language_of(Claims(html)) for html in pages)), None)
+        language = next(filter(None, (language_of(StructuredData(html)) for html in pages)), None)
         zone = zone_of(pages or [self.listing], language)
         return to_yaml(
             {
-                "name": page and name_of(page, {found.headline.title for found in self.titles.sightings}),
+                "name": page
+                and name_of(page, {found.headline.title for found in self.titles.headline_matches}),
                 "url": Commented("" if page else "A feed or a sitemap needs no title filter.", self.url),
                 "feed": page and self._feed(page),
                 "language": language,

@@ -10,9 +10,9 @@ from airflow_provider_monitor.extract.auto import slideshows
 from airflow_provider_monitor.extract.auto.body_captions import is_caption
 from airflow_provider_monitor.extract.auto.slideshows_signals import (
     GALLERY_NAME,
+    is_linking_slide,
     is_named_gallery,
     is_outside_the_story,
-    is_teaser,
 )
 from airflow_provider_monitor.extract.gallery import find_slides
 from airflow_provider_monitor.extract.html import Element, Html
@@ -52,7 +52,7 @@ def one_at_a_time(html: Html) -> Iterator[GalleryFilter]:
         if slide is None or is_outside_the_story(slide) or (button := _button_of(slide)) is None:
             continue
         css, onward = _selector([slide], html), button_selector(button)
-        if css and onward and not is_teaser(caption, html):
+        if css and onward and not is_linking_slide(caption, html):
             if html.resolve(button.get("href")) in (None, html.url):
                 yield GalleryFilter(css=css, click=onward)
             else:

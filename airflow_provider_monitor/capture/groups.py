@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from airflow_provider_monitor.config.filters import INNER_TEXT, Group, GroupExtractors, Part
 from airflow_provider_monitor.extract.cards.names import is_title
-from airflow_provider_monitor.extract.groups import place
+from airflow_provider_monitor.extract.groups import assign_groups_and_columns
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.layout.tree import holders, story_counts
 from airflow_provider_monitor.extract.locate import select
@@ -14,7 +14,7 @@ from airflow_provider_monitor.extract.names import HEADINGS
 from airflow_provider_monitor.extract.selectors.across_pages import own_names
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 from airflow_provider_monitor.extract.text import line_of
-from airflow_provider_monitor.extract.titles import Sighting
+from airflow_provider_monitor.extract.titles import HeadlineMatch
 
 _LONGEST_NAME = 50  # characters
 _NO_NAME = re.compile(r"advert\w*|\d[\d.]* \w+\W*\d*|\w+ \d\d?\W*\d*", re.IGNORECASE)  # a day is no group
@@ -22,9 +22,9 @@ _MOST_KINDS = 3
 _FEWEST_GROUPS = 2  # a lone heading names the page, and tells no story from another
 
 
-def draft_groups(html: Html, sightings: Sequence[Sighting]) -> list[Group]:
+def draft_groups(html: Html, headline_matches: Sequence[HeadlineMatch]) -> list[Group]:
     """By containment where each heading has a block of its own, else by position."""
-    page = _Page(html, sightings)
+    page = _Page(html, headline_matches)
     groups: list[Group] = []
     for headings in page.kinds()[:_MOST_KINDS]:
         group = page.by_containment(headings) or page.by_position(headings)
@@ -34,10 +34,10 @@ def draft_groups(html: Html, sightings: Sequence[Sighting]) -> list[Group]:
 
 
 class _Page:
-    def __init__(self, html: Html, sightings: Sequence[Sighting]) -> None:
+    def __init__(self, html: Html, headline_matches: Sequence[HeadlineMatch]) -> None:
         self._html = html
-        self._urls = {s.element: s.headline.url for s in sightings if s.element is not None}
-        self._titles = {sighting.headline.title for sighting in sightings}
+        self._urls = {s.element: s.headline.url for s in headline_matches if s.element is not None}
+        self._titles = {headline_match.headline.title for headline_match in headline_matches}
         self._held = holders(list(self._urls))
         self._stories = story_counts(self._held)
         self._last = {box: max(map(self._place, links)) for box, links in self._held.items()}
@@ -52,7 +52,11 @@ class _Page:
 
     def names(self, groups: Sequence[Group]) -> set[str | None]:
         """None at all if a story's own title would name a group."""
-        names = {found.pocket.title for found in place(list(self._urls), self._html, groups) if found.pocket}
+        names = {
+            found.pocket.title
+            for found in assign_groups_and_columns(list(self._urls), self._html, groups)
+            if found.pocket
+        }
         return names if names.isdisjoint(self._titles) else set()
 
     def by_containment(self, headings: list[Element]) -> Group | None:

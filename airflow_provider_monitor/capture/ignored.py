@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from airflow_provider_monitor.config.filters import Locator
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import locate, select
 from airflow_provider_monitor.extract.names import HEADINGS
@@ -22,7 +22,7 @@ class Ignored(NamedTuple):
     remark: str
 
 
-def boxes_around(unwanted: Sequence[Link], taken: Sequence[Element], html: Html) -> list[Ignored]:
+def boxes_around(unwanted: Sequence[Anchor], taken: Sequence[Element], html: Html) -> list[Ignored]:
     """Boxes that hold the `unwanted` links and none of the `taken`.
 
     A box goes by its own name where it has one: `h3 a` would also hide the boxes that the site adds later.
@@ -52,7 +52,7 @@ def boxes_around(unwanted: Sequence[Link], taken: Sequence[Element], html: Html)
     return ignored
 
 
-def not_ignored(links: Sequence[Link], ignored: Iterable[Ignored], html: Html) -> list[Link]:
+def not_ignored(links: Sequence[Anchor], ignored: Iterable[Ignored], html: Html) -> list[Anchor]:
     inside = set(_inside(links, {box for each in ignored for box in _matches(each.locator, html)}))
     return [link for link in links if link not in inside]
 
@@ -62,7 +62,7 @@ def holds_any(locator: Locator, html: Html, elements: Iterable[Element]) -> bool
     return not _matches(locator, html).isdisjoint(_with_ancestors(elements))
 
 
-def heading_of(box: Element, links: Sequence[Link]) -> str:
+def heading_of(box: Element, links: Sequence[Anchor]) -> str:
     """The box's heading, or else its first story, quoted."""
     heading = next(box.iter(*HEADINGS), None)
     story = _inside(links, {box})[0]
@@ -79,7 +79,7 @@ def _matches(locator: Locator, html: Html) -> set[Element]:
     return {match.element for match in locate(locator, html) if match.element is not None}
 
 
-def _inside(links: Sequence[Link], boxes: set[Element]) -> list[Link]:
+def _inside(links: Sequence[Anchor], boxes: set[Element]) -> list[Anchor]:
     return [link for link in links if not boxes.isdisjoint(_with_ancestors([link.element]))]
 
 

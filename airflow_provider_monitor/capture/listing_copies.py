@@ -9,8 +9,8 @@ from airflow_provider_monitor.config.section import Section, SectionConfig
 from airflow_provider_monitor.extract.feeds import read_feed
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.listing import Listing
-from airflow_provider_monitor.extract.titles import Sighting, apply_title_filter
-from airflow_provider_monitor.model.poll import Memory, SourceMemory
+from airflow_provider_monitor.extract.titles import HeadlineMatch, apply_title_filter
+from airflow_provider_monitor.model.poll import CrawlState, SourceState
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.listings.comparison import Compared, Comparer
 
@@ -18,7 +18,7 @@ _MOST_PAGES = 5
 
 
 class ListingCopies:
-    def __init__(self, section: Section, listings: Sequence[Html], memory: Memory) -> None:
+    def __init__(self, section: Section, listings: Sequence[Html], memory: CrawlState) -> None:
         self._section, self._memory = section, memory
         pages = [html for html in listings if read_feed(html.page, section) is None]
         starts, self.later_pages = _current(pages, section)
@@ -38,10 +38,10 @@ class ListingCopies:
         comparison = self.compare(html, self._section).comparison
         return not (comparison.missed or comparison.menu_links)
 
-    def memory_of(self, html: Html) -> SourceMemory:
+    def memory_of(self, html: Html) -> SourceState:
         starts = {url_key(url): url for url in self._section.url}
         if start := starts.get(key_of(html.page)):
-            return self._memory.sources.get(start) or SourceMemory()
+            return self._memory.sources.get(start) or SourceState()
         return self._memory.of_any_page()
 
     def earlier_copies(self, html: Html) -> list[Html]:
@@ -50,13 +50,17 @@ class ListingCopies:
     def last_working(self, rules: Sequence[TitleFilter], pages: Iterable[Html]) -> Html | None:
         return next((html for html in pages if self.urls(rules, [html])), None)
 
-    def sightings(self, rules: Iterable[TitleFilter], pages: Sequence[Html]) -> list[Sighting]:
+    def headline_matches(self, rules: Iterable[TitleFilter], pages: Sequence[Html]) -> list[HeadlineMatch]:
         """What the filters match outside menus."""
-        found = (sighting for rule in rules for html in pages for sighting in self._found(rule, html))
-        return [sighting for sighting in found if sighting.headline.url not in self.menu_links]
+        found = (
+            headline_match for rule in rules for html in pages for headline_match in self._found(rule, html)
+        )
+        return [
+            headline_match for headline_match in found if headline_match.headline.url not in self.menu_links
+        ]
 
     def urls(self, rules: Iterable[TitleFilter], pages: Sequence[Html]) -> set[str]:
-        return {sighting.headline.url for sighting in self.sightings(rules, pages)}
+        return {headline_match.headline.url for headline_match in self.headline_matches(rules, pages)}
 
 
 def _current(pages: Sequence[Html], section: Section) -> tuple[list[Html], list[Html]]:

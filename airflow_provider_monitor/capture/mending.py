@@ -6,7 +6,7 @@ from airflow_provider_monitor.capture.yaml_spans import Keys
 
 
 @dataclass
-class Mending:
+class ConfigPatch:
     changes: dict[Keys, object] = field(default_factory=dict)
     evidence: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -13,13 +13,13 @@ from airflow_provider_monitor.capture.css_twins import (
     gallery_twins,
     title_twins,
 )
-from airflow_provider_monitor.capture.stored_pages import Pages
+from airflow_provider_monitor.capture.stored_pages import SamplePages
 from airflow_provider_monitor.config.filters import ContentFilter, GalleryFilter, Locator, TitleFilter
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.content import filtered_lines
 from airflow_provider_monitor.extract.gallery import find_slides
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.listing import merge
+from airflow_provider_monitor.extract.listing import merge_headlines
 from airflow_provider_monitor.extract.titles import apply_title_filter
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import PARTS
@@ -44,7 +44,7 @@ def regex_filters(section: Section) -> list[Locator]:
     return [rule for rule in (*filters.title, *filters.content, *filters.gallery) if rule.regex]
 
 
-def migrate(section: Section, pages: Pages) -> Migration:
+def migrate(section: Section, pages: SamplePages) -> Migration:
     notes, filters = list[str](), section.filters
     titles = _Kind[TitleFilter](
         pages.listings, partial(_headlines, section), partial(title_twins, section), notes
@@ -117,7 +117,9 @@ def _differences(expected: Mapping[Html, _Facts], read: Callable[[Html], _Facts]
 
 
 def _headlines(section: Section, rule: TitleFilter, html: Html) -> _Facts:
-    headlines = merge(sighting.headline for sighting in apply_title_filter(rule, html, section)).values()
+    headlines = merge_headlines(
+        headline_match.headline for headline_match in apply_title_filter(rule, html, section)
+    ).values()
     parts = {"url", *PARTS, "excluded"}
     return [
         headline.url if name == "url" else f"the {name} “{value}” of {headline.url}"

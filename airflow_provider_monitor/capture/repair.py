@@ -6,11 +6,11 @@ from typing import cast
 
 from airflow_provider_monitor.capture.article_copies import ArticleCopies
 from airflow_provider_monitor.capture.config_edit import edited
-from airflow_provider_monitor.capture.mending import Mending
+from airflow_provider_monitor.capture.mending import ConfigPatch
 from airflow_provider_monitor.capture.repair_articles import ArticleRepair
 from airflow_provider_monitor.capture.repair_fields import FieldRepair
 from airflow_provider_monitor.capture.repair_listing import ListingRepair
-from airflow_provider_monitor.capture.stored_pages import Pages, stored_pages
+from airflow_provider_monitor.capture.stored_pages import SamplePages, stored_samples
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.store.archive import Archive
@@ -32,13 +32,13 @@ class Repair:
 
 def propose_repair(section: Section, store: Store, archive: Archive) -> Repair:
     """From stored pages alone. It requests nothing and stores nothing."""
-    return repair_from(section, stored_pages(section, store, archive))
+    return repair_from(section, stored_samples(section, store, archive))
 
 
-def repair_from(section: Section, pages: Pages) -> Repair:
+def repair_from(section: Section, pages: SamplePages) -> Repair:
     if not (pages.listings or pages.articles):
         return Repair(section.source, [f"There is no page of {section.id} to judge by."], changed=False)
-    mending = Mending()
+    mending = ConfigPatch()
     ListingRepair(section, pages.listings, pages.memory, mending).mend()
     titles = cast("Sequence[TitleFilter]", mending.changes.get(("filters", "title"), section.filters.title))
     copies = ArticleCopies(section, pages, titles)

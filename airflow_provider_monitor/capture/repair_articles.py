@@ -12,7 +12,7 @@ from airflow_provider_monitor.capture.gallery_filters import (
     lost_captions,
     one_at_a_time,
 )
-from airflow_provider_monitor.capture.mending import Mending
+from airflow_provider_monitor.capture.mending import ConfigPatch
 from airflow_provider_monitor.capture.yaml_text import Commented
 from airflow_provider_monitor.config.filters import ContentFilter, GalleryFilter, Locator
 from airflow_provider_monitor.config.section import Section
@@ -22,8 +22,8 @@ from airflow_provider_monitor.extract.content import filtered_content, filtered_
 from airflow_provider_monitor.extract.gallery import find_slides
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import locate
-from airflow_provider_monitor.model.story import Story
-from airflow_provider_monitor.pipeline.preview import story_in
+from airflow_provider_monitor.model.story import Article
+from airflow_provider_monitor.pipeline.preview import article_in
 
 _ENOUGH_TO_CHECK = 3
 _ENOUGH_TO_DRAFT = 6  # an advert or a teaser box may stand in only half of the articles
@@ -33,7 +33,7 @@ _TRY_AGAIN = "Run `monitor repair` again when more stories have come."
 
 
 class ArticleRepair:
-    def __init__(self, section: Section, copies: ArticleCopies, mending: Mending) -> None:
+    def __init__(self, section: Section, copies: ArticleCopies, mending: ConfigPatch) -> None:
         self._section, self._copies, self._mending = section, copies, mending
         self._content, self._gallery = list(section.filters.content), list(section.filters.gallery)
         self._missed = copies.missed
@@ -164,12 +164,12 @@ class ArticleRepair:
         matched = (place for place, html in enumerate(articles) if find_slides([html], self._gallery))
         return articles[: next(matched, len(articles) if self._mending.changes else 0)]
 
-    def _story(self, html: Html) -> Story:
+    def _story(self, html: Html) -> Article:
         """What the proposed filters make of the page."""
         filters = self._section.filters.model_copy(
             update={"content": tuple(self._content), "gallery": tuple(self._gallery)}
         )
-        return story_in([html], self._section.model_copy(update={"filters": filters}))
+        return article_in([html], self._section.model_copy(update={"filters": filters}))
 
     def _compare_with_delivered(self) -> None:
         pairs = [

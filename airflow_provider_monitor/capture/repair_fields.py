@@ -16,11 +16,11 @@ from airflow_provider_monitor.capture.field_places import (
     words_of,
 )
 from airflow_provider_monitor.capture.field_values import are_alike, has_digits, kind_of, text_of, texts_of
-from airflow_provider_monitor.capture.mending import Mending
+from airflow_provider_monitor.capture.mending import ConfigPatch
 from airflow_provider_monitor.capture.written import written
 from airflow_provider_monitor.config.filters import Field, Locator
 from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, Section
-from airflow_provider_monitor.extract.article import read_story
+from airflow_provider_monitor.extract.article import read_article
 from airflow_provider_monitor.extract.fields import field_value
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import Match, locate
@@ -35,7 +35,7 @@ _SURELY_BROKEN, _PERHAPS_BROKEN = 0.01, 0.1
 
 
 class FieldRepair:
-    def __init__(self, name: str, section: Section, copies: ArticleCopies, mending: Mending) -> None:
+    def __init__(self, name: str, section: Section, copies: ArticleCopies, mending: ConfigPatch) -> None:
         self._name, self._section, self._copies, self._mending = name, section, copies, mending
         self._field = field = section.fields[name]
         self._value = cache(lambda rule, html: field_value(name, rule, locate(rule, html), html, section))
@@ -170,7 +170,7 @@ class FieldRepair:
         plain = self._section.model_copy(update={"fields": {}})
 
         def automatic(pages: Sequence[Html]) -> dict[Html, Any]:
-            return {html: self._value_in(read_story([html], plain)) for html in pages[:_MOST_PAGES]}
+            return {html: self._value_in(read_article([html], plain)) for html in pages[:_MOST_PAGES]}
 
         before = automatic(list(self._old))
         if self._agreeing(self._field, before, eq) < _NEARLY_ALL * len(before):

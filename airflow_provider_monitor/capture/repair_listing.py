@@ -4,21 +4,23 @@ from collections.abc import Sequence
 
 from airflow_provider_monitor.capture.groups import draft_groups
 from airflow_provider_monitor.capture.listing_copies import ListingCopies
-from airflow_provider_monitor.capture.mending import Mending
+from airflow_provider_monitor.capture.mending import ConfigPatch
 from airflow_provider_monitor.capture.repair_titles import TitleRepair
 from airflow_provider_monitor.config.filters import Group
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.extract.groups import place
+from airflow_provider_monitor.extract.groups import assign_groups_and_columns
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.paging import next_listing_page
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
-from airflow_provider_monitor.extract.titles import Sighting
-from airflow_provider_monitor.model.poll import Memory
+from airflow_provider_monitor.extract.titles import HeadlineMatch
+from airflow_provider_monitor.model.poll import CrawlState
 
 
 class ListingRepair:
-    def __init__(self, section: Section, listings: Sequence[Html], memory: Memory, mending: Mending) -> None:
+    def __init__(
+        self, section: Section, listings: Sequence[Html], memory: CrawlState, mending: ConfigPatch
+    ) -> None:
         self._section, self._mending = section, mending
         self._copies = ListingCopies(section, listings, memory)
 
@@ -26,21 +28,23 @@ class ListingRepair:
         if self._copies.today:
             newest = self._copies.today[0]
             titles = TitleRepair(self._section, self._copies, self._mending).mend()
-            self._mend_groups(newest, self._copies.sightings(titles, [newest]))
+            self._mend_groups(newest, self._copies.headline_matches(titles, [newest]))
             self._mend_pagination(newest, self._copies.urls(titles, [newest]))
             self._mend_wait(newest)
 
-    def _mend_groups(self, html: Html, sightings: list[Sighting]) -> None:
+    def _mend_groups(self, html: Html, headline_matches: list[HeadlineMatch]) -> None:
         old = self._section.groups
-        known = {group: self._former_keys(group) for group in old if not _keys([group], html, sightings)}
+        known = {
+            group: self._former_keys(group) for group in old if not _keys([group], html, headline_matches)
+        }
         broken = [group for group, keys in known.items() if keys or self._mending.changes]
         if not broken:
             return
         groups, former = [group for group in old if group not in broken], set[str]().union(*known.values())
-        for drafted in draft_groups(html, sightings):
+        for drafted in draft_groups(html, headline_matches):
             heirs = [drafted.model_copy(update={"prefix": group.prefix}) for group in broken]
-            heir = max(heirs, key=lambda each: len(_keys([each], html, sightings) & former))
-            if keys := _keys([*groups, heir], html, sightings) - _keys(groups, html, sightings):
+            heir = max(heirs, key=lambda each: len(_keys([each], html, headline_matches) & former))
+            if keys := _keys([*groups, heir], html, headline_matches) - _keys(groups, html, headline_matches):
                 groups.append(heir)
                 self._mending.note(
                     f"New group `{heir.selector}`: {', '.join(sorted(keys))} ({len(keys & former)} known)."
@@ -55,7 +59,9 @@ class ListingRepair:
     def _former_keys(self, group: Group) -> set[str]:
         titles, copies = self._section.filters.title, self._copies
         return {
-            key for page in copies.earlier for key in _keys([group], page, copies.sightings(titles, [page]))
+            key
+            for page in copies.earlier
+            for key in _keys([group], page, copies.headline_matches(titles, [page]))
         }
 
     def _mend_pagination(self, html: Html, stories: set[str]) -> None:
@@ -78,5 +84,9 @@ class ListingRepair:
             )
 
 
-def _keys(groups: Sequence[Group], html: Html, sightings: list[Sighting]) -> set[str]:
-    return {found.pocket.key for found in place([s.element for s in sightings], html, groups) if found.pocket}
+def _keys(groups: Sequence[Group], html: Html, headline_matches: list[HeadlineMatch]) -> set[str]:
+    return {
+        found.pocket.key
+        for found in assign_groups_and_columns([s.element for s in headline_matches], html, groups)
+        if found.pocket
+    }

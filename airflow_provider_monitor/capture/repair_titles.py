@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from airflow_provider_monitor.capture.listing_copies import ListingCopies
-from airflow_provider_monitor.capture.mending import Mending
+from airflow_provider_monitor.capture.mending import ConfigPatch
 from airflow_provider_monitor.capture.title_filters import draft_title_filters
 from airflow_provider_monitor.config.filters import Locator, TitleFilter
 from airflow_provider_monitor.config.section import Section
@@ -18,7 +18,7 @@ from airflow_provider_monitor.pipeline.listings.comparison import A_FEW
 
 
 class TitleRepair:
-    def __init__(self, section: Section, copies: ListingCopies, mending: Mending) -> None:
+    def __init__(self, section: Section, copies: ListingCopies, mending: ConfigPatch) -> None:
         self._section, self._copies, self._mending = section, copies, mending
         self._titles, self._ignore = list(section.filters.title), list(section.ignore)
 
@@ -169,7 +169,7 @@ class TitleRepair:
         """It takes over every `exclude` but one that would turn down a story which another filter kept."""
         kept = [
             s.headline
-            for s in self._copies.sightings(self._section.filters.title, before)
+            for s in self._copies.headline_matches(self._section.filters.title, before)
             if not s.headline.excluded
         ]
         patterns = dict.fromkeys(pattern for old in broken for pattern in old.exclude)

@@ -6,11 +6,11 @@ from contextlib import suppress
 from airflow_provider_monitor.capture.draft import Draft
 from airflow_provider_monitor.capture.ignored import not_ignored
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.auto.headlines import LeftOut, Segmenter
+from airflow_provider_monitor.extract.auto.headlines import RejectedLink, Segmenter
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.record import Record
-from airflow_provider_monitor.pipeline.preview import preview_page, story_in
+from airflow_provider_monitor.pipeline.preview import article_in, preview_page
 
 
 class Sample(Record):
@@ -21,7 +21,7 @@ class Sample(Record):
     uncaptured: tuple[str, ...]
 
 
-class Report(Record):
+class DraftReport(Record):
     strategy: str
     """How the listing was read: `http`, `browser` or `input`."""
     segmenter: Segmenter | str | None
@@ -36,7 +36,7 @@ class Report(Record):
     samples: tuple[Sample, ...]
     requests: int
     notes: tuple[str, ...]
-    left_out: tuple[LeftOut, ...]
+    left_out: tuple[RejectedLink, ...]
 
     def summary(self) -> list[str]:
         found = f"{self.headlines} headlines on this page, which is {self.coverage:.0%} of its articles"
@@ -52,17 +52,19 @@ class Report(Record):
         ]
 
 
-def prove(config: SectionConfig, draft: Draft, *, requests: int, is_hinted: bool) -> Report:
+def prove(config: SectionConfig, draft: Draft, *, requests: int, is_hinted: bool) -> DraftReport:
     preview, found = preview_page(config, draft.listing.page), draft.explanation
     kept = {headline.url: headline for headline in preview.headlines if not headline.excluded}
     reasons = {link.url: link for link in (found.left_out if found else ())}
     unnamed = {link.url for link in not_ignored(found.links if found else [], draft.ignored, draft.listing)}
-    for headline in (sighting.headline for sighting in (found.sightings if found else ())):
+    for headline in (headline_match.headline for headline_match in (found.headline_matches if found else ())):
         reason = "no title filter matches it" if headline.url in unnamed else "in a box under `ignore`"
-        reasons[headline.url] = LeftOut(url=headline.url, text=headline.title, reason=reason)
+        reasons[headline.url] = RejectedLink(url=headline.url, text=headline.title, reason=reason)
     for headline in preview.headlines:
-        reasons[headline.url] = LeftOut(url=headline.url, text=headline.title, reason=headline.excluded or "")
-    return Report(
+        reasons[headline.url] = RejectedLink(
+            url=headline.url, text=headline.title, reason=headline.excluded or ""
+        )
+    return DraftReport(
         strategy="input" if not requests else "browser" if draft.listing.page.rendered else "http",
         segmenter="feed" if not found else "hint" if is_hinted else found.segmenter,
         headlines=len(kept),
@@ -79,7 +81,7 @@ def prove(config: SectionConfig, draft: Draft, *, requests: int, is_hinted: bool
 
 def _sample(html: Html, config: SectionConfig) -> Sample | None:
     with suppress(MonitorError):
-        story = story_in([html], config)
+        story = article_in([html], config)
         sizes = {"characters": len(story.text), "slides": len(story.slides)}
         return Sample(url=html.url, extracted_by=story.extracted_by, uncaptured=story.uncaptured, **sizes)
     return None

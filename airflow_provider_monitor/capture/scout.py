@@ -9,13 +9,13 @@ from airflow_provider_monitor.extract.auto.headlines import story_links
 from airflow_provider_monitor.extract.feeds import read_feed
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import select
-from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.extract.obstacles import block_page_of
 from airflow_provider_monitor.extract.shells import has_scripts
 from airflow_provider_monitor.fetch.fetcher import Fetcher, Rendering
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
+from airflow_provider_monitor.pipeline.articles.reader import ArticleDownloader, ArticlePages
 
 _FEW_STORIES = 4  # a page that scripts fill often comes with a teaser or two of its own
 _PROMISES_PICTURES = re.compile(
@@ -24,7 +24,7 @@ _PROMISES_PICTURES = re.compile(
 )
 
 
-class Scout:
+class SiteProbe:
     def __init__(self, config: SectionConfig, fetcher: Fetcher, notes: list[str]) -> None:
         self._config, self._fetcher, self._notes = config, fetcher, notes
         self.may_render = config.fetch.strategy != "http"
@@ -69,14 +69,14 @@ class Scout:
             return None
         return Html(page) if page else None
 
-    async def articles(self, urls: Sequence[str], config: SectionConfig | None = None) -> list[Article]:
+    async def articles(self, urls: Sequence[str], config: SectionConfig | None = None) -> list[ArticlePages]:
         """Those that could be read, each with its later pages."""
         rules = config or self._config
-        reader = ArticleReader(rules, self._fetcher)
+        reader = ArticleDownloader(rules, self._fetcher)
         turns = asyncio.Semaphore(rules.fetch.concurrency)
         failures: dict[str, list[str]] = {}
 
-        async def read(url: str) -> Article | None:
+        async def read(url: str) -> ArticlePages | None:
             try:
                 async with turns:
                     return await reader.read(url)
@@ -93,7 +93,7 @@ class Scout:
     def _unless_walled(self, html: Html, hint: str | None) -> Html:
         if (
             not read_feed(html.page, self._config)
-            and (wall := obstacle(html))
+            and (wall := block_page_of(html))
             and _stories(html, hint) < _FEW_STORIES
         ):
             raise wall.error()

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from airflow_provider_monitor.capture.draft import Draft
-from airflow_provider_monitor.capture.report import Report, prove
+from airflow_provider_monitor.capture.report import DraftReport, prove
 from airflow_provider_monitor.capture.yaml_text import Commented
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.config.filters import Locator
@@ -27,7 +27,7 @@ class Capture:
     text: str
     config: SectionConfig
     """What the loader makes of `text`."""
-    report: Report
+    report: DraftReport
 
 
 def capture(

@@ -9,7 +9,7 @@ from airflow_provider_monitor.capture.title_filters import TitleDraft, draft_tit
 from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.headlines import Explanation
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.cards.names import is_title
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.selectors.across_pages import own_names
@@ -49,11 +49,15 @@ def draft_without_sponsored(
     draft = draft_title_filters(html, config, [*wanted, *folders], hint, unboxed)
     if folders and draft.filters:
         draft = _with_exclude(draft, html, config, folders, len(wanted))
-    taken = {sighting.headline.url for sighting in draft.sightings}
+    taken = {headline_match.headline.url for headline_match in draft.headline_matches}
     by_address = sorted({folders[url] for url in stories if url in folders and url not in taken})
     paid = [Ignored(Locator(css=f'a[href*="{folder}"]'), "Sponsored stories") for folder in by_address]
     paid += [Ignored(locator, f"Sponsored: {heading_of(box, links)}") for box, locator in boxes.items()]
-    kept = [sighting.element for sighting in draft.sightings if sighting.element is not None]
+    kept = [
+        headline_match.element
+        for headline_match in draft.headline_matches
+        if headline_match.element is not None
+    ]
     distinct = {each.locator: each for each in reversed(paid)}
     return draft, [each for each in distinct.values() if not holds_any(each.locator, html, kept)]
 
@@ -63,7 +67,7 @@ def _with_exclude(
 ) -> TitleDraft:
     """`exclude` lets the ledger say why a card was not delivered. A filter for paid cards alone goes."""
     yields = {rule.css or "": apply_title_filter(rule, html, config) for rule in draft.filters}
-    found = {css: {sighting.headline.url for sighting in each} for css, each in yields.items()}
+    found = {css: {headline_match.headline.url for headline_match in each} for css, each in yields.items()}
     # The card may stand in another slot tomorrow, so every filter gets the pattern.
     exclude = tuple(sorted({folders[url] for urls in found.values() for url in urls if url in folders}))
     unpaid = {css: urls - folders.keys() for css, urls in found.items() if urls - folders.keys()}
@@ -71,13 +75,13 @@ def _with_exclude(
     return replace(
         draft,
         filters=filters_for(unpaid, exclude),
-        sightings=tuple(sighting for css in unpaid for sighting in yields[css]),
+        headline_matches=tuple(headline_match for css in unpaid for headline_match in yields[css]),
         missed=missed,
         coverage=1 - len(missed) / wanted,
     )
 
 
-def _paid_boxes(links: list[Link]) -> dict[Element, Locator]:
+def _paid_boxes(links: list[Anchor]) -> dict[Element, Locator]:
     """Each locator rests on the word that says "paid", so it cannot match a box of news later."""
     held = Counter(box for link in links for box in link.element.iterancestors())
     small = (box for box, count in held.items() if count <= _MOST_IN_A_BOX)

@@ -10,15 +10,15 @@ from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import locate
-from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.extract.obstacles import block_page_of
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import Page, Role
-from airflow_provider_monitor.model.poll import Memory
+from airflow_provider_monitor.model.poll import CrawlState
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.saved import saved_page
 from airflow_provider_monitor.store.archive import Archive, PageGoneError
-from airflow_provider_monitor.store.pages import Entry
+from airflow_provider_monitor.store.pages import ArchivedPage
 from airflow_provider_monitor.store.store import Store
 
 _NEWEST_LISTINGS = 12
@@ -29,20 +29,20 @@ _LOOKED_BACK = 5000
 
 
 @dataclass(frozen=True)
-class Pages:
+class SamplePages:
     """Newest first."""
 
     listings: list[Html] = field(default_factory=list)
     articles: list[Html] = field(default_factory=list)
     delivered: dict[str, Document] = field(default_factory=dict)
     """The latest documents, by the key of their URL."""
-    memory: Memory = field(default_factory=Memory)
+    memory: CrawlState = field(default_factory=CrawlState)
 
-    def before(self, newer: "Pages") -> "Pages":
+    def before(self, newer: "SamplePages") -> "SamplePages":
         return replace(self, listings=newer.listings + self.listings, articles=newer.articles + self.articles)
 
 
-def stored_pages(section: Section, store: Store, archive: Archive) -> Pages:
+def stored_samples(section: Section, store: Store, archive: Archive) -> SamplePages:
     """The newest pages, and some from further back, since a section may have been broken for days."""
     with store.read() as tables:
         listed = tables.pages.latest(section.id, Role.LISTING, _LOOKED_BACK)
@@ -58,15 +58,15 @@ def stored_pages(section: Section, store: Store, archive: Archive) -> Pages:
         ]
         ids = dict.fromkeys(link.document_id for link in links if link.document_id)
         documents = [tables.documents.latest(id_) for id_ in ids]
-    return Pages(
+    return SamplePages(
         listings=list(_opened(listed, archive, section)),
-        articles=[html for html in _opened(read, archive, section) if not obstacle(html)],
+        articles=[html for html in _opened(read, archive, section) if not block_page_of(html)],
         delivered={url_key(document.url): document for document in documents if document},
-        memory=standing.memory if standing else Memory(),
+        memory=standing.memory if standing else CrawlState(),
     )
 
 
-def saved_pages(section: Section, files: Sequence[Path]) -> Pages:
+def saved_samples(section: Section, files: Sequence[Path]) -> SamplePages:
     """A file does not say what it is, so it counts as whatever the section's filters can read in it."""
     pages = [Html(saved_page(file, section.url[0], Role.LISTING), section.encoding) for file in files]
     filters = section.filters
@@ -75,19 +75,19 @@ def saved_pages(section: Section, files: Sequence[Path]) -> Pages:
         return [html for html in pages if any(locate(rule, html) for rule in rules)]
 
     galleries = (rule for rule in filters.gallery if not rule.auto)
-    return Pages(read_by(*filters.title), read_by(*filters.content, *galleries))
+    return SamplePages(read_by(*filters.title), read_by(*filters.content, *galleries))
 
 
 def key_of(page: Page) -> str:
     return url_key(page.requested_url or page.url)
 
 
-def _thinning(entries: Sequence[Entry], limit: int) -> list[Entry]:
+def _thinning(entries: Sequence[ArchivedPage], limit: int) -> list[ArchivedPage]:
     """The 1st, 2nd, 4th, 8th and so on."""
     return list(islice((entries[2**step - 1] for step in range(len(entries).bit_length())), limit))
 
 
-def _opened(entries: Sequence[Entry], archive: Archive, section: Section) -> Iterator[Html]:
+def _opened(entries: Sequence[ArchivedPage], archive: Archive, section: Section) -> Iterator[Html]:
     for entry in entries:
         with suppress(PageGoneError, ExtractionError):
             html = Html(archive.read(entry.place), section.encoding)

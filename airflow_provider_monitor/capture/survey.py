@@ -9,7 +9,7 @@ from airflow_provider_monitor.capture.gallery_filters import (
     lost_captions,
     one_at_a_time,
 )
-from airflow_provider_monitor.capture.scout import Scout, worth_sampling
+from airflow_provider_monitor.capture.scout import SiteProbe, worth_sampling
 from airflow_provider_monitor.capture.yaml_text import Commented
 from airflow_provider_monitor.config.fetching import Pagination
 from airflow_provider_monitor.config.filters import Filters, GalleryFilter
@@ -17,7 +17,7 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.gallery import find_slides
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.listing import Listing
-from airflow_provider_monitor.extract.needs import Need, need_of
+from airflow_provider_monitor.extract.needs import RenderReason, render_reason
 from airflow_provider_monitor.extract.paging import next_listing_page
 from airflow_provider_monitor.fetch.fetcher import MAX_REDIRECTS, Fetcher
 from airflow_provider_monitor.model.headline import Headline
@@ -33,7 +33,7 @@ async def survey(
     hops = MAX_REDIRECTS if max_redirects is None else max_redirects
     async with Fetcher(config, max_requests=max_requests, max_redirects=hops) as fetcher:
         notes: list[str] = []
-        scout = Scout(config, fetcher, notes)
+        scout = SiteProbe(config, fetcher, notes)
         draft = Draft.of(config.url[0], await scout.listing(config.url[0], hint), hint)
         draft.notes = notes
         await _Survey(draft, scout, config).complete(limit)
@@ -41,7 +41,7 @@ async def survey(
 
 
 class _Survey:
-    def __init__(self, draft: Draft, scout: Scout, config: SectionConfig) -> None:
+    def __init__(self, draft: Draft, scout: SiteProbe, config: SectionConfig) -> None:
         self._draft, self._scout, self._fetch = draft, scout, config.fetch
         self._browser_for = ["the listing"] if draft.listing.page.rendered else []
 
@@ -109,7 +109,11 @@ class _Survey:
     async def _with_scripted_galleries(self, pages: list[Html]) -> list[Html]:
         """An empty box that is named like a gallery may be filled by a script."""
         trial = self._trial(UNSEEN_FORMATS)
-        suspects = [html for html in pages if self._scout.may_render and need_of(html, trial) is Need.GALLERY]
+        suspects = [
+            html
+            for html in pages
+            if self._scout.may_render and render_reason(html, trial) is RenderReason.GALLERY
+        ]
         for html in suspects[:_READ_TWICE]:
             for rendered in (await self._read_with(UNSEEN_FORMATS, html))[:1]:
                 if lost_captions(rendered, ()) > lost_captions(html, ()):

@@ -8,10 +8,10 @@ from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.headlines import story_links
 from airflow_provider_monitor.extract.cards.card import Cards
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.selectors.stories import story_selectors
-from airflow_provider_monitor.extract.titles import Sighting, apply_title_filter
+from airflow_provider_monitor.extract.titles import HeadlineMatch, apply_title_filter
 from airflow_provider_monitor.model.urls import url_key
 
 _FEWEST_STORIES = 2
@@ -25,7 +25,7 @@ _COMES_AND_GOES = re.compile(
 @dataclass(frozen=True)
 class TitleDraft:
     filters: tuple[TitleFilter, ...] = ()
-    sightings: tuple[Sighting, ...] = ()
+    headline_matches: tuple[HeadlineMatch, ...] = ()
     """What the filters gave when they were run, filter by filter."""
     coverage: float = 0.0
     """The share of the wanted stories that they gave."""
@@ -40,7 +40,7 @@ def draft_title_filters(
     config: SectionConfig,
     wanted: Iterable[str] | None = None,
     hint: str | None = None,
-    stories: list[Link] | None = None,
+    stories: list[Anchor] | None = None,
 ) -> TitleDraft:
     """The fewest filters for the page's articles, or for the `wanted` URLs.
 
@@ -51,13 +51,13 @@ def draft_title_filters(
     urls = {url_key(url): url for url in ((link.url for link in stories) if wanted is None else wanted)}
     selectors = [hint] if hint else _derived(html, stories, set(urls))
     yields = {css: apply_title_filter(TitleFilter(css=css), html, config) for css in selectors}
-    sightings = [sighting for each in yields.values() for sighting in each]
-    found = {url_key(sighting.headline.url) for sighting in sightings}
+    headline_matches = [headline_match for each in yields.values() for headline_match in each]
+    found = {url_key(headline_match.headline.url) for headline_match in headline_matches}
     if len(found) < _FEWEST_STORIES:
         return TitleDraft(missed=tuple(urls.values()), reason=_why_not(len(urls), len(found), hint))
     return TitleDraft(
         filters=filters_for({css: {s.headline.url for s in each} for css, each in yields.items()}),
-        sightings=tuple(sightings),
+        headline_matches=tuple(headline_matches),
         coverage=len(urls.keys() & found) / len(urls) if urls else 1.0,
         missed=tuple(url for key, url in urls.items() if key not in found),
     )
@@ -75,7 +75,7 @@ def filters_for(urls: dict[str, set[str]], exclude: tuple[str, ...] = ()) -> tup
     )
 
 
-def _derived(html: Html, stories: list[Link], keys: set[str]) -> list[str]:
+def _derived(html: Html, stories: list[Anchor], keys: set[str]) -> list[str]:
     """Every appearance is wanted: a side list that repeats the grid today has other stories tomorrow."""
     cards = Cards(html)
     wanted = [link for link in stories if url_key(link.url) in keys]

@@ -93,13 +93,13 @@ def extract(
     from airflow_provider_monitor.model.page import Role
     from airflow_provider_monitor.model.urls import url_key, web_address
     from airflow_provider_monitor.pipeline.articles.documents import article_id, documents_of
-    from airflow_provider_monitor.pipeline.preview import story_at, story_in
+    from airflow_provider_monitor.pipeline.preview import article_at, article_in
 
     url, section = web_address(url), load_draft(config) if config else None
     rules = section.model_copy(update={"url": (url, *section.url)}) if section else SectionConfig(url=(url,))
     try:
         page = saved and Html(_saved(saved, url, Role.ARTICLE), rules.encoding)
-        story = story_in([page], rules) if page else story_at(url, rules)
+        story = article_in([page], rules) if page else article_at(url, rules)
     except FetchError as error:
         raise FetchError(f"{url} gave no article: {error}") from None
     for note in (*story.notes, *(f"No filter took “{text}”" for text in story.uncaptured)):

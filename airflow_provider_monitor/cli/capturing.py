@@ -12,7 +12,7 @@ from airflow_provider_monitor.cli.output import BROKEN, say, show
 from airflow_provider_monitor.model.errors import FetchError, UsageError
 
 if TYPE_CHECKING:
-    from airflow_provider_monitor.capture.stored_pages import Pages
+    from airflow_provider_monitor.capture.stored_pages import SamplePages
     from airflow_provider_monitor.config.section import Section
 
 app = typer.Typer()
@@ -68,7 +68,7 @@ def migrate(
 ) -> None:
     """Print the config with CSS in place of each regex filter that CSS can match exactly."""
     from airflow_provider_monitor.capture import migrate as migration
-    from airflow_provider_monitor.capture.stored_pages import saved_pages
+    from airflow_provider_monitor.capture.stored_pages import saved_samples
     from airflow_provider_monitor.config.loader import load_draft
 
     section = load_draft(config)
@@ -76,7 +76,7 @@ def migrate(
         say("The section has no regex filter.")
         _show_config(section.source)
         return
-    pages = saved_pages(section, saved) if saved else _stored(section)
+    pages = saved_samples(section, saved) if saved else _stored(section)
     if not (saved or (pages.listings and pages.articles)):
         pages = pages.before(_fresh(section, pages))
     result = migration.migrate(section, pages)
@@ -108,8 +108,8 @@ def _show_config(text: str) -> None:
     show(text.removesuffix("\n"))
 
 
-def _stored(section: "Section") -> "Pages":
-    from airflow_provider_monitor.capture.stored_pages import Pages, stored_pages
+def _stored(section: "Section") -> "SamplePages":
+    from airflow_provider_monitor.capture.stored_pages import SamplePages, stored_samples
     from airflow_provider_monitor.config.settings import Settings
     from airflow_provider_monitor.store.archive import Archive
     from airflow_provider_monitor.store.store import Store
@@ -119,17 +119,17 @@ def _stored(section: "Section") -> "Pages":
         store = Store.open(settings.store, create=False)
     except UsageError as error:
         say(f"No stored pages: {error}.")
-        return Pages()
+        return SamplePages()
     with closing(store):
-        return stored_pages(section, store, Archive(settings.archive))
+        return stored_samples(section, store, Archive(settings.archive))
 
 
-def _fresh(section: "Section", stored: "Pages") -> "Pages":
-    from airflow_provider_monitor.capture.fresh_pages import fresh_pages
+def _fresh(section: "Section", stored: "SamplePages") -> "SamplePages":
+    from airflow_provider_monitor.capture.fresh_pages import live_samples
 
     say(f"Reading {section.url[0]} and some of its articles.")
     notes: list[str] = []
-    pages = fresh_pages(section, stored, notes)
+    pages = live_samples(section, stored, notes)
     for note in notes:
         say(note)
     return pages

@@ -9,7 +9,7 @@ from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.pipeline.replay import Difference, differences
-from airflow_provider_monitor.pipeline.run import Order, Run
+from airflow_provider_monitor.pipeline.run import Run, RunParams
 from airflow_provider_monitor.store.store import Store
 
 _COMPARED = {
@@ -26,7 +26,7 @@ _COMPARED = {
 
 
 def show_differences(
-    sections: Sequence[Section], order: Callable[[Section], Order], *, as_json: bool
+    sections: Sequence[Section], order: Callable[[Section], RunParams], *, as_json: bool
 ) -> None:
     settings = Settings.from_environment()
     with closing(Store.open(settings.store, create=False)) as store:

@@ -19,11 +19,11 @@ app = typer.Typer()
 def why(url: Annotated[str, typer.Argument(metavar="URL")], as_json: AsJson = False) -> None:
     """Say what became of a link, and why."""
     from airflow_provider_monitor.store.database import Database
-    from airflow_provider_monitor.store.fate import fate_of
+    from airflow_provider_monitor.store.fate import link_history
 
     database = Database.open(Settings.from_environment().store, create=False)
     with database.reading() as db:
-        fate = fate_of(db, url)
+        fate = link_history(db, url)
     if not fate.placements:
         say(f"Looked in {database}")
     if as_json:

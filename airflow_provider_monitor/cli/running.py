@@ -38,11 +38,11 @@ def run(
     from airflow_provider_monitor.cli.runs import run_all
     from airflow_provider_monitor.config.loader import load_fleet
     from airflow_provider_monitor.config.section import Section
-    from airflow_provider_monitor.pipeline.run import Order
+    from airflow_provider_monitor.pipeline.run import RunParams
 
-    def order(section: Section) -> Order:
+    def order(section: Section) -> RunParams:
         days = Days.typed(since, until, datetime.now(UTC), section.timezone)
-        return Order(
+        return RunParams(
             days=days,
             replay=replay,
             retry=retry,
@@ -75,10 +75,10 @@ def add(
     """Put missed articles through a section's pipeline."""
     from airflow_provider_monitor.cli.runs import run_all
     from airflow_provider_monitor.config.loader import load_section
-    from airflow_provider_monitor.pipeline.run import Order
+    from airflow_provider_monitor.pipeline.run import RunParams
 
     raise typer.Exit(
-        run_all([load_section(config)], lambda _: Order(urls=urls), as_json=as_json, verbose=True)
+        run_all([load_section(config)], lambda _: RunParams(urls=urls), as_json=as_json, verbose=True)
     )
 
 
@@ -96,7 +96,7 @@ def audit(
     from airflow_provider_monitor.config.settings import Settings
     from airflow_provider_monitor.model.health import Level, level_of
     from airflow_provider_monitor.pipeline.audit import audit as audit_section
-    from airflow_provider_monitor.pipeline.run import Order
+    from airflow_provider_monitor.pipeline.run import RunParams
     from airflow_provider_monitor.store.store import Store
 
     section = load_section(config)
@@ -115,7 +115,7 @@ def audit(
     say_findings(found.findings)
     status = BROKEN if level_of(found.findings) == Level.BROKEN else 0
     if collect and missed:
-        status |= run_all([section], lambda _: Order(urls=[miss.url for miss in missed]), as_json=as_json)
+        status |= run_all([section], lambda _: RunParams(urls=[miss.url for miss in missed]), as_json=as_json)
     raise typer.Exit(status)
 
 

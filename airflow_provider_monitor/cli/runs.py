@@ -14,7 +14,7 @@ from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.health import level_of
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.removed_sections import finish_removed
-from airflow_provider_monitor.pipeline.run import Order, Report, Run
+from airflow_provider_monitor.pipeline.run import Run, RunParams, StageReport
 from airflow_provider_monitor.pipeline.runner import crash, run_section
 from airflow_provider_monitor.store.store import Store
 
@@ -22,7 +22,11 @@ _COLUMNS = ("section", "health", "headlines", "new", *State, "documents")
 
 
 def run_all(
-    sections: Sequence[Section], order: Callable[[Section], Order], *, as_json: bool, verbose: bool = False
+    sections: Sequence[Section],
+    order: Callable[[Section], RunParams],
+    *,
+    as_json: bool,
+    verbose: bool = False,
 ) -> int:
     """The exit status. One section's failure does not stop the others."""
     orders, settings, summaries = [order(section) for section in sections], Settings.from_environment(), []
@@ -41,7 +45,7 @@ def run_all(
                 show_json(summary)
         stranded, polled = [], {s.site for s, each in zip(sections, orders, strict=True) if each.is_live}
         if polled:  # each of those sites has finished its own
-            say_findings(stranded := finish_removed(_run_name(), settings, store, but_for=polled))
+            say_findings(stranded := finish_removed(_run_name(), settings, store, excluding=polled))
     if not as_json:
         rows = ([summary[name] for name in _COLUMNS] for summary in summaries)
         show_table([name.capitalize() for name in _COLUMNS], rows)
@@ -54,15 +58,15 @@ def _run_name() -> str:
     return f"cli__{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}_{uuid.uuid4().hex[:6]}"
 
 
-def _reports(run: Run) -> Mapping[Stage, Report]:
+def _reports(run: Run) -> Mapping[Stage, StageReport]:
     try:
         return run_section(run)
     except MonitorError as error:
-        return {Stage.HEALTH: Report(findings=[crash(run.stage, error)])}
+        return {Stage.HEALTH: StageReport(findings=[crash(run.stage, error)])}
 
 
-def _summary(section: Section, reports: Mapping[Stage, Report]) -> dict[str, Any]:
-    counts = {stage: reports.get(stage, Report()).counts for stage in Stage}
+def _summary(section: Section, reports: Mapping[Stage, StageReport]) -> dict[str, Any]:
+    counts = {stage: reports.get(stage, StageReport()).counts for stage in Stage}
     findings = list(reports.values())[-1].findings
     is_quiet = Stage.HEALTH not in reports and not findings
     return {

@@ -12,7 +12,7 @@ from pathlib import Path
 from airflow_provider_monitor.config.connection import Connection
 from airflow_provider_monitor.model.errors import UsageError
 
-CONCEALED = "***"
+REDACTED = "***"
 SHORTEST_SECRET = 5  # hiding `es` or `yes` would garble every message
 _ASK_AIRFLOW = "run this as `airflow monitor ...`"
 
@@ -58,11 +58,11 @@ def connection(id_: str) -> Connection:
     return found
 
 
-def conceal(message: object) -> str:
+def redact(message: object) -> str:
     """The message without the secrets of any connection that this process has looked up."""
     text = str(message)
     for secret in sorted(_secrets.copy(), key=len, reverse=True):
-        text = text.replace(secret, CONCEALED)
+        text = text.replace(secret, REDACTED)
     return text
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from airflow_provider_monitor.config import yaml_file
-from airflow_provider_monitor.config.mistakes import mistakes_in
+from airflow_provider_monitor.config.mistakes import issues_in
 from airflow_provider_monitor.config.section import NAME, Section, SectionConfig
 from airflow_provider_monitor.config.yaml_file import Node
-from airflow_provider_monitor.model.errors import ConfigError, Mistake, UsageError
+from airflow_provider_monitor.model.errors import ConfigError, ConfigIssue, UsageError
 
 SITE_DEFAULTS = "_site"
 _SUFFIXES = (".yaml", ".yml")
@@ -26,11 +26,11 @@ class Fleet:
 
     sections: list[Section] = field(default_factory=list)
     broken: dict[Path, ConfigError] = field(default_factory=dict)
-    strays: list[Mistake] = field(default_factory=list)
+    strays: list[ConfigIssue] = field(default_factory=list)
     """Files that stand where no section can."""
 
     @property
-    def mistakes(self) -> list[Mistake]:
+    def mistakes(self) -> list[ConfigIssue]:
         return sorted(
             {*self.strays, *(mistake for error in self.broken.values() for mistake in error.mistakes)}
         )
@@ -47,7 +47,7 @@ def load_fleet(paths: Iterable[Path]) -> Fleet:
         try:
             if rivals:
                 clash = f"is section `{section_id}`, and so is {rivals[0]}; rename or remove one"
-                raise ConfigError(Mistake(file, 1, clash))
+                raise ConfigError(ConfigIssue(file, 1, clash))
             _check_names(file)
             if file.parent not in defaults:
                 defaults[file.parent] = _site_defaults(file.parent)
@@ -113,13 +113,15 @@ def _is_defaults(path: Path) -> bool:
 def _check_names(path: Path) -> None:
     if wrong := _WRONG_ENDING.fullmatch(path.name):
         advice = f"save it as plain text, named `{wrong['stem']}.yaml`"
-        raise ConfigError(Mistake(path, 1, f"is not read, since its name ends in `{path.suffix}`; {advice}"))
+        raise ConfigError(
+            ConfigIssue(path, 1, f"is not read, since its name ends in `{path.suffix}`; {advice}")
+        )
     for kind, name, suffix in (("site folder", _site_at(path), ""), ("section", path.stem, path.suffix)):
         if not NAME.fullmatch(name):
             better = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_") or "news"
             rule = "use up to 100 lower-case letters, digits, `-` and `_`"
             raise ConfigError(
-                Mistake(path, 1, f"`{name}` cannot name a {kind}: {rule}, as in `{better}{suffix}`")
+                ConfigIssue(path, 1, f"`{name}` cannot name a {kind}: {rule}, as in `{better}{suffix}`")
             )
 
 
@@ -127,7 +129,7 @@ def _site_defaults(folder: Path) -> tuple[str, Node]:
     files = files_named(folder, SITE_DEFAULTS)
     if len(files) > 1:
         raise ConfigError(
-            Mistake(files[0], 1, f"gives the site's defaults, and so does {files[1]}; keep one")
+            ConfigIssue(files[0], 1, f"gives the site's defaults, and so does {files[1]}; keep one")
         )
     text = yaml_file.read_text(files[0]) if files else ""
     return text, yaml_file.parse(text, files[0] if files else folder)
@@ -141,6 +143,6 @@ def _section(text: str, path: Path, site_source: str, defaults: Node) -> Section
     try:
         config = SectionConfig.model_validate(values)
     except ValidationError as error:
-        raise ConfigError(*mistakes_in(error.errors(), root)) from None
+        raise ConfigError(*issues_in(error.errors(), root)) from None
     place = {"site": _site_at(path), "slug": path.stem, "path": path}
     return Section.model_construct(None, **dict(config), **place, source=text, site_source=site_source)

@@ -10,7 +10,7 @@ from airflow_provider_monitor.config.block import Block, blocks_in
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.config.typos import spacing_hint, suggestion, unknown_key
 from airflow_provider_monitor.config.yaml_file import Node
-from airflow_provider_monitor.model.errors import Mistake
+from airflow_provider_monitor.model.errors import ConfigIssue
 
 _EXPECTED = {
     "string_type": "needs one value here; if it starts with `[` or `{`, put it in 'single quotes'",
@@ -23,12 +23,12 @@ _EXPECTED = {
 _Keys = tuple[str, ...]
 
 
-def mistakes_in(errors: list[ErrorDetails], root: Node) -> list[Mistake]:
+def issues_in(errors: list[ErrorDetails], root: Node) -> list[ConfigIssue]:
     # A list whose only item is wrong is also reported as empty, which would mislead.
     parents = {error["loc"][:depth] for error in errors for depth in range(len(error["loc"]))}
     causes = [error for error in errors if error["type"] != "too_short" or error["loc"] not in parents]
     placed = ((root.closest(error["loc"]), error) for error in causes)
-    return sorted(Mistake(node.path, node.line, _explain(error)) for node, error in placed)
+    return sorted(ConfigIssue(node.path, node.line, _explain(error)) for node, error in placed)
 
 
 def _explain(error: ErrorDetails) -> str:

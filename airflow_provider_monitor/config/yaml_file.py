@@ -15,7 +15,7 @@ import yaml
 
 from airflow_provider_monitor.config.secrets import NO_PASSWORDS, has_password
 from airflow_provider_monitor.config.typos import spacing_hint
-from airflow_provider_monitor.model.errors import ConfigError, Mistake
+from airflow_provider_monitor.model.errors import ConfigError, ConfigIssue
 
 MAX_FILE_BYTES = 1024 * 1024
 MAX_VALUES = 50_000
@@ -86,13 +86,13 @@ def read_text(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
-            raise ConfigError(Mistake(path, 1, "is larger than 1 MB, the limit for a config"))
+            raise ConfigError(ConfigIssue(path, 1, "is larger than 1 MB, the limit for a config"))
         return data.decode(json.detect_encoding(data))  # YAML allows the same encodings as JSON
     except OSError as error:
-        raise ConfigError(Mistake(path, 1, f"cannot be read: {error.strerror}")) from None
+        raise ConfigError(ConfigIssue(path, 1, f"cannot be read: {error.strerror}")) from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise ConfigError(Mistake(path, line, "is not UTF-8 text; save the file as UTF-8")) from None
+        raise ConfigError(ConfigIssue(path, line, "is not UTF-8 text; save the file as UTF-8")) from None
 
 
 def parse(text: str, path: Path) -> Node:
@@ -133,7 +133,7 @@ class _Reader:
         self._anchors: dict[str, Node] = {}
 
     def refuse(self, line: int, message: str) -> NoReturn:
-        raise ConfigError(Mistake(self.path, line, message)) from None
+        raise ConfigError(ConfigIssue(self.path, line, message)) from None
 
     def refuse_odd_spaces(self, first: int, last: int) -> None:
         for number in range(max(first, 1), last + 1):

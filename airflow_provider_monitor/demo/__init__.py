@@ -1,7 +1,7 @@
 """The Port Selwen Courier: a made-up newspaper on loopback, to try the monitor on and to test it against."""
 
 from airflow_provider_monitor.demo.config_files import DEFAULT_PORT, write_configs
-from airflow_provider_monitor.demo.faults import Fault, Faults, Obstacle
+from airflow_provider_monitor.demo.faults import DemoBlock, Fault, Faults
 from airflow_provider_monitor.demo.newspaper import Newspaper
 from airflow_provider_monitor.demo.reply import Reply
 from airflow_provider_monitor.demo.server import serve
@@ -11,12 +11,12 @@ from airflow_provider_monitor.demo.timeline import SECTIONS
 __all__ = [
     "DEFAULT_PORT",
     "SECTIONS",
+    "DemoBlock",
     "DemoStory",
     "Fault",
     "Faults",
     "Feature",
     "Newspaper",
-    "Obstacle",
     "Reply",
     "serve",
     "write_configs",

@@ -21,7 +21,7 @@ class Fault(StrEnum):
     """Half of a body whose length is not stated, so that the cut looks like its end."""
 
 
-class Obstacle(StrEnum):
+class DemoBlock(StrEnum):
     """A page that stands where the wanted one should be."""
 
     CONSENT_WALL = "consent-wall"

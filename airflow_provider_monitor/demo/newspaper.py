@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import chain, count, repeat
 from typing import NamedTuple
 
-from airflow_provider_monitor.demo.faults import Fault, Faults, Obstacle
+from airflow_provider_monitor.demo.faults import DemoBlock, Fault, Faults
 from airflow_provider_monitor.demo.reply import Reply
 from airflow_provider_monitor.demo.stories import DemoStory, Feature, feature_of, write_story
 from airflow_provider_monitor.demo.timeline import (
@@ -54,7 +54,7 @@ class Newspaper:
             )
         self.requests: list[Request] = []
         self.faults = Faults()
-        self.overrides: dict[str, int | Obstacle | Fault | Reply] = {}
+        self.overrides: dict[str, int | DemoBlock | Fault | Reply] = {}
         """What a path answers in place of its page. A number is a status."""
         self.redesigned = False
         self._frozen_at = now and now.astimezone(UTC)

@@ -11,7 +11,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
-from airflow_provider_monitor.demo.faults import Fault, Obstacle
+from airflow_provider_monitor.demo.faults import DemoBlock, Fault
 from airflow_provider_monitor.demo.newspaper import Newspaper, Request
 from airflow_provider_monitor.demo.reply import Reply
 from airflow_provider_monitor.demo.site import Site
@@ -69,7 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
         match newspaper.overrides.get(self.path) or newspaper.faults.draw():
             case Fault() as fault:
                 self._fail(fault)
-            case Obstacle() as obstacle:
+            case DemoBlock() as obstacle:
                 self._send(site.obstacle(obstacle))
             case Reply() as reply:
                 self._send(reply)

@@ -12,7 +12,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from airflow_provider_monitor.demo import pictures
-from airflow_provider_monitor.demo.faults import Obstacle
+from airflow_provider_monitor.demo.faults import DemoBlock
 from airflow_provider_monitor.demo.newspaper import FRONT, Newspaper, grouped
 from airflow_provider_monitor.demo.reply import Reply
 from airflow_provider_monitor.demo.stories import Feature
@@ -69,8 +69,8 @@ class Site:
         notice = "not-found" if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) else "error"
         return Reply(self.notice(notice).text, status, headers=headers)
 
-    def obstacle(self, obstacle: Obstacle) -> Reply:
-        if obstacle is Obstacle.SOFT_404:
+    def obstacle(self, obstacle: DemoBlock) -> Reply:
+        if obstacle is DemoBlock.SOFT_404:
             return self.notice("not-found")
         return Reply(self._render(f"{obstacle.name.lower()}.html"))
 

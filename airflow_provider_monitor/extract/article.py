@@ -13,18 +13,18 @@ from airflow_provider_monitor.extract.fields import read_fields
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.metadata.authors import authors_of
 from airflow_provider_monitor.extract.metadata.canonical import canonical_of
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 from airflow_provider_monitor.extract.metadata.declared_length import falls_short_of_declared_length
 from airflow_provider_monitor.extract.metadata.language import language_of
 from airflow_provider_monitor.extract.metadata.media import is_live, media_of
-from airflow_provider_monitor.extract.metadata.paywall import is_teaser
+from airflow_provider_monitor.extract.metadata.paywall import is_paywalled
 from airflow_provider_monitor.extract.metadata.picture import picture_of
 from airflow_provider_monitor.extract.metadata.published import published_of
 from airflow_provider_monitor.extract.metadata.title import headline_element, rival_title, title_of
 from airflow_provider_monitor.extract.uncaptured import uncaptured_lines
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.model.story import Boilerplate, Flag, Slide, Story
+from airflow_provider_monitor.model.story import Article, Boilerplate, Flag, Slide
 
 _LONGEST_BLURB = 2000  # characters
 
@@ -40,9 +40,9 @@ class _Part(NamedTuple):
     prose: list[str]
 
 
-def read_story(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Story:
+def read_article(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Article:
     """`pages[0]` is the article. The `headline` on its listing fills what the page does not say."""
-    claims, filters = Claims(pages[0]), config.filters.content
+    claims, filters = StructuredData(pages[0]), config.filters.content
     heading = headline_element(claims)
     first = read_content(claims, heading, filters)
     later = (_later_part(html, config) for html in pages[1:] if html.page.role is Role.CONTINUATION)
@@ -57,7 +57,7 @@ def read_story(pages: Sequence[Html], config: SectionConfig, headline: Headline 
 
 
 def _later_part(html: Html, config: SectionConfig) -> _Part:
-    claims = Claims(copy(html))  # a copy's tree is dropped with it
+    claims = StructuredData(copy(html))  # a copy's tree is dropped with it
     heading = headline_element(claims)
     return _part(read_content(claims, heading, config.filters.content), heading)
 
@@ -69,15 +69,15 @@ def _part(content: Content, heading: Element | None) -> _Part:
 
 
 def _read(
-    claims: Claims, heading: Element | None, first: Content, parts: list[_Part], config: SectionConfig
-) -> Story:
+    claims: StructuredData, heading: Element | None, first: Content, parts: list[_Part], config: SectionConfig
+) -> Article:
     """A field that the config sets spares the search for its automatic value."""
     html, text = claims.html, _joined(parts)
     fields = read_fields(html, config)
     given = fields.values
     language = config.language or language_of(claims)
     canonical, doubts = canonical_of(claims)
-    story = Story(
+    story = Article(
         url=html.url,
         fetched_at=html.page.fetched_at,
         canonical=canonical,
@@ -97,27 +97,27 @@ def _read(
         boilerplate=next((part.boilerplate for part in parts if part.boilerplate), None),
         notes=(*fields.notes, *doubts),
     )
-    return story.but(uncaptured=_uncaptured(story, parts))
+    return story.replace(uncaptured=_uncaptured(story, parts))
 
 
-def _flags(claims: Claims, text: str, parts: list[_Part]) -> tuple[Flag, ...]:
+def _flags(claims: StructuredData, text: str, parts: list[_Part]) -> tuple[Flag, ...]:
     signs: dict[Flag, bool] = {
-        "paywalled": is_teaser(claims, text),
+        "paywalled": is_paywalled(claims, text),
         "partial": not all(part.lines for part in parts),
     }
     return tuple(flag for flag, is_raised in signs.items() if is_raised)
 
 
-def _retitled(story: Story, claims: Claims) -> Story:
+def _retitled(story: Article, claims: StructuredData) -> Article:
     """The printed headline then opens the text, so the words of both can be found."""
     rival = story.title and story.text and rival_title(claims, story.title)
-    return story.but(title=rival, text=f"{story.title}\n{story.text}") if rival else story
+    return story.replace(title=rival, text=f"{story.title}\n{story.text}") if rival else story
 
 
-def _gaps_filled(story: Story, headline: Headline | None) -> Story:
+def _gaps_filled(story: Article, headline: Headline | None) -> Article:
     if headline is None:
         return story
-    return story.but(
+    return story.replace(
         title=story.title or headline.title,
         title_is_borrowed=not story.title,
         published=story.published or headline.date,
@@ -136,7 +136,7 @@ def _joined(parts: list[_Part]) -> str:
     return "\n".join(lines)
 
 
-def _uncaptured(story: Story, parts: list[_Part]) -> tuple[str, ...]:
+def _uncaptured(story: Article, parts: list[_Part]) -> tuple[str, ...]:
     elsewhere = " ".join(("", story.title or "", *story.authors, *map(str, story.fields.values()), ""))
     lines = (line for part in parts for line in part.uncaptured if f" {line} " not in elsewhere)
     return tuple(dict.fromkeys(lines))

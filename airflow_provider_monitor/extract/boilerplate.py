@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from lxml import etree
 
 from airflow_provider_monitor.extract.auto.body_captions import is_own_figure
-from airflow_provider_monitor.extract.auto.body_links import is_link_box, is_pointer, is_teaser
+from airflow_provider_monitor.extract.auto.body_links import is_link_box, is_pointer, is_teaser_card
 from airflow_provider_monitor.extract.auto.body_signals import is_player
 from airflow_provider_monitor.extract.auto.body_wording import is_advert_label, is_cross_reference
 from airflow_provider_monitor.extract.content import Content
@@ -104,9 +104,11 @@ def _is_teaser_box(box: Element, lines: list[str], html: Html) -> bool:
         return False
     leads_away = is_pointer(box, html) or is_link_box(box, text, html)
     if is_named(box, _TEASER_NAMES) or is_cross_reference(lines[0]):
-        return leads_away or is_teaser(box, html) or any(is_pointer(p, html) for p in box.iter("p", "li"))
+        return (
+            leads_away or is_teaser_card(box, html) or any(is_pointer(p, html) for p in box.iter("p", "li"))
+        )
     is_one_card = len(list(box.iter(*HEADINGS))) <= 1 and len(text) <= _LONGEST_TEASER
-    return (leads_away or is_one_card) and is_teaser(box, html)
+    return (leads_away or is_one_card) and is_teaser_card(box, html)
 
 
 def _selector(

@@ -11,7 +11,7 @@ from airflow_provider_monitor.extract.captions import COUNTER, caption_elements
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.same_slide import distinct, wording
 from airflow_provider_monitor.extract.text import line_of
-from airflow_provider_monitor.model.story import Slide, Story
+from airflow_provider_monitor.model.story import Article, Slide
 
 _MAX_CAPTION_LINES = 12
 _LONGEST_TRIMMING = 40  # characters
@@ -22,13 +22,13 @@ _TRIMMING = re.compile(
 _COUNTER = re.compile(COUNTER, re.IGNORECASE)
 
 
-def with_slides(story: Story, slides: Iterable[Slide], prose: Iterable[str] = ()) -> Story:
+def with_slides(story: Article, slides: Iterable[Slide], prose: Iterable[str] = ()) -> Article:
     """Adds slides, and takes their captions out of the text, but for the lines in `prose`."""
     gallery = distinct([*story.slides, *slides])
     if not any(slide.caption for slide in gallery):
-        return story.but(slides=())
+        return story.replace(slides=())
     was_empty = not (story.text or story.captions)
-    return story.but(
+    return story.replace(
         slides=tuple(gallery),
         text="\n".join(without_captions(story.text.split("\n"), gallery, prose)),
         uncaptured=tuple(without_captions(story.uncaptured, gallery)),

@@ -8,7 +8,7 @@ from airflow_provider_monitor.extract.auto.body import Body, body_under
 from airflow_provider_monitor.extract.discard import Discarded, without_patterns
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import Match, locate
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 
 _STUB_SHARE = 0.25  # a page that shows less of its stated body leaves the rest to a script
 
@@ -25,7 +25,9 @@ class Content:
     """The markup that the filter matched, also where that came from a regex or JSON."""
 
 
-def read_content(claims: Claims, headline: Element | None, filters: Sequence[ContentFilter]) -> Content:
+def read_content(
+    claims: StructuredData, headline: Element | None, filters: Sequence[ContentFilter]
+) -> Content:
     return filtered_content(claims.html, filters) or _automatic(claims, headline)
 
 
@@ -40,14 +42,14 @@ def filtered_lines(html: Html, filters: Sequence[ContentFilter]) -> list[str]:
     return content.lines if content else []
 
 
-def _automatic(claims: Claims, headline: Element | None) -> Content:
+def _automatic(claims: StructuredData, headline: Element | None) -> Content:
     body = body_under(headline, claims)
     shown, stated = body.lines(), _stated_lines(claims)
     is_stub = sum(map(len, shown)) < _STUB_SHARE * sum(map(len, stated))
     return Content(claims.html, stated if is_stub else shown, body)
 
 
-def _stated_lines(claims: Claims) -> list[str]:
+def _stated_lines(claims: StructuredData) -> list[str]:
     text = next(claims.values("articleBody"), None)
     return Match(data=text, source=text).lines() if isinstance(text, str) else []
 

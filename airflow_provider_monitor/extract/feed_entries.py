@@ -9,7 +9,7 @@ from airflow_provider_monitor.model.urls import resolve, url_key
 
 
 @dataclass(frozen=True)
-class Entry:
+class FeedEntry:
     """One story of a feed, whatever the format. Its dates are as the feed wrote them."""
 
     addresses: Sequence[str]
@@ -34,7 +34,7 @@ class Entry:
 class Channel:
     """A feed's entries, and what it says of itself."""
 
-    entries: Sequence[Entry]
+    entries: Sequence[FeedEntry]
     home: str | None
     """The page that the feed belongs to."""
     next: str | None
@@ -50,13 +50,13 @@ def permalink(id_: str, base: str) -> str | None:
     return resolve(id_, base if id_.startswith("/") else None)
 
 
-def entry_links(channel: Channel) -> Iterator[tuple[str, Entry]]:
+def entry_links(channel: Channel) -> Iterator[tuple[str, FeedEntry]]:
     """The links to collect, in the feed's order.
 
     Where several entries link to one page, each is collected at another address of its own. One that has none
     gets the page's address with `#!` and its fingerprint, so the page is read again for each new entry.
     """
-    by_page: dict[str, dict[str, Entry]] = defaultdict(dict)
+    by_page: dict[str, dict[str, FeedEntry]] = defaultdict(dict)
     for entry in channel.entries:
         if entry.addresses:
             by_page[url_key(entry.addresses[0])].setdefault(entry.fingerprint, entry)
@@ -77,6 +77,6 @@ def entry_links(channel: Channel) -> Iterator[tuple[str, Entry]]:
                 yield own[name] or f"{entry.addresses[0]}#!{name}", entry
 
 
-def _own_address(entry: Entry, uses: Counter[str]) -> str | None:
+def _own_address(entry: FeedEntry, uses: Counter[str]) -> str | None:
     link, *others = entry.addresses
     return next((url for url in others if uses[url_key(url)] == 1 and url_key(url) != url_key(link)), None)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.feed_entries import Channel, Entry, address, permalink
+from airflow_provider_monitor.extract.feed_entries import Channel, FeedEntry, address, permalink
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import locate
 from airflow_provider_monitor.extract.text import clean
@@ -39,9 +39,9 @@ def json_channel(page: Page, config: SectionConfig) -> Channel | None:
     return Channel(entries, home, following)
 
 
-def _entry(item: Any, base: str, language: str) -> Entry:
+def _entry(item: Any, base: str, language: str) -> FeedEntry:
     link, external, id_ = (_text(item, key) for key in ("url", "external_url", "id"))
-    return Entry(
+    return FeedEntry(
         addresses=list(filter(None, (address(link, base), address(external, base), permalink(id_, base)))),
         id=id_,
         fragment=(link or external).partition("#")[2],

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from airflow_provider_monitor.extract.feed_entries import Channel, Entry, address, permalink
+from airflow_provider_monitor.extract.feed_entries import Channel, FeedEntry, address, permalink
 from airflow_provider_monitor.extract.feed_markup import FeedMarkup
 from airflow_provider_monitor.extract.locate import Match
 from airflow_provider_monitor.extract.text import clean
@@ -40,7 +40,7 @@ def _parse(markup: FeedMarkup, url: str) -> Any:
     return parsed
 
 
-def _entry(entry: Any, url: str, language: str | None, kind: str) -> Entry:
+def _entry(entry: Any, url: str, language: str | None, kind: str) -> FeedEntry:
     title, summary = entry.get("title_detail") or {}, entry.get("summary_detail") or {}
     base = summary.get("base") or title.get("base") or url  # feedparser applies it only to links
     links = [link for link in entry.get("links", ()) if link.get("href")]
@@ -54,7 +54,7 @@ def _entry(entry: Any, url: str, language: str | None, kind: str) -> Entry:
     addresses = (address(link, base), permalink(id_, base), *(address(page, base) for page in pages))
     # feedparser files RSS's `dc:date` under `updated`. Only in Atom does that mean a change.
     published, updated = entry.get("published") or "", dict.get(entry, "updated") or ""
-    return Entry(
+    return FeedEntry(
         addresses=list(filter(None, addresses)),
         id=id_,
         fragment=link.partition("#")[2],

@@ -13,11 +13,11 @@ from airflow_provider_monitor.extract.caption_lines import prose_beside, with_sl
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.locate import Match, locate
 from airflow_provider_monitor.extract.same_slide import distinct
-from airflow_provider_monitor.extract.slides import Found, is_clone, read_slide
-from airflow_provider_monitor.model.story import Slide, Story
+from airflow_provider_monitor.extract.slides import SlideMatch, is_clone, read_slide
+from airflow_provider_monitor.model.story import Article, Slide
 
 
-def read_gallery(story: Story, pages: Sequence[Html], config: SectionConfig) -> Story:
+def read_gallery(story: Article, pages: Sequence[Html], config: SectionConfig) -> Article:
     """The story with the slides that the section's gallery filters find."""
     first = [(html, _on_page(html, config.filters.gallery)) for html in pages[:1]]
     # A copy's tree is dropped with it.
@@ -37,16 +37,16 @@ def slide_matches(rule: GalleryFilter, html: Html) -> list[Match]:
     return [found.match for found in _on_page(html, [rule])] if rule.auto else locate(rule, html)
 
 
-def _on_page(html: Html, filters: Sequence[GalleryFilter]) -> list[Found]:
+def _on_page(html: Html, filters: Sequence[GalleryFilter]) -> list[SlideMatch]:
     written = [rule for rule in filters if not rule.auto]
-    formats = [[Found(m, read_slide(m, html, rule)) for m in locate(rule, html)] for rule in written]
+    formats = [[SlideMatch(m, read_slide(m, html, rule)) for m in locate(rule, html)] for rule in written]
     if len(written) < len(filters):
         formats += slides_beside([found for slides in formats for found in slides], html)
     formats = list(filter(None, formats))
     return formats[0] if len(formats) == 1 else list(heapq.merge(*formats, key=lambda f: _position(f, html)))
 
 
-def _position(found: Found, html: Html) -> float:
+def _position(found: SlideMatch, html: Html) -> float:
     """A match in the source or in JSON stands where the page names its picture's file."""
     element = found.match.element
     if element is None and found.slide.image:
@@ -57,11 +57,11 @@ def _position(found: Found, html: Html) -> float:
     return math.inf if position is None else position
 
 
-def _each_once(found: Iterable[Found]) -> list[Slide]:
+def _each_once(found: Iterable[SlideMatch]) -> list[Slide]:
     """Clones go last, so that they add only what no original has."""
     marked = [(one.match.element is not None and is_clone(one.match.element), one.slide) for one in found]
     return distinct(slide for _, slide in sorted(marked, key=lambda pair: pair[0]))
 
 
-def _elements(found: list[Found]) -> list[Element]:
+def _elements(found: list[SlideMatch]) -> list[Element]:
     return [one.match.element for one in found if one.match.element is not None]

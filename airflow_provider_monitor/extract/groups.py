@@ -24,7 +24,9 @@ class Place(NamedTuple):
     column: int | None = None
 
 
-def place(elements: Sequence[Element | None], html: Html, groups: Sequence[Group]) -> list[Place]:
+def assign_groups_and_columns(
+    elements: Sequence[Element | None], html: Html, groups: Sequence[Group]
+) -> list[Place]:
     """The group and the column of each headline's link."""
     if not groups and not html.page.rendered:
         return [Place()] * len(elements)

@@ -20,7 +20,7 @@ from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import BOX_ATTRIBUTE, Box, Page
 from airflow_provider_monitor.model.urls import resolve
 
-__all__ = ["Element", "Html", "parse_markup", "remembered"]
+__all__ = ["Element", "Html", "parse_markup", "cached_on_element"]
 
 _Answer = TypeVar("_Answer")
 
@@ -58,7 +58,7 @@ def _end_head(root: Element) -> None:
         (etree.SubElement(root, "body") if body is None else body)[:0] = visible
 
 
-def remembered(question: Callable[[Element], _Answer]) -> Callable[[Element], _Answer]:
+def cached_on_element(question: Callable[[Element], _Answer]) -> Callable[[Element], _Answer]:
     """Keeps the answer on the element, for as long as anything holds that. Trees never change."""
 
     @wraps(question)

@@ -11,15 +11,15 @@ from airflow_provider_monitor.extract.cards.wording import word_count
 from airflow_provider_monitor.extract.html import Element, Html
 from airflow_provider_monitor.extract.selectors.controls import leads_on, loads_more
 from airflow_provider_monitor.extract.story_lists import ITEM_TAGS, StoryTree
-from airflow_provider_monitor.extract.titles import Sighting
+from airflow_provider_monitor.extract.titles import HeadlineMatch
 
 _WORDS_FOR_ANOTHER_SITE = 5
 
 
-def neighbours_of(taken: Sequence[Sighting], html: Html) -> Iterator[Card]:
+def neighbours_of(taken: Sequence[HeadlineMatch], html: Html) -> Iterator[Card]:
     """Automatic extraction may overlook a name for a headline, a sister site or a card with no link."""
     tree, cards = StoryTree(taken), Cards(html)
-    links = [sighting.element for sighting in taken if sighting.element is not None]
+    links = [headline_match.element for headline_match in taken if headline_match.element is not None]
     kinds = Counter((card.getparent(), str(card.tag)) for card in dict.fromkeys(map(tree.card_of, links)))
     regions, page = Regions(links), Address.of(html.url)
     for (holder, tag), count in kinds.items():

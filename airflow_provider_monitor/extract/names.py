@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from airflow_provider_monitor.extract.html import Element, remembered
+from airflow_provider_monitor.extract.html import Element, cached_on_element
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -22,7 +22,7 @@ _GENERATED = re.compile(r"\b(?:sc|css|jsx)-\w+|[A-Za-z]*\d+[A-Za-z][A-Za-z\d]*")
 _VARIANT = re.compile(r"(?<!\S)is[-_]\S*|--\S*")
 
 
-@remembered
+@cached_on_element
 def names_of(element: Element) -> str:
     """The words of an element's classes and the like: `photoGallery__item` gives `photo gallery item`."""
     return words_in(_names(element))
@@ -49,7 +49,7 @@ def _found(words: str, search: Callable[[str], object]) -> bool:
     return bool(search(words))
 
 
-@remembered
+@cached_on_element
 def _kind_words_of(element: Element) -> str:
     return _kind_words(_names(element))
 

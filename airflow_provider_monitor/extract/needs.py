@@ -20,7 +20,7 @@ _EMPTY_GALLERY = (
 )
 
 
-class Need(Enum):
+class RenderReason(Enum):
     EVERYTHING = auto()
     CONSENT = auto()
     BODY = auto()
@@ -28,18 +28,18 @@ class Need(Enum):
     GALLERY = auto()
 
 
-def need_of(html: Html, config: SectionConfig) -> Need | None:
+def render_reason(html: Html, config: SectionConfig) -> RenderReason | None:
     if not has_scripts(html) and not html.page.rendered:
         return None
     if any(rule.click and select(rule.click, html.root) for rule in config.filters.gallery):
-        return Need.GALLERY
+        return RenderReason.GALLERY
     if html.page.rendered:
         return None
     if not has_body(html, config):
-        return Need.EVERYTHING if is_app_shell(html) else Need.BODY
+        return RenderReason.EVERYTHING if is_app_shell(html) else RenderReason.BODY
     if any(not locate(field, html) for field in config.fields.values() if field.required):
-        return Need.BODY
-    return Need.GALLERY if _awaits_gallery(html, config) else None
+        return RenderReason.BODY
+    return RenderReason.GALLERY if _awaits_gallery(html, config) else None
 
 
 def has_body(html: Html, config: SectionConfig) -> bool:

@@ -11,7 +11,7 @@ from airflow_provider_monitor.extract import obstacle_words as words
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.obstacle_signs import Suspect
 from airflow_provider_monitor.extract.shells import is_app_shell
-from airflow_provider_monitor.model.obstacle import Kind, Obstacle
+from airflow_provider_monitor.model.obstacle import BlockKind, BlockPage
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import host_of, url_key
 
@@ -20,9 +20,9 @@ _STUB_LINKS = 2  # "click here", and perhaps the home page; more may be a listin
 _FORWARDS_WITHIN_SECONDS = 10  # a later refresh is for readers who have left the page open
 
 _ADDRESSES = (
-    (words.CONSENT_ADDRESS, Obstacle(Kind.CONSENT, "redirected to a consent page")),
-    (words.LOGIN_ADDRESS, Obstacle(Kind.CONSENT, "redirected to a login page")),
-    (words.MISSING_ADDRESS, Obstacle(Kind.MISSING, "redirected to an error page")),
+    (words.CONSENT_ADDRESS, BlockPage(BlockKind.CONSENT, "redirected to a consent page")),
+    (words.LOGIN_ADDRESS, BlockPage(BlockKind.CONSENT, "redirected to a login page")),
+    (words.MISSING_ADDRESS, BlockPage(BlockKind.MISSING, "redirected to an error page")),
 )
 _REFRESH = re.compile(
     r"\s*(?P<seconds>\d{1,9})(?:\.\d*)?[;,\s]+(?:url\s*=)?(?P<url>.*)", re.IGNORECASE | re.DOTALL
@@ -34,7 +34,7 @@ _ONLY_FORWARDS = re.compile(
 _HOME = re.compile(r"https?://[^/]+/(?:[a-z]{2}(?:-[a-z]{2})?/)?(?:home/?|index\.\w+)?", re.IGNORECASE)
 
 
-def obstacle(html: Html) -> Obstacle | None:
+def block_page_of(html: Html) -> BlockPage | None:
     page = Suspect(html)
     return (
         _bot_challenge(page) or _redirected(page) or _consent_wall(page) or _soft_404(page) or _notice(page)
@@ -62,7 +62,7 @@ def _forwards(html: Html) -> Iterator[str]:
         yield script["url"].replace("\\/", "/")
 
 
-def obstacle_at(asked: str, landed: str) -> Obstacle | None:
+def block_page_at(asked: str, landed: str) -> BlockPage | None:
     """What the address alone says of the page that a request was redirected to."""
     new_names = _names_in(landed) - _names_in(asked)
     return next((reason for name, reason in _ADDRESSES if any(map(name.fullmatch, new_names))), None)
@@ -72,42 +72,46 @@ def is_sent_home(asked: str, landed: str) -> bool:
     return _is_home(landed) and not _is_home(asked)
 
 
-def _bot_challenge(page: Suspect) -> Obstacle | None:
+def _bot_challenge(page: Suspect) -> BlockPage | None:
     headers, start = page.html.page.headers, page.html.page.body[:_CODE_BYTES]
     if headers.get("cf-mitigated") == "challenge" or headers.get("x-amzn-waf-action") in (
         "challenge",
         "captcha",
     ):
-        return Obstacle(Kind.CHALLENGE, "the answer's headers say so")
+        return BlockPage(BlockKind.CHALLENGE, "the answer's headers say so")
     heading = page.headed(words.CHALLENGE_HEADING)
     if heading and (not page.texts or page.says(words.CHALLENGE_TALK)) and not page.has_article:
-        return Obstacle(Kind.CHALLENGE, f"the page says “{heading}”")
+        return BlockPage(BlockKind.CHALLENGE, f"the page says “{heading}”")
     if any(code in start for code in words.CHALLENGE_CODE) and not page.has_content:
         is_mute = len(page.texts) <= 1 or heading or page.html.page.status >= 400
-        return Obstacle(Kind.CHALLENGE, "the page holds only a test for robots") if is_mute else None
+        return BlockPage(BlockKind.CHALLENGE, "the page holds only a test for robots") if is_mute else None
     return None
 
 
-def _redirected(page: Suspect) -> Obstacle | None:
+def _redirected(page: Suspect) -> BlockPage | None:
     asked, landed = page.html.page.requested_url, page.html.url
     if not asked or asked == landed:
         return None
     if page.html.page.role is not Role.LISTING and is_sent_home(asked, landed):
         same_site = host_of(asked).removeprefix("www.") == host_of(landed).removeprefix("www.")
         if same_site or not page.has_content:
-            return Obstacle(Kind.MISSING, "redirected to the home page")
-    reason = obstacle_at(asked, landed)
+            return BlockPage(BlockKind.MISSING, "redirected to the home page")
+    reason = block_page_at(asked, landed)
     return reason if reason and not page.has_content else None
 
 
-def _consent_wall(page: Suspect) -> Obstacle | None:
+def _consent_wall(page: Suspect) -> BlockPage | None:
     heading = page.headed(words.CONSENT_HEADING)
     if heading and page.asks_to_agree and not page.has_article and _explains_consent(page):
-        return Obstacle(Kind.CONSENT, f"the page says “{heading}”")
+        return BlockPage(BlockKind.CONSENT, f"the page says “{heading}”")
     if page.is_bare and page.asks_to_agree and page.talks_only_of_consent:
         # Under the banner of an app shell there is a page still to come.
         awaits_scripts = not page.html.page.rendered and is_app_shell(page.html)
-        return None if awaits_scripts else Obstacle(Kind.CONSENT, "the page holds only a request for consent")
+        return (
+            None
+            if awaits_scripts
+            else BlockPage(BlockKind.CONSENT, "the page holds only a request for consent")
+        )
     return None
 
 
@@ -116,15 +120,19 @@ def _explains_consent(page: Suspect) -> bool:
     return not page.prose_length or page.says(words.CONSENT_TALK) or page.says(words.AGREEMENT)
 
 
-def _soft_404(page: Suspect) -> Obstacle | None:
+def _soft_404(page: Suspect) -> BlockPage | None:
     heading = page.headed(words.MISSING_HEADING)
-    return Obstacle(Kind.MISSING, f"the page says “{heading}”") if heading and not page.has_content else None
+    return (
+        BlockPage(BlockKind.MISSING, f"the page says “{heading}”")
+        if heading and not page.has_content
+        else None
+    )
 
 
-def _notice(page: Suspect) -> Obstacle | None:
-    for kind, phrases in ((Kind.OUTAGE, words.OUTAGE_HEADING), (Kind.CONSENT, words.GATE_HEADING)):
+def _notice(page: Suspect) -> BlockPage | None:
+    for kind, phrases in ((BlockKind.OUTAGE, words.OUTAGE_HEADING), (BlockKind.CONSENT, words.GATE_HEADING)):
         if (heading := page.headed(phrases)) and page.is_notice:
-            return Obstacle(kind, f"the page says “{heading}”")
+            return BlockPage(kind, f"the page says “{heading}”")
     return None
 
 

@@ -18,7 +18,7 @@ _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["/])+')
 _CLONE = re.compile(r"(?<![a-z])(?:cloned?|duplicate)(?!\S)")
 
 
-class Found(NamedTuple):
+class SlideMatch(NamedTuple):
     match: Match
     slide: Slide
 

@@ -11,7 +11,7 @@ from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.names import HEADINGS
 from airflow_provider_monitor.extract.story_lists import StoryTree
 from airflow_provider_monitor.extract.text import line_of
-from airflow_provider_monitor.extract.titles import Sighting
+from airflow_provider_monitor.extract.titles import HeadlineMatch
 from airflow_provider_monitor.model.poll import StoryBox
 
 _CHILD = " > "
@@ -27,21 +27,21 @@ _LONGEST_TEXT = 80  # characters of a heading or an example
 class StoryBoxes:
     """The boxes of one page. `taken` are the filters' stories, and `others` the rest."""
 
-    def __init__(self, html: Html, taken: Sequence[Sighting], others: Sequence[Sighting]) -> None:
+    def __init__(self, html: Html, taken: Sequence[HeadlineMatch], others: Sequence[HeadlineMatch]) -> None:
         self._html, self._taken, self._others = html, [s for s in taken if s.element is not None], others
         self._taken_tree = StoryTree(taken)
         self._tree = StoryTree([*taken, *others])
         self._paths: dict[Element, str] = {}
         self._card_steps: dict[Element, Counter[str]] = {}
 
-    def describe(self, stories: Iterable[Sighting]) -> list[tuple[StoryBox, list[Sighting]]]:
+    def describe(self, stories: Iterable[HeadlineMatch]) -> list[tuple[StoryBox, list[HeadlineMatch]]]:
         """The boxes in which the stories stand, each with its own."""
-        boxes: dict[tuple[str, bool], list[Sighting]] = defaultdict(list)
+        boxes: dict[tuple[str, bool], list[HeadlineMatch]] = defaultdict(list)
         for story in stories:
             boxes[self._selector(_link(story))].append(story)
         return [(self._box(*key, members), members) for key, members in boxes.items()]
 
-    def within(self, box: StoryBox, stories: Iterable[Sighting]) -> list[Sighting]:
+    def within(self, box: StoryBox, stories: Iterable[HeadlineMatch]) -> list[HeadlineMatch]:
         """Those of the stories that stand in a box which was described on an earlier copy."""
         inside = [story for story in stories if self._has_markup_of(box, _link(story))]
         if box.folders:
@@ -53,7 +53,7 @@ class StoryBoxes:
         known = set(map(_without_numbers, box.headings))
         return [s for s, heading in zip(inside, headings, strict=True) if _without_numbers(heading) in known]
 
-    def short_selector(self, box: StoryBox, stories: Sequence[Sighting]) -> str:
+    def short_selector(self, box: StoryBox, stories: Sequence[HeadlineMatch]) -> str:
         """A selector for a config: it matches around these stories, and if it can be had, around no other."""
         links, urls = [_link(story) for story in stories], {story.headline.url for story in stories}
         strangers = StoryTree(s for s in (*self._taken, *self._others) if s.headline.url not in urls)
@@ -83,7 +83,7 @@ class StoryBoxes:
     def _is_fork(self, element: Element) -> bool:
         return element.tag == "body" or self._taken_tree.holds_any(element)
 
-    def _box(self, selector: str, is_list: bool, stories: list[Sighting]) -> StoryBox:
+    def _box(self, selector: str, is_list: bool, stories: list[HeadlineMatch]) -> StoryBox:
         """Where the filters take stories in the same markup, a heading or a folder tells them apart."""
         headings = dict.fromkeys(self._heading(_link(story)) for story in stories)
         box = StoryBox(
@@ -98,10 +98,10 @@ class StoryBoxes:
         if not alike:
             return box
         if headings.keys().isdisjoint(self._heading(_link(story)) for story in alike):
-            return box.but(is_known_by_heading=True)
+            return box.replace(is_known_by_heading=True)
         shared = {folder for story in alike for folder in _folders(story.headline.url)}
         own = [next((f for f in _folders(story.headline.url) if f not in shared), "") for story in stories]
-        return box.but(folders=tuple(dict.fromkeys(own))) if all(own) else box
+        return box.replace(folders=tuple(dict.fromkeys(own))) if all(own) else box
 
     def _has_markup_of(self, box: StoryBox, link: Element) -> bool:
         if not box.is_list:
@@ -151,7 +151,7 @@ class StoryBoxes:
         return self._paths[element]
 
 
-def _link(story: Sighting) -> Element:
+def _link(story: HeadlineMatch) -> Element:
     assert story.element is not None
     return story.element
 

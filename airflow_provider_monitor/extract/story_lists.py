@@ -8,7 +8,7 @@ from statistics import median
 from airflow_provider_monitor.extract.cards.names import name_words
 from airflow_provider_monitor.extract.cards.wording import word_count
 from airflow_provider_monitor.extract.html import Element
-from airflow_provider_monitor.extract.titles import Sighting
+from airflow_provider_monitor.extract.titles import HeadlineMatch
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.model.urls import url_key
@@ -36,10 +36,10 @@ class StoryList:
 class StoryTree:
     """Knows which elements of a page hold one story, and which several."""
 
-    def __init__(self, sightings: Iterable[Sighting]) -> None:
+    def __init__(self, headline_matches: Iterable[HeadlineMatch]) -> None:
         self._story: dict[Element, str | None] = {}
-        for sighting in sightings:
-            element, url = sighting.element, sighting.headline.url
+        for headline_match in headline_matches:
+            element, url = headline_match.element, headline_match.headline.url
             while element is not None and self._story.get(element, url) is not None:
                 self._story[element] = url if self._story.get(element, url) == url else None
                 element = element.getparent()
@@ -69,17 +69,19 @@ class StoryTree:
         return card if parent is None else parent
 
 
-def story_lists(sightings: Sequence[Sighting]) -> list[StoryList]:
+def story_lists(headline_matches: Sequence[HeadlineMatch]) -> list[StoryList]:
     """Stories that only a script or a feed holds make one list."""
-    tree, paths = StoryTree(sightings), dict[Element, str]()
-    links = [sighting.element for sighting in sightings if sighting.element is not None]
+    tree, paths = StoryTree(headline_matches), dict[Element, str]()
+    links = [
+        headline_match.element for headline_match in headline_matches if headline_match.element is not None
+    ]
     holders = {_path(holder, paths): holder for holder in map(tree.list_of, links)}
     members: dict[str, dict[str, Headline]] = defaultdict(dict)
-    for sighting in sightings:
+    for headline_match in headline_matches:
         # A last row, or a day's group, may hold only one story and still be a part of the list.
-        above = () if sighting.element is None else sighting.element.iterancestors()
+        above = () if headline_match.element is None else headline_match.element.iterancestors()
         path = next((path for element in above if (path := _path(element, paths)) in holders), "")
-        members[path].setdefault(url_key(sighting.headline.url), sighting.headline)
+        members[path].setdefault(url_key(headline_match.headline.url), headline_match.headline)
     in_main = {path for path in members if " main." in path}
     return [
         StoryList(path and digest(path)[:8], headlines, bool(path) and _is_side(holders[path], path, in_main))
@@ -93,7 +95,11 @@ def central_lists(lists: Sequence[StoryList]) -> list[StoryList]:
 
 
 def menus_among(
-    lists: Iterable[StoryList], taken: Iterable[Sighting], stories: Sequence[Sighting], *, by_labels: bool
+    lists: Iterable[StoryList],
+    taken: Iterable[HeadlineMatch],
+    stories: Sequence[HeadlineMatch],
+    *,
+    by_labels: bool,
 ) -> list[StoryList]:
     """The lists that the markup calls a menu or a footer. With `by_labels`, rows of short labels too."""
     from airflow_provider_monitor.extract.auto.headlines.addresses import Address

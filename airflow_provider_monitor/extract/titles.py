@@ -22,7 +22,7 @@ Runaways = dict[str, str]
 
 
 @dataclass
-class Sighting:
+class HeadlineMatch:
     """One appearance of a story on a listing."""
 
     headline: Headline
@@ -32,11 +32,11 @@ class Sighting:
 
 def apply_title_filter(
     title_filter: TitleFilter, html: Html, config: SectionConfig, runaways: Runaways | None = None
-) -> list[Sighting]:
+) -> list[HeadlineMatch]:
     """Every story that the filter matches, in page order. Excluded ones are marked, not left out."""
     finds = Finder(title_filter, html).finds()
     reader = _Reader(title_filter, html, config, runaways)
-    return [Sighting(reader.headline(find), find.element) for find in finds]
+    return [HeadlineMatch(reader.headline(find), find.element) for find in finds]
 
 
 def exclusion(patterns: Iterable[str], headline: Headline, runaways: Runaways | None = None) -> str | None:
@@ -66,9 +66,9 @@ class _Reader:
 
     def headline(self, find: Find) -> Headline:
         parts = {name: value for name in PARTS if (value := self._part(name, find))}
-        headline = self._from_card(find).but(**parts, pocket=self._pocket, found_by="filter")
+        headline = self._from_card(find).replace(**parts, pocket=self._pocket, found_by="filter")
         reason = exclusion(self._filter.exclude, headline, self._runaways)
-        return headline.but(excluded=reason) if reason else headline
+        return headline.replace(excluded=reason) if reason else headline
 
     def _from_card(self, find: Find) -> Headline:
         if find.card is None:

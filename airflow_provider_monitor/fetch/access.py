@@ -38,7 +38,7 @@ class Login:
 
 
 @dataclass(frozen=True)
-class Access:
+class Credentials:
     logins: Sequence[Login] = ()
     proxy: Connection | None = None
     named_hosts: frozenset[str] = field(default_factory=frozenset)
@@ -65,7 +65,7 @@ class Access:
 
     def revealed(self, url: str) -> str:
         """The URL to request. A secret is put back only for a host whose connection holds it."""
-        if deployment.CONCEALED not in url:
+        if deployment.REDACTED not in url:
             return url
         allowed = {each.secret for login in self._logins_at(url) for each in login.placeholders}
         for placeholder in self._placeholders:
@@ -81,4 +81,4 @@ class Access:
         return [login for login in self.logins if origin_of(url) in login.origins]
 
 
-ANONYMOUS = Access()
+ANONYMOUS = Credentials()

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from http import HTTPStatus
 
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.extract.obstacles import block_page_of
 from airflow_provider_monitor.fetch.retry_after import LONGEST_WAIT, retry_time
 from airflow_provider_monitor.model.errors import BlockedError, ExtractionError, FetchError, TransientError
 from airflow_provider_monitor.model.page import Page
@@ -26,7 +26,7 @@ def is_redirect(page: Page) -> bool:
     return page.status in _REDIRECTS and "location" in page.headers
 
 
-def failure(page: Page) -> FetchError:
+def status_error(page: Page) -> FetchError:
     """For an answer that is neither a success nor a redirect."""
     status, retry_at, wall = page.status, _retry_at(page), _wall(page)
     message = f"{status_line(status)}: {wall}" if wall else status_line(status)
@@ -45,6 +45,6 @@ def _retry_at(page: Page) -> datetime | None:
 
 def _wall(page: Page) -> str | None:
     with suppress(ExtractionError):
-        found = obstacle(Html(page)) if page.status in (403, 429, 503) and page.body else None
+        found = block_page_of(Html(page)) if page.status in (403, 429, 503) and page.body else None
         return str(found) if found and found.is_block else None
     return None

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 from airflow_provider_monitor.config.fetching import Fetch
-from airflow_provider_monitor.fetch.access import ANONYMOUS, Access
+from airflow_provider_monitor.fetch.access import ANONYMOUS, Credentials
 from airflow_provider_monitor.fetch.guard import AddressGuard
 from airflow_provider_monitor.fetch.guard_proxy import GuardProxy
 from airflow_provider_monitor.fetch.tab import Tab
@@ -27,7 +27,7 @@ MAX_TABS = 6
 class Browser:
     """Chromium starts on first use, and again if it has crashed. Robots.txt and pacing are the caller's."""
 
-    def __init__(self, fetch: Fetch, guard: AddressGuard, access: Access = ANONYMOUS) -> None:
+    def __init__(self, fetch: Fetch, guard: AddressGuard, access: Credentials = ANONYMOUS) -> None:
         self._fetch = fetch
         self._access = access
         self._proxy = access.relay(guard) or GuardProxy(guard)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, ViewportSize
 
     from airflow_provider_monitor.config.fetching import Fetch
-    from airflow_provider_monitor.fetch.access import Access
+    from airflow_provider_monitor.fetch.access import Credentials
 
 _VIEWPORT: ViewportSize = {"width": 1366, "height": 900}
 _SECONDS_TO_ANSWER = 15
@@ -46,7 +46,7 @@ _SWITCHES = (
 
 
 class Engine:
-    def __init__(self, context: BrowserContext, access: Access, resources: AsyncExitStack) -> None:
+    def __init__(self, context: BrowserContext, access: Credentials, resources: AsyncExitStack) -> None:
         self._access = access
         self._context = context
         self._resources = resources
@@ -54,7 +54,7 @@ class Engine:
         self._answers = True
 
     @classmethod
-    async def start(cls, fetch: Fetch, proxy_url: str, access: Access) -> Engine:
+    async def start(cls, fetch: Fetch, proxy_url: str, access: Credentials) -> Engine:
         """Playwright's driver ends Chromium when its pipe to us closes, so even a kill leaves nothing."""
         async with AsyncExitStack() as resources:
             chromium = (await resources.enter_async_context(async_playwright())).chromium
@@ -115,7 +115,7 @@ class Engine:
             self._answers = False
 
 
-async def _log_in(context: BrowserContext, access: Access) -> None:
+async def _log_in(context: BrowserContext, access: Credentials) -> None:
     """A cookie that is set for a URL goes to that one host, and `httpOnly` keeps it from a page's scripts."""
     for login in access.logins:
         for name, value in login.cookies.items():

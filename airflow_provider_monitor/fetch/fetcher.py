@@ -7,15 +7,15 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
-from airflow_provider_monitor.config.deployment import conceal
+from airflow_provider_monitor.config.deployment import redact
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.obstacles import forwarding_address, obstacle_at
-from airflow_provider_monitor.fetch.access import Access
-from airflow_provider_monitor.fetch.answers import failure, is_redirect, is_success
+from airflow_provider_monitor.extract.obstacles import block_page_at, forwarding_address
+from airflow_provider_monitor.fetch.access import Credentials
+from airflow_provider_monitor.fetch.answers import is_redirect, is_success, status_error
 from airflow_provider_monitor.fetch.guard import AddressGuard
 from airflow_provider_monitor.fetch.http import Http
-from airflow_provider_monitor.fetch.pacing import Pacer
+from airflow_provider_monitor.fetch.pacing import HostThrottle
 from airflow_provider_monitor.fetch.robots import Robots
 from airflow_provider_monitor.model.errors import (
     ExtractionError,
@@ -50,7 +50,7 @@ class Fetcher:
         config: SectionConfig,
         store: Store | None = None,
         *,
-        patient: bool = False,
+        low_priority: bool = False,
         max_requests: int | None = None,
         max_redirects: int = MAX_REDIRECTS,
     ) -> None:
@@ -59,7 +59,7 @@ class Fetcher:
         self._max_requests = max_requests
         self._max_redirects = max_redirects
         self._guard = AddressGuard(config.named_hosts)
-        self._pacer = Pacer(self._store, config.fetch, patient=patient)
+        self._pacer = HostThrottle(self._store, config.fetch, low_priority=low_priority)
         self.robots = Robots(self._store, config.fetch.user_agent, self._get_robots)
         self._resources = AsyncExitStack()
         self._browser: Browser | None = None
@@ -67,7 +67,7 @@ class Fetcher:
         """Requests for pages so far, with redirects and retries but without robots.txt."""
 
     async def __aenter__(self) -> Self:
-        self._access = await asyncio.to_thread(Access.of, self._config)  # Airflow's look-up blocks
+        self._access = await asyncio.to_thread(Credentials.of, self._config)  # Airflow's look-up blocks
         self._http = Http(self._config.fetch, self._guard, self._access)
         self._resources.push_async_callback(self._pacer.close)
         self._resources.push_async_callback(self._http.close)
@@ -118,7 +118,7 @@ class Fetcher:
                 page = await self._request(target, role, validators, turn)
             except RefusedError as error:
                 # Sites keep robots off their walls. That is no word on the story, which may yet be had.
-                if wall := obstacle_at(url, target):
+                if wall := block_page_at(url, target):
                     raise wall.error() from error
                 raise
             if not (location := _onward(page, self._config.encoding)):
@@ -133,7 +133,7 @@ class Fetcher:
                 async with turn(url):
                     page = await self._http.request(url, role, validators)
                     if not _is_answer(page, validators):
-                        raise failure(self._access.concealed(page))
+                        raise status_error(self._access.concealed(page))
                     return page
             except TransientError:
                 if (pause := next(pauses, None)) is None:
@@ -161,7 +161,7 @@ def _onward(page: Page, encoding: str | None) -> str | None:
         if location := resolve(page.headers["location"], page.url):
             return location
         raise RefusedError(
-            f"it redirects to `{conceal(page.headers['location'])}`, which is not a web address"
+            f"it redirects to `{redact(page.headers['location'])}`, which is not a web address"
         )
     may_be_a_stub = len(page.body) <= _LARGEST_STUB and not page.url.endswith("/robots.txt")
     if may_be_a_stub and ("refresh" in page.headers or _FORWARD.search(page.body)):

@@ -10,9 +10,9 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from airflow_provider_monitor.config.deployment import conceal
+from airflow_provider_monitor.config.deployment import redact
 from airflow_provider_monitor.config.fetching import Fetch
-from airflow_provider_monitor.fetch.access import ANONYMOUS, Access
+from airflow_provider_monitor.fetch.access import ANONYMOUS, Credentials
 from airflow_provider_monitor.fetch.answers import is_success
 from airflow_provider_monitor.fetch.body import check_markup, read_body, states_its_end
 from airflow_provider_monitor.fetch.guard import AddressGuard
@@ -68,7 +68,7 @@ class _VerbatimJar(aiohttp.CookieJar):
 
 
 class Http:
-    def __init__(self, fetch: Fetch, guard: AddressGuard, access: Access = ANONYMOUS) -> None:
+    def __init__(self, fetch: Fetch, guard: AddressGuard, access: Credentials = ANONYMOUS) -> None:
         self._guard = guard
         self._access = access
         self._relay = access.relay(guard)
@@ -102,14 +102,14 @@ class Http:
         except TimeoutError:
             raise TransientError(f"no complete answer within {self._seconds:g} s") from None
         except aiohttp.ClientSSLError as error:
-            raise FetchError(f"the TLS connection failed: {conceal(error)}") from None
+            raise FetchError(f"the TLS connection failed: {redact(error)}") from None
         except aiohttp.ClientResponseError as error:
-            fault = conceal(" ".join(error.message.split()))
+            fault = redact(" ".join(error.message.split()))
             raise TransientError(f"the answer is not valid HTTP: {fault}") from None
         except (aiohttp.ClientError, OSError) as error:
             raise self._connection_failure(target.raw_host or "", error) from None
         except ValueError as error:
-            raise FetchError(f"the URL cannot be requested: {conceal(error)}") from None
+            raise FetchError(f"the URL cannot be requested: {redact(error)}") from None
         kept = {name: _printable(value) for name in _KEPT_HEADERS if (value := response.headers.get(name))}
         page = Page(url, body, datetime.now(UTC), url, response.status, kept, role, sent=sent)
         is_unpacked = body != sent  # a compressed stream marks its own end
@@ -129,7 +129,7 @@ class Http:
         cause = self._relay.failures.get(host, symptom) if self._relay else symptom
         if isinstance(cause, RefusedError):
             return RefusedError(str(cause))
-        return TransientError(f"the connection failed: {conceal(cause) or type(cause).__name__}")
+        return TransientError(f"the connection failed: {redact(cause) or type(cause).__name__}")
 
     def _check_literal_address(self, host: str) -> None:
         try:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.fetch.retry_after import LONGEST_WAIT
 from airflow_provider_monitor.model.errors import FetchError, HostPausedError
-from airflow_provider_monitor.store.hosts import Answer, Pace
+from airflow_provider_monitor.store.hosts import HostLimits, SlotDecision
 from airflow_provider_monitor.store.owners import new_owner
 from airflow_provider_monitor.store.store import Store
 
@@ -33,11 +33,11 @@ class _Host:
     spare_turns: list[_Turn] = field(default_factory=list)
 
 
-class Pacer:
-    def __init__(self, store: Store, fetch: Fetch, *, patient: bool = False) -> None:
+class HostThrottle:
+    def __init__(self, store: Store, fetch: Fetch, *, low_priority: bool = False) -> None:
         self._store = store
         self._fetch = fetch
-        self._patient = patient
+        self._patient = low_priority
         self._owner = new_owner()
         self._hosts: dict[str, _Host] = defaultdict(lambda: _Host(asyncio.Semaphore(fetch.concurrency)))
         self._sweeper: asyncio.Task[None] | None = None
@@ -98,7 +98,7 @@ class Pacer:
 
     async def _wait_for_turn(self, name: str, delay: timedelta) -> _Turn:
         lease = timedelta(seconds=2 * self._fetch.timeout) + LONGEST_WAIT
-        pace = Pace(name, self._owner, self._fetch.concurrency, delay, lease, self._patient)
+        pace = HostLimits(name, self._owner, self._fetch.concurrency, delay, lease, self._patient)
         ticket, (pause, longest_pause) = None, _ASK_AGAIN_SECONDS
         while not (answer := await asyncio.to_thread(self._ask, pace, ticket)).granted:
             ticket, now = answer.ticket, datetime.now(UTC)
@@ -110,7 +110,7 @@ class Pacer:
             pause = min(pause * 1.3, longest_pause)
         return _Turn(answer.ticket, datetime.now(UTC) + _SHARED_TURN)
 
-    def _ask(self, pace: Pace, ticket: int | None) -> Answer:
+    def _ask(self, pace: HostLimits, ticket: int | None) -> SlotDecision:
         with self._store.write(pace.host) as tables:
             return tables.hosts.ask(pace, ticket, datetime.now(UTC))
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from airflow_provider_monitor.config.connection import Connection
 from airflow_provider_monitor.config.credentials import markup_spellings, url_spellings
-from airflow_provider_monitor.config.deployment import CONCEALED, SHORTEST_SECRET
+from airflow_provider_monitor.config.deployment import REDACTED, SHORTEST_SECRET
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.record import digest
 
@@ -38,7 +38,7 @@ def placeholders_of(connection: Connection) -> Iterator[Placeholder]:
     for name, secret in connection.named_secrets.items():
         if len(secret) >= SHORTEST_SECRET:
             for form, spelling in enumerate(url_spellings(secret)):
-                text = f"{CONCEALED}{digest(connection.id, name, form)[:8]}{CONCEALED}"
+                text = f"{REDACTED}{digest(connection.id, name, form)[:8]}{REDACTED}"
                 yield Placeholder(text, secret, spelling)
 
 

@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from airflow_provider_monitor.config.deployment import conceal
+from airflow_provider_monitor.config.deployment import redact
 from airflow_provider_monitor.fetch import in_page
-from airflow_provider_monitor.fetch.answers import failure, is_success
+from airflow_provider_monitor.fetch.answers import is_success, status_error
 from airflow_provider_monitor.model.errors import FetchError, RefusedError
 from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Page, Role
 from airflow_provider_monitor.model.urls import host_of, resolve
@@ -113,7 +113,7 @@ class Tab:
         page = replace(page, requested_url=self.page.requested_url, role=self.page.role, fetched_at=now)
         page = self._window.access.concealed(page)
         if not is_success(page.status):
-            raise failure(page)
+            raise status_error(page)
         if len(page.body) > MAX_PAGE_BYTES:
             raise FetchError(f"the page is larger than {MAX_PAGE_BYTES >> 20} MB")
         self.page = page
@@ -141,4 +141,4 @@ class Tab:
         cause = self._failures.get(host_of(url)) if url else None
         if isinstance(cause, RefusedError):
             return RefusedError(str(cause))
-        return FetchError(f"the browser could not load the page: {conceal(cause or symptom)}")
+        return FetchError(f"the browser could not load the page: {redact(cause or symptom)}")

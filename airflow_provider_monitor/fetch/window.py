@@ -15,7 +15,7 @@ from typing import Any
 
 from playwright import async_api as playwright
 
-from airflow_provider_monitor.fetch.access import Access
+from airflow_provider_monitor.fetch.access import Credentials
 from airflow_provider_monitor.fetch.answers import is_redirect, is_success
 from airflow_provider_monitor.fetch.body import check_markup, states_its_end
 from airflow_provider_monitor.model.errors import TransientError
@@ -37,7 +37,7 @@ _SECONDS_TO_LET_GO = 3
 
 class Window:
     def __init__(
-        self, tab: playwright.Page, session: playwright.CDPSession, frame_id: str, access: Access
+        self, tab: playwright.Page, session: playwright.CDPSession, frame_id: str, access: Credentials
     ) -> None:
         self.tab = tab
         self.access = access
@@ -51,7 +51,7 @@ class Window:
         """Why the last answer was not shown, if its markup was cut off."""
 
     @classmethod
-    async def open(cls, context: playwright.BrowserContext, access: Access) -> Window:
+    async def open(cls, context: playwright.BrowserContext, access: Credentials) -> Window:
         tab = await context.new_page()
         session = await context.new_cdp_session(tab)
         frame_id = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]

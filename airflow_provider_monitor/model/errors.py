@@ -14,7 +14,7 @@ class UsageError(MonitorError, ValueError):
 
 
 @dataclass(frozen=True, order=True)
-class Mistake:
+class ConfigIssue:
     """One thing wrong in a config file."""
 
     path: Path
@@ -26,7 +26,7 @@ class Mistake:
 
 
 class ConfigError(UsageError):
-    def __init__(self, *mistakes: Mistake) -> None:
+    def __init__(self, *mistakes: ConfigIssue) -> None:
         super().__init__("\n".join(map(str, mistakes)))
         self.mistakes = mistakes
 

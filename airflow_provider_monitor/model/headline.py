@@ -53,12 +53,12 @@ class Headline(Record):
 
     def filled_from(self, other: "Headline") -> Self:
         """With what another card of the same story says, where this one is silent."""
-        return self.but(**{name: getattr(other, name) for name in PARTS if not getattr(self, name)})
+        return self.replace(**{name: getattr(other, name) for name in PARTS if not getattr(self, name)})
 
     def also_under(self, pockets: Iterable[Pocket], *, may_lead: bool = True) -> Self:
         """With more groups. Where it has none, the first of them becomes its own if `may_lead`."""
         own = {pocket.key for pocket in self.pockets}
         others = [*self.also_in, *{p.key: p for p in pockets if p.key not in own}.values()]
         if self.pocket is None and others and may_lead:
-            return self.but(pocket=others[0], also_in=tuple(others[1:]))
-        return self.but(also_in=tuple(others))
+            return self.replace(pocket=others[0], also_in=tuple(others[1:]))
+        return self.replace(also_in=tuple(others))

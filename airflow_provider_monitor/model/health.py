@@ -12,7 +12,7 @@ class Level(IntEnum):
     BROKEN = 2
 
 
-class Trouble(StrEnum):
+class IssueKind(StrEnum):
     CONFIG = "config"
     UNREACHABLE = "unreachable"
     BLOCKED = "blocked"
@@ -36,17 +36,17 @@ class Trouble(StrEnum):
 
 
 class Finding(Record):
-    trouble: Trouble
+    trouble: IssueKind
     level: Level
     message: str
     """What is wrong, and what to do about it."""
 
 
-def broken(trouble: Trouble, message: str) -> Finding:
+def broken(trouble: IssueKind, message: str) -> Finding:
     return Finding(trouble=trouble, level=Level.BROKEN, message=message)
 
 
-def warning(trouble: Trouble, message: str) -> Finding:
+def warning(trouble: IssueKind, message: str) -> Finding:
     return Finding(trouble=trouble, level=Level.WARNING, message=message)
 
 

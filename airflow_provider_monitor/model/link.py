@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from airflow_provider_monitor.model.days import Days, day_of
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.reading import Reading
+from airflow_provider_monitor.model.reading import Fingerprint
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.model.story import Story
+from airflow_provider_monitor.model.story import Article
 
 GIVE_UP_AFTER = timedelta(days=7)
 _HOUR = timedelta(hours=1)
@@ -17,7 +17,7 @@ _MOST_A_TRY_COUNTS = timedelta(days=1)
 _PAUSES = tuple(timedelta(minutes=minutes) for minutes in (0, 1, 4, 15, 60, 180, 360))
 
 
-class Hold(StrEnum):
+class HoldReason(StrEnum):
     """What keeps a link excluded or quarantined, and so what can free it."""
 
     PATTERN = "pattern"
@@ -32,7 +32,7 @@ class Hold(StrEnum):
     """It stands under `ignore`, in a menu or in a feed's archive."""
 
 
-UNTAKEN = (Hold.LEFT_OUT, Hold.IGNORED)
+UNTAKEN = (HoldReason.LEFT_OUT, HoldReason.IGNORED)
 """Nothing has taken these links yet, so they count as new once something does."""
 
 
@@ -50,7 +50,7 @@ class Link:
 
     state: State = State.WAITING
     reason: str = ""
-    hold: Hold | None = None
+    hold: HoldReason | None = None
     stage: Stage | None = None
     """What is to be done next, at `due_at`."""
     due_at: datetime | None = None
@@ -65,10 +65,10 @@ class Link:
     fetched_at: datetime | None = None
     shortfall: str | None = None
     """Why some of its pages are missing."""
-    story: Story | None = None
+    story: Article | None = None
     """Kept only between the stages that read and compare it."""
 
-    reading: Reading | None = None
+    reading: Fingerprint | None = None
     document_id: str | None = None
 
     history: tuple[str, ...] = ()
@@ -92,21 +92,21 @@ class Link:
     def wanted_on(self, day: date) -> bool:
         return self.days is None or any(days.holds(day) for days in self.days)
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         names = (name for name, value in changes.items() if value is not getattr(self, name))
         return replace(self, **changes, changed=self.changed.union(names))
 
-    def noting(self, *events: str, **changes: Any) -> Self:
-        return self.but(history=(*self.history, *events), **changes)
+    def with_events(self, *events: str, **changes: Any) -> Self:
+        return self.replace(history=(*self.history, *events), **changes)
 
     def becomes(self, state: State, reason: str, **changes: Any) -> Self:
-        return self.noting(reason, state=state, reason=reason, **({"hold": None} | changes))
+        return self.with_events(reason, state=state, reason=reason, **({"hold": None} | changes))
 
-    def held(self, hold: Hold, reason: str, now: datetime) -> Self:
+    def held(self, hold: HoldReason, reason: str, now: datetime) -> Self:
         """Set aside until something frees it. What was delivered stays delivered."""
         if self.document_id:
             return self.unchanged(f"keeps its document: {reason}", now)
-        state = State.QUARANTINED if hold in (Hold.FAILURE, Hold.PAGE) else State.EXCLUDED
+        state = State.QUARANTINED if hold in (HoldReason.FAILURE, HoldReason.PAGE) else State.EXCLUDED
         return self.becomes(state, reason, hold=hold, stage=None, due_at=None, story=None, tried_at=now)
 
     def again(self, stage: Stage, reason: str, now: datetime) -> Self:
@@ -114,44 +114,44 @@ class Link:
         stage = stage if self.pages else Stage.FETCH
         changes: dict[str, Any] = {"stage": stage, "due_at": now, "story": None}
         if self.reading:  # a server that is wrong about "not modified" must not overrule the reason
-            changes["reading"] = self.reading.but(validators=None)
+            changes["reading"] = self.reading.replace(validators=None)
         if self.state in (State.DELIVERED, State.DUPLICATE):
-            return self.noting(reason, **changes)
+            return self.with_events(reason, **changes)
         return self.becomes(State.WAITING, reason, failures=0, failing_since=None, **changes)
 
     def failing(self, now: datetime) -> Self:
         idle = max(timedelta(), now - (self.tried_at or self.due_at or now) - _MOST_A_TRY_COUNTS)
         since = self.failing_since + idle if self.failing_since else now
-        return self.but(failures=self.failures + 1, failing_since=since, tried_at=now)
+        return self.replace(failures=self.failures + 1, failing_since=since, tried_at=now)
 
     def failed(self, cause: str, now: datetime, not_before: datetime | None = None) -> Self:
         """Due again at the next run, then after growing pauses, and given up after a week of trying."""
         link = self.failing(now)
-        link = link.but(stage=Stage.FETCH, due_at=max(link._retry_time(now), not_before or now))
+        link = link.replace(stage=Stage.FETCH, due_at=max(link._retry_time(now), not_before or now))
         if now - (link.failing_since or now) >= GIVE_UP_AFTER:
-            return link.held(Hold.FAILURE, f"{cause}; given up after seven days of tries", now)
+            return link.held(HoldReason.FAILURE, f"{cause}; given up after seven days of tries", now)
         if self.document_id:
-            return link.noting(f"could not be read again: {cause}")
+            return link.with_events(f"could not be read again: {cause}")
         return link.becomes(State.WAITING, cause)
 
     def doubted(self, cause: str, now: datetime) -> Self:
         """Failed, since its page may not be the story. One that has a document is tried again slowly."""
-        link = self.but(story=None, pages=self.reading.pages if self.reading else ())
+        link = self.replace(story=None, pages=self.reading.pages if self.reading else ())
         pause = min(max(_HOUR, 3 * (now - (self.failing_since or now))), 12 * _HOUR)
         return link.failed(cause, now, now + pause if self.document_id else None)
 
     def unchanged(self, event: str, now: datetime) -> Self:
         """Looked at again, with nothing to read."""
-        settled = self.but(story=None, failures=0, failing_since=None, fetched_at=now)
+        settled = self.replace(story=None, failures=0, failing_since=None, fetched_at=now)
         pages = self.reading.pages if self.reading and self.reading.pages else self.pages
-        return settled.noting(event, pages=pages, stage=Stage.EMIT, due_at=now)
+        return settled.with_events(event, pages=pages, stage=Stage.EMIT, due_at=now)
 
     def finished(self, revisits: tuple[timedelta, ...], now: datetime) -> Self:
         """At rest until its next revisit, or until what is missing of it may be asked for again."""
         times = [self._retry_time(now)] if self.failing_since else []
         if self.days is None and self.reading and self.fetched_at:  # old stories no longer grow
             times += self.reading.next_revisits(revisits, self.fetched_at)
-        return self.but(stage=Stage.FETCH if times else None, due_at=min(times, default=None))
+        return self.replace(stage=Stage.FETCH if times else None, due_at=min(times, default=None))
 
     def _retry_time(self, now: datetime) -> datetime:
         return now + _PAUSES[min(self.failures, len(_PAUSES)) - 1]

@@ -7,19 +7,19 @@ from typing import NamedTuple
 from airflow_provider_monitor.model.errors import BlockedError, FetchError
 
 
-class Kind(StrEnum):
+class BlockKind(StrEnum):
     CONSENT = "consent wall"
     CHALLENGE = "bot challenge"
     MISSING = "soft 404"
     OUTAGE = "outage"
 
 
-BLOCKS = (Kind.CONSENT, Kind.CHALLENGE)
+BLOCKS = (BlockKind.CONSENT, BlockKind.CHALLENGE)
 """With these, the site keeps us out on purpose."""
 
 
-class Obstacle(NamedTuple):
-    kind: Kind
+class BlockPage(NamedTuple):
+    kind: BlockKind
     sign: str
 
     def __str__(self) -> str:
@@ -30,5 +30,5 @@ class Obstacle(NamedTuple):
         return self.kind in BLOCKS
 
     def error(self) -> FetchError:
-        status = HTTPStatus.NOT_FOUND if self.kind is Kind.MISSING else None
+        status = HTTPStatus.NOT_FOUND if self.kind is BlockKind.MISSING else None
         return (BlockedError if self.is_block else FetchError)(str(self), status=status)

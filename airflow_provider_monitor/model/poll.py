@@ -107,7 +107,7 @@ class Poll(Record):
     """Whether the pages are old, so that they say nothing of links that the ledger has."""
 
 
-class SourceMemory(Record):
+class SourceState(Record):
     """What past polls showed of one start URL or pool."""
 
     steady: dict[str, bool] = {}  # noqa: RUF012 (pydantic copies defaults)
@@ -152,10 +152,10 @@ class FeedAudit(Record):
     findings: tuple[Finding, ...] = ()
 
 
-class Memory(Record):
+class CrawlState(Record):
     """What a section has learnt about its site."""
 
-    sources: dict[str, SourceMemory] = {}  # noqa: RUF012 (pydantic copies defaults)
+    sources: dict[str, SourceState] = {}  # noqa: RUF012 (pydantic copies defaults)
     checkpoints: dict[str, Checkpoint] = {}  # noqa: RUF012
     """By the URL of each listing that the section reads."""
     unread: tuple[str, ...] = ()
@@ -171,7 +171,7 @@ class Memory(Record):
     news_polls: int = 0
     longest_silence: timedelta = timedelta()
 
-    def of_any_page(self) -> SourceMemory:
+    def of_any_page(self) -> SourceState:
         """For a page that may belong to any of the sources."""
         boxes = (box for source in self.sources.values() for box in source.left_out)
-        return SourceMemory(is_learning=not self.sources, left_out=tuple(boxes))
+        return SourceState(is_learning=not self.sources, left_out=tuple(boxes))

@@ -12,7 +12,7 @@ _MINUTE, _HOUR, _DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=
 _FOLLOWED_FOR = 14 * _DAY
 
 
-class Reading(Record):
+class Fingerprint(Record):
     first_at: datetime
     """When the story was first read. Revisits count from here."""
     fetched_at: datetime
@@ -45,12 +45,12 @@ class Reading(Record):
     missing_since: datetime | None = None
     is_gone: bool = False
 
-    def after(self, before: "Reading | None", *, is_same_story: bool, is_changed: bool) -> Self:
+    def after(self, before: "Fingerprint | None", *, is_same_story: bool, is_changed: bool) -> Self:
         """With the history of the link's earlier readings."""
         if not (before and is_same_story):
-            return self.but(changed_at=self.fetched_at if is_changed else None)
+            return self.replace(changed_at=self.fetched_at if is_changed else None)
         is_new_page = self.fetched_at != before.fetched_at
-        return self.but(
+        return self.replace(
             first_at=before.first_at,
             has_editions=before.has_editions,
             changed_at=self.fetched_at if is_changed and is_new_page else before.changed_at,

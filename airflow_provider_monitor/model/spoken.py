@@ -1,7 +1,7 @@
 """Lengths of time, as a config writes them."""
 
 
-def spoken(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     parts = []
     for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
         count, seconds = divmod(seconds, size)

@@ -39,7 +39,7 @@ class Boilerplate(Record):
         return f"“{self.text}”" + (f" (`{self.selector}`)" if self.selector else "")
 
 
-class Story(Record):
+class Article(Record):
     url: str
     fetched_at: datetime
     canonical: str | None = None
@@ -77,7 +77,7 @@ class Story(Record):
     """Remarks for the ledger, such as why a field has no value."""
 
     def flagged(self, flag: Flag) -> Self:
-        return self if flag in self.flags else self.but(flags=(*self.flags, flag))
+        return self if flag in self.flags else self.replace(flags=(*self.flags, flag))
 
     @property
     def is_short(self) -> bool:

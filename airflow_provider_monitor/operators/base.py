@@ -17,12 +17,12 @@ from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.health import Level, level_of
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.operators.orders import order_of
+from airflow_provider_monitor.operators.orders import run_params_of
 from airflow_provider_monitor.operators.pools import pull_pool, push_pool
 from airflow_provider_monitor.ui.task_link import RunPageLink
 
 if TYPE_CHECKING:
-    from airflow_provider_monitor.pipeline.run import Report
+    from airflow_provider_monitor.pipeline.run import StageReport
     from airflow_provider_monitor.store.store import Store
 
 
@@ -47,25 +47,27 @@ class StageOperator(BaseOperator):
         try:
             report = self._run_stage(context)
         except UsageError as error:
-            raise failure(str(error)) from None
+            raise task_failure(str(error)) from None
         finally:
             self._is_in_stage = False
         self.conclude(report, context)
 
-    def conclude(self, report: "Report", context: Context) -> None:
+    def conclude(self, report: "StageReport", context: Context) -> None:
         """Tells Airflow the stage's result."""
         for name, pool in report.pools.items():
             push_pool(name, pool, context)
         context["ti"].xcom_push(key="counts", value=dict(report.counts))
         if report.is_broken and not self._is_checked_later():
-            raise failure(*(finding.message for finding in report.findings if finding.level == Level.BROKEN))
+            raise task_failure(
+                *(finding.message for finding in report.findings if finding.level == Level.BROKEN)
+            )
 
     def on_kill(self) -> None:
         """On SIGTERM Airflow only calls this. If the stage ran on, SIGKILL would leave its claims held."""
         if self._is_in_stage:
             raise SystemExit("Airflow told the task to stop")
 
-    def _run_stage(self, context: Context) -> "Report":
+    def _run_stage(self, context: Context) -> "StageReport":
         # Here and not at the top, since the DAG processor imports operators and runs none.
         from airflow_provider_monitor.operators.task_log import TaskLog
         from airflow_provider_monitor.pipeline.run import Run
@@ -74,7 +76,7 @@ class StageOperator(BaseOperator):
 
         section = self.section if isinstance(self.section, Section) else load_section(Path(self.section))
         settings, log = airflow_settings(), TaskLog(self.log)
-        order = order_of(context, section, self.strategy)
+        order = run_params_of(context, section, self.strategy)
         pool = pull_pool(self.link_pool, context) if self.link_pool else LinkPool()
         with closing(Store.open(settings.store)) as store:
             self._require_shared_store(store, context)
@@ -111,7 +113,7 @@ class StageOperator(BaseOperator):
         )
 
 
-def failure(*messages: str) -> AirflowFailException:
+def task_failure(*messages: str) -> AirflowFailException:
     """Fails the task with no retry. It is one line, since a notifier may put it in an e-mail's subject."""
     return AirflowFailException(" ".join(" ".join(messages).split()))
 
@@ -122,7 +124,7 @@ def _made_at(context: Context) -> datetime | None:
     return None if dag_run.run_type == "backfill" and not dag_run.clear_number else dag_run.run_after
 
 
-def _send_metrics(section: Section, stage: Stage, report: "Report") -> None:
+def _send_metrics(section: Section, stage: Stage, report: "StageReport") -> None:
     tags = {"site": section.site, "section": section.id}
     for word, count in report.counts.items():
         name = stats.normalize_name_for_stats(f"monitor.{stage}.{word}", log_warning=False)

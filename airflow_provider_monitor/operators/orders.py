@@ -10,10 +10,10 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.model.days import Days
 
 if TYPE_CHECKING:
-    from airflow_provider_monitor.pipeline.run import Order
+    from airflow_provider_monitor.pipeline.run import RunParams
 
 
-def run_params(config: SectionConfig) -> dict[str, Param]:
+def dag_params(config: SectionConfig) -> dict[str, Param]:
     day: dict[str, Any] = {"type": ["null", "string"], "format": "date"}
     words: dict[str, Any] = {"type": ["null", "array", "string"]}
     variables = {
@@ -35,8 +35,8 @@ def run_params(config: SectionConfig) -> dict[str, Param]:
     }
 
 
-def order_of(context: Context, config: SectionConfig, strategy: Strategy | None) -> "Order":
-    from airflow_provider_monitor.pipeline.run import Order
+def run_params_of(context: Context, config: SectionConfig, strategy: Strategy | None) -> "RunParams":
+    from airflow_provider_monitor.pipeline.run import RunParams
 
     dag_run = context["dag_run"]
     params = {**context["params"], **(dag_run.conf or {})}
@@ -46,7 +46,7 @@ def order_of(context: Context, config: SectionConfig, strategy: Strategy | None)
     start, end = context.get("data_interval_start"), context.get("data_interval_end")
     if in_series and start and end and not (days or urls):
         days = Days.covering(start, end, config.timezone)
-    return Order(
+    return RunParams(
         days=days,
         in_series=in_series,
         urls=urls,

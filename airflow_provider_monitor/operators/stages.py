@@ -14,7 +14,7 @@ from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.operators.base import StageOperator
 
 if TYPE_CHECKING:
-    from airflow_provider_monitor.pipeline.run import Report
+    from airflow_provider_monitor.pipeline.run import StageReport
 
 _UNANNOUNCED = "unannounced"
 
@@ -50,7 +50,7 @@ class FetchListingOperator(StageOperator):
         self.strategy = strategy
         self.skip_when_quiet = skip_when_quiet
 
-    def conclude(self, report: "Report", context: Context) -> None:
+    def conclude(self, report: "StageReport", context: Context) -> None:
         later = self.get_flat_relative_ids(upstream=False)
         if not (report.is_quiet and self.skip_when_quiet and later and self._is_only_source(context)):
             return super().conclude(report, context)
@@ -142,7 +142,7 @@ class EmitOperator(StageOperator):
         notes.set(_UNANNOUNCED, True)
         super().execute(context)
 
-    def conclude(self, report: "Report", context: Context) -> None:
+    def conclude(self, report: "StageReport", context: Context) -> None:
         super().conclude(report, context)
         if not (report.counts["documents"] or report.counts["stories"] or self._is_resumed):
             _announced(context)

@@ -5,7 +5,7 @@ from typing import Any
 from airflow_provider_monitor.model.health import Level
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.pipeline.run import Observer, Report
+from airflow_provider_monitor.pipeline.run import Observer, StageReport
 
 _MAX_LINKS = 500
 _SINGULARS = {
@@ -33,7 +33,7 @@ class TaskLog(Observer):
     def tell(self, message: str) -> None:
         self._log.info("%s", _inert(message))
 
-    def sum_up(self, report: Report) -> None:
+    def sum_up(self, report: StageReport) -> None:
         if self._links > _MAX_LINKS:
             self.tell(f"... and {self._links - _MAX_LINKS} more links; `monitor why URL` tells of any one")
         counts = ", ".join(_counted(count, word) for word, count in report.counts.items() if count)

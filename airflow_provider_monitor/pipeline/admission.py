@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from airflow_provider_monitor.config.deployment import CONCEALED
+from airflow_provider_monitor.config.deployment import REDACTED
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.likeness import without_counters
 from airflow_provider_monitor.model.days import Days, day_of, is_recent
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.link import UNTAKEN, Hold, Link
+from airflow_provider_monitor.model.link import UNTAKEN, HoldReason, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.run import Run
@@ -22,16 +22,16 @@ _RANKS_WATCHED = 200  # a sitemap may list years of stories
 _RETRY_LISTED_AFTER = timedelta(hours=23)  # under a day, so that a daily poll does not skip every other
 
 
-class LeftOut(NamedTuple):
+class LeftOutLink(NamedTuple):
     """A link that the ledger is to know, and that is not collected."""
 
     headline: Headline
-    hold: Hold
+    hold: HoldReason
     reason: str
 
 
 @dataclass
-class Admission:
+class Enqueuer:
     """The changes that some headlines call for. Nothing is written until `save`."""
 
     section: Section
@@ -55,7 +55,7 @@ class Admission:
         """A change of rank alone is none."""
         return bool(self._new or self._reopened or any(link.history for link in self._placed))
 
-    def consider(self, headlines: Mapping[str, Headline], tables: Tables) -> "Admission":
+    def consider(self, headlines: Mapping[str, Headline], tables: Tables) -> "Enqueuer":
         known = tables.links.by_key(self.section.id, headlines)
         for key, headline in headlines.items():
             link = known.get(key) or Link(self.section.id, key, headline, self.now)
@@ -63,9 +63,11 @@ class Admission:
             self.counts[self._see(link, headline) if is_new else self._see_again(link, headline)] += 1
         return self
 
-    def leave_out(self, links: Iterable[LeftOut], tables: Tables, but_for: Collection[str]) -> "Admission":
+    def leave_out(
+        self, links: Iterable[LeftOutLink], tables: Tables, excluding: Collection[str]
+    ) -> "Enqueuer":
         """Notes those that the ledger lacks, so that it can say why they were not collected."""
-        by_key = {key: each for each in links if (key := url_key(each.headline.url)) not in but_for}
+        by_key = {key: each for each in links if (key := url_key(each.headline.url)) not in excluding}
         known = tables.links.by_key(self.section.id, by_key)
         self._new += [
             Link(self.section.id, key, headline, self.now).held(hold, reason, self.now)
@@ -85,17 +87,17 @@ class Admission:
     def _see(self, link: Link, headline: Headline) -> str:
         """For a link that is taken for the first time."""
         titles = (headline.title,) if headline.title else ()
-        link = link.but(headline=headline, titles=titles, days=self.days and (self.days,))
+        link = link.replace(headline=headline, titles=titles, days=self.days and (self.days,))
         changed = self._reopened if link.id else self._new
         if headline.excluded:
-            changed.append(link.held(Hold.PATTERN, headline.excluded, self.now))
+            changed.append(link.held(HoldReason.PATTERN, headline.excluded, self.now))
             return "excluded"
         found = _found(headline) + (f" by a backfill of {self.days}" if self.days else "")
         changed.append(link.becomes(State.WAITING, found, stage=self._first_stage, due_at=self.now))
         return "new"
 
     def _see_again(self, link: Link, headline: Headline) -> str:
-        if link.hold == Hold.REFUSAL and not headline.excluded:
+        if link.hold == HoldReason.REFUSAL and not headline.excluded:
             self.refused.append(link)
         seen = self._placement(link, headline)
         if reopened := self._reopening(link, seen):
@@ -112,34 +114,34 @@ class Admission:
     def _placement(self, link: Link, headline: Headline) -> Link:
         """Only a live listing says where a link stands now."""
         if self.days and link.days is not None and self.days not in link.days:
-            link = link.noting(f"wanted by a backfill of {self.days}", days=(*link.days, self.days))
+            link = link.with_events(f"wanted by a backfill of {self.days}", days=(*link.days, self.days))
         if self.is_live_pool:
-            link = link.but(days=None)
+            link = link.replace(days=None)
         is_second_hand = self.days or self.is_past or not headline.is_listed
         if is_second_hand and link.stage != Stage.GROUPS:
             return link
         if self.awaits_groups:
-            headline = headline.but(pocket=link.headline.pocket)
-        url = headline.url if CONCEALED in link.url else link.url  # the newer placeholder names its secret
-        headline = headline.but(url=url).filled_from(link.headline)
+            headline = headline.replace(pocket=link.headline.pocket)
+        url = headline.url if REDACTED in link.url else link.url  # the newer placeholder names its secret
+        headline = headline.replace(url=url).filled_from(link.headline)
         headline = headline.also_under(link.headline.pockets, may_lead=False)
         known = {pocket.key for pocket in link.headline.pockets}
         joined = [f"stands in the group `{p.key}`" for p in headline.pockets if p.key not in known]
-        link = link.noting(*joined, headline=headline, days=link.days if is_second_hand else None)
+        link = link.with_events(*joined, headline=headline, days=link.days if is_second_hand else None)
         if headline.title and headline.title not in link.titles:
             titles = (*link.titles, headline.title)[-_TITLES_REMEMBERED:]
-            return link.noting(f"its headline is now “{headline.title}”", titles=titles)
+            return link.with_events(f"its headline is now “{headline.title}”", titles=titles)
         return link
 
     def _reopening(self, before: Link, link: Link) -> Link | None:
         """The link with new work to do, if the sighting calls for any."""
         if link.headline.excluded and not before.headline.excluded and not link.document_id:
-            return link.held(Hold.PATTERN, link.headline.excluded, self.now)
-        if link.hold == Hold.PATTERN and not link.headline.excluded:
-            return link.again(Stage.FETCH, "no longer excluded", self.now).but(stage=self._first_stage)
+            return link.held(HoldReason.PATTERN, link.headline.excluded, self.now)
+        if link.hold == HoldReason.PATTERN and not link.headline.excluded:
+            return link.again(Stage.FETCH, "no longer excluded", self.now).replace(stage=self._first_stage)
         if link.stage == Stage.GROUPS and not self.awaits_groups:
-            return link.but(stage=Stage.FETCH)
-        if link.hold == Hold.OTHER_DAY and self._is_wanted(link):
+            return link.replace(stage=Stage.FETCH)
+        if link.hold == HoldReason.OTHER_DAY and self._is_wanted(link):
             return link.again(Stage.CONTENT, "another run wants its day", self.now)
         if link.headline.excluded or not link.is_resting or self._is_due(link):
             return None
@@ -148,7 +150,7 @@ class Admission:
             return link.becomes(
                 State.WAITING, "tried again, since it is still listed", stage=Stage.FETCH, due_at=self.now
             )
-        if before.titles and link.titles != before.titles and link.hold != Hold.REFUSAL:
+        if before.titles and link.titles != before.titles and link.hold != HoldReason.REFUSAL:
             return link.again(Stage.FETCH, "read again, since its headline changed", self.now)
         if revisited := self._revisit(before, link):
             return revisited
@@ -168,7 +170,9 @@ class Admission:
                 link.stage == Stage.FETCH and link.due_at and link.due_at <= due_at and not reading.validators
             ):
                 due_at = min(due_at, link.due_at or due_at)
-                return link.again(Stage.FETCH, f"to be read again, since {sign}", self.now).but(due_at=due_at)
+                return link.again(Stage.FETCH, f"to be read again, since {sign}", self.now).replace(
+                    due_at=due_at
+                )
         is_watched = self.section.revisit and rank and rank <= _RANKS_WATCHED and not link.failures
         if is_watched and self.now - read_at >= reading.pause_while_listed(read_at):
             return link.again(Stage.FETCH, "read again, since it is still listed", self.now)

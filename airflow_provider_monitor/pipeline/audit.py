@@ -12,16 +12,16 @@ from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.errors import FetchError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import Finding, Trouble, warning
-from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.health import Finding, IssueKind, warning
+from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.listings.backfill import may_belong
-from airflow_provider_monitor.pipeline.listings.feed_audit import walk_feeds
-from airflow_provider_monitor.pipeline.listings.past import Past
-from airflow_provider_monitor.pipeline.listings.plan import Plan
-from airflow_provider_monitor.pipeline.listings.visit import Visit
-from airflow_provider_monitor.pipeline.listings.walk import Walk, walk_listings
+from airflow_provider_monitor.pipeline.listings.feed_audit import crawl_feeds
+from airflow_provider_monitor.pipeline.listings.past import CrawlHistory
+from airflow_provider_monitor.pipeline.listings.plan import CrawlPlan
+from airflow_provider_monitor.pipeline.listings.visit import ListingResult
+from airflow_provider_monitor.pipeline.listings.walk import ListingCrawler, crawl_listings
 from airflow_provider_monitor.store.store import Store
 
 _NO_FEED = "The site names no feed or sitemap, so only the listing was checked. Give one under `feed`."
@@ -49,17 +49,17 @@ class Audit:
 
 
 def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
-    listings = asyncio.run(walk_listings(section, Plan(section, Past()), Past(), store))
+    listings = asyncio.run(crawl_listings(section, CrawlPlan(section, CrawlHistory()), CrawlHistory(), store))
     seen = [(visit.url, headline) for visit in listings.visits for headline in _everything_on(visit, section)]
     findings = listings.findings
     named = (*section.feed, *section.backfill.sitemap) or _advertised(listings, section)
     if feeds := named or tuple(asyncio.run(_sitemaps_in_robots(section, store))):
-        walk = walk_feeds(section, feeds, Past(), store)
+        walk = crawl_feeds(section, feeds, CrawlHistory(), store)
         published = [(visit.url, headline) for visit in walk.visits for headline in visit.headlines]
         seen += published if named else _under_section(published, section)
         findings += walk.findings
     else:
-        findings.append(warning(Trouble.CONFIG, _NO_FEED))
+        findings.append(warning(IssueKind.CONFIG, _NO_FEED))
     wanted = [(where, h) for where, h in seen if not days or may_belong(h, days, section.timezone)]
     stories = {url_key(headline.url): (where, headline) for where, headline in reversed(wanted)}
     with store.read() as tables:
@@ -70,12 +70,12 @@ def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
     return Audit(len(stories), misses, findings)
 
 
-def _everything_on(visit: Visit, section: Section) -> list[Headline]:
+def _everything_on(visit: ListingResult, section: Section) -> list[Headline]:
     listing = Listing(visit.page, section)
     return listing.headlines(listing.every_story())
 
 
-def _advertised(walk: Walk, section: Section) -> tuple[str, ...]:
+def _advertised(walk: ListingCrawler, section: Section) -> tuple[str, ...]:
     pages = (Html(v.page, section.encoding) for v in walk.visits if v.start.is_watched and not v.is_feed)
     return tuple(dict.fromkeys(url for html in pages for url in advertised_feeds(html)))
 
@@ -94,8 +94,8 @@ def _under_section(published: list[tuple[str, Headline]], section: Section) -> l
 
 
 def _miss(where: str, headline: Headline, link: Link | None) -> Miss:
-    if link and link.hold == Hold.LEFT_OUT:
-        return Miss(headline.url, headline.title, where, Hold.LEFT_OUT, link.reason)
+    if link and link.hold == HoldReason.LEFT_OUT:
+        return Miss(headline.url, headline.title, where, HoldReason.LEFT_OUT, link.reason)
     if link:
         return Miss(headline.url, headline.title, where, link.state, link.reason)
     if headline.excluded:

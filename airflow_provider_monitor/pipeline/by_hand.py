@@ -8,13 +8,13 @@ from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.admission import Admission
+from airflow_provider_monitor.pipeline.admission import Enqueuer
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.table import chunks
 
 
-def admit_pool(run: Run, pool: LinkPool) -> None:
+def enqueue_pool(run: Run, pool: LinkPool) -> None:
     """Adds the links that the ledger lacks. Most pools hold only what the stages before have made due."""
     with run.write() as tables:
         due = set() if run.order.backfill else tables.links.due_keys(run.section.id, run.now(), Stage.FETCH)
@@ -27,7 +27,9 @@ def add_urls(run: Run, urls: Iterable[str]) -> Counter[str]:
     with run.write() as tables:
         known = [link for link in tables.links.by_key(run.section.id, headlines).values() if link.is_resting]
         again = [link.again(Stage.FETCH, "added by hand", run.now()) for link in known]
-        tables.links.save([link if link.document_id else link.but(days=None) for link in again], run.stamp())
+        tables.links.save(
+            [link if link.document_id else link.replace(days=None) for link in again], run.stamp()
+        )
         return _admit(run, tables, headlines)
 
 
@@ -61,7 +63,7 @@ def _is_ordered(link: Link, run: Run, tables: Tables) -> bool:
 
 
 def _admit(run: Run, tables: Tables, headlines: dict[str, Headline]) -> Counter[str]:
-    admission = Admission(run.section, run.now(), run.order.backfill).consider(headlines, tables)
+    admission = Enqueuer(run.section, run.now(), run.order.backfill).consider(headlines, tables)
     admission.save(run, tables)
     return admission.counts
 

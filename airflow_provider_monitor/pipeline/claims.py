@@ -6,23 +6,23 @@ from contextlib import suppress
 from typing import Self
 
 from airflow_provider_monitor.model.errors import MonitorError, StoreError
-from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.owners import LEASE
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.table import chunks
 
 log = logging.getLogger(__name__)
 
-Outcome = tuple[str, Link]
+LinkOutcome = tuple[str, Link]
 """A link that has been worked on, and the word under which to count it."""
 
 _BATCH = 100
 
 
-class Claims:
+class LinkLeases:
     """A context manager: what is still held on the way out is set free for the next run."""
 
     def __init__(self, run: Run, batch: int = _BATCH) -> None:
@@ -32,7 +32,7 @@ class Claims:
         self._batches = chunks(self._due, batch)
         self._held: set[int] = set()
         self._passed: dict[int, str] = {}
-        self._report = Report()
+        self._report = StageReport()
         run.observer.expect(len(self._due))
 
     def __enter__(self) -> Self:
@@ -56,7 +56,7 @@ class Claims:
                 return links
         return []
 
-    def hand_back(self, outcomes: Sequence[Outcome], tables: Tables) -> None:
+    def hand_back(self, outcomes: Sequence[LinkOutcome], tables: Tables) -> None:
         run = self._run
         saved = {link.id for link in tables.links.hand_back([o[1] for o in outcomes], run.owner, run.stamp())}
         self._held.difference_update(link.id for _, link in outcomes)
@@ -68,7 +68,7 @@ class Claims:
                 if link.stage not in (None, Stage.FETCH):
                     self._passed[link.id] = link.url
 
-    def report(self) -> Report:
+    def report(self) -> StageReport:
         """The counts add up to the links that were due."""
         if left := len(self._due) - self._report.counts.total():
             self._report.counts["left for another run"] = left
@@ -76,14 +76,14 @@ class Claims:
         return self._report
 
 
-def unreadable(link: Link, error: Exception, run: Run) -> Outcome:
+def unreadable(link: Link, error: Exception, run: Run) -> LinkOutcome:
     """One odd page never stops the others, even if the fault is ours."""
     if not isinstance(error, MonitorError):
         log.exception("Reading %s failed", link.url)
     cause = str(error) if isinstance(error, MonitorError) else f"reading the page failed with {error!r}"
-    return held(link, Hold.PAGE, cause, run)
+    return held(link, HoldReason.PAGE, cause, run)
 
 
-def held(link: Link, hold: Hold, reason: str, run: Run) -> Outcome:
+def held(link: Link, hold: HoldReason, reason: str, run: Run) -> LinkOutcome:
     link = link.held(hold, reason, run.now())
     return link.state.value if link.state in (State.EXCLUDED, State.QUARANTINED) else "unchanged", link

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from datetime import datetime
 
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.model.link import Hold, Link
-from airflow_provider_monitor.model.poll import Memory, SourceMemory
+from airflow_provider_monitor.model.link import HoldReason, Link
+from airflow_provider_monitor.model.poll import CrawlState, SourceState
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.rerouting import reroute
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.links import Stamp
-from airflow_provider_monitor.store.sections import Standing
+from airflow_provider_monitor.store.sections import SectionState
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.table import chunks
 
@@ -55,7 +55,7 @@ def retry_links(
     return count
 
 
-def _is_outdated(run: Run, tables: Tables, standing: Standing, made_at: datetime | None) -> bool:
+def _is_outdated(run: Run, tables: Tables, standing: SectionState, made_at: datetime | None) -> bool:
     """A former config in a run that was made after it was replaced is a revert, and so an edit."""
     fingerprint = run.section.fingerprint()
     if standing.config in (fingerprint, ""):
@@ -65,48 +65,50 @@ def _is_outdated(run: Run, tables: Tables, standing: Standing, made_at: datetime
     return tables.sections.was_replaced(run.section.id, fingerprint, since, but_by=run.id)
 
 
-def _take_edit(run: Run, tables: Tables, standing: Standing | None) -> None:
+def _take_edit(run: Run, tables: Tables, standing: SectionState | None) -> None:
     """Reopens the links that the edit may affect."""
     section = run.section
     if standing and standing.config:
         tables.sections.note_replaced(section.id, standing.config, run.id, run.now())
-    memory = _after_edit(standing.memory, section) if standing else Memory()
+    memory = _after_edit(standing.memory, section) if standing else CrawlState()
     tables.sections.register(section, section.fingerprint(), memory)
     tables.sections.forget_listings(section.id)
     runaways: dict[str, str] = {}
     for ids in chunks(tables.links.unsettled(section.id)):
-        judged = (_judged_again(link, section, run.now(), runaways) for link in tables.links.by_id(ids))
-        tables.links.save([link for link in judged if link], run.stamp())
+        with_exclusion = (
+            _judged_again(link, section, run.now(), runaways) for link in tables.links.by_id(ids)
+        )
+        tables.links.save([link for link in with_exclusion if link], run.stamp())
 
 
-def _after_edit(memory: Memory, section: Section) -> Memory:
+def _after_edit(memory: CrawlState, section: Section) -> CrawlState:
     rules = {str(rule) for rule in section.filters.title}
     sources = {name: _source_after_edit(source, rules) for name, source in memory.sources.items()}
-    return memory.but(sources=sources, render_articles_until=None, backfilled={})
+    return memory.replace(sources=sources, render_articles_until=None, backfilled={})
 
 
-def _source_after_edit(source: SourceMemory, rules: set[str]) -> SourceMemory:
+def _source_after_edit(source: SourceState, rules: set[str]) -> SourceState:
     """What is known of the filters that are still there stands, so that no edit hides a broken one."""
     if not source.steady.keys() <= rules:  # with a filter gone, less may be wanted
-        source = source.but(yields=(), usual=None)
+        source = source.replace(yields=(), usual=None)
     if source.steady.keys() != rules:
-        source = source.but(left_out=(), wanted_menus=())
-    return source.but(is_learning=True, has_next_page=False, needs_browser=False, browser_tried_at=None)
+        source = source.replace(left_out=(), wanted_menus=())
+    return source.replace(is_learning=True, has_next_page=False, needs_browser=False, browser_tried_at=None)
 
 
 def _judged_again(link: Link, section: Section, now: datetime, runaways: dict[str, str]) -> Link | None:
-    from airflow_provider_monitor.extract.listing import judged
+    from airflow_provider_monitor.extract.listing import with_exclusion
 
-    if link.hold == Hold.OTHER_DAY:
+    if link.hold == HoldReason.OTHER_DAY:
         return link.again(Stage.CONTENT, _EDITED, now) if _reads_dates_anew(link, section) else None
-    if link.hold == Hold.PATTERN:
-        headline = judged(link.headline, section, runaways)
-        return None if headline.excluded else link.but(headline=headline).again(Stage.FETCH, _EDITED, now)
-    if link.hold in (Hold.PAGE, Hold.GROUP) or link.story:
+    if link.hold == HoldReason.PATTERN:
+        headline = with_exclusion(link.headline, section, runaways)
+        return None if headline.excluded else link.replace(headline=headline).again(Stage.FETCH, _EDITED, now)
+    if link.hold in (HoldReason.PAGE, HoldReason.GROUP) or link.story:
         return link.again(Stage.CONTENT, _EDITED, now)
     if link.hold or (link.state == State.WAITING and link.failures and link.stage == Stage.FETCH):
         return link.again(Stage.FETCH, _EDITED, now)
-    return link.but(stage=Stage.FETCH) if link.stage == Stage.GROUPS and not section.groups else None
+    return link.replace(stage=Stage.FETCH) if link.stage == Stage.GROUPS and not section.groups else None
 
 
 def _reads_dates_anew(link: Link, section: Section) -> bool:

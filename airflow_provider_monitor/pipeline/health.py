@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.model.health import Finding, Trouble, broken, warning
-from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.health import Finding, IssueKind, broken, warning
+from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.obstacle import BLOCKS
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.pipeline.logins import teasers_despite_login
 from airflow_provider_monitor.pipeline.run import Run
-from airflow_provider_monitor.store.sections import Standing
+from airflow_provider_monitor.store.sections import SectionState
 from airflow_provider_monitor.store.store import Tables
 
 _LINKS_LOOKED_AT = 60
@@ -54,7 +54,7 @@ def _recent(newest_first: list[Link]) -> list[Link]:
 
 
 def _has_failed(link: Link) -> bool:
-    is_held = link.hold in (Hold.FAILURE, Hold.PAGE, Hold.REFUSAL)
+    is_held = link.hold in (HoldReason.FAILURE, HoldReason.PAGE, HoldReason.REFUSAL)
     return is_held or (link.state == State.WAITING and link.failures > 0 and not link.document_id)
 
 
@@ -63,7 +63,7 @@ def _failing(tried: list[Link]) -> Finding | None:
     if len(failed) < 2 or 2 * len(failed) <= len(tried):
         return None
     cause = Counter(link.reason for link in failed).most_common(1)[0][0]
-    trouble = Trouble.BLOCKED if any(wall in cause for wall in _WALLS) else Trouble.FAILING
+    trouble = IssueKind.BLOCKED if any(wall in cause for wall in _WALLS) else IssueKind.FAILING
     report = broken if len(failed) >= max(3, 0.8 * len(tried)) else warning
     share = f"{len(failed)} of the {len(tried)} newest articles"
     return report(trouble, f"{share} are not delivered: {cause}. See `monitor why {failed[0].url}`.")
@@ -77,7 +77,7 @@ def _doubted(links: list[Link]) -> Finding | None:
     if not doubted:
         return None
     return warning(
-        Trouble.FAILING,
+        IssueKind.FAILING,
         f"{len(doubted)} of the newest pages do not seem to be their stories, and are tried again:"
         f" {doubted[0].reason}. See `monitor why {doubted[0].url}`.",
     )
@@ -87,7 +87,7 @@ def _failing_login(teasers: list[Link], section: Section) -> Finding | None:
     if not teasers:
         return None
     return broken(
-        Trouble.BLOCKED,
+        IssueKind.BLOCKED,
         f"{len(teasers)} of the newest articles are only teasers, such as {teasers[0].url}, though the"
         f" section logs in with `{section.fetch.connection[0]}`. Renew the login, and they are read"
         " again.",
@@ -99,7 +99,7 @@ def _falling_back(read: list[Link], section: Section) -> Finding | None:
     if not section.filters.content or len(fell) < 2 or 2 * len(fell) <= len(read):
         return None
     return broken(
-        Trouble.FALLBACK,
+        IssueKind.FALLBACK,
         f"No content filter matches {len(fell)} of the {len(read)} newest articles, such as {fell[0].url}."
         " They were delivered by automatic extraction. Run `monitor repair`, then replay the section.",
     )
@@ -110,7 +110,7 @@ def _uncaptured(read: list[Link]) -> Finding | None:
     if not lost:
         return None
     return warning(
-        Trouble.UNCAPTURED,
+        IssueKind.UNCAPTURED,
         f"{len(lost)} of the {len(read)} newest articles have text that no filter takes, such as"
         f" “{lost[0][1]}” in {lost[0][0]}. Widen a filter, or add the text's place to `discard`.",
     )
@@ -121,7 +121,7 @@ def _boilerplate(read: list[Link]) -> Finding | None:
     if not found:
         return None
     return warning(
-        Trouble.BOILERPLATE,
+        IssueKind.BOILERPLATE,
         f"{len(found)} of the {len(read)} newest articles have an advert or a teaser box in their text, such"
         f" as {found[0][1]} in {found[0][0]}. Add it to `discard` or run `monitor repair`, then replay the"
         " section.",
@@ -130,10 +130,10 @@ def _boilerplate(read: list[Link]) -> Finding | None:
 
 def _backlog(overdue: int) -> Finding | None:
     message = f"{overdue} links have waited for over an hour. Check `fetch.delay` and `fetch.budget`."
-    return warning(Trouble.BACKLOG, message) if overdue else None
+    return warning(IssueKind.BACKLOG, message) if overdue else None
 
 
-def _silence(standing: Standing | None, now: datetime) -> Finding | None:
+def _silence(standing: SectionState | None, now: datetime) -> Finding | None:
     """Judged by the section's own longest pause, so a slow section raises no alarm."""
     if not standing or not standing.news_at or standing.memory.news_polls < _NEWS_POLLS_TO_KNOW_A_RHYTHM:
         return None
@@ -143,7 +143,7 @@ def _silence(standing: Standing | None, now: datetime) -> Finding | None:
     report = broken if silence > max(4 * longest, timedelta(days=5)) else warning  # nor a long weekend
     hours = timedelta(hours=1)
     return report(
-        Trouble.SILENT,
+        IssueKind.SILENT,
         f"No new story for {silence // hours} hours; the longest pause before was {longest // hours}."
         " Check that the section still lives at this URL.",
     )

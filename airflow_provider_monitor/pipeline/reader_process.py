@@ -33,11 +33,11 @@ _CHECK_EVERY_SECONDS = 0.1
 _MEGABYTE = 1_000_000
 
 
-class ReaderLostError(MonitorError):
+class WorkerStartError(MonitorError):
     """No process can be started. No page is to blame, so the stage fails."""
 
 
-class ReaderEndedError(ExtractionError):
+class WorkerEndedError(ExtractionError):
     """The process ended during a call. The cause may lie outside the page."""
 
 
@@ -48,7 +48,7 @@ class _StrayError(Exception):
         return str(self)
 
 
-class ReaderProcess:
+class Worker:
     def __init__(self, pid: int, pipe: Connection, inherited_bytes: int = 0) -> None:
         self._process = psutil.Process(pid)
         self._pipe = pipe
@@ -82,12 +82,12 @@ class ReaderProcess:
                 )
         except OSError as error:
             ours.close()
-            raise ReaderLostError(f"no process could be started to read pages: {error}") from error
+            raise WorkerStartError(f"no process could be started to read pages: {error}") from error
         process = cls(pid, ours)
         try:
             process._ask((config, os.getpid()))
         except ExtractionError as error:
-            raise ReaderLostError(f"no process could be started to read pages: {error}") from error
+            raise WorkerStartError(f"no process could be started to read pages: {error}") from error
         return process
 
     def call(self, work: Callable[..., _Result], arguments: Sequence[object]) -> _Result:
@@ -123,7 +123,7 @@ class ReaderProcess:
             answered.set()
         code = self.close()
         cause = signal.strsignal(-code) if code and code < 0 else f"exit code {code}"
-        raise watch.result() or ReaderEndedError(f"the process that read the page ended ({cause})")
+        raise watch.result() or WorkerEndedError(f"the process that read the page ended ({cause})")
 
     def _kill_at_limit(self, seconds: float, answered: threading.Event) -> ExtractionError | None:
         with suppress(psutil.NoSuchProcess):
@@ -142,9 +142,9 @@ class ReaderProcess:
             if used - start > seconds:
                 return ExtractionError(f"reading the page took more than {seconds:.0f} s of CPU time")
             if self._process.memory_info().rss - self._inherited_bytes > MEMORY_MEGABYTES * _MEGABYTE:
-                return ReaderEndedError(f"reading the page took more than {MEMORY_MEGABYTES} MB of memory")
+                return WorkerEndedError(f"reading the page took more than {MEMORY_MEGABYTES} MB of memory")
             if idle > IDLE_SECONDS:
-                return ReaderEndedError(f"reading the page made no progress for {IDLE_SECONDS:.0f} s")
+                return WorkerEndedError(f"reading the page made no progress for {IDLE_SECONDS:.0f} s")
         return None
 
 

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from airflow_provider_monitor.fetch.robots import FORBIDDEN, Robots
 from airflow_provider_monitor.model.errors import FetchError, RefusedError
-from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.run import Run
 
@@ -26,7 +26,7 @@ def free_allowed(refused: Sequence[Link], run: Run) -> None:
             freed = [
                 link.again(Stage.FETCH, "robots.txt now allows it", run.now())
                 for link in tables.links.by_id(allowed)
-                if link.hold == Hold.REFUSAL
+                if link.hold == HoldReason.REFUSAL
             ]
             tables.links.save(freed, run.stamp())
 

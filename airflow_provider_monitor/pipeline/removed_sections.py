@@ -10,10 +10,10 @@ from airflow_provider_monitor.config.loader import files_named
 from airflow_provider_monitor.config.section import stages_of
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import MonitorError
-from airflow_provider_monitor.model.health import Finding, Level, Trouble, broken
+from airflow_provider_monitor.model.health import Finding, IssueKind, Level, broken
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.pipeline.run import Order, Run
+from airflow_provider_monitor.pipeline.run import Run, RunParams
 from airflow_provider_monitor.store.store import Store
 
 
@@ -27,11 +27,13 @@ def finish_removed_beside(run: Run) -> list[Finding]:
     return _finish_all(removed, run.name, run.settings, run.store)
 
 
-def finish_removed(name: str, settings: Settings, store: Store, but_for: Iterable[str] = ()) -> list[Finding]:
+def finish_removed(
+    name: str, settings: Settings, store: Store, excluding: Iterable[str] = ()
+) -> list[Finding]:
     """For all sites but those named, so that a site with no section left is finished too."""
     with store.read() as tables:
         paths = tables.sections.paths()
-    skipped = set(but_for)
+    skipped = set(excluding)
     removed = [
         id_ for id_, path in paths.items() if id_.partition("/")[0] not in skipped and not path.exists()
     ]
@@ -48,7 +50,7 @@ def _finish_all(sections: list[str], name: str, settings: Settings, store: Store
             continue
         try:
             # As a scheduled run, it keeps to the section's time budget.
-            causes = _finish(Run(standing.section(), name, settings, store, Order(scheduled=True)))
+            causes = _finish(Run(standing.section(), name, settings, store, RunParams(scheduled=True)))
         except Exception as error:  # the calling section must still be polled
             causes = [f"{error if isinstance(error, MonitorError) else repr(error)}."]
         own = [_stranded(section, cause) for cause in causes]
@@ -75,7 +77,7 @@ def _finish(run: Run) -> list[str]:
 
 def _stranded(section: str, cause: str) -> Finding:
     return broken(
-        Trouble.STRANDED,
+        IssueKind.STRANDED,
         f"The file of {section} is gone, and its last stories are not delivered. {cause}"
         " To change its sinks or filters, put the file back for one run.",
     )

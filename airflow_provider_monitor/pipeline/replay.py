@@ -11,8 +11,8 @@ from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.poll import ListingPage, Poll
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.articles.judge import Judge
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.articles.judge import Deduplicator
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.archive import PageGoneError
 from airflow_provider_monitor.store.table import chunks
 
@@ -27,7 +27,7 @@ class Difference:
     """Each document that would go out, after the revision that it follows."""
 
 
-def reopen_stored(run: Run) -> Report:
+def reopen_stored(run: Run) -> StageReport:
     """Links that today's title filters find on old listings enter the ledger, and wait for a live run."""
     counts = Counter[str]()
     for wanted in _fetched_links(run):
@@ -47,24 +47,24 @@ def reopen_stored(run: Run) -> Report:
                 page = ListingPage(url=entry.key, place=entry.place)
                 tables.sections.add_poll(run.section.id, Poll(pages=(page,), is_past=True))
                 counts["stored listings"] += 1
-    return Report(counts)
+    return StageReport(counts)
 
 
 def differences(run: Run) -> Iterator[Difference]:
     """A replay's decisions, with nothing stored."""
-    from airflow_provider_monitor.pipeline.stages.filter_content import read_content
+    from airflow_provider_monitor.pipeline.stages.filter_content import extract_content
     from airflow_provider_monitor.pipeline.stages.filter_gallery import read_slides
 
     for link in (link for links in _fetched_links(run) for link in links if link.pages):
         try:
             pages = run.stored(link.pages)
-            _, read = read_content(run.section, link.but(story=None), pages)
+            _, read = extract_content(run.section, link.replace(story=None), pages)
             _, read = read_slides(run.section, read, pages)
         except (ExtractionError, PageGoneError) as error:
-            yield Difference(link.noting(str(error)), "unreadable", [])
+            yield Difference(link.with_events(str(error)), "unreadable", [])
             continue
         with run.store.read() as tables:
-            judge = Judge(run, [read], tables)
+            judge = Deduplicator(run, [read], tables)
             outcome, judged = judge.judge(read)
             changes = [(tables.documents.latest(document.id), document) for _, document in judge.revisions]
         yield Difference(judged, outcome, changes)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.headline import Headline, Pocket
-from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.outbox import Delivery
@@ -36,7 +36,7 @@ def reroute(run: Run, tables: Tables) -> None:
             for link in links
             if link.document_id and link.section != section and link.stage == Stage.EMIT
         }
-        tables.outbox.withdraw(site, section, articles, but_for=list(run.sinks), heirs=heirs)
+        tables.outbox.withdraw(site, section, articles, excluding=list(run.sinks), heirs=heirs)
         _exclude_unrouted(run, tables, [link for link in links if link.section == section])
 
 
@@ -45,7 +45,9 @@ def _copies(run: Run, owed: Delivery, link: Link | None) -> list[Delivery]:
     document = Document.model_validate_json(owed.body)
     headline = link.headline if link else Headline(url=document.url, pocket=document.pocket)
     return [
-        owed._replace(sink=sink, section=run.section.id, body=document.but(pocket=pocket).model_dump_json())
+        owed._replace(
+            sink=sink, section=run.section.id, body=document.replace(pocket=pocket).model_dump_json()
+        )
         for sink, pocket in routes_of(run, headline).items()
     ]
 
@@ -56,7 +58,7 @@ def _exclude_unrouted(run: Run, tables: Tables, links: Sequence[Link]) -> None:
     articles = [link.document_id for link in unrouted if link.document_id]
     pending = tables.outbox.pending_articles(run.section.site, run.section.id, list(run.sinks), articles)
     excluded = [
-        link.but(document_id=None).held(Hold.GROUP, _NOT_TAKEN, run.now())
+        link.replace(document_id=None).held(HoldReason.GROUP, _NOT_TAKEN, run.now())
         for link in unrouted
         if link.document_id not in pending
     ]

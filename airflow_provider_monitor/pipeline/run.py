@@ -17,7 +17,7 @@ from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.health import Finding, Level, level_of
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.poll import Memory
+from airflow_provider_monitor.model.poll import CrawlState
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.story import Flag
@@ -29,7 +29,7 @@ from airflow_provider_monitor.store.store import Store, Tables
 
 
 @dataclass(frozen=True)
-class Order:
+class RunParams:
     """What a run is asked to do. With nothing set, it is a live poll."""
 
     days: Days | None = None
@@ -79,7 +79,7 @@ class Order:
 
 
 @dataclass
-class Report:
+class StageReport:
     counts: Counter[str] = field(default_factory=Counter)
     pools: dict[str, LinkPool] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
@@ -113,7 +113,7 @@ class Run:
     name: str
     settings: Settings
     store: Store
-    order: Order = field(default_factory=Order)
+    order: RunParams = field(default_factory=RunParams)
     observer: Observer = field(default_factory=Observer)
 
     id: int = field(init=False, default=0)
@@ -161,9 +161,9 @@ class Run:
         with self.store.read() as tables:
             return tables.links.due(self.section.id, self.now(), stage, backfill_only=backfill_only)
 
-    def memory(self, tables: Tables) -> Memory:
+    def memory(self, tables: Tables) -> CrawlState:
         standing = tables.sections.standing(self.section.id)
-        return standing.memory if standing else Memory()
+        return standing.memory if standing else CrawlState()
 
     def stored(self, places: Iterable[str]) -> list[Page]:
         return [self.archive.read(place) for place in places]

@@ -6,18 +6,18 @@ from importlib import import_module
 
 from airflow_provider_monitor.config.section import stages_of
 from airflow_provider_monitor.model.errors import MonitorError, StoreError
-from airflow_provider_monitor.model.health import Finding, Trouble, broken
+from airflow_provider_monitor.model.health import Finding, IssueKind, broken
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.edits import adopt_config
 from airflow_provider_monitor.pipeline.removed_sections import finish_removed_beside
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.shared_home import mark_home
 
 
-def run_section(run: Run) -> dict[Stage, Report]:
+def run_section(run: Run) -> dict[Stage, StageReport]:
     """All stages in this process, as the DAG runs them in tasks."""
-    reports: dict[Stage, Report] = {}
+    reports: dict[Stage, StageReport] = {}
     articles = LinkPool()
     for stage in stages_of(run.section):
         report = reports[stage] = run_stage(run, stage, articles)
@@ -27,7 +27,7 @@ def run_section(run: Run) -> dict[Stage, Report]:
     return reports
 
 
-def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None = None) -> Report:
+def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None = None) -> StageReport:
     """`made_at` is when the run was made, if that may be long before the store first heard of it."""
     run.stage = stage
     run.observer.begin(stage)
@@ -39,7 +39,7 @@ def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None =
             mark_home(run, tables)
     try:
         # A task loads only its own stage, and so only the libraries that the stage needs.
-        report: Report = getattr(import_module(f"{__package__}.stages.{stage}"), stage)(run, pool)
+        report: StageReport = getattr(import_module(f"{__package__}.stages.{stage}"), stage)(run, pool)
     except Exception as error:
         _record(run, crash(run.stage, error))
         raise
@@ -53,7 +53,7 @@ def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None =
 
 def crash(stage: Stage, error: Exception) -> Finding:
     cause = str(error) if isinstance(error, MonitorError) else repr(error)
-    return broken(Trouble.CRASH, f"{stage} failed: {cause}. Nothing is lost: the next run carries on.")
+    return broken(IssueKind.CRASH, f"{stage} failed: {cause}. Nothing is lost: the next run carries on.")
 
 
 def _record(run: Run, finding: Finding) -> None:

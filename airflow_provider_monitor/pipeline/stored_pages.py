@@ -5,24 +5,24 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.claims import Claims, Outcome, held, unreadable
-from airflow_provider_monitor.pipeline.reader_process import ReaderLostError
-from airflow_provider_monitor.pipeline.readers import Readers
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.claims import LinkLeases, LinkOutcome, held, unreadable
+from airflow_provider_monitor.pipeline.reader_process import WorkerStartError
+from airflow_provider_monitor.pipeline.readers import ProcessPool
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.unread_pages import unread_findings
 from airflow_provider_monitor.store.archive import PageGoneError
 
-Read = Callable[[SectionConfig, Link, Sequence[Page]], Outcome]
+Read = Callable[[SectionConfig, Link, Sequence[Page]], LinkOutcome]
 
 _LOADED_AHEAD = 8  # articles
 
 
-def read_all(run: Run, read: Read, needs_pages: Callable[[Link], bool]) -> Report:
+def read_all(run: Run, read: Read, needs_pages: Callable[[Link], bool]) -> StageReport:
     unread: dict[str, str] = {}
-    with Claims(run) as claims, Readers(run.section, len(claims)) as readers:
+    with LinkLeases(run) as claims, ProcessPool(run.section, len(claims)) as readers:
         while links := claims.take():
             outcomes = [read(run.section, link, ()) for link in links if not needs_pages(link)]
             outcomes += _with_pages(run, readers, read, filter(needs_pages, links), unread)
@@ -35,10 +35,10 @@ def read_all(run: Run, read: Read, needs_pages: Callable[[Link], bool]) -> Repor
 
 
 def _with_pages(
-    run: Run, readers: Readers, read: Read, links: Iterable[Link], unread: dict[str, str]
-) -> Iterator[Outcome]:
+    run: Run, readers: ProcessPool, read: Read, links: Iterable[Link], unread: dict[str, str]
+) -> Iterator[LinkOutcome]:
     """Adds to `unread` the URLs of missing pages and, in a replay, of unreadable ones, with the causes."""
-    begun = deque[tuple[Link, Future[Outcome]]]()
+    begun = deque[tuple[Link, Future[LinkOutcome]]]()
     for link in links:
         try:
             begun.append((link, readers.submit(read, link, run.stored(link.pages))))
@@ -50,10 +50,10 @@ def _with_pages(
     yield from (_outcome(run, *each, unread) for each in begun)
 
 
-def _outcome(run: Run, link: Link, reading: Future[Outcome], unread: dict[str, str]) -> Outcome:
+def _outcome(run: Run, link: Link, reading: Future[LinkOutcome], unread: dict[str, str]) -> LinkOutcome:
     try:
         return reading.result()
-    except ReaderLostError:
+    except WorkerStartError:
         raise
     except Exception as error:
         if run.order.replay and link.document_id:  # it stays delivered, so nothing else would show this
@@ -61,7 +61,7 @@ def _outcome(run: Run, link: Link, reading: Future[Outcome], unread: dict[str, s
         return unreadable(link, error, run)
 
 
-def _without_pages(run: Run, link: Link, cause: str) -> Outcome:
+def _without_pages(run: Run, link: Link, cause: str) -> LinkOutcome:
     if run.order.replay and link.document_id:
-        return held(link, Hold.PAGE, cause, run)
-    return "to be fetched again", link.but(pages=()).again(Stage.FETCH, cause, run.now())
+        return held(link, HoldReason.PAGE, cause, run)
+    return "to be fetched again", link.replace(pages=()).again(Stage.FETCH, cause, run.now())

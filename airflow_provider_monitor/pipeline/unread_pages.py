@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from airflow_provider_monitor.model.health import Finding, Trouble, broken
+from airflow_provider_monitor.model.health import Finding, IssueKind, broken
 from airflow_provider_monitor.pipeline.run import Run
 
 _NAMED = 10
@@ -20,4 +20,4 @@ def unread_findings(run: Run, causes: Mapping[str, str], consequence: str) -> li
         f"{run.stage} could not read the stored copy of {named}: {causes[urls[0]]}. {consequence}"
         " If pages are missing, check that all machines share `[monitor] archive`."
     )
-    return [broken(Trouble.ARCHIVE, message)]
+    return [broken(IssueKind.ARCHIVE, message)]

@@ -20,7 +20,7 @@ PAUSES = (0.5, 2.0, 5.0)
 _MAX_ANSWER_BYTES = 8 * 1024 * 1024
 
 
-class Answer(NamedTuple):
+class EndpointResponse(NamedTuple):
     status: int
     body: bytes
     retry_after: str | None
@@ -48,7 +48,9 @@ class Endpoint:
         self._headers = {"User-Agent": f"airflow-provider-monitor/{__version__}", **headers}
         self._retry_until = time.monotonic() + RETRY_WITHIN
 
-    def request(self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]) -> Answer:
+    def request(
+        self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]
+    ) -> EndpointResponse:
         """The first answer that a retry would not change."""
         pauses = iter(PAUSES)
         while True:
@@ -69,7 +71,9 @@ class Endpoint:
             raise SinkError(failure) from None
         time.sleep(pause)
 
-    async def _once(self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]) -> Answer:
+    async def _once(
+        self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]
+    ) -> EndpointResponse:
         import aiohttp
         from yarl import URL
 
@@ -85,7 +89,7 @@ class Endpoint:
                 content = bytearray()
                 while len(content) < _MAX_ANSWER_BYTES and (part := await response.content.readany()):
                     content += part
-                return Answer(response.status, bytes(content), response.headers.get("Retry-After"))
+                return EndpointResponse(response.status, bytes(content), response.headers.get("Retry-After"))
         except TimeoutError:
             raise SinkError(f"no answer within {TIMEOUT:g} s") from None
         except aiohttp.ClientConnectorError as error:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.emit import OpenSearch
-from airflow_provider_monitor.model.batch import Batch, Item, RejectedError
+from airflow_provider_monitor.model.batch import Batch, BatchItem, RejectedError
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.sinks import endpoint
-from airflow_provider_monitor.sinks.endpoint import Answer, Endpoint
+from airflow_provider_monitor.sinks.endpoint import Endpoint, EndpointResponse
 
 # Faults of one document. Any other, such as a closed index or a full disk, is an outage.
 _REJECTIONS = frozenset(
@@ -33,7 +33,7 @@ _MAPPINGS = {
 
 
 class _Outcome(NamedTuple):
-    item: Item
+    item: BatchItem
     status: int
     error: str = ""
     reason: str = ""
@@ -67,7 +67,7 @@ class _Index:
         self._cluster = cluster
         self.name = name
 
-    def put(self, items: list[Item]) -> list[_Outcome]:
+    def put(self, items: list[BatchItem]) -> list[_Outcome]:
         """Each item is stored, was there already or is rejected. Anything else raises."""
         self._create()
         settled, pauses = list[_Outcome](), iter(endpoint.PAUSES)
@@ -88,7 +88,7 @@ class _Index:
             body = json.dumps({"mappings": _MAPPINGS}).encode()
             self._cluster.request("PUT", f"/{self.name}", body, {"Content-Type": "application/json"})
 
-    def _bulk(self, items: list[Item]) -> list[_Outcome]:
+    def _bulk(self, items: list[BatchItem]) -> list[_Outcome]:
         body = "".join(f"{_action(item)}\n{item.json}\n" for item in items).encode()
         answer = self._cluster.request(
             "POST", f"/{self.name}/_bulk", body, {"Content-Type": "application/x-ndjson"}
@@ -98,15 +98,15 @@ class _Index:
         return _outcomes(items, answer)
 
 
-def _action(item: Item) -> str:
+def _action(item: BatchItem) -> str:
     """A late write never replaces a higher revision. An equal one may have new text after a restore."""
     return json.dumps({"index": {"_id": item.id, "version": item.revision, "version_type": "external_gte"}})
 
 
-def _outcomes(items: list[Item], answer: Answer) -> list[_Outcome]:
+def _outcomes(items: list[BatchItem], answer: EndpointResponse) -> list[_Outcome]:
     if not answer.is_success:
         with suppress(ValueError, LookupError, TypeError):
-            reason = deployment.conceal(json.loads(answer.body)["error"]["reason"])[:300]
+            reason = deployment.redact(json.loads(answer.body)["error"]["reason"])[:300]
             raise SinkError(f"{answer}: {reason}")
         raise SinkError(str(answer))
     try:
@@ -116,6 +116,6 @@ def _outcomes(items: list[Item], answer: Answer) -> list[_Outcome]:
         raise SinkError("the answer is not OpenSearch's answer to a bulk request") from None
 
 
-def _outcome(item: Item, result: dict[str, Any]) -> _Outcome:
+def _outcome(item: BatchItem, result: dict[str, Any]) -> _Outcome:
     error = result.get("error", {"type": ""})
-    return _Outcome(item, result["status"], error["type"], deployment.conceal(error.get("reason"))[:300])
+    return _Outcome(item, result["status"], error["type"], deployment.redact(error.get("reason"))[:300])

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from airflow_provider_monitor.config.deployment import conceal
+from airflow_provider_monitor.config.deployment import redact
 from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
@@ -30,13 +30,13 @@ def open_sink(destination: Destination, section: Section, settings: Settings) ->
     if destination.atom:
         return AtomSink(destination.atom, section, settings.home)
     if destination.webhook:
-        return _Discreet(WebhookSink(destination.webhook))
+        return _RedactingSink(WebhookSink(destination.webhook))
     if destination.opensearch:
-        return _Discreet(OpenSearchSink(destination.opensearch))
-    return _Discreet(destination.added_sinks()[0].open(section))
+        return _RedactingSink(OpenSearchSink(destination.opensearch))
+    return _RedactingSink(destination.added_sinks()[0].open(section))
 
 
-class _Discreet:
+class _RedactingSink:
     """A sink's error goes into the ledger, and a server or a client may have quoted a secret in it."""
 
     def __init__(self, sink: Sink) -> None:
@@ -47,7 +47,7 @@ class _Discreet:
         try:
             self._sink.write(batch)
         except RejectedError as error:
-            raise RejectedError({item: conceal(reason) for item, reason in error.reasons.items()}) from None
+            raise RejectedError({item: redact(reason) for item, reason in error.reasons.items()}) from None
         except Exception as error:
             kind = "" if isinstance(error, MonitorError) else f"{type(error).__name__}: "
-            raise SinkError(conceal(f"{kind}{error}")) from None
+            raise SinkError(redact(f"{kind}{error}")) from None

@@ -9,7 +9,7 @@ from http import HTTPStatus
 from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.connection import Connection
 from airflow_provider_monitor.config.emit import Webhook
-from airflow_provider_monitor.model.batch import Batch, Item
+from airflow_provider_monitor.model.batch import Batch, BatchItem
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.sinks.endpoint import Endpoint
@@ -31,7 +31,7 @@ class WebhookSink:
             _post(endpoint, key, batch.site, batch.items[start : start + size])
 
 
-def _post(endpoint: Endpoint, key: bytes, site: str, items: list[Item]) -> None:
+def _post(endpoint: Endpoint, key: bytes, site: str, items: list[BatchItem]) -> None:
     documents = ",".join(item.json for item in items)
     body = f'{{"site":{json.dumps(site)},"documents":[{documents}]}}'.encode()
     message_id = digest(documents)  # not by id and revision, which a restored store may use again

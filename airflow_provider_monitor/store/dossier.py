@@ -21,7 +21,7 @@ class Version(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Dossier:
+class DocumentDetail:
     article_id: str
     versions: list[Version]
     """Oldest first."""
@@ -29,7 +29,7 @@ class Dossier:
     """Its placements and its duplicates."""
 
 
-def dossier_of(db: Connection, document_id: str) -> Dossier | None:
+def document_detail(db: Connection, document_id: str) -> DocumentDetail | None:
     query = select(documents).where(documents.c.id == document_id).order_by(documents.c.revision)
     rows = db.execute(query).all()
     if not rows:
@@ -40,4 +40,4 @@ def dossier_of(db: Connection, document_id: str) -> Dossier | None:
         )
         for row in rows
     ]
-    return Dossier(rows[0].article_id, versions, Links(db).of_documents([rows[0].article_id]))
+    return DocumentDetail(rows[0].article_id, versions, Links(db).of_documents([rows[0].article_id]))

@@ -38,7 +38,7 @@ class Placement:
 
 
 @dataclass(frozen=True)
-class Fate:
+class LinkHistory:
     """The state and reason are those of the placement that fared best."""
 
     url: str
@@ -53,7 +53,7 @@ class Fate:
     """For an unknown address: links to the same path whose parameters may mean another story."""
 
 
-def fate_of(db: Connection, typed: str, visible: set[str] | None = None) -> Fate:
+def link_history(db: Connection, typed: str, visible: set[str] | None = None) -> LinkHistory:
     """`visible` limits the answer to some sections."""
     found = look_up(db, typed)
     placements, similar = (
@@ -62,10 +62,12 @@ def fate_of(db: Connection, typed: str, visible: set[str] | None = None) -> Fate
     )
     if not placements:
         reason = "no listing has shown this URL; `monitor add` fetches it"
-        return Fate(found.url, "unknown", reason, None, [], [], [], similar)
+        return LinkHistory(found.url, "unknown", reason, None, [], [], [], similar)
     best = min(placements, key=lambda placement: list(State).index(State(placement.state)))
     history = _history(db, placements)
-    return Fate(best.url, best.state, best.reason, best.document_id, placements, history, found.ignored, [])
+    return LinkHistory(
+        best.url, best.state, best.reason, best.document_id, placements, history, found.ignored, []
+    )
 
 
 def _placement(row: Row[Any]) -> Placement:

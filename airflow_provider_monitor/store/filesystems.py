@@ -33,7 +33,7 @@ def open_filesystem(url: str) -> tuple[Any, str]:
         remedy = "install `airflow-provider-monitor[s3]`" if scheme in _S3 else error
         raise UsageError(f"{url} needs a client that is not installed: {remedy}") from None
     except (ValueError, TypeError) as error:
-        raise UsageError(deployment.conceal(f"{url} cannot be opened: {error}")) from None
+        raise UsageError(deployment.redact(f"{url} cannot be opened: {error}")) from None
     if scheme in _S3:
         filesystem.retries = _S3_ATTEMPTS
     return filesystem, root.rstrip("/")

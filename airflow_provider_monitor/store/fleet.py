@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import Connection, func, select
 
 from airflow_provider_monitor.config.loader import files_named
-from airflow_provider_monitor.model.health import Finding, Level, Trouble, broken, level_of, warning
+from airflow_provider_monitor.model.health import Finding, IssueKind, Level, broken, level_of, warning
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.store.schema import links, sections
 from airflow_provider_monitor.store.sections import Sections
@@ -44,7 +44,7 @@ def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
         if has_work_left:
             cause = f"{path} is gone" if is_removed else "It is not polled"
             findings.append(
-                broken(Trouble.STRANDED, f"{cause}, and it has stories that are not delivered yet.")
+                broken(IssueKind.STRANDED, f"{cause}, and it has stories that are not delivered yet.")
             )
         findings.sort(key=lambda finding: -finding.level)
         statuses.append(
@@ -67,4 +67,4 @@ def not_polled(polled_at: datetime | None, interval_seconds: float | None, now: 
     message = (
         f"Not polled since {polled_at:%F %R} UTC. Check that its DAG is not paused and the scheduler runs."
     )
-    return [warning(Trouble.NOT_POLLED, message)]
+    return [warning(IssueKind.NOT_POLLED, message)]

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from airflow_provider_monitor.config.deployment import conceal
+from airflow_provider_monitor.config.deployment import redact
 from airflow_provider_monitor.config.secrets import NO_PASSWORDS, has_password
 from airflow_provider_monitor.model.errors import MonitorError, UsageError
 from airflow_provider_monitor.store.filesystems import open_filesystem
@@ -65,7 +65,7 @@ class Folder:
             raise
         except Exception as error:
             kind = FileNotFoundError if isinstance(error, FileNotFoundError) else OSError
-            raise kind(conceal(str(error) or type(error).__name__)) from None
+            raise kind(redact(str(error) or type(error).__name__)) from None
 
 
 def _write_to_disk(unfinished: Path, path: Path, content: bytes) -> None:

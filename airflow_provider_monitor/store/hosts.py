@@ -13,7 +13,7 @@ from airflow_provider_monitor.store.table import Queries
 _WAITING_LEASE = timedelta(seconds=15)  # renewed each time that the waiter asks
 
 
-class Pace(NamedTuple):
+class HostLimits(NamedTuple):
     """How one process wants to use a host."""
 
     host: str
@@ -21,11 +21,11 @@ class Pace(NamedTuple):
     concurrency: int
     delay: timedelta
     lease: timedelta
-    patient: bool
+    low_priority: bool
     """Whether to let everyone else go first."""
 
 
-class Answer(NamedTuple):
+class SlotDecision(NamedTuple):
     ticket: int
     granted: bool
     not_before: datetime
@@ -33,32 +33,32 @@ class Answer(NamedTuple):
 
 
 class Hosts(Queries):
-    def ask(self, pace: Pace, ticket: int | None, now: datetime) -> Answer:
+    def ask(self, pace: HostLimits, ticket: int | None, now: datetime) -> SlotDecision:
         """Joins the host's queue, or asks again with the ticket that the last answer gave."""
         queue = self._queue(pace.host, now)
         if ticket not in queue:
             new = turns.insert().values(
                 host=pace.host,
                 owner=pace.owner,
-                patient=pace.patient,
+                low_priority=pace.low_priority,
                 active=False,
                 claimed_until=now + pace.lease,
             )
             ticket = self.db.execute(new.returning(turns.c.id)).scalar_one()
-            queue[ticket] = (False, pace.patient)
+            queue[ticket] = (False, pace.low_priority)
         assert ticket is not None
         next_at, paused_until = self._times(pace.host, now)
-        waiting = sorted((patient, id_) for id_, (active, patient) in queue.items() if not active)
+        waiting = sorted((low_priority, id_) for id_, (active, low_priority) in queue.items() if not active)
         # With a delay only the first in line can go next. Without one, as many as there is room for.
         room = min(pace.concurrency - (len(queue) - len(waiting)), 1 if pace.delay else pace.concurrency)
-        granted = waiting.index((pace.patient, ticket)) < room and max(next_at, paused_until) <= now
+        granted = waiting.index((pace.low_priority, ticket)) < room and max(next_at, paused_until) <= now
         lease = pace.lease if granted else _WAITING_LEASE
         self.db.execute(
             update(turns).where(turns.c.id == ticket).values(active=granted, claimed_until=now + lease)
         )
         if granted and pace.delay:
             self._keep_times(pace.host, now + pace.delay, paused_until, now)
-        return Answer(ticket, granted, max(next_at, paused_until), paused_until)
+        return SlotDecision(ticket, granted, max(next_at, paused_until), paused_until)
 
     def leave(self, ticket: int) -> None:
         self.db.execute(delete(turns).where(turns.c.id == ticket))
@@ -99,4 +99,4 @@ class Hosts(Queries):
         gone = {owner for owner, until in leases.items() if is_free(owner, until, now)}
         if gone:
             self.db.execute(delete(turns).where(turns.c.host == host, turns.c.owner.in_(gone)))
-        return {row.id: (row.active, row.patient) for row in rows if row.owner not in gone}
+        return {row.id: (row.active, row.low_priority) for row in rows if row.owner not in gone}

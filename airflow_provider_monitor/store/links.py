@@ -10,7 +10,7 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter
 from sqlalchemy import Column, ColumnElement, Row, Select, bindparam, func, select, update
 
-from airflow_provider_monitor.model.link import UNTAKEN, Hold, Link
+from airflow_provider_monitor.model.link import UNTAKEN, HoldReason, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.store.owners import LEASE, is_free
 from airflow_provider_monitor.store.schema import aliases, events, links
@@ -90,7 +90,7 @@ class Links(Queries):
         kept = (
             links.c.section == section,
             links.c.days.is_(None),
-            _held_by_none_of(Hold.PATTERN, *UNTAKEN),
+            _held_by_none_of(HoldReason.PATTERN, *UNTAKEN),
         )
         query = _SELECT.where(*kept).order_by(links.c.first_seen.desc()).limit(limit)
         return [_link(row) for row in self.db.execute(query)]
@@ -214,7 +214,7 @@ def _due(section: str, now: datetime, backfill_only: bool = False) -> list[Colum
     return [*due, links.c.days.is_not(None)] if backfill_only else due
 
 
-def _held_by_none_of(*holds: Hold) -> ColumnElement[bool]:
+def _held_by_none_of(*holds: HoldReason) -> ColumnElement[bool]:
     return func.coalesce(links.c.hold, "").not_in(holds)
 
 
@@ -227,7 +227,7 @@ def _link(row: Row[Any]) -> Link:
     values = dict(zip(_COLUMNS, row, strict=True))
     for name, adapter in _adapters().items():
         values[name] = values[name] and adapter.validate_json(values[name])
-    for name, kind in (("state", State), ("stage", Stage), ("hold", Hold)):
+    for name, kind in (("state", State), ("stage", Stage), ("hold", HoldReason)):
         values[name] = values[name] and kind(values[name])
     return Link(**values)
 

@@ -36,7 +36,7 @@ _Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Found:
+class LookupResult:
     url: str
     """The pasted address."""
     links: list[Row[Any]] = field(default_factory=list)
@@ -66,21 +66,21 @@ class _Address(NamedTuple):
         return frozenset(pair for pair in self.pairs if not _ABOUT_THE_VISIT.fullmatch(pair[0])) | route
 
 
-def look_up(db: Connection, pasted: str) -> Found:
+def look_up(db: Connection, pasted: str) -> LookupResult:
     readings = list(_readings(pasted))
     if not readings:
         raise UsageError(f"`{pasted}` is not a web address")
     for url, dropped in readings:
         if rows := _links_at(db, [url_key(url)]):
-            return Found(url, rows, [*dropped, *_differences(url, url_key(url))])
+            return LookupResult(url, rows, [*dropped, *_differences(url, url_key(url))])
     similar: list[str] = []
     for url, dropped in reversed(readings):  # a stop at the end is rarely part of an address
         keys = _keys_of_page(db, url_key(url))
         if meant := _meant(db, url_key(url), keys):
             differences = (each for key in meant for each in _differences(url, key))
-            return Found(url, _links_at(db, meant), [*dropped, *dict.fromkeys(differences)])
+            return LookupResult(url, _links_at(db, meant), [*dropped, *dict.fromkeys(differences)])
         similar = similar or keys
-    return Found(readings[0][0], similar=_links_at(db, similar[:_MOST_SIMILAR]))
+    return LookupResult(readings[0][0], similar=_links_at(db, similar[:_MOST_SIMILAR]))
 
 
 def _readings(pasted: str) -> Iterator[tuple[str, list[str]]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, update
 
-from airflow_provider_monitor.model.batch import Batch, Item
+from airflow_provider_monitor.model.batch import Batch, BatchItem
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.store.owners import LEASE, is_free
 from airflow_provider_monitor.store.schema import documents, links, outbox
@@ -67,20 +67,20 @@ class Outbox(Queries):
         site: str,
         section: str,
         articles: Collection[str],
-        but_for: Collection[str],
+        excluding: Collection[str],
         heirs: Mapping[str, str],
     ) -> None:
         """Drops a section's deliveries to sinks that it no longer has, or gives them to another section.
 
         `heirs` names that section for each article that has one.
         """
-        gone = (*_pending(site), outbox.c.section == section, outbox.c.sink.not_in(but_for))
+        gone = (*_pending(site), outbox.c.section == section, outbox.c.sink.not_in(excluding))
         for article, heir in heirs.items():
             self.db.execute(update(outbox).where(*gone, outbox.c.article_id == article).values(section=heir))
         self.db.execute(delete(outbox).where(*gone, outbox.c.article_id.in_(articles)))
 
     def claim_batch(
-        self, site: str, section: str, sink: str, owner: str, now: datetime, but_for: Collection[str] = ()
+        self, site: str, section: str, sink: str, owner: str, now: datetime, excluding: Collection[str] = ()
     ) -> Batch | None:
         """A batch that was begun and abandoned, with the same name and content, or else a new one."""
         waiting, ours = (*_pending(site), outbox.c.sink == sink), _concerns(section)
@@ -89,7 +89,7 @@ class Outbox(Queries):
             begun.where(*waiting, ours, outbox.c.batch.is_not(None)).order_by(outbox.c.batch)
         )
         free = (row.batch for row in rows.all() if is_free(row.owner, row.claimed_until, now))
-        name = next((batch for batch in free if batch not in but_for), None)
+        name = next((batch for batch in free if batch not in excluding), None)
         if name:
             members = (*waiting, outbox.c.batch == name)
         else:
@@ -103,7 +103,7 @@ class Outbox(Queries):
         return Batch(name, site, items) if items else None
 
     def settle(
-        self, batch: Batch, sink: str, delivered_at: datetime | None, rejected: Collection[Item] = ()
+        self, batch: Batch, sink: str, delivered_at: datetime | None, rejected: Collection[BatchItem] = ()
     ) -> None:
         """Marks the batch delivered, but for what the sink rejected. With None, any run may try it again."""
         members = (*_pending(batch.site), outbox.c.sink == sink, outbox.c.batch == batch.name)
@@ -129,10 +129,10 @@ class Outbox(Queries):
     def _any(self, *conditions: ColumnElement[bool]) -> bool:
         return self.db.scalar(select(outbox.c.id).where(*conditions).limit(1)) is not None
 
-    def _items(self, *members: ColumnElement[bool]) -> list[Item]:
+    def _items(self, *members: ColumnElement[bool]) -> list[BatchItem]:
         query = select(outbox.c.document_id, outbox.c.revision, outbox.c.article_id, _BODY)
         rows = self.db.execute(query.join(documents, _STORED).where(*members).order_by(outbox.c.id))
-        return [Item(*row) for row in rows]
+        return [BatchItem(*row) for row in rows]
 
 
 def _pending(site: str) -> tuple[ColumnElement[bool], ...]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Text, cast, func, select
 
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.model.poll import ListingPage, Memory, StoryBox
+from airflow_provider_monitor.model.poll import CrawlState, ListingPage, StoryBox
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.store.schema import links, listings, pages, sections
 
@@ -17,7 +17,7 @@ FAILED = "failed"
 """Counted in place of `quarantined`, and of `waiting` after a failure."""
 
 
-class Pulse(NamedTuple):
+class SectionSummary(NamedTuple):
     id: str
     name: str | None = None
     findings: str = "[]"
@@ -47,10 +47,12 @@ def section_ids(db: Connection) -> list[str]:
     return list(db.scalars(select(sections.c.id)).all())
 
 
-def pulses(db: Connection, only: str | None = None) -> dict[str, Pulse]:
-    columns = [cast(sections.c[n], Text) if n == "findings" else sections.c[n] for n in Pulse._fields]
+def section_summaries(db: Connection, only: str | None = None) -> dict[str, SectionSummary]:
+    columns = [
+        cast(sections.c[n], Text) if n == "findings" else sections.c[n] for n in SectionSummary._fields
+    ]
     query = select(*columns).where(sections.c.id == only) if only else select(*columns)
-    return {row[0]: Pulse(*row) for row in db.execute(query).all()}
+    return {row[0]: SectionSummary(*row) for row in db.execute(query).all()}
 
 
 def current_headlines(db: Connection, ids: Collection[str]) -> list[Headline]:
@@ -61,11 +63,11 @@ def current_headlines(db: Connection, ids: Collection[str]) -> list[Headline]:
 def left_out_boxes(db: Connection, section: str) -> list[StoryBox]:
     """The boxes on the section's listings that its config leaves out on purpose."""
     stored = db.scalar(select(sections.c.memory).where(sections.c.id == section))
-    boxes = Memory.model_validate_json(stored).of_any_page().left_out if stored else ()
+    boxes = CrawlState.model_validate_json(stored).of_any_page().left_out if stored else ()
     return list({(box.selector, box.headings): box for box in boxes}.values())
 
 
-def fates_over_time(
+def states_over_time(
     db: Connection, ids: Collection[str], since: datetime, *, hourly: bool = False
 ) -> dict[str, dict[datetime, Counter[str]]]:
     """For each section, and each day or hour in UTC, where the links that it found then stand now."""

@@ -15,7 +15,7 @@ from airflow_provider_monitor.store.warc import Packed
 _ENTRY = select(pages.c.place, pages.c.key, pages.c.fetched_at)
 
 
-class Entry(NamedTuple):
+class ArchivedPage(NamedTuple):
     place: str
     key: str
     fetched_at: datetime
@@ -39,10 +39,10 @@ class Pages(Queries):
         if rows:
             self.db.execute(pages.insert(), rows)
 
-    def newest_articles(self, site: str, keys: Iterable[str]) -> dict[str, Entry]:
+    def newest_articles(self, site: str, keys: Iterable[str]) -> dict[str, ArchivedPage]:
         """The latest copy that any section of the site has of each article."""
         found = (
-            Entry(*row)
+            ArchivedPage(*row)
             for chunk in chunks(keys)
             for row in self.db.execute(
                 _ENTRY.where(pages.c.key.in_(chunk), pages.c.site == site, pages.c.role == Role.ARTICLE)
@@ -50,14 +50,15 @@ class Pages(Queries):
         )
         return {entry.key: entry for entry in sorted(found, key=lambda entry: entry.fetched_at)}
 
-    def first_listing_since(self, site: str, url: str, since: datetime) -> Entry | None:
+    def first_listing_since(self, site: str, url: str, since: datetime) -> ArchivedPage | None:
         same = (pages.c.key == url_key(url), pages.c.site == site, pages.c.role == Role.LISTING)
         row = self.db.execute(_ENTRY.where(*same, pages.c.fetched_at >= since).order_by("fetched_at")).first()
-        return Entry(*row) if row else None
+        return ArchivedPage(*row) if row else None
 
-    def latest(self, section: str, role: Role, limit: int | None = None) -> list[Entry]:
+    def latest(self, section: str, role: Role, limit: int | None = None) -> list[ArchivedPage]:
         """What live runs fetched, newest first."""
         query = _ENTRY.where(pages.c.section == section, pages.c.role == role, pages.c.live)
         return [
-            Entry(*row) for row in self.db.execute(query.order_by(pages.c.fetched_at.desc()).limit(limit))
+            ArchivedPage(*row)
+            for row in self.db.execute(query.order_by(pages.c.fetched_at.desc()).limit(limit))
         ]

@@ -253,7 +253,7 @@ turns = Table(
     _id(),
     _required("host"),
     _required("owner"),
-    _required("patient", Boolean),
+    Column("patient", Boolean, key="low_priority", nullable=False),
     _required("active", Boolean),
     _required("claimed_until", Moment),
     Index("turns_by_host", "host"),

@@ -12,7 +12,7 @@ from airflow_provider_monitor.config.loader import parse_section
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding, Level, level_of
-from airflow_provider_monitor.model.poll import ListingPage, Memory, Poll
+from airflow_provider_monitor.model.poll import CrawlState, ListingPage, Poll
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.store.schema import (
@@ -30,14 +30,14 @@ MAX_HEADLINES_KEPT = 300
 
 
 @dataclass(frozen=True)
-class Standing:
+class SectionState:
     """How a section stands between runs."""
 
     config: str
     path: str
     source: str
     site_source: str
-    memory: Memory
+    memory: CrawlState
     level: Level
     polled_at: datetime | None
     news_at: datetime | None
@@ -48,15 +48,18 @@ class Standing:
 
 
 class Sections(Queries):
-    def standing(self, section: str) -> Standing | None:
+    def standing(self, section: str) -> SectionState | None:
         names = ("config", "path", "source", "site_source", "memory", "level", "polled_at", "news_at")
         row = self.db.execute(select(*(sections.c[n] for n in names)).where(sections.c.id == section)).first()
         if row is None:
             return None
-        parsed: dict[str, Any] = {"memory": Memory.model_validate_json(row.memory), "level": Level(row.level)}
-        return Standing(**(row._asdict() | parsed))
+        parsed: dict[str, Any] = {
+            "memory": CrawlState.model_validate_json(row.memory),
+            "level": Level(row.level),
+        }
+        return SectionState(**(row._asdict() | parsed))
 
-    def register(self, section: Section, config: str, memory: Memory) -> None:
+    def register(self, section: Section, config: str, memory: CrawlState) -> None:
         schedule = section.schedule
         values = {
             "site": section.site,
@@ -117,7 +120,7 @@ class Sections(Queries):
         self.db.execute(new.on_conflict_do_nothing())
         self.set_health(section, findings)
 
-    def remember(self, section: str, memory: Memory, **times: datetime) -> None:
+    def remember(self, section: str, memory: CrawlState, **times: datetime) -> None:
         self._set(section, memory=memory.model_dump_json(), **times)
 
     def set_health(self, section: str, findings: Sequence[Finding]) -> None:

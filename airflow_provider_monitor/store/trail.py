@@ -23,7 +23,7 @@ class RunRecord(NamedTuple):
     findings: list[Finding]
 
 
-class Ending(NamedTuple):
+class LinkResult(NamedTuple):
     """The last that a run had to say of a link."""
 
     headline: Headline
@@ -46,7 +46,7 @@ def latest_runs(db: Connection, section: str, limit: int) -> list[RunRecord]:
     return [_record(*row) for row in db.execute(query)]
 
 
-def endings(db: Connection, run: int, section: str, limit: int) -> dict[str, list[Ending]]:
+def link_results(db: Connection, run: int, section: str, limit: int) -> dict[str, list[LinkResult]]:
     """By stage, at most `limit` for each. A run may also wake links of other sections: those are left out."""
     # A link's group is no reason for its fate.
     telling = (events.c.run == run, events.c.stage != Stage.GROUPS)
@@ -62,7 +62,7 @@ def endings(db: Connection, run: int, section: str, limit: int) -> dict[str, lis
     by_stage = defaultdict(list)
     for row in db.execute(select(ended).where(ended.c.place <= limit).order_by(ended.c.place)):
         headline = Headline.model_validate_json(row.headline)
-        by_stage[row.stage].append(Ending(headline, row.state, row.text, row.among))
+        by_stage[row.stage].append(LinkResult(headline, row.state, row.text, row.among))
     return by_stage
 
 

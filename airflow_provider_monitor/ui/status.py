@@ -8,35 +8,35 @@ from enum import StrEnum
 from typing import Self
 
 from airflow_provider_monitor.model.errors import ConfigError
-from airflow_provider_monitor.model.health import Finding, Level, Trouble, broken, level_of, warning
+from airflow_provider_monitor.model.health import Finding, IssueKind, Level, broken, level_of, warning
 from airflow_provider_monitor.store.fleet import not_polled
-from airflow_provider_monitor.store.overview import Pulse
+from airflow_provider_monitor.store.overview import SectionSummary
 from airflow_provider_monitor.ui.access import SectionDag, docs_of
 
 _MISTAKE = re.compile(r"^(.+?):(\d+): (.+)$", re.MULTILINE)
 _NO_DAG = "Airflow no longer finds its DAG. Either its file was removed, or the DAG file does not load."
 
 CAUSES = {
-    Trouble.CONFIG: "Its config has a mistake",
-    Trouble.UNREACHABLE: "The site cannot be reached",
-    Trouble.BLOCKED: "The site turns us away",
-    Trouble.NO_MATCH: "A title filter finds nothing",
-    Trouble.LOW_YIELD: "Fewer headlines than usual",
-    Trouble.MISSED: "Some stories escape the title filters",
-    Trouble.GAP: "Stories may have been missed",
-    Trouble.PAGINATION: "The pagination no longer fits",
-    Trouble.FALLBACK: "The content filters no longer fit",
-    Trouble.UNCAPTURED: "Some text is left out",
-    Trouble.FAILING: "Articles cannot be read",
-    Trouble.BOILERPLATE: "Adverts or teasers are in the text",
-    Trouble.SILENT: "No new stories",
-    Trouble.BACKLOG: "Links are piling up",
-    Trouble.BROWSER: "The browser failed",
-    Trouble.SINK: "Documents cannot be delivered",
-    Trouble.ARCHIVE: "Stored pages cannot be read",
-    Trouble.STRANDED: "A section that no longer runs has undelivered stories",
-    Trouble.CRASH: "A task failed",
-    Trouble.NOT_POLLED: "It is not being polled",
+    IssueKind.CONFIG: "Its config has a mistake",
+    IssueKind.UNREACHABLE: "The site cannot be reached",
+    IssueKind.BLOCKED: "The site turns us away",
+    IssueKind.NO_MATCH: "A title filter finds nothing",
+    IssueKind.LOW_YIELD: "Fewer headlines than usual",
+    IssueKind.MISSED: "Some stories escape the title filters",
+    IssueKind.GAP: "Stories may have been missed",
+    IssueKind.PAGINATION: "The pagination no longer fits",
+    IssueKind.FALLBACK: "The content filters no longer fit",
+    IssueKind.UNCAPTURED: "Some text is left out",
+    IssueKind.FAILING: "Articles cannot be read",
+    IssueKind.BOILERPLATE: "Adverts or teasers are in the text",
+    IssueKind.SILENT: "No new stories",
+    IssueKind.BACKLOG: "Links are piling up",
+    IssueKind.BROWSER: "The browser failed",
+    IssueKind.SINK: "Documents cannot be delivered",
+    IssueKind.ARCHIVE: "Stored pages cannot be read",
+    IssueKind.STRANDED: "A section that no longer runs has undelivered stories",
+    IssueKind.CRASH: "A task failed",
+    IssueKind.NOT_POLLED: "It is not being polled",
 }
 
 
@@ -54,21 +54,23 @@ class Status(StrEnum):
 @dataclass(slots=True)
 class Condition:
     dag: SectionDag
-    pulse: Pulse
+    pulse: SectionSummary
     status: Status
     findings: list[Finding]
 
     @classmethod
-    def of(cls, dag: SectionDag, pulse: Pulse, now: datetime) -> Self:
+    def of(cls, dag: SectionDag, pulse: SectionSummary, now: datetime) -> Self:
         findings = (
             [] if pulse.findings == "[]" else [Finding(**found) for found in json.loads(pulse.findings)]
         )
         if dag.is_stale:
-            owed = [found for found in findings if found.trouble in (Trouble.STRANDED, Trouble.SINK)]
+            owed = [found for found in findings if found.trouble in (IssueKind.STRANDED, IssueKind.SINK)]
             status = Status.BROKEN if owed else Status.REMOVED
-            return cls(dag, pulse, status, [*owed, warning(Trouble.NOT_POLLED, _NO_DAG)])
+            return cls(dag, pulse, status, [*owed, warning(IssueKind.NOT_POLLED, _NO_DAG)])
         if dag.is_stand_in:
-            return cls(dag, pulse, Status.BROKEN, [broken(Trouble.CONFIG, "It is not polled until mended.")])
+            return cls(
+                dag, pulse, Status.BROKEN, [broken(IssueKind.CONFIG, "It is not polled until mended.")]
+            )
         if dag.is_paused:
             return cls(dag, pulse, Status.PAUSED, findings)
         findings += not_polled(pulse.polled_at, pulse.interval_seconds, now)

@@ -13,8 +13,8 @@ from airflow_provider_monitor.extract.content import filtered_lines
 from airflow_provider_monitor.extract.paging import next_listing_page
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 from airflow_provider_monitor.model.errors import FetchError, UsageError
-from airflow_provider_monitor.model.health import Trouble
-from airflow_provider_monitor.pipeline.preview import story_in
+from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.pipeline.preview import article_in
 from tests.capture.pages import URL, article, cards, page, paragraphs, path, slider
 
 QUICK = Fetch(delay=0, concurrency=4)
@@ -45,7 +45,7 @@ def test_a_draft_of_the_demo_delivers_every_story_today_and_later(room, name):
         paging = "pagination: {max_pages: 2}" if drafted.config.pagination else ""
         config.with_stem("_site").write_text(f"fetch: {{delay: 0, concurrency: 4}}\n{paging}")
         # Between the polls, more stories pass over the front page than it has room for.
-        for troubles in (set(), {Trouble.GAP} if name == "front" else set()):
+        for troubles in (set(), {IssueKind.GAP} if name == "front" else set()):
             earlier = {document["id"] for document in room.documents()}
             assert room.run(config).troubles == troubles
             delivered = {(urlsplit(d["url"]).path, d["kind"]): d for d in room.documents()}
@@ -63,7 +63,7 @@ def test_a_draft_of_the_demo_delivers_every_story_today_and_later(room, name):
 def test_a_gallery_that_no_sample_had_is_not_lost(site):
     drafted = capture(publish(site), fetch=QUICK)
     assert drafted.text.endswith("    - auto\n")
-    story = story_in([page(article(9, slider(9)))], drafted.config)
+    story = article_in([page(article(9, slider(9)))], drafted.config)
     assert (story.extracted_by, len(story.slides)) == ("filter", 3)
     assert story.text.split("\n") == paragraphs(9)
 
@@ -71,7 +71,7 @@ def test_a_gallery_that_no_sample_had_is_not_lost(site):
 def test_a_lone_picture_stays_in_the_text(site):
     config = capture(publish(site, between=lambda n: slider(n, slide="") * (n == 1)), fetch=QUICK).config
     figure = '<figure><img src="/a.jpg"><figcaption>The harbour office at dawn</figcaption></figure>'
-    story = story_in([page(article(9, figure))], config)
+    story = article_in([page(article(9, figure))], config)
     assert not story.slides
     assert "The harbour office at dawn" in story.text
 

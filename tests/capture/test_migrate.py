@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from airflow_provider_monitor.capture.migrate import migrate, regex_filters
-from airflow_provider_monitor.capture.stored_pages import Pages
+from airflow_provider_monitor.capture.stored_pages import SamplePages
 from airflow_provider_monitor.config.loader import load_section, parse_section
 from airflow_provider_monitor.demo import Newspaper, serve, write_configs
 from airflow_provider_monitor.extract.content import filtered_lines
@@ -14,7 +14,7 @@ FILE = Path("site/news.yaml")
 
 def migrated(kind, pattern, pages):
     section = parse_section(f"url: {URL}\nfilters:\n  {kind}:\n    - regex: '{pattern}'\n", FILE)
-    result = migrate(section, Pages(pages, []) if kind == "title" else Pages([], pages))
+    result = migrate(section, SamplePages(pages, []) if kind == "title" else SamplePages([], pages))
     return parse_section(result.text, FILE), "\n".join(result.notes)
 
 

@@ -31,13 +31,13 @@ def front(hero, grid, side):
         <div class="hero"><h1>{link(hero)}</h1></div>{cards}<ul class="most-read">{items}</ul>""")
 
 
-def numbers(sightings):
-    return {int(sighting.headline.title.split()[-1]) for sighting in sightings}
+def numbers(headline_matches):
+    return {int(headline_match.headline.title.split()[-1]) for headline_match in headline_matches}
 
 
 def test_a_draft_still_holds_after_the_stories_have_changed():
     draft = draft_title_filters(front(1, [2, 3, 4], side=[2, 3]), CONFIG)
-    assert (draft.coverage, numbers(draft.sightings)) == (1, {1, 2, 3, 4})
+    assert (draft.coverage, numbers(draft.headline_matches)) == (1, {1, 2, 3, 4})
     assert {each.css for each in draft.filters} == {".hero a", "h3 a", ".most-read a"}
     tomorrow = front(5, [6, 7], side=[8, 9])
     assert numbers(s for each in draft.filters for s in apply_title_filter(each, tomorrow, CONFIG)) == {
@@ -58,7 +58,7 @@ def test_given_urls_replace_the_automatic_choice():
 
 def test_a_hint_is_used_as_given_and_its_gaps_are_reported():
     draft = draft_title_filters(front(1, [2, 3], side=[4]), CONFIG, hint=".teaser")
-    assert ([each.css for each in draft.filters], numbers(draft.sightings)) == ([".teaser"], {2, 3})
+    assert ([each.css for each in draft.filters], numbers(draft.headline_matches)) == ([".teaser"], {2, 3})
     assert draft.coverage == 0.5
 
 

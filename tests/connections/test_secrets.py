@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from airflow_provider_monitor.config.connection import Connection
-from airflow_provider_monitor.fetch.access import Access, Login
+from airflow_provider_monitor.fetch.access import Credentials, Login
 from airflow_provider_monitor.model.page import Page
 from tests.small_paper import SmallPaper, titles_of
 
@@ -57,7 +57,7 @@ def test_settings_are_told_from_secrets(kind, name, value, is_secret):
 
 
 def test_a_secret_that_is_a_word_is_replaced_only_in_queries():
-    access = Access([Login.of(connection(password="harbour"))])
+    access = Credentials([Login.of(connection(password="harbour"))])
     text, link = "The harbour at /harbour/news?q=harbours", f"{HOST}/harbour?pw=harbour&x=1"
     assert concealed(access, text) == text
     assert "=harbour" not in concealed(access, link)
@@ -70,7 +70,7 @@ def test_a_secret_is_put_back_only_for_a_host_that_has_it():
         Login.of(connection(id_, host, headers={"Authorization": f"Bearer {KEY}"}))
         for id_, host in hosts.items()
     ]
-    access = Access([*logins, Login.of(connection("wire", "https://wire.example.com"))])
+    access = Credentials([*logins, Login.of(connection("wire", "https://wire.example.com"))])
     for host in (
         *hosts.values(),
         "https://wire.example.com",

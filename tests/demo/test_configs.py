@@ -8,7 +8,7 @@ import pytest
 
 from airflow_provider_monitor.config.loader import load_fleet
 from airflow_provider_monitor.demo import SECTIONS, Feature
-from airflow_provider_monitor.extract.article import read_story
+from airflow_provider_monitor.extract.article import read_article
 from airflow_provider_monitor.extract.gallery import read_gallery
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import locate, select
@@ -18,10 +18,10 @@ from airflow_provider_monitor.model.page import Role
 
 def headlines(config, html):
     return [
-        (sighting.headline.url, sighting.headline.title)
+        (headline_match.headline.url, headline_match.headline.title)
         for title_filter in config.filters.title
-        for sighting in apply_title_filter(title_filter, html, config)
-        if not exclusion(title_filter.exclude, sighting.headline)
+        for headline_match in apply_title_filter(title_filter, html, config)
+        if not exclusion(title_filter.exclude, headline_match.headline)
     ]
 
 
@@ -62,7 +62,7 @@ def test_an_article_is_read_as_it_was_written(paper, base_url, configs, get, rea
     pages = [read(written.path)]
     continuations = [get(link.get("href")) for link in select("a[rel=next]", pages[0].root)]
     pages += [Html(replace(page, role=Role.CONTINUATION)) for page in continuations]
-    story = read_gallery(read_story(pages, configs[section]), pages, configs[section])
+    story = read_gallery(read_article(pages, configs[section]), pages, configs[section])
     assert (story.title, story.published, story.text) == (written.title, written.published, written.text)
     slides = [(slide.image.removeprefix(base_url), slide.caption, slide.credit) for slide in story.slides]
     assert slides == list(written.slides)

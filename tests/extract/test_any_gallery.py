@@ -1,8 +1,8 @@
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.needs import Need, need_of
-from airflow_provider_monitor.pipeline.preview import story_in
+from airflow_provider_monitor.extract.needs import RenderReason, render_reason
+from airflow_provider_monitor.pipeline.preview import article_in
 from airflow_provider_monitor.ui.workbench.matches import matches_on
 from tests.extract.test_slideshows import FIGURE, ITEMS, NAMES, SITE, box, caption, each, page, script
 
@@ -15,7 +15,7 @@ def config(*gallery):
 
 
 def captions(markup, *gallery):
-    return [slide.caption for slide in story_in([page(markup)], config(*gallery)).slides]
+    return [slide.caption for slide in article_in([page(markup)], config(*gallery)).slides]
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ def captions(markup, *gallery):
     ids=["markup", "drawings", "json", "both"],
 )
 def test_auto_finds_slides_beside_a_content_filter(markup):
-    story = story_in([page(markup)], config("auto"))
+    story = article_in([page(markup)], config("auto"))
     assert (story.extracted_by, [slide.caption for slide in story.slides]) == ("filter", CAPTIONS)
     assert "lighthouse" not in story.text
     assert not captions(markup)
@@ -42,8 +42,8 @@ def test_a_written_filter_keeps_its_reading_and_auto_adds_the_rest_in_page_order
 
 def test_an_empty_gallery_box_asks_for_the_browser_unless_the_slides_are_in_json():
     empty = box("gallery") + '<script src="/app.js"></script>'
-    assert need_of(page(empty), config("auto")) is Need.GALLERY
-    assert need_of(page(empty + script({"gallery": ITEMS})), config("auto")) is None
+    assert render_reason(page(empty), config("auto")) is RenderReason.GALLERY
+    assert render_reason(page(empty + script({"gallery": ITEMS})), config("auto")) is None
 
 
 def test_the_workbench_shows_what_auto_matches():

@@ -31,7 +31,7 @@ def page(markup):
 
 
 def titles(markup):
-    return [sighting.headline.title for sighting in find_headlines(page(markup), CONFIG)]
+    return [headline_match.headline.title for headline_match in find_headlines(page(markup), CONFIG)]
 
 
 def test_hero_grid_and_side_list_are_found_with_their_short_titles():

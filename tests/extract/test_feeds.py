@@ -285,7 +285,7 @@ def test_a_json_feed_is_read(version, encoding):
     body = json_feed(first | times, *others, None, version=version, next_url="?page=2").replace("/", "\\/")
     feed = read(body.encode(encoding))
     assert feed.headlines == [
-        Headline(url=f"{HOST}/a", title="1 < 2", subtitle="Año", image=f"{HOST}/a.jpg", feed_id="1").but(
+        Headline(url=f"{HOST}/a", title="1 < 2", subtitle="Año", image=f"{HOST}/a.jpg", feed_id="1").replace(
             date=NEW_YEAR, modified=NEW_YEAR
         ),
         Headline(url=f"{HOST}/b", feed_id="2"),

@@ -8,7 +8,7 @@ from airflow_provider_monitor.extract.caption_lines import with_slides
 from airflow_provider_monitor.extract.gallery import find_slides, read_gallery
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.story import Slide, Story
+from airflow_provider_monitor.model.story import Article, Slide
 
 SITE = "https://news.example.com"
 NOW = datetime(2027, 1, 2, tzinfo=UTC)
@@ -38,7 +38,7 @@ def figure(name, caption=None, classes=""):
 
 
 def story(*lines, **values):
-    return Story(url=f"{SITE}/a", fetched_at=NOW, text="\n".join(lines), **values)
+    return Article(url=f"{SITE}/a", fetched_at=NOW, text="\n".join(lines), **values)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_a_regex_reads_the_strings_of_a_script():
 
 
 def test_curled_quotes_do_not_make_a_caption_another():
-    found = with_slides(story("Acme’s crane"), [CRANE.but(caption=f"Acme{mark}s crane") for mark in "'‘"])
+    found = with_slides(story("Acme’s crane"), [CRANE.replace(caption=f"Acme{mark}s crane") for mark in "'‘"])
     assert (found.text, found.captions) == ("", ["Acme's crane"])
 
 
@@ -156,15 +156,15 @@ def test_one_picture_under_two_captions_loses_neither():
 
 def test_copies_of_a_slide_complete_each_other():
     copies = [
-        CRANE.but(caption="The new crane…", credit=None),
-        CRANE.but(caption=None),
-        CRANE.but(credit=None),
+        CRANE.replace(caption="The new crane…", credit=None),
+        CRANE.replace(caption=None),
+        CRANE.replace(credit=None),
     ]
     assert with_slides(story(slides=copies[:1]), copies[1:]).slides == (CRANE,)
 
 
 def test_slides_without_any_caption_make_no_gallery():
-    assert with_slides(story("Prose."), [CRANE.but(caption=None)]) == story("Prose.")
+    assert with_slides(story("Prose."), [CRANE.replace(caption=None)]) == story("Prose.")
 
 
 @pytest.mark.parametrize(

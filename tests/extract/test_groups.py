@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from airflow_provider_monitor.config.filters import Group
-from airflow_provider_monitor.extract.groups import Place, group_key, place
+from airflow_provider_monitor.extract.groups import Place, assign_groups_and_columns, group_key
 from airflow_provider_monitor.extract.html import Html, parse_markup
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.model.headline import Pocket
@@ -28,7 +28,7 @@ def fetched(markup):
 
 
 def places(html, *groups):
-    return place(select("a[data-in]", html.root), html, groups)
+    return assign_groups_and_columns(select("a[data-in]", html.root), html, groups)
 
 
 def check(html, *groups):
@@ -118,7 +118,10 @@ def test_a_heading_with_no_name_ends_the_group_above(load):
 
 def test_headlines_with_no_element_on_the_page_have_no_place():
     elsewhere = parse_markup("<h2>Port</h2><a href=/a>A</a>").find(".//a")
-    assert place([None, elsewhere], fetched("<h2>Port</h2>"), [HEADINGS]) == [Place(None, None)] * 2
+    assert (
+        assign_groups_and_columns([None, elsewhere], fetched("<h2>Port</h2>"), [HEADINGS])
+        == [Place(None, None)] * 2
+    )
 
 
 @pytest.mark.parametrize("box", ["aside", "div class=col-4", "div"])

@@ -13,8 +13,8 @@ import pytest
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.slideshows_json import json_slideshows
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.listing import Listing, merge
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.listing import Listing, merge_headlines
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 from airflow_provider_monitor.extract.text import clean
 from airflow_provider_monitor.model.page import Page
 
@@ -29,7 +29,7 @@ def page(markup):
 
 def headlines(markup, title):
     config = SectionConfig(url=URL, filters={"title": title})
-    return list(merge(Listing(page(markup), config).headlines()).values())
+    return list(merge_headlines(Listing(page(markup), config).headlines()).values())
 
 
 def growth(read):
@@ -86,7 +86,7 @@ def test_a_graph_of_many_references():
         people = [{"@id": f"#{number}", "name": f"Ann Lee {number}"} for number in range(size)]
         article = {"@type": "NewsArticle", "author": [{"@id": person["@id"]} for person in people]}
         script = f'<script type="application/ld+json">{json.dumps({"@graph": [article, *people]})}</script>'
-        return list(Claims(Html(page(script))).texts("author"))
+        return list(StructuredData(Html(page(script))).texts("author"))
 
     assert growth(authors) < 5
 

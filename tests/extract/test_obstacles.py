@@ -4,7 +4,7 @@ import pytest
 
 from airflow_provider_monitor.extract.frames import frames_of
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.obstacles import forwarding_address, obstacle
+from airflow_provider_monitor.extract.obstacles import block_page_of, forwarding_address
 from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
 from airflow_provider_monitor.model.page import Page, Role
 
@@ -26,7 +26,7 @@ def html(body, path="/a", asked="/a", **page):
 
 
 def verdict(*args, **page):
-    found = obstacle(html(*args, **page))
+    found = block_page_of(html(*args, **page))
     return found.kind if found else ""
 
 
@@ -216,7 +216,7 @@ def test_a_frameset_leads_to_its_frames_and_is_no_obstacle(title):
     page = html(body, role=Role.LISTING)
     assert frames_of(page) == [f"{HOST}/site/menu.html", f"{HOST}/news?p=1&q=2"]
     assert not is_app_shell(page)
-    assert obstacle(page) is None
+    assert block_page_of(page) is None
 
 
 def test_an_inline_frame_makes_no_frameset():

@@ -9,7 +9,7 @@ from airflow_provider_monitor.extract.auto.slideshows import find_slideshows, sl
 from airflow_provider_monitor.extract.caption_lines import with_slides
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.story import Story
+from airflow_provider_monitor.model.story import Article
 
 SITE = "https://news.example.com"
 NOW = datetime(2027, 1, 2, tzinfo=UTC)
@@ -52,7 +52,7 @@ def found(markup):
     return [
         (slide.image, slide.caption)
         for slide in with_slides(
-            Story(url=html.url, fetched_at=html.page.fetched_at), *slides_and_prose(html)
+            Article(url=html.url, fetched_at=html.page.fetched_at), *slides_and_prose(html)
         ).slides
     ]
 
@@ -157,7 +157,7 @@ def test_json_adds_only_the_slides_that_the_markup_lacks():
 
 def test_a_paragraph_stays_in_the_text_when_a_caption_repeats_it():
     html = page(f"<p>{caption('crane')}</p>" + IN_MARKUP["block gallery"])
-    story = Story(url=html.url, fetched_at=NOW, text="\n".join(map(caption, ["crane", *NAMES])))
+    story = Article(url=html.url, fetched_at=NOW, text="\n".join(map(caption, ["crane", *NAMES])))
     assert with_slides(story, *slides_and_prose(html)).text == caption("crane")
 
 

@@ -25,25 +25,25 @@ CARD = f"""
 </article>"""
 
 
-def sightings(markup, **keys):
+def headline_matches(markup, **keys):
     html = Html(Page(f"{SITE}/world/", markup.encode(), datetime(2027, 1, 2, 12, tzinfo=UTC)), "utf-8")
     config = SectionConfig(url=html.url, timezone="Europe/Madrid", language="es")
     return apply_title_filter(TitleFilter.model_validate(keys), html, config)
 
 
 def found(markup, **keys):
-    return [(s.headline.url.removeprefix(SITE), s.headline.title) for s in sightings(markup, **keys)]
+    return [(s.headline.url.removeprefix(SITE), s.headline.title) for s in headline_matches(markup, **keys)]
 
 
 @pytest.mark.parametrize("css", ["article", "h3", "h3 a", "h3 b", "article, h3"])
 def test_the_match_may_be_the_card_the_link_or_a_part_of_it(css):
-    [sighting] = sightings(CARD, css=css)
-    headline = sighting.headline
+    [headline_match] = headline_matches(CARD, css=css)
+    headline = headline_match.headline
     assert (headline.url, headline.title) == (f"{SITE}/ferry", FERRY)
     assert headline.subtitle == "The first crossing in two years leaves on Friday."
     assert headline.date.isoformat() == "2027-01-02T09:30:00+01:00"
     assert headline.image == f"{SITE}/ferry.jpg"
-    assert sighting.element.getparent().tag == "h3"
+    assert headline_match.element.getparent().tag == "h3"
 
 
 @pytest.mark.parametrize(
@@ -92,17 +92,17 @@ def test_locators_replace_what_enhance_would_find():
     markup = """<div data-to="/ferry"><h2>Harbour</h2><b>Ferry back</b><i>From Friday</i>
         <u>3 de diciembre de 2026</u><span data-picture="/f.jpg"></span></div>"""
     image = {"css": "span", "attr": "data-picture"}
-    [sighting] = sightings(
+    [headline_match] = headline_matches(
         markup, css="div", url={"attr": "data-to"}, title="b", subtitle="i", date="u", image=image
     )
-    headline = sighting.headline
+    headline = headline_match.headline
     assert (headline.url, headline.title, headline.subtitle) == (f"{SITE}/ferry", "Ferry back", "From Friday")
     assert (str(headline.date.date()), headline.image) == ("2026-12-03", f"{SITE}/f.jpg")
 
 
 def test_without_enhance_only_the_link_is_read():
-    [sighting] = sightings(CARD, css="article", enhance=False)
-    assert sighting.headline.model_dump(exclude_defaults=True).keys() == {"url", "title", "found_by"}
+    [headline_match] = headline_matches(CARD, css="article", enhance=False)
+    assert headline_match.headline.model_dump(exclude_defaults=True).keys() == {"url", "title", "found_by"}
 
 
 @pytest.mark.parametrize(
@@ -118,9 +118,14 @@ def test_without_enhance_only_the_link_is_read():
 )
 def test_a_regex_finds_the_anchor_that_it_matched(pattern):
     link = '<a href="/f?a=1&amp;b=2">Fish &amp; chips</a>'
-    [sighting] = sightings(f"<!-- {link} --><nav>{link}</nav><h3>{link}</h3><p>{link}</p>", regex=pattern)
-    assert (sighting.headline.url, sighting.headline.title) == (f"{SITE}/f?a=1&b=2", "Fish & chips")
-    assert sighting.element.getparent().tag == "h3"
+    [headline_match] = headline_matches(
+        f"<!-- {link} --><nav>{link}</nav><h3>{link}</h3><p>{link}</p>", regex=pattern
+    )
+    assert (headline_match.headline.url, headline_match.headline.title) == (
+        f"{SITE}/f?a=1&b=2",
+        "Fish & chips",
+    )
+    assert headline_match.element.getparent().tag == "h3"
 
 
 def test_json_objects_are_read_by_their_usual_keys_or_by_locators():
@@ -129,15 +134,16 @@ def test_json_objects_are_read_by_their_usual_keys_or_by_locators():
     assert found(markup, json="items") == [("/ferry", FERRY), ("/budget", BUDGET)]
     assert found(markup, json="items", title={"json": "short"})[0] == ("/ferry", "Ferry")
     assert [
-        sighting.element is None for sighting in sightings(markup, json="items[].url || items[].link")
+        headline_match.element is None
+        for headline_match in headline_matches(markup, json="items[].url || items[].link")
     ] == [False]
-    assert sightings(markup, json="items")[1].element is None
+    assert headline_matches(markup, json="items")[1].element is None
 
 
 def test_excluded_headlines_are_returned_with_the_reason():
     markup = '<a href="/sponsored/x">Mattresses</a><a href="/h">Horoscope</a><a href="/f">Ferry</a>'
     headlines = [
-        s.headline for s in sightings(markup, css="a", exclude=["/sponsored/", "^Horo"], pocket="top")
+        s.headline for s in headline_matches(markup, css="a", exclude=["/sponsored/", "^Horo"], pocket="top")
     ]
     assert [h.excluded for h in headlines] == [
         "`exclude` matched '/sponsored/'",

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from airflow_provider_monitor.model.health import Trouble
-from airflow_provider_monitor.store.hosts import Pace
+from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.store.hosts import HostLimits
 from tests.front_page import box, stories
 from tests.small_paper import titles_of
 
@@ -84,7 +84,7 @@ def test_a_gap_whose_next_page_is_gone_is_reported(room, news, page, site):
 
     [finding] = room.run(section).findings
 
-    assert (finding.trouble, "has 6 new stories" in finding.message) == (Trouble.GAP, True)
+    assert (finding.trouble, "has 6 new stories" in finding.message) == (IssueKind.GAP, True)
 
 
 def test_a_next_that_stops_matching_is_reported_and_the_pages_are_still_read(room, news, page):
@@ -94,7 +94,7 @@ def test_a_next_that_stops_matching_is_reported_and_the_pages_are_still_read(roo
     shelve(page, 12, onward='<a class="on" href="/?page={}">Older</a>')
     page(box(stories("late", 1) + stories("town", 6)), at="/?page=2")
 
-    assert room.run(section).troubles == {Trouble.PAGINATION}
+    assert room.run(section).troubles == {IssueKind.PAGINATION}
     assert stories("late", 1)[0] in page.delivered()
     shelve(page, 12, onward="")
     assert "has stopped matching" in room.run(section).findings[0].message
@@ -164,7 +164,7 @@ def test_links_that_fell_due_under_a_fast_clock_are_taken_once_it_is_set_back(ro
 
 def test_a_hosts_times_go_back_with_the_clock(room):
     now, second = datetime.now(UTC), timedelta(seconds=1)
-    pace = Pace("paper.test", "here|1@1|a", 2, second, 60 * second, patient=False)
+    pace = HostLimits("paper.test", "here|1@1|a", 2, second, 60 * second, low_priority=False)
     with room.store.write("paper.test") as tables:
         tables.hosts.leave(tables.hosts.ask(pace, None, now + timedelta(hours=1)).ticket)
         waiting = tables.hosts.ask(pace, None, now)

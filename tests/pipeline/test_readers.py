@@ -20,9 +20,9 @@ from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.pipeline import reader_process
 from airflow_provider_monitor.pipeline.articles import examination
-from airflow_provider_monitor.pipeline.articles.reader import ArticleReader
-from airflow_provider_monitor.pipeline.reader_process import ReaderLostError
-from airflow_provider_monitor.pipeline.readers import Readers
+from airflow_provider_monitor.pipeline.articles.reader import ArticleDownloader
+from airflow_provider_monitor.pipeline.reader_process import WorkerStartError
+from airflow_provider_monitor.pipeline.readers import ProcessPool
 from tests.newsroom import MONITOR
 from tests.small_paper import article, title_of, titles_of
 
@@ -77,7 +77,7 @@ def wait_for_a_core(_):
 def test_a_call_that_is_stopped_fails_alone(monkeypatch, work, limits, cause):
     for name, limit in limits.items():
         monkeypatch.setattr(reader_process, name, limit)
-    with Readers(CONFIG) as readers:
+    with ProcessPool(CONFIG) as readers:
         first, odd, last = map(readers.submit, (process_id, work, process_id))
         with pytest.raises(ExtractionError, match=cause):
             odd.result(timeout=120)
@@ -88,25 +88,25 @@ def test_a_call_that_is_stopped_fails_alone(monkeypatch, work, limits, cause):
 
 def test_time_without_a_core_does_not_count(monkeypatch):
     monkeypatch.setattr(reader_process, "CPU_SECONDS", 0.3)
-    with Readers(CONFIG) as readers:
+    with ProcessPool(CONFIG) as readers:
         assert readers.submit(wait_for_a_core).result() == "read"
 
 
 def test_a_call_whose_process_is_killed_once_is_answered(tmp_path):
-    with Readers(CONFIG) as readers:
+    with ProcessPool(CONFIG) as readers:
         assert readers.submit(die_once, tmp_path / "mark").result() == CONFIG.url
 
 
 def test_no_page_is_blamed_if_no_process_can_start(monkeypatch):
     monkeypatch.setattr(sys, "executable", shutil.which("false"))
-    with Readers(CONFIG) as readers, pytest.raises(ReaderLostError, match="could be started"):
+    with ProcessPool(CONFIG) as readers, pytest.raises(WorkerStartError, match="could be started"):
         readers.submit(die).result()
 
 
 @pytest.mark.parametrize("is_replaced", [False, True])
 def test_readers_start_in_a_daemon_and_end_when_it_is_killed(tmp_path, is_replaced):
     def work_like_celery(pipe):
-        with Readers(CONFIG, pages=1000) as readers:
+        with ProcessPool(CONFIG, pages=1000) as readers:
             if is_replaced:
                 readers.submit(die_once, tmp_path / "mark").result()
             pipe.send(readers.submit(process_id).result())
@@ -163,12 +163,12 @@ def test_a_page_that_takes_too_long_fails_alone_in_a_small_run(room, news, monke
 def test_the_stage_parses_no_page_of_a_long_article(room, news):
     async def read(config, readers):
         async with Fetcher(config) as fetcher:
-            return await ArticleReader(config, fetcher, readers).read(f"{news.base}/long")
+            return await ArticleDownloader(config, fetcher, readers).read(f"{news.base}/long")
 
     news.write("/long", after='<a href="/long?page=2">2</a>')
     news.write("/long?page=2", "Harbour report long", body="<p>The second half.</p>")
     config = load_section(news.section())
-    with Readers(config) as readers:
+    with ProcessPool(config) as readers:
         readers.start()
         long = asyncio.run(read(config, readers))
     assert long.story.text.endswith("The second half.")
@@ -189,7 +189,7 @@ def test_a_reader_killed_while_calls_are_cancelled_leaves_no_process():
         await asyncio.gather(*calls[:-1])
 
     before = psutil.Process().children()
-    with pytest.raises(ExtractionError, match="Killed"), Readers(CONFIG, pages=1000) as readers:
+    with pytest.raises(ExtractionError, match="Killed"), ProcessPool(CONFIG, pages=1000) as readers:
         asyncio.run(give_up_on_the_last(readers))
     assert psutil.Process().children() == before
 
@@ -203,7 +203,7 @@ def die_while_answering(_):
 
 
 def test_a_reader_killed_halfway_through_an_answer_is_not_waited_for():
-    with pytest.raises(ExtractionError, match="Killed"), Readers(CONFIG, pages=1000) as readers:
+    with pytest.raises(ExtractionError, match="Killed"), ProcessPool(CONFIG, pages=1000) as readers:
         readers.submit(die_while_answering).result(timeout=60)
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import insert
 
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.store.fate import fate_of
+from airflow_provider_monitor.store.fate import link_history
 from airflow_provider_monitor.store.schema import aliases, links
 
 SITE = "https://www.paper.example"
@@ -104,7 +104,7 @@ def test_an_alias_is_found_and_one_that_is_no_address_is_passed_over(room):
 def test_a_hidden_section_gives_nothing_away(room, pasted):
     store(room, "/a?id=1")
     with room.store.reading() as db:
-        fate = fate_of(db, SITE + pasted, visible=set())
+        fate = link_history(db, SITE + pasted, visible=set())
     assert (fate.state, fate.ignored, fate.similar) == ("unknown", [], [])
 
 

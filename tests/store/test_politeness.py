@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from airflow_provider_monitor.store.hosts import Pace
+from airflow_provider_monitor.store.hosts import HostLimits
 from airflow_provider_monitor.store.owners import new_owner
 
 
@@ -55,7 +55,7 @@ def host():
         host.shutdown()
 
 
-def fetching(host, paths, patient=False, **fetch):
+def fetching(host, paths, low_priority=False, **fetch):
     """A program that asks for all the paths at once, and prints each failure."""
     return f"""
         import asyncio
@@ -65,7 +65,7 @@ def fetching(host, paths, patient=False, **fetch):
 
         async def main():
             config = SectionConfig(url={host.url!r}, fetch={fetch!r})
-            async with Fetcher(config, Store.open(store_url), patient={patient}) as fetcher:
+            async with Fetcher(config, Store.open(store_url), low_priority={low_priority}) as fetcher:
 
                 await asyncio.to_thread(start)
                 pages = [fetcher.get({host.url!r} + path, Role.ARTICLE) for path in {paths!r}]
@@ -113,7 +113,7 @@ def test_a_long_retry_after_keeps_later_processes_away(host, together):
 
 def test_live_runs_go_before_backfills(host, together):
     together(
-        fetching(host, paths("backfill", 6), patient=True, delay=0.3),
+        fetching(host, paths("backfill", 6), low_priority=True, delay=0.3),
         fetching(host, paths("live", 6), delay=0.3),
     )
     kinds = [visit.path.split("/")[1] for visit in host.visits]
@@ -123,7 +123,7 @@ def test_live_runs_go_before_backfills(host, together):
 
 def test_the_turn_of_a_machine_that_died_ends_with_its_lease(room):
     now, lease = datetime.now(UTC), timedelta(minutes=1)
-    ours = Pace("paper.example", new_owner(), 1, timedelta(), lease, patient=False)
+    ours = HostLimits("paper.example", new_owner(), 1, timedelta(), lease, low_priority=False)
     with room.store.write(ours.host) as tables:
         assert tables.hosts.ask(ours._replace(owner="elsewhere|7@1.0|a"), None, now).granted
         waiting = tables.hosts.ask(ours, None, now + lease - timedelta(seconds=1))

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from airflow_provider_monitor.model.days import Days
-from airflow_provider_monitor.model.health import Trouble, broken
-from airflow_provider_monitor.store.overview import Pulse
+from airflow_provider_monitor.model.health import IssueKind, broken
+from airflow_provider_monitor.store.overview import SectionSummary
 from airflow_provider_monitor.ui.pages import section as section_page
 from airflow_provider_monitor.ui.status import Condition, Status
 from tests.small_paper import SmallPaper, titles_of
@@ -16,10 +16,16 @@ from tests.small_paper import SmallPaper, titles_of
 
 @pytest.mark.parametrize(
     ("trouble", "status"),
-    [(Trouble.SINK, Status.BROKEN), (Trouble.STRANDED, Status.BROKEN), (Trouble.NO_MATCH, Status.REMOVED)],
+    [
+        (IssueKind.SINK, Status.BROKEN),
+        (IssueKind.STRANDED, Status.BROKEN),
+        (IssueKind.NO_MATCH, Status.REMOVED),
+    ],
 )
 def test_a_removed_section_is_broken_only_for_what_it_owes(trouble, status):
-    pulse = Pulse("paper/news", findings=json.dumps([broken(trouble, "Why.").model_dump(mode="json")]))
+    pulse = SectionSummary(
+        "paper/news", findings=json.dumps([broken(trouble, "Why.").model_dump(mode="json")])
+    )
 
     assert Condition.of(SimpleNamespace(is_stale=True), pulse, datetime.now(UTC)).status == status
 

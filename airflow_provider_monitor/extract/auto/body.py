@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from airflow_provider_monitor.extract.auto.body_captions import is_caption
-from airflow_provider_monitor.extract.auto.body_clutter import Clutter
+from airflow_provider_monitor.extract.auto.body_clutter import BoilerplateFilter
 from airflow_provider_monitor.extract.auto.body_core import core_of, holder_of, with_holders
 from airflow_provider_monitor.extract.auto.body_lead import captions_below, parts_above
 from airflow_provider_monitor.extract.auto.body_prose import find_paragraphs
 from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 from airflow_provider_monitor.extract.metadata.title import headline_element
 from airflow_provider_monitor.extract.text import line_of, lines_of
 
@@ -33,22 +33,26 @@ class Body:
 
 def find_body(html: Html) -> Body:
     """Empty if the page has no text."""
-    claims = Claims(html)
+    claims = StructuredData(html)
     return body_under(headline_element(claims), claims)
 
 
-def body_under(headline: Element | None, claims: Claims) -> Body:
+def body_under(headline: Element | None, claims: StructuredData) -> Body:
     html = claims.html
     paragraphs = find_paragraphs(claims, headline) or _whole_of_a_tiny_page(html.root, headline)
     if not paragraphs:
         return Body()
     core = core_of(paragraphs, html)
-    return _without_repeats(_assembled(core, headline, Clutter(html, with_holders(paragraphs))), core)
+    return _without_repeats(
+        _assembled(core, headline, BoilerplateFilter(html, with_holders(paragraphs))), core
+    )
 
 
 def body_beside(known: Sequence[Element], html: Html, headline: Element | None) -> Body:
     """The whole article that a filter's matches are a part of. It does not look inside them."""
-    return _assembled(holder_of(known), headline, Clutter(html, with_holders(known), settled=set(known)))
+    return _assembled(
+        holder_of(known), headline, BoilerplateFilter(html, with_holders(known), settled=set(known))
+    )
 
 
 def _whole_of_a_tiny_page(root: Element, headline: Element | None) -> list[Element]:
@@ -58,7 +62,7 @@ def _whole_of_a_tiny_page(root: Element, headline: Element | None) -> list[Eleme
     return next(([frame] for frame in frames if line_of(frame)), [])
 
 
-def _assembled(core: Element, headline: Element | None, clutter: Clutter) -> Body:
+def _assembled(core: Element, headline: Element | None, clutter: BoilerplateFilter) -> Body:
     containers = (
         *parts_above(core, headline, clutter.html),
         core,

@@ -6,7 +6,7 @@ from lxml import etree
 
 from airflow_provider_monitor.extract.auto.body_signals import has_picture
 from airflow_provider_monitor.extract.captions import CAPTION_NAME, CREDIT_NAME, is_marked_credit
-from airflow_provider_monitor.extract.html import Element, remembered
+from airflow_provider_monitor.extract.html import Element, cached_on_element
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.names import is_named
 from airflow_provider_monitor.extract.text import clean, line_of
@@ -17,7 +17,7 @@ _LONGEST_CREDIT = 60  # characters
 _FRAME_DEPTH = 3  # levels from a caption up to what also holds its picture
 
 
-@remembered
+@cached_on_element
 def is_caption(element: Element) -> bool:
     """A name such as `caption` is also given to a picture's frame, and to any small print."""
     if element.tag == "figcaption":

@@ -12,7 +12,12 @@ from airflow_provider_monitor.extract.auto.body_captions import (
     is_credit,
     is_own_figure,
 )
-from airflow_provider_monitor.extract.auto.body_links import is_link_box, is_pointer, is_signpost, is_teaser
+from airflow_provider_monitor.extract.auto.body_links import (
+    is_link_box,
+    is_pointer,
+    is_signpost,
+    is_teaser_card,
+)
 from airflow_provider_monitor.extract.auto.body_signals import (
     FLOW_TAGS,
     is_dateline,
@@ -41,7 +46,7 @@ _LISTS = ("ul", "ol")
 
 
 @dataclass(frozen=True)
-class Clutter:
+class BoilerplateFilter:
     html: Html
     spine: Container[Element]
     """The article's ordinary paragraphs and all that holds them. No name condemns these."""
@@ -106,7 +111,7 @@ class Clutter:
         return is_pointer(element, self.html) or is_appeal(element, text)
 
     def _is_stray_box(self, box: Element) -> bool:
-        if is_teaser(box, self.html):
+        if is_teaser_card(box, self.html):
             return True
         if holds_caption(box) or next(box.iter("table", "blockquote"), None) is not None:
             return False

@@ -10,7 +10,7 @@ from airflow_provider_monitor.extract.auto.body_captions import (
     is_own_figure,
 )
 from airflow_provider_monitor.extract.auto.body_core import frame_of
-from airflow_provider_monitor.extract.auto.body_links import is_pointer, is_teaser
+from airflow_provider_monitor.extract.auto.body_links import is_pointer, is_teaser_card
 from airflow_provider_monitor.extract.auto.body_signals import (
     ends_a_sentence,
     is_dateline,
@@ -99,7 +99,7 @@ def _is_apart(element: Element, html: Html) -> bool:
         return True
     if element.tag == "a":
         return not is_own_figure(element) and next(element.iterancestors("figure"), None) is None
-    return element.find(".//figcaption") is None and is_teaser(element, html)
+    return element.find(".//figcaption") is None and is_teaser_card(element, html)
 
 
 def _is_standfirst(element: Element, html: Html) -> bool:

@@ -28,7 +28,7 @@ def is_pointer(element: Element, html: Html) -> bool:
     return linked > _MOSTLY * len(text) or (ends_in_headline and len(text) - linked <= _LONGEST_LABEL)
 
 
-def is_teaser(box: Element, html: Html) -> bool:
+def is_teaser_card(box: Element, html: Html) -> bool:
     """A box whose heading leads to another story, or a card that is one link."""
     return any(_is_headline(link, box) for link in _inward_links(box, html))
 

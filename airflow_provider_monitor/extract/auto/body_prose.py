@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from airflow_provider_monitor.extract.auto.body_core import frame_of, holder_of, with_holders
-from airflow_provider_monitor.extract.auto.body_runs import Doubt, Run, runs_in, squeezed
-from airflow_provider_monitor.extract.auto.body_sequel import LONGEST_NOTICE, with_sequels
+from airflow_provider_monitor.extract.auto.body_runs import BlockGroup, Penalty, block_groups, squeezed
+from airflow_provider_monitor.extract.auto.body_sequel import LONGEST_NOTICE, with_siblings
 from airflow_provider_monitor.extract.auto.body_weights import is_in_cards, weights_of
-from airflow_provider_monitor.extract.auto.body_witness import main_text
+from airflow_provider_monitor.extract.auto.body_witness import trafilatura_text
 from airflow_provider_monitor.extract.html import Element
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 
 _SURELY_AN_ARTICLE = 400  # bytes
 _RIVAL_SHARE = 0.4  # of the best run's weight
@@ -16,14 +16,14 @@ _LONGEST_INTRODUCTION = 2000  # bytes; cards after more than this are comments, 
 _HARMLESS_REST = 0.25  # of the article's size; captions, a biography and a teaser or two
 
 
-def find_paragraphs(claims: Claims, headline: Element | None) -> list[Element]:
+def find_paragraphs(claims: StructuredData, headline: Element | None) -> list[Element]:
     """The best run and its sequels. Empty if the page has no prose under its headline."""
-    runs = runs_in(claims.html.root, headline)
+    runs = block_groups(claims.html.root, headline)
     if not runs:
         return []
     weight = dict(zip(runs, weights_of(runs), strict=True))
     best = max(runs, key=weight.__getitem__)
-    article = with_sequels(best, runs)
+    article = with_siblings(best, runs)
     if _size(article) < LONGEST_NOTICE:
         article += _rivals(article, weight, headline)
     rest = _passed_over(article, runs, headline)
@@ -36,57 +36,61 @@ def find_paragraphs(claims: Claims, headline: Element | None) -> list[Element]:
 def paragraphs_with(text: str, root: Element) -> list[Element]:
     """The longest run that `text` was taken from."""
     wanted = squeezed(text)
-    runs = [run for run in runs_in(root, None) if any(squeezed(piece) in wanted for piece in run.pieces)]
+    runs = [run for run in block_groups(root, None) if any(squeezed(piece) in wanted for piece in run.pieces)]
     return list(max(runs, key=lambda run: run.size).blocks) if runs else []
 
 
-def _rivals(article: list[Run], weight: dict[Run, float], headline: Element | None) -> list[Run]:
+def _rivals(
+    article: list[BlockGroup], weight: dict[BlockGroup, float], headline: Element | None
+) -> list[BlockGroup]:
     """A brief is no longer than its standfirst or a notice. To choose between them could lose it."""
     best = article[0]
     rivals = (run for run in weight if run not in article and run.doubt <= best.doubt)
     return _near(best, (run for run in rivals if weight[run] > _RIVAL_SHARE * weight[best]), headline)
 
 
-def _is_plausible(run: Run) -> bool:
+def _is_plausible(run: BlockGroup) -> bool:
     return run.size > 0 and not run.is_above_headline
 
 
-def _passed_over(article: list[Run], runs: list[Run], headline: Element | None) -> list[Run]:
+def _passed_over(
+    article: list[BlockGroup], runs: list[BlockGroup], headline: Element | None
+) -> list[BlockGroup]:
     """Prose that is longer than all that was chosen, or stands beside it and would be much of it."""
     size = _size(article)
     least = min(size, max(LONGEST_NOTICE, _HARMLESS_REST * size))
     long = [run for run in runs if run.size > least and run not in article and _may_be_the_story(run, size)]
-    near = _near(article[0], (run for run in long if run.doubt is not Doubt.GRAVE), headline)
+    near = _near(article[0], (run for run in long if run.doubt is not Penalty.GRAVE), headline)
     return [run for run in long if run.size > size or run in near]
 
 
-def _may_be_the_story(run: Run, chosen: int) -> bool:
+def _may_be_the_story(run: BlockGroup, chosen: int) -> bool:
     """A name may mislead. Cards may be the entries of a live report, or the items of a list."""
     if is_in_cards(run):
-        return run.doubt is not Doubt.GRAVE and chosen <= _LONGEST_INTRODUCTION
-    return run.doubt is not Doubt.GRAVE or (run.story <= 0 and run.size > LONGEST_NOTICE)
+        return run.doubt is not Penalty.GRAVE and chosen <= _LONGEST_INTRODUCTION
+    return run.doubt is not Penalty.GRAVE or (run.story <= 0 and run.size > LONGEST_NOTICE)
 
 
-def _in_the_headlines_article(runs: list[Run], headline: Element | None) -> list[Run]:
+def _in_the_headlines_article(runs: list[BlockGroup], headline: Element | None) -> list[BlockGroup]:
     """The page's own markup vouches for those."""
     frame = None if headline is None else next(headline.iterancestors("article"), None)
-    plain = (run for run in runs if run.doubt is Doubt.NONE and _is_plausible(run))
+    plain = (run for run in runs if run.doubt is Penalty.NONE and _is_plausible(run))
     return [run for run in plain if frame in with_holders([run.first])]
 
 
-def _vouched_for(runs: list[Run], claims: Claims) -> list[Run]:
+def _vouched_for(runs: list[BlockGroup], claims: StructuredData) -> list[BlockGroup]:
     """Those that another reading of the page has too. It is slow, and few pages need it."""
     if not runs:
         return []
-    text = squeezed("".join((main_text(claims.html.root), *claims.texts("articleBody"))))
+    text = squeezed("".join((trafilatura_text(claims.html.root), *claims.texts("articleBody"))))
     return [run for run in runs if run.is_mostly_in(text)]
 
 
-def _near(article: Run, runs: Iterable[Run], headline: Element | None) -> list[Run]:
+def _near(article: BlockGroup, runs: Iterable[BlockGroup], headline: Element | None) -> list[BlockGroup]:
     """Those below the headline, in the element that holds it and the article."""
     frame = frame_of(holder_of(article.blocks), headline)
     return [run for run in runs if not run.is_above_headline and frame in with_holders([run.first])]
 
 
-def _size(runs: Iterable[Run]) -> int:
+def _size(runs: Iterable[BlockGroup]) -> int:
     return sum(run.size for run in runs)

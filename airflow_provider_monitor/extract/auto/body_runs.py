@@ -24,7 +24,7 @@ _NO_PROSE = frozenset({"noscript", "template", "select", "textarea", "iframe", "
 _LABEL = 30  # bytes; this much of any block says nothing for it
 
 
-class Doubt(IntEnum):
+class Penalty(IntEnum):
     """What the boxes around a block say against it."""
 
     NONE = 0
@@ -40,13 +40,13 @@ class _Place(NamedTuple):
     """The tags from the root down."""
     block: Element
     """The paragraph, list or quotation that text in this place belongs to."""
-    doubt: Doubt
+    doubt: Penalty
 
 
 @dataclass(eq=False)
-class Run:
+class BlockGroup:
     template: tuple[str, ...]
-    doubt: Doubt
+    doubt: Penalty
     story: int
     """0 under the page's headline, -1 above it, and more under those of later stories."""
     blocks: dict[Element, int] = field(default_factory=dict)
@@ -80,9 +80,9 @@ class Run:
         return 2 * sum(len(piece) for piece in pieces if piece in text) > sum(map(len, pieces))
 
 
-def runs_in(root: Element, headline: Element | None) -> list[Run]:
+def block_groups(root: Element, headline: Element | None) -> list[BlockGroup]:
     """In the order in which they start."""
-    places, runs = _Places(root, headline), dict[tuple[object, ...], Run]()
+    places, runs = _Places(root, headline), dict[tuple[object, ...], BlockGroup]()
     story = -1 if headline is not None else 0
     for holder, piece in _pieces(root, headline):
         if not piece:
@@ -91,9 +91,9 @@ def runs_in(root: Element, headline: Element | None) -> list[Run]:
         _, block, doubt = places[holder]
         if block.tag in HEADINGS:
             story += story >= 0 and headline is not None and _heads_another_story(block, headline, places)
-        elif doubt is not Doubt.NO_PROSE:
-            key = (_template_of(block, places), Doubt.GRAVE if story > 0 else doubt, story)
-            run = runs.get(key) or runs.setdefault(key, Run(*key))
+        elif doubt is not Penalty.NO_PROSE:
+            key = (_template_of(block, places), Penalty.GRAVE if story > 0 else doubt, story)
+            run = runs.get(key) or runs.setdefault(key, BlockGroup(*key))
             run.add(block, piece)
     return list(runs.values())
 
@@ -148,7 +148,7 @@ class _Places(dict[Element, _Place]):
     """Each element's place, worked out from its parent's when it is first asked for."""
 
     def __init__(self, root: Element, headline: Element | None) -> None:
-        super().__init__({root: _Place("", root, Doubt.NONE)})
+        super().__init__({root: _Place("", root, Penalty.NONE)})
         self._around_headline = set() if headline is None else set(headline.iterancestors())
         self._is_in_article = any(holder.tag == "article" for holder in self._around_headline)
 
@@ -172,12 +172,12 @@ class _Places(dict[Element, _Place]):
         is_outermost = element.tag == "article" and "/article" not in outer.path
         return is_outermost and self._is_in_article and element not in self._around_headline
 
-    def _doubt(self, element: Element, outer: _Place) -> Doubt:
+    def _doubt(self, element: Element, outer: _Place) -> Penalty:
         if element.tag in _NO_PROSE:
-            return Doubt.NO_PROSE
+            return Penalty.NO_PROSE
         is_frame = element in self._around_headline or element.tag in ("body", "main")
-        if is_frame or outer.doubt is Doubt.GRAVE or element.tag not in _BLOCKS:
-            return Doubt.NONE
+        if is_frame or outer.doubt is Penalty.GRAVE or element.tag not in _BLOCKS:
+            return Penalty.NONE
         if self._is_another_article(element, outer) or element.tag == "aside" or is_other_matter(element):
-            return Doubt.GRAVE
-        return Doubt.SLIGHT if is_furniture(element) or is_hidden(element) else Doubt.NONE
+            return Penalty.GRAVE
+        return Penalty.SLIGHT if is_furniture(element) or is_hidden(element) else Penalty.NONE

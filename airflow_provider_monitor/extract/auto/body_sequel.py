@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from airflow_provider_monitor.extract.auto.body_runs import Doubt, Run, first_class
+from airflow_provider_monitor.extract.auto.body_runs import BlockGroup, Penalty, first_class
 from airflow_provider_monitor.extract.auto.body_signals import FLOW_TAGS, is_furniture, may_hold_text
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.text import line_of
@@ -20,7 +20,7 @@ _MOST_BETWEEN = 30  # elements
 _WIDEST_GAP = 150  # characters between the two, outside paragraphs: the label of an advert, a teaser
 
 
-def with_sequels(best: Run, runs: Sequence[Run]) -> list[Run]:
+def with_siblings(best: BlockGroup, runs: Sequence[BlockGroup]) -> list[BlockGroup]:
     """`best`, then the runs that carry it on or lead up to it."""
     article, at = _Article(best), runs.index(best)
     for run in runs[at + 1 :]:
@@ -33,8 +33,8 @@ def with_sequels(best: Run, runs: Sequence[Run]) -> list[Run]:
 
 
 class _Article:
-    def __init__(self, best: Run) -> None:
-        self.runs: list[Run] = []
+    def __init__(self, best: BlockGroup) -> None:
+        self.runs: list[BlockGroup] = []
         self._best = best
         self._pieces: set[str] = set()
         self._styles: set[tuple[object, ...]] = set()
@@ -42,7 +42,7 @@ class _Article:
         self._surroundings: set[Element] = set()
         self.take(best)
 
-    def take(self, run: Run) -> None:
+    def take(self, run: BlockGroup) -> None:
         self.runs.append(run)
         self._pieces |= run.pieces
         for block in run.blocks:
@@ -50,13 +50,13 @@ class _Article:
             self._boxes.update((block, *_holders(block, 1)))
             self._surroundings.update(_holders(block, _NEAR + 1))
 
-    def may_take(self, run: Run) -> bool:
+    def may_take(self, run: BlockGroup) -> bool:
         if run.size < _SHORTEST_SEQUEL or run.pieces <= self._pieces:  # a copy for another size of screen
             return False
-        is_fair = run.story == self._best.story and run.doubt <= max(self._best.doubt, Doubt.SLIGHT)
+        is_fair = run.story == self._best.story and run.doubt <= max(self._best.doubt, Penalty.SLIGHT)
         return is_fair or self._is_twin(run)
 
-    def goes_on_in(self, run: Run) -> bool:
+    def goes_on_in(self, run: BlockGroup) -> bool:
         """The less a run looks like an article, the closer it must stand."""
         row = self._longest_row(run)
         is_around = not self._surroundings.isdisjoint(_holders(run.first, _FAR))
@@ -65,21 +65,21 @@ class _Article:
         is_long_paragraph = len(run.blocks) == row == 1 and run.size > _LONGEST_TEASER
         return (row > 1 or (is_long_paragraph and run.doubt <= self._best.doubt)) and self._touches(run)
 
-    def opens_with(self, run: Run) -> bool:
+    def opens_with(self, run: BlockGroup) -> bool:
         """An opening is often set in another style."""
-        return run.size > _LONGEST_TEASER and run.doubt is Doubt.NONE and self._touches(run)
+        return run.size > _LONGEST_TEASER and run.doubt is Penalty.NONE and self._touches(run)
 
-    def _is_twin(self, run: Run) -> bool:
+    def _is_twin(self, run: BlockGroup) -> bool:
         """The article's own template made it, whatever a box around it is named."""
         return run.template == self._best.template and run.size > LONGEST_NOTICE and run.story <= 0
 
-    def _longest_row(self, run: Run) -> int:
+    def _longest_row(self, run: BlockGroup) -> int:
         """The most paragraphs in the article's own style that one box has. Line breaks make them too."""
         rows = Counter(block.getparent() for block in run.blocks if _style_of(block) in self._styles)
         breaks = (len(block.findall("br")) // 2 for block in run.blocks if block.tag not in FLOW_TAGS)
         return max([*rows.values(), *breaks], default=0)
 
-    def _touches(self, run: Run) -> bool:
+    def _touches(self, run: BlockGroup) -> bool:
         if run.first in self._surroundings or not self._boxes.isdisjoint(_holders(run.first, _NEAR)):
             return True
         ends = {self._best, self.runs[-1]}

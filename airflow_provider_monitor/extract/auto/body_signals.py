@@ -2,7 +2,7 @@
 
 import re
 
-from airflow_provider_monitor.extract.html import Element, remembered
+from airflow_provider_monitor.extract.html import Element, cached_on_element
 from airflow_provider_monitor.extract.names import HEADINGS, is_named
 from airflow_provider_monitor.extract.text import BLOCK_TAGS, line_of
 
@@ -59,7 +59,7 @@ def is_other_matter(element: Element) -> bool:
     return is_marked or is_named(element, _OTHER_MATTER_NAMES)
 
 
-@remembered
+@cached_on_element
 def is_furniture(element: Element) -> bool:
     """It is marked as anything that stands around articles."""
     is_control = element.tag in _CONTROL_TAGS or element.get("role") in _CONTROL_ROLES

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from airflow_provider_monitor.extract.auto.body_runs import Doubt, Run
+from airflow_provider_monitor.extract.auto.body_runs import BlockGroup, Penalty
 from airflow_provider_monitor.extract.html import Element
 
-_TRUST = {Doubt.NONE: 1.0, Doubt.SLIGHT: 0.5, Doubt.GRAVE: 0.15}
+_TRUST = {Penalty.NONE: 1.0, Penalty.SLIGHT: 0.5, Penalty.GRAVE: 0.15}
 _TRUST_ABOVE_HEADLINE = 0.2
 _TRUST_IN_CARDS = 0.2
 _FEWEST_CARDS = 3
@@ -14,7 +14,7 @@ _LONG_ENOUGH = 6000  # bytes; only a thread of comments would gain from more
 _PATIENCE = 800  # bytes; this much other prose after the headline halves a run's weight
 
 
-def weights_of(runs: Sequence[Run]) -> Iterator[float]:
+def weights_of(runs: Sequence[BlockGroup]) -> Iterator[float]:
     """An article is the first long prose after its headline. Comments may be longer, but come later."""
     passed = 0.0
     for run in runs:
@@ -27,7 +27,7 @@ def weights_of(runs: Sequence[Run]) -> Iterator[float]:
             passed += weight
 
 
-def is_in_cards(run: Run) -> bool:
+def is_in_cards(run: BlockGroup) -> bool:
     """Teasers and comments come in a box each, with a link beside the text."""
     boxes = {next(block.iterancestors(), block) for block in run.blocks}
     if len(boxes) < max(_FEWEST_CARDS, len(run.blocks) / 2):
@@ -37,5 +37,5 @@ def is_in_cards(run: Run) -> bool:
     return 2 * sum(_links_beside(card, run) for card in cards) > len(boxes)
 
 
-def _links_beside(card: Element, run: Run) -> bool:
+def _links_beside(card: Element, run: BlockGroup) -> bool:
     return any(run.blocks.keys().isdisjoint(link.iterancestors()) for link in card.iter("a"))

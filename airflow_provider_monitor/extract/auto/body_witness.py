@@ -8,7 +8,7 @@ from typing import Any
 from airflow_provider_monitor.extract.html import Element
 
 
-def main_text(root: Element) -> str:
+def trafilatura_text(root: Element) -> str:
     """Trafilatura's reading. It drops parts and glues words, so it only says where to look."""
     found = _extractor()(root, fast=True, include_comments=False)  # it works on a copy
     return "".join(found.body.itertext()) if found else ""

@@ -16,7 +16,7 @@ from airflow_provider_monitor.extract.auto.slideshows_signals import (
     is_outside_the_story,
 )
 from airflow_provider_monitor.extract.embedded_json import json_in_text, whole_scripts
-from airflow_provider_monitor.extract.html import Element, Html, remembered
+from airflow_provider_monitor.extract.html import Element, Html, cached_on_element
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.json_slides import stated_caption
 from airflow_provider_monitor.extract.locate import Match
@@ -163,7 +163,7 @@ def _has_hidden_captions(items: list[dict[str, Any]], html: Html) -> bool:
     return len(hidden) >= max(_FEWEST_UNNAMED, len(items) / 2)
 
 
-@remembered
+@cached_on_element
 def _printed(root: Element) -> str:
     return line_of(root)
 

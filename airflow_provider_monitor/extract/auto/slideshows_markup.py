@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from airflow_provider_monitor.extract.auto.slideshows_signals import (
     have_telling_captions,
+    is_linking_slide,
     is_named_gallery,
     is_outside_the_story,
-    is_teaser,
 )
 from airflow_provider_monitor.extract.captions import (
     caption_elements,
@@ -178,9 +178,9 @@ def _is_a_chapter(element: Element) -> bool:
 
 
 def _are_teasers(elements: list[Element], html: Html) -> bool:
-    return 2 * sum(is_teaser(element, html) or is_outside_the_story(element) for element in elements) >= len(
-        elements
-    )
+    return 2 * sum(
+        is_linking_slide(element, html) or is_outside_the_story(element) for element in elements
+    ) >= len(elements)
 
 
 def _has_caption(element: Element) -> bool:
@@ -195,7 +195,9 @@ def _with_loose_captions(pictures: MarkupSlideshow, captions: MarkupSlideshow) -
     if len(pictures.slides) != len(captions.slides):
         return captions
     pairs = zip(pictures.slides, captions.slides, strict=True)
-    return MarkupSlideshow(captions.elements, tuple(text.but(image=picture.image) for picture, text in pairs))
+    return MarkupSlideshow(
+        captions.elements, tuple(text.replace(image=picture.image) for picture, text in pairs)
+    )
 
 
 def _lightbox(links: list[Element], html: Html) -> list[MarkupSlideshow]:
@@ -203,7 +205,7 @@ def _lightbox(links: list[Element], html: Html) -> list[MarkupSlideshow]:
     links = [
         link
         for link in links
-        if not (_is_captioned(link) or is_outside_the_story(link) or is_teaser(link, html))
+        if not (_is_captioned(link) or is_outside_the_story(link) or is_linking_slide(link, html))
     ]
     show = _read(links, html)
     return (

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from airflow_provider_monitor.extract.captions import caption_elements
-from airflow_provider_monitor.extract.html import Element, Html, remembered
+from airflow_provider_monitor.extract.html import Element, Html, cached_on_element
 from airflow_provider_monitor.extract.images import is_image_file
 from airflow_provider_monitor.extract.names import HEADINGS, names_of, says
 from airflow_provider_monitor.extract.text import line_of
@@ -30,7 +30,7 @@ _PICTURE_PAGE = re.compile(r"attachment|/(?:file|datei):", re.IGNORECASE)
 _SHARE_LINK = re.compile(r"share|/intent/|/pin/create", re.IGNORECASE)
 
 
-@remembered
+@cached_on_element
 def is_named_gallery(element: Element) -> bool:
     roles = f"{element.tag!s} {element.get('aria-roledescription', '')} {element.get('itemtype', '')}".lower()
     hooks = " ".join(name for name in element.keys() if name.startswith("data-"))  # noqa: SIM118
@@ -42,7 +42,7 @@ def is_outside_the_story(element: Element) -> bool:
     return any(map(_is_outside, (element, *element.iterancestors())))
 
 
-def is_teaser(slide: Element, html: Html) -> bool:
+def is_linking_slide(slide: Element, html: Html) -> bool:
     """A teaser leads to another page by its text, its heading, or a picture that has no caption."""
     links = [link for link in slide.xpath("ancestor::a | descendant-or-self::a") if _leads_away(link, html)]
     if not links:
@@ -59,7 +59,7 @@ def have_telling_captions(slides: Iterable[Slide]) -> bool:
     return sum(len(caption) >= _SHORTEST_TELLING_CAPTION for caption in captions) > 1
 
 
-@remembered
+@cached_on_element
 def _is_outside(box: Element) -> bool:
     is_suspect = box.tag in ("nav", "footer") or says(names_of(box), ELSEWHERE_NAME)
     return is_suspect and box.tag not in ("body", "html") and next(box.iterdescendants("h1"), None) is None

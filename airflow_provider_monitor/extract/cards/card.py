@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice, takewhile
 
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.cards.names import is_beside_title, is_summary, is_title
 from airflow_provider_monitor.extract.cards.rivals import is_rival, prominence, stories_among
 from airflow_provider_monitor.extract.cards.title import heading_in, label_of, own_title
@@ -26,8 +26,8 @@ _NEVER_A_CARD = frozenset({"html", "body", "main"})
 @dataclass
 class Card:
     element: Element
-    link: Link
-    twins: Sequence[Link]
+    link: Anchor
+    twins: Sequence[Anchor]
     """Every link in the card that leads to the story."""
     page: "Cards"
 
@@ -83,27 +83,27 @@ class Cards:
     def __init__(self, html: Html) -> None:
         self._html = html
         self._own_keys = {url_key(url) for url in (html.url, html.page.requested_url) if url}
-        self._links: dict[Element, Link | None] = {}
+        self._links: dict[Element, Anchor | None] = {}
         self._small: dict[Element, bool] = {}
 
     def leads_away(self, url: str) -> bool:
         return url_key(url) not in self._own_keys
 
-    def link(self, element: Element) -> Link | None:
+    def link(self, element: Element) -> Anchor | None:
         """None unless the element leads to another web page."""
         if element not in self._links:
             url = self._html.resolve(destination_of(element))
-            self._links[element] = Link(element, url) if url and self.leads_away(url) else None
+            self._links[element] = Anchor(element, url) if url and self.leads_away(url) else None
         return self._links[element]
 
-    def links_in(self, element: Element) -> Iterator[Link]:
+    def links_in(self, element: Element) -> Iterator[Anchor]:
         return filter(None, map(self.link, element.iter("a", "area")))
 
     def text_for(self, url: str) -> str | None:
         """The words of the first link to `url` that has any."""
         return next((link.text for link in self.links_to(url)[:_MAX_TWINS] if link.text), None)
 
-    def links_to(self, url: str) -> list[Link]:
+    def links_to(self, url: str) -> list[Anchor]:
         return self._by_url.get(url, [])
 
     def at(self, match: Element) -> list[Card]:
@@ -119,14 +119,14 @@ class Cards:
         link = self._link_above(match) or (self._link_beside(match) if match.find(".//a") is None else None)
         return [self.around(link)] if link else []
 
-    def among(self, links: Sequence[Link], match: Element) -> list[Card]:
+    def among(self, links: Sequence[Anchor], match: Element) -> list[Card]:
         """The stories that some links inside a match lead to."""
         stories = stories_among(links)
         if len(stories) > 1 or is_title(match):
             return [self.around(link) for link in stories]
         return [self._card(match, link) for link in stories]
 
-    def around(self, link: Link) -> Card:
+    def around(self, link: Anchor) -> Card:
         """The widest element that holds this story and no other."""
         element = link.element
         for parent in islice(element.iterancestors(), _MAX_LEVELS):
@@ -146,7 +146,7 @@ class Cards:
 
     def unlinked(self, element: Element, url: str) -> Card:
         """A card whose address stands in an attribute or a script, and not in a link."""
-        return Card(element, Link(element, url), (), self)
+        return Card(element, Anchor(element, url), (), self)
 
     def is_small(self, element: Element) -> bool:
         """Whether it is no larger than a card usually is."""
@@ -156,31 +156,31 @@ class Cards:
         return self._small[element]
 
     @cached_property
-    def _by_url(self) -> dict[str, list[Link]]:
+    def _by_url(self) -> dict[str, list[Anchor]]:
         links = defaultdict(list)
         for link in self.links_in(self._html.root):
             links[link.url].append(link)
         return links
 
-    def _unclosed_stories(self, card: Element) -> list[Link]:
+    def _unclosed_stories(self, card: Element) -> list[Anchor]:
         """Those of a card that holds the later cards, whose longer headlines would outrank its own."""
         later = _next_card_in(card)
         parts = [] if later is None else _parts_before(later, card)
         return stories_among([link for part in parts for link in self.links_in(part) if not link.side_role])
 
-    def _card(self, element: Element, link: Link) -> Card:
+    def _card(self, element: Element, link: Anchor) -> Card:
         twins = [other for other in islice(self.links_in(element), _MAX_ELEMENTS) if other.url == link.url]
         return Card(element, link, twins, self)
 
-    def _holds_only(self, element: Element, link: Link) -> bool:
+    def _holds_only(self, element: Element, link: Anchor) -> bool:
         return self.is_small(element) and not any(
             other.url != link.url and is_rival(other, link) for other in self.links_in(element)
         )
 
-    def _link_above(self, match: Element) -> Link | None:
+    def _link_above(self, match: Element) -> Anchor | None:
         return next(filter(None, map(self.link, [match, *match.iterancestors("a")])), None)
 
-    def _link_beside(self, match: Element) -> Link | None:
+    def _link_beside(self, match: Element) -> Anchor | None:
         """A heading's link may be an empty one that covers the card, or a "Read more" below it."""
         if match.tag in ("a", "article") or not is_title(match):
             return None

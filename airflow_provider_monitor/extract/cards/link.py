@@ -48,7 +48,7 @@ _ROLE_BY_NAME = {
 
 
 @dataclass(eq=False)
-class Link:
+class Anchor:
     element: Element
     url: str
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.cards.names import name_words
 from airflow_provider_monitor.extract.cards.title import label_of
 from airflow_provider_monitor.extract.cards.wording import is_headline_length
@@ -13,7 +13,7 @@ from airflow_provider_monitor.extract.names import HEADINGS
 _TEMPLATE_LEVELS = 6
 
 
-def stories_among(links: Sequence[Link]) -> list[Link]:
+def stories_among(links: Sequence[Anchor]) -> list[Anchor]:
     """The main link and any that lead to further stories, one for each URL, in page order."""
     if len(links) < 2:
         return list(links)
@@ -25,7 +25,7 @@ def stories_among(links: Sequence[Link]) -> list[Link]:
     return [link for link in links if chosen.get(link.url) is link]
 
 
-def prominence(link: Link) -> tuple[bool, ...]:
+def prominence(link: Anchor) -> tuple[bool, ...]:
     is_long = is_headline_length(link.text)
     is_headed = link.heading is not None
     return (
@@ -39,14 +39,14 @@ def prominence(link: Link) -> tuple[bool, ...]:
     )
 
 
-def is_rival(other: Link, main: Link) -> bool:
+def is_rival(other: Anchor, main: Anchor) -> bool:
     """Whether `other` leads to a story of its own. When in doubt it does: a lost story costs more."""
     if other.side_role not in (None, main.side_role) or (other.is_in_prose and not main.is_in_prose):
         return False
     return is_headline_length(other.text) or _are_peers(other, main)
 
 
-def _are_peers(short: Link, main: Link) -> bool:
+def _are_peers(short: Anchor, main: Anchor) -> bool:
     """Whether a link with few words has the place or the address of a story like `main`."""
     parent, mains_parent = short.element.getparent(), main.element.getparent()
     is_deep_like_main = short.shape == main.shape and len(short.shape) > 2  # kickers lead to `/world`

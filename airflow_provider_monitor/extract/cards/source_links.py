@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from airflow_provider_monitor.extract.cards.card import Cards
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.extract.locate import Match
 
@@ -23,19 +23,19 @@ class SourceLinks:
         self._html = html
         self._cards = cards
 
-    def find(self, url: str, offset: int | None = None) -> Link | None:
+    def find(self, url: str, offset: int | None = None) -> Anchor | None:
         """The page's link to `url`. Of several, the first from this offset in the source on."""
         links = self._cards.links_to(url)
         if len(links) < 2 or offset is None:
             return links[0] if links else None
         return links[min(bisect_right(self._offsets[url], offset), len(links) - 1)]
 
-    def worded(self, text: str) -> Link | None:
+    def worded(self, text: str) -> Anchor | None:
         """The page's link that has this text."""
         return self._by_text.get(text)
 
     @cached_property
-    def _by_text(self) -> dict[str | None, Link]:
+    def _by_text(self) -> dict[str | None, Anchor]:
         return {link.text: link for link in reversed(list(self._cards.links_in(self._html.root)))}
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Any
 
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.metadata.byline import near_headline
-from airflow_provider_monitor.extract.metadata.claims import Claims, plain
+from airflow_provider_monitor.extract.metadata.claims import StructuredData, plain
 from airflow_provider_monitor.extract.text import line_of, lines_of
 
 _META_NAMES = """author article:author og:article:author parsely-author sailthru.author cxenseparse:author
@@ -21,7 +21,7 @@ _PROFILE = re.compile(r"/(?:aut(?:h?or|eur)\w*|profiles?|by|journalist\w*|writer
 _LONGEST_NAME = 60
 
 
-def authors_of(claims: Claims, headline: Element | None) -> tuple[str, ...]:
+def authors_of(claims: StructuredData, headline: Element | None) -> tuple[str, ...]:
     """The first source that names somebody. The site's own name counts only when none does."""
     house: tuple[str, ...] = ()
     for source in _sources(claims, headline):
@@ -33,7 +33,7 @@ def authors_of(claims: Claims, headline: Element | None) -> tuple[str, ...]:
     return house or _names(_printed_byline(near_headline(claims.html.root, headline)))
 
 
-def _sources(claims: Claims, headline: Element | None) -> Iterator[Iterable[str]]:
+def _sources(claims: StructuredData, headline: Element | None) -> Iterator[Iterable[str]]:
     yield (_name_in(author) for author in claims.values("author"))
     yield from (claims.meta(name) for name in _META_NAMES)
     yield _neighbours(list(filter(_is_marked_author, near_headline(claims.html.root, headline))))

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 from airflow_provider_monitor.model.urls import host_of, url_key
 
 _EDITION = re.compile(r"^(?:(?:www?\d?|m|mobile|amp)\.)+")
@@ -17,7 +17,7 @@ _VIEW_PARAMETER = re.compile(
 )
 
 
-def canonical_of(claims: Claims) -> tuple[str | None, list[str]]:
+def canonical_of(claims: StructuredData) -> tuple[str | None, list[str]]:
     """The canonical URL if it can be trusted, and a note if it cannot."""
     stated = _stated(claims)
     if stated and (doubt := _doubt_about(stated, claims.html.url)):
@@ -25,7 +25,7 @@ def canonical_of(claims: Claims) -> tuple[str | None, list[str]]:
     return stated, []
 
 
-def _stated(claims: Claims) -> str | None:
+def _stated(claims: StructuredData) -> str | None:
     links = claims.html.root.iter("link")
     link = next((link.get("href") for link in links if link.get("rel", "").lower() == "canonical"), None)
     return claims.html.resolve(link or next(claims.meta("og:url"), None))

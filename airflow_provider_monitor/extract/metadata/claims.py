@@ -18,7 +18,7 @@ _ARTICLE_TYPE = re.compile(r"Article|Posting|Report|PressRelease|Review|Recipe",
 _PAGE_TYPE = re.compile(r"Page|Gallery|VideoObject|Episode")
 
 
-class Claims:
+class StructuredData:
     """Each source is read on first use only."""
 
     def __init__(self, html: Html) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 
 _WORD_COUNT_METAS = (
     "article:word_count",
@@ -22,7 +22,7 @@ _CHARACTER_COUNT = (0.8, 1.2)
 _LONGEST_COUNTED = 4000  # characters; beside a longer text, a far higher count is seldom one of words
 
 
-def falls_short_of_declared_length(claims: Claims, text: str) -> bool:
+def falls_short_of_declared_length(claims: StructuredData, text: str) -> bool:
     """Whether the text has under half of the page's word count or of its stated `articleBody`."""
     counts = _word_counts(claims) if len(text) <= _LONGEST_COUNTED else []
     low, high = _CHARACTER_COUNT
@@ -35,7 +35,7 @@ def falls_short_of_declared_length(claims: Claims, text: str) -> bool:
     return declared > max(2 * len(text), len(text) + _LEAST_MISSING)
 
 
-def _word_counts(claims: Claims) -> list[int]:
+def _word_counts(claims: StructuredData) -> list[int]:
     stated = (str(value).strip() for value in (*claims.values("wordCount"), *claims.meta(*_WORD_COUNT_METAS)))
     counts = (int(re.sub(r"\D", "", count)) for count in stated if _COUNT.fullmatch(count))
     return [count for count in counts if count]

@@ -2,12 +2,12 @@
 
 import re
 
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2})|[-_][a-z0-9_-]+)?", re.IGNORECASE)
 
 
-def language_of(claims: Claims) -> str | None:
+def language_of(claims: StructuredData) -> str | None:
     """A tag such as `es` or `en-GB`."""
     html = claims.html
     declared = [

@@ -8,7 +8,7 @@ from lxml import etree
 
 from airflow_provider_monitor.extract.dates import machine_date
 from airflow_provider_monitor.extract.html import Element
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 
 _PLAYERS = ("video", "audio", "source", "iframe", "embed", "object")
 _ATTACHMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|odt|mp[34])(?:\?|$)", re.IGNORECASE)
@@ -23,7 +23,7 @@ _PLAYER_IDS = etree.XPath(
 _MOST_MEDIA = 10
 
 
-def media_of(claims: Claims, headline: Element | None) -> tuple[str, ...]:
+def media_of(claims: StructuredData, headline: Element | None) -> tuple[str, ...]:
     """The addresses or ids of the article's players, pictures and attached files."""
     holders = () if headline is None else headline.iterancestors("article", "main")
     scope = next(iter(holders), None)
@@ -40,7 +40,7 @@ def media_of(claims: Claims, headline: Element | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*filter(None, map(claims.html.resolve, found)), *scripted]))[:_MOST_MEDIA]
 
 
-def is_live(claims: Claims, zone: str, now: datetime) -> bool:
+def is_live(claims: StructuredData, zone: str, now: datetime) -> bool:
     """Whether it is a live blog that has not ended."""
     if not ("LiveBlogPosting" in claims.values("@type") or _LIVE_ADDRESS.search(claims.html.url)):
         return False

@@ -11,10 +11,10 @@ from math import inf
 from airflow_provider_monitor.extract.locate import select
 from airflow_provider_monitor.extract.metadata import paywall_boxes as boxes
 from airflow_provider_monitor.extract.metadata import paywall_words as words
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 from airflow_provider_monitor.extract.metadata.declared_length import falls_short_of_declared_length
 from airflow_provider_monitor.extract.metadata.scrambled import is_scrambled
-from airflow_provider_monitor.extract.metadata.text_ending import Ending, ending_after
+from airflow_provider_monitor.extract.metadata.text_ending import TextEnding, ending_after
 from airflow_provider_monitor.extract.metadata.title import headline_element, title_of
 from airflow_provider_monitor.extract.text import lines_of
 
@@ -34,7 +34,7 @@ _ELLIPSIS = re.compile(r"(?:…|\.\.\.)[\])]?$")
 _LINE_END = re.compile(r"\n|(?<=…) |(?<=\.\.\.) |(?<=…\]) |(?<=\.) (?=[^\n.]{1,80}\.?\Z)")
 
 
-def is_teaser(claims: Claims, text: str) -> bool:
+def is_paywalled(claims: StructuredData, text: str) -> bool:
     """Whether `text` is only what the page shows to those who have not paid or logged in."""
     story, offer = _story_and_offer(text)
     last_line = story.rpartition("\n")[2]
@@ -44,10 +44,10 @@ def is_teaser(claims: Claims, text: str) -> bool:
             return False  # a notice in the place of the story
         last_line = last_line or title
     ending = ending_after(last_line, claims.html.root)
-    return len(story) <= _longest_teaser(claims, story, Ending(ending.elements, [*offer, *ending.lines]))
+    return len(story) <= _longest_teaser(claims, story, TextEnding(ending.elements, [*offer, *ending.lines]))
 
 
-def _longest_teaser(claims: Claims, story: str, ending: Ending) -> float:
+def _longest_teaser(claims: StructuredData, story: str, ending: TextEnding) -> float:
     """The length up to which the page's signs show its text to be a teaser."""
     is_sold = _is_sold(claims)
     has_notice = any(map(words.is_wall_notice, _with_questions_answered(story, ending.lines)))
@@ -77,7 +77,7 @@ def _longest_teaser(claims: Claims, story: str, ending: Ending) -> float:
     return _NEVER
 
 
-def _lacks_its_rest(claims: Claims, story: str) -> bool:
+def _lacks_its_rest(claims: StructuredData, story: str) -> bool:
     return (
         falls_short_of_declared_length(claims, story)
         or is_scrambled(story)
@@ -109,7 +109,7 @@ def _with_questions_answered(story: str, lines: list[str]) -> list[str]:
     return lines + [f"{first} {second}" for first, second in pairs if first.endswith("?")]
 
 
-def _is_sold(claims: Claims) -> bool:
+def _is_sold(claims: StructuredData) -> bool:
     parts = (part.get("isAccessibleForFree") for part in claims.values("hasPart") if isinstance(part, dict))
     in_markup = claims.html.root.xpath("descendant::meta[@itemprop = 'isAccessibleForFree']/@content")
     stated = (next(claims.values("isAccessibleForFree"), None), *parts, *in_markup)
@@ -119,13 +119,13 @@ def _is_sold(claims: Claims) -> bool:
     )
 
 
-def _paid_part(claims: Claims) -> str | None:
+def _paid_part(claims: StructuredData) -> str | None:
     """The selector that the page gives for its subscribers' text."""
     named = (str(part.get("cssSelector")) for part in claims.values("hasPart") if isinstance(part, dict))
     return next(filter(_PLAIN_SELECTOR.fullmatch, named), None)
 
 
-def _shows_paid_part(claims: Claims, ending: Ending) -> bool:
+def _shows_paid_part(claims: StructuredData, ending: TextEnding) -> bool:
     """Whether that part holds text of the story, and not only the wall that follows it."""
     selector = _paid_part(claims)
     parts = select(selector, claims.html.root) if selector else []

@@ -6,17 +6,17 @@ from airflow_provider_monitor.extract.auto.body import Body
 from airflow_provider_monitor.extract.auto.body_signals import is_furniture
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.images import image_of, is_image_file
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 
 _OWN_WRAPPERS = 3
 
 
-def picture_of(claims: Claims, body: Body) -> str | None:
+def picture_of(claims: StructuredData, body: Body) -> str | None:
     """The one that the page offers for sharing, else the article's first."""
     return next(filter(None, _pictures(claims, body)), None)
 
 
-def _pictures(claims: Claims, body: Body) -> Iterator[str | None]:
+def _pictures(claims: StructuredData, body: Body) -> Iterator[str | None]:
     html = claims.html
     yield from map(html.resolve, claims.meta("og:image", "og:image:url"))
     yield from map(html.resolve, claims.texts("image", inner="url"))

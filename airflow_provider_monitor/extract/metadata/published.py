@@ -8,7 +8,7 @@ from functools import partial
 from airflow_provider_monitor.extract.dates import parse_date
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.metadata.byline import near_headline
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 from airflow_provider_monitor.extract.text import clean, line_of
 
 _META_NAMES = """article:published_time og:article:published_time og:published_time article:published
@@ -27,7 +27,7 @@ _OFFSET = re.compile(r":\d\d.*(?:Z|[+-]\d\d:?\d\d|GMT|UTC)$")
 
 
 def published_of(
-    claims: Claims, headline: Element | None, zone: str, language: str | None
+    claims: StructuredData, headline: Element | None, zone: str, language: str | None
 ) -> datetime | None:
     """Printed dates are read only if the page states none for machines."""
     read = partial(parse_date, zone=zone, language=language, now=claims.html.page.fetched_at)
@@ -48,7 +48,7 @@ def _most_exact(stated: Iterable[tuple[str, datetime | None]]) -> datetime | Non
     return best
 
 
-def _machine_times(claims: Claims, headline: Element | None) -> Iterator[str]:
+def _machine_times(claims: StructuredData, headline: Element | None) -> Iterator[str]:
     root = claims.html.root
     yield from claims.texts("datePublished")
     yield from claims.meta(*_META_NAMES)
@@ -66,7 +66,7 @@ def _is_another_time(element: Element) -> bool:
     return bool(_NOT_PUBLICATION.search(f"{names} {around}")) and "publish" not in names.lower()
 
 
-def _printed(claims: Claims, headline: Element | None) -> Iterator[str]:
+def _printed(claims: StructuredData, headline: Element | None) -> Iterator[str]:
     yield from _SCRIPT_DATE.findall(claims.html.source)[:1]  # JSON-LD with a syntax error
     near = list(near_headline(claims.html.root, headline))
     for element in filter(_is_named_date, near):

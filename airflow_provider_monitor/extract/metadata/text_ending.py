@@ -20,7 +20,7 @@ _HOLDING = etree.XPath(
 )
 
 
-class Ending(NamedTuple):
+class TextEnding(NamedTuple):
     elements: list[Element]
     """The block with the last line, and the visible elements within reach after it."""
     lines: list[str]
@@ -42,12 +42,12 @@ class Hidden:
 HIDDEN = Hidden()
 
 
-def ending_after(line: str, root: Element) -> Ending:
+def ending_after(line: str, root: Element) -> TextEnding:
     """Empty if the page does not have the line."""
     block = _block_with(line, root)
     if block is None:
-        return Ending([], [])
-    ending, room = Ending([block], []), _REACH
+        return TextEnding([], [])
+    ending, room = TextEnding([block], []), _REACH
     for part in _following(block):
         if isinstance(part, str):
             lines = [part]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from airflow_provider_monitor.extract.html import Element
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 from airflow_provider_monitor.extract.text import clean, line_of
 
 _SEPARATOR = re.compile(r"(\s+(?:[-–—·•»›/]|::)\s+|\s*[|｜ㅣ]\s*)")
@@ -13,7 +13,7 @@ _SAME_HEADLINE = 0.8
 _SAME_STORY = 0.35  # editors reword a headline for search engines, but keep its names
 
 
-def headline_element(claims: Claims) -> Element | None:
+def headline_element(claims: StructuredData) -> Element | None:
     """Logos, teasers and dialogs use `h1` too, so the stated titles say which heading is the story's."""
     root, stated = claims.html.root, _stated_titles(claims)
     headings = [h1 for h1 in root.iter("h1") if not _is_masthead(h1, claims)]
@@ -25,7 +25,7 @@ def headline_element(claims: Claims) -> Element | None:
     return found
 
 
-def title_of(claims: Claims, headline: Element | None) -> str | None:
+def title_of(claims: StructuredData, headline: Element | None) -> str | None:
     stated = _stated_titles(claims)
     if headline is None:
         return next(iter(stated), None)
@@ -34,7 +34,7 @@ def title_of(claims: Claims, headline: Element | None) -> str | None:
     return next((part for part in parts if part in stated), None) or line_of(headline)
 
 
-def rival_title(claims: Claims, shown: str) -> str | None:
+def rival_title(claims: StructuredData, shown: str) -> str | None:
     """Another headline of the same story, if both the browser's tab and shared links show it."""
     shared = _without_site(next(claims.meta("og:title"), ""), claims)
     tab = _without_site(clean(claims.html.root.findtext("head/title") or ""), claims)
@@ -44,7 +44,7 @@ def rival_title(claims: Claims, shown: str) -> str | None:
     return shared if is_reworded else None
 
 
-def _stated_titles(claims: Claims) -> list[str]:
+def _stated_titles(claims: StructuredData) -> list[str]:
     tab = claims.html.root.find("head/title")
     titles = [*claims.texts("headline"), *claims.meta("og:title", "twitter:title")]
     titles += [] if tab is None else [clean(tab.text or "")]
@@ -52,7 +52,7 @@ def _stated_titles(claims: Claims) -> list[str]:
     return [title for title in bare if title and not claims.is_site_name(title)]
 
 
-def _without_site(title: str, claims: Claims) -> str:
+def _without_site(title: str, claims: StructuredData) -> str:
     pieces = _SEPARATOR.split(title)  # parts, with the separators between them
     if len(pieces) > 1 and claims.is_site_name(pieces[0]):
         del pieces[:2]
@@ -61,14 +61,14 @@ def _without_site(title: str, claims: Claims) -> str:
     return "".join(pieces)
 
 
-def _is_signature(pieces: list[str], claims: Claims) -> bool:
+def _is_signature(pieces: list[str], claims: StructuredData) -> bool:
     """A dash may be part of a headline. A bar with a few words after it never is."""
     *before, separator, last = pieces
     is_label = separator.strip() in "|｜ㅣ" and len(last) < len("".join(before))
     return is_label or claims.is_site_name(last)
 
 
-def _is_masthead(heading: Element, claims: Claims) -> bool:
+def _is_masthead(heading: Element, claims: StructuredData) -> bool:
     text = line_of(heading)
     links = heading.xpath("ancestor::a/@href | .//a/@href")
     return not text or claims.is_site_name(text) or "/" in links

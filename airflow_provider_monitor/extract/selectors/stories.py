@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.selectors.derive import (
     PRICES_OF_A_MISTAKE,
@@ -23,7 +23,7 @@ _COST_OF_A_SELECTOR = 8.0  # on the scale of `Step.cost`
 _ANY_LINK = re.compile(r'(?:(?:div|span|p|ul|li|>) )*a(?:\[href[*^]="[-/]"\])?')
 
 
-def story_selectors(stories: Sequence[Link], avoid: Iterable[Element], listing_url: str) -> list[str]:
+def story_selectors(stories: Sequence[Anchor], avoid: Iterable[Element], listing_url: str) -> list[str]:
     """Selectors that together match the stories' links, and few of `avoid`.
 
     There is no limit to their number. A story stays unmatched only if it would bring many stray links.

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.html import Element
 from airflow_provider_monitor.extract.names import HEADINGS
 from airflow_provider_monitor.extract.selectors.durable import ROLE_WORDS, Step, Steps, words_of
@@ -33,11 +33,11 @@ class StorySteps(Steps):
     A topic is known in any language, because its word recurs in the stories that stand under the name.
     """
 
-    def __init__(self, stories: Sequence[Link], listing_url: str) -> None:
+    def __init__(self, stories: Sequence[Anchor], listing_url: str) -> None:
         super().__init__(stories[0].element.getroottree().getroot(), [link.element for link in stories])
         self._own_words = _NEVER_A_TOPIC.union(_plain(listing_url).split())
         self._wording = {link: _plain(f"{link.text or ''} {urlsplit(link.url).path}") for link in stories}
-        held: dict[Element, list[Link]] = defaultdict(list)
+        held: dict[Element, list[Anchor]] = defaultdict(list)
         for link in stories:
             for holder in (link.element, *link.element.iterancestors()):
                 held[holder].append(link)
@@ -59,7 +59,7 @@ class StorySteps(Steps):
             return step.is_about_looks or name in self._subjects
         return step.css in _SAYS_NOTHING
 
-    def _is_unfit(self, name: str, links: set[Link]) -> bool:
+    def _is_unfit(self, name: str, links: set[Anchor]) -> bool:
         is_minor = 2 * len(links) <= len(self._wording)  # a page may list nothing but newsletters
         return (is_minor and any(map(_UNRELATED.fullmatch, words_of(name)))) or any(
             2 * sum(f" {word}" in self._wording[link] for link in links) >= len(links)

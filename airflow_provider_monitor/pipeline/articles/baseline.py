@@ -9,17 +9,17 @@ from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.reading import Reading
-from airflow_provider_monitor.pipeline.articles.documents import reading_of
-from airflow_provider_monitor.pipeline.articles.reader import Article
-from airflow_provider_monitor.pipeline.preview import story_in
-from airflow_provider_monitor.pipeline.readers import Readers
+from airflow_provider_monitor.model.reading import Fingerprint
+from airflow_provider_monitor.pipeline.articles.documents import fingerprint_of
+from airflow_provider_monitor.pipeline.articles.reader import ArticlePages
+from airflow_provider_monitor.pipeline.preview import article_in
+from airflow_provider_monitor.pipeline.readers import ProcessPool
 from airflow_provider_monitor.pipeline.run import Run
 
 _START_OF_A_CAPTION = 30  # characters
 
 
-async def with_last_page_read_anew(link: Link, article: Article, readers: Readers, run: Run) -> Link:
+async def with_last_page_read_anew(link: Link, article: ArticlePages, readers: ProcessPool, run: Run) -> Link:
     """The link with the reading that its last page gives today, if that is still stored and may matter.
 
     After an edit of the filters the old reading stands, since their author wants the new text.
@@ -27,27 +27,29 @@ async def with_last_page_read_anew(link: Link, article: Article, readers: Reader
     last = link.reading
     if not (last and last.pages and link.document_id and last.filters == run.section.article_rules):
         return link
-    now = article.story and reading_of(article.story, link, run.section)
+    now = article.story and fingerprint_of(article.story, link, run.section)
     if now and (now.identity, now.credits) == (last.identity, last.credits):
         return link
     with suppress(MonitorError):
         pages = await asyncio.to_thread(run.stored, last.pages)
-        return link.but(reading=await readers.call(_read_anew, link, last, pages, article.pages[0].page))
+        return link.replace(reading=await readers.call(_read_anew, link, last, pages, article.pages[0].page))
     return link
 
 
 def say_the_same(config: SectionConfig, link: Link, *pages: Page) -> bool:
-    stories = (story_in([Html(page, config.encoding)], config, headline=link.headline) for page in pages)
-    return len({reading_of(story, link, config).identity for story in stories}) == 1
+    stories = (article_in([Html(page, config.encoding)], config, headline=link.headline) for page in pages)
+    return len({fingerprint_of(story, link, config).identity for story in stories}) == 1
 
 
 def _read_anew(
-    config: SectionConfig, link: Link, last: Reading, pages: Sequence[Page], current: Page
-) -> Reading:
-    story = story_in([Html(page, config.encoding) for page in pages], config, headline=link.headline)
-    anew, source = reading_of(story, link, config), Html(current, config.encoding).source
+    config: SectionConfig, link: Link, last: Fingerprint, pages: Sequence[Page], current: Page
+) -> Fingerprint:
+    story = article_in([Html(page, config.encoding) for page in pages], config, headline=link.headline)
+    anew, source = fingerprint_of(story, link, config), Html(current, config.encoding).source
     # If the page still holds the captions, a gallery that we no longer find has not been withdrawn.
     has_gallery = anew.has_gallery and not any(
         text[:_START_OF_A_CAPTION] in source for text in story.captions
     )
-    return last.but(identity=anew.identity, credits=anew.credits, length=anew.length, has_gallery=has_gallery)
+    return last.replace(
+        identity=anew.identity, credits=anew.credits, length=anew.length, has_gallery=has_gallery
+    )

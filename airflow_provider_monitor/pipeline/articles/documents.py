@@ -7,9 +7,9 @@ from airflow_provider_monitor.extract.likeness import without_counters
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.link import Link
-from airflow_provider_monitor.model.reading import Reading
+from airflow_provider_monitor.model.reading import Fingerprint
 from airflow_provider_monitor.model.record import digest
-from airflow_provider_monitor.model.story import Story
+from airflow_provider_monitor.model.story import Article
 
 REMOVED = "removed"
 """The content of a revision that says its story is gone."""
@@ -23,7 +23,7 @@ def gallery_id(article: str) -> str:
     return digest(article, "gallery")
 
 
-def documents_of(story: Story, headline: Headline | None, id_: str, section: str | None) -> list[Document]:
+def documents_of(story: Article, headline: Headline | None, id_: str, section: str | None) -> list[Document]:
     """The article, and its gallery if that has any caption."""
     placed = headline or Headline(url=story.url)
     shared = {"url", "title", "text", "authors", "published", "language", "image", "fields", "flags"}
@@ -44,7 +44,7 @@ def documents_of(story: Story, headline: Headline | None, id_: str, section: str
     )
     if not story.captions:
         return [article]
-    gallery = article.but(
+    gallery = article.replace(
         id=gallery_id(id_),
         kind="gallery",
         parent_id=id_,
@@ -63,12 +63,12 @@ def content_of(document: Document, config: SectionConfig) -> str:
     return digest(_title(document.title, config), text, _fixed_fields(document.fields, config))
 
 
-def credits_of(work: Document | Story) -> str:
+def credits_of(work: Document | Article) -> str:
     """Changes with its authors, and with its pictures' credits."""
     return digest(work.authors, sorted({slide.credit for slide in work.slides if slide.credit}))
 
 
-def reading_of(story: Story, link: Link, config: SectionConfig) -> Reading:
+def fingerprint_of(story: Article, link: Link, config: SectionConfig) -> Fingerprint:
     site = link.section.partition("/")[0]
     media = story.media if story.is_short else ()
     # With nothing to read, a page is like no other: its own key keeps it apart.
@@ -78,7 +78,7 @@ def reading_of(story: Story, link: Link, config: SectionConfig) -> Reading:
     title = None if story.title_is_borrowed else _title(story.title, config)
     values = {name: value for name, value in story.fields.items() if value is not None}
     details = (story.authors, story.published, story.image, story.language, values, story.flags)
-    return Reading(
+    return Fingerprint(
         first_at=story.fetched_at,
         fetched_at=story.fetched_at,
         identity=digest(site, title, body, _fixed_fields(story.fields, config)),

@@ -15,19 +15,19 @@ from airflow_provider_monitor.model.errors import (
     StoreError,
     UsageError,
 )
-from airflow_provider_monitor.model.link import Hold, Link
+from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.poll import Validators
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.articles.baseline import say_the_same, with_last_page_read_anew
-from airflow_provider_monitor.pipeline.articles.reader import Article, ArticleReader
-from airflow_provider_monitor.pipeline.claims import Outcome, held, unreadable
-from airflow_provider_monitor.pipeline.reader_process import ReaderLostError
-from airflow_provider_monitor.pipeline.readers import Readers
+from airflow_provider_monitor.pipeline.articles.reader import ArticleDownloader, ArticlePages
+from airflow_provider_monitor.pipeline.claims import LinkOutcome, held, unreadable
+from airflow_provider_monitor.pipeline.reader_process import WorkerStartError
+from airflow_provider_monitor.pipeline.readers import ProcessPool
 from airflow_provider_monitor.pipeline.refusals import refusal_reason
 from airflow_provider_monitor.pipeline.run import Run
-from airflow_provider_monitor.store.pages import Entry
+from airflow_provider_monitor.store.pages import ArchivedPage
 from airflow_provider_monitor.store.warc import Packed, pack
 
 _FRESH_ENOUGH = timedelta(minutes=1)
@@ -35,23 +35,23 @@ _COPY_SERVES_FOR = timedelta(hours=6)
 _MISSING_FOR_GOOD_AFTER = timedelta(hours=20)
 
 
-class Errand(NamedTuple):
+class ArticleRequest(NamedTuple):
     link: Link
-    copy: Entry | None
+    copy: ArchivedPage | None
     """A stored page that spares the request."""
 
 
-class Result(NamedTuple):
+class Download(NamedTuple):
     word: str
     link: Link
     new_pages: Sequence[Packed] = ()
 
-    def stored_at(self, places: Iterator[str]) -> Outcome:
+    def stored_at(self, places: Iterator[str]) -> LinkOutcome:
         """Takes one place for each of its new pages."""
-        return self.word, self.link.but(pages=(*self.link.pages, *islice(places, len(self.new_pages))))
+        return self.word, self.link.replace(pages=(*self.link.pages, *islice(places, len(self.new_pages))))
 
 
-def errands_for(links: Sequence[Link], run: Run) -> list[Errand]:
+def requests_for(links: Sequence[Link], run: Run) -> list[ArticleRequest]:
     with run.store.read() as tables:
         copies = tables.pages.newest_articles(run.section.site, [link.key for link in links])
         # Another link may have been redirected to this one's address.
@@ -60,13 +60,13 @@ def errands_for(links: Sequence[Link], run: Run) -> list[Errand]:
     for key, (newest, *_) in leading_here.items():
         other = others[newest]
         if other.reading and other.reading.pages and other.section.startswith(f"{run.section.site}/"):
-            copies[key] = Entry(other.reading.pages[0], key, other.reading.fetched_at)
-    return [Errand(link, _if_it_serves(copies.get(link.key), link)) for link in links]
+            copies[key] = ArchivedPage(other.reading.pages[0], key, other.reading.fetched_at)
+    return [ArticleRequest(link, _if_it_serves(copies.get(link.key), link)) for link in links]
 
 
-async def attempt(
-    errand: Errand, reader: ArticleReader, fetcher: Fetcher, readers: Readers, run: Run
-) -> Result:
+async def download(
+    errand: ArticleRequest, reader: ArticleDownloader, fetcher: Fetcher, readers: ProcessPool, run: Run
+) -> Download:
     link, entry = _with_reading_pages(errand.link), errand.copy
     stored = await asyncio.to_thread(run.archive.find, entry.place) if entry else None
     if stored and link.key not in (url_key(stored.url), url_key(stored.requested_url)):
@@ -78,33 +78,35 @@ async def attempt(
             else await _revalidated(link, fetcher)
         )
         if first and first.status == NOT_MODIFIED and link.reading:
-            reading = link.reading.but(idle=link.reading.idle + 1, missing_since=None)
-            return Result("not modified", link.but(reading=reading).unchanged("not modified", run.now()))
+            reading = link.reading.replace(idle=link.reading.idle + 1, missing_since=None)
+            return Download(
+                "not modified", link.replace(reading=reading).unchanged("not modified", run.now())
+            )
         article = await reader.read(link.url, first, link.headline)
     except RefusedError as error:
-        return Result(*held(link, Hold.REFUSAL, await refusal_reason(link, error, run), run))
+        return Download(*held(link, HoldReason.REFUSAL, await refusal_reason(link, error, run), run))
     except (FetchError, UsageError) as error:
-        return Result(*_failure(link, error, run))
-    except (StoreError, ReaderLostError):
+        return Download(*_failure(link, error, run))
+    except (StoreError, WorkerStartError):
         raise
     except Exception as error:
-        return Result(*unreadable(link, error, run))
+        return Download(*unreadable(link, error, run))
     if article.shortfall and link.document_id and link.shortfall in (None, article.shortfall):
-        return Result("failed", link.failed(article.shortfall, run.now()))
+        return Download("failed", link.failed(article.shortfall, run.now()))
     link = await with_last_page_read_anew(link, article, readers, run)
     kept = (entry.place,) if entry and article.pages[0].page is stored else ()
     packed = [pack(html.page) for html in article.pages[len(kept) :]]
-    return Result("shared" if kept else "fetched", _fetched(link, article, kept, run), packed)
+    return Download("shared" if kept else "fetched", _fetched(link, article, kept, run), packed)
 
 
 def _with_reading_pages(link: Link) -> Link:
     """0.1.0 noted a reading's pages only on its link."""
     reading = link.reading
     is_unnoted = reading and not reading.pages and reading.fetched_at == link.fetched_at
-    return link.but(reading=reading.but(pages=link.pages)) if reading and is_unnoted else link
+    return link.replace(reading=reading.replace(pages=link.pages)) if reading and is_unnoted else link
 
 
-async def _if_current(stored: Page, link: Link, fetcher: Fetcher, readers: Readers, run: Run) -> Page:
+async def _if_current(stored: Page, link: Link, fetcher: Fetcher, readers: ProcessPool, run: Run) -> Page:
     """The stored copy, or the page as it is now if the copy is old and no longer says the same."""
     if link.days or stored.rendered or run.now() - stored.fetched_at < _COPY_SERVES_FOR:
         return stored
@@ -120,14 +122,14 @@ async def _revalidated(link: Link, fetcher: Fetcher) -> Page | None:
     return await fetcher.get(link.url, Role.ARTICLE, reading.validators)
 
 
-def _if_it_serves(copy: Entry | None, link: Link) -> Entry | None:
+def _if_it_serves(copy: ArchivedPage | None, link: Link) -> ArchivedPage | None:
     """A first reading takes any copy. A later one takes only a copy made about when it fell due."""
     if copy is None or link.fetched_at is None or link.due_at is None:
         return copy
     return copy if copy.fetched_at > max(link.fetched_at, link.due_at - _FRESH_ENOUGH) else None
 
 
-def _fetched(link: Link, article: Article, kept: tuple[str, ...], run: Run) -> Link:
+def _fetched(link: Link, article: ArticlePages, kept: tuple[str, ...], run: Run) -> Link:
     first, now = article.pages[0].page, run.now()
     event = "took a copy that was already stored" if kept else "rendered" if first.rendered else "fetched"
     if len(article.pages) > 1:
@@ -135,31 +137,36 @@ def _fetched(link: Link, article: Article, kept: tuple[str, ...], run: Run) -> L
     if first.url != link.url:
         event += f", redirected to {first.url}"
     if article.shortfall:
-        link, event = link.failing(now).but(shortfall=article.shortfall), f"{event}, but {article.shortfall}"
+        link, event = (
+            link.failing(now).replace(shortfall=article.shortfall),
+            f"{event}, but {article.shortfall}",
+        )
     else:
-        link = link.but(shortfall=None)  # its failures stand until the page has proved to be the story
+        link = link.replace(shortfall=None)  # its failures stand until the page has proved to be the story
     reason = event if link.state == State.WAITING else link.reason
     is_plain = len(article.pages) == 1 and not first.rendered
-    story = article.story and article.story.but(validators=Validators.of(first) if is_plain else None)
-    link = link.but(pages=kept, fetched_at=first.fetched_at, story=story)
-    return link.noting(event, reason=reason, stage=Stage.CONTENT, due_at=now)
+    story = article.story and article.story.replace(validators=Validators.of(first) if is_plain else None)
+    link = link.replace(pages=kept, fetched_at=first.fetched_at, story=story)
+    return link.with_events(event, reason=reason, stage=Stage.CONTENT, due_at=now)
 
 
-def _failure(link: Link, error: FetchError | UsageError, run: Run) -> Outcome:
+def _failure(link: Link, error: FetchError | UsageError, run: Run) -> LinkOutcome:
     if isinstance(error, HostPausedError):  # it was not tried, so it has not failed
         reason = str(error) if link.state == State.WAITING else link.reason
-        return "postponed", link.noting(str(error), reason=reason, due_at=error.retry_at)
+        return "postponed", link.with_events(str(error), reason=reason, due_at=error.retry_at)
     if isinstance(error, FetchError) and link.document_id and error.status in (404, 410):
         return _missing(link, error, run.now())
     link = link.failed(str(error), run.now(), error.retry_at if isinstance(error, FetchError) else None)
     return "quarantined" if link.hold else "failed", link
 
 
-def _missing(link: Link, error: FetchError, now: datetime) -> Outcome:
+def _missing(link: Link, error: FetchError, now: datetime) -> LinkOutcome:
     """A 404 may be a fault of the site, so it has to last."""
     assert link.reading
     since = link.reading.missing_since or now
     if error.status != HTTPStatus.GONE and now - since < _MISSING_FOR_GOOD_AFTER:
-        return "failed", link.but(reading=link.reading.but(missing_since=since)).doubted(str(error), now)
-    gone = link.but(reading=link.reading.but(is_gone=True, missing_since=since, validators=None))
-    return "gone", gone.unchanged(f"is gone: {error}", now).but(stage=Stage.DEDUP)
+        return "failed", link.replace(reading=link.reading.replace(missing_since=since)).doubted(
+            str(error), now
+        )
+    gone = link.replace(reading=link.reading.replace(is_gone=True, missing_since=since, validators=None))
+    return "gone", gone.unchanged(f"is gone: {error}", now).replace(stage=Stage.DEDUP)

@@ -6,56 +6,56 @@ from copy import copy
 from itertools import chain
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.article import read_story
+from airflow_provider_monitor.extract.article import read_article
 from airflow_provider_monitor.extract.gallery import find_slides, slide_matches
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.needs import Need, has_body, is_ready, need_of
-from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.extract.needs import RenderReason, has_body, is_ready, render_reason
+from airflow_provider_monitor.extract.obstacles import block_page_of
 from airflow_provider_monitor.extract.paging import next_article_page, next_slide_pages
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.obstacle import Kind, Obstacle
+from airflow_provider_monitor.model.obstacle import BlockKind, BlockPage
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
-from airflow_provider_monitor.model.story import Slide, Story
+from airflow_provider_monitor.model.story import Article, Slide
 
 
 def first_look(
-    config: SectionConfig, html: Html, headline: Headline | None, overlooked: Need | None
-) -> Need | Story | None:
+    config: SectionConfig, html: Html, headline: Headline | None, overlooked: RenderReason | None
+) -> RenderReason | Article | None:
     """What the page needs a browser for, or else its story, unless that goes on in further pages."""
     if (need := examine(config, html)) not in (None, overlooked):
         return need
     return read_ahead(config, [html], headline) if _stands_alone(html, config) else None
 
 
-def examine(config: SectionConfig, html: Html) -> Need | None:
+def examine(config: SectionConfig, html: Html) -> RenderReason | None:
     """Raises if the page is no article. Else says what, if anything, it needs a browser for."""
     _require_web_page(html.page)
     may_render = config.fetch.strategy != "http"
-    if wall := obstacle(html):
-        if may_render and config.fetch.consent and wall.kind is Kind.CONSENT and not html.page.rendered:
-            return Need.CONSENT
+    if wall := block_page_of(html):
+        if may_render and config.fetch.consent and wall.kind is BlockKind.CONSENT and not html.page.rendered:
+            return RenderReason.CONSENT
         raise wall.error()
     if _is_sent_to_listing(html.page, config):
-        raise Obstacle(Kind.MISSING, "redirected to the section's listing").error()
+        raise BlockPage(BlockKind.MISSING, "redirected to the section's listing").error()
     if _is_blank(html):
         raise FetchError("the page is empty")
-    return need_of(html, config) if may_render else None
+    return render_reason(html, config) if may_render else None
 
 
-def read_ahead(config: SectionConfig, pages: Sequence[Html], headline: Headline | None) -> Story | None:
+def read_ahead(config: SectionConfig, pages: Sequence[Html], headline: Headline | None) -> Article | None:
     """Parsing is most of what an article costs, and its pages are parsed now. The next stages reuse this."""
     with suppress(Exception):  # filter_content then reads it, and reports what went wrong
-        story = read_story(pages, config, headline)
+        story = read_article(pages, config, headline)
         each_page = chain(pages[:1], map(copy, pages[1:]))  # a copy's tree is dropped with it
         found = (slide_matches(rule, html) for html in each_page for rule in config.filters.gallery)
-        return story.but(may_have_gallery=any(found))
+        return story.replace(may_have_gallery=any(found))
     return None
 
 
 def require_no_obstacle(_: SectionConfig, html: Html) -> None:
-    if wall := obstacle(html):
+    if wall := block_page_of(html):
         raise wall.error()
 
 

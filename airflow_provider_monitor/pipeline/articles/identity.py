@@ -21,10 +21,10 @@ from airflow_provider_monitor.extract.likeness import overlap, share_found, word
 from airflow_provider_monitor.extract.metadata.canonical import names_a_story
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.link import Link
-from airflow_provider_monitor.model.reading import Reading
+from airflow_provider_monitor.model.reading import Fingerprint
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.model.story import Story, is_short
+from airflow_provider_monitor.model.story import Article, is_short
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.articles.documents import article_id, gallery_id
 from airflow_provider_monitor.store.documents import Revision
@@ -40,7 +40,7 @@ _DAY_OR_MONTH = re.compile(r"(?:19|20)\d\d[01]\d(?:[0-3]\d)?")
 _ID_PARAMETER = re.compile(r"(?:^|&)(?:(?:article|story|news|post)?_?id|p)=(\d{4,})(?:&|$)")
 
 
-class Tie(Enum):
+class MatchedBy(Enum):
     """What joins a page to a story."""
 
     OWN_ADDRESS = auto()
@@ -49,7 +49,7 @@ class Tie(Enum):
 
 
 @dataclass(frozen=True)
-class Marks:
+class StoryKeys:
     """The keys under which a story can be found again."""
 
     urls: list[str]
@@ -60,7 +60,7 @@ class Marks:
     """From a number in its folder, and from its exact time, with its title and alone."""
 
     @classmethod
-    def of(cls, link: Link, story: Story, site: str) -> "Marks":
+    def of(cls, link: Link, story: Article, site: str) -> "StoryKeys":
         stated = (url_key(url) for url in (story.url, story.canonical) if url)
         urls = list(dict.fromkeys([link.key, *stated, _ENTRY_OF_A_FEED.sub("", link.key)]))
         numbers, folders = zip(*map(_numbers_in, urls), strict=True)
@@ -80,8 +80,8 @@ class KnownStories:
         self,
         site: str,
         tables: Tables,
-        marks: Iterable[Marks],
-        readings: Iterable[Reading],
+        marks: Iterable[StoryKeys],
+        readings: Iterable[Fingerprint],
         ids: Iterable[str],
     ) -> None:
         self._site, self._tables = site, tables
@@ -108,7 +108,7 @@ class KnownStories:
             self._bodies[id_] = self._tables.documents.latest(id_)
         return self._bodies.get(id_)
 
-    def has_had(self, id_: str, reading: Reading) -> bool:
+    def has_had(self, id_: str, reading: Fingerprint) -> bool:
         return any(revision.article_id == id_ for revision in self._alike[reading.identity])
 
     def learn(self, revision: Revision, document: Document | None = None) -> None:
@@ -117,33 +117,35 @@ class KnownStories:
         if document:
             self._bodies[document.id] = document
 
-    def bind(self, marks: Marks, id_: str) -> None:
+    def bind(self, marks: StoryKeys, id_: str) -> None:
         for key in marks:
             self._leading_to[key].insert(0, id_)
 
-    def new_id(self, link: Link, reading: Reading) -> str:
+    def new_id(self, link: Link, reading: Fingerprint) -> str:
         """The first story at an address has its id from the address alone."""
         first = article_id(self._site, link.key)
         return first if first not in self._latest else digest(first, reading.identity, reading.published)
 
-    def find(self, link: Link, story: Story, reading: Reading, marks: Marks) -> tuple[str, Tie] | None:
+    def find(
+        self, link: Link, story: Article, reading: Fingerprint, marks: StoryKeys
+    ) -> tuple[str, MatchedBy] | None:
         """The article that the page is, and what says so. None for a new story."""
         same_text = {revision.article_id: revision for revision in reversed(self._alike[reading.identity])}
         own, linked = self.at_own_address(link, story, marks), self._at(marks.urls)
         if id_ := next((id_ for id_ in (*own, *linked) if id_ in same_text), None):
-            return id_, Tie.OWN_ADDRESS if id_ in own else Tie.OTHER_ADDRESS
+            return id_, MatchedBy.OWN_ADDRESS if id_ in own else MatchedBy.OTHER_ADDRESS
         is_same_page = link.reading and link.reading.fetched_at == reading.fetched_at
         if own and (is_same_page or not self._is_new_edition(link, story, own[0])):
-            return own[0], Tie.OWN_ADDRESS
+            return own[0], MatchedBy.OWN_ADDRESS
         led_to = (id_ for id_ in (*linked, *self._at(marks.ids), link.document_id) if id_ and id_ not in own)
         if id_ := next((id_ for id_ in led_to if self._is_akin(story, id_, is_linked=id_ in linked)), None):
-            return id_, Tie.OTHER_ADDRESS
+            return id_, MatchedBy.OTHER_ADDRESS
         if id_ := next((id_ for id_, twin in same_text.items() if self._is_copy(link, story, twin)), None):
-            return id_, Tie.TEXT
+            return id_, MatchedBy.TEXT
         hinted = (id_ for id_ in self._at(marks.hints) if id_ not in own and self._has_left(id_, link))
-        return next(((id_, Tie.OTHER_ADDRESS) for id_ in hinted if self._is_edit(story, id_)), None)
+        return next(((id_, MatchedBy.OTHER_ADDRESS) for id_ in hinted if self._is_edit(story, id_)), None)
 
-    def at_own_address(self, link: Link, story: Story, marks: Marks) -> list[str]:
+    def at_own_address(self, link: Link, story: Article, marks: StoryKeys) -> list[str]:
         """The editions that this very address has had, in any section. The newest first."""
         ids = [link.document_id] if link.document_id and link.state != State.DUPLICATE else []
         ids += [id_ for id_ in self._at(marks.urls) if self._was_read_at(id_, link, story)]
@@ -152,7 +154,7 @@ class KnownStories:
         )
         return sorted(known, key=lambda id_: self._latest[id_].fetched_at, reverse=True)
 
-    def _was_read_at(self, id_: str, link: Link, story: Story) -> bool:
+    def _was_read_at(self, id_: str, link: Link, story: Article) -> bool:
         if (latest := self._latest.get(id_)) and latest.addresses[0] == link.key:
             return True
         body = self.body(id_)
@@ -169,7 +171,7 @@ class KnownStories:
         found = ([*self._listed_at[key], *self._leading_to[key]][:_NEWEST_AT_AN_ADDRESS] for key in keys)
         return list(dict.fromkeys(id_ for ids in found for id_ in ids))
 
-    def _is_new_edition(self, link: Link, story: Story, id_: str) -> bool:
+    def _is_new_edition(self, link: Link, story: Article, id_: str) -> bool:
         latest, body = self._latest[id_], self.body(id_)
         is_dated = bool(story.published and latest.published)
         later_by = (
@@ -200,7 +202,7 @@ class KnownStories:
             and later_by > (timedelta() if is_retitled else _EDITIONS_APART)
         )
 
-    def _is_akin(self, story: Story, id_: str, is_linked: bool) -> bool:
+    def _is_akin(self, story: Article, id_: str, is_linked: bool) -> bool:
         """A site may give many stories one canonical link or one id, so an address alone is not enough."""
         if not (body := self.body(id_)):
             return False
@@ -211,7 +213,7 @@ class KnownStories:
             return is_linked or _are_close(story.published, body.published)
         return has_same_time and story.title == body.title and not story.is_short
 
-    def _is_edit(self, story: Story, id_: str) -> bool:
+    def _is_edit(self, story: Article, id_: str) -> bool:
         if not (body := self.body(id_)):
             return False
         is_same_report = _are_close(story.published, body.published) and not (
@@ -221,7 +223,7 @@ class KnownStories:
             _SHARED_TEXT if story.title == body.title else _MOST_TEXT
         )
 
-    def _is_copy(self, link: Link, story: Story, twin: Revision) -> bool:
+    def _is_copy(self, link: Link, story: Article, twin: Revision) -> bool:
         """A notice may repeat word for word, and many videos may share one blurb."""
         if not (story.is_short or story.title_is_borrowed):
             return _are_close(story.published, twin.published)
@@ -238,7 +240,7 @@ class KnownStories:
         return len(headlines) < 2 and has_same_time and story.image == body.image
 
 
-def _stood_in_for(body: Document, link: Link, story: Story) -> bool:
+def _stood_in_for(body: Document, link: Link, story: Article) -> bool:
     """Whether the document has nothing of the link's headline, and the page has all of it."""
     headline = link.headline.title
     return (

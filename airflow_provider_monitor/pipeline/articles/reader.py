@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.needs import Need
+from airflow_provider_monitor.extract.needs import RenderReason
 from airflow_provider_monitor.extract.same_slide import distinct
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, MonitorError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.pool import LinkPool
-from airflow_provider_monitor.model.story import Story
+from airflow_provider_monitor.model.story import Article
 from airflow_provider_monitor.pipeline.articles import examination
-from airflow_provider_monitor.pipeline.readers import Readers, ThreadReaders
+from airflow_provider_monitor.pipeline.readers import InProcessPool, ProcessPool
 
 if TYPE_CHECKING:
     from airflow_provider_monitor.fetch.tab import Tab
@@ -29,20 +29,20 @@ _ENOUGH_TO_KNOW = 3
 
 
 @dataclass
-class Article:
+class ArticlePages:
     pages: list[Html]
     shortfall: str | None = None
     """Why some of it is missing."""
-    story: Story | None = None
+    story: Article | None = None
     """None if reading it failed."""
 
 
-class ArticleReader:
-    def __init__(self, config: SectionConfig, fetcher: Fetcher, readers: Readers | None = None) -> None:
+class ArticleDownloader:
+    def __init__(self, config: SectionConfig, fetcher: Fetcher, readers: ProcessPool | None = None) -> None:
         """Without `readers`, pages are read in this process, with no limits."""
         self._config = config
         self._fetcher = fetcher
-        self._readers = readers or ThreadReaders(config)
+        self._readers = readers or InProcessPool(config)
         self._browser_helped = 0
         self._browser_in_vain = 0
 
@@ -51,7 +51,9 @@ class ArticleReader:
         """Whether enough articles in a row needed it that plain requests are a waste."""
         return self._browser_helped >= _ENOUGH_TO_KNOW
 
-    async def read(self, url: str, copy: Page | None = None, headline: Headline | None = None) -> Article:
+    async def read(
+        self, url: str, copy: Page | None = None, headline: Headline | None = None
+    ) -> ArticlePages:
         """`copy` is the first page, if another section or run has just fetched it."""
         if (self._config.fetch.strategy == "browser" or self.needs_browser) and not (copy and copy.rendered):
             article = await self._render(url)
@@ -66,34 +68,38 @@ class ArticleReader:
             article.story = await self._readers.call(examination.read_ahead, article.pages, headline)
         return article
 
-    async def _plain_first(self, url: str, plain: Html, headline: Headline | None) -> Article:
-        overlooked = Need.BODY if self._browser_in_vain >= _ENOUGH_TO_KNOW else None
+    async def _plain_first(self, url: str, plain: Html, headline: Headline | None) -> ArticlePages:
+        overlooked = RenderReason.BODY if self._browser_in_vain >= _ENOUGH_TO_KNOW else None
         found = await self._readers.call(examination.first_look, plain, headline, overlooked)
-        if isinstance(found, Need):
+        if isinstance(found, RenderReason):
             return await self._with_browser(url, plain, found)
         if not self.needs_browser:
             self._browser_helped = 0
-        return Article([plain], story=found)
+        return ArticlePages([plain], story=found)
 
-    async def _with_browser(self, url: str, plain: Html, need: Need) -> Article:
+    async def _with_browser(self, url: str, plain: Html, need: RenderReason) -> ArticlePages:
         try:
             rendered = await self._render(url)
         except MonitorError as error:
-            if need in (Need.EVERYTHING, Need.CONSENT):
+            if need in (RenderReason.EVERYTHING, RenderReason.CONSENT):
                 raise FetchError(f"it needs the browser: {error}") from error
-            return Article([plain], None if need == Need.BODY else f"its gallery needs the browser: {error}")
-        if need == Need.BODY and not await self._readers.call(examination.shows_body, rendered.pages[0]):
+            return ArticlePages(
+                [plain], None if need == RenderReason.BODY else f"its gallery needs the browser: {error}"
+            )
+        if need == RenderReason.BODY and not await self._readers.call(
+            examination.shows_body, rendered.pages[0]
+        ):
             self._browser_in_vain += 1
-            return Article([plain])
-        self._browser_helped += need in (Need.EVERYTHING, Need.BODY, Need.CONSENT)
+            return ArticlePages([plain])
+        self._browser_helped += need in (RenderReason.EVERYTHING, RenderReason.BODY, RenderReason.CONSENT)
         return rendered
 
-    async def _render(self, url: str, role: Role = Role.ARTICLE) -> Article:
+    async def _render(self, url: str, role: Role = Role.ARTICLE) -> ArticlePages:
         def is_ready(page: Page) -> bool:  # the tab asks from a thread
             return self._readers.submit(examination.shows_everything, self._html(page)).result()
 
         async with self._fetcher.render(url, role, is_ready) as tab:
-            article = Article([self._html(tab.page)])
+            article = ArticlePages([self._html(tab.page)])
             await self._readers.call(examination.examine, article.pages[0])
             for button in dict.fromkeys(rule.click for rule in self._config.filters.gallery if rule.click):
                 await self._click_through(tab, button, article.pages)
@@ -113,7 +119,7 @@ class ArticleReader:
                 pages.append(state)
                 slides, idle = with_state, 0
 
-    async def _add_later_pages(self, article: Article) -> None:
+    async def _add_later_pages(self, article: ArticlePages) -> None:
         first = latest = article.pages[0]
         seen = LinkPool([first.url, first.page.requested_url or first.url])
         for number in range(2, MAX_ARTICLE_PAGES + 2):

@@ -17,7 +17,7 @@ from airflow_provider_monitor.extract.likeness import (
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.link import GIVE_UP_AFTER, Link
 from airflow_provider_monitor.model.record import digest
-from airflow_provider_monitor.model.story import Story, is_short
+from airflow_provider_monitor.model.story import Article, is_short
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.store.store import Tables
 
@@ -70,7 +70,7 @@ class SeenTexts:
             return False
         return now - link.failing_since >= doubt.ends_after
 
-    def strangers_with(self, link: Link, story: Story) -> list[Link]:
+    def strangers_with(self, link: Link, story: Article) -> list[Link]:
         """The links that gave this text under unrelated headlines, if they are many and this is one."""
         others = self._links.get(self.keys.get(link.id, ""), {})
         if len(others) < 2 or story.slides or "paywalled" in story.flags:
@@ -96,11 +96,11 @@ class SeenTexts:
         return strangers if link in strangers and (is_many or is_sent_away) else []
 
 
-def shared_text(story: Story) -> Doubt:
+def shared_text(story: Article) -> Doubt:
     return Doubt(f"the same text stands behind several unrelated headlines: “{story.text[:80]}”")
 
 
-def doubt_about(link: Link, story: Story, before: Document | None, is_new_edition: bool) -> Doubt | None:
+def doubt_about(link: Link, story: Article, before: Document | None, is_new_edition: bool) -> Doubt | None:
     """`before` is the latest document at the page's address, or of the story that it would revise."""
     if "paywalled" in story.flags:
         return None
@@ -111,7 +111,7 @@ def doubt_about(link: Link, story: Story, before: Document | None, is_new_editio
     return None
 
 
-def _against_headline(link: Link, story: Story) -> Doubt | None:
+def _against_headline(link: Link, story: Article) -> Doubt | None:
     """A wall does not last for a week on one article alone, so in the end the page is believed."""
     has_signs_of_a_story = (story.published and not story.date_is_borrowed) or story.media or story.slides
     if has_signs_of_a_story or story.title_is_borrowed or len(story.text) > _LONGEST_WALL:
@@ -125,7 +125,7 @@ def _against_headline(link: Link, story: Story) -> Doubt | None:
     return Doubt(reason, GIVE_UP_AFTER - timedelta(days=1), flags_partial=True)
 
 
-def _against(before: Document, link: Link, story: Story, is_new_edition: bool) -> Doubt | None:
+def _against(before: Document, link: Link, story: Article, is_new_edition: bool) -> Doubt | None:
     # Sections may read one page differently, so a link is held to its own last reading.
     length = link.reading.length if link.reading and link.reading.length else len(before.text)
     is_shorter, words = len(story.text) < _MUCH_SHORTER * length, _own_words(story)
@@ -148,18 +148,18 @@ def _against(before: Document, link: Link, story: Story, is_new_edition: bool) -
     return None
 
 
-def _text_digest(site: str, story: Story) -> str:
+def _text_digest(site: str, story: Article) -> str:
     """Videos may share a blurb, so media count. A wall may number each request, so references do not."""
     text = story.text
     steady = _REFERENCE.sub("", without_counters(text)) if len(text) <= _LONGEST_WALL else text
     return digest(site, steady, story.media)[:16]
 
 
-def _own_words(story: Story) -> str:
+def _own_words(story: Article) -> str:
     return story.text if story.title_is_borrowed else f"{story.title}: {story.text}"
 
 
-def _fits_address(link: Link, story: Story) -> bool:
+def _fits_address(link: Link, story: Article) -> bool:
     slug = " ".join(words_of(unquote(urlsplit(link.url).path.rstrip("/").rpartition("/")[2])))
     is_in_title = bool(slug) and f" {slug} " in f" {' '.join(words_of(story.title or ''))} "
     return is_in_title or share_found(slug, _own_words(story)) > 0

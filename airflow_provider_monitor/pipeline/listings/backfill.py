@@ -9,21 +9,21 @@ from airflow_provider_monitor.extract.story_lists import StoryList, central_list
 from airflow_provider_monitor.model.days import Days, day_of
 from airflow_provider_monitor.model.errors import FetchError, MonitorError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import Trouble, broken, warning
+from airflow_provider_monitor.model.health import IssueKind, broken, warning
 from airflow_provider_monitor.model.urls import resolve
-from airflow_provider_monitor.pipeline.listings.past import Past
-from airflow_provider_monitor.pipeline.listings.plan import Plan
-from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
+from airflow_provider_monitor.pipeline.listings.past import CrawlHistory
+from airflow_provider_monitor.pipeline.listings.plan import CrawlPlan
+from airflow_provider_monitor.pipeline.listings.visit import ListingResult, Seed
 
 _ARCHIVE = "backfill"
 _ONE_DAY = timedelta(days=1)
 
 
-class BackfillPlan(Plan):
+class BackfillPlan(CrawlPlan):
     def __init__(
         self,
         config: SectionConfig,
-        past: Past,
+        past: CrawlHistory,
         variables: Mapping[str, Sequence[str]],
         days: Days,
         published: Callable[[str], Awaitable[datetime | None]],
@@ -34,12 +34,12 @@ class BackfillPlan(Plan):
         self._published = published
         self._absent_days = 0
 
-    def starts(self) -> Iterator[Start]:
+    def starts(self) -> Iterator[Seed]:
         backfill = self._config.backfill
         for day in self._days.each():
             if backfill.url and (url := resolve(backfill.url.format(date=day))):
-                yield Start(url, source=_ARCHIVE, feeds_pools=False)
-        yield from (Start(url, is_sitemap=True) for url in backfill.sitemap)
+                yield Seed(url, source=_ARCHIVE, feeds_pools=False)
+        yield from (Seed(url, is_sitemap=True) for url in backfill.sitemap)
         if not (backfill.url or backfill.sitemap):
             yield from super().starts()
 
@@ -48,10 +48,12 @@ class BackfillPlan(Plan):
             url for url, modified in listed if not changed_before(modified, self._days, self._config.timezone)
         ]
 
-    def needs_next_page(self, visit: Visit, fresh: list[StoryList]) -> bool:
+    def needs_next_page(self, visit: ListingResult, fresh: list[StoryList]) -> bool:
         return visit.start.is_watched
 
-    async def reason_to_stop(self, visit: Visit, fresh: list[StoryList], can_go_on: bool) -> str | None:
+    async def reason_to_stop(
+        self, visit: ListingResult, fresh: list[StoryList], can_go_on: bool
+    ) -> str | None:
         start, pages = visit.start, visit.depth + 1
         is_archive = start.source == _ARCHIVE
         oldest = await self._last_day(fresh, may_ask=can_go_on and not is_archive)
@@ -61,17 +63,17 @@ class BackfillPlan(Plan):
             report = broken if oldest else warning
             reach = f"goes back only to {oldest}" if oldest else "has no next page"
             message = f"{start.url} {reach}. Give the section a `backfill.url` or `backfill.sitemap`."
-            self.findings.append(report(Trouble.GAP, message))
+            self.findings.append(report(IssueKind.GAP, message))
         return None
 
-    def failed(self, start: Start, url: str, pages: int, error: MonitorError) -> None:
+    def failed(self, start: Seed, url: str, pages: int, error: MonitorError) -> None:
         if start.source != _ARCHIVE or pages or not (isinstance(error, FetchError) and error.status == 404):
             super().failed(start, url, pages, error)
             return
         self._absent_days += 1
         report = broken if self._absent_days == len(self._days.each()) else warning
         message = f"{url} does not exist. If the site published on that day, check `backfill.url`."
-        self.findings.append(report(Trouble.UNREACHABLE, message))
+        self.findings.append(report(IssueKind.UNREACHABLE, message))
 
     async def _last_day(self, lists: list[StoryList], may_ask: bool) -> date | None:
         """The day that the foot of the page has reached: the latest, as some stories are promotions."""

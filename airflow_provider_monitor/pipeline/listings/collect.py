@@ -4,50 +4,50 @@ import asyncio
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from airflow_provider_monitor.extract.listing import merge
+from airflow_provider_monitor.extract.listing import merge_headlines
 from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.poll import Poll
 from airflow_provider_monitor.model.pool import ARTICLES, LISTINGS, LinkPool
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.admission import Admission
+from airflow_provider_monitor.pipeline.admission import Enqueuer
 from airflow_provider_monitor.pipeline.listings.feed_audit import audit_feeds
-from airflow_provider_monitor.pipeline.listings.past import StoredPast
-from airflow_provider_monitor.pipeline.listings.plan import Plan
-from airflow_provider_monitor.pipeline.listings.visit import Visit
-from airflow_provider_monitor.pipeline.listings.walk import Walk, walk_listings
-from airflow_provider_monitor.pipeline.listings.watch import review
+from airflow_provider_monitor.pipeline.listings.past import StoredCrawlHistory
+from airflow_provider_monitor.pipeline.listings.plan import CrawlPlan
+from airflow_provider_monitor.pipeline.listings.visit import ListingResult
+from airflow_provider_monitor.pipeline.listings.walk import ListingCrawler, crawl_listings
+from airflow_provider_monitor.pipeline.listings.watch import check_listings
 from airflow_provider_monitor.pipeline.refusals import free_allowed
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.warc import pack
 
 
-def collect_news(run: Run, more_urls: Sequence[str]) -> Report:
-    section, past = run.section, StoredPast(run)
-    plan = Plan(section, past, run.order.variables, more_urls)
-    walk = asyncio.run(walk_listings(run.fetching, plan, past, run.store))
+def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
+    section, past = run.section, StoredCrawlHistory(run)
+    plan = CrawlPlan(section, past, run.order.variables, more_urls)
+    walk = asyncio.run(crawl_listings(run.fetching, plan, past, run.store))
     headlines = walk.headlines()
-    findings, sources = review(section, walk.visits, past.memory.sources | walk.reader.learnt)
+    findings, sources = check_listings(section, walk.visits, past.memory.sources | walk.reader.learnt)
     audited = audit_feeds(run, past, headlines)
     report = report_of(run, walk, headlines)
     report.findings += [*findings, *(found for audit in audited.audits.values() for found in audit.findings)]
     with run.store.read() as tables:
-        admission = Admission(section, run.now()).consider(headlines, tables)
+        admission = Enqueuer(section, run.now()).consider(headlines, tables)
     free_allowed(admission.refused, run)
     if admission.has_news or report.is_broken or run.config_changed:
         store_poll(run, walk.visits, days=None)
     with run.write() as tables:
         if not admission.has_news:
             _refresh_listings(run, tables, walk.visits)
-        admit_pooled(run, tables, walk, headlines, days=None)
-        from_feeds = Admission(section, run.now()).consider(audited.missing, tables)
+        enqueue_pooled(run, tables, walk, headlines, days=None)
+        from_feeds = Enqueuer(section, run.now()).consider(audited.missing, tables)
         from_feeds.save(run, tables)
         report.counts += from_feeds.counts
         left_out = [*audited.left_out, *(each for visit in walk.visits for each in visit.compared.left_out)]
-        Admission(section, run.now()).leave_out(left_out, tables, but_for=headlines).save(run, tables)
+        Enqueuer(section, run.now()).leave_out(left_out, tables, excluding=headlines).save(run, tables)
         memory = run.memory(tables)
-        memory = memory.but(
+        memory = memory.replace(
             sources=memory.sources | sources,
             # While a start page is down, its pools' pages are not read, and must not be forgotten.
             checkpoints=(memory.checkpoints if report.is_broken else {}) | plan.checkpoints,
@@ -62,54 +62,56 @@ def collect_news(run: Run, more_urls: Sequence[str]) -> Report:
     return report
 
 
-def report_of(run: Run, walk: Walk, headlines: Mapping[str, Headline]) -> Report:
+def report_of(run: Run, walk: ListingCrawler, headlines: Mapping[str, Headline]) -> StageReport:
     for chain in walk.chains:
         for visit in chain.visits:
             run.observer.tell(_describe(visit))
         run.observer.tell(f"Stopped following {chain.start.url}: {chain.ending}")
     counts = Counter({"pages": len(walk.visits), "headlines": len(headlines)})
     pools = {LISTINGS: LinkPool(visit.url for visit in walk.visits), **walk.pools}
-    return Report(counts, pools, walk.findings)
+    return StageReport(counts, pools, walk.findings)
 
 
-def store_poll(run: Run, visits: Sequence[Visit], days: Days | None) -> None:
+def store_poll(run: Run, visits: Sequence[ListingResult], days: Days | None) -> None:
     """From here on, any run can finish the poll."""
     new_pages = [pack(visit.page) for visit in visits if not visit.answer.place]
     archived = run.archive.write(run.section.id, new_pages)
     places = iter(archived)
-    pages = [visit.record().but(place=visit.answer.place or next(places)) for visit in visits]
+    pages = [visit.record().replace(place=visit.answer.place or next(places)) for visit in visits]
     with run.write() as tables:
         tables.pages.add(run.section.id, archived, live=days is None)
         if pages:
             tables.sections.add_poll(run.section.id, Poll(pages=tuple(pages), days=days))
 
 
-def admit_pooled(
-    run: Run, tables: Tables, walk: Walk, headlines: Mapping[str, Headline], days: Days | None
+def enqueue_pooled(
+    run: Run, tables: Tables, walk: ListingCrawler, headlines: Mapping[str, Headline], days: Days | None
 ) -> None:
     """Articles that the config's own pool names, and that are not headlines as well."""
     pooled = {url_key(url): Headline(url=url) for url in walk.pools.get(ARTICLES, ())}
     unlisted = {key: headline for key, headline in pooled.items() if key not in headlines}
-    admission = Admission(run.section, run.now(), days, is_live_pool=days is None)
+    admission = Enqueuer(run.section, run.now(), days, is_live_pool=days is None)
     admission.consider(unlisted, tables).save(run, tables)
 
 
-def _refresh_listings(run: Run, tables: Tables, visits: Sequence[Visit]) -> None:
+def _refresh_listings(run: Run, tables: Tables, visits: Sequence[ListingResult]) -> None:
     """A page with no news is not stored again. The stored copy stands for it if it shows the same stories."""
     for visit in visits:
         if last := tables.sections.listing(run.section.id, visit.url):
-            page = visit.record().but(place=last.place)
+            page = visit.record().replace(place=last.place)
             if page.gist != last.gist:
-                page = page.but(validators=last.validators, gist=last.gist)
+                page = page.replace(validators=last.validators, gist=last.gist)
             if page != last:
                 tables.sections.keep_listing(run.section.id, page)
 
 
-def _describe(visit: Visit) -> str:
+def _describe(visit: ListingResult) -> str:
     ways = {"stored copy": visit.answer.place, "rendered": visit.page.rendered, "feed": visit.is_feed}
     how = next((way for way, applies in ways.items() if applies), "HTTP")
     comparison = visit.comparison
     others = {"found automatically": len(comparison.missed_urls), "left out on purpose": comparison.left_out}
     counts = [f"`{rule}` matched {count}" for rule, count in visit.matches.items()]
     counts += [f"{count} {what}" for what, count in others.items() if count]
-    return "; ".join([f"Read {visit.url} ({how}): {len(merge(visit.headlines))} headlines", *counts])
+    return "; ".join(
+        [f"Read {visit.url} ({how}): {len(merge_headlines(visit.headlines))} headlines", *counts]
+    )

@@ -17,19 +17,19 @@ from airflow_provider_monitor.extract.story_lists import (
     story_lists,
 )
 from airflow_provider_monitor.extract.text import line_of
-from airflow_provider_monitor.extract.titles import Sighting
+from airflow_provider_monitor.extract.titles import HeadlineMatch
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.link import Hold
-from airflow_provider_monitor.model.poll import Comparison, MissedBox, SourceMemory, StoryBox
+from airflow_provider_monitor.model.link import HoldReason
+from airflow_provider_monitor.model.poll import Comparison, MissedBox, SourceState, StoryBox
 from airflow_provider_monitor.model.record import digest
-from airflow_provider_monitor.pipeline.admission import LeftOut
+from airflow_provider_monitor.pipeline.admission import LeftOutLink
 
 FEWEST_IN_A_LIST = 3
 A_FEW = 5  # stories
 _LARGE_LIST = 1 / 5  # of the page's stories
 _BOXES_WITH_A_SHORT_SELECTOR = 5
 
-_Boxed = tuple[StoryBox, list[Sighting]]
+_Boxed = tuple[StoryBox, list[HeadlineMatch]]
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Compared:
     """Only `comparison` is set for a page that has not changed."""
 
     comparison: Comparison = field(default_factory=Comparison)
-    left_out: list[LeftOut] = field(default_factory=list)
+    left_out: list[LeftOutLink] = field(default_factory=list)
     learnt_boxes: list[StoryBox] = field(default_factory=list)
     wanted_menus: list[str] = field(default_factory=list)
     has_stories: bool = False
@@ -46,7 +46,7 @@ class Compared:
 class Comparer:
     """Compares the pages of one listing in turn. The first decides whether anything is learnt from them."""
 
-    def __init__(self, config: SectionConfig, memory: SourceMemory) -> None:
+    def __init__(self, config: SectionConfig, memory: SourceState) -> None:
         self._config, self._memory = config, memory
         self._is_first, self._learns = True, memory.is_learning
         self._has_new_filters = not memory.usual or memory.steady.keys() != set(
@@ -61,9 +61,9 @@ class Comparer:
         if listing.feed:
             return Compared()
         if not self._config.filters.title:
-            stories = listing.sightings()
+            stories = listing.headline_matches()
             other_words = _other_words(listing, stories)
-            comparison = counted(story_lists(stories)).but(other_words=other_words)
+            comparison = counted(story_lists(stories)).replace(other_words=other_words)
             return Compared(comparison, _left_out(_ignored(listing)))
         is_known = last and last.digest and not self._memory.is_learning
         if last and is_known and (is_same or last.digest == _digest(listing)):
@@ -80,8 +80,8 @@ class Comparer:
         lists = [each for each in lists if each not in menus]
         taken = {headline.url: headline for each in lists for headline in each.headlines.values()}
         menu_links = {h.url: h for menu in menus for h in menu.headlines.values() if h.url not in taken}
-        comparison = counted(lists).but(menu_links=tuple(menu_links))
-        short_by = shortfall(comparison, self._memory) if self._is_first else 0
+        comparison = counted(lists).replace(menu_links=tuple(menu_links))
+        short_by = lost_stories(comparison, self._memory) if self._is_first else 0
         if self._is_first and (short_by or menus or _is_failing(self._config, listing, self._memory, is_hub)):
             self._learns = False
 
@@ -98,10 +98,12 @@ class Comparer:
         # `exclude` says that a story is unwanted wherever it stands.
         missed = [story for story in unknown if not story.headline.excluded]
         excluded = [
-            LeftOut(s.headline, Hold.PATTERN, s.headline.excluded) for s in unknown if s.headline.excluded
+            LeftOutLink(s.headline, HoldReason.PATTERN, s.headline.excluded)
+            for s in unknown
+            if s.headline.excluded
         ]
         return Compared(
-            comparison.but(
+            comparison.replace(
                 digest=_digest(listing),
                 missed=_missed(boxes, missed),
                 left_out=len(_urls(_stories(left_out))),
@@ -115,11 +117,11 @@ class Comparer:
             has_stories=any(each not in menu_like for each in lists),
         )
 
-    def _learn(self, boxes: StoryBoxes, unknown: list[Sighting]) -> list[_Boxed]:
+    def _learn(self, boxes: StoryBoxes, unknown: list[HeadlineMatch]) -> list[_Boxed]:
         """The boxes that count as left out from now on: all but those that were reported."""
         reported = (story for box in self._memory.reported for story in boxes.within(box, unknown))
         learnt = boxes.describe(_without(unknown, reported))
-        self._memory = self._memory.but(left_out=(*self._memory.left_out, *(box for box, _ in learnt)))
+        self._memory = self._memory.replace(left_out=(*self._memory.left_out, *(box for box, _ in learnt)))
         return learnt
 
     def _unwanted_menus(
@@ -140,7 +142,7 @@ class Comparer:
 
     def _in_known_boxes(
         self, listing: Listing, boxes: StoryBoxes, short_by: int
-    ) -> tuple[list[_Boxed], list[Sighting]]:
+    ) -> tuple[list[_Boxed], list[HeadlineMatch]]:
         """The stories that are left out on purpose, and the others."""
         known, free = _ignored(listing), listing.unignored()
         known += [(box, boxes.within(box, free)) for box in self._memory.left_out if not box.is_ignored]
@@ -165,7 +167,7 @@ def counted(lists: Sequence[StoryList]) -> Comparison:
     return Comparison(taken=taken, lists={each.name: len(each) for each in large})
 
 
-def shortfall(comparison: Comparison, memory: SourceMemory) -> int:
+def lost_stories(comparison: Comparison, memory: SourceState) -> int:
     """How many stories the filters have lost, if that is a large list or a third of their usual yield."""
     if not memory.yields:
         return 0
@@ -180,7 +182,7 @@ def shortfall(comparison: Comparison, memory: SourceMemory) -> int:
     return fall if has_lost_a_list or (fall > A_FEW and 3 * fall >= usual) else 0
 
 
-def _is_failing(config: SectionConfig, listing: Listing, memory: SourceMemory, is_hub: bool) -> bool:
+def _is_failing(config: SectionConfig, listing: Listing, memory: SourceState, is_hub: bool) -> bool:
     """Whether the filters plainly do not do what their author meant."""
     required = required_filters(config)
     matches_nothing = bool(required) and not listing.taken and not is_hub
@@ -195,10 +197,10 @@ def required_filters(config: SectionConfig) -> list[str]:
 def _digest(listing: Listing) -> str:
     elements = listing.html.root.xpath("//a | //area | //*[@data-href or @data-url or @onclick]")
     links = [(destination_of(link), link.text_content()) for link in elements]
-    return digest(links, [sighting.headline.url for sighting in listing.taken])
+    return digest(links, [headline_match.headline.url for headline_match in listing.taken])
 
 
-def _other_words(listing: Listing, stories: Sequence[Sighting]) -> int:
+def _other_words(listing: Listing, stories: Sequence[HeadlineMatch]) -> int:
     tree = StoryTree([*stories, *listing.untaken])
     cards = {tree.card_of(story.element) for story in stories if story.element is not None}
     return round(word_count(line_of(listing.html.root, cards)))
@@ -211,7 +213,7 @@ def _ignored(listing: Listing) -> list[_Boxed]:
     ]
 
 
-def _missed(boxes: StoryBoxes, stories: list[Sighting]) -> tuple[MissedBox, ...]:
+def _missed(boxes: StoryBoxes, stories: list[HeadlineMatch]) -> tuple[MissedBox, ...]:
     """The largest box first."""
     described = sorted(boxes.describe(stories), key=lambda pair: -pair[0].stories)
     return tuple(
@@ -226,32 +228,34 @@ def _missed(boxes: StoryBoxes, stories: list[Sighting]) -> tuple[MissedBox, ...]
     )
 
 
-def _left_out(boxes: Iterable[_Boxed]) -> list[LeftOut]:
+def _left_out(boxes: Iterable[_Boxed]) -> list[LeftOutLink]:
     found = []
     for box, stories in boxes:
         hold, cause = (
-            Hold.LEFT_OUT,
+            HoldReason.LEFT_OUT,
             "which the title filters have left out since the config was written or edited",
         )
         if box.is_ignored:
-            hold, cause = Hold.IGNORED, "which is under `ignore`"
+            hold, cause = HoldReason.IGNORED, "which is under `ignore`"
         reason = f"left out on purpose: the listing shows it in the box `{box.selector}`, {cause}"
-        found += [LeftOut(story.headline, hold, reason) for story in stories]
+        found += [LeftOutLink(story.headline, hold, reason) for story in stories]
     return found
 
 
-def _in_menu(headline: Headline) -> LeftOut:
-    return LeftOut(headline, Hold.IGNORED, "left out: a title filter matches it, but it stands in a menu")
+def _in_menu(headline: Headline) -> LeftOutLink:
+    return LeftOutLink(
+        headline, HoldReason.IGNORED, "left out: a title filter matches it, but it stands in a menu"
+    )
 
 
-def _stories(boxes: Iterable[_Boxed]) -> list[Sighting]:
+def _stories(boxes: Iterable[_Boxed]) -> list[HeadlineMatch]:
     return [story for _, stories in boxes for story in stories]
 
 
-def _without(stories: Iterable[Sighting], others: Iterable[Sighting]) -> list[Sighting]:
+def _without(stories: Iterable[HeadlineMatch], others: Iterable[HeadlineMatch]) -> list[HeadlineMatch]:
     links = {other.element for other in others}
     return [story for story in stories if story.element not in links]
 
 
-def _urls(stories: Iterable[Sighting]) -> list[str]:
+def _urls(stories: Iterable[HeadlineMatch]) -> list[str]:
     return list(dict.fromkeys(story.headline.url for story in stories))

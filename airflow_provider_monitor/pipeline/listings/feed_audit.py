@@ -9,14 +9,14 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dates import date_in_url
 from airflow_provider_monitor.model.days import is_recent
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import Trouble, warning
-from airflow_provider_monitor.model.link import Hold
+from airflow_provider_monitor.model.health import IssueKind, warning
+from airflow_provider_monitor.model.link import HoldReason
 from airflow_provider_monitor.model.poll import FeedAudit
-from airflow_provider_monitor.pipeline.admission import LeftOut
-from airflow_provider_monitor.pipeline.listings.past import Past
-from airflow_provider_monitor.pipeline.listings.plan import Plan
-from airflow_provider_monitor.pipeline.listings.visit import Start
-from airflow_provider_monitor.pipeline.listings.walk import Walk, walk_listings
+from airflow_provider_monitor.pipeline.admission import LeftOutLink
+from airflow_provider_monitor.pipeline.listings.past import CrawlHistory
+from airflow_provider_monitor.pipeline.listings.plan import CrawlPlan
+from airflow_provider_monitor.pipeline.listings.visit import Seed
+from airflow_provider_monitor.pipeline.listings.walk import ListingCrawler, crawl_listings
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Store
 
@@ -28,27 +28,29 @@ _OLD = "left out: the `feed` had it before the section was first polled; a backf
 @dataclass
 class Audited:
     missing: dict[str, Headline] = field(default_factory=dict)
-    left_out: list[LeftOut] = field(default_factory=list)
+    left_out: list[LeftOutLink] = field(default_factory=list)
     audits: dict[str, FeedAudit] = field(default_factory=dict)
     """The latest of each feed, whether or not it was read this time."""
     sitemaps_read: dict[str, datetime] = field(default_factory=dict)
 
 
-class FeedPlan(Plan):
-    def __init__(self, config: SectionConfig, past: Past, feeds: Sequence[str]) -> None:
+class FeedPlan(CrawlPlan):
+    def __init__(self, config: SectionConfig, past: CrawlHistory, feeds: Sequence[str]) -> None:
         super().__init__(config, past)
         self._feeds = feeds
 
-    def starts(self) -> Iterator[Start]:
-        return (Start(url, feeds_pools=False, is_sitemap=True) for url in self._feeds)
+    def starts(self) -> Iterator[Seed]:
+        return (Seed(url, feeds_pools=False, is_sitemap=True) for url in self._feeds)
 
 
-def walk_feeds(config: SectionConfig, feeds: Sequence[str], past: Past, store: Store) -> Walk:
+def crawl_feeds(
+    config: SectionConfig, feeds: Sequence[str], past: CrawlHistory, store: Store
+) -> ListingCrawler:
     plain = config.with_strategy("http")
-    return asyncio.run(walk_listings(plain, FeedPlan(plain, past, feeds), past, store))
+    return asyncio.run(crawl_listings(plain, FeedPlan(plain, past, feeds), past, store))
 
 
-def audit_feeds(run: Run, past: Past, listed: Collection[str]) -> Audited:
+def audit_feeds(run: Run, past: CrawlHistory, listed: Collection[str]) -> Audited:
     """`listed` are the keys of this poll's headlines, which the ledger may not have yet."""
     audited, now = Audited(), run.now()
     for url in run.section.feed:
@@ -58,20 +60,20 @@ def audit_feeds(run: Run, past: Past, listed: Collection[str]) -> Audited:
     return audited
 
 
-def _audit(run: Run, past: Past, url: str, listed: Collection[str], audited: Audited) -> FeedAudit:
+def _audit(run: Run, past: CrawlHistory, url: str, listed: Collection[str], audited: Audited) -> FeedAudit:
     last, now = past.memory.feed_audits.get(url), run.now()
     first_at = last.first_at if last else None
-    walk = walk_feeds(run.section, [url], past, run.store)
+    walk = crawl_feeds(run.section, [url], past, run.store)
     entries = {key: entry for key, entry in walk.headlines().items() if key not in listed}
     with run.store.read() as tables:
         known = tables.links.by_key(run.section.id, entries)
     missing = {
-        key: entry.but(rank=None)
+        key: entry.replace(rank=None)
         for key, entry in entries.items()
-        if key not in known or known[key].hold == Hold.LEFT_OUT
+        if key not in known or known[key].hold == HoldReason.LEFT_OUT
     }
     for key in _archive_among(missing, first_at, now):
-        audited.left_out.append(LeftOut(missing.pop(key), Hold.IGNORED, _OLD))
+        audited.left_out.append(LeftOutLink(missing.pop(key), HoldReason.IGNORED, _OLD))
     audited.missing |= missing
     audited.sitemaps_read |= walk.sitemaps_read()
     # The listings still give their stories, so a feed that fails does not break the section.
@@ -83,7 +85,7 @@ def _audit(run: Run, past: Past, url: str, listed: Collection[str], audited: Aud
             f"The feed {url} had {len(wanted)} stories that no listing gave, such as {wanted[0]}."
             " They are collected. Check the title filters, `pagination` and `schedule`."
         )
-        findings.append(warning(Trouble.MISSED, message))
+        findings.append(warning(IssueKind.MISSED, message))
     return FeedAudit(
         first_at=first_at or (now if walk.visits else None), last_at=now, findings=tuple(findings)
     )

@@ -5,26 +5,26 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.poll import ListingPage, Memory, SourceMemory
+from airflow_provider_monitor.model.poll import CrawlState, ListingPage, SourceState
 from airflow_provider_monitor.pipeline.run import Run
 
 
-class Copy(NamedTuple):
+class StoredCopy(NamedTuple):
     place: str
     page: Page
 
 
-class Past:
+class CrawlHistory:
     """This one knows nothing, as a preview does."""
 
-    memory = Memory()
+    memory = CrawlState()
     news_at: datetime | None = None
 
     def now(self) -> datetime:
         return datetime.now(UTC)
 
-    def source(self, name: str) -> SourceMemory:
-        return self.memory.sources.get(name) or SourceMemory()
+    def source(self, name: str) -> SourceState:
+        return self.memory.sources.get(name) or SourceState()
 
     def first_listed(self, keys: Iterable[str]) -> dict[str, datetime]:
         """When a live poll first took each of them from a listing, if one has."""
@@ -33,14 +33,14 @@ class Past:
     def last_poll_of(self, url: str) -> ListingPage | None:
         return None
 
-    def page_at(self, place: str) -> Copy | None:
+    def page_at(self, place: str) -> StoredCopy | None:
         return None
 
-    def copy_since(self, url: str, since: datetime) -> Copy | None:
+    def copy_since(self, url: str, since: datetime) -> StoredCopy | None:
         return None
 
 
-class StoredPast(Past):
+class StoredCrawlHistory(CrawlHistory):
     def __init__(self, run: Run) -> None:
         self._run = run
         with run.store.read() as tables:
@@ -63,11 +63,11 @@ class StoredPast(Past):
         with self._run.store.read() as tables:
             return tables.sections.listing(self._run.section.id, url)
 
-    def page_at(self, place: str) -> Copy | None:
+    def page_at(self, place: str) -> StoredCopy | None:
         page = self._run.archive.find(place)
-        return Copy(place, page) if page else None
+        return StoredCopy(place, page) if page else None
 
-    def copy_since(self, url: str, since: datetime) -> Copy | None:
+    def copy_since(self, url: str, since: datetime) -> StoredCopy | None:
         with self._run.store.read() as tables:
             entry = tables.pages.first_listing_since(self._run.section.site, url, since)
         return self.page_at(entry.place) if entry else None

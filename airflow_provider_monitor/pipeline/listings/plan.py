@@ -11,13 +11,13 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.config.values import variables_in
 from airflow_provider_monitor.extract.story_lists import StoryList
 from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError, RefusedError
-from airflow_provider_monitor.model.health import Finding, Trouble, broken, warning
+from airflow_provider_monitor.model.health import Finding, IssueKind, broken, warning
 from airflow_provider_monitor.model.poll import Checkpoint
 from airflow_provider_monitor.model.pool import ARTICLES
 from airflow_provider_monitor.model.urls import resolve
 from airflow_provider_monitor.pipeline.listings.gaps import Gap, checkpoint_of
-from airflow_provider_monitor.pipeline.listings.past import Past
-from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
+from airflow_provider_monitor.pipeline.listings.past import CrawlHistory
+from airflow_provider_monitor.pipeline.listings.visit import ListingResult, Seed
 
 MAX_GAP_PAGES = 50
 _NEWEST_SITEMAPS = 5
@@ -27,14 +27,14 @@ _ONE_DAY = timedelta(days=1)
 _BACKFILL = "Stories may have come and gone unseen: backfill the days since the last poll."
 
 
-class Plan:
+class CrawlPlan:
     reuse_since: datetime | None = None
     """Stored pages from this time on are not requested again."""
 
     def __init__(
         self,
         config: SectionConfig,
-        past: Past,
+        past: CrawlHistory,
         variables: Mapping[str, Sequence[str]] | None = None,
         more_urls: Sequence[str] = (),
     ) -> None:
@@ -45,19 +45,19 @@ class Plan:
         self._depth = config.pagination.max_pages if config.pagination else 1
         self.findings: list[Finding] = []
         self.checkpoints: dict[str, Checkpoint] = {}
-        self._overflowing: set[Start] = set()
-        self._gaps: dict[Start, Gap] = {}
+        self._overflowing: set[Seed] = set()
+        self._gaps: dict[Seed, Gap] = {}
         self._watermarks: dict[str, tuple[datetime, datetime]] = {}
-        self._failed: set[Start] = set()
+        self._failed: set[Seed] = set()
 
-    def starts(self) -> Iterator[Start]:
-        yield from (Start(url, source=url) for url in self._config.url)
-        yield from (Start(url) for url in (*self._more_urls, *self._past.memory.unread))
+    def starts(self) -> Iterator[Seed]:
+        yield from (Seed(url, source=url) for url in self._config.url)
+        yield from (Seed(url) for url in (*self._more_urls, *self._past.memory.unread))
         for name, sources in self._config.pools.items():
             for source in sources:
                 for template in source.url:
                     urls = self._fill(template, {**source.variables, **self._variables})
-                    yield from (Start(url, source=name, pool=name) for url in urls)
+                    yield from (Seed(url, source=name, pool=name) for url in urls)
 
     def sitemaps(self, index: str, listed: Sequence[tuple[str, datetime | None]]) -> list[str]:
         """An index may go back for years. A poll reads its newest files, and any that may have changed."""
@@ -76,7 +76,7 @@ class Plan:
         is_complete = is_complete and not any(start.is_sitemap for start in self._failed)
         return {index: new if is_complete else old for index, (old, new) in self._watermarks.items()}
 
-    def needs_next_page(self, visit: Visit, fresh: list[StoryList]) -> bool:
+    def needs_next_page(self, visit: ListingResult, fresh: list[StoryList]) -> bool:
         """Whether the page leaves a gap. `fresh` are its lists without what earlier pages showed."""
         start = visit.start
         if not (checkpoint := self._checkpoint(start)):
@@ -91,7 +91,9 @@ class Plan:
             self._overflowing.add(start)
         return gap.is_open or start in self._overflowing
 
-    async def reason_to_stop(self, visit: Visit, fresh: list[StoryList], can_go_on: bool) -> str | None:
+    async def reason_to_stop(
+        self, visit: ListingResult, fresh: list[StoryList], can_go_on: bool
+    ) -> str | None:
         start, pages = visit.start, visit.depth + 1
         if not can_go_on:
             return "it has no next page"
@@ -103,10 +105,12 @@ class Plan:
             return None
         del self._gaps[start]
         message = f"{start.url} had only new links on {pages} pages. {_BACKFILL}"
-        self.findings.append(broken(Trouble.GAP, message))
+        self.findings.append(broken(IssueKind.GAP, message))
         return "the gap is too long to close"
 
-    def ended(self, start: Start, visits: Sequence[Visit], ending: str, *, is_interrupted: bool) -> None:
+    def ended(
+        self, start: Seed, visits: Sequence[ListingResult], ending: str, *, is_interrupted: bool
+    ) -> None:
         """Reports a gap that is still open, and moves the checkpoint unless the next poll is to retry."""
         now, before, gap = self._past.now(), self._checkpoint(start), self._gaps.get(start)
         if gap and gap.is_open and gap.is_certain and gap.new_stories > 2 and start not in self._failed:
@@ -114,21 +118,23 @@ class Plan:
                 f"The main list of {start.url} has {gap.new_stories} new stories, and ends before it reaches"
                 f" those of the last poll: {ending}. {_BACKFILL}"
             )
-            self.findings.append(warning(Trouble.GAP, message))
+            self.findings.append(warning(IssueKind.GAP, message))
         if not (visits and visits[0].lists):
             kept = before
         elif before and is_interrupted and self._is_open(start):
             held_since = before.held_since or now
             is_worth_a_try = start in self._failed or now - held_since < _ONE_DAY
             kept = (
-                before.but(held_since=held_since) if is_worth_a_try else checkpoint_of(visits[0].lists, now)
+                before.replace(held_since=held_since)
+                if is_worth_a_try
+                else checkpoint_of(visits[0].lists, now)
             )
         else:
             kept = checkpoint_of(visits[0].lists, now)
         if kept and start.source:
             self.checkpoints[start.url] = kept
 
-    def failed(self, start: Start, url: str, pages: int, error: MonitorError) -> None:
+    def failed(self, start: Seed, url: str, pages: int, error: MonitorError) -> None:
         is_absent = isinstance(error, RefusedError) or (
             isinstance(error, FetchError) and error.status in (404, 410)
         )
@@ -137,10 +143,10 @@ class Plan:
         self._failed.add(start)
         if isinstance(error, BlockedError):
             advice = "Ask the publisher for access, or set `fetch.consent` for a consent wall."
-            self.findings.append(broken(Trouble.BLOCKED, f"{url} blocks us: {error}. {advice}"))
+            self.findings.append(broken(IssueKind.BLOCKED, f"{url} blocks us: {error}. {advice}"))
         else:
             report = warning if is_absent and start.pool else broken
-            self.findings.append(report(Trouble.UNREACHABLE, f"{url} could not be read: {error}."))
+            self.findings.append(report(IssueKind.UNREACHABLE, f"{url} could not be read: {error}."))
 
     def meets_empty_pool(self, name: str, source: PoolSource) -> None:
         report, meanwhile = (warning, "") if name == ARTICLES else (broken, " Its last pages are still read.")
@@ -148,23 +154,23 @@ class Plan:
             f"`{source}` has stopped finding links for the pool `{name}`.{meanwhile} Mend it or, if it is"
             " meant to be empty at times, give it `optional: true`."
         )
-        self.findings.append(report(Trouble.NO_MATCH, message))
+        self.findings.append(report(IssueKind.NO_MATCH, message))
 
     def meets_unlinked(self, url: str, entries: Sequence[str]) -> None:
         message = f"{len(entries)} entries of {url} have no web address, such as “{entries[0][:80]}”."
-        self.findings.append(warning(Trouble.MISSED, f"{message} They cannot be collected."))
+        self.findings.append(warning(IssueKind.MISSED, f"{message} They cannot be collected."))
 
     def meets_script(self, url: str) -> None:
         message = f"The next page of {url} is opened by a script, and was not read. Use `pagination.more`."
-        self.findings.append(warning(Trouble.GAP, message))
+        self.findings.append(warning(IssueKind.GAP, message))
 
-    def _checkpoint(self, start: Start) -> Checkpoint | None:
+    def _checkpoint(self, start: Seed) -> Checkpoint | None:
         """0.1.0 kept none, so there the ledger stands in."""
         memory = self._past.memory
         was_polled = start.is_watched and start.source in memory.sources and memory.news_polls
         return memory.checkpoints.get(start.url) or (Checkpoint(at=self._past.now()) if was_polled else None)
 
-    def _is_open(self, start: Start) -> bool:
+    def _is_open(self, start: Seed) -> bool:
         return start in self._gaps and self._gaps[start].is_open
 
     def _fill(self, template: str, values: Mapping[str, Sequence[str]]) -> Iterator[str]:
@@ -173,7 +179,7 @@ class Plan:
             message = (
                 f"{template} was left out: give `{unset[0]}` under `with`, or as a parameter of the run."
             )
-            self.findings.append(warning(Trouble.CONFIG, message))
+            self.findings.append(warning(IssueKind.CONFIG, message))
             return
         for chosen in product(*(values[name] for name in names)):
             quoted = {name: quote(value, safe="/%:,") for name, value in zip(names, chosen, strict=True)}

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.listing import Listing, merge
+from airflow_provider_monitor.extract.listing import Listing, merge_headlines
 from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.poll import Poll
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.admission import Admission
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.admission import Enqueuer
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.unread_pages import unread_findings
 from airflow_provider_monitor.store.archive import PageGoneError
 from airflow_provider_monitor.store.store import Tables
@@ -20,9 +20,11 @@ from airflow_provider_monitor.store.store import Tables
 _UNREAD = "The next poll takes the stories that are still listed; run a backfill for the others."
 
 
-def admit_polls(run: Run, stages: Iterable[Stage], *, awaits_groups: bool) -> tuple[Report, list[Headline]]:
+def enqueue_polls(
+    run: Run, stages: Iterable[Stage], *, awaits_groups: bool
+) -> tuple[StageReport, list[Headline]]:
     """Every poll that waits for one of the stages, whichever run made it."""
-    report, kept, all_unread = Report(), list[Headline](), dict[str, str]()
+    report, kept, all_unread = StageReport(), list[Headline](), dict[str, str]()
     with run.store.read() as tables:
         polls = tables.sections.open_polls(run.section.id, *stages)
     for poll_id, poll in polls.items():
@@ -30,13 +32,13 @@ def admit_polls(run: Run, stages: Iterable[Stage], *, awaits_groups: bool) -> tu
         all_unread |= unread
         kept += [headline for headline in headlines.values() if not headline.excluded]
         with run.write() as tables:
-            admission = Admission(run.section, run.now(), poll.days, awaits_groups, poll.is_past)
+            admission = Enqueuer(run.section, run.now(), poll.days, awaits_groups, poll.is_past)
             admission.consider(headlines, tables).save(run, tables)
             tables.sections.advance_poll(poll_id, Stage.GROUPS if awaits_groups else None)
             if poll.days and unread:  # or the same backfill would take its days for done
-                tables.sections.remember(run.section.id, run.memory(tables).but(backfilled={}))
+                tables.sections.remember(run.section.id, run.memory(tables).replace(backfilled={}))
             if not (poll.days or poll.is_past):
-                read = poll.but(pages=tuple(page for page in poll.pages if page.url not in unread))
+                read = poll.replace(pages=tuple(page for page in poll.pages if page.url not in unread))
                 _note_live_poll(run, tables, read, has_news=bool(admission.counts["new"]))
         report.counts += admission.counts
     report.pools[ARTICLES] = LinkPool(headline.url for headline in kept)
@@ -59,12 +61,14 @@ def _headlines(run: Run, poll: Poll, grouped: bool) -> tuple[dict[str, Headline]
     for stored in poll.pages:
         try:
             listing = Listing(run.archive.read(stored.place), run.section)
-            sightings = listing.every_story() if stored.falls_back else listing.sightings(stored.comparison)
-            headlines = listing.headlines(sightings, grouped=grouped)
+            headline_matches = (
+                listing.every_story() if stored.falls_back else listing.headline_matches(stored.comparison)
+            )
+            headlines = listing.headlines(headline_matches, grouped=grouped)
             found += of_days(headlines, poll.days, run.section)
         except (PageGoneError, ExtractionError) as error:
             unread[stored.url] = str(error)
-    return merge(found), unread
+    return merge_headlines(found), unread
 
 
 def _note_live_poll(run: Run, tables: Tables, poll: Poll, has_news: bool) -> None:
@@ -73,5 +77,5 @@ def _note_live_poll(run: Run, tables: Tables, poll: Poll, has_news: bool) -> Non
     if has_news and (standing := tables.sections.standing(run.section.id)):
         memory, now = standing.memory, run.now()
         silence = max(memory.longest_silence, now - standing.news_at if standing.news_at else timedelta())
-        memory = memory.but(news_polls=memory.news_polls + 1, longest_silence=silence)
+        memory = memory.replace(news_polls=memory.news_polls + 1, longest_silence=silence)
         tables.sections.remember(run.section.id, memory, news_at=now)

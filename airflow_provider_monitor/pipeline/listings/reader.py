@@ -7,25 +7,25 @@ from datetime import datetime, timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.listing import Listing
-from airflow_provider_monitor.extract.obstacles import obstacle
+from airflow_provider_monitor.extract.obstacles import block_page_of
 from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
 from airflow_provider_monitor.extract.story_lists import story_lists
 from airflow_provider_monitor.fetch.fetcher import NOT_MODIFIED, Fetcher, Rendering
 from airflow_provider_monitor.model.days import is_recent
 from airflow_provider_monitor.model.errors import BlockedError, MonitorError, RefusedError
-from airflow_provider_monitor.model.health import Finding, Trouble, broken, warning
-from airflow_provider_monitor.model.obstacle import Kind
+from airflow_provider_monitor.model.health import Finding, IssueKind, broken, warning
+from airflow_provider_monitor.model.obstacle import BlockKind
 from airflow_provider_monitor.model.page import Page, Role
-from airflow_provider_monitor.model.poll import ListingPage, SourceMemory, Validators
-from airflow_provider_monitor.pipeline.listings.comparison import FEWEST_IN_A_LIST, counted, shortfall
-from airflow_provider_monitor.pipeline.listings.past import Past
+from airflow_provider_monitor.model.poll import ListingPage, SourceState, Validators
+from airflow_provider_monitor.pipeline.listings.comparison import FEWEST_IN_A_LIST, counted, lost_stories
+from airflow_provider_monitor.pipeline.listings.past import CrawlHistory
 
 _TRY_BROWSER_AGAIN_AFTER = timedelta(hours=1)
 _TRUST_NOT_MODIFIED_FOR = timedelta(hours=1)
 
 
 @dataclass
-class Read:
+class ListingResponse:
     answer: ListingPage
     """Its `place` is empty unless the page came from the archive."""
     listing: Listing
@@ -34,17 +34,19 @@ class Read:
     is_not_modified: bool = False
 
 
-class ListingReader:
-    def __init__(self, config: SectionConfig, fetcher: Fetcher, past: Past) -> None:
+class ListingDownloader:
+    def __init__(self, config: SectionConfig, fetcher: Fetcher, past: CrawlHistory) -> None:
         self._config = config
         self._fetcher = fetcher
         self._past = past
         self._strategy = config.fetch.strategy
-        self.learnt: dict[str, SourceMemory] = {}
+        self.learnt: dict[str, SourceState] = {}
         """What was found out about each source's need for a browser."""
         self.findings: list[Finding] = []
 
-    async def pages(self, url: str, source: str, reuse_since: datetime | None) -> AsyncGenerator[Read]:
+    async def pages(
+        self, url: str, source: str, reuse_since: datetime | None
+    ) -> AsyncGenerator[ListingResponse]:
         """The listing's pages, for as long as the caller wants another."""
         pagination = self._config.pagination
         following: str | None = url
@@ -65,10 +67,10 @@ class ListingReader:
             # Stories move on to later pages, so a copy older than the page before it would miss some.
             reuse_since = reuse_since and max(reuse_since, read.listing.html.page.fetched_at)
 
-    def memory_of(self, source: str) -> SourceMemory:
+    def memory_of(self, source: str) -> SourceState:
         return self.learnt.get(source) or self._past.source(source)
 
-    async def _fetch(self, url: str, source: str) -> Read:
+    async def _fetch(self, url: str, source: str) -> ListingResponse:
         if self._strategy != "http" and self.memory_of(source).needs_browser:
             return self._unless_walled(await self._render(url, source))
         try:
@@ -81,20 +83,20 @@ class ListingReader:
             return self._unless_walled(plain)
         return self._unless_walled(await self._rendered_if_better(plain, source))
 
-    async def _get(self, url: str) -> Read:
+    async def _get(self, url: str) -> ListingResponse:
         last, now = self._past.last_poll_of(url), self._past.now()
         page = await self._fetcher.get(url, Role.LISTING, _to_send(last, now) if last else None)
         if page.status == NOT_MODIFIED:
             # A redirect may now lead to another page, of which our validators say nothing.
             if last and (copy := self._past.page_at(last.place)) and copy.page.url == page.url:
-                return Read(
-                    last.but(falls_back=False), Listing(copy.page, self._config), is_not_modified=True
+                return ListingResponse(
+                    last.replace(falls_back=False), Listing(copy.page, self._config), is_not_modified=True
                 )
             page = await self._fetcher.get(url, Role.LISTING)
         answer = ListingPage(url=url, place="", validators=Validators.of(page), answered_at=now)
-        return Read(answer, Listing(page, self._config))
+        return ListingResponse(answer, Listing(page, self._config))
 
-    async def _rendered_if_better(self, plain: Read, source: str) -> Read:
+    async def _rendered_if_better(self, plain: ListingResponse, source: str) -> ListingResponse:
         is_required = self._strategy == "browser"
         needs_boxes = any(not group.children for group in self._config.groups)
         if not (is_required or needs_boxes or self._may_need_scripts(plain.listing, source)):
@@ -106,22 +108,22 @@ class ListingReader:
                 raise
             report = broken if needs_boxes else warning
             self.findings.append(
-                report(Trouble.BROWSER, f"{plain.answer.url} was read without the browser: {error}.")
+                report(IssueKind.BROWSER, f"{plain.answer.url} was read without the browser: {error}.")
             )
             return plain
         if is_required or _shows_more(rendered.listing, plain.listing, self._is_short(plain.listing, source)):
-            self.learnt[source] = self.memory_of(source).but(needs_browser=True)
+            self.learnt[source] = self.memory_of(source).replace(needs_browser=True)
             return rendered
-        self.learnt[source] = self.memory_of(source).but(browser_tried_at=self._past.now())
+        self.learnt[source] = self.memory_of(source).replace(browser_tried_at=self._past.now())
         # The stories are in the plain page, so its validators stand for the rendered one too.
-        return Read(plain.answer.but(place=""), rendered.listing) if needs_boxes else plain
+        return ListingResponse(plain.answer.replace(place=""), rendered.listing) if needs_boxes else plain
 
     def _may_need_scripts(self, listing: Listing, source: str) -> bool:
         tried_at = self._past.source(source).browser_tried_at
         if is_recent(tried_at, self._past.now(), _TRY_BROWSER_AGAIN_AFTER):
             return is_app_shell(listing.html)  # its scripts may just have been slow that time
-        if not any(listing.matches.values()) and (wall := obstacle(listing.html)):
-            return bool(self._config.fetch.consent) and wall.kind is Kind.CONSENT
+        if not any(listing.matches.values()) and (wall := block_page_of(listing.html)):
+            return bool(self._config.fetch.consent) and wall.kind is BlockKind.CONSENT
         if not listing.matches:
             return is_app_shell(listing.html)
         lacks_stories = self._awaited(source) - _matched(listing) or self._is_short(listing, source)
@@ -130,7 +132,7 @@ class ListingReader:
     def _is_short(self, listing: Listing, source: str) -> bool:
         """Whether the first page has lost a list, which scripts may now be filling in."""
         is_first = (listing.html.page.requested_url or listing.html.url) == source
-        return is_first and bool(shortfall(counted(story_lists(listing.taken)), self._past.source(source)))
+        return is_first and bool(lost_stories(counted(story_lists(listing.taken)), self._past.source(source)))
 
     def _awaited(self, source: str) -> set[str]:
         """The filters that ought to match: those that always have, and those not yet tried."""
@@ -142,11 +144,11 @@ class ListingReader:
         listing = Listing(page, self._config)
         return self._awaited(source) <= _matched(listing) if listing.matches else bool(listing.automatic)
 
-    async def _render(self, url: str, source: str) -> Read:
+    async def _render(self, url: str, source: str) -> ListingResponse:
         async with self._open(url, source) as tab:
             return self._read(url, tab.page)
 
-    async def _grow(self, url: str, button: str | None) -> AsyncGenerator[Read]:
+    async def _grow(self, url: str, button: str | None) -> AsyncGenerator[ListingResponse]:
         """Every state is a page of its own, since an endless list may drop its top as it grows."""
         async with self._open(url, url) as tab:
             page: Page | None = tab.page
@@ -159,12 +161,12 @@ class ListingReader:
         wait_for = self._config.fetch.wait_for
         return self._fetcher.render(url, Role.LISTING, lambda page: self._is_ready(page, source), wait_for)
 
-    def _read(self, url: str, page: Page, place: str = "") -> Read:
-        return Read(ListingPage(url=url, place=place), Listing(page, self._config))
+    def _read(self, url: str, page: Page, place: str = "") -> ListingResponse:
+        return ListingResponse(ListingPage(url=url, place=place), Listing(page, self._config))
 
-    def _unless_walled(self, read: Read) -> Read:
+    def _unless_walled(self, read: ListingResponse) -> ListingResponse:
         listing = read.listing
-        if listing.feed or any(listing.matches.values()) or not (wall := obstacle(listing.html)):
+        if listing.feed or any(listing.matches.values()) or not (wall := block_page_of(listing.html)):
             return read
         raise wall.error()
 

@@ -13,7 +13,7 @@ from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.pipeline.listings.comparison import Compared
 
 
-class Start(NamedTuple):
+class Seed(NamedTuple):
     url: str
     source: str = ""
     """The start URL or pool under which the page's history is kept. Empty for one with no history."""
@@ -28,10 +28,10 @@ class Start(NamedTuple):
 
 
 @dataclass
-class Visit:
+class ListingResult:
     """Holds no parsed tree, since a walk may read thousands of pages."""
 
-    start: Start
+    start: Seed
     page: Page
     answer: ListingPage
     """What the request showed. Its `place` is empty unless the page came from the archive."""
@@ -54,14 +54,14 @@ class Visit:
     """Its next page, and the pages that it adds to pools or names as sitemaps."""
 
     @classmethod
-    def of(cls, listing: Listing, answer: ListingPage, start: Start, compared: Compared, **rest: Any) -> Self:
-        sightings = listing.sightings(compared.comparison)
+    def of(cls, listing: Listing, answer: ListingPage, start: Seed, compared: Compared, **rest: Any) -> Self:
+        headline_matches = listing.headline_matches(compared.comparison)
         return cls(
             start,
             listing.html.page,
             answer,
-            listing.headlines(sightings, grouped=True),
-            story_lists(sightings),
+            listing.headlines(headline_matches, grouped=True),
+            story_lists(headline_matches),
             listing.matches,
             listing.errors,
             listing.feed is not None,
@@ -81,9 +81,9 @@ class Visit:
         """What to keep of it for the next stages and the next poll."""
         stories = sorted({headline.url for headline in self.headlines})
         gist = digest(self.page.url, stories, self.onward, dict(self.matches), self.errors)
-        page = self.answer.but(comparison=self.comparison, gist=gist)
+        page = self.answer.replace(comparison=self.comparison, gist=gist)
         if not (self.last and self.last.answered_at):
             return page
         has_same_validators = bool(page.validators) and page.validators == self.last.validators
         is_stuck = has_same_validators and gist != self.last.gist
-        return page.but(ignores_changes=self.last.ignores_changes or is_stuck)
+        return page.replace(ignores_changes=self.last.ignores_changes or is_stuck)

@@ -10,21 +10,21 @@ from datetime import datetime
 from airflow_provider_monitor.config.fetching import PoolSource
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.frames import frames_of
-from airflow_provider_monitor.extract.listing import Listing, merge
+from airflow_provider_monitor.extract.listing import Listing, merge_headlines
 from airflow_provider_monitor.extract.locate import links, select
 from airflow_provider_monitor.extract.paging import goes_on_by_script, next_listing_page
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, UsageError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import Finding, Trouble, broken
-from airflow_provider_monitor.model.poll import SourceMemory
+from airflow_provider_monitor.model.health import Finding, IssueKind, broken
+from airflow_provider_monitor.model.poll import SourceState
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.listings.comparison import Comparer
-from airflow_provider_monitor.pipeline.listings.past import Past
-from airflow_provider_monitor.pipeline.listings.plan import Plan
-from airflow_provider_monitor.pipeline.listings.reader import ListingReader, Read
-from airflow_provider_monitor.pipeline.listings.visit import Start, Visit
+from airflow_provider_monitor.pipeline.listings.past import CrawlHistory
+from airflow_provider_monitor.pipeline.listings.plan import CrawlPlan
+from airflow_provider_monitor.pipeline.listings.reader import ListingDownloader, ListingResponse
+from airflow_provider_monitor.pipeline.listings.visit import ListingResult, Seed
 from airflow_provider_monitor.store.store import Store
 
 MAX_PAGES = 5000
@@ -34,13 +34,13 @@ _FRAMES = " (frames)"
 
 
 @dataclass
-class Chain:
+class PageSequence:
     """One listing and its later pages."""
 
-    start: Start
+    start: Seed
     comparer: Comparer
-    visits: list[Visit] = field(default_factory=list)
-    leads: list[Start] = field(default_factory=list)
+    visits: list[ListingResult] = field(default_factory=list)
+    leads: list[Seed] = field(default_factory=list)
     """What its pages add to pools, and the sitemaps that they name."""
     urls: set[str] = field(default_factory=set)
     stories: set[str] = field(default_factory=set)
@@ -49,8 +49,10 @@ class Chain:
     has_failed: bool = False
 
 
-class Walk:
-    def __init__(self, config: SectionConfig, reader: ListingReader, plan: Plan, past: Past) -> None:
+class ListingCrawler:
+    def __init__(
+        self, config: SectionConfig, reader: ListingDownloader, plan: CrawlPlan, past: CrawlHistory
+    ) -> None:
         self._past = past
         self._config = config
         self.reader = reader
@@ -59,11 +61,11 @@ class Walk:
         self._started: set[tuple[str, str | None]] = set()
         self._pages_read = 0
         self._pooled: dict[str, list[str]] = {}
-        self.chains: list[Chain] = []
+        self.chains: list[PageSequence] = []
         self.pools: dict[str, LinkPool] = defaultdict(LinkPool, {name: LinkPool() for name in config.pools})
 
     @property
-    def visits(self) -> list[Visit]:
+    def visits(self) -> list[ListingResult]:
         return [visit for chain in self.chains for visit in chain.visits]
 
     @property
@@ -75,11 +77,11 @@ class Walk:
         too_long = (
             f"The poll stopped at its limit of {MAX_PAGES:,} pages. Narrow the section's pools or split it."
         )
-        limits = [broken(Trouble.GAP, too_long)] if self.is_cut_short else []
+        limits = [broken(IssueKind.GAP, too_long)] if self.is_cut_short else []
         return [*self._plan.findings, *self.reader.findings, *limits]
 
     def headlines(self) -> dict[str, Headline]:
-        return merge(headline for visit in self.visits for headline in visit.headlines)
+        return merge_headlines(headline for visit in self.visits for headline in visit.headlines)
 
     def sitemaps_read(self) -> dict[str, datetime]:
         return self._plan.sitemaps_read(is_complete=not self.is_cut_short)
@@ -94,27 +96,27 @@ class Walk:
         await self._walk_from(self._plan.starts())
         await self._walk_from(list(self._of_stopped_pools()))
 
-    async def _walk_from(self, first: Iterable[Start]) -> None:
+    async def _walk_from(self, first: Iterable[Seed]) -> None:
         starts = self._unvisited(first)
         while starts:
             chains = await asyncio.gather(*(self._follow(start) for start in starts))
             self.chains += chains
             starts = self._unvisited(lead for chain in chains for lead in chain.leads)
 
-    def _of_stopped_pools(self) -> Iterator[Start]:
+    def _of_stopped_pools(self) -> Iterator[Seed]:
         """The last pages of each pool's locator that has matched before, and now finds nothing."""
         for name, source, key in self._pool_locators():
             before = self._past.memory.pool_links.get(key)
             if before and key in self._pooled and not (self._pooled[key] or source.optional):
                 self._plan.meets_empty_pool(name, source)
-                yield from (Start(url, source=name, pool=name) for url in before if name != ARTICLES)
+                yield from (Seed(url, source=name, pool=name) for url in before if name != ARTICLES)
 
     def _pool_locators(self) -> Iterator[tuple[str, PoolSource, str]]:
         """Each with its pool's name, and the key under which it is remembered."""
         for name, sources in self._config.pools.items():
             yield from ((name, each, f"{name}: {each}, {each.from_pool}") for each in sources if not each.url)
 
-    def _unvisited(self, starts: Iterable[Start]) -> list[Start]:
+    def _unvisited(self, starts: Iterable[Seed]) -> list[Seed]:
         """Pools hold each URL once, which is what ends a walk in circles."""
         feeding = {source.from_pool for sources in self._config.pools.values() for source in sources}
         unvisited = []
@@ -127,8 +129,8 @@ class Walk:
                 unvisited.append(start)
         return unvisited
 
-    async def _follow(self, start: Start) -> Chain:
-        chain = Chain(start, Comparer(self._config, self._memory_for(start)))
+    async def _follow(self, start: Seed) -> PageSequence:
+        chain = PageSequence(start, Comparer(self._config, self._memory_for(start)))
         async with (
             self._room,
             aclosing(self.reader.pages(start.url, start.source, self._plan.reuse_since)) as pages,
@@ -147,12 +149,12 @@ class Walk:
         self._plan.ended(start, chain.visits, chain.ending, is_interrupted=is_interrupted)
         return chain
 
-    def _memory_for(self, start: Start) -> SourceMemory:
+    def _memory_for(self, start: Seed) -> SourceState:
         """Only the section's own URLs have a usual yield."""
         memory = self._past.source(start.source)
-        return memory if start.is_watched else memory.but(yields=())
+        return memory if start.is_watched else memory.replace(yields=())
 
-    async def _take(self, read: Read, chain: Chain) -> str | None:
+    async def _take(self, read: ListingResponse, chain: PageSequence) -> str | None:
         """Notes what the page shows, and says why not to go on, if there is a reason."""
         listing, start = read.listing, chain.start
         if start.is_sitemap and not listing.feed:  # an error page may come with a 200
@@ -178,15 +180,15 @@ class Walk:
         can_go_on = bool(chain.next_url or (pagination and pagination.in_browser))
         return await self._plan.reason_to_stop(visit, fresh, can_go_on)
 
-    def _visit(self, read: Read, chain: Chain, is_hub: bool) -> Visit:
+    def _visit(self, read: ListingResponse, chain: PageSequence, is_hub: bool) -> ListingResult:
         last = self._past.last_poll_of(read.answer.url)
         known = last.comparison if last else None
         compared = chain.comparer.compare(read.listing, known, is_hub=is_hub, is_same=read.is_not_modified)
         found = {"last": last, "depth": len(chain.visits), "is_hub": is_hub}
         found["had_stories"] = read.answer.url in self._past.memory.checkpoints
-        return Visit.of(read.listing, read.answer, chain.start, compared, **found)
+        return ListingResult.of(read.listing, read.answer, chain.start, compared, **found)
 
-    def _next_url(self, listing: Listing, chain: Chain, is_needed: bool) -> str | None:
+    def _next_url(self, listing: Listing, chain: PageSequence, is_needed: bool) -> str | None:
         """By the pagination, or by the page's own way where that fails or a gap needs closing."""
         if listing.feed:
             return listing.feed.next
@@ -209,24 +211,26 @@ class Walk:
                 return next_listing_page(html, own)
         return url
 
-    def _leads(self, listing: Listing, start: Start) -> list[Start]:
+    def _leads(self, listing: Listing, start: Seed) -> list[Seed]:
         if listing.feed:
             sitemaps = self._plan.sitemaps(start.url, listing.feed.sitemaps)
-            return [Start(url, is_sitemap=True) for url in sitemaps]
+            return [Seed(url, is_sitemap=True) for url in sitemaps]
         in_frames = start.source and start.source.removesuffix(_FRAMES) + _FRAMES
         frames = [start._replace(url=url, source=in_frames) for url in frames_of(listing.html)]
         return [*frames, *self._pool_leads(listing, start)]
 
-    def _pool_leads(self, listing: Listing, start: Start) -> Iterator[Start]:
+    def _pool_leads(self, listing: Listing, start: Seed) -> Iterator[Seed]:
         for name, source, key in self._pool_locators():
             if source.from_pool == start.pool and start.feeds_pools:
                 urls = links(source, listing.html)
                 self._pooled.setdefault(key, []).extend(urls)
-                yield from (Start(url, source=name, pool=name) for url in urls)
+                yield from (Seed(url, source=name, pool=name) for url in urls)
 
 
-async def walk_listings(config: SectionConfig, plan: Plan, past: Past, store: Store | None = None) -> Walk:
+async def crawl_listings(
+    config: SectionConfig, plan: CrawlPlan, past: CrawlHistory, store: Store | None = None
+) -> ListingCrawler:
     async with Fetcher(config, store) as fetcher:
-        walk = Walk(config, ListingReader(config, fetcher, past), plan, past)
+        walk = ListingCrawler(config, ListingDownloader(config, fetcher, past), plan, past)
         await walk.walk()
         return walk

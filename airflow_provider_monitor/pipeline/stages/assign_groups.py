@@ -4,12 +4,12 @@ from collections import Counter
 
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.listings.polls import admit_polls
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.listings.polls import enqueue_polls
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 
 
-def assign_groups(run: Run, pool: LinkPool) -> Report:
-    report, headlines = admit_polls(run, [Stage.GROUPS], awaits_groups=False)
+def assign_groups(run: Run, pool: LinkPool) -> StageReport:
+    report, headlines = enqueue_polls(run, [Stage.GROUPS], awaits_groups=False)
     for key, count in Counter(h.pocket.key for h in headlines if h.pocket).items():
         run.observer.tell(f"The group `{key}` holds {count} headlines")
     report.counts = Counter("in a group" if headline.pocket else "in no group" for headline in headlines)

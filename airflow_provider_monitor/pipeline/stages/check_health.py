@@ -3,10 +3,10 @@
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.health import close_run, diagnose
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 
 
-def check_health(run: Run, pool: LinkPool) -> Report:
+def check_health(run: Run, pool: LinkPool) -> StageReport:
     with run.write() as tables:
         by_stage = tables.runs.findings(run.id)
         findings = [
@@ -14,4 +14,4 @@ def check_health(run: Run, pool: LinkPool) -> Report:
         ]
         findings = list(dict.fromkeys([*findings, *diagnose(run, tables)]))
         close_run(run, tables, findings)
-        return Report(tables.links.states_after(run.id), findings=findings)
+        return StageReport(tables.links.states_after(run.id), findings=findings)

@@ -3,8 +3,8 @@
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.articles.judge import Judge
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.articles.judge import Deduplicator
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.table import chunks
 
@@ -12,15 +12,15 @@ _BATCH = 200
 _GOES_OUT = ("new", "revised", "known from another section")
 
 
-def dedup(run: Run, pool: LinkPool) -> Report:
+def dedup(run: Run, pool: LinkPool) -> StageReport:
     """Each batch is one transaction under the site's lock, so two runs cannot both find a story new."""
-    report = Report(pools={ARTICLES: LinkPool()})
+    report = StageReport(pools={ARTICLES: LinkPool()})
     due = sorted(run.due(Stage.DEDUP))  # of two copies, the one found first is the original
     run.observer.expect(len(due))
     for ids in chunks(due, _BATCH):
         with run.write() as tables:
             links = [link for link in tables.links.by_id(ids) if link.stage == Stage.DEDUP]
-            judge = Judge(run, links, tables)
+            judge = Deduplicator(run, links, tables)
             outcomes = [judge.judge(link) for link in links]
             tables.documents.add([(new, body.model_dump_json()) for new, body in judge.revisions], run.now())
             tables.outbox.add(judge.deliveries)

@@ -4,13 +4,13 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from airflow_provider_monitor.model.batch import Batch, Item, RejectedError
+from airflow_provider_monitor.model.batch import Batch, BatchItem, RejectedError
 from airflow_provider_monitor.model.errors import MonitorError
-from airflow_provider_monitor.model.health import Finding, Trouble, broken
+from airflow_provider_monitor.model.health import Finding, IssueKind, broken
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.shared_home import require_shared_home
 from airflow_provider_monitor.sinks.sink import Sink
 from airflow_provider_monitor.store.table import chunks
@@ -22,13 +22,13 @@ _REJECTIONS_NAMED = 3
 class _Drained:
     """What became of one sink's part of the outbox."""
 
-    sent: list[Item] = field(default_factory=list)
-    rejected: dict[Item, str] = field(default_factory=dict)
+    sent: list[BatchItem] = field(default_factory=list)
+    rejected: dict[BatchItem, str] = field(default_factory=dict)
     """With a sentence that names the sink and its reason."""
     failure: str | None = None
 
 
-def emit(run: Run, pool: LinkPool) -> Report:
+def emit(run: Run, pool: LinkPool) -> StageReport:
     with ThreadPoolExecutor() as threads:
         results = list(threads.map(lambda sink: _drain(run, sink), run.sinks.values()))
     sent = {item for result in results for item in result.sent}
@@ -36,18 +36,20 @@ def emit(run: Run, pool: LinkPool) -> Report:
     rejections = {item.article_id: why for result in results for item, why in result.rejected.items()}
     delivered = _settle(run, rejections, next(iter(failures), None))
     counts = Counter(map(_word, sent)) + Counter(documents=len(sent), stories=len(delivered))
-    findings = [broken(Trouble.SINK, failure) for failure in failures]
+    findings = [broken(IssueKind.SINK, failure) for failure in failures]
     findings += [_rejection(list(result.rejected.values())) for result in results if result.rejected]
-    return Report(counts, {ARTICLES: delivered}, findings)
+    return StageReport(counts, {ARTICLES: delivered}, findings)
 
 
 def _drain(run: Run, sink: Sink) -> _Drained:
     """A batch is recorded before it is written, so after a crash the same one is written again."""
     site, section, drained = run.section.site, run.section.id, _Drained()
-    rejected: dict[str, dict[Item, str]] = {}  # by batch, so that this run does not offer them again
+    rejected: dict[str, dict[BatchItem, str]] = {}  # by batch, so that this run does not offer them again
     while not drained.failure:
         with run.write() as tables:
-            batch = tables.outbox.claim_batch(site, section, sink.id, run.owner, run.now(), but_for=rejected)
+            batch = tables.outbox.claim_batch(
+                site, section, sink.id, run.owner, run.now(), excluding=rejected
+            )
         if batch is None:
             break
         if reasons := _write(run, sink, batch, drained):
@@ -63,9 +65,9 @@ def _drain(run: Run, sink: Sink) -> _Drained:
     return drained
 
 
-def _write(run: Run, sink: Sink, batch: Batch, drained: _Drained) -> dict[Item, str]:
+def _write(run: Run, sink: Sink, batch: Batch, drained: _Drained) -> dict[BatchItem, str]:
     """Notes the outcome in `drained`, and returns the items that the sink rejected, with its reasons."""
-    delivered_at, rejected = None, dict[Item, str]()
+    delivered_at, rejected = None, dict[BatchItem, str]()
     try:
         require_shared_home(run, sink.id)
         sink.write(batch)
@@ -93,7 +95,7 @@ def _rejection(sentences: list[str]) -> Finding:
     advice = (
         f"Rejected documents, {len(sentences)} in all, stay in the outbox, and each run offers them again."
     )
-    return broken(Trouble.SINK, " ".join([*sentences[:_REJECTIONS_NAMED], advice]))
+    return broken(IssueKind.SINK, " ".join([*sentences[:_REJECTIONS_NAMED], advice]))
 
 
 def _settle(run: Run, rejections: dict[str, str], failure: str | None) -> LinkPool:
@@ -132,5 +134,5 @@ def _stalled(owed: list[Link], rejections: dict[str, str], failure: str | None) 
     return [link.becomes(State.WAITING, cause) for link, cause in causes if cause and link.reason != cause]
 
 
-def _word(item: Item) -> str:
+def _word(item: BatchItem) -> str:
     return "revisions" if item.revision > 1 else "articles" if item.id == item.article_id else "galleries"

@@ -9,13 +9,18 @@ from datetime import timedelta
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.pipeline.articles.errands import Errand, Result, attempt, errands_for
-from airflow_provider_monitor.pipeline.articles.reader import ArticleReader
-from airflow_provider_monitor.pipeline.by_hand import admit_pool
-from airflow_provider_monitor.pipeline.claims import Claims
+from airflow_provider_monitor.pipeline.articles.errands import (
+    ArticleRequest,
+    Download,
+    download,
+    requests_for,
+)
+from airflow_provider_monitor.pipeline.articles.reader import ArticleDownloader
+from airflow_provider_monitor.pipeline.by_hand import enqueue_pool
+from airflow_provider_monitor.pipeline.claims import LinkLeases
 from airflow_provider_monitor.pipeline.logins import probe_teasers, reopen_teasers
-from airflow_provider_monitor.pipeline.readers import Readers
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.readers import ProcessPool
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 
 _SAVE_EVERY_LINKS = 100
 _SAVE_EVERY_SECONDS = 5
@@ -23,10 +28,10 @@ _DELAY_THAT_IDLES_A_CORE = 0.05  # seconds
 _RENDER_ARTICLES_FOR = timedelta(days=1)
 
 
-def fetch_articles(run: Run, pool: LinkPool) -> Report:
+def fetch_articles(run: Run, pool: LinkPool) -> StageReport:
     if run.order.replay:
-        return Report(pools={ARTICLES: pool})
-    admit_pool(run, pool)
+        return StageReport(pools={ARTICLES: pool})
+    enqueue_pool(run, pool)
     probes = probe_teasers(run)
     report = _fetch_due(run)
     if reopen_teasers(run, probes):
@@ -36,23 +41,23 @@ def fetch_articles(run: Run, pool: LinkPool) -> Report:
     return report
 
 
-def _fetch_due(run: Run) -> Report:
-    with Claims(run, batch=8 * run.section.fetch.concurrency) as claims:
+def _fetch_due(run: Run) -> StageReport:
+    with LinkLeases(run, batch=8 * run.section.fetch.concurrency) as claims:
         if len(claims):
             _fetch_all(run, claims)
         return claims.report()
 
 
-def _fetch_all(run: Run, claims: Claims) -> None:
+def _fetch_all(run: Run, claims: LinkLeases) -> None:
     config = _config_for(run)
     is_paced = config.fetch.delay >= _DELAY_THAT_IDLES_A_CORE
-    with Readers(config, pages=1 if is_paced else len(claims)) as readers:
+    with ProcessPool(config, pages=1 if is_paced else len(claims)) as readers:
         readers.start()
         with ThreadPoolExecutor(1, "clerk") as clerk:  # each further thread would keep memory of its own
-            needs_browser = asyncio.run(_Crew(run, claims, clerk).work(config, readers))
+            needs_browser = asyncio.run(_DownloadWorkers(run, claims, clerk).work(config, readers))
     if needs_browser and config.fetch.strategy == "auto":
         with run.write() as tables:
-            memory = run.memory(tables).but(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
+            memory = run.memory(tables).replace(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
             tables.sections.remember(run.section.id, memory)
 
 
@@ -64,24 +69,24 @@ def _config_for(run: Run) -> SectionConfig:
     return run.fetching.with_strategy("browser") if goes_to_browser else run.fetching
 
 
-class _Crew:
+class _DownloadWorkers:
     """Workers that share one queue of claimed links, and save what they get in batches."""
 
-    def __init__(self, run: Run, claims: Claims, clerk: Executor) -> None:
+    def __init__(self, run: Run, claims: LinkLeases, clerk: Executor) -> None:
         self._run = run
         self._clerk = clerk
         self._claims = claims
         self._deadline = run.budget and run.now() + run.budget
-        self._queue = deque[Errand]()
-        self._results: list[Result] = []
+        self._queue = deque[ArticleRequest]()
+        self._results: list[Download] = []
         self._save_by = time.monotonic() + _SAVE_EVERY_SECONDS
         self._refilling = asyncio.Lock()
 
-    async def work(self, config: SectionConfig, readers: Readers) -> bool:
+    async def work(self, config: SectionConfig, readers: ProcessPool) -> bool:
         """Whether the articles turned out to need the browser."""
         run = self._run
-        async with Fetcher(run.section, run.store, patient=run.order.backfill is not None) as fetcher:
-            reader = ArticleReader(config, fetcher, readers)
+        async with Fetcher(run.section, run.store, low_priority=run.order.backfill is not None) as fetcher:
+            reader = ArticleDownloader(config, fetcher, readers)
             # A few more workers than lanes, so that the lanes stay busy while pages are examined.
             workers = [
                 asyncio.create_task(self._worker(reader, fetcher, readers))
@@ -96,9 +101,9 @@ class _Crew:
         await self._flush()
         return reader.needs_browser
 
-    async def _worker(self, reader: ArticleReader, fetcher: Fetcher, readers: Readers) -> None:
+    async def _worker(self, reader: ArticleDownloader, fetcher: Fetcher, readers: ProcessPool) -> None:
         while errand := await self._next():
-            result = await attempt(errand, reader, fetcher, readers, self._run)
+            result = await download(errand, reader, fetcher, readers, self._run)
             self._results.append(result)  # not in one step: a flush meanwhile replaces the list
             if len(self._results) >= _SAVE_EVERY_LINKS or time.monotonic() > self._save_by:
                 await self._flush()
@@ -108,7 +113,7 @@ class _Crew:
         self._save_by = time.monotonic() + _SAVE_EVERY_SECONDS
         await asyncio.wrap_future(self._clerk.submit(self._save, results))
 
-    async def _next(self) -> Errand | None:
+    async def _next(self) -> ArticleRequest | None:
         if self._deadline and self._run.now() > self._deadline:
             return None
         async with self._refilling:
@@ -116,10 +121,10 @@ class _Crew:
                 self._queue += await asyncio.wrap_future(self._clerk.submit(self._claim))
             return self._queue.popleft() if self._queue else None
 
-    def _claim(self) -> list[Errand]:
-        return errands_for(self._claims.take(), self._run)
+    def _claim(self) -> list[ArticleRequest]:
+        return requests_for(self._claims.take(), self._run)
 
-    def _save(self, results: list[Result]) -> None:
+    def _save(self, results: list[Download]) -> None:
         """Pages first: the ledger never points at a page that is not there."""
         run = self._run
         pages = [page for result in results for page in result.new_pages]

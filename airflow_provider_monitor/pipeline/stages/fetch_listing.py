@@ -4,10 +4,10 @@ from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.edits import retry_all
 from airflow_provider_monitor.pipeline.health import close_run, diagnose
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 
 
-def fetch_listing(run: Run, pool: LinkPool) -> Report:
+def fetch_listing(run: Run, pool: LinkPool) -> StageReport:
     report = _start(run, pool)
     with run.write() as tables:
         if run.order.retry:
@@ -21,7 +21,7 @@ def fetch_listing(run: Run, pool: LinkPool) -> Report:
             or tables.outbox.has_pending(section.site, section.id, list(run.sinks))
         )
         if report.is_quiet:
-            verdict = Report(findings=report.findings + diagnose(run, tables))
+            verdict = StageReport(findings=report.findings + diagnose(run, tables))
             if verdict.is_broken:
                 report.is_quiet = False  # check_health is the task that turns red
             else:
@@ -30,7 +30,7 @@ def fetch_listing(run: Run, pool: LinkPool) -> Report:
     return report
 
 
-def _start(run: Run, pool: LinkPool) -> Report:
+def _start(run: Run, pool: LinkPool) -> StageReport:
     """Each kind of run loads only what it needs: most are live polls that find nothing."""
     if run.order.replay:
         from airflow_provider_monitor.pipeline.replay import reopen_stored
@@ -39,15 +39,15 @@ def _start(run: Run, pool: LinkPool) -> Report:
     if run.order.refetch:
         from airflow_provider_monitor.pipeline.by_hand import refetch
 
-        return Report(refetch(run))
+        return StageReport(refetch(run))
     if run.order.urls:
         from airflow_provider_monitor.pipeline.by_hand import add_urls
 
-        return Report(add_urls(run, run.order.urls), {ARTICLES: LinkPool(run.order.urls)})
+        return StageReport(add_urls(run, run.order.urls), {ARTICLES: LinkPool(run.order.urls)})
     if run.order.days:
-        from airflow_provider_monitor.pipeline.listings.collect_days import collect_days
+        from airflow_provider_monitor.pipeline.listings.collect_days import backfill_listings
 
-        return collect_days(run, run.order.days)
-    from airflow_provider_monitor.pipeline.listings.collect import collect_news
+        return backfill_listings(run, run.order.days)
+    from airflow_provider_monitor.pipeline.listings.collect import poll_listings
 
-    return collect_news(run, list(pool))
+    return poll_listings(run, list(pool))

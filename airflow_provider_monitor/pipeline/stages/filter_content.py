@@ -7,32 +7,34 @@ from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.model.story import Story
-from airflow_provider_monitor.pipeline.claims import Outcome
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.model.story import Article
+from airflow_provider_monitor.pipeline.claims import LinkOutcome
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.stored_pages import read_all
 
 
-def filter_content(run: Run, pool: LinkPool) -> Report:
-    return read_all(run, read_content, needs_pages=lambda link: not link.story)
+def filter_content(run: Run, pool: LinkPool) -> StageReport:
+    return read_all(run, extract_content, needs_pages=lambda link: not link.story)
 
 
-def read_content(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Outcome:
+def extract_content(config: SectionConfig, link: Link, pages: Sequence[Page]) -> LinkOutcome:
     filters = config.filters
     story = link.story or _read_anew(config, link, pages)
     if link.shortfall:
         story = story.flagged("partial")
-    link = link.noting(*story.notes, story=story, stage=Stage.GALLERY if filters.gallery else Stage.DEDUP)
+    link = link.with_events(
+        *story.notes, story=story, stage=Stage.GALLERY if filters.gallery else Stage.DEDUP
+    )
     if story.extracted_by == "filter":
         return "by filter", link
     if filters.content:
-        return "fell back", link.noting("no content filter matched, so the body was found automatically")
+        return "fell back", link.with_events("no content filter matched, so the body was found automatically")
     return "automatically", link
 
 
-def _read_anew(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Story:
+def _read_anew(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Article:
     """For a replay or an edited config. Otherwise the story was read while its pages were still parsed."""
-    from airflow_provider_monitor.extract.article import read_story
+    from airflow_provider_monitor.extract.article import read_article
     from airflow_provider_monitor.extract.html import Html
 
-    return read_story([Html(page, config.encoding) for page in pages], config, link.headline)
+    return read_article([Html(page, config.encoding) for page in pages], config, link.headline)

@@ -7,18 +7,18 @@ from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.claims import Outcome
-from airflow_provider_monitor.pipeline.run import Report, Run
+from airflow_provider_monitor.pipeline.claims import LinkOutcome
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.stored_pages import read_all
 
 
-def filter_gallery(run: Run, pool: LinkPool) -> Report:
+def filter_gallery(run: Run, pool: LinkPool) -> StageReport:
     return read_all(
         run, read_slides, needs_pages=lambda link: bool(link.story and link.story.may_have_gallery)
     )
 
 
-def read_slides(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Outcome:
+def read_slides(config: SectionConfig, link: Link, pages: Sequence[Page]) -> LinkOutcome:
     assert link.story
     story = link.story
     if story.may_have_gallery:
@@ -26,7 +26,7 @@ def read_slides(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Out
         from airflow_provider_monitor.extract.html import Html
 
         story = read_gallery(story, [Html(page, config.encoding) for page in pages], config)
-    link = link.but(story=story, stage=Stage.DEDUP)
+    link = link.replace(story=story, stage=Stage.DEDUP)
     if not story.slides:
         return "without a gallery", link
-    return "with a gallery", link.noting(f"has a gallery of {len(story.slides)} slides")
+    return "with a gallery", link.with_events(f"has a gallery of {len(story.slides)} slides")

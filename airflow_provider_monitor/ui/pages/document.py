@@ -5,7 +5,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.pipeline.articles.documents import gallery_id
 from airflow_provider_monitor.store.documents import Documents
-from airflow_provider_monitor.store.dossier import dossier_of
+from airflow_provider_monitor.store.dossier import document_detail
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.context import Reading
 from airflow_provider_monitor.ui.diffs import changed_lines
@@ -20,7 +20,7 @@ _NOT_FOUND = "No section that you may read has this document."
 def document(
     request: Request, visitor: LoggedIn, db: Reading, document_id: str, revision: int = 0
 ) -> Response:
-    if (dossier := dossier_of(db, document_id)) is None:
+    if (dossier := document_detail(db, document_id)) is None:
         raise HTTPException(404, _NOT_FOUND)
     readable = visitor.among({each.section for each in dossier.versions} | {e.section for e in dossier.links})
     if not readable:

@@ -7,7 +7,12 @@ from itertools import groupby
 from fastapi import APIRouter, Request, Response
 
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.store.overview import Pulse, fates_over_time, open_counts, pulses
+from airflow_provider_monitor.store.overview import (
+    SectionSummary,
+    open_counts,
+    section_summaries,
+    states_over_time,
+)
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.charts import DAY, Chart, Span
 from airflow_provider_monitor.ui.context import PAGE_SIZE, Paged, Reading
@@ -30,16 +35,16 @@ def fleet(
     status: str = "",
     site: str = "",
 ) -> Response:
-    now, known = datetime.now(UTC), pulses(db)
+    now, known = datetime.now(UTC), section_summaries(db)
     everything = [
-        Condition.of(dag, known.get(id_) or Pulse(id_), now) for id_, dag in visitor.sections.items()
+        Condition.of(dag, known.get(id_) or SectionSummary(id_), now) for id_, dag in visitor.sections.items()
     ]
     found = _matching(everything, q, site)
     chosen = [each for each in found if not status or each.status == status]
     chosen.sort(key=lambda each: (_URGENCY[each.status], each.site, each.pulse.id))
     shown = chosen[paging.skip : paging.skip + PAGE_SIZE]
     ids, days = [each.pulse.id for each in shown], _TREND.starts(now)
-    fates = fates_over_time(db, ids, days[0])
+    fates = states_over_time(db, ids, days[0])
     return render(
         request,
         "fleet",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fastapi import APIRouter, Request, Response
 
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.store.trail import endings, run_named
+from airflow_provider_monitor.store.trail import link_results, run_named
 from airflow_provider_monitor.ui.context import ReadableSection, Reading, section_path
 from airflow_provider_monitor.ui.rendering import redirect, render
 
@@ -64,7 +64,7 @@ def run_page(request: Request, section: ReadableSection, db: Reading, name: str)
         run=run,
         steps=steps,
         widest=max([1, *(step.passed + sum(step.drops.values()) for step in steps)]),
-        endings=endings(db, run.id, section.id, _LINKS_SHOWN) if run else {},
+        link_results=link_results(db, run.id, section.id, _LINKS_SHOWN) if run else {},
     )
 
 

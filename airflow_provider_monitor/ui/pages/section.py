@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, HTTPException, Request, Response
 
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import Trouble
+from airflow_provider_monitor.model.health import IssueKind
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.pipeline.edits import retry_links
 from airflow_provider_monitor.store import overview
@@ -32,13 +32,13 @@ router = APIRouter()
 _SPANS = {"48h": Span(48, HOUR), "14d": Span(14, DAY), "90d": Span(90, DAY)}
 _SERIES = (State.DELIVERED, State.DUPLICATE, overview.FAILED, State.WAITING, State.EXCLUDED)
 _REPAIRABLE = {
-    Trouble.NO_MATCH,
-    Trouble.LOW_YIELD,
-    Trouble.MISSED,
-    Trouble.PAGINATION,
-    Trouble.FALLBACK,
-    Trouble.BOILERPLATE,
-    Trouble.FAILING,
+    IssueKind.NO_MATCH,
+    IssueKind.LOW_YIELD,
+    IssueKind.MISSED,
+    IssueKind.PAGINATION,
+    IssueKind.FALLBACK,
+    IssueKind.BOILERPLATE,
+    IssueKind.FAILING,
 }
 _RUNS_SHOWN = 8
 
@@ -59,7 +59,9 @@ def section_page(
     retried: int | None = None,
 ) -> Response:
     now, id_ = datetime.now(UTC), section.id
-    condition = Condition.of(section.dag, overview.pulses(db, id_).get(id_) or overview.Pulse(id_), now)
+    condition = Condition.of(
+        section.dag, overview.section_summaries(db, id_).get(id_) or overview.SectionSummary(id_), now
+    )
     first_found = overview.first_found(db, id_)
     span = span or ("14d" if first_found and now - first_found > 2 * DAY else "48h")
     starts, hourly = _SPANS[span].starts(now), _SPANS[span].step == HOUR
@@ -73,7 +75,7 @@ def section_page(
         has_links=first_found is not None,
         span=span,
         hourly=hourly,
-        chart=Chart.of(overview.fates_over_time(db, [id_], starts[0], hourly=hourly)[id_], starts, *_SERIES),
+        chart=Chart.of(overview.states_over_time(db, [id_], starts[0], hourly=hourly)[id_], starts, *_SERIES),
         groups=by_group(overview.current_headlines(db, [id_])),
         left_out=overview.left_out_boxes(db, id_),
         open_counts=waiting,

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from airflow_provider_monitor.model.errors import UsageError
-from airflow_provider_monitor.store.fate import fate_of
+from airflow_provider_monitor.store.fate import link_history
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.context import Reading
 from airflow_provider_monitor.ui.rendering import render
@@ -16,9 +16,9 @@ def why(request: Request, visitor: LoggedIn, db: Reading, url: str = "") -> Resp
     url, fate, mistake = url.strip(), None, None
     try:
         if url:
-            whole = fate_of(db, url)
+            whole = link_history(db, url)
             concerned = {placement.section for placement in (*whole.placements, *whole.similar)}
-            fate = fate_of(db, url, visible=set(visitor.among(concerned)))
+            fate = link_history(db, url, visible=set(visitor.among(concerned)))
     except UsageError as error:
         mistake = str(error)
     return render(request, "why", url=url, fate=fate, mistake=mistake)

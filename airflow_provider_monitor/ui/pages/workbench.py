@@ -10,7 +10,7 @@ from airflow_provider_monitor.hooks.settings import airflow_settings
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.overview import stored_page, stored_pages
-from airflow_provider_monitor.store.sections import Sections, Standing
+from airflow_provider_monitor.store.sections import Sections, SectionState
 from airflow_provider_monitor.ui.context import ReadableSection, Reading
 from airflow_provider_monitor.ui.diffs import patch
 from airflow_provider_monitor.ui.guards import STORED_PAGE_POLICY
@@ -26,12 +26,12 @@ _PAGES_COUNTED = 5
 _quick, _slow = Worker(seconds=20), Worker(seconds=120)  # typing never waits for a repair
 
 
-def _standing(section: ReadableSection, db: Reading) -> Standing | None:
+def _standing(section: ReadableSection, db: Reading) -> SectionState | None:
     standing = Sections(db).standing(section.id)
     return standing if standing and standing.source else None
 
 
-_Standing = Annotated[Standing | None, Depends(_standing)]
+_Standing = Annotated[SectionState | None, Depends(_standing)]
 
 
 def _config(standing: _Standing) -> jobs.Draft:

@@ -12,10 +12,10 @@ from airflow_provider_monitor.config.loader import parse_section
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.model.errors import BlockedError, ConfigError, ExtractionError, Mistake
+from airflow_provider_monitor.model.errors import BlockedError, ConfigError, ConfigIssue, ExtractionError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page, Role
-from airflow_provider_monitor.model.story import Story
+from airflow_provider_monitor.model.story import Article
 from airflow_provider_monitor.ui.workbench.matches import Matches, matches_on
 from airflow_provider_monitor.ui.workbench.outline import outline_of
 from airflow_provider_monitor.ui.workbench.suggestions import Suggestion, suggestions_for
@@ -36,11 +36,11 @@ class Draft(NamedTuple):
 class Trial:
     """What a config makes of one page."""
 
-    mistakes: Sequence[Mistake] = ()
+    mistakes: Sequence[ConfigIssue] = ()
     problem: str | None = None
     matches: list[Matches] = field(default_factory=list)
     headlines: list[Headline] = field(default_factory=list)
-    story: Story | None = None
+    story: Article | None = None
 
 
 class Proposal(NamedTuple):
@@ -61,7 +61,7 @@ def suggest(config: Draft, page: Page, position: int) -> list[Suggestion]:
 
 
 def attempt(draft: Draft, page: Page) -> Trial:
-    from airflow_provider_monitor.pipeline.preview import preview_page, story_in
+    from airflow_provider_monitor.pipeline.preview import article_in, preview_page
 
     trial = Trial()
     try:
@@ -71,7 +71,7 @@ def attempt(draft: Draft, page: Page) -> Trial:
         if page.role == Role.LISTING:
             trial.headlines = preview_page(section, page).headlines
         else:
-            trial.story = story_in([html], section)
+            trial.story = article_in([html], section)
     except ConfigError as error:
         trial.mistakes = error.mistakes
     except (ExtractionError, BlockedError) as error:

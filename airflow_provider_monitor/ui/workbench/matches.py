@@ -47,9 +47,16 @@ def _title_matches(rule: TitleFilter, html: Html, config: SectionConfig) -> Matc
     """A title filter counts in stories. Where it matches no element, their links show what it found."""
     from airflow_provider_monitor.extract.titles import apply_title_filter
 
-    sightings = apply_title_filter(rule, html, config)
-    positions = _matches("title", rule, html).positions or _positions([s.element for s in sightings], html)
-    return Matches("title", str(rule), len({sighting.headline.url for sighting in sightings}), positions)
+    headline_matches = apply_title_filter(rule, html, config)
+    positions = _matches("title", rule, html).positions or _positions(
+        [s.element for s in headline_matches], html
+    )
+    return Matches(
+        "title",
+        str(rule),
+        len({headline_match.headline.url for headline_match in headline_matches}),
+        positions,
+    )
 
 
 def _positions(elements: list[Element | None], html: Html) -> list[int]:

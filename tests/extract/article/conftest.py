@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.article import read_story
+from airflow_provider_monitor.extract.article import read_article
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.page import Page, Role
 
@@ -26,6 +26,6 @@ def read(page):
 
     def story(*pages, path="/a", headline=None, content=(), **section):
         config = SectionConfig.model_validate({"url": SITE, "filters": {"content": content}, **section})
-        return read_story([page(p, path) if isinstance(p, str) else p for p in pages], config, headline)
+        return read_article([page(p, path) if isinstance(p, str) else p for p in pages], config, headline)
 
     return story

@@ -1,7 +1,7 @@
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.article import read_story
+from airflow_provider_monitor.extract.article import read_article
 from tests.capture.pages import URL, article, link, page, title
 
 ADVERT = '<div class="slot"><small>Advertisement</small> <b>Rope for sale</b></div>'
@@ -10,7 +10,7 @@ FACT = "The wall is two miles long, and was built of granite."
 
 def read(between, content=".story-text"):
     config = SectionConfig.model_validate({"url": URL, "filters": {"content": content}})
-    return read_story([page(article(1, between))], config)
+    return read_article([page(article(1, between))], config)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.html import Html
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.pipeline.preview import story_in
+from airflow_provider_monitor.pipeline.preview import article_in
 
 URL = "https://news.example.com/story"
 
@@ -43,7 +43,7 @@ def never_closed(number):
 def calls(size, part, filters):
     markup = f"<article><h1>Dredging</h1><div class=body>{''.join(map(part, range(size)))}</div></article>"
     html, profile = Html(Page(URL, markup.encode(), datetime(2027, 1, 2, tzinfo=UTC))), cProfile.Profile()
-    story = profile.runcall(story_in, [html], SectionConfig(url=URL, filters=filters))
+    story = profile.runcall(article_in, [html], SectionConfig(url=URL, filters=filters))
     assert story.text.count("The harbour board") == size
     return pstats.Stats(profile).total_calls
 

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from airflow_provider_monitor.extract.metadata.claims import Claims
+from airflow_provider_monitor.extract.metadata.claims import StructuredData
 from airflow_provider_monitor.extract.metadata.declared_length import falls_short_of_declared_length
-from airflow_provider_monitor.extract.metadata.paywall import is_teaser
+from airflow_provider_monitor.extract.metadata.paywall import is_paywalled
 
 LINE = (
     "The harbour board met again on Monday and agreed to mend the northern quay before the winter storms, "
@@ -109,9 +109,9 @@ def test_a_wall_in_another_language(read, notice):
 
 def test_many_nested_boxes_take_linear_time(page):
     nest = f'<div class="paywall"><p>{LINE}</p>' * 1000 + "</div>" * 1000
-    claims = Claims(page(article("<p>The board met.</p>", nest * 5)))
+    claims = StructuredData(page(article("<p>The board met.</p>", nest * 5)))
     start = time.process_time()
-    assert not is_teaser(claims, "The board met.")
+    assert not is_paywalled(claims, "The board met.")
     assert time.process_time() - start < 1
 
 
@@ -130,4 +130,4 @@ def test_many_nested_boxes_take_linear_time(page):
     ],
 )
 def test_a_text_beside_its_declared_length(page, head, is_short):
-    assert falls_short_of_declared_length(Claims(page(head)), LINE * 3) is is_short
+    assert falls_short_of_declared_length(StructuredData(page(head)), LINE * 3) is is_short

@@ -7,15 +7,15 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.auto.headlines.candidates import candidates_of
 from airflow_provider_monitor.extract.auto.headlines.verdicts import Segmenter, Verdict, judge
 from airflow_provider_monitor.extract.cards.enhance import headline_of
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.titles import Sighting
+from airflow_provider_monitor.extract.titles import HeadlineMatch
 from airflow_provider_monitor.model.record import Record
 
-__all__ = ["Explanation", "LeftOut", "Segmenter", "explain_headlines", "find_headlines", "story_links"]
+__all__ = ["Explanation", "RejectedLink", "Segmenter", "explain_headlines", "find_headlines", "story_links"]
 
 
-class LeftOut(Record):
+class RejectedLink(Record):
     """A link that was not taken for a story."""
 
     url: str
@@ -25,15 +25,19 @@ class LeftOut(Record):
 
 @dataclass(frozen=True)
 class Explanation:
-    sightings: list[Sighting]
+    headline_matches: list[HeadlineMatch]
     segmenters: dict[str, Segmenter]
     """What found each story, by URL."""
-    left_out: list[LeftOut]
+    left_out: list[RejectedLink]
     """Every other web page that the listing links to, once."""
 
     @property
-    def links(self) -> list[Link]:
-        return [Link(each.element, each.headline.url) for each in self.sightings if each.element is not None]
+    def links(self) -> list[Anchor]:
+        return [
+            Anchor(each.element, each.headline.url)
+            for each in self.headline_matches
+            if each.element is not None
+        ]
 
     @property
     def segmenter(self) -> Segmenter | None:
@@ -42,12 +46,12 @@ class Explanation:
         return max(counts, key=counts.__getitem__, default=None)
 
 
-def find_headlines(html: Html, config: SectionConfig) -> list[Sighting]:
+def find_headlines(html: Html, config: SectionConfig) -> list[HeadlineMatch]:
     """Each appearance of a story, in page order."""
     return _sightings(judge(candidates_of(html)), html, config)
 
 
-def story_links(html: Html) -> list[Link]:
+def story_links(html: Html) -> list[Anchor]:
     """The links that `find_headlines` would read."""
     return [verdict.candidate.link for verdict in judge(candidates_of(html)) if verdict.segmenter]
 
@@ -56,20 +60,20 @@ def explain_headlines(html: Html, config: SectionConfig) -> Explanation:
     verdicts = judge(candidates_of(html))
     segmenters = {v.candidate.link.url: v.segmenter for v in reversed(verdicts) if v.segmenter}
     return Explanation(
-        sightings=_sightings(verdicts, html, config),
+        headline_matches=_sightings(verdicts, html, config),
         segmenters=segmenters,
         left_out=_left_out([verdict for verdict in verdicts if verdict.candidate.link.url not in segmenters]),
     )
 
 
-def _sightings(verdicts: list[Verdict], html: Html, config: SectionConfig) -> list[Sighting]:
+def _sightings(verdicts: list[Verdict], html: Html, config: SectionConfig) -> list[HeadlineMatch]:
     cards = (verdict.candidate.card for verdict in verdicts if verdict.segmenter)
-    return [Sighting(headline_of(card, html, config.timezone), card.link.element) for card in cards]
+    return [HeadlineMatch(headline_of(card, html, config.timezone), card.link.element) for card in cards]
 
 
-def _left_out(verdicts: list[Verdict]) -> list[LeftOut]:
-    links: dict[str, LeftOut] = {}
+def _left_out(verdicts: list[Verdict]) -> list[RejectedLink]:
+    links: dict[str, RejectedLink] = {}
     for verdict in verdicts:
         link = verdict.candidate.link
-        links.setdefault(link.url, LeftOut(url=link.url, text=link.text, reason=verdict.reason))
+        links.setdefault(link.url, RejectedLink(url=link.url, text=link.text, reason=verdict.reason))
     return list(links.values())

@@ -8,7 +8,7 @@ from itertools import islice
 from airflow_provider_monitor.extract.auto.headlines.addresses import Address
 from airflow_provider_monitor.extract.auto.headlines.regions import Region, Regions
 from airflow_provider_monitor.extract.cards.card import Card, Cards
-from airflow_provider_monitor.extract.cards.link import Link
+from airflow_provider_monitor.extract.cards.link import Anchor
 from airflow_provider_monitor.extract.cards.wording import word_count
 from airflow_provider_monitor.extract.html import Element, Html
 
@@ -29,7 +29,7 @@ class Candidate:
     """Its words stand on many cards."""
 
     @property
-    def link(self) -> Link:
+    def link(self) -> Anchor:
         return self.card.link
 
     @cached_property
