@@ -64,8 +64,8 @@ def backfill_site(site: str, since: str, until: str | None) -> None:
     from sqlalchemy import select
 
     from airflow_provider_monitor.config.section import dag_id_of
-    from airflow_provider_monitor.model.days import Days
     from airflow_provider_monitor.model.errors import UsageError
+    from airflow_provider_monitor.model.time import Days
 
     Days.typed(since, until, datetime.now(UTC), "UTC")
     of_site = DagModel.dag_id.startswith(dag_id_of(f"{site}/"), autoescape=True)

@@ -15,11 +15,10 @@ from airflow_provider_monitor import operators
 from airflow_provider_monitor.config.loader import files_named, section_id_at
 from airflow_provider_monitor.config.section import Section, dag_id_of, section_id_of, stages_of
 from airflow_provider_monitor.config.settings import configs_folder
-from airflow_provider_monitor.dag_docs import broken_docs, section_docs
 from airflow_provider_monitor.model.errors import ConfigError
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.operators.orders import dag_params
-from airflow_provider_monitor.operators.upkeep import BrokenConfigOperator
+from airflow_provider_monitor.operators.maintenance import BrokenConfigOperator
+from airflow_provider_monitor.operators.params import dag_params
 from airflow_provider_monitor.shards import Shard, load_only, load_shard
 from airflow_provider_monitor.timetable import SpreadTimetable
 from airflow_provider_monitor.ui.mounting import STAND_IN_TAG
@@ -38,6 +37,21 @@ _OPERATORS = (
     operators.EmitOperator,
     operators.CheckHealthOperator,
 )
+
+_HOW_TO = """\
+### Trigger it with
+
+| Parameter | To |
+|---|---|
+| `since`, `until` | Backfill those days in one run. |
+| `urls` | Add missed articles. |
+| `replay` | Run today's filters over stored pages, with no request. |
+| `retry` | Try failed and quarantined links now. |
+
+Airflow's own **Backfill** works too: each run collects the whole days that its interval touches, in {zone}.
+Airflow skips dates that already have a run, as every date that was polled does. To collect those again,
+choose **All Runs** (`--reprocess-behavior completed`), or use `since` and `until`.
+"""
 
 
 @contextmanager
@@ -140,3 +154,21 @@ def _says_paused(path: Path) -> bool:
         re.search(rb"(?im)^paused: *(\w+)", file.read_bytes()) for file in files if os.access(file, os.R_OK)
     )
     return next((found[1].lower() in (b"true", b"yes", b"on") for found in said if found), False)
+
+
+def section_docs(section: Section) -> str:
+    parts = [f"### {section.path.name}", _fenced(section.source, "yaml")]
+    if section.site_source:
+        parts += ["### The site's defaults", _fenced(section.site_source, "yaml")]
+    return "\n\n".join([*parts, _HOW_TO.format(zone=section.timezone)])
+
+
+def broken_docs(mistakes: list[str]) -> str:
+    return "### This section is not polled until its file is mended\n\n" + _fenced(
+        "\n".join(mistakes), "text"
+    )
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"

@@ -8,7 +8,7 @@ import pendulum
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
 from pendulum import DateTime
 
-from airflow_provider_monitor.model.spoken import format_duration
+from airflow_provider_monitor.model.time import format_duration
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _HOUR = 3600

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from lxml import etree, html
 from w3lib.encoding import html_to_unicode
 
-from airflow_provider_monitor.extract.html import Element, parse_markup
-from airflow_provider_monitor.extract.text import clean, line_of
+from airflow_provider_monitor.extract.dom.html import Element, parse_markup
+from airflow_provider_monitor.extract.dom.text import clean, line_of
 from airflow_provider_monitor.model.urls import resolve
 from benchmarks import paper
 from benchmarks.checks import marker

@@ -24,9 +24,8 @@ from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.health import IssueKind, broken
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.store import schema
-from airflow_provider_monitor.store.archive import Archive
+from airflow_provider_monitor.store.archive.archive import Archive, pack
 from airflow_provider_monitor.store.store import Store
-from airflow_provider_monitor.store.warc import pack
 from tests.ui.web_only import WebOnlyAirflow
 
 NOW = datetime.now(UTC)

@@ -7,7 +7,7 @@ from pathlib import Path
 from airflow_provider_monitor.config.block import Block, blocks_in
 from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.model.spoken import format_duration
+from airflow_provider_monitor.model.time import format_duration
 
 PAGE = Path(__file__).with_name("config.md")
 INTRO = """\

@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-from airflow_provider_monitor.model.batch import Batch, BatchItem
-from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.document import Batch, BatchItem, Document
 from tests.rendering import Answer
 
 FILTERS = "filters: {title: [{css: a.story}], content: [{css: .body}]}\n"

@@ -17,7 +17,7 @@ from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.health import Level
 from airflow_provider_monitor.pipeline.run import Run, RunParams
 from airflow_provider_monitor.pipeline.runner import run_section
-from airflow_provider_monitor.store.fate import link_history
+from airflow_provider_monitor.store.queries.link_history import link_history
 from airflow_provider_monitor.store.store import Store
 
 MONITOR = str(Path(sys.executable).with_name("monitor"))

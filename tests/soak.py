@@ -22,9 +22,9 @@ import lxml.html
 import psutil
 
 from airflow_provider_monitor.demo import Fault, Faults, Feature, Newspaper, serve, write_configs
-from airflow_provider_monitor.demo.reply import Reply
+from airflow_provider_monitor.demo.faults import Reply
 from airflow_provider_monitor.demo.site import Site
-from airflow_provider_monitor.model.days import day_of
+from airflow_provider_monitor.model.time import day_of
 from tests.live_airflow import live_airflow, until
 from tests.newsroom import MONITOR, Newsroom
 

@@ -3,24 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Generic
+from typing import Generic, TypeVar
 
-from airflow_provider_monitor.capture.config_edit import Changes, edited
-from airflow_provider_monitor.capture.css_twins import (
-    Mismatches,
-    Rule,
-    content_twins,
-    gallery_twins,
-    title_twins,
-)
-from airflow_provider_monitor.capture.stored_pages import SamplePages
-from airflow_provider_monitor.config.filters import ContentFilter, GalleryFilter, Locator, TitleFilter
-from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.extract.content import filtered_lines
-from airflow_provider_monitor.extract.gallery import find_slides
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.listing import merge_headlines
-from airflow_provider_monitor.extract.titles import apply_title_filter
+from airflow_provider_monitor.capture.samples import SamplePages
+from airflow_provider_monitor.capture.yaml_edit.edit import Changes, edited
+from airflow_provider_monitor.config.filters import ContentFilter, GalleryFilter, Locator, Part, TitleFilter
+from airflow_provider_monitor.config.section import Section, SectionConfig
+from airflow_provider_monitor.extract.article.content_filter import filtered_lines
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import select
+from airflow_provider_monitor.extract.dom.text import line_of, lines_of
+from airflow_provider_monitor.extract.gallery.captions import outermost
+from airflow_provider_monitor.extract.gallery.gallery import find_slides
+from airflow_provider_monitor.extract.listing.cards.card import Cards
+from airflow_provider_monitor.extract.listing.listing import merge_headlines
+from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
+from airflow_provider_monitor.extract.selectors.derive import derive_across, outside, own_names
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import PARTS
 
@@ -29,6 +27,13 @@ _SHOWN_DIFFERENCES = 5
 
 _Facts = list[str]
 """What a filter gives on one page, in order, with a line for each value."""
+
+Rule = TypeVar("Rule", TitleFilter, ContentFilter, GalleryFilter)
+Mismatches = Callable[[Rule], int]
+
+_SLIDE_PARTS = ("caption", "credit", "image")
+_TEXT_ATTRIBUTES = ("title", "alt", "aria-label")
+_MOST_PART_NAMES = 30
 
 
 @dataclass(frozen=True)
@@ -135,3 +140,113 @@ def _text(rule: ContentFilter, html: Html) -> _Facts:
 def _slides(rule: GalleryFilter, html: Html) -> _Facts:
     slides = (slide.model_dump(exclude_none=True) for slide in find_slides([html], [rule]))
     return [f"the {name} “{value}”" for slide in slides for name, value in slide.items()]
+
+
+def title_twins(
+    config: SectionConfig, rule: TitleFilter, pages: Sequence[Html], mismatches: Mismatches[TitleFilter]
+) -> Iterator[TitleFilter]:
+    """On the links first, and then on their cards, where a part stands beside the link."""
+    links, cards, others = list[Element](), list[Element](), list[Element]()
+    for html in pages:
+        page = Cards(html)
+        found = (s.element for s in apply_title_filter(rule, html, config) if s.element is not None)
+        own = [page.around(link) for link in map(page.link, found) if link]
+        links += [card.link.element for card in own]
+        cards += [card.element for card in own]
+        twins = {link.element for card in own for link in (card.link, *card.twins)}
+        others += [link.element for link in page.links_in(html.root) if link.element not in twins]
+    beside = [part for html in pages for part in outside(cards, html.root) if part.find(".//a") is not None]
+    for wanted, avoid in ((links, others), (cards, others + beside)):
+        if css := ", ".join(derive_across(wanted, avoid)):
+            yield _with_parts(_as_css(rule, css), PARTS, wanted, mismatches)
+    yield from _too_broad(rule, links)
+
+
+def content_twins(rule: ContentFilter, pages: Sequence[Html]) -> Iterator[ContentFilter]:
+    """The box around the text, the same with more to discard, and then the paragraphs one by one."""
+    whole = rule.model_copy(update={"discard": ()})
+    texts = {html: lines for html in pages if (lines := filtered_lines(html, [whole]))}
+    boxes = {
+        box: lines for html, lines in texts.items() if (box := _box_around(lines, html.root)) is not None
+    }
+    if css := _selector(list(boxes), pages):
+        yield _as_css(rule, css)
+        surplus = [part for box, lines in boxes.items() for part in _parts(box, lines, are_in=False)]
+        kept = [part for box in boxes for part in outside(surplus, box) if line_of(part)]
+        more = tuple(Locator(css=each) for each in derive_across(surplus, kept, limit=8))
+        yield _as_css(rule, css).model_copy(update={"discard": rule.discard + more})
+    blocks = [part for html, lines in texts.items() for part in _parts(html.root, lines, are_in=True)]
+    if css := _selector(blocks, pages):
+        yield _as_css(rule, css)
+    yield from _too_broad(rule, list(boxes))
+
+
+def gallery_twins(
+    rule: GalleryFilter, pages: Sequence[Html], mismatches: Mismatches[GalleryFilter]
+) -> Iterator[GalleryFilter]:
+    slides: list[Element] = []
+    for html in pages:
+        captions = [slide.caption for slide in find_slides([html], [rule]) if slide.caption]
+        for caption in captions:
+            box = _box_around([caption], html.root)
+            frames = [] if box is None else box.xpath("ancestor-or-self::*[.//img][1]")
+            slides += frames or html.root.xpath("//*[@*[normalize-space() = $text]]", text=caption)
+    if css := _selector(slides, pages):
+        yield _with_parts(_as_css(rule, css), _SLIDE_PARTS, slides, mismatches)
+
+
+def _too_broad(rule: Rule, wanted: list[Element]) -> list[Rule]:
+    """Where nothing fits, the nearest miss shows what the regex does that CSS cannot."""
+    return [_as_css(rule, css) for css in derive_across(wanted, (), limit=1)]
+
+
+def _as_css(rule: Rule, css: str) -> Rule:
+    return rule.model_copy(update={"regex": None, "css": css})
+
+
+def _selector(wanted: list[Element], pages: Sequence[Html]) -> str:
+    others = (part for html in pages for part in outside(wanted, html.root) if part.text_content().strip())
+    return ", ".join(derive_across(wanted, others))
+
+
+def _with_parts(
+    rule: Rule, names: Sequence[str], matches: list[Element], mismatches: Mismatches[Rule]
+) -> Rule:
+    """Gives a part a locator of its own where that brings the result closer to the regex's."""
+    inner = [part for match in matches[:1] for part in match.iter("*")]
+    selectors = own_names(inner)[:_MOST_PART_NAMES]
+    parts = [Part(css=css) for css in selectors]
+    for css in selectors:
+        found = select(css, matches[0])[0]
+        attributes = (
+            name for name in map(str, found.keys()) if name in _TEXT_ATTRIBUTES or name.startswith("data-")
+        )
+        parts += [Part(css=css, attr=name) for name in attributes]
+    for name in names:
+        if mismatches(rule):
+            options = [rule] + [rule.model_copy(update={name: part}) for part in parts]
+            rule = min(options, key=mismatches)
+    return rule
+
+
+def _box_around(lines: Sequence[str], root: Element) -> Element | None:
+    """The innermost element that holds all the lines."""
+
+    def holds_all(element: Element) -> bool:
+        return all(map(line_of(element).__contains__, lines))
+
+    box, inner = None, next(filter(holds_all, root.iterchildren("body")), None)
+    while inner is not None:
+        box, inner = inner, next(filter(holds_all, inner.iterchildren("*")), None)
+    return box
+
+
+def _parts(box: Element, lines: Sequence[str], *, are_in: bool) -> Iterator[Element]:
+    """The outermost elements whose text is all among the lines, or none of it."""
+    text = "\n".join(lines)
+
+    def fits(element: Element) -> bool:
+        own = lines_of(element)
+        return bool(own) and all(line in lines if are_in else line not in text for line in own)
+
+    return outermost(box.xpath("*[not(self::head)]"), fits)

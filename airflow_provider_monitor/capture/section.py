@@ -6,18 +6,18 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from airflow_provider_monitor.capture.draft import Draft
-from airflow_provider_monitor.capture.report import DraftReport, prove
-from airflow_provider_monitor.capture.yaml_text import Commented
+from airflow_provider_monitor.capture.draft.draft import Draft
+from airflow_provider_monitor.capture.draft.report import DraftReport, prove
+from airflow_provider_monitor.capture.yaml_edit.write import Commented
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.config.loader import parse_section
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.errors import FetchError, UsageError
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import web_address
-from airflow_provider_monitor.pipeline.saved import saved_page
+from airflow_provider_monitor.pipeline.commands.preview import saved_page
 
 SAMPLES = 16
 
@@ -47,7 +47,7 @@ def capture(
         draft.strategy = None if fetch.strategy == "auto" else Commented("", fetch.strategy)
         draft.notes.append("From a saved page, no article is sampled and no pagination is tried.")
     else:
-        from airflow_provider_monitor.capture.survey import survey
+        from airflow_provider_monitor.capture.draft.live_checks import survey
 
         try:
             rules = SectionConfig(url=(url,), fetch=fetch)

@@ -7,7 +7,10 @@ from typing import Annotated
 import typer
 
 from airflow_provider_monitor import __version__
-from airflow_provider_monitor.cli import authoring, capturing, demo, init, ledger, running
+from airflow_provider_monitor.cli import capture as capturing
+from airflow_provider_monitor.cli import check as authoring
+from airflow_provider_monitor.cli import demo, init, ledger
+from airflow_provider_monitor.cli import run as running
 from airflow_provider_monitor.cli.output import BROKEN, WRONG_CALL, say
 from airflow_provider_monitor.model.errors import ConfigError, MonitorError, UsageError
 

@@ -10,7 +10,7 @@ from airflow_provider_monitor.cli.output import BROKEN, moment, printable, say, 
 from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS, Settings
 
 if TYPE_CHECKING:
-    from airflow_provider_monitor.store.fleet import SectionStatus
+    from airflow_provider_monitor.store.queries.sections import SectionStatus
 
 app = typer.Typer()
 
@@ -18,8 +18,8 @@ app = typer.Typer()
 @app.command()
 def why(url: Annotated[str, typer.Argument(metavar="URL")], as_json: AsJson = False) -> None:
     """Say what became of a link, and why."""
-    from airflow_provider_monitor.store.database import Database
-    from airflow_provider_monitor.store.fate import link_history
+    from airflow_provider_monitor.store.queries.link_history import link_history
+    from airflow_provider_monitor.store.store import Database
 
     database = Database.open(Settings.from_environment().store, create=False)
     with database.reading() as db:
@@ -47,8 +47,8 @@ def why(url: Annotated[str, typer.Argument(metavar="URL")], as_json: AsJson = Fa
 def status(as_json: AsJson = False) -> None:
     """List the health of all sections, worst first."""
     from airflow_provider_monitor.model.health import Level
-    from airflow_provider_monitor.store.database import Database
-    from airflow_provider_monitor.store.fleet import fleet_status
+    from airflow_provider_monitor.store.queries.sections import fleet_status
+    from airflow_provider_monitor.store.store import Database
 
     database = Database.open(Settings.from_environment().store, create=False)
     with database.reading() as db:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
-from airflow_provider_monitor.config.credentials import (
+from airflow_provider_monitor.config.secrets import (
     SECRET_NAME,
     is_secret_cookie,
     is_secret_header,

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from airflow_provider_monitor.config import yaml_file
-from airflow_provider_monitor.config.mistakes import issues_in
+from airflow_provider_monitor.config.messages import issues_in
 from airflow_provider_monitor.config.section import NAME, Section, SectionConfig
 from airflow_provider_monitor.config.yaml_file import Node
 from airflow_provider_monitor.model.errors import ConfigError, ConfigIssue, UsageError

@@ -1,6 +1,7 @@
-"""The ways in which the demo newspaper can be told to misbehave."""
+"""The demo newspaper's replies, and the ways in which it can be told to misbehave."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from random import Random
@@ -45,3 +46,13 @@ class Faults:
     def draw(self) -> Fault | None:
         """The fate of the next request."""
         return self._dice.choice(self.kinds) if self._dice.random() < self.rate else None
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    status: int = 200
+    media_type: str = "text/html"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    cacheable: bool = False
+    """Whether it carries an ETag and honours `If-None-Match`."""

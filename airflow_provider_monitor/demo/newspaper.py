@@ -5,17 +5,19 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import chain, count, repeat
 from typing import NamedTuple
 
-from airflow_provider_monitor.demo.faults import DemoBlock, Fault, Faults
-from airflow_provider_monitor.demo.reply import Reply
-from airflow_provider_monitor.demo.stories import DemoStory, Feature, feature_of, write_story
-from airflow_provider_monitor.demo.timeline import (
+from airflow_provider_monitor.demo.faults import DemoBlock, Fault, Faults, Reply
+from airflow_provider_monitor.demo.stories import (
     FIRST_DAY,
     SECTIONS,
+    DemoStory,
+    Feature,
     Series,
+    feature_of,
     number_of,
     place_of,
     scheduled,
     time_of,
+    write_story,
 )
 from airflow_provider_monitor.model.errors import UsageError
 

@@ -11,9 +11,8 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
-from airflow_provider_monitor.demo.faults import DemoBlock, Fault
+from airflow_provider_monitor.demo.faults import DemoBlock, Fault, Reply
 from airflow_provider_monitor.demo.newspaper import Newspaper, Request
-from airflow_provider_monitor.demo.reply import Reply
 from airflow_provider_monitor.demo.site import Site
 from airflow_provider_monitor.model.errors import UsageError
 

@@ -12,11 +12,9 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from airflow_provider_monitor.demo import pictures
-from airflow_provider_monitor.demo.faults import DemoBlock
+from airflow_provider_monitor.demo.faults import DemoBlock, Reply
 from airflow_provider_monitor.demo.newspaper import FRONT, Newspaper, grouped
-from airflow_provider_monitor.demo.reply import Reply
-from airflow_provider_monitor.demo.stories import Feature
-from airflow_provider_monitor.demo.timeline import SECTIONS, ZONE
+from airflow_provider_monitor.demo.stories import SECTIONS, ZONE, Feature
 
 _STATIC = Path(__file__).with_name("static")
 _SECTION = f"({'|'.join(SECTIONS)})"

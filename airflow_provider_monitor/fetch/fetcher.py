@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Self
 
 from airflow_provider_monitor.config.deployment import redact
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.obstacles import block_page_at, forwarding_address
-from airflow_provider_monitor.fetch.access import Credentials
-from airflow_provider_monitor.fetch.answers import is_redirect, is_success, status_error
-from airflow_provider_monitor.fetch.guard import AddressGuard
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.response.block_page import block_page_at, forwarding_address
+from airflow_provider_monitor.fetch.address_guard import AddressGuard
+from airflow_provider_monitor.fetch.credentials import Credentials
 from airflow_provider_monitor.fetch.http import Http
-from airflow_provider_monitor.fetch.pacing import HostThrottle
 from airflow_provider_monitor.fetch.robots import Robots
+from airflow_provider_monitor.fetch.status import is_redirect, is_success, status_error
+from airflow_provider_monitor.fetch.throttle import HostThrottle
 from airflow_provider_monitor.model.errors import (
     ExtractionError,
     FetchError,
@@ -30,7 +30,7 @@ from airflow_provider_monitor.model.urls import origin_of, resolve
 from airflow_provider_monitor.store.store import Store
 
 if TYPE_CHECKING:
-    from airflow_provider_monitor.fetch.browser import Browser, Tab
+    from airflow_provider_monitor.fetch.browser.browser import Browser, Tab
 
 MAX_REDIRECTS = 10
 NOT_MODIFIED = 304
@@ -85,7 +85,7 @@ class Fetcher:
         self, url: str, role: Role, ready: Callable[[Page], bool], wait_for: str | None = None
     ) -> AsyncIterator["Tab"]:
         if self._browser is None:
-            from airflow_provider_monitor.fetch.browser import Browser
+            from airflow_provider_monitor.fetch.browser.browser import Browser
 
             self._browser = Browser(self._config.fetch, self._guard, self._access)
             await self._resources.enter_async_context(self._browser)

@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 from protego import Protego
 
-from airflow_provider_monitor.model.days import is_recent
 from airflow_provider_monitor.model.errors import FetchError, HostPausedError, RedirectError, RefusedError
 from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.time import is_recent
 from airflow_provider_monitor.model.urls import origin_of, resolve
 from airflow_provider_monitor.store.store import Store
 

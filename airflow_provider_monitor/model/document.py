@@ -1,13 +1,15 @@
-"""What is delivered."""
+"""Documents, and the batches in which they go to a sink."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import JsonValue, computed_field, field_serializer
 
+from airflow_provider_monitor.model.article import Flag, Method, Slide
+from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.headline import FoundBy, Pocket
 from airflow_provider_monitor.model.record import Record, digest
-from airflow_provider_monitor.model.story import Flag, Method, Slide
 
 _CONTENT = {"title", "text", "authors", "published", "language", "image", "fields", "slides", "flags"}
 
@@ -51,3 +53,25 @@ class Document(Record):
     @field_serializer("published", "fetched_at", when_used="json-unless-none")
     def _to_the_second(self, moment: datetime) -> str:
         return moment.isoformat(timespec="seconds")
+
+
+class BatchItem(NamedTuple):
+    id: str
+    revision: int
+    article_id: str
+    json: str
+
+
+class Batch(NamedTuple):
+    name: str
+    """Starts with the UTC time at which the batch was made. A retry has the same name and items."""
+    site: str
+    items: list[BatchItem]
+
+
+class RejectedError(SinkError):
+    """A sink has the whole batch but for these items, which it refused for these reasons."""
+
+    def __init__(self, reasons: Mapping[BatchItem, str]) -> None:
+        super().__init__(f"{len(reasons)} of the batch's documents were rejected")
+        self.reasons = reasons

@@ -5,11 +5,11 @@ from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import Any, Self
 
-from airflow_provider_monitor.model.days import Days, day_of
+from airflow_provider_monitor.model.article import Article
+from airflow_provider_monitor.model.fingerprint import Fingerprint
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.reading import Fingerprint
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.model.story import Article
+from airflow_provider_monitor.model.time import Days, day_of
 
 GIVE_UP_AFTER = timedelta(days=7)
 _HOUR = timedelta(hours=1)

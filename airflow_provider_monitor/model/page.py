@@ -1,10 +1,14 @@
-"""What a request gave back."""
+"""A fetched page, and the block pages that a site may send in its place."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from http import HTTPStatus
+from http.client import responses
 from typing import NamedTuple
+
+from airflow_provider_monitor.model.errors import BlockedError, FetchError
 
 MAX_PAGE_BYTES = 20 * 1024 * 1024
 MAX_LISTING_BYTES = 50 * 1024 * 1024  # what the sitemap protocol allows
@@ -52,3 +56,34 @@ class Page:
     @property
     def media_type(self) -> str:
         return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+class BlockKind(StrEnum):
+    CONSENT = "consent wall"
+    CHALLENGE = "bot challenge"
+    MISSING = "soft 404"
+    OUTAGE = "outage"
+
+
+BLOCKS = (BlockKind.CONSENT, BlockKind.CHALLENGE)
+"""With these, the site keeps us out on purpose."""
+
+
+class BlockPage(NamedTuple):
+    kind: BlockKind
+    sign: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.sign}"
+
+    @property
+    def is_block(self) -> bool:
+        return self.kind in BLOCKS
+
+    def error(self) -> FetchError:
+        status = HTTPStatus.NOT_FOUND if self.kind is BlockKind.MISSING else None
+        return (BlockedError if self.is_block else FetchError)(str(self), status=status)
+
+
+def status_line(status: int) -> str:
+    return f"HTTP {status} {responses.get(status, '')}".strip()

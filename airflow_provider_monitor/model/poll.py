@@ -5,10 +5,10 @@ from datetime import UTC, date, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Self
 
-from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.health import Finding
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.record import Record
+from airflow_provider_monitor.model.time import Days
 
 
 class Validators(Record):

@@ -1,5 +1,6 @@
 """One thin operator for each stage, and the link pools that join them."""
 
+from airflow_provider_monitor.operators.maintenance import PruneOperator
 from airflow_provider_monitor.operators.pools import add_to_pool, pull_pool, push_pool
 from airflow_provider_monitor.operators.stages import (
     AssignGroupsOperator,
@@ -14,7 +15,6 @@ from airflow_provider_monitor.operators.stages import (
     RenderPagesOperator,
     documents_asset,
 )
-from airflow_provider_monitor.operators.upkeep import PruneOperator
 
 __all__ = [
     "AssignGroupsOperator",

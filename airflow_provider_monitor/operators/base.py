@@ -17,7 +17,7 @@ from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.health import Level, level_of
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.operators.orders import run_params_of
+from airflow_provider_monitor.operators.params import run_params_of
 from airflow_provider_monitor.operators.pools import pull_pool, push_pool
 from airflow_provider_monitor.ui.task_link import RunPageLink
 

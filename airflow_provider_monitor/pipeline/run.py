@@ -12,7 +12,7 @@ from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.fetching import Strategy
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
-from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.article import Flag
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.health import Finding, Level, level_of
 from airflow_provider_monitor.model.link import Link
@@ -20,12 +20,12 @@ from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import CrawlState
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.model.story import Flag
-from airflow_provider_monitor.sinks.sink import Sink, open_sink
-from airflow_provider_monitor.store.archive import Archive
-from airflow_provider_monitor.store.links import Stamp
-from airflow_provider_monitor.store.owners import new_owner
+from airflow_provider_monitor.model.time import Days
+from airflow_provider_monitor.sinks.base import Sink, open_sink
+from airflow_provider_monitor.store.archive.archive import Archive
 from airflow_provider_monitor.store.store import Store, Tables
+from airflow_provider_monitor.store.tables.leases import new_owner
+from airflow_provider_monitor.store.tables.links import Stamp
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from airflow_provider_monitor.model.errors import MonitorError, StoreError
 from airflow_provider_monitor.model.health import Finding, IssueKind, broken
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.edits import adopt_config
+from airflow_provider_monitor.pipeline.frontier.requeue import adopt_config
 from airflow_provider_monitor.pipeline.removed_sections import finish_removed_beside
+from airflow_provider_monitor.pipeline.routing import mark_home
 from airflow_provider_monitor.pipeline.run import Run, StageReport
-from airflow_provider_monitor.pipeline.shared_home import mark_home
 
 
 def run_section(run: Run) -> dict[Stage, StageReport]:

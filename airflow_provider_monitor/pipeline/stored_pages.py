@@ -1,23 +1,24 @@
 """Runs a stage that works on stored pages."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 
 from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.model.health import Finding, IssueKind, broken
 from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.claims import LinkLeases, LinkOutcome, held, unreadable
-from airflow_provider_monitor.pipeline.reader_process import WorkerStartError
-from airflow_provider_monitor.pipeline.readers import ProcessPool
+from airflow_provider_monitor.pipeline.leases import LinkLeases, LinkOutcome, held, unreadable
+from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from airflow_provider_monitor.pipeline.run import Run, StageReport
-from airflow_provider_monitor.pipeline.unread_pages import unread_findings
-from airflow_provider_monitor.store.archive import PageGoneError
+from airflow_provider_monitor.store.archive.archive import PageGoneError
 
 Read = Callable[[SectionConfig, Link, Sequence[Page]], LinkOutcome]
 
 _LOADED_AHEAD = 8  # articles
+
+_NAMED = 10
 
 
 def read_all(run: Run, read: Read, needs_pages: Callable[[Link], bool]) -> StageReport:
@@ -65,3 +66,18 @@ def _without_pages(run: Run, link: Link, cause: str) -> LinkOutcome:
     if run.order.replay and link.document_id:
         return held(link, HoldReason.PAGE, cause, run)
     return "to be fetched again", link.replace(pages=()).again(Stage.FETCH, cause, run.now())
+
+
+def unread_findings(run: Run, causes: Mapping[str, str], consequence: str) -> list[Finding]:
+    """`causes` is by URL. The finding names the first pages, and the run's log has all."""
+    if not causes:
+        return []
+    for url, cause in causes.items():
+        run.observer.tell(f"Could not read the stored copy of {url}: {cause}")
+    urls = list(causes)
+    named = ", ".join(urls[:_NAMED]) + (f" and {len(urls) - _NAMED} more" if urls[_NAMED:] else "")
+    message = (
+        f"{run.stage} could not read the stored copy of {named}: {causes[urls[0]]}. {consequence}"
+        " If pages are missing, check that all machines share `[monitor] archive`."
+    )
+    return [broken(IssueKind.ARCHIVE, message)]

@@ -6,17 +6,26 @@ A part is removed only after a merge that covers it is stored, so no race and no
 """
 
 import json
+import re
+import uuid
+from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from lxml import etree
+
 from airflow_provider_monitor.config.emit import Atom
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.model.batch import Batch
+from airflow_provider_monitor.model.document import Batch, Document
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.record import digest
-from airflow_provider_monitor.sinks.places import folder_at
+from airflow_provider_monitor.sinks.base import folder_at
 
 _MAX_MERGES = 25
+
+_ATOM = "http://www.w3.org/2005/Atom"
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class _Entry(NamedTuple):
@@ -48,8 +57,6 @@ class AtomSink:
 
     def _publish(self) -> bool:
         """Whether the feed that it wrote is still the whole truth."""
-        from airflow_provider_monitor.sinks.atom_xml import feed_xml
-
         parts = self._list_parts()
         try:
             found = [_Entry(*entry) for part in parts for entry in json.loads(self._folder.get(part))]
@@ -78,3 +85,48 @@ def _latest(entries: list[_Entry]) -> list[_Entry]:
     """Each document's highest revision, newest first."""
     by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: (entry.revision, entry))}
     return sorted(by_id.values(), reverse=True)
+
+
+def feed_xml(section: Section, bodies: Sequence[str]) -> bytes:
+    documents = [Document.model_validate_json(body) for body in bodies]
+    feed = etree.Element(f"{{{_ATOM}}}feed", nsmap={None: _ATOM})
+    _add(feed, "id", _urn(section.id))
+    _add(feed, "title", section.name or section.id)
+    _add(feed, "updated", _time(max(document.fetched_at for document in documents)))
+    _add(feed, "link", href=section.url[0])
+    _add(_add(feed, "author"), "name", section.site)  # stands in for entries that name nobody
+    for document in documents:
+        _describe(document, _add(feed, "entry"))
+    return etree.tostring(feed, encoding="utf-8", xml_declaration=True, pretty_print=True)
+
+
+def _describe(document: Document, entry: etree._Element) -> None:
+    _add(entry, "id", _urn(document.id))
+    _add(entry, "title", document.title or document.headline or document.url)
+    _add(entry, "link", href=document.url)
+    _add(entry, "updated", _time(document.fetched_at))
+    if document.published:
+        _add(entry, "published", _time(document.published))
+    for author in document.authors:
+        _add(_add(entry, "author"), "name", author)
+    _add(entry, "category", term=document.kind)
+    if document.pocket:
+        _add(entry, "category", term=document.pocket.key)
+    if document.subtitle:
+        _add(entry, "summary", document.subtitle, type="text")
+    _add(entry, "content", document.text, type="text")
+
+
+def _add(parent: etree._Element, tag: str, text: str | None = None, **attributes: str) -> etree._Element:
+    cleaned = {name: _NOT_XML.sub("", value) for name, value in attributes.items()}
+    child = etree.SubElement(parent, f"{{{_ATOM}}}{tag}", cleaned)
+    child.text = text and _NOT_XML.sub(" ", text)
+    return child
+
+
+def _urn(name: str) -> str:
+    return uuid.uuid5(uuid.NAMESPACE_URL, f"airflow-provider-monitor:{name}").urn
+
+
+def _time(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds")

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.emit import OpenSearch
-from airflow_provider_monitor.model.batch import Batch, BatchItem, RejectedError
+from airflow_provider_monitor.model.document import Batch, BatchItem, RejectedError
 from airflow_provider_monitor.model.errors import SinkError
-from airflow_provider_monitor.sinks import endpoint
-from airflow_provider_monitor.sinks.endpoint import Endpoint, EndpointResponse
+from airflow_provider_monitor.sinks import http as endpoint
+from airflow_provider_monitor.sinks.http import Endpoint, EndpointResponse
 
 # Faults of one document. Any other, such as a closed index or a full disk, is an outage.
 _REJECTIONS = frozenset(

@@ -9,10 +9,10 @@ from http import HTTPStatus
 from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.connection import Connection
 from airflow_provider_monitor.config.emit import Webhook
-from airflow_provider_monitor.model.batch import Batch, BatchItem
+from airflow_provider_monitor.model.document import Batch, BatchItem
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.record import digest
-from airflow_provider_monitor.sinks.endpoint import Endpoint
+from airflow_provider_monitor.sinks.http import Endpoint
 
 _BASE64_KEY = "whsec_"
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, select, update
 
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.store.archive import Archive, file_of, written_at
+from airflow_provider_monitor.store.archive.archive import Archive, file_of, written_at
 from airflow_provider_monitor.store.schema import (
     documents,
     links,
@@ -20,7 +20,7 @@ from airflow_provider_monitor.store.schema import (
     sections,
 )
 from airflow_provider_monitor.store.store import Store
-from airflow_provider_monitor.store.table import chunks
+from airflow_provider_monitor.store.tables.base import chunks
 
 
 def prune(settings: Settings, page_days: int, document_days: int | None = None) -> Counter[str]:

@@ -1,19 +1,182 @@
-"""All SQL, behind one object."""
+"""Opens the store, and gives transactions with all its tables."""
 
+import sqlite3
+import threading
+import time
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, Self
 
-from sqlalchemy import Connection
+from sqlalchemy import (
+    URL,
+    Connection,
+    Select,
+    StaticPool,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+    text,
+)
+from sqlalchemy.exc import ArgumentError, DBAPIError, NoSuchModuleError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from airflow_provider_monitor.store.clock import Clock
-from airflow_provider_monitor.store.database import Database
-from airflow_provider_monitor.store.documents import Documents
-from airflow_provider_monitor.store.hosts import Hosts
-from airflow_provider_monitor.store.links import Links
-from airflow_provider_monitor.store.outbox import Outbox
-from airflow_provider_monitor.store.pages import Pages
-from airflow_provider_monitor.store.runs import Runs
-from airflow_provider_monitor.store.sections import Sections
+from airflow_provider_monitor.model.errors import StoreError, UsageError
+from airflow_provider_monitor.store import schema
+from airflow_provider_monitor.store.tables.clock import Clock
+from airflow_provider_monitor.store.tables.documents import Documents
+from airflow_provider_monitor.store.tables.hosts import Hosts
+from airflow_provider_monitor.store.tables.links import Links
+from airflow_provider_monitor.store.tables.outbox import Outbox
+from airflow_provider_monitor.store.tables.pages import Pages
+from airflow_provider_monitor.store.tables.runs import Runs
+from airflow_provider_monitor.store.tables.sections import Sections
+
+_BUSY_SECONDS = 120
+_LOCK_SPACE = 0x6D6F6E << 32  # Airflow's own locks have small numbers, and it may share our database
+# Left alone, libpq waits minutes for a host that is gone, and hours on a connection that died in silence.
+_POSTGRESQL_DEFAULTS = {
+    "connect_timeout": "10",
+    "keepalives_idle": "30",
+    "keepalives_interval": "10",
+    "keepalives_count": "3",
+    "application_name": "monitor",
+}
+
+
+class Database:
+    def __init__(self, url: str | URL) -> None:
+        try:
+            self.url = make_url(url)
+        except (ArgumentError, ValueError):
+            raise UsageError("the store's URL is not a SQL URL like postgresql://user@host/monitor") from None
+        if "@" in (self.url.host or ""):  # the rest of the password would be shown as the host
+            raise UsageError("the store's URL has an `@` in its password; write that as %40")
+        self._is_sqlite = self.url.get_backend_name() == "sqlite"
+        if not self._is_sqlite and self.url.get_backend_name() not in ("postgresql", "postgres"):
+            raise UsageError(f"the store must be SQLite or PostgreSQL, not {self.url.get_backend_name()}")
+        # SQLite makes a waiting writer sleep and look again. Our own threads can queue instead.
+        self._writers: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
+        self.engine = self._sqlite() if self._is_sqlite else self._postgresql()
+
+    @classmethod
+    def open(cls, url: str, *, create: bool = True) -> Self:
+        """The store, migrated to this release. Readers pass `create=False`."""
+        database = cls(url)
+        file = Path(database.url.database or "") if database._is_sqlite else None
+        if file and create:
+            try:
+                file.parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise StoreError(f"cannot make the store's folder {file.parent}: {error.strerror}") from None
+        revision = None if file and not file.exists() else database._revision()
+        if revision is None and not create:
+            raise UsageError(
+                f"there is no store at {database}; run a section first, or set MONITOR_HOME or MONITOR_STORE"
+            )
+        if revision != schema.REVISION:
+            database._migrate()
+        return database
+
+    @classmethod
+    def in_memory(cls) -> Self:
+        """For commands that store nothing, but must still pace their requests."""
+        database = cls("sqlite://")
+        schema.metadata.create_all(database.engine, [schema.hosts, schema.turns, schema.robots])
+        return database
+
+    def __str__(self) -> str:
+        return (self._is_sqlite and self.url.database) or self.url.set(query={}).render_as_string()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        shares_connection = isinstance(self.engine.pool, StaticPool)
+        with self._explained(), self._writers if shares_connection else nullcontext():  # noqa: SIM117
+            with self.engine.connect() as connection:
+                yield connection
+
+    @contextmanager
+    def writing(self, lock: str) -> Iterator[Connection]:
+        """One transaction. Writers that name the same lock take turns."""
+        with self._explained(), self._writers, self.engine.begin() as connection:
+            if self._is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.execute(_turn_at(lock))
+            yield connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = " ".join(str(error.orig).split())
+            raise StoreError(f"the store at {self} failed: {cause}") from error
+        except PoolTimeout as error:
+            raise StoreError(f"the store at {self} is too slow: all connections stay busy") from error
+
+    def _sqlite(self) -> Any:
+        options = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
+        pool = {} if self.url.database else {"poolclass": StaticPool}
+        engine = create_engine(self.url, connect_args=options, **pool)
+        event.listen(engine, "connect", _prepare)
+        return engine
+
+    def _postgresql(self) -> Any:
+        url = self.url if "+" in self.url.drivername else self.url.set(drivername="postgresql+psycopg2")
+        url = url.set(query={**_POSTGRESQL_DEFAULTS, **url.query})
+        try:
+            return create_engine(url, pool_size=2, pool_pre_ping=True, hide_parameters=True)
+        except NoSuchModuleError:
+            raise UsageError(
+                f"the store's URL must start with postgresql://, not {url.drivername}://"
+            ) from None
+        except ImportError as error:
+            raise UsageError(f"a PostgreSQL store needs the `postgres` extra ({error})") from None
+
+    def _revision(self) -> str | None:
+        with self.reading() as connection:
+            if not inspect(connection).has_table(schema.VERSION_TABLE):
+                return None
+            return connection.scalar(text(f"SELECT version_num FROM {schema.VERSION_TABLE}"))  # type: ignore[no-any-return]
+
+    def _migrate(self) -> None:
+        from airflow_provider_monitor.store.migrations import upgrade
+
+        with self.writing("migration") as connection:
+            upgrade(connection, str(self))
+
+
+def _turn_at(lock: str) -> Select[Any]:
+    """A machine that dies with the lock tells nobody, so the server ends a silent transaction."""
+    patience = func.set_config("idle_in_transaction_session_timeout", f"{_BUSY_SECONDS}s", True)
+    return select(patience, func.pg_advisory_xact_lock(_LOCK_SPACE | zlib.crc32(lock.encode())))
+
+
+def _prepare(connection: sqlite3.Connection, _: object) -> None:
+    _use_write_ahead_log(connection)
+    connection.execute("PRAGMA secure_delete=FAST")  # some builds write zeros over each page that is freed
+    connection.execute("PRAGMA temp_store=MEMORY")
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    # Changing the journal of a new file does not wait for other processes, as every other statement does.
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
 
 
 class Tables:

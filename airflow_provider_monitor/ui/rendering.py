@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from airflow_provider_monitor.model.urls import resolve
-from airflow_provider_monitor.ui.excerpts import tagged
+from airflow_provider_monitor.ui.highlight import tagged
 from airflow_provider_monitor.ui.mounting import NAV_ROUTE, PREFIX
 
 _UNITS = (("d", 86400, 2), ("h", 3600, 1), ("min", 60, 1))

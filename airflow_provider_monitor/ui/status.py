@@ -9,8 +9,7 @@ from typing import Self
 
 from airflow_provider_monitor.model.errors import ConfigError
 from airflow_provider_monitor.model.health import Finding, IssueKind, Level, broken, level_of, warning
-from airflow_provider_monitor.store.fleet import not_polled
-from airflow_provider_monitor.store.overview import SectionSummary
+from airflow_provider_monitor.store.queries.sections import SectionSummary, not_polled
 from airflow_provider_monitor.ui.access import SectionDag, docs_of
 
 _MISTAKE = re.compile(r"^(.+?):(\d+): (.+)$", re.MULTILINE)

@@ -5,7 +5,7 @@ import pendulum
 import pytest
 from airflow.timetables.base import TimeRestriction
 
-from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.timetable import SpreadTimetable
 
 MADRID = "Europe/Madrid"

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.page import Page
 
 URL = "https://news.example.com/harbour/"

@@ -4,17 +4,17 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from airflow_provider_monitor.capture.content_filter import changing_parts, draft_content_filter
+from airflow_provider_monitor.capture.draft.content_filter import changing_parts, draft_content_filter
+from airflow_provider_monitor.capture.draft.time_zone import zone_of
 from airflow_provider_monitor.capture.section import capture
-from airflow_provider_monitor.capture.time_zone import zone_of
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.demo import Feature, Newspaper, serve
-from airflow_provider_monitor.extract.content import filtered_lines
-from airflow_provider_monitor.extract.paging import next_listing_page
+from airflow_provider_monitor.extract.article.content_filter import filtered_lines
+from airflow_provider_monitor.extract.response.pagination import next_listing_page
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 from airflow_provider_monitor.model.errors import FetchError, UsageError
 from airflow_provider_monitor.model.health import IssueKind
-from airflow_provider_monitor.pipeline.preview import article_in
+from airflow_provider_monitor.pipeline.commands.preview import article_in
 from tests.capture.pages import URL, article, cards, page, paragraphs, path, slider
 
 QUICK = Fetch(delay=0, concurrency=4)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from airflow_provider_monitor.capture.config_edit import edited
+from airflow_provider_monitor.capture.yaml_edit.edit import edited
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.loader import parse_section
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from airflow_provider_monitor.capture.about import feed_of
+from airflow_provider_monitor.capture.draft.draft import feed_of
 from airflow_provider_monitor.capture.section import capture
 from airflow_provider_monitor.config.fetching import Fetch
-from airflow_provider_monitor.extract.listing import Listing
-from airflow_provider_monitor.extract.locate import locate
+from airflow_provider_monitor.extract.dom.locate import locate
+from airflow_provider_monitor.extract.listing.listing import Listing
 from tests.capture.pages import URL, cards, link, page, path, title
 
 SITE = "https://news.example.com"

@@ -1,12 +1,12 @@
 from pathlib import Path
 
 from airflow_provider_monitor.capture.migrate import migrate, regex_filters
-from airflow_provider_monitor.capture.stored_pages import SamplePages
+from airflow_provider_monitor.capture.samples import SamplePages
 from airflow_provider_monitor.config.loader import load_section, parse_section
 from airflow_provider_monitor.demo import Newspaper, serve, write_configs
-from airflow_provider_monitor.extract.content import filtered_lines
-from airflow_provider_monitor.extract.gallery import find_slides
-from airflow_provider_monitor.extract.listing import Listing
+from airflow_provider_monitor.extract.article.content_filter import filtered_lines
+from airflow_provider_monitor.extract.gallery.gallery import find_slides
+from airflow_provider_monitor.extract.listing.listing import Listing
 from tests.capture.pages import URL, article, cards, page, paragraphs, path, prose, slider, title
 
 FILE = Path("site/news.yaml")

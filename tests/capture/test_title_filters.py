@@ -2,11 +2,11 @@ from datetime import UTC, datetime
 
 import pytest
 
+from airflow_provider_monitor.capture.draft.title_filters import draft_title_filters
 from airflow_provider_monitor.capture.section import capture
-from airflow_provider_monitor.capture.title_filters import draft_title_filters
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.titles import apply_title_filter
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.page import Page
 

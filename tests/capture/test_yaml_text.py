@@ -3,8 +3,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from airflow_provider_monitor.capture.written import written
-from airflow_provider_monitor.capture.yaml_text import Commented, to_yaml
+from airflow_provider_monitor.capture.yaml_edit.write import Commented, to_yaml, written
 from airflow_provider_monitor.config import yaml_file
 from airflow_provider_monitor.config.filters import TitleFilter
 

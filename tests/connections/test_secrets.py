@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from airflow_provider_monitor.config.connection import Connection
-from airflow_provider_monitor.fetch.access import Credentials, Login
+from airflow_provider_monitor.fetch.credentials import Credentials, Login
 from airflow_provider_monitor.model.page import Page
 from tests.small_paper import SmallPaper, titles_of
 

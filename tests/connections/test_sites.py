@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from airflow_provider_monitor.config.loader import load_section
-from airflow_provider_monitor.fetch import guard
+from airflow_provider_monitor.fetch import address_guard as guard
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import FetchError, RefusedError
 from airflow_provider_monitor.model.page import Role

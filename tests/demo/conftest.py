@@ -6,7 +6,7 @@ import pytest
 
 from airflow_provider_monitor.config.loader import load_fleet
 from airflow_provider_monitor.demo import Newspaper, serve, write_configs
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.page import Page
 
 

@@ -8,11 +8,11 @@ import pytest
 
 from airflow_provider_monitor.config.loader import load_fleet
 from airflow_provider_monitor.demo import SECTIONS, Feature
-from airflow_provider_monitor.extract.article import read_article
-from airflow_provider_monitor.extract.gallery import read_gallery
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.locate import locate, select
-from airflow_provider_monitor.extract.titles import apply_title_filter, exclusion
+from airflow_provider_monitor.extract.article.article import read_article
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.dom.locate import locate, select
+from airflow_provider_monitor.extract.gallery.gallery import read_gallery
+from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter, exclusion
 from airflow_provider_monitor.model.page import Role
 
 

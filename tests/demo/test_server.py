@@ -9,7 +9,7 @@ import pytest
 from parsel import Selector
 
 from airflow_provider_monitor.demo import SECTIONS, Fault, Faults, Newspaper, Obstacle, Reply, serve
-from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.model.errors import UsageError
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.needs import RenderReason, render_reason
-from airflow_provider_monitor.pipeline.preview import article_in
+from airflow_provider_monitor.extract.response.needs_browser import RenderReason, render_reason
+from airflow_provider_monitor.pipeline.commands.preview import article_in
 from airflow_provider_monitor.ui.workbench.matches import matches_on
 from tests.extract.test_slideshows import FIGURE, ITEMS, NAMES, SITE, box, caption, each, page, script
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from airflow_provider_monitor.extract.dates import date_in_url, parse_date
+from airflow_provider_monitor.extract.fields.dates import date_in_url, parse_date
 
 NOW = datetime(2027, 1, 1, 23, 30, tzinfo=UTC)  # half past midnight on 2 January in Madrid
 
@@ -37,7 +37,7 @@ def test_machine_formats_read_the_same_on_a_day_first_site(text, expected):
 def test_machine_formats_do_not_load_dateparser():
     script = """
 import sys, datetime
-from airflow_provider_monitor.extract.dates import parse_date
+from airflow_provider_monitor.extract.fields.dates import parse_date
 for text in ("2026-03-04T10:00Z", "Wed, 04 Mar 2026 10:00:00 GMT", "1798846200"):
     assert parse_date(text, zone="UTC", language="es", now=datetime.datetime.now(datetime.UTC))
 assert "dateparser" not in sys.modules

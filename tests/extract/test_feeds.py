@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.feeds import advertised_feeds, read_feed
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.listing.feeds import advertised_feeds, read_feed
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page

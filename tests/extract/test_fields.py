@@ -3,9 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.fields import read_fields
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.safe_html import safe_html
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.fields.fields import read_fields, safe_html
 from airflow_provider_monitor.model.page import Page
 
 SITE = "https://news.example.com"

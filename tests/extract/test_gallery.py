@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.caption_lines import with_slides
-from airflow_provider_monitor.extract.gallery import find_slides, read_gallery
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.gallery.caption_lines import with_slides
+from airflow_provider_monitor.extract.gallery.gallery import find_slides, read_gallery
+from airflow_provider_monitor.model.article import Article, Slide
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.story import Article, Slide
 
 SITE = "https://news.example.com"
 NOW = datetime(2027, 1, 2, tzinfo=UTC)

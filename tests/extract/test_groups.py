@@ -6,9 +6,9 @@ from itertools import count
 import pytest
 
 from airflow_provider_monitor.config.filters import Group
-from airflow_provider_monitor.extract.groups import Place, assign_groups_and_columns, group_key
-from airflow_provider_monitor.extract.html import Html, parse_markup
-from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.dom.html import Html, parse_markup
+from airflow_provider_monitor.extract.dom.locate import select
+from airflow_provider_monitor.extract.listing.groups.assign import Place, assign_groups_and_columns, group_key
 from airflow_provider_monitor.model.headline import Pocket
 from airflow_provider_monitor.model.page import Page
 from tests.rendering import Site, reading

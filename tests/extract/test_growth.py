@@ -11,11 +11,11 @@ from datetime import UTC, datetime
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.auto.slideshows_json import json_slideshows
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.listing import Listing, merge_headlines
-from airflow_provider_monitor.extract.metadata.claims import StructuredData
-from airflow_provider_monitor.extract.text import clean
+from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.dom.text import clean
+from airflow_provider_monitor.extract.gallery.detect_json import json_slideshows
+from airflow_provider_monitor.extract.listing.listing import Listing, merge_headlines
 from airflow_provider_monitor.model.page import Page
 
 URL = "https://news.example.com/"

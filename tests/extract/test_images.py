@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.images import image_of
-from airflow_provider_monitor.extract.locate import Match
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.dom.images import image_of
+from airflow_provider_monitor.extract.dom.locate import Match
 from airflow_provider_monitor.model.page import Page
 
 SITE = "https://news.example.com"

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.listing import Listing
+from airflow_provider_monitor.extract.listing.listing import Listing
 from airflow_provider_monitor.model.page import BOX_ATTRIBUTE, Page
 
 URL = "https://news.example.com/"

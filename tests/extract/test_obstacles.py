@@ -2,10 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from airflow_provider_monitor.extract.frames import frames_of
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.obstacles import block_page_of, forwarding_address
-from airflow_provider_monitor.extract.shells import has_scripts, is_app_shell
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.response.block_page import block_page_of, forwarding_address
+from airflow_provider_monitor.extract.response.needs_browser import has_scripts, is_app_shell
+from airflow_provider_monitor.extract.response.pagination import frames_of
 from airflow_provider_monitor.model.page import Page, Role
 
 HOST = "https://news.example.com"

@@ -4,8 +4,12 @@ import pytest
 
 from airflow_provider_monitor.config.fetching import Pagination
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.paging import next_article_page, next_listing_page, next_slide_pages
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.response.pagination import (
+    next_article_page,
+    next_listing_page,
+    next_slide_pages,
+)
 from airflow_provider_monitor.model.page import Page
 
 HOST = "https://news.example.com"

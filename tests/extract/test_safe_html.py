@@ -2,8 +2,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from airflow_provider_monitor.extract.html import parse_markup
-from airflow_provider_monitor.extract.safe_html import safe_html
+from airflow_provider_monitor.extract.dom.html import parse_markup
+from airflow_provider_monitor.extract.fields.fields import safe_html
 
 HARMLESS = {"html", "body", "p", "br", "em", "strong", "ul", "li", "table", "tbody", "tr", "td", "plaintext"}
 TAGS = "p b i h2 a div ul li table td script style img svg math iframe noscript textarea title xmp plaintext"

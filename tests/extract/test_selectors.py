@@ -1,6 +1,6 @@
 import pytest
 
-from airflow_provider_monitor.extract.html import parse_markup
+from airflow_provider_monitor.extract.dom.html import parse_markup
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 
 

@@ -4,12 +4,12 @@ from html import escape
 
 import pytest
 
-from airflow_provider_monitor.extract import gallery
-from airflow_provider_monitor.extract.auto.slideshows import find_slideshows, slides_and_prose
-from airflow_provider_monitor.extract.caption_lines import with_slides
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.gallery import gallery
+from airflow_provider_monitor.extract.gallery.caption_lines import with_slides
+from airflow_provider_monitor.extract.gallery.gallery import find_slideshows, slides_and_prose
+from airflow_provider_monitor.model.article import Article
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.story import Article
 
 SITE = "https://news.example.com"
 NOW = datetime(2027, 1, 2, tzinfo=UTC)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from airflow_provider_monitor.extract.html import parse_markup
-from airflow_provider_monitor.extract.text import lines_of
+from airflow_provider_monitor.extract.dom.html import parse_markup
+from airflow_provider_monitor.extract.dom.text import lines_of
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.titles import apply_title_filter
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
 from airflow_provider_monitor.model.headline import Pocket
 from airflow_provider_monitor.model.page import Page
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from airflow_provider_monitor.extract.html import Html
-from airflow_provider_monitor.extract.locate import select
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.model.errors import BlockedError, FetchError, RefusedError
 from airflow_provider_monitor.model.page import Box, Role
 from tests.rendering import Site, reading, shows, texts

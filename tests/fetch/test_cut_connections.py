@@ -10,7 +10,7 @@ import time
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.cut_markup import where_cut
+from airflow_provider_monitor.extract.response.cut_markup import where_cut
 from airflow_provider_monitor.fetch import fetcher
 from airflow_provider_monitor.model.errors import TransientError
 from airflow_provider_monitor.model.page import Role

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from airflow_provider_monitor.fetch.guard import is_public
+from airflow_provider_monitor.fetch.address_guard import is_public
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.urls import resolve, url_key
 

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.pipeline.runner import run_section
 from tests.small_paper import titles_of
 

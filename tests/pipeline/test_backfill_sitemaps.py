@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.time import Days
 from tests.delivery import FILTERS, publish
 
 DAY = Days(date(2026, 12, 5), date(2026, 12, 5))

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from airflow_provider_monitor.model.days import Days
+from airflow_provider_monitor.model.time import Days
 from tests.small_paper import article, titles_of
 
 
@@ -147,7 +147,7 @@ def test_a_gzip_stream_that_is_cut_off_is_no_article(room, news, site):
 
 
 def test_a_regex_in_an_xpath_has_the_time_limit(room, news, monkeypatch):
-    monkeypatch.setattr("airflow_provider_monitor.extract.timed_regex.REGEX_SECONDS", 0.2)
+    monkeypatch.setattr("airflow_provider_monitor.extract.dom.locate.REGEX_SECONDS", 0.2)
     news.list({"/a": "a" * 60 + "!", "/b": "Tides"})
     slow, sound = "//a[re:test(., '^(a|aa)+$')]", "//a[re:test(@href, '/[AB]', 'i')]"
 

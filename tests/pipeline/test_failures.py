@@ -266,7 +266,7 @@ def test_runs_at_once_deliver_each_story_once(room, news):
 
 
 def test_a_runaway_exclude_is_named_and_turns_no_story_down(room, news, monkeypatch):
-    monkeypatch.setattr("airflow_provider_monitor.extract.timed_regex.REGEX_SECONDS", 0.1)
+    monkeypatch.setattr("airflow_provider_monitor.extract.dom.locate.REGEX_SECONDS", 0.1)
     news.list({"/a": "a" * 60 + "!", "/b": "Tides", "/advert": "Boats for sale"})
     room.run(news.section(filters="filters: {title: {css: li, exclude: ['.']}}"))
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from airflow_provider_monitor.model.health import IssueKind
-from airflow_provider_monitor.store.hosts import HostLimits
+from airflow_provider_monitor.store.tables.hosts import HostLimits
 from tests.front_page import box, stories
 from tests.small_paper import titles_of
 

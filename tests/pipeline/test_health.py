@@ -2,7 +2,7 @@ import pytest
 
 from airflow_provider_monitor.demo import Obstacle
 from airflow_provider_monitor.model.health import IssueKind, Level
-from airflow_provider_monitor.store.fleet import fleet_status
+from airflow_provider_monitor.store.queries.sections import fleet_status
 from tests.small_paper import cards, title_of, titles_of
 
 STORIES = [f"/news/harbour-report-{n}" for n in range(12)]

@@ -6,10 +6,10 @@ from datetime import date, timedelta
 import pytest
 
 from airflow_provider_monitor.config.loader import load_section
-from airflow_provider_monitor.model.days import Days, day_of
 from airflow_provider_monitor.model.health import IssueKind
-from airflow_provider_monitor.pipeline.audit import audit
-from airflow_provider_monitor.pipeline.replay import differences
+from airflow_provider_monitor.model.time import Days, day_of
+from airflow_provider_monitor.pipeline.commands.audit import audit
+from airflow_provider_monitor.pipeline.commands.replay import differences
 from airflow_provider_monitor.store.retention import prune
 from tests.small_paper import prose, title_of, titles_of
 

@@ -12,7 +12,7 @@ from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_section, run_stage
 from airflow_provider_monitor.store import schema
-from airflow_provider_monitor.store.fleet import fleet_status
+from airflow_provider_monitor.store.queries.sections import fleet_status
 from airflow_provider_monitor.store.retention import prune
 from tests.small_paper import cards, titles_of
 

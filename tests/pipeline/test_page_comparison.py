@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from airflow_provider_monitor.extract.auto import headlines as automatic
+from airflow_provider_monitor.extract.listing.auto import classify as automatic
 from airflow_provider_monitor.model.health import IssueKind, Level
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
-from airflow_provider_monitor.store.overview import left_out_boxes
+from airflow_provider_monitor.store.queries.sections import left_out_boxes
 from tests.front_page import box, menu, stories
 
 MENU = ["/about", "/contact", "/jobs", "/shop"]

@@ -18,11 +18,10 @@ from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import ExtractionError
-from airflow_provider_monitor.pipeline import reader_process
-from airflow_provider_monitor.pipeline.articles import examination
-from airflow_provider_monitor.pipeline.articles.reader import ArticleDownloader
-from airflow_provider_monitor.pipeline.reader_process import WorkerStartError
-from airflow_provider_monitor.pipeline.readers import ProcessPool
+from airflow_provider_monitor.pipeline import process_pool as reader_process
+from airflow_provider_monitor.pipeline.articles import response_checks as examination
+from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader
+from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from tests.newsroom import MONITOR
 from tests.small_paper import article, title_of, titles_of
 

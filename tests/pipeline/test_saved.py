@@ -5,8 +5,7 @@ import pytest
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.pipeline.preview import preview_page
-from airflow_provider_monitor.pipeline.saved import has_local_pictures, saved_page
+from airflow_provider_monitor.pipeline.commands.preview import has_local_pictures, preview_page, saved_page
 
 SITE = "https://news.example.com/"
 MHTML = b"From: <Saved by Blink>\r\nMIME-Version: 1.0\r\nContent-Type: multipart/related;\r\n"

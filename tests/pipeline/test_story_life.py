@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from airflow_provider_monitor.extract import article as extraction
+from airflow_provider_monitor.extract.article import article as extraction
 from airflow_provider_monitor.model.health import IssueKind
 from tests.small_paper import prose
 

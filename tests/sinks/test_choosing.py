@@ -118,7 +118,7 @@ def test_opening_sinks_loads_no_client():
         import pathlib, sys
         from airflow_provider_monitor.config.loader import parse_section
         from airflow_provider_monitor.config.settings import Settings
-        from airflow_provider_monitor.sinks.sink import open_sink
+        from airflow_provider_monitor.sinks.base import open_sink
         sinks = "[{jsonl: 's3://a@b'}, {atom: a}, {webhook: a}, {opensearch: a}]"
         section = parse_section(f"url: https://paper.example/\\nemit: {sinks}", pathlib.Path("a/b.yaml"))
         assert len([open_sink(each, section, Settings.at(pathlib.Path())) for each in section.emit]) == 4

@@ -8,7 +8,7 @@ from sqlalchemy import insert
 
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.store.fate import link_history
+from airflow_provider_monitor.store.queries.link_history import link_history
 from airflow_provider_monitor.store.schema import aliases, links
 
 SITE = "https://www.paper.example"

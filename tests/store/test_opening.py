@@ -6,7 +6,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import make_url, text
 
 from airflow_provider_monitor.model.errors import StoreError, UsageError
-from airflow_provider_monitor.store import database, schema
+from airflow_provider_monitor.store import schema
+from airflow_provider_monitor.store import store as database
 from airflow_provider_monitor.store.store import Store
 from tests.postgres import free_port
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import pytest
 
-from airflow_provider_monitor.store.hosts import HostLimits
-from airflow_provider_monitor.store.owners import new_owner
+from airflow_provider_monitor.store.tables.hosts import HostLimits
+from airflow_provider_monitor.store.tables.leases import new_owner
 
 
 class Visit(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from airflow_provider_monitor.extract import article as extraction
+from airflow_provider_monitor.extract.article import article as extraction
 from tests.small_paper import SmallPaper, prose, titles_of
 
 RELEASE = "c5a9aa1"

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.ui.excerpts import excerpt
-from airflow_provider_monitor.ui.workbench.outline import outline_of
+from airflow_provider_monitor.ui.highlight import excerpt
+from airflow_provider_monitor.ui.workbench.picker import outline_of
 from airflow_provider_monitor.ui.workbench.worker import Worker
 
 

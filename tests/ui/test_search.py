@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import update
 
 from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.store.queries.documents import Search, find_documents
 from airflow_provider_monitor.store.schema import documents
-from airflow_provider_monitor.store.search import Search, find_documents
 from tests.ui.fleet import article
 
 STORIES = {

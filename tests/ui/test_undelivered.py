@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from airflow_provider_monitor.model.days import Days
 from airflow_provider_monitor.model.health import IssueKind, broken
-from airflow_provider_monitor.store.overview import SectionSummary
+from airflow_provider_monitor.model.time import Days
+from airflow_provider_monitor.store.queries.sections import SectionSummary
 from airflow_provider_monitor.ui.pages import section as section_page
 from airflow_provider_monitor.ui.status import Condition, Status
 from tests.small_paper import SmallPaper, titles_of

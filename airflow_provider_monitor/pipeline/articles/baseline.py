@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.errors import MonitorError
+from airflow_provider_monitor.model.fingerprint import Fingerprint
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.reading import Fingerprint
-from airflow_provider_monitor.pipeline.articles.documents import fingerprint_of
-from airflow_provider_monitor.pipeline.articles.reader import ArticlePages
-from airflow_provider_monitor.pipeline.preview import article_in
-from airflow_provider_monitor.pipeline.readers import ProcessPool
+from airflow_provider_monitor.pipeline.articles.downloader import ArticlePages
+from airflow_provider_monitor.pipeline.articles.fingerprint import fingerprint_of
+from airflow_provider_monitor.pipeline.commands.preview import article_in
+from airflow_provider_monitor.pipeline.process_pool import ProcessPool
 from airflow_provider_monitor.pipeline.run import Run
 
 _START_OF_A_CAPTION = 30  # characters

@@ -16,19 +16,19 @@ from datetime import UTC, datetime, time, timedelta
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
-from airflow_provider_monitor.extract.dates import date_in_url
-from airflow_provider_monitor.extract.likeness import overlap, share_found, words_of
-from airflow_provider_monitor.extract.metadata.canonical import names_a_story
+from airflow_provider_monitor.extract.article.metadata.canonical import names_a_story
+from airflow_provider_monitor.extract.fields.dates import date_in_url
+from airflow_provider_monitor.extract.similarity import overlap, share_found, words_of
+from airflow_provider_monitor.model.article import Article, is_short
 from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.fingerprint import Fingerprint
 from airflow_provider_monitor.model.link import Link
-from airflow_provider_monitor.model.reading import Fingerprint
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.model.story import Article, is_short
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.articles.documents import article_id, gallery_id
-from airflow_provider_monitor.store.documents import Revision
+from airflow_provider_monitor.pipeline.articles.fingerprint import article_id, gallery_id
 from airflow_provider_monitor.store.store import Tables
+from airflow_provider_monitor.store.tables.documents import Revision
 
 SAME_STORY_WITHIN = timedelta(hours=12)
 _EDITIONS_APART = timedelta(hours=3)  # an editor who rewrites a first report may restate its time

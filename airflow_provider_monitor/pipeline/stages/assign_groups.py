@@ -4,8 +4,8 @@ from collections import Counter
 
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.listings.polls import enqueue_polls
 from airflow_provider_monitor.pipeline.run import Run, StageReport
+from airflow_provider_monitor.pipeline.stages.filter_titles import enqueue_polls
 
 
 def assign_groups(run: Run, pool: LinkPool) -> StageReport:

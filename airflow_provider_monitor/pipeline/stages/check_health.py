@@ -2,7 +2,7 @@
 
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.health import close_run, diagnose
+from airflow_provider_monitor.pipeline.health.articles import close_run, diagnose
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 
 

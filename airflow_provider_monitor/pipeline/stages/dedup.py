@@ -3,10 +3,10 @@
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.articles.judge import Deduplicator
+from airflow_provider_monitor.pipeline.articles.deduplicator import Deduplicator
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.store import Tables
-from airflow_provider_monitor.store.table import chunks
+from airflow_provider_monitor.store.tables.base import chunks
 
 _BATCH = 200
 _GOES_OUT = ("new", "revised", "known from another section")

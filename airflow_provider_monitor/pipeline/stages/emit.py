@@ -4,16 +4,16 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from airflow_provider_monitor.model.batch import Batch, BatchItem, RejectedError
+from airflow_provider_monitor.model.document import Batch, BatchItem, RejectedError
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.health import Finding, IssueKind, broken
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.pipeline.routing import require_shared_home
 from airflow_provider_monitor.pipeline.run import Run, StageReport
-from airflow_provider_monitor.pipeline.shared_home import require_shared_home
-from airflow_provider_monitor.sinks.sink import Sink
-from airflow_provider_monitor.store.table import chunks
+from airflow_provider_monitor.sinks.base import Sink
+from airflow_provider_monitor.store.tables.base import chunks
 
 _REJECTIONS_NAMED = 3
 

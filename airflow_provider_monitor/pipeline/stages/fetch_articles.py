@@ -9,17 +9,17 @@ from datetime import timedelta
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.pipeline.articles.errands import (
+from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader
+from airflow_provider_monitor.pipeline.articles.request import (
     ArticleRequest,
     Download,
     download,
     requests_for,
 )
-from airflow_provider_monitor.pipeline.articles.reader import ArticleDownloader
-from airflow_provider_monitor.pipeline.by_hand import enqueue_pool
-from airflow_provider_monitor.pipeline.claims import LinkLeases
-from airflow_provider_monitor.pipeline.logins import probe_teasers, reopen_teasers
-from airflow_provider_monitor.pipeline.readers import ProcessPool
+from airflow_provider_monitor.pipeline.frontier.manual import enqueue_pool
+from airflow_provider_monitor.pipeline.health.articles import probe_teasers, reopen_teasers
+from airflow_provider_monitor.pipeline.leases import LinkLeases
+from airflow_provider_monitor.pipeline.process_pool import ProcessPool
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 
 _SAVE_EVERY_LINKS = 100

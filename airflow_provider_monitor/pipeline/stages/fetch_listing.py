@@ -2,8 +2,8 @@
 
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.edits import retry_all
-from airflow_provider_monitor.pipeline.health import close_run, diagnose
+from airflow_provider_monitor.pipeline.frontier.requeue import retry_all
+from airflow_provider_monitor.pipeline.health.articles import close_run, diagnose
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 
 
@@ -33,21 +33,21 @@ def fetch_listing(run: Run, pool: LinkPool) -> StageReport:
 def _start(run: Run, pool: LinkPool) -> StageReport:
     """Each kind of run loads only what it needs: most are live polls that find nothing."""
     if run.order.replay:
-        from airflow_provider_monitor.pipeline.replay import reopen_stored
+        from airflow_provider_monitor.pipeline.commands.replay import reopen_stored
 
         return reopen_stored(run)
     if run.order.refetch:
-        from airflow_provider_monitor.pipeline.by_hand import refetch
+        from airflow_provider_monitor.pipeline.frontier.manual import refetch
 
         return StageReport(refetch(run))
     if run.order.urls:
-        from airflow_provider_monitor.pipeline.by_hand import add_urls
+        from airflow_provider_monitor.pipeline.frontier.manual import add_urls
 
         return StageReport(add_urls(run, run.order.urls), {ARTICLES: LinkPool(run.order.urls)})
     if run.order.days:
-        from airflow_provider_monitor.pipeline.listings.collect_days import backfill_listings
+        from airflow_provider_monitor.pipeline.crawl.backfill import backfill_listings
 
         return backfill_listings(run, run.order.days)
-    from airflow_provider_monitor.pipeline.listings.collect import poll_listings
+    from airflow_provider_monitor.pipeline.crawl.poll import poll_listings
 
     return poll_listings(run, list(pool))

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.model.article import Article
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.model.story import Article
-from airflow_provider_monitor.pipeline.claims import LinkOutcome
+from airflow_provider_monitor.pipeline.leases import LinkOutcome
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.stored_pages import read_all
 
@@ -34,7 +34,7 @@ def extract_content(config: SectionConfig, link: Link, pages: Sequence[Page]) ->
 
 def _read_anew(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Article:
     """For a replay or an edited config. Otherwise the story was read while its pages were still parsed."""
-    from airflow_provider_monitor.extract.article import read_article
-    from airflow_provider_monitor.extract.html import Html
+    from airflow_provider_monitor.extract.article.article import read_article
+    from airflow_provider_monitor.extract.dom.html import Html
 
     return read_article([Html(page, config.encoding) for page in pages], config, link.headline)

@@ -7,7 +7,7 @@ from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.claims import LinkOutcome
+from airflow_provider_monitor.pipeline.leases import LinkOutcome
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.stored_pages import read_all
 
@@ -22,8 +22,8 @@ def read_slides(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Lin
     assert link.story
     story = link.story
     if story.may_have_gallery:
-        from airflow_provider_monitor.extract.gallery import read_gallery
-        from airflow_provider_monitor.extract.html import Html
+        from airflow_provider_monitor.extract.dom.html import Html
+        from airflow_provider_monitor.extract.gallery.gallery import read_gallery
 
         story = read_gallery(story, [Html(page, config.encoding) for page in pages], config)
     link = link.replace(story=story, stage=Stage.DEDUP)

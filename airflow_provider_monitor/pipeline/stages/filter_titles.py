@@ -1,9 +1,23 @@
 """Puts every headline of the fetched listings in the ledger, kept or excluded."""
 
+from collections.abc import Iterable
+from datetime import timedelta
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.listing.listing import Listing, merge_headlines
+from airflow_provider_monitor.model.errors import ExtractionError
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.poll import Poll
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.pipeline.listings.polls import enqueue_polls
+from airflow_provider_monitor.model.time import Days
+from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
 from airflow_provider_monitor.pipeline.run import Run, StageReport
+from airflow_provider_monitor.pipeline.stored_pages import unread_findings
+from airflow_provider_monitor.store.archive.archive import PageGoneError
+from airflow_provider_monitor.store.store import Tables
+
+_UNREAD = "The next poll takes the stories that are still listed; run a backfill for the others."
 
 
 def filter_titles(run: Run, pool: LinkPool) -> StageReport:
@@ -13,3 +27,64 @@ def filter_titles(run: Run, pool: LinkPool) -> StageReport:
     report, _ = enqueue_polls(run, waiting_for, awaits_groups=has_groups)
     report.pools[ARTICLES].extend(pool)
     return report
+
+
+def enqueue_polls(
+    run: Run, stages: Iterable[Stage], *, awaits_groups: bool
+) -> tuple[StageReport, list[Headline]]:
+    """Every poll that waits for one of the stages, whichever run made it."""
+    report, kept, all_unread = StageReport(), list[Headline](), dict[str, str]()
+    with run.store.read() as tables:
+        polls = tables.sections.open_polls(run.section.id, *stages)
+    for poll_id, poll in polls.items():
+        headlines, unread = _headlines(run, poll, grouped=not awaits_groups)
+        all_unread |= unread
+        kept += [headline for headline in headlines.values() if not headline.excluded]
+        with run.write() as tables:
+            admission = Enqueuer(run.section, run.now(), poll.days, awaits_groups, poll.is_past)
+            admission.consider(headlines, tables).save(run, tables)
+            tables.sections.advance_poll(poll_id, Stage.GROUPS if awaits_groups else None)
+            if poll.days and unread:  # or the same backfill would take its days for done
+                tables.sections.remember(run.section.id, run.memory(tables).replace(backfilled={}))
+            if not (poll.days or poll.is_past):
+                read = poll.replace(pages=tuple(page for page in poll.pages if page.url not in unread))
+                _note_live_poll(run, tables, read, has_news=bool(admission.counts["new"]))
+        report.counts += admission.counts
+    report.pools[ARTICLES] = LinkPool(headline.url for headline in kept)
+    report.findings += unread_findings(run, all_unread, _UNREAD)
+    return report, kept
+
+
+def of_days(headlines: list[Headline], days: Days | None, config: SectionConfig) -> list[Headline]:
+    """A backfill leaves the stories of other days out of the ledger, free for other runs."""
+    if days is None:
+        return headlines
+    from airflow_provider_monitor.pipeline.crawl.backfill import may_belong
+
+    return [found for found in headlines if may_belong(found, days, config.timezone)]
+
+
+def _headlines(run: Run, poll: Poll, grouped: bool) -> tuple[dict[str, Headline], dict[str, str]]:
+    """The poll's headlines by key, and for the URL of each page that could not be read, the cause."""
+    found, unread = list[Headline](), dict[str, str]()
+    for stored in poll.pages:
+        try:
+            listing = Listing(run.archive.read(stored.place), run.section)
+            headline_matches = (
+                listing.every_story() if stored.falls_back else listing.headline_matches(stored.comparison)
+            )
+            headlines = listing.headlines(headline_matches, grouped=grouped)
+            found += of_days(headlines, poll.days, run.section)
+        except (PageGoneError, ExtractionError) as error:
+            unread[stored.url] = str(error)
+    return merge_headlines(found), unread
+
+
+def _note_live_poll(run: Run, tables: Tables, poll: Poll, has_news: bool) -> None:
+    for page in poll.pages:  # with the links, so that "not modified" can never hide one
+        tables.sections.keep_listing(run.section.id, page)
+    if has_news and (standing := tables.sections.standing(run.section.id)):
+        memory, now = standing.memory, run.now()
+        silence = max(memory.longest_silence, now - standing.news_at if standing.news_at else timedelta())
+        memory = memory.replace(news_polls=memory.news_polls + 1, longest_silence=silence)
+        tables.sections.remember(run.section.id, memory, news_at=now)

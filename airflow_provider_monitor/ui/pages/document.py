@@ -3,12 +3,12 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.pipeline.articles.documents import gallery_id
-from airflow_provider_monitor.store.documents import Documents
-from airflow_provider_monitor.store.dossier import document_detail
+from airflow_provider_monitor.pipeline.articles.fingerprint import gallery_id
+from airflow_provider_monitor.store.queries.documents import document_detail
+from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.context import Reading
-from airflow_provider_monitor.ui.diffs import changed_lines
+from airflow_provider_monitor.ui.highlight import changed_lines
 from airflow_provider_monitor.ui.rendering import render
 
 router = APIRouter()

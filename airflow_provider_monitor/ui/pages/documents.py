@@ -1,8 +1,12 @@
 """The search for documents, and its result as a download."""
 
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
@@ -10,17 +14,21 @@ from pydantic import BeforeValidator
 
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import UsageError
-from airflow_provider_monitor.store.overview import current_headlines, section_ids
-from airflow_provider_monitor.store.search import Search, find_documents
+from airflow_provider_monitor.sinks.jsonl import on_one_line
+from airflow_provider_monitor.store.queries.documents import Search, find_documents
+from airflow_provider_monitor.store.queries.sections import current_headlines, section_ids
+from airflow_provider_monitor.store.tables.base import chunks
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.context import PAGE_SIZE, Paged, Reading
-from airflow_provider_monitor.ui.downloads import FORMATS, in_blocks
-from airflow_provider_monitor.ui.excerpts import excerpt, marked
+from airflow_provider_monitor.ui.highlight import excerpt, marked
 from airflow_provider_monitor.ui.rendering import render
 
 router = APIRouter()
 
 _Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]  # a form sends empty fields too
+
+_COLUMNS = tuple(Document.model_fields)
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @dataclass
@@ -90,3 +98,42 @@ def download(ending: Literal["csv", "jsonl"], db: Reading, asked: _Asked, readab
 
 def _sites(sections: list[str]) -> list[str]:
     return sorted({id_.partition("/")[0] for id_ in sections})
+
+
+def in_blocks(lines: Iterable[str]) -> Iterator[str]:
+    """Each piece of a streamed response costs a change of thread."""
+    return map("".join, chunks(lines, 200))
+
+
+def _json_lines(bodies: Iterable[str]) -> Iterator[str]:
+    return (f"{on_one_line(body)}\n" for body in bodies)
+
+
+def _csv_lines(bodies: Iterable[str]) -> Iterator[str]:
+    yield "\ufeff" + _row(_COLUMNS)  # without the mark, Excel does not read UTF-8
+    for document in map(json.loads, bodies):
+        values = document | {
+            "authors": "; ".join(document["authors"]),
+            "flags": " ".join(document["flags"]),
+            "pocket": document["pocket"] and document["pocket"]["key"],
+        }
+        yield _row(_cell(values.get(column)) for column in _COLUMNS)
+
+
+def _row(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cells)
+    return line.getvalue()
+
+
+def _cell(value: Any) -> object:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False) if value else ""
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS) else value
+
+
+FORMATS: dict[str, tuple[str, Callable[[Iterable[str]], Iterator[str]]]] = {
+    "csv": ("text/csv; charset=utf-8", _csv_lines),
+    "jsonl": ("application/jsonl; charset=utf-8", _json_lines),
+}

@@ -7,7 +7,7 @@ from itertools import groupby
 from fastapi import APIRouter, Request, Response
 
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.store.overview import (
+from airflow_provider_monitor.store.queries.sections import (
     SectionSummary,
     open_counts,
     section_summaries,

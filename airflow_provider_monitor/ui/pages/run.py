@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fastapi import APIRouter, Request, Response
 
 from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.store.trail import link_results, run_named
+from airflow_provider_monitor.store.queries.runs import link_results, run_named
 from airflow_provider_monitor.ui.context import ReadableSection, Reading, section_path
 from airflow_provider_monitor.ui.rendering import redirect, render
 

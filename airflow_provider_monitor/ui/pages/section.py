@@ -10,10 +10,10 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import IssueKind
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.pipeline.edits import retry_links
-from airflow_provider_monitor.store import overview
-from airflow_provider_monitor.store.links import Stamp
-from airflow_provider_monitor.store.trail import latest_runs
+from airflow_provider_monitor.pipeline.frontier.requeue import retry_links
+from airflow_provider_monitor.store.queries import sections as overview
+from airflow_provider_monitor.store.queries.runs import latest_runs
+from airflow_provider_monitor.store.tables.links import Stamp
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.charts import DAY, HOUR, Chart, Span
 from airflow_provider_monitor.ui.context import (

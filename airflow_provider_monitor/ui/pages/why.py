@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from airflow_provider_monitor.model.errors import UsageError
-from airflow_provider_monitor.store.fate import link_history
+from airflow_provider_monitor.store.queries.link_history import link_history
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.context import Reading
 from airflow_provider_monitor.ui.rendering import render

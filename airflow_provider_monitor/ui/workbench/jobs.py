@@ -11,14 +11,13 @@ from markupsafe import Markup
 from airflow_provider_monitor.config.loader import parse_section
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.model.article import Article
 from airflow_provider_monitor.model.errors import BlockedError, ConfigError, ConfigIssue, ExtractionError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page, Role
-from airflow_provider_monitor.model.story import Article
 from airflow_provider_monitor.ui.workbench.matches import Matches, matches_on
-from airflow_provider_monitor.ui.workbench.outline import outline_of
-from airflow_provider_monitor.ui.workbench.suggestions import Suggestion, suggestions_for
+from airflow_provider_monitor.ui.workbench.picker import Suggestion, outline_of, suggestions_for
 
 
 class Draft(NamedTuple):
@@ -61,7 +60,7 @@ def suggest(config: Draft, page: Page, position: int) -> list[Suggestion]:
 
 
 def attempt(draft: Draft, page: Page) -> Trial:
-    from airflow_provider_monitor.pipeline.preview import article_in, preview_page
+    from airflow_provider_monitor.pipeline.commands.preview import article_in, preview_page
 
     trial = Trial()
     try:
@@ -92,7 +91,7 @@ def count_matches(config: Draft, pages: Sequence[Page]) -> dict[tuple[str, str],
 
 def repair(config: Draft, settings: Settings) -> Proposal:
     from airflow_provider_monitor.capture.repair import propose_repair
-    from airflow_provider_monitor.store.archive import Archive
+    from airflow_provider_monitor.store.archive.archive import Archive
     from airflow_provider_monitor.store.store import Store
 
     with closing(Store.open(settings.store, create=False)) as store:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from airflow_provider_monitor.config.filters import GalleryFilter, Locator, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.gallery import slide_matches
-from airflow_provider_monitor.extract.html import Element, Html
-from airflow_provider_monitor.extract.locate import locate
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import locate
+from airflow_provider_monitor.extract.gallery.gallery import slide_matches
 from airflow_provider_monitor.model.page import Role
 
 
@@ -22,7 +22,7 @@ class Matches(NamedTuple):
 def matches_on(html: Html, config: SectionConfig) -> list[Matches]:
     if html.page.role != Role.LISTING:
         return [_matches(kind, rule, html) for kind, rule in _article_rules(config)]
-    from airflow_provider_monitor.extract.feeds import read_feed
+    from airflow_provider_monitor.extract.listing.feeds import read_feed
 
     if not html.page.rendered and read_feed(html.page, config):
         return []  # no filter applies to a feed
@@ -45,7 +45,7 @@ def _matches(kind: str, rule: Locator, html: Html) -> Matches:
 
 def _title_matches(rule: TitleFilter, html: Html, config: SectionConfig) -> Matches:
     """A title filter counts in stories. Where it matches no element, their links show what it found."""
-    from airflow_provider_monitor.extract.titles import apply_title_filter
+    from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
 
     headline_matches = apply_title_filter(rule, html, config)
     positions = _matches("title", rule, html).positions or _positions(

@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.article import read_article
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.article.article import read_article
+from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.page import Page, Role
 
 SITE = "https://news.example.com"

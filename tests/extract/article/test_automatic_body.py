@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from airflow_provider_monitor.extract.auto.body import find_body
+from airflow_provider_monitor.extract.article.auto.body import find_body
 
 SENTENCES = [
     f"The harbour board heard on {day} that the northern quay needs new piles before the first winter storms."

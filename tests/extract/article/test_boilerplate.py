@@ -1,7 +1,7 @@
 import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.article import read_article
+from airflow_provider_monitor.extract.article.article import read_article
 from tests.capture.pages import URL, article, link, page, title
 
 ADVERT = '<div class="slot"><small>Advertisement</small> <b>Rope for sale</b></div>'

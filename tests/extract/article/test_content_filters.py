@@ -5,7 +5,7 @@ import pytest
 from lxml import etree
 
 from airflow_provider_monitor.config.filters import ContentFilter
-from airflow_provider_monitor.extract.content import filtered_lines
+from airflow_provider_monitor.extract.article.content_filter import filtered_lines
 from airflow_provider_monitor.model.page import Role
 
 BODY = """<main><div class="body"><!-- start --><p>The quay reopened.</p>
@@ -127,8 +127,8 @@ def test_a_filtered_page_with_ordinary_metadata_imports_nothing_heavy():
     program = """
 import datetime, sys
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.article import read_story
-from airflow_provider_monitor.extract.html import Html
+from airflow_provider_monitor.extract.article.article import read_story
+from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.page import Page
 body = b'<h1>Quay</h1><time datetime="2027-01-02T09:30">today</time><p>One.</p>'
 page = Page("https://news.example.com/a", body, datetime.datetime.now(datetime.UTC))

@@ -4,9 +4,8 @@ import time
 
 import pytest
 
-from airflow_provider_monitor.extract.metadata.claims import StructuredData
-from airflow_provider_monitor.extract.metadata.declared_length import falls_short_of_declared_length
-from airflow_provider_monitor.extract.metadata.paywall import is_paywalled
+from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
+from airflow_provider_monitor.extract.article.paywall import falls_short_of_declared_length, is_paywalled
 
 LINE = (
     "The harbour board met again on Monday and agreed to mend the northern quay before the winter storms, "

@@ -1,0 +1,1 @@
+"""Drafts a new section's config from its pages."""

@@ -1,0 +1,107 @@
+"""Drafts gallery filters from sampled articles."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from airflow_provider_monitor.config.filters import GalleryFilter, Locator
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import select
+from airflow_provider_monitor.extract.dom.names import words_in
+from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.gallery import gallery as slideshows
+from airflow_provider_monitor.extract.gallery.captions import is_caption
+from airflow_provider_monitor.extract.gallery.detect_markup import (
+    GALLERY_NAME,
+    is_linking_slide,
+    is_named_gallery,
+    is_outside_the_story,
+)
+from airflow_provider_monitor.extract.gallery.gallery import find_slides, slideshows_on
+from airflow_provider_monitor.extract.gallery.slide import is_clone, wording
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors, outside, own_names
+from airflow_provider_monitor.extract.selectors.pagination import button_selector, controls_in, leads_on
+from airflow_provider_monitor.model.article import Slide
+
+UNSEEN_FORMATS = GalleryFilter(auto=True)
+"""A content filter turns the automatic search for slideshows off, and a sample may well hold none."""
+UNSEEN_FORMATS_REMARK = "Finds the formats that no sampled article had."
+
+_COUNTER = re.compile(r"(?<![\d/])1 ?(?:/|of|de|von|sur|di|van|из) ?\d{1,3}(?![\d/])")
+_LONGEST_BAR = 100  # characters
+_SLIDER_LEVELS = 3  # from a slide up to the box that also holds its button
+
+
+def draft_gallery_filters(pages: Sequence[Html], known: Sequence[GalleryFilter] = ()) -> list[GalleryFilter]:
+    """One for each format whose captions the `known` filters leave behind."""
+    drafted: list[GalleryFilter] = []
+    for html in pages:
+        for show in slideshows_on(html):
+            if _wordings(show.slides) - _wordings(find_slides([html], [*known, *drafted])):
+                drafted += [rule for rule in _filters_for(show, html) if _takes_only_slides(rule, pages)]
+    return drafted
+
+
+def one_at_a_time(html: Html) -> Iterator[GalleryFilter]:
+    """Filters for what look like sliders that hold a single slide. Only a browser can tell for sure."""
+    for caption in filter(is_caption, html.root.iter("*")):
+        slide = next((box for box in caption.iterancestors() if box.find(".//img") is not None), None)
+        if slide is None or is_outside_the_story(slide) or (button := _button_of(slide)) is None:
+            continue
+        css, onward = _selector([slide], html), button_selector(button)
+        if css and onward and not is_linking_slide(caption, html):
+            if html.resolve(button.get("href")) in (None, html.url):
+                yield GalleryFilter(css=css, click=onward)
+            else:
+                yield GalleryFilter(css=css, next=Locator(css=onward))
+
+
+def controls_of(rule: GalleryFilter, html: Html) -> list[str]:
+    """A selector for the bar that holds a slider's button, with its counter."""
+    button = select(rule.click, html.root)[0] if rule.click else html.root
+    bars = [bar for bar in button.xpath("parent::*[not(.//img)]") if len(line_of(bar)) <= _LONGEST_BAR]
+    return [css for css in own_names(bars) if not css.isalnum() and select(css, html.root) == bars][:1]
+
+
+def lost_captions(html: Html, filters: Sequence[GalleryFilter]) -> set[str]:
+    shown = [slide for show in slideshows_on(html) for slide in show.slides]
+    return _wordings(shown) - _wordings(find_slides([html], filters))
+
+
+def _takes_only_slides(rule: GalleryFilter, pages: Sequence[Html]) -> bool:
+    """Whether it finds no caption on any page that has no slideshow."""
+    return not any(_wordings(find_slides([html], [rule])) and not slideshows_on(html) for html in pages)
+
+
+def _filters_for(show: slideshows.Slideshow, html: Html) -> list[GalleryFilter]:
+    if isinstance(show, slideshows.JsonSlideshow):
+        return [show.filter]
+    css = _selector(show.elements, html)
+    return [GalleryFilter(css=css)] if css else []
+
+
+def _selector(slides: Sequence[Element], html: Html) -> str | None:
+    """`figure` or `.photo` may do on this page, but would make a gallery of another article's one picture."""
+    others = [part for part in outside(slides, html.root) if not is_clone(part)]
+    inner = [part for slide in slides for part in slide.iterdescendants("*")]
+    css = ", ".join(derive_selectors(slides, [*others, *inner], limit=2, strict=True))
+    if css and not GALLERY_NAME.search(words_in(css)):
+        boxes = list(dict.fromkeys(box for slide in slides for box in slide.xpath("..")))
+        around = derive_selectors(boxes, outside(boxes, html.root), limit=1, strict=True)
+        own = css if re.fullmatch(r"[\w.-]+", css) else slides[0].tag
+        return f"{around[0]} > {own!s}" if around else css
+    return css or None
+
+
+def _button_of(slide: Element) -> Element | None:
+    for box in (slide, *islice(slide.iterancestors(), _SLIDER_LEVELS)):
+        if sum(map(is_caption, box.iter("*"))) > 1 or box.find(".//h1") is not None:
+            return None
+        is_slider = is_named_gallery(box) or is_named_gallery(slide) or _COUNTER.search(line_of(box))
+        if is_slider and (buttons := list(filter(leads_on, controls_in(box)))):
+            return buttons[0] if len(line_of(box)) < len(line_of(slide)) + _LONGEST_BAR else None
+    return None
+
+
+def _wordings(slides: Sequence[Slide]) -> set[str]:
+    return {wording(slide.caption) for slide in slides if slide.caption}

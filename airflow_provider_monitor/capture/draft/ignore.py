@@ -1,0 +1,87 @@
+"""Names the boxes that a draft leaves out on purpose, and the stories that it takes nowhere."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from airflow_provider_monitor.config.filters import Locator
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import locate, select
+from airflow_provider_monitor.extract.dom.names import HEADINGS
+from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
+from airflow_provider_monitor.extract.selectors.stable_names import Steps
+
+_LONGEST_QUOTE = 60  # characters
+
+
+class Ignored(NamedTuple):
+    """An entry of `ignore`."""
+
+    locator: Locator
+    remark: str
+
+
+def boxes_around(unwanted: Sequence[Anchor], taken: Sequence[Element], html: Html) -> list[Ignored]:
+    """Boxes that hold the `unwanted` links and none of the `taken`.
+
+    A box goes by its own name where it has one: `h3 a` would also hide the boxes that the site adds later.
+    """
+    if not unwanted:
+        return []
+    namer, shunned = Steps(html.root, ()), _with_ancestors(taken)
+    holders = dict.fromkeys(box for link in unwanted for box in (link.element, *link.element.iterancestors()))
+    steps = (step for box in holders if box not in shunned for step in namer.of(box)[1:])
+    names = dict.fromkeys(step.css for step in sorted(steps, key=lambda s: s.cost) if not step.is_about_looks)
+    matches = {css: found for css in names if (found := set(select(css, html.root))).isdisjoint(shunned)}
+    left, ignored = list(unwanted), []
+
+    def name(css: str, boxes: set[Element]) -> None:
+        if inside := _inside(left, boxes):
+            box = next(
+                each for each in (inside[0].element, *inside[0].element.iterancestors()) if each in boxes
+            )
+            ignored.append(Ignored(Locator(css=css), heading_of(box, inside)))
+            left[:] = [link for link in left if link not in inside]
+
+    for css in sorted(matches, key=lambda css: (-len(_inside(left, matches[css])), len(matches[css]))):
+        name(css, matches[css])
+    elements = [link.element for link in left]
+    for css in derive_selectors(elements, {*html.root.iter("a"), *shunned}, limit=len(left), strict=True):
+        name(css, set(select(css, html.root)))
+    return ignored
+
+
+def not_ignored(links: Sequence[Anchor], ignored: Iterable[Ignored], html: Html) -> list[Anchor]:
+    inside = set(_inside(links, {box for each in ignored for box in _matches(each.locator, html)}))
+    return [link for link in links if link not in inside]
+
+
+def holds_any(locator: Locator, html: Html, elements: Iterable[Element]) -> bool:
+    """Whether one of the elements is a match, or is inside one."""
+    return not _matches(locator, html).isdisjoint(_with_ancestors(elements))
+
+
+def heading_of(box: Element, links: Sequence[Anchor]) -> str:
+    """The box's heading, or else its first story, quoted."""
+    heading = next(box.iter(*HEADINGS), None)
+    story = _inside(links, {box})[0]
+    return quoted((heading is not None and line_of(heading)) or story.text or story.url)
+
+
+def quoted(text: str) -> str:
+    """A site's text, on one short line."""
+    line = " ".join(text.split())
+    return f"“{line[:_LONGEST_QUOTE]}{'…' * (len(line) > _LONGEST_QUOTE)}”"
+
+
+def _matches(locator: Locator, html: Html) -> set[Element]:
+    return {match.element for match in locate(locator, html) if match.element is not None}
+
+
+def _inside(links: Sequence[Anchor], boxes: set[Element]) -> list[Anchor]:
+    return [link for link in links if not boxes.isdisjoint(_with_ancestors([link.element]))]
+
+
+def _with_ancestors(elements: Iterable[Element]) -> set[Element]:
+    return {holder for element in elements for holder in (element, *element.iterancestors())}

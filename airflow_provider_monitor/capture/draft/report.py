@@ -1,0 +1,87 @@
+"""How good a draft is, by what the real pipeline makes of it."""
+
+from collections import Counter
+from contextlib import suppress
+
+from airflow_provider_monitor.capture.draft.draft import Draft
+from airflow_provider_monitor.capture.draft.ignore import not_ignored
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.listing.auto.classify import RejectedLink, Segmenter
+from airflow_provider_monitor.model.errors import MonitorError
+from airflow_provider_monitor.model.record import Record
+from airflow_provider_monitor.pipeline.commands.preview import article_in, preview_page
+
+
+class Sample(Record):
+    url: str
+    extracted_by: str
+    characters: int
+    slides: int
+    uncaptured: tuple[str, ...]
+
+
+class DraftReport(Record):
+    strategy: str
+    """How the listing was read: `http`, `browser` or `input`."""
+    segmenter: Segmenter | str | None
+    """What found most stories: `semantic`, `list` or `cluster`, or else `hint` or `feed`."""
+    headlines: int
+    coverage: float
+    """The share of the page's articles that the draft finds."""
+    reason: str | None
+    """Why there is no title filter."""
+    filters: dict[str, int]
+    groups: dict[str, int]
+    samples: tuple[Sample, ...]
+    requests: int
+    notes: tuple[str, ...]
+    left_out: tuple[RejectedLink, ...]
+
+    def summary(self) -> list[str]:
+        found = f"{self.headlines} headlines on this page, which is {self.coverage:.0%} of its articles"
+        listing = f"{found}; {len(self.groups)} groups; {len(self.left_out)} other links left out."
+        filtered = sum(sample.extracted_by == "filter" for sample in self.samples)
+        galleries = sum(bool(sample.slides) for sample in self.samples)
+        read = f"{filtered} read by the content filter, {galleries} with a gallery"
+        return [
+            f"No title filter: {self.reason}." if self.reason else listing,
+            *([f"{len(self.samples)} articles sampled: {read}."] if self.samples else []),
+            *(f"No filter takes “{s.uncaptured[0][:80]}” in {s.url}" for s in self.samples if s.uncaptured),
+            *self.notes,
+        ]
+
+
+def prove(config: SectionConfig, draft: Draft, *, requests: int, is_hinted: bool) -> DraftReport:
+    preview, found = preview_page(config, draft.listing.page), draft.explanation
+    kept = {headline.url: headline for headline in preview.headlines if not headline.excluded}
+    reasons = {link.url: link for link in (found.left_out if found else ())}
+    unnamed = {link.url for link in not_ignored(found.links if found else [], draft.ignored, draft.listing)}
+    for headline in (headline_match.headline for headline_match in (found.headline_matches if found else ())):
+        reason = "no title filter matches it" if headline.url in unnamed else "in a box under `ignore`"
+        reasons[headline.url] = RejectedLink(url=headline.url, text=headline.title, reason=reason)
+    for headline in preview.headlines:
+        reasons[headline.url] = RejectedLink(
+            url=headline.url, text=headline.title, reason=headline.excluded or ""
+        )
+    return DraftReport(
+        strategy="input" if not requests else "browser" if draft.listing.page.rendered else "http",
+        segmenter="feed" if not found else "hint" if is_hinted else found.segmenter,
+        headlines=len(kept),
+        coverage=round(draft.titles.coverage, 3) if found else 1.0,
+        reason=draft.titles.reason,
+        filters=dict(preview.visits[0].matches),
+        groups=Counter(pocket.key for headline in kept.values() for pocket in headline.pockets),
+        samples=tuple(filter(None, (_sample(html, config) for html in draft.articles))),
+        requests=requests,
+        notes=(*draft.notes, *(finding.message for finding in preview.findings)),
+        left_out=tuple(link for url, link in reasons.items() if url not in kept),
+    )
+
+
+def _sample(html: Html, config: SectionConfig) -> Sample | None:
+    with suppress(MonitorError):
+        story = article_in([html], config)
+        sizes = {"characters": len(story.text), "slides": len(story.slides)}
+        return Sample(url=html.url, extracted_by=story.extracted_by, uncaptured=story.uncaptured, **sizes)
+    return None

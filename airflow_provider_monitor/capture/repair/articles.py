@@ -1,0 +1,197 @@
+"""Mends content and gallery filters. The old ones stay beside the new, so old pages can be replayed."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from airflow_provider_monitor.capture.draft.content_filter import draft_content_filter
+from airflow_provider_monitor.capture.draft.gallery_filters import (
+    UNSEEN_FORMATS,
+    UNSEEN_FORMATS_REMARK,
+    draft_gallery_filters,
+    lost_captions,
+    one_at_a_time,
+)
+from airflow_provider_monitor.capture.repair.copies import ArticleCopies
+from airflow_provider_monitor.capture.repair.patch import ConfigPatch
+from airflow_provider_monitor.capture.yaml_edit.write import Commented
+from airflow_provider_monitor.config.filters import ContentFilter, GalleryFilter, Locator
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.extract.article.auto.body import find_body
+from airflow_provider_monitor.extract.article.content_filter import filtered_content, filtered_lines
+from airflow_provider_monitor.extract.article.filter_checks import boilerplate_in
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.dom.locate import locate
+from airflow_provider_monitor.extract.gallery.gallery import find_slides
+from airflow_provider_monitor.model.article import Article
+from airflow_provider_monitor.pipeline.commands.preview import article_in
+
+_ENOUGH_TO_CHECK = 3
+_ENOUGH_TO_DRAFT = 6  # an advert or a teaser box may stand in only half of the articles
+_MOST_SAMPLES = 16
+_AGREEMENT = 0.9
+_TRY_AGAIN = "Run `monitor repair` again when more stories have come."
+
+
+class ArticleRepair:
+    def __init__(self, section: Section, copies: ArticleCopies, mending: ConfigPatch) -> None:
+        self._section, self._copies, self._mending = section, copies, mending
+        self._content, self._gallery = list(section.filters.content), list(section.filters.gallery)
+        self._missed = copies.missed
+        self._all = [copy for html in copies.today for copy in (html, *copies.earlier_copies(html))]
+
+    def mend(self) -> None:
+        has_new_layout = self._copies.has_new_layout
+        if has_new_layout:
+            self._mend_content()
+        self._discard_boilerplate()
+        self._mend_galleries(has_new_layout)
+        if has_new_layout:
+            self._compare_with_delivered()
+        elif self._copies.has_new_listing or not self._copies.today:
+            self._say_what_is_checked()
+
+    def _say_what_is_checked(self) -> None:
+        kinds = {
+            "content filters": self._content,
+            "gallery filters": self._gallery,
+            "fields": self._section.fields,
+        }
+        if not (used := [kind for kind, rules in kinds.items() if rules]):
+            return
+        rules = " and ".join(filter(None, (", ".join(used[:-1]), used[-1])))
+        new = [html for html in self._copies.since_redesign if html not in self._missed]
+        if not self._copies.today:
+            self._mending.warn(f"The {rules} are unchecked: there is no article to try them on.")
+        elif len(new) < _ENOUGH_TO_CHECK:
+            self._mending.warn(
+                f"The {rules} are unchecked. The listing has changed, but {len(new) or 'none'} of the"
+                f" {len(self._copies.today)} articles tried can be shown to be newer than that, and older"
+                f" stories may keep the old layout. {_TRY_AGAIN}"
+            )
+        elif partly := [story for html in new if (story := self._story(html)).uncaptured]:
+            self._mending.warn(
+                f"{len(partly)} of {len(new)} articles from after the listing changed have text that no"
+                f" filter takes, such as “{partly[0].uncaptured[0][:80]}” in {partly[0].url}."
+            )
+        elif self._mending.changes:
+            self._mending.note(
+                f"The {rules} were tried on {len(new)} articles from after the listing changed."
+            )
+
+    def _mend_content(self) -> None:
+        total, missed = len(self._copies.today), self._missed
+        self._mending.note(
+            f"No content filter matches {len(missed)} of the {total} articles that were tried."
+        )
+        if not (rule := draft_content_filter(missed[:_MOST_SAMPLES], clutter=self._discarded_before())):
+            self._mending.fail(
+                "No durable selector gives their text. Remove `content` to read them automatically."
+            )
+            return
+        rule = self._heir(rule)
+        # A broad new selector may also match the old layout, which the old filters read better.
+        matches_old = any(filtered_lines(h, [rule]) for h in self._all if filtered_lines(h, self._content))
+        self._content = [*self._content, rule] if matches_old else [rule, *self._content]
+        self._mending.change(("filters", "content"), self._content)
+        found = sum(bool(filtered_lines(html, [rule])) for html in missed)
+        self._mending.note(f"New content filter `{rule}`: text on {found} of those {len(missed)}.")
+        if found < _ENOUGH_TO_DRAFT:
+            self._mending.warn(
+                f"The new content filter rests on too few articles ({found}, where {_ENOUGH_TO_DRAFT} are"
+                f" needed), so its `discard` may lack adverts and boxes that others have. {_TRY_AGAIN}"
+            )
+
+    def _discard_boilerplate(self) -> None:
+        """A filter may go on matching while its `discard` no longer does."""
+        contents = [c for html in self._copies.today if (c := filtered_content(html, self._content))]
+        for place, rule in enumerate(self._content):
+            own = [content for content in contents if content.rule is rule]
+            boxes = {box.selector: (box, each.html) for each in own for box in boilerplate_in(each)}
+            for css, (box, html) in boxes.items():
+                old = self._content[place]
+                new = css and old.model_copy(update={"discard": (*old.discard, Locator(css=css))})
+                if new and not any(_loses_text(old, new, each.html) for each in own):
+                    self._content[place] = new
+                    self._mending.change(("filters", "content"), self._content)
+                    self._mending.note(f"New in the `discard` of `{rule}`: {box}, as in {html.url}.")
+                else:
+                    self._mending.warn(
+                        f"The text of {html.url} holds {box}, which no selector was found to discard safely."
+                    )
+
+    def _heir(self, rule: ContentFilter) -> ContentFilter:
+        """It takes over the `discard` entries and the `next` link that still find something."""
+        old = self._section.filters.content
+        discard = dict.fromkeys([*rule.discard, *(part for each in old for part in each.discard)])
+        working = [part for part in discard if any(locate(part, html) for html in self._missed)]
+        onward = (
+            each.next for each in old if each.next and any(locate(each.next, html) for html in self._missed)
+        )
+        return rule.model_copy(update={"discard": tuple(working), "next": next(onward, None)})
+
+    def _discarded_before(self) -> set[str]:
+        whole = [rule.model_copy(update={"discard": ()}) for rule in self._content]
+        kept = {line for html in self._all for line in filtered_lines(html, self._content)}
+        return {line for html in self._all for line in filtered_lines(html, whole)} - kept
+
+    def _mend_galleries(self, has_new_layout: bool) -> None:
+        old = self._section.filters.gallery
+        pages = self._missed if has_new_layout else self._since_the_last_gallery()
+        if not old or not (has_new_layout or any(lost_captions(html, old) for html in pages)):
+            return
+        new = draft_gallery_filters(pages, old)
+        if any(rule.click or rule.next for rule in old):
+            new += dict.fromkeys(
+                r for html in pages if not find_slides([html], old) for r in one_at_a_time(html)
+            )
+        if any(rule.click for rule in old) and not any(rule.click for rule in new):
+            self._mending.warn("No clicked slider was seen in the new layout. Check its filter by hand.")
+        for rule in new:
+            slides = sum(len(find_slides([html], [rule])) for html in pages)
+            self._mending.note(f"New gallery filter `{rule}`: {slides} slides that the old ones miss.")
+        entries: list[GalleryFilter | Commented] = [*old, *new]
+        if has_new_layout and len(new) < len(old) and UNSEEN_FORMATS not in old:
+            new.append(UNSEEN_FORMATS)
+            entries.append(Commented(UNSEEN_FORMATS_REMARK, UNSEEN_FORMATS))
+            self._mending.note("Not every gallery format was seen in the new layout, so `auto` stands in.")
+        if new:
+            self._gallery += new
+            self._mending.change(("filters", "gallery"), entries)
+
+    def _since_the_last_gallery(self) -> Sequence[Html]:
+        """Empty if the filters never matched, since then nothing shows that they broke."""
+        articles = self._copies.today
+        matched = (place for place, html in enumerate(articles) if find_slides([html], self._gallery))
+        return articles[: next(matched, len(articles) if self._mending.changes else 0)]
+
+    def _story(self, html: Html) -> Article:
+        """What the proposed filters make of the page."""
+        filters = self._section.filters.model_copy(
+            update={"content": tuple(self._content), "gallery": tuple(self._gallery)}
+        )
+        return article_in([html], self._section.model_copy(update={"filters": filters}))
+
+    def _compare_with_delivered(self) -> None:
+        pairs = [
+            (self._story(html).text, document.text)
+            for html in self._missed
+            if (document := self._copies.document_of(html))
+        ]
+        if pairs:
+            agreeing = sum(_share_within(text, document) >= _AGREEMENT for text, document in pairs)
+            self._mending.note(
+                f"The new text agrees with the delivered document on {agreeing} of {len(pairs)} articles."
+            )
+
+
+def _loses_text(old: ContentFilter, new: ContentFilter, html: Html) -> bool:
+    """Whether the new filter drops a line that automatic extraction keeps."""
+    gone = set(filtered_lines(html, [old])) - set(filtered_lines(html, [new]))
+    kept = " ".join(filtered_lines(html, [new]))
+    return bool(gone) and any(line in gone and line not in kept for line in find_body(html).lines())
+
+
+def _share_within(text: str, document: str) -> float:
+    """The document may be longer, since it holds an article's later pages too."""
+    words = Counter(text.split())
+    return (words & Counter(document.split())).total() / max(1, words.total())

@@ -1,0 +1,283 @@
+"""Mends a field, by finding the place that gives the values that it gave before."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from operator import eq
+from typing import Any
+
+from airflow_provider_monitor.capture.repair.copies import ArticleCopies
+from airflow_provider_monitor.capture.repair.field_places import (
+    are_alike,
+    has_digits,
+    joined,
+    kind_of,
+    moved,
+    places_of,
+    tag_at,
+    text_of,
+    texts_of,
+    words_about,
+    words_of,
+)
+from airflow_provider_monitor.capture.repair.patch import ConfigPatch
+from airflow_provider_monitor.capture.yaml_edit.write import written
+from airflow_provider_monitor.config.filters import Field, Locator
+from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, Section
+from airflow_provider_monitor.extract.article.article import read_article
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.dom.locate import Match, locate
+from airflow_provider_monitor.extract.fields.fields import field_value
+
+_FEWEST_PROOFS = 2
+_SEARCHED_PAGES = 3
+_PAGES_SEARCHED_BY_KIND = 6  # not all of them may have a value
+_MOST_PAGES = 16
+_NEARLY_ALL = 0.8  # a story may have been corrected since
+# The odds that a field which works is missing on so many articles in a row.
+_SURELY_BROKEN, _PERHAPS_BROKEN = 0.01, 0.1
+
+
+class FieldRepair:
+    def __init__(self, name: str, section: Section, copies: ArticleCopies, mending: ConfigPatch) -> None:
+        self._name, self._section, self._copies, self._mending = name, section, copies, mending
+        self._field = field = section.fields[name]
+        self._value = cache(lambda rule, html: field_value(name, rule, locate(rule, html), html, section))
+        self._is_redesigned = copies.has_new_listing or copies.has_new_layout
+        self._former = {
+            html: value for html in copies.today if (value := self._former_value(html)) is not None
+        }
+        self._lost = self._pages_that_lost_it()
+        self._suspects = self._pages_without_it()
+        pages = (copy for html in copies.today for copy in (html, *copies.earlier_copies(html)))
+        self._old = {
+            html: value
+            for html in pages
+            if html not in self._suspects and (value := self._value(field, html)) is not None
+        }
+        self._values = [*self._old.values(), *self._former.values()]
+
+    def mend(self) -> None:
+        if not self._suspects:
+            return
+        count, odds = len(self._suspects), (1 - self._usual_share()) ** len(self._suspects)
+        is_broken = (
+            odds < _SURELY_BROKEN
+            or len(self._lost) >= (1 if self._is_redesigned else 2)
+            or (self._field.required and (count > 1 or self._is_redesigned))
+        )
+        new = self._new_pages() if self._values else self._suspects
+        may_be_redesigned = self._is_redesigned and bool(new) and self._old.keys().isdisjoint(new)
+        if not (is_broken or may_be_redesigned or odds < _PERHAPS_BROKEN or not self._values):
+            return
+        lost = f", {len(self._lost)} of which had one" if self._lost else ""
+        fault = (
+            "no value" if all(self._value(self._field, h) is None for h in self._lost) else "a wrong value"
+        )
+        finding = f"The field `{self._name}` has {fault} on {count} of the newest articles{lost}."
+        if (is_broken or may_be_redesigned) and (proposal := self._proposal()):
+            self._mending.note(finding)
+            self._adopt(*proposal)
+        elif is_broken:
+            self._mending.fail(
+                f"{finding} No place gives such values on {_FEWEST_PROOFS} or more of them, so there is no"
+                " proposal. Mend it by hand."
+            )
+        else:
+            self._mending.warn(f"{finding} It is unchecked: they may have none, or it may be broken.")
+
+    def _former_value(self, html: Html) -> Any:
+        """From an earlier copy, or from a document that is older than any copy."""
+        earlier = self._copies.earlier_copies(html)
+        values = [self._value(self._field, copy) for copy in reversed(earlier)]
+        document = self._copies.document_of(html)
+        if document and document.fetched_at < [html, *earlier][-1].page.fetched_at.replace(microsecond=0):
+            values.append(self._value_in(document))
+        return next((value for value in values if value is not None), None)
+
+    def _value_in(self, record: Any) -> Any:
+        """The field's value in a story or a document."""
+        if self._name not in BUILT_IN_FIELDS:
+            return record.fields.get(self._name)
+        value = getattr(record, self._name)
+        return (list(value) if self._name == "authors" else value) or None
+
+    def _pages_that_lost_it(self) -> list[Html]:
+        """Empty unless most did, since an editor may take a value out or change it."""
+        must_stay = self._is_redesigned and not self._field.vary and len(self._former) > 1
+        lost = [
+            html
+            for html, former in self._former.items()
+            if (value := self._value(self._field, html)) is None
+            or (must_stay and not are_alike(value, former))
+        ]
+        return lost if 2 * len(lost) > len(self._former) else []
+
+    def _new_pages(self) -> list[Html]:
+        return self._copies.missed if self._copies.has_new_layout else self._copies.since_redesign
+
+    def _pages_without_it(self) -> list[Html]:
+        """Those that lost it, the newest ones down to the first that has it, and a new layout's."""
+        today, new = self._copies.today, self._new_pages()
+        having = [h for h in today if h not in self._lost and self._value(self._field, h) is not None]
+        suspects = {*self._lost, *today[: today.index(having[0]) if having else None]}
+        suspects.update(new if set(new).isdisjoint(having) else ())
+        return [html for html in today if html in suspects]
+
+    def _usual_share(self) -> float:
+        """Of the articles, how many had a value. A few articles never make it certain."""
+        open_to_doubt = set(self._suspects).difference(self._former, self._known_to_lack_it())
+        judged = [html for html in self._copies.today if html not in open_to_doubt]
+        return sum(html in self._former or html in self._old for html in judged) / (len(judged) + 1)
+
+    def _proposal(self) -> tuple[Field, str] | None:
+        """The field in its new place, and how that was proved. The strictest proof that holds is taken."""
+        former = {html: self._former[html] for html in self._lost}
+        if former and (field := self._giving(former | self._known_to_lack_it(), eq)):
+            return (
+                field,
+                f"gives the earlier value on {self._agreeing(field, former, eq)} of {len(former)}",
+            )
+        if former and not self._field.vary:
+            field = self._giving(former, are_alike)
+            return self._doubted(field, "gives the earlier values, but written in another way")
+        if (automatic := self._automatic_values()) and (field := self._giving(automatic, eq)):
+            agreeing = self._agreeing(field, automatic, eq)
+            return field, f"agrees with automatic extraction on {agreeing} of {len(automatic)}"
+        field = self._of_the_same_kind()
+        return self._doubted(field, "was chosen by its name and by the kind of its values")
+
+    def _doubted(self, field: Field | None, reason: str) -> tuple[Field, str] | None:
+        if not field:
+            return None
+        html = next(html for html in self._suspects if self._value(field, html) is not None)
+        sample = text_of(self._value(field, html))[:80]
+        self._mending.warn(
+            f"Check the field `{self._name}`. Its new place {reason}: “{sample}” in {html.url}."
+        )
+        return field, "gives no earlier value exactly"
+
+    def _known_to_lack_it(self) -> dict[Html, None]:
+        """Articles that had no value while others had one. A place that gives them one is another thing."""
+        earlier = self._copies.earlier_copies
+        times = [copy.page.fetched_at for html in self._lost for copy in earlier(html) if copy in self._old]
+        return {
+            html: None
+            for html in self._suspects
+            if html not in self._former and times and [html, *earlier(html)][-1].page.fetched_at <= max(times)
+        }
+
+    def _automatic_values(self) -> dict[Html, Any]:
+        """Empty if the field gave other values than these, which is then the reason for having it."""
+        if self._name not in BUILT_IN_FIELDS:
+            return {}
+        plain = self._section.model_copy(update={"fields": {}})
+
+        def automatic(pages: Sequence[Html]) -> dict[Html, Any]:
+            return {html: self._value_in(read_article([html], plain)) for html in pages[:_MOST_PAGES]}
+
+        before = automatic(list(self._old))
+        if self._agreeing(self._field, before, eq) < _NEARLY_ALL * len(before):
+            return {}
+        return {html: value for html, value in automatic(self._suspects).items() if value is not None}
+
+    def _giving(self, expected: dict[Html, Any], agree: Callable[[Any, Any], bool]) -> Field | None:
+        def places(html: Html) -> list[Locator]:
+            wanted = expected[html]
+            parts = [wanted, *([name] for name in wanted)] if isinstance(wanted, list) else [wanted]
+            return places_of(
+                html, partial(self._read, html), lambda value: any(agree(value, p) for p in parts)
+            )
+
+        having = {html: value for html, value in expected.items() if value is not None}
+        fields = self._candidates([p for html in list(having)[:_SEARCHED_PAGES] for p in places(html)])
+        parts = (having, {html: None for html in expected if html not in having})
+        scores = {field: self._agreeing(field, expected, agree) for field in fields}
+        proved = [
+            field
+            for field in fields
+            if all(self._agreeing(field, part, agree) >= _NEARLY_ALL * len(part) for part in parts)
+        ]
+        return max(proved, key=lambda field: (scores[field], *self._likeness(field)), default=None)
+
+    def _of_the_same_kind(self) -> Field | None:
+        """None also if places that are as likely give different values."""
+
+        def places(html: Html) -> list[Locator]:
+            read = partial(self._read, html)
+            named = places_of(html, read, fits, clues)
+            return named + places_of(html, Match.line, texts.__contains__)
+
+        clues, fits = self._clues(), kind_of(self._values)
+        texts = {text for value in self._values for text in texts_of(value) if re.search(r"[^\W\d]", text)}
+        found = self._candidates(
+            [place for html in self._suspects[:_PAGES_SEARCHED_BY_KIND] for place in places(html)]
+        )
+        ranks = {}
+        for field in found:
+            values = self._new_values(field)
+            must_differ = len(set(map(text_of, self._values))) != 1
+            if all(map(fits, values)) and not (must_differ and len(set(map(text_of, values))) < 2):
+                known = sum(texts.issuperset(texts_of(value)) for value in values) / len(values)
+                if (named := self._likeness(field)[0]) or known >= _NEARLY_ALL:
+                    ranks[field] = (known >= _NEARLY_ALL, named)
+        best = [field for field, rank in ranks.items() if rank == max(ranks.values())]
+        if len({text_of(self._new_values(field)) for field in best}) != 1:
+            return None
+        return max(best, key=self._likeness)
+
+    def _candidates(self, places: list[Locator]) -> list[Field]:
+        """Those that give a value on several articles, and about as often as the field did."""
+        share = _NEARLY_ALL if self._field.required else self._usual_share() / 2
+        fewest = max(_FEWEST_PROOFS, share * len(self._suspects))
+        fields = (moved(self._field, place) for place in dict.fromkeys(places))
+        return [field for field in fields if len(self._new_values(field)) >= fewest]
+
+    def _likeness(self, field: Field) -> tuple[int, bool, bool]:
+        """How many words name both places, whether both are read in one way, and whether their tags agree."""
+        html = next(html for html in self._suspects if locate(field, html))
+        old = self._field
+        is_read_alike = (field.attr, bool(field.jmespath)) == (old.attr, bool(old.jmespath))
+        has_same_tag = any(tag_at(old, page) == tag_at(field, html) for page in list(self._old)[:1])
+        return len(self._clues() & words_about(field, html)), is_read_alike, has_same_tag
+
+    def _clues(self) -> set[str]:
+        named = (words_about(self._field, html) for html in list(self._old)[:1])
+        return words_of(f"{self._name} {self._field}").union(*named)
+
+    def _adopt(self, new: Field, proof: str) -> None:
+        self._mending.note(
+            f"New place for `{self._name}`, `{new}`: a value on {len(self._new_values(new))} of those"
+            f" {len(self._suspects)}. It {proof}."
+        )
+        expected = self._old | {html: self._value(new, html) for html in self._suspects}
+        both = joined(self._field, new)
+        options = (new, moved(new, both)) if both else (new,)
+        field = next((f for f in options if self._agreeing(f, expected, eq) == len(expected)), None)
+        if not field:
+            fate = "quarantine them" if new.required else "read them without it"
+            self._mending.warn(
+                f"The new `{self._name}` does not give the old values on pages in the old layout. A replay"
+                f" would {fate}, so limit it with `--since`."
+            )
+        self._change(field or new)
+
+    def _change(self, field: Field) -> None:
+        keys = ("fields", self._name)
+        old, new = ({"css": w} if isinstance(w, str) else w for w in map(written, (self._field, field)))
+        gone = [key for key in old if key not in new]
+        self._mending.change(keys, new if gone else field)
+        for key in gone:  # or the site's defaults would put it back
+            self._mending.change((*keys, key), None)
+
+    def _read(self, html: Html, match: Match) -> Any:
+        is_date = (self._field.type or BUILT_IN_FIELDS.get(self._name)) == "date"
+        if is_date and not (has_digits(match.line()) or match.tree.get("datetime")):
+            return None  # reading dates in words is slow
+        return field_value(self._name, self._field, [match], html, self._section)
+
+    def _new_values(self, field: Field) -> list[Any]:
+        return [value for html in self._suspects if (value := self._value(field, html)) is not None]
+
+    def _agreeing(self, field: Field, expected: dict[Html, Any], agree: Callable[[Any, Any], bool]) -> int:
+        return sum(agree(self._value(field, html), value) for html, value in expected.items())

@@ -1,0 +1,151 @@
+"""The pages on which a section's filters are tried: stored, saved or fetched now."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+
+from airflow_provider_monitor.capture.repair.listing import ListingRepair
+from airflow_provider_monitor.capture.repair.patch import ConfigPatch
+from airflow_provider_monitor.capture.site_probe import SiteProbe, worth_sampling
+from airflow_provider_monitor.capture.yaml_edit.edit import edited
+from airflow_provider_monitor.config.filters import Filters, Locator
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.dom.locate import locate
+from airflow_provider_monitor.extract.listing.listing import Listing
+from airflow_provider_monitor.extract.response.block_page import block_page_of
+from airflow_provider_monitor.fetch.fetcher import Fetcher
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.errors import ExtractionError, FetchError
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.poll import CrawlState
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.commands.preview import preview_site, saved_page
+from airflow_provider_monitor.store.archive.archive import Archive, PageGoneError
+from airflow_provider_monitor.store.store import Store
+from airflow_provider_monitor.store.tables.pages import ArchivedPage
+
+_NEWEST_LISTINGS = 12
+_OLDER_LISTINGS = 12
+_NEWEST_ARTICLES = 40
+_OLDER_ARTICLES = 10
+_LOOKED_BACK = 5000
+
+_TOP_STORIES = 6
+_OTHER_STORIES = 10
+_READ_AGAIN = 3
+_LISTING_PAGES = 2
+
+
+@dataclass(frozen=True)
+class SamplePages:
+    """Newest first."""
+
+    listings: list[Html] = field(default_factory=list)
+    articles: list[Html] = field(default_factory=list)
+    delivered: dict[str, Document] = field(default_factory=dict)
+    """The latest documents, by the key of their URL."""
+    memory: CrawlState = field(default_factory=CrawlState)
+
+    def before(self, newer: "SamplePages") -> "SamplePages":
+        return replace(self, listings=newer.listings + self.listings, articles=newer.articles + self.articles)
+
+
+def stored_samples(section: Section, store: Store, archive: Archive) -> SamplePages:
+    """The newest pages, and some from further back, since a section may have been broken for days."""
+    with store.read() as tables:
+        listed = tables.pages.latest(section.id, Role.LISTING, _LOOKED_BACK)
+        read = tables.pages.latest(section.id, Role.ARTICLE, _LOOKED_BACK)
+        standing = tables.sections.standing(section.id)
+        starts = set(map(url_key, section.url))
+        older_starts = [entry for entry in listed[_NEWEST_LISTINGS:] if entry.key in starts]
+        listed = listed[:_NEWEST_LISTINGS] + _thinning(older_starts, _OLDER_LISTINGS)
+        read = read[:_NEWEST_ARTICLES] + _thinning(read[_NEWEST_ARTICLES:], _OLDER_ARTICLES)
+        links = [
+            *tables.links.by_key(section.id, {entry.key for entry in read}).values(),
+            *tables.links.recent(section.id, _NEWEST_ARTICLES),  # their pages may have been pruned
+        ]
+        ids = dict.fromkeys(link.document_id for link in links if link.document_id)
+        documents = [tables.documents.latest(id_) for id_ in ids]
+    return SamplePages(
+        listings=list(_opened(listed, archive, section)),
+        articles=[html for html in _opened(read, archive, section) if not block_page_of(html)],
+        delivered={url_key(document.url): document for document in documents if document},
+        memory=standing.memory if standing else CrawlState(),
+    )
+
+
+def saved_samples(section: Section, files: Sequence[Path]) -> SamplePages:
+    """A file does not say what it is, so it counts as whatever the section's filters can read in it."""
+    pages = [Html(saved_page(file, section.url[0], Role.LISTING), section.encoding) for file in files]
+    filters = section.filters
+
+    def read_by(*rules: Locator) -> list[Html]:
+        return [html for html in pages if any(locate(rule, html) for rule in rules)]
+
+    galleries = (rule for rule in filters.gallery if not rule.auto)
+    return SamplePages(read_by(*filters.title), read_by(*filters.content, *galleries))
+
+
+def key_of(page: Page) -> str:
+    return url_key(page.requested_url or page.url)
+
+
+def _thinning(entries: Sequence[ArchivedPage], limit: int) -> list[ArchivedPage]:
+    """The 1st, 2nd, 4th, 8th and so on."""
+    return list(islice((entries[2**step - 1] for step in range(len(entries).bit_length())), limit))
+
+
+def _opened(entries: Sequence[ArchivedPage], archive: Archive, section: Section) -> Iterator[Html]:
+    for entry in entries:
+        with suppress(PageGoneError, ExtractionError):
+            html = Html(archive.read(entry.place), section.encoding)
+            if len(html.root):
+                yield html
+
+
+def live_samples(section: Section, stored: SamplePages, notes: list[str]) -> SamplePages:
+    """It waits for no selector of the section's articles, since any of them may be broken."""
+    pagination = section.pagination and section.pagination.model_copy(update={"max_pages": _LISTING_PAGES})
+    fetch = section.fetch.model_copy(update={"wait_for": None})
+    preview = preview_site(section.model_copy(update={"pagination": pagination, "fetch": fetch}))
+    if not preview.visits:
+        raise FetchError(" ".join(finding.message for finding in preview.findings))
+    listings = [Html(visit.page, section.encoding) for visit in preview.visits]
+    headlines = _headlines(section, listings, stored)
+    urls = [*_newest(headlines), *worth_sampling(headlines, _OTHER_STORIES), *_with_fields(section, stored)]
+    return SamplePages(listings, asyncio.run(_articles(section, list(dict.fromkeys(urls)), notes)))
+
+
+def _headlines(section: Section, listings: list[Html], stored: SamplePages) -> list[Headline]:
+    """By mended title filters, since broken ones may still match a sidebar or a menu."""
+    mending = ConfigPatch()
+    ListingRepair(section, listings + stored.listings, stored.memory, mending).mend()
+    mended = edited(section, mending.changes)
+    pages = [Listing(html.page, mended) for html in listings]
+    return [found for each in pages for found in each.headlines() or each.headlines(each.every_story())]
+
+
+def _with_fields(section: Section, stored: SamplePages) -> Iterator[str]:
+    """For each field, a few stored articles that had a value. Read again, they show where it stands now."""
+    for name, field in section.fields.items():
+        copies = (html.url for html in stored.articles if locate(field, html))
+        documents = (each.url for each in stored.delivered.values() if each.fields.get(name) is not None)
+        yield from list(dict.fromkeys([*copies, *documents]))[:_READ_AGAIN]
+
+
+def _newest(headlines: Sequence[Headline]) -> list[str]:
+    """By their dates, else from the top. After a redesign, only these may have the new layout."""
+    wanted = [headline for headline in headlines if not headline.excluded]
+    wanted.sort(key=lambda headline: -headline.date.timestamp() if headline.date else 0)
+    return list(dict.fromkeys(headline.url for headline in wanted))[:_TOP_STORIES]
+
+
+async def _articles(section: Section, urls: list[str], notes: list[str]) -> list[Html]:
+    rules = section.model_copy(update={"filters": Filters(), "fields": {}})
+    async with Fetcher(rules) as fetcher:
+        return [article.pages[0] for article in await SiteProbe(rules, fetcher, notes).articles(urls)]

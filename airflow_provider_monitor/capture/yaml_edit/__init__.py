@@ -1,0 +1,1 @@
+"""Writes and edits config files."""

@@ -1,0 +1,244 @@
+"""Changes some values of a section's file, and leaves every other character as it was written."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+import yaml
+
+from airflow_provider_monitor.capture.yaml_edit.write import data_of, to_yaml, written
+from airflow_provider_monitor.config import yaml_file
+from airflow_provider_monitor.config.loader import parse_section
+from airflow_provider_monitor.config.section import Section, SectionConfig
+from airflow_provider_monitor.model.errors import ConfigError
+
+Keys = tuple[str, ...]
+
+Changes = Mapping[Keys, object]
+"""New values by their keys: config blocks, scalars or lists of them. None removes the key."""
+
+
+@dataclass
+class Span:
+    start: int
+    end: int
+    is_flow: bool = False
+    pairs: dict[str, tuple["Span", "Span"]] = field(default_factory=dict)
+    items: list["Span"] = field(default_factory=list)
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Text:
+    def __init__(self, source: str) -> None:
+        source = source.replace("\r\n", "\n")
+        self._source = source if source.endswith("\n") else f"{source}\n"
+        events = yaml.parse(self._source)
+        first: Any = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
+        self._root = self._span(first, events) if first else Span(0, 0)
+
+    def at(self, keys: Keys) -> Span | None:
+        span = self._root
+        for key in keys:
+            if key not in span.pairs:
+                return None
+            span = span.pairs[key][1]
+        return span
+
+    def lines_of(self, keys: Keys) -> str | None:
+        """A key with its value and its comments, moved to the margin."""
+        holder = self.at(keys[:-1])
+        if not holder or holder.is_flow or keys[-1] not in holder.pairs:
+            return None
+        key, value = holder.pairs[keys[-1]]
+        lines = self._source[self._line_start(key.start) : self._line_end(value.end)]
+        return re.sub(rf"(?m)^ {{0,{self._column(key.start)}}}", "", lines)
+
+    def with_value(self, keys: Keys, value: object) -> str:
+        return self.with_lines(keys, to_yaml({keys[-1]: value}))
+
+    def with_null(self, keys: Keys) -> str:
+        return Text(self.without(keys)).with_lines(keys, f"{keys[-1]}: null\n")
+
+    def with_lines(self, keys: Keys, lines: str) -> str:
+        """Adds a key that is not there, at the end of its mapping."""
+        holder = self.at(keys[:-1])
+        if not holder or not (holder.pairs or len(keys) == 1):
+            above = Text(self.without(keys[:-1]))
+            return above.with_lines(keys[:-1], f"{keys[-2]}:\n{textwrap.indent(lines, '  ')}")
+        if holder.is_flow:
+            pair = _flow(yaml.safe_load(lines))[1:-1]
+            return self.spliced([Splice(holder.start + 1, holder.start + 1, f"{pair}, ")])
+        end = self._line_end(holder.end)
+        return self.spliced([Splice(end, end, textwrap.indent(lines, " " * self._column(holder.start)))])
+
+    def without(self, keys: Keys) -> str:
+        holder = self.at(keys[:-1])
+        return self.spliced([self.pair_replaced(holder, keys[-1], {})] if holder and self.at(keys) else [])
+
+    def pair_replaced(self, holder: Span, key: str, values: Mapping[str, object]) -> Splice:
+        start, end = holder.pairs[key][0].start, holder.pairs[key][1].end
+        if holder.is_flow:
+            comma = None if values else re.compile(r"\s*,\s*").match(self._source, end)
+            return Splice(start, comma.end() if comma else end, _flow(dict(values))[1:-1])
+        if not values:
+            return Splice(self._line_start(start), self._line_end(end), "")
+        return Splice(start, end, textwrap.indent(to_yaml(values), " " * self._column(start)).strip())
+
+    def value_replaced(self, span: Span, value: object) -> Splice:
+        return Splice(span.start, span.end, _flow(value))
+
+    def items_replaced(self, span: Span, start: int, end: int, items: Sequence[object]) -> Splice:
+        """In a block list. New items take the place of `span.items[start:end]`."""
+        dashes = [self._dash_before(item) for item in span.items]
+        lines = textwrap.dedent(to_yaml({"list": list(items)}).partition("\n")[2])
+        after = self._line_end(span.items[end - 1].end) if end else self._line_start(dashes[0])
+        first = self._line_start(dashes[start]) if start < end else after
+        return Splice(first, after, textwrap.indent(lines, " " * self._column(dashes[0])))
+
+    def spliced(self, splices: Sequence[Splice]) -> str:
+        text = self._source
+        for start, end, new in sorted(splices, reverse=True):
+            text = text[:start] + new + text[end:]
+        return text
+
+    def _span(self, event: Any, events: Iterator[Any]) -> Span:
+        start = event.start_mark.index
+        if not isinstance(event, yaml.CollectionStartEvent):
+            return Span(start, start + len(self._source[start : event.end_mark.index].rstrip()))
+        names, parts = [], []
+        inner: Any
+        while type(inner := next(events)) not in (yaml.SequenceEndEvent, yaml.MappingEndEvent):
+            names.append(getattr(inner, "value", ""))
+            parts.append(self._span(inner, events))
+        span = Span(
+            start, inner.end_mark.index if event.flow_style else parts[-1].end, bool(event.flow_style)
+        )
+        if isinstance(event, yaml.SequenceStartEvent):
+            span.items = parts
+        else:
+            span.pairs = dict(zip(names[::2], zip(parts[::2], parts[1::2], strict=True), strict=True))
+        return span
+
+    def _dash_before(self, item: Span) -> int:
+        dashes = re.finditer(r"(?m)^ *-(?=\s)", self._source[: item.start])
+        return max((dash.end() - 1 for dash in dashes), default=item.start)
+
+    def _line_start(self, index: int) -> int:
+        return self._source.rfind("\n", 0, index) + 1
+
+    def _line_end(self, index: int) -> int:
+        return self._source.index("\n", index) + 1
+
+    def _column(self, index: int) -> int:
+        return index - self._line_start(index)
+
+
+def _flow(value: object) -> str:
+    options: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": 10_000}
+    return str(yaml.safe_dump(data_of(value), default_flow_style=True, **options)).strip()
+
+
+def edited(section: Section, changes: Changes) -> Section:
+    """The section with the changes in its `source`, as the loader reads that."""
+    if not changes:
+        return section
+    afresh = _load(_written_afresh(section, changes), section)
+    with suppress(ConfigError, yaml.YAMLError):
+        text = section.source
+        for keys, value in changes.items():
+            text = _changed(text, section, keys, written(value))
+        if (kept := _load(text, section)).fingerprint() == afresh.fingerprint():
+            return kept
+    return afresh  # an anchor ties the changed value to another one
+
+
+def _load(text: str, section: Section) -> Section:
+    return parse_section(text, section.path, section.site_source)
+
+
+def _written_afresh(section: Section, changes: Changes) -> str:
+    plain = _with_nulls(yaml_file.parse(section.source, section.path))
+    for keys, value in changes.items():
+        holder = plain
+        for key in keys[:-1]:
+            holder[key] = holder.get(key) or {}
+            holder = holder[key]
+        holder[keys[-1]] = data_of(written(value))
+    return yaml.safe_dump(plain, sort_keys=False, allow_unicode=True, width=1000)
+
+
+def _with_nulls(node: yaml_file.Node) -> Any:
+    """A null is no idle key: it turns a default of the site off."""
+    if isinstance(node.value, dict):
+        return {key: _with_nulls(inner) for key, inner in node.value.items()}
+    return node.plain()
+
+
+def _changed(source: str, section: Section, keys: Keys, value: object) -> str:
+    text, site = Text(source), Text(section.site_source)
+    if value is None:
+        return text.with_null(keys) if site.at(keys) else text.without(keys)
+    if not text.at(keys) and isinstance(value, list) and (inherited := site.lines_of(keys)):
+        text = Text(text.with_lines(keys, inherited))  # a list replaces the site's, so it is repeated whole
+    if not (text.at(keys) and (holder := text.at(keys[:-1]))):
+        return text.with_value(keys, value)
+    return text.spliced(_pair(text, holder, keys[-1], written(_value_at(section, keys)), value))
+
+
+def _value_at(section: SectionConfig, keys: Keys) -> object:
+    value: object = section
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else getattr(value, key, None)
+    return value
+
+
+def _pair(text: Text, holder: Span, key: str, old: object, new: object) -> list[Splice]:
+    if old == data_of(new):
+        return []
+    span = holder.pairs[key][1]
+    if isinstance(old, list) and isinstance(new, list) and new:
+        if len(span.items) == len(old) > 0:
+            return _items(text, span, old, new)
+        if len(old) == len(new) == 1:  # a list of one, written as that item
+            old, new = old[0], data_of(new[0])
+    return _mapping(text, span, old, new) or [text.pair_replaced(holder, key, {key: new})]
+
+
+def _items(text: Text, span: Span, old: list[object], new: list[object]) -> list[Splice]:
+    splices = []
+    before, after = ([repr(data_of(item)) for item in items] for items in (old, new))
+    for kind, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        if kind == "equal":
+            continue
+        pairs = zip(span.items[start:end], old[start:end], new[first:last], strict=False)
+        inner = [_mapping(text, *each) for each in pairs]
+        if end - start == last - first and all(inner):
+            splices += [splice for found in inner for splice in found]
+        elif span.is_flow:
+            return [text.value_replaced(span, new)]
+        else:
+            splices.append(text.items_replaced(span, start, end, new[first:last]))
+    return splices
+
+
+def _mapping(text: Text, span: Span, old: object, new: object) -> list[Splice]:
+    """New keys take the place of the first key that goes. Empty if the whole has to be written anew."""
+    if not (isinstance(old, dict) and isinstance(new, dict) and old.keys() <= span.pairs.keys()):
+        return []
+    gone = [key for key in span.pairs if (key in old) != (key in new)]
+    added = {key: value for key, value in new.items() if key not in old}
+    if bool(gone) != bool(added) or (span.is_flow and gone[1:]):
+        return []
+    changed = [
+        splice for key in old.keys() & new.keys() for splice in _pair(text, span, key, old[key], new[key])
+    ]
+    return changed + [text.pair_replaced(span, key, {} if place else added) for place, key in enumerate(gone)]

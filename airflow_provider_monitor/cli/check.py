@@ -1,0 +1,127 @@
+"""Commands for writing a section. None of them stores anything."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from airflow_provider_monitor.cli.arguments import AsJson, Config, Input, Paths, require_sections
+from airflow_provider_monitor.cli.output import (
+    BROKEN,
+    WRONG_CALL,
+    say,
+    say_findings,
+    show,
+    show_json,
+    show_table,
+)
+from airflow_provider_monitor.model.errors import FetchError
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.model.page import Page, Role
+
+app = typer.Typer()
+
+
+@app.command()
+def validate(paths: Paths, as_json: AsJson = False) -> None:
+    """Check section configs, and give the file and line of each mistake."""
+    from airflow_provider_monitor.config.loader import load_fleet
+
+    fleet = load_fleet(paths)
+    for mistake in fleet.mistakes:
+        if as_json:
+            show_json({"file": str(mistake.path), "line": mistake.line, "message": mistake.message})
+        else:
+            show(str(mistake))
+    require_sections(fleet, paths)
+    say(f"{len(fleet.sections)} valid, {len(fleet.broken)} broken")
+    raise typer.Exit(WRONG_CALL if fleet.broken else 0)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of a section, for editors."""
+    from airflow_provider_monitor.config.section import SectionConfig
+
+    show(json.dumps(SectionConfig.model_json_schema(), indent=2))
+
+
+@app.command()
+def preview(config: Config, saved: Input = None, as_json: AsJson = False) -> None:
+    """Show the headlines that a section's title filters find."""
+    from airflow_provider_monitor.config.loader import load_draft
+    from airflow_provider_monitor.model.health import Level, level_of
+    from airflow_provider_monitor.model.page import Role
+    from airflow_provider_monitor.pipeline.commands.preview import preview_page, preview_site
+
+    section = load_draft(config)
+    found = (
+        preview_page(section, _saved(saved, section.url[0], Role.LISTING)) if saved else preview_site(section)
+    )
+    kept = [headline for headline in found.headlines if not headline.excluded]
+    if as_json:
+        for headline in kept:
+            show_json(headline.model_dump(mode="json", exclude={"excluded"}))
+    elif kept:
+        rows = [(h.rank, h.pocket and h.pocket.key, _short(h.title), h.url) for h in kept]
+        show_table(("Rank", "Group", "Title", "URL"), rows)
+    for headline in found.headlines:
+        if headline.excluded:
+            say(f"Excluded {headline.url}: {headline.excluded}")
+    for box in (box for visit in found.visits for box in visit.compared.learnt_boxes if not box.is_ignored):
+        say(f"No title filter takes the {box.stories} stories in `{box.selector}`, such as “{box.example}”")
+    if any(not group.children for group in section.groups) and not any(v.page.rendered for v in found.visits):
+        say("The page was not rendered, so groups follow page order and not the screen.")
+    say(f"{len(kept)} headlines on {len(found.visits)} page{'s' * (len(found.visits) != 1)}")
+    say_findings(found.findings)
+    raise typer.Exit(BROKEN if level_of(found.findings) == Level.BROKEN else 0)
+
+
+@app.command()
+def extract(
+    url: Annotated[str, typer.Argument(metavar="URL", help="The article's address.")],
+    saved: Input = None,
+    config: Annotated[Path | None, typer.Option(help="Use this section's filters and fields.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
+) -> None:
+    """Print one article's documents as JSON Lines."""
+    from airflow_provider_monitor.config.loader import load_draft
+    from airflow_provider_monitor.config.section import SectionConfig
+    from airflow_provider_monitor.extract.dom.html import Html
+    from airflow_provider_monitor.model.page import Role
+    from airflow_provider_monitor.model.urls import url_key, web_address
+    from airflow_provider_monitor.pipeline.articles.fingerprint import article_id, documents_of
+    from airflow_provider_monitor.pipeline.commands.preview import article_at, article_in
+
+    url, section = web_address(url), load_draft(config) if config else None
+    rules = section.model_copy(update={"url": (url, *section.url)}) if section else SectionConfig(url=(url,))
+    try:
+        page = saved and Html(_saved(saved, url, Role.ARTICLE), rules.encoding)
+        story = article_in([page], rules) if page else article_at(url, rules)
+    except FetchError as error:
+        raise FetchError(f"{url} gave no article: {error}") from None
+    for note in (*story.notes, *(f"No filter took “{text}”" for text in story.uncaptured)):
+        say(note)
+    if rules.filters.content and story.extracted_by == "auto":
+        say("No content filter matched, so the body was found automatically.")
+    if story.missing:
+        say(f"A run would quarantine this article, since it lacks the required {', '.join(story.missing)}.")
+        raise typer.Exit(BROKEN)
+    id_ = article_id(section.site if section else None, url_key(url))
+    for document in documents_of(story, None, id_, section.id if section else None):
+        show_json(document)
+
+
+def _saved(file: Path, url: str, role: "Role") -> "Page":
+    from airflow_provider_monitor.pipeline.commands.preview import has_local_pictures, saved_page
+
+    page = saved_page(file, url, role)
+    if has_local_pictures(page):
+        say(f"A browser rewrote the addresses of the pictures in {file}. To keep them, save it as HTML only.")
+    return page
+
+
+def _short(title: str | None, width: int = 70) -> str | None:
+    return f"{title[: width - 1]}…" if title and len(title) > width else title

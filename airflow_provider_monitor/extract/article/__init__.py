@@ -1,0 +1,1 @@
+"""Extracts an article's text, metadata and flags."""

@@ -1,0 +1,138 @@
+"""Reads an article's pages into one story."""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import NamedTuple
+
+from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
+from airflow_provider_monitor.extract.article.content_filter import Content, read_content
+from airflow_provider_monitor.extract.article.filter_checks import boilerplate_in, uncaptured_lines
+from airflow_provider_monitor.extract.article.metadata.authors import authors_of
+from airflow_provider_monitor.extract.article.metadata.canonical import canonical_of
+from airflow_provider_monitor.extract.article.metadata.media import is_live, media_of, picture_of
+from airflow_provider_monitor.extract.article.metadata.published import published_of
+from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData, language_of
+from airflow_provider_monitor.extract.article.metadata.title import headline_element, rival_title, title_of
+from airflow_provider_monitor.extract.article.paywall import falls_short_of_declared_length, is_paywalled
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.fields.fields import read_fields
+from airflow_provider_monitor.extract.gallery.caption_lines import with_slides
+from airflow_provider_monitor.extract.gallery.gallery import slides_and_prose
+from airflow_provider_monitor.model.article import Article, Boilerplate, Flag, Slide
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.page import Role
+
+_LONGEST_BLURB = 2000  # characters
+
+
+class _Part(NamedTuple):
+    """What one page adds to the story. It holds no element, so the page's tree can be freed."""
+
+    lines: list[str]
+    is_filtered: bool
+    boilerplate: Boilerplate | None
+    uncaptured: list[str]
+    slides: list[Slide]
+    prose: list[str]
+
+
+def read_article(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Article:
+    """`pages[0]` is the article. The `headline` on its listing fills what the page does not say."""
+    claims, filters = StructuredData(pages[0]), config.filters.content
+    heading = headline_element(claims)
+    first = read_content(claims, heading, filters)
+    later = (_later_part(html, config) for html in pages[1:] if html.page.role is Role.CONTINUATION)
+    parts = [_part(first, heading), *later]
+    story = _gaps_filled(_read(claims, heading, first, parts, config), headline)
+    if first.rule is None and "title" not in config.fields:
+        story = _retitled(story, claims)
+    for part in parts:
+        if not part.is_filtered:
+            story = with_slides(story, part.slides, part.prose)
+    return story
+
+
+def _later_part(html: Html, config: SectionConfig) -> _Part:
+    claims = StructuredData(copy(html))  # a copy's tree is dropped with it
+    heading = headline_element(claims)
+    return _part(read_content(claims, heading, config.filters.content), heading)
+
+
+def _part(content: Content, heading: Element | None) -> _Part:
+    slides, prose = ([], []) if content.rule else slides_and_prose(content.html)
+    box, uncaptured = next(boilerplate_in(content), None), uncaptured_lines(content, heading)
+    return _Part(content.lines, bool(content.rule), box, uncaptured, slides, prose)
+
+
+def _read(
+    claims: StructuredData, heading: Element | None, first: Content, parts: list[_Part], config: SectionConfig
+) -> Article:
+    """A field that the config sets spares the search for its automatic value."""
+    html, text = claims.html, _joined(parts)
+    fields = read_fields(html, config)
+    given = fields.values
+    language = config.language or language_of(claims)
+    canonical, doubts = canonical_of(claims)
+    story = Article(
+        url=html.url,
+        fetched_at=html.page.fetched_at,
+        canonical=canonical,
+        title=given.get("title") or title_of(claims, heading),
+        text=text,
+        authors=given.get("authors") or authors_of(claims, heading),
+        published=given.get("published") or published_of(claims, heading, config.timezone, language),
+        language=language,
+        image=given.get("image") or picture_of(claims, first.body),
+        fields={name: value for name, value in given.items() if name not in BUILT_IN_FIELDS},
+        media=media_of(claims, heading) if len(text) < _LONGEST_BLURB else (),
+        flags=_flags(claims, text, parts),
+        falls_short=falls_short_of_declared_length(claims, text),
+        is_live=is_live(claims, config.timezone, html.page.fetched_at),
+        extracted_by="filter" if all(part.is_filtered for part in parts) else "auto",
+        missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),
+        boilerplate=next((part.boilerplate for part in parts if part.boilerplate), None),
+        notes=(*fields.notes, *doubts),
+    )
+    return story.replace(uncaptured=_uncaptured(story, parts))
+
+
+def _flags(claims: StructuredData, text: str, parts: list[_Part]) -> tuple[Flag, ...]:
+    signs: dict[Flag, bool] = {
+        "paywalled": is_paywalled(claims, text),
+        "partial": not all(part.lines for part in parts),
+    }
+    return tuple(flag for flag, is_raised in signs.items() if is_raised)
+
+
+def _retitled(story: Article, claims: StructuredData) -> Article:
+    """The printed headline then opens the text, so the words of both can be found."""
+    rival = story.title and story.text and rival_title(claims, story.title)
+    return story.replace(title=rival, text=f"{story.title}\n{story.text}") if rival else story
+
+
+def _gaps_filled(story: Article, headline: Headline | None) -> Article:
+    if headline is None:
+        return story
+    return story.replace(
+        title=story.title or headline.title,
+        title_is_borrowed=not story.title,
+        published=story.published or headline.date,
+        date_is_borrowed=not story.published,
+        image=story.image or headline.image,
+    )
+
+
+def _joined(parts: list[_Part]) -> str:
+    """What a later page repeats at its top or bottom is a standfirst or a sign-off."""
+    lines = list(parts[0].lines)
+    for part in parts[1:]:
+        earlier = set(lines)
+        new = [index for index, line in enumerate(part.lines) if line not in earlier]
+        lines += part.lines[new[0] : new[-1] + 1] if new else []
+    return "\n".join(lines)
+
+
+def _uncaptured(story: Article, parts: list[_Part]) -> tuple[str, ...]:
+    elsewhere = " ".join(("", story.title or "", *story.authors, *map(str, story.fields.values()), ""))
+    lines = (line for part in parts for line in part.uncaptured if f" {line} " not in elsewhere)
+    return tuple(dict.fromkeys(lines))

@@ -1,0 +1,1 @@
+"""Finds an article's body with no content filter."""

@@ -1,0 +1,1 @@
+"""An article's title, time, authors, media and canonical address."""

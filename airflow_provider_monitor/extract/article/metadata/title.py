@@ -1,0 +1,141 @@
+"""An article's title, and the elements near its headline."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
+from airflow_provider_monitor.extract.dom.html import Element
+from airflow_provider_monitor.extract.dom.text import clean, line_of
+
+_SEPARATOR = re.compile(r"(\s+(?:[-–—·•»›/]|::)\s+|\s*[|｜ㅣ]\s*)")
+_SAME_WORDS = 0.9  # only the punctuation differs
+_SAME_HEADLINE = 0.8
+_SAME_STORY = 0.35  # editors reword a headline for search engines, but keep its names
+
+_REACH = 150  # elements; share bars and pictures stand between a headline and its byline
+_ELSEWHERE = frozenset({"nav", "aside", "script", "style", "svg", "form", "figure"})
+_COMMENTS = ("comment", "related")
+
+
+def headline_element(claims: StructuredData) -> Element | None:
+    """Logos, teasers and dialogs use `h1` too, so the stated titles say which heading is the story's."""
+    root, stated = claims.html.root, _stated_titles(claims)
+    headings = [h1 for h1 in root.iter("h1") if not _is_masthead(h1, claims)]
+    found = _most_alike(headings, stated, _SAME_STORY)
+    if found is None:
+        found = _most_alike(root.iter("h2", "h3"), stated, _SAME_HEADLINE)
+    if found is None:
+        found = next((h1 for h1 in headings if not stated or _heads_the_content(h1)), None)
+    return found
+
+
+def title_of(claims: StructuredData, headline: Element | None) -> str | None:
+    stated = _stated_titles(claims)
+    if headline is None:
+        return next(iter(stated), None)
+    # A heading may also hold a kicker, a badge or a clock, each in an element of its own.
+    parts = (line_of(part) for part in headline.iter("*"))
+    return next((part for part in parts if part in stated), None) or line_of(headline)
+
+
+def rival_title(claims: StructuredData, shown: str) -> str | None:
+    """Another headline of the same story, if both the browser's tab and shared links show it."""
+    shared = _without_site(next(claims.meta("og:title"), ""), claims)
+    tab = _without_site(clean(claims.html.root.findtext("head/title") or ""), claims)
+    if not shared or not tab.startswith(shared) or shown in shared or shared in shown:
+        return None
+    is_reworded = _SAME_STORY < _likeness(_trigrams(shared), _trigrams(shown)) < _SAME_WORDS
+    return shared if is_reworded else None
+
+
+def _stated_titles(claims: StructuredData) -> list[str]:
+    tab = claims.html.root.find("head/title")
+    titles = [*claims.texts("headline"), *claims.meta("og:title", "twitter:title")]
+    titles += [] if tab is None else [clean(tab.text or "")]
+    bare = (_without_site(title, claims) for title in dict.fromkeys(titles))
+    return [title for title in bare if title and not claims.is_site_name(title)]
+
+
+def _without_site(title: str, claims: StructuredData) -> str:
+    pieces = _SEPARATOR.split(title)  # parts, with the separators between them
+    if len(pieces) > 1 and claims.is_site_name(pieces[0]):
+        del pieces[:2]
+    while len(pieces) > 1 and _is_signature(pieces, claims):
+        del pieces[-2:]
+    return "".join(pieces)
+
+
+def _is_signature(pieces: list[str], claims: StructuredData) -> bool:
+    """A dash may be part of a headline. A bar with a few words after it never is."""
+    *before, separator, last = pieces
+    is_label = separator.strip() in "|｜ㅣ" and len(last) < len("".join(before))
+    return is_label or claims.is_site_name(last)
+
+
+def _is_masthead(heading: Element, claims: StructuredData) -> bool:
+    text = line_of(heading)
+    links = heading.xpath("ancestor::a/@href | .//a/@href")
+    return not text or claims.is_site_name(text) or "/" in links
+
+
+def _heads_the_content(heading: Element) -> bool:
+    around = {holder.tag for holder in heading.iterancestors()}
+    if around & {"nav", "aside", "footer", "dialog"}:
+        return False
+    return bool(around & {"article", "main"}) or ("header" not in around and heading.xpath("count(//h1) = 1"))
+
+
+def _most_alike(headings: Iterable[Element], titles: list[str], least: float) -> Element | None:
+    stated = [_trigrams(title) for title in titles]
+    best, found = least, None
+    for heading in headings:
+        text = line_of(heading)
+        if text in titles:
+            return heading
+        shown = _trigrams(text)
+        likeness = max((_likeness(shown, title) for title in stated), default=0)
+        if likeness > best:
+            best, found = likeness, heading
+    return found
+
+
+def _likeness(one: set[str], other: set[str]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other))
+
+
+def _trigrams(text: str) -> set[str]:
+    """Runs of characters and not words, since not every script has spaces between its words."""
+    text = f" {text.casefold()} "
+    return {text[start : start + 3] for start in range(len(text) - 2)}
+
+
+def near_headline(root: Element, headline: Element | None) -> Iterator[Element]:
+    """What follows the headline, then what shares a header with it. The masthead's clock is in neither."""
+    if headline is None:
+        yield from (element for article in islice(root.iter("article"), 1) for element in _inside(article))
+        return
+    yield from islice(_following(headline), _REACH)
+    holders = headline.xpath("ancestor::article[1] | parent::*[not(self::body)] | ../parent::header")
+    yield from (element for holder in holders[:1] for element in _inside(holder))
+
+
+def _following(headline: Element) -> Iterator[Element]:
+    for holder in (headline, *headline.iterancestors()):
+        if holder.tag == "article":
+            return
+        for sibling in holder.itersiblings("*"):
+            yield from _inside(sibling)
+
+
+def _inside(element: Element) -> Iterator[Element]:
+    waiting = [element]
+    while waiting:
+        element = waiting.pop()
+        if not _is_elsewhere(element):
+            yield element
+            waiting += element.iterchildren("*", reversed=True)
+
+
+def _is_elsewhere(element: Element) -> bool:
+    return element.tag in _ELSEWHERE or element.get("class", element.get("id", "")).startswith(_COMMENTS)

@@ -1,1 +1,0 @@
-"""Reads pages that no filter describes."""

@@ -1,1 +1,0 @@
-"""Reads a card, the piece of a listing that presents one story. This is what `enhance` does."""

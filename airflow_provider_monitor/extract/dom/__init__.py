@@ -1,0 +1,1 @@
+"""Parsed pages: their text, pictures, names and structure."""

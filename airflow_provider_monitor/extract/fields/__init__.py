@@ -1,0 +1,1 @@
+"""Typed fields: text, numbers, dates and safe HTML."""

@@ -1,0 +1,127 @@
+"""Reads a moment from text. Machine formats come first, since they need no language and no heavy import."""
+
+import re
+from calendar import monthrange
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, tzinfo
+from email.utils import parsedate_to_datetime
+from urllib.parse import unquote
+from zoneinfo import ZoneInfo
+
+from airflow_provider_monitor.extract.dom.text import clean
+from airflow_provider_monitor.extract.fields.written_dates import (
+    from_persian,
+    read_written_date,
+    with_common_year,
+)
+
+_LONGEST_DATE = 160  # characters, with a label and a second date; anything longer is prose
+_YEARS = range(1000, 3000)  # `0001-01-01` and `9999-12-31` are how programs spell "no date"
+
+_TIMESTAMP = re.compile(r"(?P<seconds>\d{9,10}(?:\.\d+)?)|(?P<milliseconds>\d{12,13})")
+_COMPACT_ISO = re.compile(r"(?:19|20)\d{6}(?:T\d{4,6}(?:Z|[+-]\d{2,4})?)?")
+# ISO 8601 as templates really print it: with slashes, a space for the T, or a space before the offset.
+_ISO = re.compile(
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"
+    r"(?:(?:T|,? )(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?))?"
+    r" ?(?P<utc>Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?Z?(?:\[[\w/+-]+\])?",
+    re.IGNORECASE | re.ASCII,
+)
+_END_OF_DAY = re.compile(r"24:00(?::00(?:[.,]0+)?)?")
+_PERIOD = re.compile(r"(?P<year>\d{4})(?:[-/.]?(?P<month>\d\d?))?(?:Z|[+-]\d\d:\d\d)?", re.ASCII)
+_TIME_OF_DAY = re.compile(r"\d:\d\d|\dT\d|\d{9}")
+# Other zone names are left to the written forms, because `CST` or `IST` depends on the section.
+_RFC_2822 = re.compile(
+    r"(?:\w{3}, ?)?\d\d? [A-Za-z]{3} \d{2,4} \d\d?:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|Z)(?: \(\w+\))?"
+)
+# After slashes the day is a whole segment: `/2027/01/12-cranes-sold` names only a month.
+_DAY_IN_URL = re.compile(
+    r"/(\d{4})/(\d\d?)/(\d\d?)(?=/|$)|(?<![a-z0-9])(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?![a-z0-9])",
+    re.IGNORECASE | re.ASCII,
+)
+_URL_YEARS = range(1990, 2100)  # other digits are an id
+
+
+def parse_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
+    """The moment that the text names, with its offset. What it leaves out comes from `zone` and `now`."""
+    is_persian = (language or "").lower().partition("-")[0] == "fa"
+    return _read(
+        from_persian(clean(text)) if is_persian else text,
+        zone,
+        lambda text, local: (
+            _machine_date(text, local) or read_written_date(text, language, now.astimezone(local))
+        ),
+    )
+
+
+def latest_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
+    """The last moment that the text can mean, so the end of a year, a month or a day that stands alone."""
+    if _TIME_OF_DAY.search(text) and not _PERIOD.fullmatch(clean(text)):
+        return parse_date(text, zone=zone, language=language, now=now)
+    day = _read(text, zone, _last_day)  # no words: `May 2027` would be read as its first day
+    return day and day.replace(hour=23, minute=59, second=59, microsecond=999_999)
+
+
+def _last_day(text: str, local: tzinfo) -> datetime | None:
+    if period := _PERIOD.fullmatch(text):
+        year, month = int(period["year"]), int(period["month"] or 12)
+        return datetime(year, month, monthrange(year, month)[1], tzinfo=local)
+    return _machine_date(text, local)
+
+
+def machine_date(text: str, zone: str) -> datetime | None:
+    """Only forms that programs write. Dates in words would cost every poll the import of dateparser."""
+    return _read(text, zone, _machine_date)
+
+
+def _read(text: str, zone: str, reader: Callable[[str, ZoneInfo], datetime | None]) -> datetime | None:
+    text, local = with_common_year(clean(text)), ZoneInfo(zone)
+    if not text or len(text) > _LONGEST_DATE:
+        return None
+    try:
+        moment = reader(text, local)
+    except (ValueError, OverflowError):  # well formed, but no such day or hour
+        return None
+    if moment is None or moment.year not in _YEARS:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=local)
+
+
+def date_in_url(url: str, zone: str) -> datetime | None:
+    """The start of the day that a URL's path spells out, year first, as in `/2027/01/02/`."""
+    path = re.sub(r"^\w+://[^/]*|[?#].*", "", url)
+    for found in _DAY_IN_URL.finditer(unquote(path)):
+        year, month, day = map(int, filter(None, found.groups()))
+        if year in _URL_YEARS:
+            with suppress(ValueError):
+                return datetime(year, month, day, tzinfo=ZoneInfo(zone))
+    return None
+
+
+def _machine_date(text: str, local: tzinfo) -> datetime | None:
+    if stamp := _TIMESTAMP.fullmatch(text):
+        return datetime.fromtimestamp(float(text) / (1 if stamp["seconds"] else 1000), local)
+    if _COMPACT_ISO.fullmatch(text):
+        return datetime.fromisoformat(text)
+    if iso := _ISO.fullmatch(text):
+        return _iso_date(iso)
+    if _RFC_2822.fullmatch(text):
+        return _mail_date(text)
+    return None
+
+
+def _iso_date(iso: re.Match[str]) -> datetime:
+    ends_day = bool(_END_OF_DAY.fullmatch(iso["clock"] or ""))
+    hour, _, rest = (iso["clock"] if iso["clock"] and not ends_day else "00:00").partition(":")
+    offset = iso["offset"] or ("Z" if iso["utc"] else "")
+    strict = f"{iso['year']}-{iso['month']:0>2}-{iso['day']:0>2}T{hour:0>2}:{rest}{offset}"
+    return datetime.fromisoformat(strict) + timedelta(days=ends_day)
+
+
+def _mail_date(text: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(text)
+    except ValueError:
+        return None  # feeds also print this form with the month in their own language
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)  # `-0000` is UTC too

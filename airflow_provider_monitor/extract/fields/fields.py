@@ -1,0 +1,225 @@
+"""Reads a section's typed fields on an article."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+from lxml import etree
+
+from airflow_provider_monitor.config.filters import Field
+from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
+from airflow_provider_monitor.extract.dom.html import Html, parse_markup
+from airflow_provider_monitor.extract.dom.images import image_of
+from airflow_provider_monitor.extract.dom.locate import Match, locate
+from airflow_provider_monitor.extract.dom.text import clean
+from airflow_provider_monitor.extract.fields.dates import parse_date
+
+_LONGEST_QUOTE = 60
+_SPELLED_OUT_URL = re.compile(r"(?:https?:/)?/\S+")  # any other words would pass for a relative link
+_Value = TypeVar("_Value")
+
+_MARKS = str.maketrans({"٫": ".", "٬": "'", "’": "'", "，": ",", "．": ".", "−": "-", "–": "-"})
+_NUMBER = re.compile(r"(?:(?<![\w.,])[.,])?\d+(?:[.,]\d+|[ ']\d{3}(?!\d))*")
+# Thousands, or the lakhs and crores of South Asia.
+_GROUPED = re.compile(r"[1-9]\d{0,2}([., '])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
+_DECIMAL = re.compile(r"(?P<whole>.*)(?P<mark>[.,])(?P<fraction>\d+)")
+# The minus of `-5`, `-$5` or `-R$ 5`, but not the hyphen of `A-5` or the dash of `Fare - 5`.
+_MINUS = re.compile(r"(?<!\w)-(?:[A-Z]{0,2}[^\w\s-] ?)?$")
+
+_KEPT = frozenset(
+    """br p big em small strong sub sup ins del code kbd samp tt var pre listing plaintext abbr acronym
+    address bdo blockquote q cite dfn table tr th td tbody ul ol li dl dd dt""".split()  # noqa: SIM905
+)
+_REPLACED = dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "b"), "strong") | {"i": "em"}
+_DROPPED_WITH_CONTENT = ("script", "style", "img", "input")
+
+
+@dataclass
+class FieldValues:
+    values: dict[str, Any] = field(default_factory=dict)
+    """Every configured field, None if it is missing."""
+    notes: list[str] = field(default_factory=list)
+    """Why each missing field is missing."""
+
+
+def read_fields(html: Html, config: SectionConfig) -> FieldValues:
+    """`published` is a datetime, `authors` a list of all its matches, and any other value fits in JSON."""
+    result = FieldValues()
+    for name, rule in config.fields.items():
+        try:
+            result.values[name] = _read(name, rule, locate(rule, html), html, config)
+        except ValueError as reason:
+            result.values[name] = None
+            result.notes.append(f"field `{name}`: {reason}")
+    return result
+
+
+def field_value(name: str, rule: Field, matches: list[Match], html: Html, config: SectionConfig) -> Any:
+    """The value that the field would have with these matches, or None."""
+    try:
+        return _read(name, rule, matches, html, config)
+    except ValueError:
+        return None
+
+
+def _read(name: str, rule: Field, matches: list[Match], html: Html, config: SectionConfig) -> Any:
+    if not matches:
+        raise ValueError(f"nothing matched `{rule}`")
+    if name == "authors" and (authors := list(filter(None, map(_text_of, matches)))):
+        return list(dict.fromkeys(authors))
+    value = _first_fitting(matches, rule.type or BUILT_IN_FIELDS.get(name, "text"), _Types(html, config))
+    return value.isoformat() if isinstance(value, datetime) and name != "published" else value
+
+
+def _first_fitting(matches: list[Match], kind: str, types: "_Types") -> object:
+    read, complaints = types.reader(kind), []
+    for match in matches:
+        try:
+            return read(match)
+        except ValueError as misfit:
+            if text := _text_of(match):
+                complaints.append(f"`{_quoted(text)}` {misfit}")
+    raise ValueError(complaints[0] if complaints else f"what matched holds no `{kind}` value")
+
+
+def _text_of(match: Match) -> str:
+    """A `meta` element has no text but its content."""
+    return match.line() or ("" if match.element is None else clean(match.element.get("content", "")))
+
+
+def _quoted(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+
+
+def _present(value: _Value | None, complaint: str) -> _Value:
+    if not value:
+        raise ValueError(complaint)
+    return value
+
+
+@dataclass
+class _Types:
+    """One reader for each field type. Each raises ValueError, with the end of a sentence, on a misfit."""
+
+    html: Html
+    config: SectionConfig
+
+    def reader(self, kind: str) -> Callable[[Match], object]:
+        readers: dict[str, Callable[[Match], object]] = {
+            "text": self.text,
+            "geopoint": self.text,
+            "number": self.number,
+            "price": self.number,
+            "date": self.date,
+            "url": self.url,
+            "image": self.image,
+            "raw html": self.raw_html,
+            "safe html": self.safe_html,
+        }
+        return readers[kind]
+
+    @property
+    def language(self) -> str | None:
+        return self.config.language or self.html.root.get("lang")
+
+    def text(self, match: Match) -> str:
+        return _present(_text_of(match), "is empty")
+
+    def number(self, match: Match) -> int | float:
+        if type(match.data) in (int, float) and abs(match.data) < math.inf:
+            return cast("int | float", match.data)  # JSON writes numbers one way in every language
+        return parse_number(_text_of(match), self.language)
+
+    def date(self, match: Match) -> datetime:
+        zone, now = self.config.timezone, self.html.page.fetched_at
+        texts = ("" if match.element is None else match.element.get("datetime", ""), _text_of(match))
+        moments = (parse_date(text, zone=zone, language=self.language, now=now) for text in texts)
+        return _present(next(filter(None, moments), None), "is not a date")
+
+    def url(self, match: Match) -> str:
+        reference = match.reference()
+        if reference is None and _SPELLED_OUT_URL.fullmatch(text := _text_of(match)):
+            reference = text
+        return _present(
+            self.html.resolve(reference and reference.strip().strip("'\"")), "is not a web address"
+        )
+
+    def image(self, match: Match) -> str:
+        return _present(image_of(match, self.html), "is not a picture")
+
+    def raw_html(self, match: Match) -> str:
+        return _present(match.markup(), "is empty")
+
+    def safe_html(self, match: Match) -> str:
+        return _present(safe_html(match.markup()), "has nothing that is safe to keep")
+
+
+def parse_number(text: str, language: str | None) -> int | float:
+    """Raises ValueError, with the end of a sentence about the text, unless it holds just one clear number."""
+    text = _with_plain_digits(clean(text))
+    found = list(_NUMBER.finditer(text))
+    if len(found) != 1:
+        raise ValueError("holds several numbers" if found else "is not a number")
+    value = _value(found[0][0], language)
+    return -value if _MINUS.search(text[: found[0].start()]) else value
+
+
+def _with_plain_digits(text: str) -> str:
+    return re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), text.translate(_MARKS))
+
+
+def _value(digits: str, language: str | None) -> int | float:
+    whole, fraction = _as_whole(digits), _as_fraction(digits)
+    if whole is not None and fraction is not None:  # only the language tells what `1,234` is
+        mark = _decimal_mark(language)
+        if mark is None:
+            raise ValueError("may be thousands or a fraction; set the section's `language`")
+        return fraction if mark in digits else whole
+    if (value := fraction if whole is None else whole) is None:
+        raise ValueError("is not a number")
+    return value
+
+
+def _as_whole(digits: str) -> int | None:
+    is_whole = digits.isdigit() or _GROUPED.fullmatch(digits)
+    return int(re.sub(r"\D", "", digits)) if is_whole and len(digits) < 100 else None
+
+
+def _as_fraction(digits: str) -> float | None:
+    parts = _DECIMAL.fullmatch(digits)
+    if not parts or parts["mark"] in parts["whole"] or (whole := _as_whole(parts["whole"] or "0")) is None:
+        return None
+    return float(f"{whole}.{parts['fraction']}")
+
+
+@lru_cache(maxsize=256)
+def _decimal_mark(language: str | None) -> str | None:
+    from babel import Locale, UnknownLocaleError
+    from babel.numbers import get_decimal_symbol
+
+    tag = (language or "").strip().replace("-", "_")
+    for name in (tag, tag.partition("_")[0]):
+        try:
+            return get_decimal_symbol(Locale.parse(name))
+        except (ValueError, UnknownLocaleError):
+            continue
+    return None
+
+
+def safe_html(markup: str) -> str:
+    """Other elements lose their tags and keep their content."""
+    import bleach
+
+    tree = parse_markup(f"<body>{markup}")[-1]
+    etree.strip_elements(tree, *_DROPPED_WITH_CONTENT, with_tail=False)
+    for element in list(tree.iter(*_REPLACED)):
+        element.tag = _REPLACED[str(element.tag)]
+    serialised = Match(element=tree).markup()
+    if tree.find(".//plaintext") is not None:  # it has no end, so the tags that lxml closes would become text
+        serialised = serialised[: serialised.rindex("</plaintext>")]
+    return bleach.clean(serialised, tags=_KEPT, attributes={}, strip=True).strip()

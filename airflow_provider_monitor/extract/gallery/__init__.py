@@ -1,0 +1,1 @@
+"""Extracts galleries: slides, captions and credits."""

@@ -1,0 +1,260 @@
+"""Finds slideshows in the JSON that a page hands to its scripts."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlsplit
+
+from airflow_provider_monitor.config.filters import GalleryFilter
+from airflow_provider_monitor.extract.dom.embedded_json import json_in_text, whole_scripts
+from airflow_provider_monitor.extract.dom.html import Element, Html, cached_on_element
+from airflow_provider_monitor.extract.dom.images import is_image_file
+from airflow_provider_monitor.extract.dom.locate import Match
+from airflow_provider_monitor.extract.dom.names import words_in
+from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.gallery.detect_markup import (
+    ELSEWHERE_NAME,
+    GALLERY_NAME,
+    have_telling_captions,
+    is_outside_the_story,
+)
+from airflow_provider_monitor.extract.gallery.slide import read_slide
+from airflow_provider_monitor.model.article import Slide
+
+_FEWEST_UNNAMED = 3  # captions that the page does not print
+_MAX_DEPTH = 40
+
+# Of `caption`, `imageGallery` and so on. Three searches for a word are far quicker than one for any of them.
+_HINTS = [re.compile(rf'{word}\w*\\?"') for word in ("aption", "allery", "lides")]
+_PLAIN_ATTRIBUTES = frozenset(
+    "class id href src srcset sizes alt title style width height rel target role type d fill".split()  # noqa: SIM905
+)
+_TYPE_KEYS = frozenset({"@type", "type", "_type", "__typename", "kind", "subtype", "component", "blockName"})
+_HEADLINE_KEYS = frozenset({"headline", "headlines", "title", "hed"})
+_LINK_KEYS = (
+    "canonical_url",
+    "canonicalUrl",
+    "website_url",
+    "permalink",
+    "link",
+    "href",
+    "url",
+    "uri",
+    "slug",
+)
+_NEIGHBOURS = re.compile(
+    r"\b(?:next|prev|previous|promos?|menu|nav|navigation|footer|authors?|videos?|playlist)\b(?! items)"
+)
+_STORY_PARTS = re.compile(r"\b(?:content elements|promo items|body|blocks|lead)\b")
+
+_Path = tuple[str | None, ...]  # keys, with None for the items of a list
+
+# In order of preference, in lower case and without `_` or `-`.
+_CAPTION_KEYS = ("caption", "captiontext", "captionhtml", "imagecaption", "photocaption", "cutline", "legend")
+_DESCRIPTION_KEYS = (
+    "description",
+    "desc",
+    "text",
+    "dek",
+    "subtitle",
+    "body",
+    "content",
+    "title",
+    "name",
+    "alt",
+    "alttext",
+)
+_CREDIT_KEYS = (
+    "credit", "credits", "credittext", "photocredit", "imagecredit", "photographer", "copyright",
+    "copyrightnotice", "copyrightholder", "byline", "author", "creator",
+)  # fmt: skip
+# A slide may keep its caption on its picture, and an API may wrap each item.
+_WRAPPER_KEYS = (
+    "image",
+    "photo",
+    "picture",
+    "media",
+    "asset",
+    "item",
+    "node",
+    "attributes",
+    "fields",
+    "data",
+)
+# Where an object that stands for a text, or for a person, keeps the words.
+_TEXT_KEYS = (
+    "rendered",
+    "html",
+    "text",
+    "plain",
+    "plaintext",
+    "basic",
+    "value",
+    "name",
+    "by",
+    "content",
+    "children",
+)
+_MAX_SLIDE_DEPTH = 6
+
+
+@dataclass(frozen=True)
+class JsonSlideshow:
+    filter: GalleryFilter
+    """Finds these slides."""
+    slides: tuple[Slide, ...]
+
+
+def json_slideshows(html: Html) -> Iterator[JsonSlideshow]:
+    for value, locator, name in _sources(html):
+        for path, items, is_named in _lists(value, (), bool(GALLERY_NAME.search(name)), html):
+            if slides := _slides(items, is_named, html):
+                yield JsonSlideshow(GalleryFilter.model_validate(locator | {"json": _jmespath(path)}), slides)
+
+
+def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str], str]]:
+    """Each JSON value, with the keys of a filter that reach it, and the name that it goes by."""
+    for script in filter(_has_hint, whole_scripts(html.scripts)):
+        yield from ((value, {}, "") for value in json_in_text(script))
+    for holder, name in _unusual_attributes(html):
+        text = holder.get(name, "")
+        if '":' in text and _may_hold_slides(name, text) and not is_outside_the_story(holder):
+            yield from ((value, {"css": f"[{name}]", "attr": name}, name) for value in json_in_text(text))
+
+
+def _unusual_attributes(html: Html) -> Iterator[tuple[Element, str]]:
+    for holder, names in html.attribute_names.items():
+        if not _PLAIN_ATTRIBUTES.issuperset(names):  # quicker than asking of each name
+            yield from ((holder, name) for name in names if name not in _PLAIN_ATTRIBUTES)
+
+
+def _may_hold_slides(name: str, text: str) -> bool:
+    return bool(re.fullmatch(r"[\w-]+", name) and (GALLERY_NAME.search(name) or _has_hint(text)))
+
+
+def _has_hint(text: str) -> bool:
+    return any(hint.search(text) for hint in _HINTS)
+
+
+def _lists(value: Any, path: _Path, is_named: bool, html: Html) -> Iterator[tuple[_Path, list[Any], bool]]:
+    """The lists of objects in this story's data, and whether each is called a gallery."""
+    if len(path) > _MAX_DEPTH:
+        return
+    if isinstance(value, list):
+        if sum(isinstance(item, dict) for item in value) > 1:
+            yield (*path, None), value, is_named
+        for item in value:
+            if isinstance(item, dict | list):
+                yield from _lists(item, (*path, None), False, html)
+    elif isinstance(value, dict) and (
+        not _is_another_story(value, html) or _is_embedded_gallery(value, path)
+    ):
+        is_gallery = _is_typed_gallery(value) or (is_named and len(path) < 2) or _is_gallery_key(path[-1:])
+        for key, inner in value.items():
+            if isinstance(inner, dict | list) and not _names_other_stories(key):
+                yield from _lists(inner, (*path, key), is_gallery or _is_gallery_key((key,)), html)
+
+
+@lru_cache(maxsize=4096)
+def _is_gallery_key(keys: _Path) -> bool:
+    return any(key and GALLERY_NAME.search(words_in(key)) for key in keys)
+
+
+@lru_cache(maxsize=4096)
+def _names_other_stories(key: str) -> bool:
+    return bool(ELSEWHERE_NAME.search(words_in(key)) or _NEIGHBOURS.search(words_in(key)))
+
+
+def _is_typed_gallery(value: dict[str, Any]) -> bool:
+    kinds = (value[key] for key in value.keys() & _TYPE_KEYS)
+    return any(isinstance(kind, str) and GALLERY_NAME.search(kind.lower()) for kind in kinds)
+
+
+def _is_embedded_gallery(value: dict[str, Any], path: _Path) -> bool:
+    """A gallery inside a story may have a headline and a page of its own."""
+    return _is_typed_gallery(value) and any(key and _STORY_PARTS.search(words_in(key)) for key in path)
+
+
+def _is_another_story(value: dict[str, Any], html: Html) -> bool:
+    """It has a headline, and links of which none leads to this page or to a picture."""
+    if _HEADLINE_KEYS.isdisjoint(value):
+        return False
+    links = [link for key in _LINK_KEYS if isinstance(link := value.get(key), str) and link]
+    here = urlsplit(html.url).path.strip("/")
+    paths = (re.sub(r"^\w+://[^/]*|[?#].*", "", link).strip("/") for link in links)
+    return bool(links) and not any(is_image_file(path) or path in here or here in path for path in paths)
+
+
+def _slides(items: list[Any], is_named: bool, html: Html) -> tuple[Slide, ...]:
+    items = [item for item in items if isinstance(item, dict) and not _is_another_story(item, html)]
+    is_named = is_named or (
+        bool(items) and _is_gallery_key(tuple(items[0])) and bool(stated_caption(items[0]))
+    )
+    if not is_named and not _has_hidden_captions(items, html):
+        return ()
+    slides = [slide for item in items if (slide := read_slide(Match(data=item), html)).image]
+    # A title stands in for a caption only if it says something: menus have titles and pictures too.
+    is_captioned = any(map(stated_caption, items)) or have_telling_captions(slides)
+    return tuple(slides) if len(slides) > 1 and is_captioned else ()
+
+
+def _has_hidden_captions(items: list[dict[str, Any]], html: Html) -> bool:
+    """A plain list of pictures is the article's inline figures, unless the page prints none of them."""
+    if len(items) < _FEWEST_UNNAMED or not all(map(stated_caption, items[:2])):
+        return False
+    printed = _printed(html.root)
+    hidden = {caption for item in items if (caption := stated_caption(item)) and caption[:60] not in printed}
+    return len(hidden) >= max(_FEWEST_UNNAMED, len(items) / 2)
+
+
+@cached_on_element
+def _printed(root: Element) -> str:
+    return line_of(root)
+
+
+def _jmespath(path: _Path) -> str:
+    steps = (
+        "[]"
+        if key is None
+        else "." + (key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key))
+        for key in path
+    )
+    return "".join(steps).removeprefix(".")
+
+
+def stated_caption(slide: Any) -> str | None:
+    """Only what the data itself calls a caption."""
+    return _first_text(slide, _CAPTION_KEYS)
+
+
+def caption_in(slide: Any) -> str | None:
+    return stated_caption(slide) or _first_text(slide, _DESCRIPTION_KEYS)
+
+
+def credit_in(slide: Any) -> str | None:
+    return _first_text(slide, _CREDIT_KEYS)
+
+
+def _first_text(slide: Any, keys: Sequence[str]) -> str | None:
+    holders = [slide, *_values(slide, _WRAPPER_KEYS)]
+    texts = (_text(value) for holder in holders for value in _values(holder, keys))
+    return next(filter(None, texts), None)
+
+
+def _values(holder: Any, keys: Sequence[str]) -> Iterator[Any]:
+    if isinstance(holder, dict):
+        by_key = {re.sub("[-_]", "", key).lower(): value for key, value in holder.items()}
+        yield from (by_key[key] for key in keys if by_key.get(key))
+
+
+def _text(value: Any, depth: int = 0) -> str:
+    if isinstance(value, str):
+        return Match(source=value, data=value).line()
+    if depth > _MAX_SLIDE_DEPTH:
+        return ""
+    if isinstance(value, list):
+        return " ".join(filter(None, (_text(item, depth + 1) for item in value)))
+    return next(filter(None, (_text(inner, depth + 1) for inner in _values(value, _TEXT_KEYS))), "")

@@ -1,0 +1,169 @@
+"""Reads one slide, and decides when two slides are the same."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from airflow_provider_monitor.config.filters import GalleryFilter, Part
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.images import image_of
+from airflow_provider_monitor.extract.dom.locate import Match, locate
+from airflow_provider_monitor.extract.gallery import captions
+from airflow_provider_monitor.extract.gallery.detect_json import caption_in, credit_in
+from airflow_provider_monitor.model.article import Slide
+
+_PARTS = frozenset({"image", "caption", "credit"})
+_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["/])+')
+# The whole class must end so: Swiper gives `swiper-slide-duplicate-next` to a real slide.
+_CLONE = re.compile(r"(?<![a-z])(?:cloned?|duplicate)(?!\S)")
+
+_RENDITION_PARAMETER = re.compile(
+    r"[whqs]|(?:max|im)?[-_]?(?:width|height)|size|resize|fit|crop|quality|format|fm|auto|dpr|strip|ssl|zoom",
+    re.IGNORECASE,
+)
+# Only usual widths count as sizes. Any other bare number is more likely the picture's own.
+_RENDITION_WORD = re.compile(
+    r"\d+x\d*|[whq]\d+|\d+(?:w|px)|x*(?:small|medium|large)|thumb(?:nail)?s?|big|full|orig(?:inal)?|scaled"
+    r"|mobile|desktop|jpe?g|png|webp|avif|gif|150|300|320|400|480|600|640|768|800|960|1024|1200|1280|1600|1920|2048"
+)
+_TRANSFORMATION = re.compile(r"(?<=[/,])(?:[whqcfg]|ar|dpr)_[\w.:]+(?=[/,])")  # as in `/w_600,c_fill/`
+_SHORTEST_UNIQUE_NAME = 16
+_PLAIN_TYPE = str.maketrans({" ": "", "…": "..."} | dict(zip("‘’“”–—", "''\"\"--", strict=True)))
+
+
+class SlideMatch(NamedTuple):
+    match: Match
+    slide: Slide
+
+
+def read_slide(match: Match, html: Html, rule: GalleryFilter | None = None) -> Slide:
+    """A part comes from its locator, else the regex group of its name, else is found automatically."""
+    images = _named("image", rule.image if rule else None, match, html)
+    texts = _named("caption", rule.caption if rule else None, match, html)
+    credits = _named("credit", rule.credit if rule else None, match, html)
+    whole = Match(source=match.whole) if match.groups.keys() & _PARTS else match
+    skipped = _credit_elements(whole, credits)
+    return Slide(
+        image=next(filter(None, (image_of(image, html) for image in images or [whole])), None),
+        caption=_found_caption(whole, skipped) if texts is None else _caption(texts, skipped),
+        credit=_found_credit(whole, skipped)
+        if credits is None
+        else captions.joined(c.line() for c in credits),
+    )
+
+
+def is_clone(slide: Element) -> bool:
+    """A looping carousel puts copies of its last slides before the first, and the reverse."""
+    return any(map(_CLONE.search, slide.xpath("ancestor-or-self::*/@class")))
+
+
+def _named(name: str, part: Part | None, match: Match, html: Html) -> list[Match] | None:
+    """None if the filter does not say where this part is."""
+    if part:
+        return locate(part, html, match)
+    return [Match(source=_unescaped(match.groups[name]))] if name in match.groups else None
+
+
+def _unescaped(text: str) -> str:
+    """A regex is the way into a script that is not JSON, so what it captures may be a JavaScript string."""
+    return _ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text).replace("\\'", "'")
+
+
+def _credit_elements(slide: Match, credits: list[Match] | None) -> list[Element]:
+    if credits is not None:
+        return [credit.element for credit in credits if credit.element is not None]
+    return captions.credit_elements(slide.tree) if slide.has_markup else []
+
+
+def _caption(matches: list[Match], credits: list[Element]) -> str | None:
+    return captions.joined(_caption_line(match, credits) for match in matches)
+
+
+def _caption_line(match: Match, credits: list[Element]) -> str:
+    if match.text:
+        match = Match(source=match.text)  # lightboxes keep markup in their attributes
+    if not match.has_markup:
+        return match.line()
+    if match.element is None:
+        credits = captions.credit_elements(match.tree)
+    return captions.text_without(credits, [match.tree]) or ""
+
+
+def _found_caption(slide: Match, credits: list[Element]) -> str | None:
+    if isinstance(slide.data, dict):
+        return caption_in(slide.data)
+    if slide.has_markup:
+        return captions.caption_of(slide.tree, credits) or captions.label_of(slide.tree)
+    text = slide.line()
+    return text if " " in text or "/" not in text else None  # else it is the picture's address
+
+
+def _found_credit(slide: Match, credits: list[Element]) -> str | None:
+    if isinstance(slide.data, dict):
+        return credit_in(slide.data)
+    return captions.credit_of(slide.tree, credits) if slide.has_markup else None
+
+
+def distinct(slides: Iterable[Slide]) -> list[Slide]:
+    """Each slide once, in the place of its first copy, with whatever its other copies add."""
+    kept: list[Slide] = []
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for slide in slides:
+        keys = _keys(slide)
+        place = next((i for key in keys for i in places[key] if _is_same(kept[i], slide)), len(kept))
+        if place < len(kept):
+            kept[place] = _merged(kept[place], slide)
+        elif keys:
+            kept.append(slide)
+        for key in keys:
+            places[key].append(place)
+    return kept
+
+
+@lru_cache(maxsize=1024)
+def wording(text: str | None) -> str:
+    """What the copies of a caption have in common. Templates differ in spaces and in curling quotes."""
+    return (text or "").translate(_PLAIN_TYPE)
+
+
+@lru_cache(maxsize=1024)
+def picture_words(url: str) -> tuple[str, ...]:
+    """What the addresses of one picture's sizes and file formats have in common."""
+    parts = urlsplit(url)
+    query = [value for name, value in parse_qsl(parts.query) if not _RENDITION_PARAMETER.fullmatch(name)]
+    address = _TRANSFORMATION.sub("", " ".join([unquote(parts.path), *query])).lower()
+    words = re.findall(r"[^\W_]+", address)
+    return tuple(word for word in words if not _RENDITION_WORD.fullmatch(word)) or tuple(words)
+
+
+def _keys(slide: Slide) -> list[str]:
+    """Copies of a slide share at least one of these."""
+    return list(
+        filter(None, [wording(slide.caption), slide.image and "/" + "/".join(picture_words(slide.image))])
+    )
+
+
+def _is_same(one: Slide, other: Slide) -> bool:
+    shorter, longer = sorted((wording(one.caption), wording(other.caption)), key=len)
+    if not (one.image and other.image):
+        return bool(shorter) and shorter == longer
+    # One picture under two captions is kept twice, unless one caption is the other cut short.
+    return longer.startswith(shorter.rstrip(".")) and _is_same_picture(one.image, other.image)
+
+
+def _is_same_picture(one: str, other: str) -> bool:
+    """A resizing service puts its own path, and perhaps a signature, before the picture's."""
+    shorter, longer = sorted((picture_words(one), picture_words(other)), key=len)
+    if not shorter:
+        return one == other
+    has_unique_name = len(shorter[-1]) >= _SHORTEST_UNIQUE_NAME and shorter[-1] == longer[-1]
+    return has_unique_name or longer[-len(shorter) :] == shorter
+
+
+def _merged(first: Slide, copy: Slide) -> Slide:
+    caption = max(first.caption or "", copy.caption or "", key=len) or None
+    return Slide(image=first.image or copy.image, caption=caption, credit=first.credit or copy.credit)

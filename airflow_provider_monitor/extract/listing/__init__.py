@@ -1,0 +1,1 @@
+"""Finds a listing's headlines, by its feed, by title filters or automatically."""

@@ -1,0 +1,1 @@
+"""Finds a listing's headlines with no title filter."""

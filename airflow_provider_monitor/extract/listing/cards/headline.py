@@ -1,0 +1,121 @@
+"""Reads a card's headline: its title, summary, date and picture."""
+
+from datetime import datetime
+from itertools import islice
+
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.images import image_of
+from airflow_provider_monitor.extract.dom.locate import Match
+from airflow_provider_monitor.extract.dom.names import (
+    HEADINGS,
+    is_beside_title,
+    is_for_screen_readers,
+    is_title,
+)
+from airflow_provider_monitor.extract.dom.text import clean, line_of, lines_of
+from airflow_provider_monitor.extract.fields.dates import machine_date
+from airflow_provider_monitor.extract.listing.cards.card import Card
+from airflow_provider_monitor.extract.vocabulary.sentences import is_filler, is_headline_length, word_count
+from airflow_provider_monitor.model.headline import Headline
+
+_MAX_NESTED_HEADINGS = 4
+_MAX_RIVAL_HEADINGS = 12
+
+_KEYS = {
+    "url": ("url", "link", "href", "permalink", "canonicalurl", "weburl", "uri", "path", "@id"),
+    "title": ("headline", "title", "name"),
+    "subtitle": ("subtitle", "standfirst", "summary", "description", "excerpt"),
+    "date": ("datepublished", "publishedat", "published", "pubdate", "date"),
+    "image": ("image", "imageurl", "thumbnail", "thumbnailurl"),
+}
+_INNER_KEYS = ("rendered", "url", "href", "src", "text")
+
+
+def headline_of(card: Card, html: Html, zone: str) -> Headline:
+    return Headline(
+        url=card.link.url,
+        title=card.title,
+        subtitle=card.subtitle,
+        date=_stated_date(card, zone),
+        image=next(filter(None, (image_of(part, html) for part in card.parts)), None),
+    )
+
+
+def _stated_date(card: Card, zone: str) -> datetime | None:
+    elements = (element for part in card.parts for element in part.iter("time", "meta"))
+    stamps = (element.get("datetime") or _published(element) for element in elements)
+    return next(filter(None, (machine_date(stamp, zone) for stamp in stamps if stamp)), None)
+
+
+def _published(element: Element) -> str | None:
+    return element.get("content") if element.get("itemprop") == "datePublished" else None
+
+
+def own_title(element: Element) -> str | None:
+    """The title in a link or a heading, from its text alone."""
+    for _ in range(_MAX_NESTED_HEADINGS):
+        if not len(element) or (heading := heading_in(element)) is None:
+            break
+        element = heading
+    if not len(element):
+        text = clean(element.text or "")
+        return None if is_filler(text) else text
+    lines = _lines_without_trimmings(element)
+    if is_title(element) or _is_broken_by_hand(element):
+        return " ".join(lines) or None
+    return next(filter(is_headline_length, lines), None) or max(lines, key=len, default=None)
+
+
+def heading_in(element: Element) -> Element | None:
+    """The heading below `element` that is most likely the story's. A short one may be a kicker."""
+    marked = islice(filter(is_title, element.iterdescendants("*")), _MAX_RIVAL_HEADINGS)
+    worded = {inner: text for inner in marked if not is_filler(text := line_of(inner))}
+
+    def promise(heading: Element) -> tuple[bool, bool, bool, int]:
+        level = HEADINGS.index(heading.tag) if heading.tag in HEADINGS else len(HEADINGS)
+        is_long = is_headline_length(worded[heading])
+        return not is_beside_title(heading), is_long, word_count(worded[heading]) > 1, -level
+
+    return max(worded, key=promise, default=None)
+
+
+def label_of(link: Element) -> str | None:
+    """What a link with no text tells the pointer or a screen reader."""
+    labels = [link.get("aria-label"), link.get("title"), *(image.get("alt") for image in link.iter("img"))]
+    return next((text for label in labels if not is_filler(text := clean(label or ""))), None)
+
+
+def _lines_without_trimmings(element: Element) -> list[str]:
+    trimmings = {inner for inner in element.iterdescendants("*") if _is_trimming(inner)}
+    lines = [line for line in lines_of(element, trimmings) if not is_filler(line)]
+    return lines or [line for line in lines_of(element) if not is_filler(line)]
+
+
+def _is_trimming(element: Element) -> bool:
+    if is_beside_title(element) or is_for_screen_readers(element):
+        return True
+    text = "" if len(element) else clean(element.text or "")
+    is_stamp = ":" in text or any(map(str.isalpha, text))  # a bare number may be part of the headline
+    return len(text) > 1 and is_stamp and any(map(str.isdigit, text)) and is_filler(text)
+
+
+def _is_broken_by_hand(element: Element) -> bool:
+    return all(child.tag == "br" for child in element)
+
+
+def json_parts(data: object) -> dict[str, Match]:
+    if not isinstance(data, dict):
+        return {}
+    values = {key.lower().replace("_", ""): _text(value) for key, value in data.items()}
+    texts = {part: next(filter(None, map(values.get, keys)), None) for part, keys in _KEYS.items()}
+    own = {part: Match(data=text, source=text) for part, text in texts.items() if text}
+    item = data.get("item")  # where a schema.org list keeps each story
+    return json_parts({"url": item} if isinstance(item, str) else item) | own
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, list) and value:
+        value = value[0]
+    if isinstance(value, dict):
+        value = next(filter(None, map(value.get, _INNER_KEYS)), None)
+    return value if isinstance(value, str) else None

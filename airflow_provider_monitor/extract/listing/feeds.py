@@ -1,0 +1,137 @@
+"""Reads feeds and sitemaps as listings."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import Match
+from airflow_provider_monitor.extract.fields.dates import latest_date, parse_date
+from airflow_provider_monitor.extract.listing.feed_entries import (
+    JSON_FEED_TYPE,
+    Channel,
+    address,
+    entry_links,
+    json_channel,
+    xml_channel,
+)
+from airflow_provider_monitor.extract.listing.feed_markup import feed_markup, unpacked
+from airflow_provider_monitor.extract.listing.sitemaps import SitemapEntry, sitemap_entries
+from airflow_provider_monitor.model.errors import ExtractionError
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.page import Page
+
+_FEED_TYPES = frozenset(
+    {"application/rss+xml", "application/atom+xml", "application/rdf+xml", JSON_FEED_TYPE}
+)
+_YEARS_OF_THE_EPOCH = (1969, 1970)  # templates print a missing date as 1 January 1970, in any zone
+
+
+@dataclass
+class Feed:
+    """What a feed, a sitemap or a sitemap index points to."""
+
+    headlines: list[Headline] = field(default_factory=list)
+    sitemaps: list[tuple[str, datetime | None]] = field(default_factory=list)
+    """An index's sitemaps, each with the latest time at which it may have changed."""
+    next: str | None = None
+    """The feed's next page."""
+    unlinked: list[str] = field(default_factory=list)
+    """The entries that cannot be collected because they have no web address, by their titles or ids."""
+
+
+def read_feed(page: Page, config: SectionConfig) -> Feed | None:
+    """None for an ordinary web page. A feed that cannot be read to its end is an ExtractionError."""
+    page = unpacked(page)
+    markup, dates = feed_markup(page, config.encoding), _Dates(page, config)
+    if markup and markup.is_sitemap:
+        feed = _from_sitemap(sitemap_entries(markup), page.url, dates)
+    elif channel := xml_channel(markup, page.url) if markup else json_channel(page, config):
+        feed = _from_channel(channel, dates)
+    else:
+        return None
+    if feed.unlinked and not (feed.headlines or feed.sitemaps):
+        raise ExtractionError(f"none of the feed's {len(feed.unlinked)} entries has a web address")
+    return feed
+
+
+def advertised_feeds(html: Html) -> list[str]:
+    """The feeds that a page names in its `link` elements."""
+    urls = (html.resolve(link.get("href")) for link in html.root.iter("link") if _names_feed(link))
+    return list(dict.fromkeys(filter(None, urls)))
+
+
+def _names_feed(link: Element) -> bool:
+    """JSON Feed 1.0 has no type of its own, and sites name their APIs as `application/json` too."""
+    kind = link.get("type", "").partition(";")[0].strip().lower()
+    is_json_feed = kind == "application/json" and "feed" in f"{link.get('title')} {link.get('href')}".lower()
+    return (kind in _FEED_TYPES or is_json_feed) and "alternate" in link.get(
+        "rel", "alternate"
+    ).lower().split()
+
+
+class _Dates:
+    """Reads each of a feed's dates once, since a sitemap repeats a few thousands of times."""
+
+    def __init__(self, page: Page, config: SectionConfig) -> None:
+        self._page, self._config = page, config
+        self._known: dict[tuple[object, ...], datetime | None] = {}
+
+    def read(
+        self, reader: Callable[..., datetime | None], text: str, own: str | None = None
+    ) -> datetime | None:
+        """`own` is the language that the feed declares."""
+        if (key := (reader, text, own)) not in self._known:
+            zone, now = self._config.timezone, self._page.fetched_at
+            readings = (reader(text, zone=zone, language=each, now=now) for each in self._languages(own))
+            moment = next(filter(None, readings), None)
+            self._known[key] = None if moment and moment.year in _YEARS_OF_THE_EPOCH else moment
+        return self._known[key]
+
+    def _languages(self, own: str | None) -> list[str | None]:
+        """Templates declare English whatever the site's language, so there the section's goes first."""
+        own = own or self._page.headers.get("content-language", "").partition(",")[0]
+        pair = (self._config.language, own) if own.lower().startswith("en") else (own, self._config.language)
+        return [*dict.fromkeys(filter(None, pair))] or [None]
+
+
+def _from_sitemap(entries: list[SitemapEntry], base: str, dates: _Dates) -> Feed:
+    feed = Feed()
+    for is_sitemap, location, values in entries:
+        modified = dates.read(latest_date, values.get("lastmod", ""))
+        title = Match(source=values["news/title"]).line() if values.get("news/title") else None
+        if (url := address(location, base)) is None:
+            feed.unlinked.append(title or location.strip() or "an entry with no `loc`")
+        elif is_sitemap:
+            feed.sitemaps.append((url, modified))
+        else:
+            published = dates.read(parse_date, values.get("news/publication_date", ""))
+            image = address(values.get("image/loc"), base)
+            feed.headlines.append(
+                Headline(url=url, title=title, date=published, image=image, modified=modified)
+            )
+    return feed
+
+
+def _from_channel(channel: Channel, dates: _Dates) -> Feed:
+    unlinked = [
+        each.title or each.id or "an untitled entry" for each in channel.entries if not each.addresses
+    ]
+    feed = Feed(next=channel.next, unlinked=unlinked)
+    uses = Counter(entry.id for entry in channel.entries)
+    for url, entry in entry_links(channel):
+        feed.headlines.append(
+            Headline(
+                url=url,
+                title=entry.title,
+                subtitle=entry.subtitle,
+                date=dates.read(parse_date, entry.published, entry.language),
+                image=entry.image,
+                modified=dates.read(latest_date, entry.updated, entry.language),
+                fragments=(entry.fragment,) if entry.fragment else (),
+                feed_id=entry.id if entry.id and uses[entry.id] == 1 else None,
+            )
+        )
+    return feed

@@ -1,0 +1,1 @@
+"""Gives each headline its content group and its column."""

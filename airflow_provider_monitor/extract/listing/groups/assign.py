@@ -1,0 +1,145 @@
+"""Puts a listing's headlines in their content groups."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
+
+from airflow_provider_monitor.config.filters import INNER_TEXT, Group, Part
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import Match, locate, select
+from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.dom.tree import (
+    holders,
+    is_marked_column,
+    is_marked_hidden,
+    is_sidebar,
+    is_within,
+    lineage,
+    story_counts,
+)
+from airflow_provider_monitor.extract.listing.groups.columns import columns_of
+from airflow_provider_monitor.extract.listing.groups.position import headings_above
+from airflow_provider_monitor.model.headline import Pocket
+
+_EMOJI_MARKS = frozenset("\ufe0e\ufe0f\u20e3")  # invisible once their symbol is gone
+
+_Pockets = dict[Element, Pocket | None]
+
+
+class Place(NamedTuple):
+    pocket: Pocket | None = None
+    column: int | None = None
+
+
+def assign_groups_and_columns(
+    elements: Sequence[Element | None], html: Html, groups: Sequence[Group]
+) -> list[Place]:
+    """The group and the column of each headline's link."""
+    if not groups and not html.page.rendered:
+        return [Place()] * len(elements)
+    links = [link for link in elements if link is not None and is_within(link, html.root)]
+    containers = _pockets([group for group in groups if group.children], html)
+    headings = _pockets([group for group in groups if not group.children], html)
+    heading_of = _headings_of(links, list(headings), html)
+    columns = columns_of(links, html)
+    places: dict[Element | None, Place] = {
+        link: Place(_pocket(link, heading_of.get(link), containers, headings), columns.get(link))
+        for link in links
+    }
+    return [places.get(element, Place()) for element in elements]
+
+
+def group_key(prefix: str, name: str) -> str:
+    """The prefix as written, then the name in lower case with only its letters, marks and digits."""
+    return prefix + "".join(filter(_belongs_in_key, unicodedata.normalize("NFC", name.lower())))
+
+
+def _belongs_in_key(character: str) -> bool:
+    return unicodedata.category(character).startswith(("L", "M", "Nd")) and character not in _EMOJI_MARKS
+
+
+def _pocket(
+    link: Element, heading: Element | None, containers: _Pockets, headings: _Pockets
+) -> Pocket | None:
+    """The innermost wins: a container beats a heading outside it, and yields to one inside it."""
+    container = next((element for element in lineage(link) if containers.get(element)), None)
+    by_heading = None if heading is None else headings[heading]
+    if container is None or (heading is not None and by_heading and is_within(heading, container)):
+        return by_heading
+    return containers[container]
+
+
+def _headings_of(links: list[Element], headings: list[Element], html: Html) -> dict[Element, Element]:
+    if not headings:
+        return {}
+    if not html.page.rendered:
+        return headings_before(links, [each for each in headings if not is_marked_hidden(each)], html)
+    # A link in a closed tab has no place on the screen, and neither has the tab's heading.
+    unseen = {
+        link: head for link, head in headings_before(links, headings, html).items() if not html.box(link)
+    }
+    return unseen | headings_above(links, headings, html)
+
+
+def _pockets(groups: Sequence[Group], html: Html) -> _Pockets:
+    """A block with no name has no pocket, but as a heading it still ends the group above it."""
+    pockets: _Pockets = {}
+    for group in groups:
+        blocks = dict.fromkeys(select(group.selector, html.root))
+        for block in blocks:
+            pockets[block] = pockets.get(block) or _pocket_of(block, group, blocks, html)
+    return pockets
+
+
+def _pocket_of(block: Element, group: Group, blocks: Container[Element], html: Html) -> Pocket | None:
+    def read(part: Part | None) -> str | None:
+        return next(filter(None, _texts(part, block, blocks, html)), None) if part else None
+
+    name = read(group.extractors.name)
+    if not name or (key := group_key(group.prefix, name)) == group.prefix:
+        return None
+    return Pocket(key=key, title=read(group.extractors.title) or name)
+
+
+def _texts(part: Part, block: Element, blocks: Container[Element], html: Html) -> Iterator[str]:
+    whole = Match(element=block)
+    for match in [whole] if part.css == INNER_TEXT else locate(part, html, whole):
+        if match.element is None:
+            yield match.line()
+        elif next((owner for owner in lineage(match.element) if owner in blocks), block) is block:
+            yield _shown_text(match.element, html)  # a nested block's title is not this one's
+
+
+def _shown_text(element: Element, html: Html) -> str:
+    """Headings often carry a second, hidden wording for small screens."""
+    hidden = {part for part in element.iter() if not html.box(part)} if html.box(element) else set()
+    return line_of(element, hidden) or line_of(element)
+
+
+def headings_before(
+    links: Sequence[Element], headings: Sequence[Element], html: Html
+) -> dict[Element, Element]:
+    """For each link, the last heading before it whose box it is in."""
+    linked, stories = set(links), story_counts(holders(links))
+    boxes = {heading: _box_of(heading, stories) for heading in headings}
+    found: dict[Element, Element] = {}
+    open_headings: list[Element] = []
+    for element in sorted({*headings, *links}, key=lambda each: html.position(each) or 0):
+        while open_headings and not is_within(element, boxes[open_headings[-1]]):
+            open_headings.pop()
+        if element in boxes:
+            open_headings.append(element)
+        if open_headings and element in linked:
+            found[element] = open_headings[-1]
+    return found
+
+
+def _box_of(heading: Element, stories: Counter[Element]) -> Element:
+    """The block whose end is the end of the heading's group."""
+    for block in heading.iterancestors():
+        others = stories[block] - stories[heading]
+        # One link beside a heading may be its "see all", so that alone does not make a box.
+        if others > 1 or is_sidebar(block) or is_marked_hidden(block) or (others and is_marked_column(block)):
+            return block
+    return heading.getroottree().getroot()

@@ -1,0 +1,148 @@
+"""Decides whether a page lacks something that only a browser can show."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from airflow_provider_monitor.config.filters import GalleryFilter
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import locate, select
+from airflow_provider_monitor.extract.dom.text import lines_of
+from airflow_provider_monitor.extract.dom.tree import direct_text, own_elements
+from airflow_provider_monitor.extract.gallery.gallery import slide_matches
+from airflow_provider_monitor.extract.response.pagination import frames_of
+
+_CLASS_OR_ID = re.compile(r"[.#]([\w-]{3,})")
+_OUTERMOST = re.compile(r"\s*([\w.#-]*[.#][\w-]+)[\s>]")
+_EMPTY_GALLERY = (
+    "//*[self::div or self::section][not(.//img)][not(normalize-space())]"
+    "[@*[contains(., 'gallery') or contains(., 'slideshow') or contains(., 'slider')"
+    " or contains(., 'carousel')]]"
+)
+
+_ENOUGH_TEXT = 200  # characters; a shell's slogan and notices stay under it
+_SCRIPT_TYPE = re.compile(r"\s*(module|.*(java|ecma)script.*)?\s*", re.IGNORECASE)
+_COUNTER = re.compile(r"analytics|googletagmanager|gtag|dataLayer|matomo|_paq|plausible|chartbeat")
+_MOUNT_POINT = re.compile(r"(?:[\w-]*[-_])?(?:app|root|next|nuxt|gatsby|svelte)", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"\W*(?:loading|please wait|cargando|carregando|chargement|caricamento|laden|lädt|wird geladen|загрузка"
+    r"|redirecting|you are being redirected|読み込み中|加载中)\b.{0,25}"
+    r"|.{0,80}\bjavascript\b.{0,80}|\{\{.*\}\}|skip to .*",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+class RenderReason(Enum):
+    EVERYTHING = auto()
+    CONSENT = auto()
+    BODY = auto()
+    """No content filter matches, and scripts may be the reason."""
+    GALLERY = auto()
+
+
+def render_reason(html: Html, config: SectionConfig) -> RenderReason | None:
+    if not has_scripts(html) and not html.page.rendered:
+        return None
+    if any(rule.click and select(rule.click, html.root) for rule in config.filters.gallery):
+        return RenderReason.GALLERY
+    if html.page.rendered:
+        return None
+    if not has_body(html, config):
+        return RenderReason.EVERYTHING if is_app_shell(html) else RenderReason.BODY
+    if any(not locate(field, html) for field in config.fields.values() if field.required):
+        return RenderReason.BODY
+    return RenderReason.GALLERY if _awaits_gallery(html, config) else None
+
+
+def has_body(html: Html, config: SectionConfig) -> bool:
+    if not config.filters.content:
+        return not is_app_shell(html)
+    matches = (match for rule in config.filters.content for match in locate(rule, html))
+    return any(match.line() if match.element is None else _has_text(match.element) for match in matches)
+
+
+def is_ready(html: Html, config: SectionConfig) -> bool:
+    """Whether a page that is being rendered has all that the filters are waiting for."""
+    has_fields = all(locate(field, html) for field in config.fields.values() if field.required)
+    return has_body(html, config) and has_fields and not _awaits_gallery(html, config)
+
+
+def _awaits_gallery(html: Html, config: SectionConfig) -> bool:
+    """Most articles have no gallery, so a filter that finds none is no sign. Traces of one are."""
+    idle = [rule for rule in config.filters.gallery if not (rule.jmespath or slide_matches(rule, html))]
+    return bool(idle) and (
+        any(_has_traces(rule, html) for rule in idle) or bool(html.root.xpath(_EMPTY_GALLERY))
+    )
+
+
+def _has_traces(rule: GalleryFilter, html: Html) -> bool:
+    """The gallery's box is there without slides, or a script of the page names its classes."""
+    if (outermost := _OUTERMOST.match(rule.css or "")) and any(
+        box.find(".//img") is None and len(box.text_content()) < 100
+        for box in select(outermost[1], html.root)
+    ):
+        return True
+    names = _CLASS_OR_ID.findall(rule.css or "")
+    scripts = (
+        script.text or "" for script in html.root.iter("script") if "json" not in script.get("type", "")
+    )
+    return bool(names) and any(
+        all(
+            re.search(rf"(?:class|id)(?:Name)?\s*=\s*\\?[\"'][^\"']*\b{re.escape(name)}\b", text)
+            for name in names
+        )
+        for text in scripts
+        if names[-1] in text
+    )
+
+
+def _has_text(element: Element) -> bool:
+    """Asked of every article, so it looks at the first paragraph before it reads the whole."""
+    first = next(element.iter("p"), None)
+    return bool((first is not None and lines_of(first)) or lines_of(element))
+
+
+def has_scripts(html: Html) -> bool:
+    """Whether a browser would run anything. JSON in a `script` element is only data."""
+    return next(_scripts(html), None) is not None
+
+
+def is_app_shell(html: Html) -> bool:
+    """Whether the page has scripts, and next to no content of its own."""
+    length, has_content, has_empty_mount = 0, False, False
+    for element in own_elements(html.root):
+        text = direct_text(element)
+        if text and not _PLACEHOLDER.fullmatch(text):
+            length += len(text)
+            has_content = has_content or not _is_masthead(element)
+        if length > _ENOUGH_TEXT:
+            return False
+        has_empty_mount = has_empty_mount or _is_empty_mount(element)
+    is_empty = (has_empty_mount or not has_content) and not frames_of(html)
+    return is_empty and not all(map(_only_counts_visits, _scripts(html)))
+
+
+def _scripts(html: Html) -> Iterator[Element]:
+    return (script for script in html.root.iter("script") if _SCRIPT_TYPE.fullmatch(script.get("type", "")))
+
+
+def _only_counts_visits(script: Element) -> bool:
+    code = script.get("src") or script.text or ""
+    return len(code) < 1000 and bool(_COUNTER.search(code))
+
+
+def _is_masthead(element: Element) -> bool:
+    """A shell is often sent with the name of the site or the section."""
+    around = {element.tag, *(ancestor.tag for ancestor in element.iterancestors())}
+    if "article" in around or ("a" in around and "header" not in around):
+        return False
+    return not around.isdisjoint(("header", "h1", "h2"))
+
+
+def _is_empty_mount(element: Element) -> bool:
+    if not (element.tag in ("main", "app-root") or _MOUNT_POINT.fullmatch(element.get("id", ""))):
+        return False
+    if element.get("id") in ("fb-root", "modal-root", "portal-root"):  # these stay empty on any page
+        return False
+    return all(_PLACEHOLDER.fullmatch(text) for part in own_elements(element) if (text := direct_text(part)))

@@ -1,0 +1,1 @@
+"""The word lists, by language, and the rules for words and sentences."""

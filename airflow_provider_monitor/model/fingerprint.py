@@ -1,0 +1,87 @@
+"""What is kept of a link's latest story: to compare the next one with, and to say when to look again."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Self
+
+from airflow_provider_monitor.model.article import Flag, Method
+from airflow_provider_monitor.model.poll import Validators
+from airflow_provider_monitor.model.record import Record
+
+_MINUTE, _HOUR, _DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+_FOLLOWED_FOR = 14 * _DAY
+
+
+class Fingerprint(Record):
+    first_at: datetime
+    """When the story was first read. Revisits count from here."""
+    fetched_at: datetime
+    identity: str
+    details: str
+    """A digest of all that a filter can change, beyond the identity."""
+    credits: str | None = None
+    """A digest of its authors and its pictures' credits."""
+    length: int = 0
+    has_gallery: bool = False
+    flags: tuple[Flag, ...] = ()
+    published: datetime | None = None
+    filters: str
+    """The fingerprint of the filters that read it."""
+    extracted_by: Method
+    uncaptured: str | None = None
+    boilerplate: str | None = None
+    """A sample of an advert or a teaser box that the content filter took with the text."""
+
+    pages: tuple[str, ...] = ()
+    """Where the pages that gave it are archived."""
+    validators: Validators | None = None
+    is_live: bool = False
+    has_editions: bool = False
+    """Whether its address has had another story before."""
+    changed_at: datetime | None = None
+    """When a reading last made a revision."""
+    idle: int = 0
+    """How many readings since then have found no change."""
+    missing_since: datetime | None = None
+    is_gone: bool = False
+
+    def after(self, before: "Fingerprint | None", *, is_same_story: bool, is_changed: bool) -> Self:
+        """With the history of the link's earlier readings."""
+        if not (before and is_same_story):
+            return self.replace(changed_at=self.fetched_at if is_changed else None)
+        is_new_page = self.fetched_at != before.fetched_at
+        return self.replace(
+            first_at=before.first_at,
+            has_editions=before.has_editions,
+            changed_at=self.fetched_at if is_changed and is_new_page else before.changed_at,
+            idle=0 if is_changed else before.idle + is_new_page,
+        )
+
+    def next_revisits(self, revisits: Sequence[timedelta], read_at: datetime) -> Iterator[datetime]:
+        """The config's times, and more for as long as the story is live or keeps changing."""
+        if self.is_gone or not revisits:
+            return
+        yield from (at for after in revisits if (at := self.first_at + after) > read_at)
+        age, quiet = read_at - self.first_at, self._quiet_for(read_at)
+        if self.is_live and quiet < 2 * _DAY and age < _FOLLOWED_FOR:
+            yield read_at + max(10 * _MINUTE, quiet / 2, age / 48)
+        # The age counts too, or a body with an advert that rotates would be read each hour.
+        if self.changed_at and quiet < _DAY and age < _FOLLOWED_FOR:
+            yield read_at + max(_HOUR, 2 * quiet, age / 4)
+
+    def pause_while_listed(self, read_at: datetime) -> timedelta:
+        """How long a story that stays on its listing goes without a look."""
+        quiet = self._quiet_for(read_at)
+        return (
+            6 * _HOUR
+            if (self.has_editions or self.is_gone) and quiet < _FOLLOWED_FOR
+            else min(max(_DAY, quiet), _FOLLOWED_FOR)
+        )
+
+    @property
+    def pause_after_announcement(self) -> timedelta:
+        """Grows with each idle reading, since some feeds call every story updated on every request."""
+        return min((4 ** min(self.idle, 6) - 1) * _MINUTE, _DAY)
+
+    def _quiet_for(self, read_at: datetime) -> timedelta:
+        return read_at - (self.changed_at or self.first_at)

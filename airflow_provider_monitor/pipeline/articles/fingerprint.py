@@ -1,0 +1,110 @@
+"""From a story to its documents, and the digests by which they are compared."""
+
+from collections.abc import Mapping
+
+from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
+from airflow_provider_monitor.extract.similarity import without_counters
+from airflow_provider_monitor.model.article import Article
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.fingerprint import Fingerprint
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.record import digest
+
+REMOVED = "removed"
+"""The content of a revision that says its story is gone."""
+
+
+def article_id(site: str | None, key: str) -> str:
+    return digest(site, key)
+
+
+def gallery_id(article: str) -> str:
+    return digest(article, "gallery")
+
+
+def documents_of(story: Article, headline: Headline | None, id_: str, section: str | None) -> list[Document]:
+    """The article, and its gallery if that has any caption."""
+    placed = headline or Headline(url=story.url)
+    shared = {"url", "title", "text", "authors", "published", "language", "image", "fields", "flags"}
+    article = Document.model_construct(
+        id=id_,
+        kind="article",
+        site=section and section.partition("/")[0],
+        section=section,
+        headline=placed.title,
+        subtitle=placed.subtitle,
+        pocket=placed.pocket,
+        rank=placed.rank,
+        column=placed.column,
+        found_by=placed.found_by,
+        extracted_by=story.extracted_by,
+        fetched_at=story.fetched_at,
+        **{name: getattr(story, name) for name in shared},
+    )
+    if not story.captions:
+        return [article]
+    gallery = article.replace(
+        id=gallery_id(id_),
+        kind="gallery",
+        parent_id=id_,
+        slides=story.slides,
+        text="\n".join(story.captions),
+        image=next((slide.image for slide in story.slides if slide.image), None),
+    )
+    return [article, gallery]
+
+
+def content_of(document: Document, config: SectionConfig) -> str:
+    """Changes when the document says something else."""
+    if "removed" in document.flags:
+        return REMOVED
+    text = without_counters(document.text)
+    return digest(_title(document.title, config), text, _fixed_fields(document.fields, config))
+
+
+def credits_of(work: Document | Article) -> str:
+    """Changes with its authors, and with its pictures' credits."""
+    return digest(work.authors, sorted({slide.credit for slide in work.slides if slide.credit}))
+
+
+def fingerprint_of(story: Article, link: Link, config: SectionConfig) -> Fingerprint:
+    site = link.section.partition("/")[0]
+    media = story.media if story.is_short else ()
+    # With nothing to read, a page is like no other: its own key keeps it apart.
+    body = (
+        (without_counters(story.text), story.captions, *media) if story.text or story.captions else link.key
+    )
+    title = None if story.title_is_borrowed else _title(story.title, config)
+    values = {name: value for name, value in story.fields.items() if value is not None}
+    details = (story.authors, story.published, story.image, story.language, values, story.flags)
+    return Fingerprint(
+        first_at=story.fetched_at,
+        fetched_at=story.fetched_at,
+        identity=digest(site, title, body, _fixed_fields(story.fields, config)),
+        details=digest(
+            *details, story.title, story.extracted_by, [(s.image, s.credit) for s in story.slides]
+        ),
+        credits=credits_of(story),
+        length=len(story.text),
+        has_gallery=bool(story.captions),
+        flags=story.flags,
+        pages=link.pages,
+        validators=story.validators,
+        is_live=story.is_live,
+        published=story.published,
+        filters=config.article_rules,
+        extracted_by=story.extracted_by,
+        uncaptured=story.uncaptured[0][:100] if story.uncaptured else None,
+        boilerplate=str(story.boilerplate) if story.boilerplate else None,
+    )
+
+
+def _title(title: str | None, config: SectionConfig) -> str | None:
+    return None if "title" in config.fields and config.fields["title"].vary else title
+
+
+def _fixed_fields(values: Mapping[str, object], config: SectionConfig) -> dict[str, object]:
+    """A field without a value counts as no field, so adding one to the config changes nothing by itself."""
+    fixed = {name for name, field in config.fields.items() if not field.vary and name not in BUILT_IN_FIELDS}
+    return {name: value for name, value in values.items() if name in fixed and value is not None}

@@ -1,0 +1,171 @@
+"""One try at a link's article, and what becomes of the link."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from http import HTTPStatus
+from itertools import islice
+from typing import NamedTuple
+
+from airflow_provider_monitor.fetch.fetcher import NOT_MODIFIED, Fetcher
+from airflow_provider_monitor.model.errors import (
+    FetchError,
+    HostPausedError,
+    RefusedError,
+    StoreError,
+    UsageError,
+)
+from airflow_provider_monitor.model.link import HoldReason, Link
+from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.poll import Validators
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.articles.baseline import say_the_same, with_last_page_read_anew
+from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader, ArticlePages
+from airflow_provider_monitor.pipeline.frontier.requeue import refusal_reason
+from airflow_provider_monitor.pipeline.leases import LinkOutcome, held, unreadable
+from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
+from airflow_provider_monitor.pipeline.run import Run
+from airflow_provider_monitor.store.archive.archive import Packed, pack
+from airflow_provider_monitor.store.tables.pages import ArchivedPage
+
+_FRESH_ENOUGH = timedelta(minutes=1)
+_COPY_SERVES_FOR = timedelta(hours=6)
+_MISSING_FOR_GOOD_AFTER = timedelta(hours=20)
+
+
+class ArticleRequest(NamedTuple):
+    link: Link
+    copy: ArchivedPage | None
+    """A stored page that spares the request."""
+
+
+class Download(NamedTuple):
+    word: str
+    link: Link
+    new_pages: Sequence[Packed] = ()
+
+    def stored_at(self, places: Iterator[str]) -> LinkOutcome:
+        """Takes one place for each of its new pages."""
+        return self.word, self.link.replace(pages=(*self.link.pages, *islice(places, len(self.new_pages))))
+
+
+def requests_for(links: Sequence[Link], run: Run) -> list[ArticleRequest]:
+    with run.store.read() as tables:
+        copies = tables.pages.newest_articles(run.section.site, [link.key for link in links])
+        # Another link may have been redirected to this one's address.
+        leading_here = tables.links.aliased(link.key for link in links if link.key not in copies)
+        others = {other.id: other for other in tables.links.by_id(ids[0] for ids in leading_here.values())}
+    for key, (newest, *_) in leading_here.items():
+        other = others[newest]
+        if other.reading and other.reading.pages and other.section.startswith(f"{run.section.site}/"):
+            copies[key] = ArchivedPage(other.reading.pages[0], key, other.reading.fetched_at)
+    return [ArticleRequest(link, _if_it_serves(copies.get(link.key), link)) for link in links]
+
+
+async def download(
+    errand: ArticleRequest, reader: ArticleDownloader, fetcher: Fetcher, readers: ProcessPool, run: Run
+) -> Download:
+    link, entry = _with_reading_pages(errand.link), errand.copy
+    stored = await asyncio.to_thread(run.archive.find, entry.place) if entry else None
+    if stored and link.key not in (url_key(stored.url), url_key(stored.requested_url)):
+        stored = None  # the other link only calls this address its canonical one
+    try:
+        first = (
+            await _if_current(stored, link, fetcher, readers, run)
+            if stored
+            else await _revalidated(link, fetcher)
+        )
+        if first and first.status == NOT_MODIFIED and link.reading:
+            reading = link.reading.replace(idle=link.reading.idle + 1, missing_since=None)
+            return Download(
+                "not modified", link.replace(reading=reading).unchanged("not modified", run.now())
+            )
+        article = await reader.read(link.url, first, link.headline)
+    except RefusedError as error:
+        return Download(*held(link, HoldReason.REFUSAL, await refusal_reason(link, error, run), run))
+    except (FetchError, UsageError) as error:
+        return Download(*_failure(link, error, run))
+    except (StoreError, WorkerStartError):
+        raise
+    except Exception as error:
+        return Download(*unreadable(link, error, run))
+    if article.shortfall and link.document_id and link.shortfall in (None, article.shortfall):
+        return Download("failed", link.failed(article.shortfall, run.now()))
+    link = await with_last_page_read_anew(link, article, readers, run)
+    kept = (entry.place,) if entry and article.pages[0].page is stored else ()
+    packed = [pack(html.page) for html in article.pages[len(kept) :]]
+    return Download("shared" if kept else "fetched", _fetched(link, article, kept, run), packed)
+
+
+def _with_reading_pages(link: Link) -> Link:
+    """0.1.0 noted a reading's pages only on its link."""
+    reading = link.reading
+    is_unnoted = reading and not reading.pages and reading.fetched_at == link.fetched_at
+    return link.replace(reading=reading.replace(pages=link.pages)) if reading and is_unnoted else link
+
+
+async def _if_current(stored: Page, link: Link, fetcher: Fetcher, readers: ProcessPool, run: Run) -> Page:
+    """The stored copy, or the page as it is now if the copy is old and no longer says the same."""
+    if link.days or stored.rendered or run.now() - stored.fetched_at < _COPY_SERVES_FOR:
+        return stored
+    current = await fetcher.get(link.url, Role.ARTICLE)
+    return stored if await readers.call(say_the_same, link, stored, current) else current
+
+
+async def _revalidated(link: Link, fetcher: Fetcher) -> Page | None:
+    """The answer to a conditional request, for a story that was whole and is only being revisited."""
+    reading = link.reading
+    if not (reading and reading.validators and link.document_id) or reading.flags or link.failures:
+        return None
+    return await fetcher.get(link.url, Role.ARTICLE, reading.validators)
+
+
+def _if_it_serves(copy: ArchivedPage | None, link: Link) -> ArchivedPage | None:
+    """A first reading takes any copy. A later one takes only a copy made about when it fell due."""
+    if copy is None or link.fetched_at is None or link.due_at is None:
+        return copy
+    return copy if copy.fetched_at > max(link.fetched_at, link.due_at - _FRESH_ENOUGH) else None
+
+
+def _fetched(link: Link, article: ArticlePages, kept: tuple[str, ...], run: Run) -> Link:
+    first, now = article.pages[0].page, run.now()
+    event = "took a copy that was already stored" if kept else "rendered" if first.rendered else "fetched"
+    if len(article.pages) > 1:
+        event += f", {len(article.pages)} pages in all"
+    if first.url != link.url:
+        event += f", redirected to {first.url}"
+    if article.shortfall:
+        link, event = (
+            link.failing(now).replace(shortfall=article.shortfall),
+            f"{event}, but {article.shortfall}",
+        )
+    else:
+        link = link.replace(shortfall=None)  # its failures stand until the page has proved to be the story
+    reason = event if link.state == State.WAITING else link.reason
+    is_plain = len(article.pages) == 1 and not first.rendered
+    story = article.story and article.story.replace(validators=Validators.of(first) if is_plain else None)
+    link = link.replace(pages=kept, fetched_at=first.fetched_at, story=story)
+    return link.with_events(event, reason=reason, stage=Stage.CONTENT, due_at=now)
+
+
+def _failure(link: Link, error: FetchError | UsageError, run: Run) -> LinkOutcome:
+    if isinstance(error, HostPausedError):  # it was not tried, so it has not failed
+        reason = str(error) if link.state == State.WAITING else link.reason
+        return "postponed", link.with_events(str(error), reason=reason, due_at=error.retry_at)
+    if isinstance(error, FetchError) and link.document_id and error.status in (404, 410):
+        return _missing(link, error, run.now())
+    link = link.failed(str(error), run.now(), error.retry_at if isinstance(error, FetchError) else None)
+    return "quarantined" if link.hold else "failed", link
+
+
+def _missing(link: Link, error: FetchError, now: datetime) -> LinkOutcome:
+    """A 404 may be a fault of the site, so it has to last."""
+    assert link.reading
+    since = link.reading.missing_since or now
+    if error.status != HTTPStatus.GONE and now - since < _MISSING_FOR_GOOD_AFTER:
+        return "failed", link.replace(reading=link.reading.replace(missing_since=since)).doubted(
+            str(error), now
+        )
+    gone = link.replace(reading=link.reading.replace(is_gone=True, missing_since=since, validators=None))
+    return "gone", gone.unchanged(f"is gone: {error}", now).replace(stage=Stage.DEDUP)

@@ -1,0 +1,103 @@
+"""Looks for stories that a section should have delivered, in places that its title filters do not see."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.listing.feeds import advertised_feeds
+from airflow_provider_monitor.extract.listing.listing import Listing
+from airflow_provider_monitor.fetch.fetcher import Fetcher
+from airflow_provider_monitor.model.errors import FetchError
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import Finding, IssueKind, warning
+from airflow_provider_monitor.model.link import HoldReason, Link
+from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.model.time import Days
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.crawl.backfill import may_belong
+from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, crawl_listings
+from airflow_provider_monitor.pipeline.crawl.feed_audit import crawl_feeds
+from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
+from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
+from airflow_provider_monitor.pipeline.crawl.result import ListingResult
+from airflow_provider_monitor.store.store import Store
+
+_NO_FEED = "The site names no feed or sitemap, so only the listing was checked. Give one under `feed`."
+
+
+@dataclass(frozen=True)
+class Miss:
+    url: str
+    title: str | None
+    seen_in: str
+    state: str
+    reason: str
+
+    @property
+    def can_be_collected(self) -> bool:
+        """What the config turns down on purpose is listed, but only `monitor add` overrides that."""
+        return self.state != State.EXCLUDED
+
+
+@dataclass(frozen=True)
+class Audit:
+    checked: int
+    misses: list[Miss]
+    findings: list[Finding]
+
+
+def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
+    listings = asyncio.run(crawl_listings(section, CrawlPlan(section, CrawlHistory()), CrawlHistory(), store))
+    seen = [(visit.url, headline) for visit in listings.visits for headline in _everything_on(visit, section)]
+    findings = listings.findings
+    named = (*section.feed, *section.backfill.sitemap) or _advertised(listings, section)
+    if feeds := named or tuple(asyncio.run(_sitemaps_in_robots(section, store))):
+        walk = crawl_feeds(section, feeds, CrawlHistory(), store)
+        published = [(visit.url, headline) for visit in walk.visits for headline in visit.headlines]
+        seen += published if named else _under_section(published, section)
+        findings += walk.findings
+    else:
+        findings.append(warning(IssueKind.CONFIG, _NO_FEED))
+    wanted = [(where, h) for where, h in seen if not days or may_belong(h, days, section.timezone)]
+    stories = {url_key(headline.url): (where, headline) for where, headline in reversed(wanted)}
+    with store.read() as tables:
+        known = tables.links.in_site(section.site, stories)
+    delivered = {link.key for link in known if link.state in (State.DELIVERED, State.DUPLICATE)}
+    own = {link.key: link for link in known if link.section == section.id}
+    misses = [_miss(*stories[key], own.get(key)) for key in reversed(stories) if key not in delivered]
+    return Audit(len(stories), misses, findings)
+
+
+def _everything_on(visit: ListingResult, section: Section) -> list[Headline]:
+    listing = Listing(visit.page, section)
+    return listing.headlines(listing.every_story())
+
+
+def _advertised(walk: ListingCrawler, section: Section) -> tuple[str, ...]:
+    pages = (Html(v.page, section.encoding) for v in walk.visits if v.start.is_watched and not v.is_feed)
+    return tuple(dict.fromkeys(url for html in pages for url in advertised_feeds(html)))
+
+
+async def _sitemaps_in_robots(section: Section, store: Store) -> list[str]:
+    async with Fetcher(section, store) as fetcher:
+        with suppress(FetchError):
+            return await fetcher.robots.sitemaps(section.url[0])
+    return []
+
+
+def _under_section(published: list[tuple[str, Headline]], section: Section) -> list[tuple[str, Headline]]:
+    """A sitemap covers the whole site. Where URLs tell the section, the others are left out."""
+    folders = tuple(url.partition("?")[0].rstrip("/") + "/" for url in section.url)
+    return [found for found in published if found[1].url.startswith(folders)] or published
+
+
+def _miss(where: str, headline: Headline, link: Link | None) -> Miss:
+    if link and link.hold == HoldReason.LEFT_OUT:
+        return Miss(headline.url, headline.title, where, HoldReason.LEFT_OUT, link.reason)
+    if link:
+        return Miss(headline.url, headline.title, where, link.state, link.reason)
+    if headline.excluded:
+        return Miss(headline.url, headline.title, where, State.EXCLUDED, headline.excluded)
+    return Miss(headline.url, headline.title, where, "unknown", "no poll has found it")

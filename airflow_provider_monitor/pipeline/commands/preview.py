@@ -1,0 +1,123 @@
+"""Applies a section's rules to a live or saved page, and stores nothing."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.listing.feed_markup import feed_markup
+from airflow_provider_monitor.extract.listing.listing import Listing, merge_headlines
+from airflow_provider_monitor.extract.response.block_page import block_page_of
+from airflow_provider_monitor.model.article import Article
+from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import Finding
+from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page, Role
+from airflow_provider_monitor.model.poll import ListingPage, SourceState
+from airflow_provider_monitor.pipeline.crawl.comparison import Comparer
+from airflow_provider_monitor.pipeline.crawl.result import ListingResult, Seed
+from airflow_provider_monitor.pipeline.health.listings import check_listings
+
+_AS_HTML = "save the page as HTML only"
+_NO_PAGES = {
+    re.compile(rb"\x1f\x8b"): "is gzipped; unpack it first",
+    re.compile(rb"PK\x03\x04"): "is a zip archive; unpack it first",
+    re.compile(rb"%PDF-"): f"is a PDF; {_AS_HTML}",
+    re.compile(rb"bplist"): f"is a web archive; {_AS_HTML}",
+    re.compile(rb"(?i)[\w-]+:[^\0]{,4000}?\ncontent-type: *multipart/related"): f"is MHTML; {_AS_HTML}",
+}
+_LOCAL_PICTURE = re.compile(rb'(?i)<img [^<>]{,2000}?src="(?:\./)?[^"/]+_files/')
+
+
+@dataclass(frozen=True)
+class Preview:
+    headlines: list[Headline]
+    """Excluded ones too, marked so. It shows what the filters do, so it adds no story that they miss."""
+    findings: list[Finding]
+    visits: list[ListingResult]
+
+
+def preview_page(config: SectionConfig, page: Page) -> Preview:
+    listing, start = Listing(page, config), Seed(page.url, source=page.url)
+    compared = Comparer(config, SourceState()).compare(listing)
+    return _preview(
+        config, [ListingResult.of(listing, ListingPage(url=page.url, place=""), start, compared)], []
+    )
+
+
+def preview_site(config: SectionConfig) -> Preview:
+    from airflow_provider_monitor.pipeline.crawl.crawler import crawl_listings
+    from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
+    from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
+
+    walk = asyncio.run(crawl_listings(config, CrawlPlan(config, CrawlHistory()), CrawlHistory()))
+    return _preview(config, walk.visits, walk.findings)
+
+
+def article_in(
+    pages: Sequence[Html],
+    config: SectionConfig,
+    read_ahead: Article | None = None,
+    headline: Headline | None = None,
+) -> Article:
+    """What the content and gallery stages make of an article."""
+    from airflow_provider_monitor.extract.article.article import read_article
+    from airflow_provider_monitor.extract.gallery.gallery import read_gallery
+
+    if wall := block_page_of(pages[0]):
+        raise wall.error()
+    return read_gallery(read_ahead or read_article(pages, config, headline), pages, config)
+
+
+def article_at(url: str, config: SectionConfig) -> Article:
+    from airflow_provider_monitor.fetch.fetcher import Fetcher
+    from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader, ArticlePages
+
+    async def read() -> ArticlePages:
+        async with Fetcher(config) as fetcher:
+            return await ArticleDownloader(config, fetcher).read(url)
+
+    article = asyncio.run(read())
+    story = article_in(article.pages, config, article.story)
+    if article.shortfall:
+        return story.flagged("partial").replace(notes=(*story.notes, article.shortfall))
+    return story
+
+
+def _preview(config: SectionConfig, visits: list[ListingResult], findings: list[Finding]) -> Preview:
+    own = (
+        Listing(v.page, config).headlines(grouped=True) if v.comparison.missed else v.headlines
+        for v in visits
+    )
+    headlines = merge_headlines(headline for found in own for headline in found)
+    return Preview(list(headlines.values()), findings + check_listings(config, visits, {})[0], visits)
+
+
+def saved_page(file: Path, url: str, role: Role) -> Page:
+    page = Page(url, _read(file), datetime.now(UTC), url, role=role)
+    problem = next((problem for start, problem in _NO_PAGES.items() if start.match(page.body)), None)
+    if problem and not (role is Role.LISTING and feed_markup(page, None)):  # sites serve sitemaps gzipped
+        raise UsageError(f"{file} {problem}")
+    return page
+
+
+def has_local_pictures(page: Page) -> bool:
+    """Saving a "complete" page puts its pictures in a folder beside it, and points the markup there."""
+    return bool(_LOCAL_PICTURE.search(page.body))
+
+
+def _read(file: Path) -> bytes:
+    try:
+        with file.open("rb") as opened:
+            body = opened.read(MAX_LISTING_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{file} cannot be read: {error.strerror}") from None
+    if len(body) > MAX_LISTING_BYTES:
+        raise UsageError(f"{file} is larger than {MAX_LISTING_BYTES >> 20} MB, the limit for a page")
+    if not body.strip():
+        raise UsageError(f"{file} is empty")
+    return body

@@ -1,0 +1,83 @@
+"""Runs today's filters over stored pages, with no request."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.errors import ExtractionError
+from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.page import Role
+from airflow_provider_monitor.model.poll import ListingPage, Poll
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.time import day_of
+from airflow_provider_monitor.pipeline.articles.deduplicator import Deduplicator
+from airflow_provider_monitor.pipeline.run import Run, StageReport
+from airflow_provider_monitor.store.archive.archive import PageGoneError
+from airflow_provider_monitor.store.tables.base import chunks
+
+
+@dataclass(frozen=True)
+class Difference:
+    """What a replay would do for one link."""
+
+    link: Link
+    outcome: str
+    documents: list[tuple[Document | None, Document]]
+    """Each document that would go out, after the revision that it follows."""
+
+
+def reopen_stored(run: Run) -> StageReport:
+    """Links that today's title filters find on old listings enter the ledger, and wait for a live run."""
+    counts = Counter[str]()
+    for wanted in _fetched_links(run):
+        links = [link for link in wanted if link.pages]
+        for link in (link for link in wanted if not link.pages):
+            run.observer.tell(f"Not read again, since its page was pruned: {link.url}")
+            counts["pruned articles"] += 1
+        with run.write() as tables:
+            current = tables.links.by_id(link.id for link in links)
+            tables.links.save(
+                [link.again(Stage.CONTENT, "replayed", run.now()) for link in current], run.stamp()
+            )
+        counts["stored articles"] += len(links)
+    with run.write() as tables:
+        for entry in reversed(tables.pages.latest(run.section.id, Role.LISTING)):
+            if not run.order.days or run.order.days.holds(day_of(entry.fetched_at, run.section.timezone)):
+                page = ListingPage(url=entry.key, place=entry.place)
+                tables.sections.add_poll(run.section.id, Poll(pages=(page,), is_past=True))
+                counts["stored listings"] += 1
+    return StageReport(counts)
+
+
+def differences(run: Run) -> Iterator[Difference]:
+    """A replay's decisions, with nothing stored."""
+    from airflow_provider_monitor.pipeline.stages.filter_content import extract_content
+    from airflow_provider_monitor.pipeline.stages.filter_gallery import read_slides
+
+    for link in (link for links in _fetched_links(run) for link in links if link.pages):
+        try:
+            pages = run.stored(link.pages)
+            _, read = extract_content(run.section, link.replace(story=None), pages)
+            _, read = read_slides(run.section, read, pages)
+        except (ExtractionError, PageGoneError) as error:
+            yield Difference(link.with_events(str(error)), "unreadable", [])
+            continue
+        with run.store.read() as tables:
+            judge = Deduplicator(run, [read], tables)
+            outcome, judged = judge.judge(read)
+            changes = [(tables.documents.latest(document.id), document) for _, document in judge.revisions]
+        yield Difference(judged, outcome, changes)
+
+
+def _fetched_links(run: Run) -> Iterator[list[Link]]:
+    with run.store.read() as tables:
+        ids = tables.links.fetched(run.section.id)
+    for chunk in chunks(ids):
+        with run.store.read() as tables:
+            links = tables.links.by_id(chunk)
+        yield [link for link in links if _is_wanted(link, run)]
+
+
+def _is_wanted(link: Link, run: Run) -> bool:
+    return not run.order.days or run.order.days.holds(link.day_in(run.section.timezone))

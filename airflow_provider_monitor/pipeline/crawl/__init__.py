@@ -1,0 +1,1 @@
+"""Downloads a section's listing pages, and compares them with earlier polls."""

@@ -1,0 +1,89 @@
+"""A listing to read, and what one of its pages showed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+from airflow_provider_monitor.extract.listing.listing import Listing
+from airflow_provider_monitor.extract.listing.story_lists import StoryList, story_lists
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.poll import Comparison, ListingPage
+from airflow_provider_monitor.model.record import digest
+from airflow_provider_monitor.pipeline.crawl.comparison import Compared
+
+
+class Seed(NamedTuple):
+    url: str
+    source: str = ""
+    """The start URL or pool under which the page's history is kept. Empty for one with no history."""
+    pool: str | None = None
+    feeds_pools: bool = True
+    is_sitemap: bool = False
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether this is one of the section's own URLs, and so can be compared from poll to poll."""
+        return self.source == self.url
+
+
+@dataclass
+class ListingResult:
+    """Holds no parsed tree, since a walk may read thousands of pages."""
+
+    start: Seed
+    page: Page
+    answer: ListingPage
+    """What the request showed. Its `place` is empty unless the page came from the archive."""
+    headlines: list[Headline]
+    lists: list[StoryList]
+    matches: Mapping[str, int]
+    errors: list[str]
+    is_feed: bool
+    compared: Compared = field(default_factory=Compared)
+    last: ListingPage | None = None
+    """What the last poll kept of this page."""
+    had_stories: bool = False
+    depth: int = 0
+    is_hub: bool = False
+    """It leads to other pages by a pool, in frames or as a sitemap index, so it need have no headlines."""
+    pagination_matches: bool = False
+    other_way_on: str | None = None
+    """Where the pagination does not match: the page's own way on, as a config would name it."""
+    onward: tuple[str, ...] = ()
+    """Its next page, and the pages that it adds to pools or names as sitemaps."""
+
+    @classmethod
+    def of(cls, listing: Listing, answer: ListingPage, start: Seed, compared: Compared, **rest: Any) -> Self:
+        headline_matches = listing.headline_matches(compared.comparison)
+        return cls(
+            start,
+            listing.html.page,
+            answer,
+            listing.headlines(headline_matches, grouped=True),
+            story_lists(headline_matches),
+            listing.matches,
+            listing.errors,
+            listing.feed is not None,
+            compared,
+            **rest,
+        )
+
+    @property
+    def url(self) -> str:
+        return self.answer.url
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.compared.comparison
+
+    def record(self) -> ListingPage:
+        """What to keep of it for the next stages and the next poll."""
+        stories = sorted({headline.url for headline in self.headlines})
+        gist = digest(self.page.url, stories, self.onward, dict(self.matches), self.errors)
+        page = self.answer.replace(comparison=self.comparison, gist=gist)
+        if not (self.last and self.last.answered_at):
+            return page
+        has_same_validators = bool(page.validators) and page.validators == self.last.validators
+        is_stuck = has_same_validators and gist != self.last.gist
+        return page.replace(ignores_changes=self.last.ignores_changes or is_stuck)

@@ -1,0 +1,72 @@
+"""Links that a person or another task hands to a section."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.pool import LinkPool
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
+from airflow_provider_monitor.pipeline.run import Run
+from airflow_provider_monitor.store.store import Tables
+from airflow_provider_monitor.store.tables.base import chunks
+
+
+def enqueue_pool(run: Run, pool: LinkPool) -> None:
+    """Adds the links that the ledger lacks. Most pools hold only what the stages before have made due."""
+    with run.write() as tables:
+        due = set() if run.order.backfill else tables.links.due_keys(run.section.id, run.now(), Stage.FETCH)
+        _admit(run, tables, _as_headlines(url for url in pool if url_key(url) not in due))
+
+
+def add_urls(run: Run, urls: Iterable[str]) -> Counter[str]:
+    """A person's word overrides `exclude`, a quarantine and any pause. A known story is read again."""
+    headlines = _as_headlines(urls)
+    with run.write() as tables:
+        known = [link for link in tables.links.by_key(run.section.id, headlines).values() if link.is_resting]
+        again = [link.again(Stage.FETCH, "added by hand", run.now()) for link in known]
+        tables.links.save(
+            [link if link.document_id else link.replace(days=None) for link in again], run.stamp()
+        )
+        return _admit(run, tables, headlines)
+
+
+def refetch(run: Run) -> Counter[str]:
+    """Makes the known links due that the order names. Excluded ones must be asked for by their state."""
+    with run.store.read() as tables:
+        ids = tables.links.all_ids(run.section.id)
+    counts = Counter(reopened=0)
+    for chunk in chunks(ids):
+        with run.write() as tables:
+            chosen = [link for link in tables.links.by_id(chunk) if _is_ordered(link, run, tables)]
+            tables.links.save(
+                [link.again(Stage.FETCH, "ordered to be read again", run.now()) for link in chosen],
+                run.stamp(),
+            )
+        counts["reopened"] += len(chosen)
+    return counts
+
+
+def _is_ordered(link: Link, run: Run, tables: Tables) -> bool:
+    states = set(State).intersection(run.order.refetch_only)
+    flags = set(run.order.refetch_only) - states
+    if not link.is_resting or link.state not in (states or set(State) - {State.EXCLUDED}):
+        return False
+    if run.order.days and not run.order.days.holds(link.day_in(run.section.timezone)):
+        return False
+    document = tables.documents.latest(link.document_id) if flags and link.document_id else None
+    return not flags or bool(
+        flags.intersection(document.flags if document else link.reading.flags if link.reading else ())
+    )
+
+
+def _admit(run: Run, tables: Tables, headlines: dict[str, Headline]) -> Counter[str]:
+    admission = Enqueuer(run.section, run.now(), run.order.backfill).consider(headlines, tables)
+    admission.save(run, tables)
+    return admission.counts
+
+
+def _as_headlines(urls: Iterable[str]) -> dict[str, Headline]:
+    return {url_key(url): Headline(url=url) for url in LinkPool(urls)}

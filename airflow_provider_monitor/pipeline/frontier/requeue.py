@@ -1,0 +1,152 @@
+"""Makes known links due again: after an edit of the config, on request, or when robots.txt allows them."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import NoReturn
+
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.fetch.robots import FORBIDDEN, Robots
+from airflow_provider_monitor.model.errors import FetchError, RefusedError
+from airflow_provider_monitor.model.link import HoldReason, Link
+from airflow_provider_monitor.model.poll import CrawlState, SourceState
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.pipeline.routing import reroute
+from airflow_provider_monitor.pipeline.run import Run
+from airflow_provider_monitor.store.store import Tables
+from airflow_provider_monitor.store.tables.base import chunks
+from airflow_provider_monitor.store.tables.links import Stamp
+from airflow_provider_monitor.store.tables.sections import SectionState
+
+_EDITED = "judged again, since the config was edited"
+
+
+def adopt_config(run: Run, tables: Tables, made_at: datetime | None = None) -> bool:
+    """Stores the section's config, and returns whether its meaning changed.
+
+    A run from before an edit, such as a cleared one on a versioned DAG bundle, gets the stored config.
+    """
+    standing = tables.sections.standing(run.section.id)
+    if standing and _is_outdated(run, tables, standing, made_at):
+        run.observer.tell("This run is older than the config's last edit, so it uses the edited config")
+        run.section = standing.section()
+    section, fingerprint = run.section, run.section.fingerprint()
+    is_edited = not standing or standing.config != fingerprint
+    written = (section.source, section.site_source, str(section.path.absolute()))
+    if is_edited:
+        _take_edit(run, tables, standing)
+    elif standing and (standing.source, standing.site_source, standing.path) != written:
+        tables.sections.register(section, fingerprint, standing.memory)
+    # A stage that was under way during the edit may since have queued documents for the former sinks.
+    if is_edited or tables.outbox.has_pending_elsewhere(section.site, section.id, list(run.sinks)):
+        reroute(run, tables)
+    return is_edited
+
+
+def retry_all(run: Run, tables: Tables) -> int:
+    return retry_links(tables, run.section.id, "tried again on request", run.stamp(), lambda _: True)
+
+
+def retry_links(
+    tables: Tables, section: str, reason: str, stamp: Stamp, chosen: Callable[[Link], bool]
+) -> int:
+    """Makes failed and quarantined links due, and counts them. A backfill's links keep their days."""
+    count = 0
+    for ids in chunks(tables.links.stuck(section)):
+        links = [link for link in tables.links.by_id(ids) if link.is_resting and chosen(link)]
+        tables.links.save([link.again(Stage.FETCH, reason, stamp.at) for link in links], stamp)
+        count += len(links)
+    return count
+
+
+def _is_outdated(run: Run, tables: Tables, standing: SectionState, made_at: datetime | None) -> bool:
+    """A former config in a run that was made after it was replaced is a revert, and so an edit."""
+    fingerprint = run.section.fingerprint()
+    if standing.config in (fingerprint, ""):
+        return False
+    started_at = tables.runs.started_at(run.id)
+    since = min(started_at, made_at or started_at)
+    return tables.sections.was_replaced(run.section.id, fingerprint, since, but_by=run.id)
+
+
+def _take_edit(run: Run, tables: Tables, standing: SectionState | None) -> None:
+    """Reopens the links that the edit may affect."""
+    section = run.section
+    if standing and standing.config:
+        tables.sections.note_replaced(section.id, standing.config, run.id, run.now())
+    memory = _after_edit(standing.memory, section) if standing else CrawlState()
+    tables.sections.register(section, section.fingerprint(), memory)
+    tables.sections.forget_listings(section.id)
+    runaways: dict[str, str] = {}
+    for ids in chunks(tables.links.unsettled(section.id)):
+        with_exclusion = (
+            _judged_again(link, section, run.now(), runaways) for link in tables.links.by_id(ids)
+        )
+        tables.links.save([link for link in with_exclusion if link], run.stamp())
+
+
+def _after_edit(memory: CrawlState, section: Section) -> CrawlState:
+    rules = {str(rule) for rule in section.filters.title}
+    sources = {name: _source_after_edit(source, rules) for name, source in memory.sources.items()}
+    return memory.replace(sources=sources, render_articles_until=None, backfilled={})
+
+
+def _source_after_edit(source: SourceState, rules: set[str]) -> SourceState:
+    """What is known of the filters that are still there stands, so that no edit hides a broken one."""
+    if not source.steady.keys() <= rules:  # with a filter gone, less may be wanted
+        source = source.replace(yields=(), usual=None)
+    if source.steady.keys() != rules:
+        source = source.replace(left_out=(), wanted_menus=())
+    return source.replace(is_learning=True, has_next_page=False, needs_browser=False, browser_tried_at=None)
+
+
+def _judged_again(link: Link, section: Section, now: datetime, runaways: dict[str, str]) -> Link | None:
+    from airflow_provider_monitor.extract.listing.listing import with_exclusion
+
+    if link.hold == HoldReason.OTHER_DAY:
+        return link.again(Stage.CONTENT, _EDITED, now) if _reads_dates_anew(link, section) else None
+    if link.hold == HoldReason.PATTERN:
+        headline = with_exclusion(link.headline, section, runaways)
+        return None if headline.excluded else link.replace(headline=headline).again(Stage.FETCH, _EDITED, now)
+    if link.hold in (HoldReason.PAGE, HoldReason.GROUP) or link.story:
+        return link.again(Stage.CONTENT, _EDITED, now)
+    if link.hold or (link.state == State.WAITING and link.failures and link.stage == Stage.FETCH):
+        return link.again(Stage.FETCH, _EDITED, now)
+    return link.replace(stage=Stage.FETCH) if link.stage == Stage.GROUPS and not section.groups else None
+
+
+def _reads_dates_anew(link: Link, section: Section) -> bool:
+    return link.reading is None or link.reading.filters != section.article_rules
+
+
+async def refusal_reason(link: Link, error: RefusedError, run: Run) -> str:
+    """A link that only leads to a forbidden address must be told apart, or every poll would request it."""
+    if str(error) == FORBIDDEN and await _allowed([link], run):
+        return "robots.txt does not allow the address that it redirects to"
+    return str(error)
+
+
+def free_allowed(refused: Sequence[Link], run: Run) -> None:
+    forbidden = [link for link in refused if link.reason == FORBIDDEN]
+    if forbidden and (allowed := asyncio.run(_allowed(forbidden, run))):
+        with run.write() as tables:
+            freed = [
+                link.again(Stage.FETCH, "robots.txt now allows it", run.now())
+                for link in tables.links.by_id(allowed)
+                if link.hold == HoldReason.REFUSAL
+            ]
+            tables.links.save(freed, run.stamp())
+
+
+async def _allowed(links: Sequence[Link], run: Run) -> list[int]:
+    robots, ids = Robots(run.store, run.section.fetch.user_agent, _no_download), []
+    for link in links:
+        with suppress(FetchError):
+            await robots.permit(link.url)
+            ids.append(link.id)
+    return ids
+
+
+async def _no_download(url: str) -> NoReturn:
+    raise FetchError(f"{url} is not stored")

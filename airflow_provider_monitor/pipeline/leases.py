@@ -1,0 +1,89 @@
+"""Takes the links that are due for a stage, so that no two runs work on one."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Self
+
+from airflow_provider_monitor.model.errors import MonitorError, StoreError
+from airflow_provider_monitor.model.link import HoldReason, Link
+from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.pipeline.run import Run, StageReport
+from airflow_provider_monitor.store.store import Tables
+from airflow_provider_monitor.store.tables.base import chunks
+from airflow_provider_monitor.store.tables.leases import LEASE
+
+log = logging.getLogger(__name__)
+
+LinkOutcome = tuple[str, Link]
+"""A link that has been worked on, and the word under which to count it."""
+
+_BATCH = 100
+
+
+class LinkLeases:
+    """A context manager: what is still held on the way out is set free for the next run."""
+
+    def __init__(self, run: Run, batch: int = _BATCH) -> None:
+        self._run = run
+        self._stage = run.stage
+        self._due = run.due(run.stage)
+        self._batches = chunks(self._due, batch)
+        self._held: set[int] = set()
+        self._passed: dict[int, str] = {}
+        self._report = StageReport()
+        run.observer.expect(len(self._due))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._held:
+            with suppress(StoreError), self._run.write() as tables:
+                tables.links.extend_claims(self._held, self._run.owner, self._run.now())
+
+    def __len__(self) -> int:
+        return len(self._due)
+
+    def take(self) -> list[Link]:
+        """The next batch. Empty when there is no more."""
+        for ids in self._batches:
+            with self._run.write() as tables:
+                links = tables.links.claim(ids, self._stage, self._run.owner, self._run.now())
+                self._held.update(link.id for link in links)
+            if links:
+                return links
+        return []
+
+    def hand_back(self, outcomes: Sequence[LinkOutcome], tables: Tables) -> None:
+        run = self._run
+        saved = {link.id for link in tables.links.hand_back([o[1] for o in outcomes], run.owner, run.stamp())}
+        self._held.difference_update(link.id for _, link in outcomes)
+        tables.links.extend_claims(self._held, run.owner, run.now() + LEASE)
+        for word, link in outcomes:
+            if link.id in saved:
+                self._report.counts[word] += 1
+                run.observer.done(link)
+                if link.stage not in (None, Stage.FETCH):
+                    self._passed[link.id] = link.url
+
+    def report(self) -> StageReport:
+        """The counts add up to the links that were due."""
+        if left := len(self._due) - self._report.counts.total():
+            self._report.counts["left for another run"] = left
+        self._report.pools[ARTICLES] = LinkPool(self._passed[id_] for id_ in self._due if id_ in self._passed)
+        return self._report
+
+
+def unreadable(link: Link, error: Exception, run: Run) -> LinkOutcome:
+    """One odd page never stops the others, even if the fault is ours."""
+    if not isinstance(error, MonitorError):
+        log.exception("Reading %s failed", link.url)
+    cause = str(error) if isinstance(error, MonitorError) else f"reading the page failed with {error!r}"
+    return held(link, HoldReason.PAGE, cause, run)
+
+
+def held(link: Link, hold: HoldReason, reason: str, run: Run) -> LinkOutcome:
+    link = link.held(hold, reason, run.now())
+    return link.state.value if link.state in (State.EXCLUDED, State.QUARANTINED) else "unchanged", link

@@ -1,1 +1,0 @@
-"""Getting a section's listing pages, and judging what they show."""

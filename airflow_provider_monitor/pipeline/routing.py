@@ -1,0 +1,99 @@
+"""Decides which sinks get a document, and checks that all machines can reach them.
+
+The first run that will write there leaves a file in it. A home folder without that file is another one.
+"""
+
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.errors import SinkError
+from airflow_provider_monitor.model.headline import Headline, Pocket
+from airflow_provider_monitor.model.link import HoldReason, Link
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.pipeline.run import Run
+from airflow_provider_monitor.sinks.base import is_in_home
+from airflow_provider_monitor.store.store import Tables
+from airflow_provider_monitor.store.tables.base import chunks
+from airflow_provider_monitor.store.tables.outbox import Delivery
+
+_NOT_TAKEN = "the sink that it waited for was taken out of the config, and no other takes its groups"
+
+_MARK = "shared-home"
+
+
+def routes_of(run: Run, headline: Headline) -> dict[str, Pocket | None]:
+    """The ids of the sinks that take the headline, each with the group that it takes it for."""
+    routes = dict[str, Pocket | None]()
+    for destination, sink in run.routes:
+        if chosen := destination.chosen(headline.pockets) if destination.groups else [headline.pocket]:
+            routes.setdefault(sink.id, chosen[0])
+    return routes
+
+
+def reroute(run: Run, tables: Tables) -> None:
+    site, section = run.section.site, run.section.id
+    for articles in chunks(tables.outbox.owed_articles(site, section)):
+        links = tables.links.of_documents(articles)
+        own = {link.document_id: link for link in links if link.section == section}
+        owed = sorted(tables.outbox.owed(site, articles), key=lambda each: each.section != section)
+        tables.outbox.add([new for each in owed for new in _copies(run, each, own.get(each.article_id))])
+        # Sections share one row for a sink, so another may be waiting for the row that this one gives up.
+        heirs = {
+            link.document_id: link.section
+            for link in links
+            if link.document_id and link.section != section and link.stage == Stage.EMIT
+        }
+        tables.outbox.withdraw(site, section, articles, excluding=list(run.sinks), heirs=heirs)
+        _exclude_unrouted(run, tables, [link for link in links if link.section == section])
+
+
+def _copies(run: Run, owed: Delivery, link: Link | None) -> list[Delivery]:
+    assert owed.body
+    document = Document.model_validate_json(owed.body)
+    headline = link.headline if link else Headline(url=document.url, pocket=document.pocket)
+    return [
+        owed._replace(
+            sink=sink, section=run.section.id, body=document.replace(pocket=pocket).model_dump_json()
+        )
+        for sink, pocket in routes_of(run, headline).items()
+    ]
+
+
+def _exclude_unrouted(run: Run, tables: Tables, links: Sequence[Link]) -> None:
+    """With nothing pending, `emit` would call these links delivered."""
+    unrouted = [link for link in links if link.state == State.WAITING and not routes_of(run, link.headline)]
+    articles = [link.document_id for link in unrouted if link.document_id]
+    pending = tables.outbox.pending_articles(run.section.site, run.section.id, list(run.sinks), articles)
+    excluded = [
+        link.replace(document_id=None).held(HoldReason.GROUP, _NOT_TAKEN, run.now())
+        for link in unrouted
+        if link.document_id not in pending
+    ]
+    tables.links.save(excluded, run.stamp())
+
+
+def mark_home(run: Run, tables: Tables) -> None:
+    if _sinks_to_share(run) and tables.sections.note_first_mark(_MARK, socket.gethostname()):
+        with suppress(OSError):  # `emit` reports it, and the other sinks go on
+            run.settings.home.mkdir(parents=True, exist_ok=True)
+            (run.settings.home / _MARK).touch()
+
+
+def require_shared_home(run: Run, sink: str) -> None:
+    mark = run.settings.home / _MARK
+    if sink in _sinks_to_share(run) and not mark.exists():
+        with run.store.read() as tables:
+            machine = tables.sections.marked_on(_MARK)
+        raise SinkError(
+            f"{run.settings.home} is not the home folder that a run used on {machine}, so other machines"
+            " would not see the documents. Name a sink that all can reach, or mount one home folder on all"
+            f" and create the file {mark} in it"
+        )
+
+
+def _sinks_to_share(run: Run) -> set[str]:
+    if run.settings.has_embedded_store:  # whoever sees that store sees the folder
+        return set()
+    return {sink.id for place, sink in run.routes if is_in_home(place, run.settings.home)}

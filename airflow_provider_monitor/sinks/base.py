@@ -1,0 +1,71 @@
+"""What a sink must do, and which one a destination names."""
+
+import os
+from pathlib import Path
+from typing import Protocol
+
+from airflow_provider_monitor.config.deployment import redact
+from airflow_provider_monitor.config.emit import Destination
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.config.settings import Settings
+from airflow_provider_monitor.model.document import Batch, RejectedError
+from airflow_provider_monitor.model.errors import MonitorError, SinkError
+from airflow_provider_monitor.sinks.atom import AtomSink
+from airflow_provider_monitor.sinks.jsonl import JsonLinesSink
+from airflow_provider_monitor.sinks.opensearch import OpenSearchSink
+from airflow_provider_monitor.sinks.webhook import WebhookSink
+from airflow_provider_monitor.store.archive.filesystem import Folder
+
+
+class Sink(Protocol):
+    @property
+    def id(self) -> str:
+        """Names the place, and holds no secret. Sections whose sinks have one id share their deliveries."""
+
+    def write(self, batch: Batch) -> None:
+        """Returns once the whole batch is safe, or raises. After a crash the same batch comes again."""
+
+
+def open_sink(destination: Destination, section: Section, settings: Settings) -> Sink:
+    """Opening is cheap: a sink looks up its connection, and loads its client, when it first writes."""
+    if destination.jsonl:
+        return JsonLinesSink(destination.jsonl, settings.home)
+    if destination.atom:
+        return AtomSink(destination.atom, section, settings.home)
+    if destination.webhook:
+        return _RedactingSink(WebhookSink(destination.webhook))
+    if destination.opensearch:
+        return _RedactingSink(OpenSearchSink(destination.opensearch))
+    return _RedactingSink(destination.added_sinks()[0].open(section))
+
+
+class _RedactingSink:
+    """A sink's error goes into the ledger, and a server or a client may have quoted a secret in it."""
+
+    def __init__(self, sink: Sink) -> None:
+        self._sink = sink
+        self.id = sink.id
+
+    def write(self, batch: Batch) -> None:
+        try:
+            self._sink.write(batch)
+        except RejectedError as error:
+            raise RejectedError({item: redact(reason) for item, reason in error.reasons.items()}) from None
+        except Exception as error:
+            kind = "" if isinstance(error, MonitorError) else f"{type(error).__name__}: "
+            raise SinkError(redact(f"{kind}{error}")) from None
+
+
+def folder_at(target: str, home: Path) -> tuple[Folder, str]:
+    """The folder, and a name for it that is the same for all its spellings."""
+    target = target.removeprefix("file://").rstrip("/")
+    if "://" in target:
+        return Folder(target), target
+    path = Path(os.path.normpath(home / Path(target).expanduser()))
+    # Moving the home folder must not make it a new sink.
+    return Folder(str(path)), str(path.relative_to(home) if path.is_relative_to(home) else path)
+
+
+def is_in_home(destination: Destination, home: Path) -> bool:
+    target = destination.atom.path if destination.atom else destination.jsonl
+    return target is not None and Path(folder_at(target, home)[0].url).is_relative_to(home)

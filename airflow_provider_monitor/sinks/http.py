@@ -1,0 +1,98 @@
+"""Requests to the web server that a connection names, with a few quick retries."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from airflow_provider_monitor import __version__
+from airflow_provider_monitor.config.connection import Connection
+from airflow_provider_monitor.fetch.status import retry_time
+from airflow_provider_monitor.model.errors import SinkError
+from airflow_provider_monitor.model.page import status_line
+
+# The claim on a batch lasts two minutes. A longer outage is for the next run to wait out.
+TIMEOUT = 20.0
+RETRY_WITHIN = 40.0
+PAUSES = (0.5, 2.0, 5.0)
+
+_MAX_ANSWER_BYTES = 8 * 1024 * 1024
+
+
+class EndpointResponse(NamedTuple):
+    status: int
+    body: bytes
+    retry_after: str | None
+
+    @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
+
+    def __str__(self) -> str:
+        line = status_line(self.status)
+        is_redirect = 300 <= self.status < 400
+        return f"{line}; redirects are not followed, so name the final URL" if is_redirect else line
+
+
+def is_passing(status: int) -> bool:
+    """Whether the same request may succeed in a moment."""
+    return status in (408, 425, 429) or status >= 500
+
+
+class Endpoint:
+    """Lives for one batch. It follows no redirect, so the connection's secrets go nowhere else."""
+
+    def __init__(self, connection: Connection, headers: Mapping[str, str]) -> None:
+        self._connection = connection
+        self._headers = {"User-Agent": f"airflow-provider-monitor/{__version__}", **headers}
+        self._retry_until = time.monotonic() + RETRY_WITHIN
+
+    def request(
+        self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]
+    ) -> EndpointResponse:
+        """The first answer that a retry would not change."""
+        pauses = iter(PAUSES)
+        while True:
+            try:
+                answer = asyncio.run(self._once(method, path, body, headers))
+            except SinkError as error:
+                self.pause_or_fail(pauses, str(error))
+                continue
+            if not is_passing(answer.status):
+                return answer
+            self.pause_or_fail(pauses, str(answer), answer.retry_after)
+
+    def pause_or_fail(self, pauses: Iterator[float], failure: str, retry_after: str | None = None) -> None:
+        now = datetime.now(UTC)
+        asked = ((retry_time(retry_after, now) or now) - now).total_seconds()
+        pause = max(next(pauses, RETRY_WITHIN), asked)
+        if time.monotonic() + pause >= self._retry_until:
+            raise SinkError(failure) from None
+        time.sleep(pause)
+
+    async def _once(
+        self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]
+    ) -> EndpointResponse:
+        import aiohttp
+        from yarl import URL
+
+        base = self._connection.web_url
+        url = URL(base.rstrip("/") + path if path else base, encoded=True)  # a signed URL must stay as it is
+        try:
+            async with (
+                aiohttp.ClientSession(
+                    headers=self._headers, timeout=aiohttp.ClientTimeout(TIMEOUT)
+                ) as session,
+                session.request(method, url, data=body, headers=headers, allow_redirects=False) as response,
+            ):
+                content = bytearray()
+                while len(content) < _MAX_ANSWER_BYTES and (part := await response.content.readany()):
+                    content += part
+                return EndpointResponse(response.status, bytes(content), response.headers.get("Retry-After"))
+        except TimeoutError:
+            raise SinkError(f"no answer within {TIMEOUT:g} s") from None
+        except aiohttp.ClientConnectorError as error:
+            raise SinkError(str(error)) from None
+        except (aiohttp.ClientError, OSError) as error:  # these quote the URL, whose path may be a secret
+            raise SinkError(f"the exchange broke off ({type(error).__name__})") from None

@@ -1,0 +1,161 @@
+"""The page archive: files of gzipped WARC records. A page's `warc_ref` is `file:offset:length`."""
+
+import io
+import re
+import struct
+import uuid
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from http.client import responses
+from typing import Any, NamedTuple
+
+from isal import isal_zlib
+
+from airflow_provider_monitor.extract.response.compression import GZIP_MAGIC, gunzipped
+from airflow_provider_monitor.model.errors import StoreError
+from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page, Role
+from airflow_provider_monitor.store.archive.filesystem import Folder
+
+_GZIP = 16 + zlib.MAX_WBITS
+_LANGUAGE = "Monitor-Content-Language"  # a `resource` record has no HTTP headers
+
+_FILE_NAME = re.compile(r"[^/]+/[^/]+/\d{4}-\d\d-\d\d/\.?\d{6}-\w+\.warc\.gz(\.part)?")
+
+
+class Packed(NamedTuple):
+    """The record, with what the index needs."""
+
+    record: bytes
+    requested_url: str
+    role: Role
+    rendered: bool
+    fetched_at: datetime
+
+
+def pack(page: Page) -> Packed:
+    """A `response` record, or a `resource` record for a rendered page."""
+    if _came_gzipped(page):
+        record = zlib.compress(_record(page, page.sent, {"content-encoding": "gzip"}), 0, _GZIP)
+    else:
+        record = isal_zlib.compress(_record(page, page.body, {}), 1, _GZIP)
+    return Packed(record, page.requested_url or page.url, page.role, page.rendered, page.fetched_at)
+
+
+def unpack(packed: bytes) -> Page:
+    from warcio import ArchiveIterator
+
+    record = next(ArchiveIterator(io.BytesIO(isal_zlib.decompress(packed, _GZIP))))
+    warc, http, payload = record.rec_headers, record.http_headers, record.raw_stream.read()
+    headers = dict(http.headers) if http else _rendered_headers(record)
+    headers.pop("content-length", None)
+    is_gzipped = headers.pop("content-encoding", None)
+    return Page(
+        url=warc["WARC-Target-URI"],
+        body=gunzipped(payload, MAX_LISTING_BYTES) if is_gzipped else payload,
+        fetched_at=datetime.fromisoformat(warc["WARC-Date"]),
+        requested_url=warc["Monitor-Requested-URI"],
+        status=int(http.get_statuscode()) if http else 200,
+        headers=headers,
+        role=Role(warc["Monitor-Role"]),
+        rendered=http is None,
+    )
+
+
+def _came_gzipped(page: Page) -> bool:
+    """A stream ends with the checksum of its content. It differs once a secret is struck out."""
+    trailer = struct.pack("<II", isal_zlib.crc32(page.body), len(page.body))
+    return not page.rendered and page.sent.startswith(GZIP_MAGIC) and page.sent.endswith(trailer)
+
+
+def _record(page: Page, payload: bytes, coding: dict[str, str]) -> bytes:
+    from warcio import StatusAndHeaders, WARCWriter
+
+    headers = {**page.headers, **coding, "content-length": str(len(payload))}
+    http = StatusAndHeaders(
+        f"{page.status} {responses.get(page.status, 'OK')}", [*headers.items()], "HTTP/1.1"
+    )
+    output = io.BytesIO()
+    writer = WARCWriter(output, gzip=False, warc_version="1.1")
+    # Digests are optional and would double the cost of a record. Its gzip checksum shows any damage.
+    writer.ensure_digest = lambda *_, **__: None
+    record = writer.create_warc_record(
+        page.url,
+        "resource" if page.rendered else "response",
+        payload=io.BytesIO(payload),
+        length=len(payload),
+        warc_content_type="text/html; charset=utf-8" if page.rendered else "",
+        http_headers=None if page.rendered else http,
+        warc_headers_dict=_own_headers(page),
+    )
+    writer.write_record(record)
+    return output.getvalue()
+
+
+def _own_headers(page: Page) -> dict[str, str]:
+    language = page.rendered and page.headers.get("content-language")
+    return {
+        "WARC-Date": f"{page.fetched_at.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
+        "Monitor-Requested-URI": page.requested_url or page.url,
+        "Monitor-Role": page.role.value,
+        **({_LANGUAGE: language} if language else {}),
+    }
+
+
+def _rendered_headers(record: Any) -> dict[str, str]:
+    stated = {"content-type": record.content_type, "content-language": record.rec_headers[_LANGUAGE]}
+    return {name: value for name, value in stated.items() if value}
+
+
+class PageGoneError(StoreError):
+    """The page was pruned, or its file is lost or damaged. It can be fetched again."""
+
+
+class Archive:
+    def __init__(self, url: str) -> None:
+        self._folder = Folder(url)
+
+    def write(self, section: str, pages: Sequence[Packed]) -> dict[str, Packed]:
+        """Writes the pages as one file, and gives them by their places, in order."""
+        name = f"{section}/{datetime.now(UTC):%Y-%m-%d/%H%M%S}-{uuid.uuid4().hex[:12]}.warc.gz"
+        places, offset = {}, 0
+        for page in pages:
+            places[f"{name}:{offset}:{len(page.record)}"] = page
+            offset += len(page.record)
+        try:
+            if pages:
+                self._folder.put(name, b"".join(page.record for page in pages))
+        except OSError as error:
+            raise StoreError(f"the page archive at {self._folder.url} cannot be written: {error}") from error
+        return places
+
+    def read(self, place: str) -> Page:
+        name, offset, length = place.rsplit(":", 2)
+        try:
+            return unpack(self._folder.get(name, int(offset), int(offset) + int(length)))
+        except (FileNotFoundError, StopIteration, isal_zlib.error):  # type: ignore[misc]
+            raise PageGoneError(f"{name} is missing from the page archive at {self._folder.url}") from None
+        except OSError as error:
+            raise StoreError(f"the page archive at {self._folder.url} cannot be read: {error}") from error
+
+    def find(self, place: str) -> Page | None:
+        """`read`, for a caller that can do without the page."""
+        with suppress(PageGoneError):
+            return self.read(place)
+        return None
+
+    def files(self, site: str) -> list[str]:
+        return [name for name in self._folder.names(site) if _FILE_NAME.fullmatch(name)]
+
+    def remove(self, file: str) -> None:
+        self._folder.remove(file)
+
+
+def written_at(file: str) -> datetime:
+    _, _, day, name = file.split("/")
+    return datetime.fromisoformat(f"{day}T{name.lstrip('.')[:6]}Z")
+
+
+def file_of(place: str) -> str:
+    return place.rsplit(":", 2)[0]

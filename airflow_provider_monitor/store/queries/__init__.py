@@ -1,0 +1,1 @@
+"""The read-only SQL behind the CLI and the UI."""

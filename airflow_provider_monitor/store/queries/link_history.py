@@ -1,0 +1,94 @@
+"""The ledger's answer to "what happened to this URL?"."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.store.queries.url_lookup import look_up
+from airflow_provider_monitor.store.schema import events, runs
+
+
+@dataclass(frozen=True)
+class Event:
+    at: datetime
+    section: str
+    run: str | None
+    stage: str
+    state: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Placement:
+    link: int
+    section: str
+    url: str
+    state: str
+    reason: str
+    headline: str | None
+    rank: int | None
+    pocket: dict[str, str] | None
+    document_id: str | None
+    first_seen: datetime
+    due_at: datetime | None
+
+
+@dataclass(frozen=True)
+class LinkHistory:
+    """The state and reason are those of the placement that fared best."""
+
+    url: str
+    state: str
+    reason: str
+    document_id: str | None
+    placements: list[Placement]
+    history: list[Event]
+    ignored: list[str]
+    """How the address that was asked about differs from the stored one."""
+    similar: list[Placement]
+    """For an unknown address: links to the same path whose parameters may mean another story."""
+
+
+def link_history(db: Connection, typed: str, visible: set[str] | None = None) -> LinkHistory:
+    """`visible` limits the answer to some sections."""
+    found = look_up(db, typed)
+    placements, similar = (
+        [_placement(row) for row in rows if visible is None or row.section in visible]
+        for rows in (found.links, found.similar)
+    )
+    if not placements:
+        reason = "no listing has shown this URL; `monitor add` fetches it"
+        return LinkHistory(found.url, "unknown", reason, None, [], [], [], similar)
+    best = min(placements, key=lambda placement: list(State).index(State(placement.state)))
+    history = _history(db, placements)
+    return LinkHistory(
+        best.url, best.state, best.reason, best.document_id, placements, history, found.ignored, []
+    )
+
+
+def _placement(row: Row[Any]) -> Placement:
+    headline = json.loads(row.headline)
+    return Placement(
+        link=row.id,
+        section=row.section,
+        url=headline["url"],
+        state=row.state,
+        reason=row.reason,
+        headline=headline.get("title"),
+        rank=headline.get("rank"),
+        pocket=headline.get("pocket"),
+        document_id=row.document_id,
+        first_seen=row.first_seen,
+        due_at=row.due_at,
+    )
+
+
+def _history(db: Connection, placements: list[Placement]) -> list[Event]:
+    section_of = {placement.link: placement.section for placement in placements}
+    query = select(events, runs.c.name).outerjoin(runs, runs.c.id == events.c.run)
+    rows = db.execute(query.where(events.c.link.in_(section_of)).order_by(events.c.id))
+    return [Event(row.at, section_of[row.link], row.name, row.stage, row.state, row.text) for row in rows]

@@ -1,0 +1,195 @@
+"""The health of the sections, and what each has found of late."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Text, cast, func, select
+
+from airflow_provider_monitor.config.loader import files_named
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import Finding, IssueKind, Level, broken, level_of, warning
+from airflow_provider_monitor.model.page import Role
+from airflow_provider_monitor.model.poll import CrawlState, ListingPage, StoryBox
+from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.store.schema import links, listings, pages, sections
+from airflow_provider_monitor.store.tables.sections import Sections
+
+_GRACE = timedelta(minutes=15)
+
+FAILED = "failed"
+"""Counted in place of `quarantined`, and of `waiting` after a failure."""
+
+
+@dataclass(frozen=True)
+class SectionStatus:
+    section: str
+    level: Level
+    findings: list[Finding]
+    polled_at: datetime | None
+    news_at: datetime | None
+    waiting: int
+    quarantined: int
+
+
+def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
+    """A section whose file was removed is listed only while it has work left."""
+    counts = [
+        select(func.count()).where(links.c.section == sections.c.id, links.c.state == state).scalar_subquery()
+        for state in (State.WAITING, State.QUARANTINED)
+    ]
+    columns = sections.c["id", "path", "findings", "polled_at", "news_at", "interval_seconds"]
+    statuses = []
+    for row in db.execute(select(*columns, *counts)):
+        section, path, stored, polled_at, news_at, interval, waiting, quarantined = row
+        is_removed, overdue = _is_removed(Path(path)), not_polled(polled_at, interval, now)
+        has_work_left = (is_removed or overdue) and Sections(db).has_work_left(section)
+        if is_removed and not has_work_left:
+            continue
+        findings = [*map(Finding.model_validate, stored), *overdue]
+        if has_work_left:
+            cause = f"{path} is gone" if is_removed else "It is not polled"
+            findings.append(
+                broken(IssueKind.STRANDED, f"{cause}, and it has stories that are not delivered yet.")
+            )
+        findings.sort(key=lambda finding: -finding.level)
+        statuses.append(
+            SectionStatus(section, level_of(findings), findings, polled_at, news_at, waiting, quarantined)
+        )
+    return sorted(statuses, key=lambda status: (-status.level, status.section))
+
+
+def _is_removed(path: Path) -> bool:
+    """A machine that lacks the whole folder of configs cannot tell."""
+    return path.parent.parent.is_dir() and not files_named(path.parent, path.stem)
+
+
+def not_polled(polled_at: datetime | None, interval_seconds: float | None, now: datetime) -> list[Finding]:
+    """The one trouble that no run can report."""
+    if not (polled_at and interval_seconds):
+        return []
+    if now < polled_at + timedelta(seconds=3 * interval_seconds) + _GRACE:
+        return []
+    message = (
+        f"Not polled since {polled_at:%F %R} UTC. Check that its DAG is not paused and the scheduler runs."
+    )
+    return [warning(IssueKind.NOT_POLLED, message)]
+
+
+class SectionSummary(NamedTuple):
+    id: str
+    name: str | None = None
+    findings: str = "[]"
+    """As JSON, since a large fleet shows few of them."""
+    polled_at: datetime | None = None
+    news_at: datetime | None = None
+    interval_seconds: float | None = None
+
+
+class OpenLink(NamedTuple):
+    id: int
+    headline: Headline
+    state: str
+    reason: str
+    failures: int
+    due_at: datetime | None
+
+
+class StoredPage(NamedTuple):
+    place: str
+    key: str
+    role: str
+    fetched_at: datetime
+
+
+def section_ids(db: Connection) -> list[str]:
+    return list(db.scalars(select(sections.c.id)).all())
+
+
+def section_summaries(db: Connection, only: str | None = None) -> dict[str, SectionSummary]:
+    columns = [
+        cast(sections.c[n], Text) if n == "findings" else sections.c[n] for n in SectionSummary._fields
+    ]
+    query = select(*columns).where(sections.c.id == only) if only else select(*columns)
+    return {row[0]: SectionSummary(*row) for row in db.execute(query).all()}
+
+
+def current_headlines(db: Connection, ids: Collection[str]) -> list[Headline]:
+    stored = db.scalars(select(sections.c.headlines).where(sections.c.id.in_(ids)))
+    return [Headline.model_validate(headline) for listed in stored for headline in listed]
+
+
+def left_out_boxes(db: Connection, section: str) -> list[StoryBox]:
+    """The boxes on the section's listings that its config leaves out on purpose."""
+    stored = db.scalar(select(sections.c.memory).where(sections.c.id == section))
+    boxes = CrawlState.model_validate_json(stored).of_any_page().left_out if stored else ()
+    return list({(box.selector, box.headings): box for box in boxes}.values())
+
+
+def states_over_time(
+    db: Connection, ids: Collection[str], since: datetime, *, hourly: bool = False
+) -> dict[str, dict[datetime, Counter[str]]]:
+    """For each section, and each day or hour in UTC, where the links that it found then stand now."""
+    period = func.substr(cast(links.c.first_seen, Text), 1, len("2000-01-01 00" if hourly else "2000-01-01"))
+    found = select(links.c.section, period.label("period"), links.c.state, (links.c.failures > 0).label("f"))
+    recent = found.where(links.c.section.in_(ids), links.c.first_seen >= since).subquery()
+    counts: dict[str, dict[datetime, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for section, start, state, has_failed, count in db.execute(
+        select(recent, func.count()).group_by(*recent.c)
+    ):
+        is_failed = state == State.QUARANTINED or (state == State.WAITING and has_failed)
+        moment = datetime.fromisoformat(f"{start}:00Z" if hourly else f"{start} 00:00Z")
+        counts[section][moment][FAILED if is_failed else state] += count
+    return counts
+
+
+def first_found(db: Connection, section: str) -> datetime | None:
+    query = select(func.min(links.c.first_seen)).where(links.c.section == section)
+    first: datetime | None = db.scalar(query)
+    return first
+
+
+def open_counts(db: Connection, ids: Collection[str]) -> dict[str, Counter[str]]:
+    """How many links of each section are waiting or quarantined."""
+    query = select(links.c.section, links.c.state, func.count()).where(*_open_in(ids))
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for section, state, count in db.execute(query.group_by(links.c.section, links.c.state)):
+        counts[section][state] = count
+    return counts
+
+
+def open_links(db: Connection, section: str, skip: int, limit: int) -> list[OpenLink]:
+    """Quarantined links, then those that failed most."""
+    query = select(*links.c[OpenLink._fields]).where(*_open_in([section]))
+    order = (links.c.state, links.c.failures.desc(), links.c.id.desc())
+    rows = db.execute(query.order_by(*order).offset(skip).limit(limit))
+    return [OpenLink(id_, Headline.model_validate_json(text), *rest) for id_, text, *rest in rows]
+
+
+def stored_pages(db: Connection, section: str, articles: int) -> list[StoredPage]:
+    """The latest copy of the section's listings, newest first, and then its newest articles."""
+    kept = db.scalars(select(listings.c.page).where(listings.c.section == section).limit(articles))
+    entry = select(*pages.c[StoredPage._fields]).order_by(pages.c.fetched_at.desc())
+    queries = (
+        entry.where(pages.c.section == section, pages.c.role == Role.LISTING, pages.c.live).limit(articles),
+        entry.where(pages.c.place.in_([ListingPage.model_validate_json(page).place for page in kept])),
+        entry.where(pages.c.section == section, pages.c.role == Role.ARTICLE).limit(articles),
+    )
+    newest: dict[str, StoredPage] = {}
+    for row in (row for query in queries for row in db.execute(query)):
+        newest.setdefault(row.key, StoredPage(*row))
+    return list(newest.values())
+
+
+def stored_page(db: Connection, section: str, place: str) -> StoredPage | None:
+    """Only the index says whose a place is, so a place from outside is looked up before it is read."""
+    query = select(*pages.c[StoredPage._fields]).where(pages.c.place == place, pages.c.section == section)
+    row = db.execute(query).first()
+    return StoredPage(*row) if row else None
+
+
+def _open_in(ids: Collection[str]) -> tuple[Any, ...]:
+    return links.c.section.in_(ids), links.c.state.in_([State.WAITING, State.QUARANTINED])

@@ -1,0 +1,1 @@
+"""The SQL that the pipeline runs, one class for each table."""

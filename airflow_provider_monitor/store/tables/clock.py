@@ -1,0 +1,34 @@
+"""Sets a section's stored times back, after the machine's clock has been set back."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import func, select, update
+
+from airflow_provider_monitor.store.schema import former_configs, links, pages, runs, sections
+from airflow_provider_monitor.store.tables.base import Queries
+
+_NOTICED_FROM = timedelta(minutes=1)
+_PAST_TIMES = (
+    (runs.c.section, runs.c.started_at),
+    (links.c.section, links.c.first_seen),
+    (links.c.section, links.c.failing_since),
+    (links.c.section, links.c.fetched_at),
+    (pages.c.section, pages.c.fetched_at),
+    (sections.c.id, sections.c.news_at),
+    (former_configs.c.section, former_configs.c.replaced_at),
+)
+
+
+class Clock(Queries):
+    def follow(self, section: str, now: datetime) -> None:
+        """Otherwise links would wait, and health would look away, until the clock had caught up."""
+        latest = self.db.scalar(select(func.max(runs.c.started_at)).where(runs.c.section == section))
+        if not latest or (ahead := latest - now) < _NOTICED_FROM:
+            return
+        for owner, moment in _PAST_TIMES:
+            self.db.execute(update(moment.table).where(owner == section, moment > now).values({moment: now}))
+        later = select(links.c.id, links.c.due_at).where(links.c.section == section, links.c.due_at > now)
+        for id_, due_at in self.db.execute(later).all():
+            # That run went on for a while after it began.
+            due_at = now if due_at < latest + timedelta(hours=1) else due_at - ahead
+            self.db.execute(update(links).where(links.c.id == id_).values(due_at=due_at))

@@ -1,0 +1,64 @@
+"""Every revision of every document, for finding duplicates and changes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+from sqlalchemy import Column, select
+
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.store.schema import documents
+from airflow_provider_monitor.store.tables.base import Queries, chunks
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """What comparing needs to know of a stored document."""
+
+    id: str
+    revision: int
+    article_id: str
+    site: str
+    section: str
+    identity: str
+    content: str
+    addresses: list[str]
+    complete: bool
+    published: datetime | None
+    fetched_at: datetime
+
+    @property
+    def dated(self) -> datetime:
+        return min(self.published or self.fetched_at, self.fetched_at)
+
+
+_REVISION = select(*(documents.c[field.name] for field in fields(Revision))).order_by(documents.c.revision)
+
+
+class Documents(Queries):
+    def by_id(self, ids: Iterable[str]) -> list[Revision]:
+        return self._matching(documents.c.id, ids)
+
+    def by_identity(self, identities: Iterable[str]) -> list[Revision]:
+        return self._matching(documents.c.identity, identities)
+
+    def add(self, new: Sequence[tuple[Revision, str]], now: datetime) -> None:
+        """Each revision comes with its document as JSON."""
+        rows = [
+            {name: getattr(revision, name) for name in Revision.__slots__} | {"body": body, "created_at": now}
+            for revision, body in sorted(new, key=lambda pair: pair[0].dated)
+        ]
+        # SQLite writes its index of words out after each statement, and whenever the dates go backwards.
+        # With RETURNING, SQLAlchemy sends all rows as one statement.
+        if rows:
+            self.db.execute(documents.insert().returning(documents.c.revision), rows)
+
+    def latest(self, document_id: str) -> Document | None:
+        """None also when its text has been pruned."""
+        query = select(documents.c.body).where(documents.c.id == document_id)
+        body = self.db.scalar(query.order_by(documents.c.revision.desc()).limit(1))
+        return Document.model_validate_json(body) if body else None
+
+    def _matching(self, column: Column[str], values: Iterable[str]) -> list[Revision]:
+        queries = (_REVISION.where(column.in_(chunk)) for chunk in chunks(values))
+        return [Revision(*row) for query in queries for row in self.db.execute(query)]

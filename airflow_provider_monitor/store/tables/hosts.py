@@ -1,0 +1,102 @@
+"""What all processes must agree on to be polite to one host."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import delete, select, update
+
+from airflow_provider_monitor.model.time import CLOCKS_DIFFER_BY
+from airflow_provider_monitor.store.schema import hosts, robots, turns
+from airflow_provider_monitor.store.tables.base import Queries
+from airflow_provider_monitor.store.tables.leases import is_free
+
+_WAITING_LEASE = timedelta(seconds=15)  # renewed each time that the waiter asks
+
+
+class HostLimits(NamedTuple):
+    """How one process wants to use a host."""
+
+    host: str
+    owner: str
+    concurrency: int
+    delay: timedelta
+    lease: timedelta
+    low_priority: bool
+    """Whether to let everyone else go first."""
+
+
+class SlotDecision(NamedTuple):
+    ticket: int
+    granted: bool
+    not_before: datetime
+    paused_until: datetime
+
+
+class Hosts(Queries):
+    def ask(self, pace: HostLimits, ticket: int | None, now: datetime) -> SlotDecision:
+        """Joins the host's queue, or asks again with the ticket that the last answer gave."""
+        queue = self._queue(pace.host, now)
+        if ticket not in queue:
+            new = turns.insert().values(
+                host=pace.host,
+                owner=pace.owner,
+                low_priority=pace.low_priority,
+                active=False,
+                claimed_until=now + pace.lease,
+            )
+            ticket = self.db.execute(new.returning(turns.c.id)).scalar_one()
+            queue[ticket] = (False, pace.low_priority)
+        assert ticket is not None
+        next_at, paused_until = self._times(pace.host, now)
+        waiting = sorted((low_priority, id_) for id_, (active, low_priority) in queue.items() if not active)
+        # With a delay only the first in line can go next. Without one, as many as there is room for.
+        room = min(pace.concurrency - (len(queue) - len(waiting)), 1 if pace.delay else pace.concurrency)
+        granted = waiting.index((pace.low_priority, ticket)) < room and max(next_at, paused_until) <= now
+        lease = pace.lease if granted else _WAITING_LEASE
+        self.db.execute(
+            update(turns).where(turns.c.id == ticket).values(active=granted, claimed_until=now + lease)
+        )
+        if granted and pace.delay:
+            self._keep_times(pace.host, now + pace.delay, paused_until, now)
+        return SlotDecision(ticket, granted, max(next_at, paused_until), paused_until)
+
+    def leave(self, ticket: int) -> None:
+        self.db.execute(delete(turns).where(turns.c.id == ticket))
+
+    def leave_all(self, host: str, owner: str) -> None:
+        self.db.execute(delete(turns).where(turns.c.host == host, turns.c.owner == owner))
+
+    def pause(self, host: str, until: datetime, now: datetime) -> None:
+        next_at, paused_until = self._times(host, now)
+        self._keep_times(host, next_at, max(paused_until, until), now)
+
+    def robots(self, origin: str) -> tuple[str, datetime] | None:
+        query = select(robots.c.rules, robots.c.fetched_at).where(robots.c.origin == origin)
+        row = self.db.execute(query).first()
+        return (row.rules, row.fetched_at) if row else None
+
+    def keep_robots(self, origin: str, rules: str, now: datetime) -> None:
+        self._upsert(robots, origin=origin, rules=rules.replace("\x00", ""), fetched_at=now)
+
+    def _times(self, host: str, now: datetime) -> tuple[datetime, datetime]:
+        """When the next request may go, and when the host's own pause ends."""
+        row = self.db.execute(select(hosts).where(hosts.c.name == host)).first()
+        if row is None:
+            return now, now
+        ahead = (row.written_at or now) - now
+        if ahead <= CLOCKS_DIFFER_BY:
+            return row.next_at, row.paused_until
+        # The clock has been set back, so the times go back with it.
+        self._keep_times(host, row.next_at - ahead, row.paused_until - ahead, now)
+        return row.next_at - ahead, row.paused_until - ahead
+
+    def _keep_times(self, host: str, next_at: datetime, paused_until: datetime, now: datetime) -> None:
+        self._upsert(hosts, name=host, next_at=next_at, paused_until=paused_until, written_at=now)
+
+    def _queue(self, host: str, now: datetime) -> dict[int, tuple[bool, bool]]:
+        rows = self.db.execute(select(turns).where(turns.c.host == host)).all()
+        leases = {row.owner: row.claimed_until for row in sorted(rows, key=lambda row: row.claimed_until)}
+        gone = {owner for owner, until in leases.items() if is_free(owner, until, now)}
+        if gone:
+            self.db.execute(delete(turns).where(turns.c.host == host, turns.c.owner.in_(gone)))
+        return {row.id: (row.active, row.low_priority) for row in rows if row.owner not in gone}

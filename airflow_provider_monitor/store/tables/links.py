@@ -1,0 +1,248 @@
+"""The ledger: every link's fate, its history, and the claims on it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from functools import cache
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter
+from sqlalchemy import Column, ColumnElement, Row, Select, bindparam, func, select, update
+
+from airflow_provider_monitor.model.link import UNTAKEN, HoldReason, Link
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.store.schema import aliases, events, links
+from airflow_provider_monitor.store.tables.base import Queries, chunks
+from airflow_provider_monitor.store.tables.leases import LEASE, is_free
+
+_COLUMNS = [field.name for field in fields(Link) if field.name in links.c]
+_GIVEN = [name for name in _COLUMNS if name != "id"]
+_AS_JSON = ("headline", "titles", "days", "pages", "story", "reading")
+# Listings write these, even while a stage holds the link. The stage writes all the others.
+_PLACEMENT = ("headline", "titles", "days")
+_PROGRESS = [name for name in _COLUMNS if name not in (*_PLACEMENT, "id", "section", "key", "first_seen")]
+_SELECT = select(*(links.c[name] for name in _COLUMNS))
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Who changed a link, and when."""
+
+    at: datetime
+    stage: str
+    run: int | None = None
+
+
+class Links(Queries):
+    def by_key(self, section: str, keys: Iterable[str]) -> dict[str, Link]:
+        found = (self._find(links.c.section == section, links.c.key.in_(chunk)) for chunk in chunks(keys))
+        return {link.key: link for part in found for link in part}
+
+    def by_id(self, ids: Iterable[int]) -> list[Link]:
+        ids = list(ids)
+        found = {link.id: link for chunk in chunks(ids) for link in self._find(links.c.id.in_(chunk))}
+        return [found[id_] for id_ in ids if id_ in found]
+
+    def in_site(self, site: str, keys: Iterable[str]) -> list[Link]:
+        found = (link for chunk in chunks(keys) for link in self._find(links.c.key.in_(chunk)))
+        return [link for link in found if link.section.startswith(f"{site}/")]
+
+    def documents_by_key(self, site: str, keys: Iterable[str]) -> dict[str, list[str]]:
+        """The documents of the site's links at each address, newest first."""
+        return self._documents(site, select(links.c.key, links.c.document_id), links.c.key, keys)
+
+    def documents_by_alias(self, site: str, keys: Iterable[str]) -> dict[str, list[str]]:
+        """The documents of the site's links that have each alias, newest first."""
+        query = select(aliases.c.key, links.c.document_id).join(links, links.c.id == aliases.c.link)
+        return self._documents(site, query, aliases.c.key, keys)
+
+    def aliased(self, keys: Iterable[str]) -> dict[str, list[int]]:
+        """The links that have each alias, newest first."""
+        found = defaultdict(list)
+        for chunk in chunks(set(keys)):
+            query = select(aliases).where(aliases.c.key.in_(chunk)).order_by(aliases.c.link.desc())
+            for key, link in self.db.execute(query):
+                found[key].append(link)
+        return dict(found)
+
+    def teasers(self, section: str) -> list[int]:
+        return self._ids(section, links.c.reading.contains('"flags":["paywalled"'))
+
+    def all_ids(self, section: str) -> list[int]:
+        return self._ids(section)
+
+    def of_documents(self, ids: Iterable[str]) -> list[Link]:
+        return [link for chunk in chunks(ids) for link in self._find(links.c.document_id.in_(chunk))]
+
+    def unsettled(self, section: str) -> list[int]:
+        """Links that were taken and are neither delivered nor duplicates, and any that are being read."""
+        open_states = [State.WAITING, State.EXCLUDED, State.QUARANTINED]
+        under_way = (links.c.due_at.is_not(None), links.c.stage != Stage.FETCH)
+        is_open = (links.c.state.in_(open_states), _held_by_none_of(*UNTAKEN))
+        return sorted({*self._ids(section, *is_open), *self._ids(section, *under_way)})
+
+    def fetched(self, section: str) -> list[int]:
+        return self._ids(section, links.c.fetched_at.is_not(None))
+
+    def recent(self, section: str, limit: int) -> list[Link]:
+        """The newest links that live runs found and the title filters kept."""
+        kept = (
+            links.c.section == section,
+            links.c.days.is_(None),
+            _held_by_none_of(HoldReason.PATTERN, *UNTAKEN),
+        )
+        query = _SELECT.where(*kept).order_by(links.c.first_seen.desc()).limit(limit)
+        return [_link(row) for row in self.db.execute(query)]
+
+    def stuck(self, section: str) -> list[int]:
+        """Links that are quarantined, or waiting after a failure."""
+        return [
+            *self._ids(section, links.c.state == State.QUARANTINED),
+            *self._ids(section, links.c.due_at.is_not(None), links.c.failures > 0),
+        ]
+
+    def any_due(self, section: str, now: datetime, *, backfill_only: bool) -> bool:
+        query = select(links.c.id).where(*_due(section, now, backfill_only))
+        return self.db.scalar(query.limit(1)) is not None
+
+    def due(self, section: str, now: datetime, stage: Stage, *, backfill_only: bool) -> list[int]:
+        """Live links before a backfill's, and the newest first."""
+        query = select(links.c.id).where(*_due(section, now, backfill_only), links.c.stage == stage)
+        order = (links.c.days.is_not(None), links.c.first_seen.desc(), links.c.id)
+        return list(self.db.scalars(query.order_by(*order)))
+
+    def due_keys(self, section: str, now: datetime, stage: Stage) -> set[str]:
+        return set(self.db.scalars(select(links.c.key).where(*_due(section, now), links.c.stage == stage)))
+
+    def overdue(self, section: str, before: datetime) -> int:
+        late = (*_due(section, before), links.c.state == State.WAITING)
+        return self.db.scalar(select(func.count()).where(*late, links.c.failures == 0)) or 0
+
+    def states_after(self, run: int) -> Counter[str]:
+        """Where the links that a run touched stand now."""
+        touched = links.c.id.in_(select(events.c.link).where(events.c.run == run))
+        query = select(links.c.state, func.count()).where(touched).group_by(links.c.state)
+        return Counter({row[0]: row[1] for row in self.db.execute(query)})
+
+    def add(self, new: Sequence[Link], stamp: Stamp) -> None:
+        if new:
+            rows = [_values(link, _GIVEN) for link in new]
+            added = self.db.execute(links.insert().returning(links.c.key, links.c.id), rows)
+            ids = {row.key: row.id for row in added}
+            self._log(((ids[link.key], link) for link in new), stamp)
+
+    def place(self, changed: Sequence[Link], stamp: Stamp) -> None:
+        """Saves where links stand on the listing, and leaves their progress and claims alone."""
+        self._update(changed, _PLACEMENT)
+        self._log(((link.id, link) for link in changed), stamp)
+
+    def save(self, changed: Sequence[Link], stamp: Stamp) -> None:
+        """Saves links that this transaction read. A stage that holds one loses its claim."""
+        self._update(changed, [*_PLACEMENT, *_PROGRESS], owner=None)
+        self._log(((link.id, link) for link in changed), stamp)
+
+    def add_aliases(self, pairs: Sequence[tuple[str, int]]) -> None:
+        if pairs:
+            rows = [{"key": key, "link": link} for key, link in pairs]
+            self.db.execute(self._insert(aliases).on_conflict_do_nothing(), rows)
+
+    def claim(self, ids: Sequence[int], stage: Stage, owner: str, now: datetime) -> list[Link]:
+        """Those of the links that are still due for the stage, and that no live process holds."""
+        query = select(links.c.id, links.c.owner, links.c.claimed_until, links.c.stage, links.c.due_at)
+        free = {
+            row.id
+            for row in self.db.execute(query.where(links.c.id.in_(ids)))
+            if row.stage == stage and row.due_at <= now and is_free(row.owner, row.claimed_until, now)
+        }
+        self.db.execute(
+            update(links).where(links.c.id.in_(free)).values(owner=owner, claimed_until=now + LEASE)
+        )
+        return self.by_id(id_ for id_ in ids if id_ in free)
+
+    def extend_claims(self, ids: Iterable[int], owner: str, until: datetime) -> None:
+        for chunk in chunks(ids):
+            mine = (links.c.id.in_(chunk), links.c.owner == owner)
+            self.db.execute(update(links).where(*mine).values(claimed_until=until))
+
+    def hand_back(self, worked: Sequence[Link], owner: str, stamp: Stamp) -> list[Link]:
+        """Saves the links whose claim still stands, and returns them."""
+        mine = select(links.c.id).where(links.c.id.in_([link.id for link in worked]), links.c.owner == owner)
+        held = set(self.db.scalars(mine))
+        saved = [link for link in worked if link.id in held]
+        self._update(saved, _PROGRESS, owner=None)
+        self._log(((link.id, link) for link in saved), stamp)
+        return saved
+
+    def _documents(
+        self, site: str, query: Select[Any], key: Column[str], keys: Iterable[str]
+    ) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        query = query.add_columns(links.c.section).where(links.c.document_id.is_not(None))
+        for chunk in chunks(keys):
+            rows = self.db.execute(query.where(key.in_(chunk)).order_by(links.c.id.desc()))
+            for row in rows:
+                if row.section.startswith(f"{site}/"):
+                    found[row.key].append(row.document_id)
+        return found
+
+    def _find(self, *conditions: ColumnElement[bool]) -> list[Link]:
+        return [_link(row) for row in self.db.execute(_SELECT.where(*conditions))]
+
+    def _ids(self, section: str, *conditions: ColumnElement[bool]) -> list[int]:
+        query = select(links.c.id).where(links.c.section == section, *conditions)
+        return sorted(self.db.scalars(query))  # PostgreSQL moves a row each time that it changes
+
+    def _update(self, changed: Sequence[Link], columns: Sequence[str], **fixed: Any) -> None:
+        names = frozenset().union(*(link.changed for link in changed)).intersection(columns)
+        if changed and (names or fixed):
+            rows = [_values(link, names) | fixed | {"link_id": link.id} for link in changed]
+            self.db.execute(update(links).where(links.c.id == bindparam("link_id")), rows)
+
+    def _log(self, changed: Iterable[tuple[int, Link]], stamp: Stamp) -> None:
+        rows = [
+            {"link": id_, "state": link.state, "text": _storable(text), **vars(stamp)}
+            for id_, link in changed
+            for text in link.history
+        ]
+        if rows:
+            self.db.execute(events.insert(), rows)
+
+
+def _due(section: str, now: datetime, backfill_only: bool = False) -> list[ColumnElement[bool]]:
+    due = [links.c.section == section, links.c.due_at <= now]
+    return [*due, links.c.days.is_not(None)] if backfill_only else due
+
+
+def _held_by_none_of(*holds: HoldReason) -> ColumnElement[bool]:
+    return func.coalesce(links.c.hold, "").not_in(holds)
+
+
+@cache
+def _adapters() -> dict[str, TypeAdapter[Any]]:
+    return {name: TypeAdapter(kind) for name, kind in get_type_hints(Link).items() if name in _AS_JSON}
+
+
+def _link(row: Row[Any]) -> Link:
+    values = dict(zip(_COLUMNS, row, strict=True))
+    for name, adapter in _adapters().items():
+        values[name] = values[name] and adapter.validate_json(values[name])
+    for name, kind in (("state", State), ("stage", Stage), ("hold", HoldReason)):
+        values[name] = values[name] and kind(values[name])
+    return Link(**values)
+
+
+def _values(link: Link, columns: Iterable[str]) -> dict[str, Any]:
+    values = {name: getattr(link, name) for name in columns}
+    for name, adapter in _adapters().items():
+        if values.get(name) is not None:
+            values[name] = adapter.dump_json(values[name], exclude_none=True).decode()
+    for name in ("reason", "shortfall"):
+        if values.get(name):
+            values[name] = _storable(values[name])
+    return values
+
+
+def _storable(text: str) -> str:
+    """Reasons quote what servers send, which may hold bytes that a database refuses."""
+    return text[:2000].replace("\x00", "").encode(errors="replace").decode()

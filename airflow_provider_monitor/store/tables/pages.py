@@ -1,0 +1,64 @@
+"""The index of the page archive."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from airflow_provider_monitor.model.page import Role
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.store.archive.archive import Packed
+from airflow_provider_monitor.store.schema import pages
+from airflow_provider_monitor.store.tables.base import Queries, chunks
+
+_ENTRY = select(pages.c.place, pages.c.key, pages.c.fetched_at)
+
+
+class ArchivedPage(NamedTuple):
+    place: str
+    key: str
+    fetched_at: datetime
+
+
+class Pages(Queries):
+    def add(self, section: str, archived: Mapping[str, Packed], *, live: bool) -> None:
+        rows = [
+            {
+                "place": place,
+                "site": section.partition("/")[0],
+                "section": section,
+                "key": url_key(page.requested_url),
+                "role": page.role,
+                "rendered": page.rendered,
+                "live": live,
+                "fetched_at": page.fetched_at,
+            }
+            for place, page in archived.items()
+        ]
+        if rows:
+            self.db.execute(pages.insert(), rows)
+
+    def newest_articles(self, site: str, keys: Iterable[str]) -> dict[str, ArchivedPage]:
+        """The latest copy that any section of the site has of each article."""
+        found = (
+            ArchivedPage(*row)
+            for chunk in chunks(keys)
+            for row in self.db.execute(
+                _ENTRY.where(pages.c.key.in_(chunk), pages.c.site == site, pages.c.role == Role.ARTICLE)
+            )
+        )
+        return {entry.key: entry for entry in sorted(found, key=lambda entry: entry.fetched_at)}
+
+    def first_listing_since(self, site: str, url: str, since: datetime) -> ArchivedPage | None:
+        same = (pages.c.key == url_key(url), pages.c.site == site, pages.c.role == Role.LISTING)
+        row = self.db.execute(_ENTRY.where(*same, pages.c.fetched_at >= since).order_by("fetched_at")).first()
+        return ArchivedPage(*row) if row else None
+
+    def latest(self, section: str, role: Role, limit: int | None = None) -> list[ArchivedPage]:
+        """What live runs fetched, newest first."""
+        query = _ENTRY.where(pages.c.section == section, pages.c.role == role, pages.c.live)
+        return [
+            ArchivedPage(*row)
+            for row in self.db.execute(query.order_by(pages.c.fetched_at.desc()).limit(limit))
+        ]

@@ -1,0 +1,170 @@
+"""Each section's config as last run, its memory and its health."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import delete, exists, select, update
+
+from airflow_provider_monitor.config.loader import parse_section
+from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import Finding, Level, level_of
+from airflow_provider_monitor.model.poll import CrawlState, ListingPage, Poll
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.store.schema import (
+    former_configs,
+    links,
+    listings,
+    marked_folders,
+    outbox,
+    polls,
+    sections,
+)
+from airflow_provider_monitor.store.tables.base import Queries
+
+MAX_HEADLINES_KEPT = 300
+
+
+@dataclass(frozen=True)
+class SectionState:
+    """How a section stands between runs."""
+
+    config: str
+    path: str
+    source: str
+    site_source: str
+    memory: CrawlState
+    level: Level
+    polled_at: datetime | None
+    news_at: datetime | None
+
+    def section(self) -> Section:
+        """The section as it last ran."""
+        return parse_section(self.source, Path(self.path), self.site_source)
+
+
+class Sections(Queries):
+    def standing(self, section: str) -> SectionState | None:
+        names = ("config", "path", "source", "site_source", "memory", "level", "polled_at", "news_at")
+        row = self.db.execute(select(*(sections.c[n] for n in names)).where(sections.c.id == section)).first()
+        if row is None:
+            return None
+        parsed: dict[str, Any] = {
+            "memory": CrawlState.model_validate_json(row.memory),
+            "level": Level(row.level),
+        }
+        return SectionState(**(row._asdict() | parsed))
+
+    def register(self, section: Section, config: str, memory: CrawlState) -> None:
+        schedule = section.schedule
+        values = {
+            "site": section.site,
+            "name": section.name,
+            "path": str(section.path.absolute()),
+            "source": section.source,
+            "site_source": section.site_source,
+            "config": config,
+            "interval_seconds": schedule.total_seconds() if isinstance(schedule, timedelta) else None,
+            "memory": memory.model_dump_json(),
+        }
+        insert = self._insert(sections).values(id=section.id, level=0, findings=[], headlines=[], **values)
+        self.db.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
+
+    def paths(self, site: str | None = None) -> dict[str, Path]:
+        """Where each section's file was when it last ran."""
+        query = select(sections.c.id, sections.c.path)
+        rows = self.db.execute(query.where(sections.c.site == site) if site else query)
+        return {row.id: Path(row.path) for row in rows}
+
+    def has_work_left(self, section: str, due_by: datetime | None = None) -> bool:
+        """Whether a poll, a link or a document is on its way. A planned revisit does not count."""
+        is_due = links.c.due_at <= due_by if due_by else links.c.due_at.is_not(None)
+        under_way = (links.c.state == State.WAITING) | (links.c.stage != Stage.FETCH)
+        owed = (outbox.c.site == section.partition("/")[0], outbox.c.delivered_at.is_(None))
+        work = (
+            exists().where(polls.c.section == section)
+            | exists().where(links.c.section == section, is_due, under_way)
+            | exists().where(outbox.c.section == section, *owed)
+        )
+        return bool(self.db.scalar(select(work)))
+
+    def note_replaced(self, section: str, config: str, run: int, now: datetime) -> None:
+        self._upsert(former_configs, section=section, config=config, replaced_at=now, replaced_by=run)
+
+    def was_replaced(self, section: str, config: str, since: datetime, but_by: int) -> bool:
+        """Whether another run has replaced this config since then."""
+        former = former_configs.c
+        later = (former.config.in_([config, ""]), former.replaced_at > since, former.replaced_by != but_by)
+        return self.db.scalar(select(former.config).where(former.section == section, *later)) is not None
+
+    def marked_on(self, name: str) -> str | None:
+        query = select(marked_folders.c.machine).where(marked_folders.c.name == name)
+        machine: str | None = self.db.scalar(query)
+        return machine
+
+    def note_first_mark(self, name: str, machine: str) -> bool:
+        """False if a machine has made that mark before."""
+        new = self._insert(marked_folders).values(name=name, machine=machine).on_conflict_do_nothing()
+        return self.db.scalar(new.returning(marked_folders.c.name)) is not None
+
+    def mark_unloadable(self, section: str, path: str, findings: Sequence[Finding]) -> None:
+        """A section whose file is broken may never have run."""
+        blank = {"source": "", "site_source": "", "config": "", "memory": "{}", "level": 0, "findings": []}
+        new = self._insert(sections).values(
+            id=section, site=section.partition("/")[0], path=path, headlines=[], **blank
+        )
+        self.db.execute(new.on_conflict_do_nothing())
+        self.set_health(section, findings)
+
+    def remember(self, section: str, memory: CrawlState, **times: datetime) -> None:
+        self._set(section, memory=memory.model_dump_json(), **times)
+
+    def set_health(self, section: str, findings: Sequence[Finding]) -> None:
+        listed = [finding.model_dump(mode="json") for finding in findings]
+        self._set(section, level=int(level_of(findings)), findings=listed)
+
+    def set_headlines(self, section: str, headlines: Sequence[Headline]) -> None:
+        shown = {"url", "title", "rank", "pocket", "found_by", "excluded"}
+        kept = [
+            headline.model_dump(mode="json", include=shown) for headline in headlines[:MAX_HEADLINES_KEPT]
+        ]
+        self._set(section, headlines=kept)
+
+    def listed_keys(self, section: str) -> set[str]:
+        """Of the first headlines of the latest poll."""
+        listed = self.db.scalar(select(sections.c.headlines).where(sections.c.id == section)) or ()
+        return {url_key(headline["url"]) for headline in listed}
+
+    def listing(self, section: str, url: str) -> ListingPage | None:
+        query = select(listings.c.page).where(listings.c.section == section, listings.c.key == url_key(url))
+        stored = self.db.scalar(query)
+        return ListingPage.model_validate_json(stored) if stored else None
+
+    def keep_listing(self, section: str, page: ListingPage) -> None:
+        self._upsert(listings, section=section, key=url_key(page.url), page=page.model_dump_json())
+
+    def forget_listings(self, section: str) -> None:
+        self.db.execute(delete(listings).where(listings.c.section == section))
+
+    def add_poll(self, section: str, poll: Poll) -> None:
+        self.db.execute(
+            polls.insert().values(section=section, stage=Stage.TITLES, poll=poll.model_dump_json())
+        )
+
+    def open_polls(self, section: str, *stages: Stage) -> dict[int, Poll]:
+        """Oldest first."""
+        query = (
+            select(polls).where(polls.c.section == section, polls.c.stage.in_(stages)).order_by(polls.c.id)
+        )
+        return {row.id: Poll.model_validate_json(row.poll) for row in self.db.execute(query)}
+
+    def advance_poll(self, poll_id: int, to: Stage | None) -> None:
+        this = polls.c.id == poll_id
+        self.db.execute(update(polls).where(this).values(stage=to) if to else delete(polls).where(this))
+
+    def _set(self, section: str, **values: Any) -> None:
+        self.db.execute(update(sections).where(sections.c.id == section).values(values))

@@ -1,0 +1,77 @@
+"""The element picker: a stored page as inert markup, and selectors for a clicked element.
+
+None of the page's markup is passed on. The outline is written anew from a fixed list of tags, with escaped
+text and no attribute of the page's, so it has nothing that could run or make a request.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from lxml import etree
+from markupsafe import Markup, escape
+
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import select
+from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors
+from airflow_provider_monitor.extract.selectors.stable_names import Steps
+from airflow_provider_monitor.model.errors import UsageError
+
+_KEPT = frozenset("b blockquote em figcaption figure h1 h2 h3 h4 h5 h6 i small strong".split())  # noqa: SIM905
+_UNSEEN = frozenset({"head", "script", "style", "template", "svg", "iframe", "object", "select", "noscript"})
+
+_LEVELS = 4  # a click lands on a word, and may mean its heading, its card or the whole body
+
+
+def outline_of(html: Html) -> Markup:
+    return Markup("".join(_pieces(html)))
+
+
+def _pieces(html: Html) -> Iterator[str]:
+    walk = etree.iterwalk(html.root, events=("start", "end", "comment", "pi"))
+    for event, element in walk:
+        if event != "start":
+            yield f"</{_tag(element)}>" if event == "end" and element.tag not in _UNSEEN else ""
+            yield escape(element.tail or "")
+        elif element.tag in _UNSEEN:
+            walk.skip_subtree()
+        else:
+            yield f'<{_tag(element)} data-n="{html.position(element)}" data-tag="{escape(element.tag)}">'
+            yield escape(element.get("alt") or "picture" if element.tag == "img" else element.text or "")
+
+
+def _tag(element: Element) -> str:
+    """Browsers move `p`, `a`, `li` and the parts of tables about, so those become plain boxes."""
+    return str(element.tag) if element.tag in _KEPT else "div" if element.tag in BLOCK_TAGS else "span"
+
+
+class Suggestion(NamedTuple):
+    css: str
+    positions: list[int]
+
+
+def suggestions_for(html: Html, position: int) -> list[Suggestion]:
+    """For the element and those around it, innermost first: a selector for it and all that are like it."""
+    clicked = next(islice(html.root.iter(), position, None), None) if position >= 0 else None
+    if not isinstance(clicked, Element):
+        raise UsageError("The page has no such element.")
+    steps, everything = Steps(html.root, []), list(html.root.iter("*"))
+    found: dict[str, list[int]] = {}
+    for element in islice((clicked, *clicked.iterancestors()), _LEVELS):
+        kind = _kind(element, steps)
+        alike = [other for other in html.root.iter(str(element.tag)) if _kind(other, steps) == kind]
+        for css in derive_selectors(alike, everything, limit=1):
+            if element in (matched := select(css, html.root)):
+                found[css] = [html.position(each) or 0 for each in matched]
+    return [Suggestion(*pair) for pair in found.items()]
+
+
+def _kind(element: Element, steps: Steps) -> list[str]:
+    """Its most telling name. One that has only its tag is known by where it stands."""
+    path = []
+    for holder in islice((element, *element.iterancestors()), _LEVELS):
+        path.append(str(holder.tag))
+        if names := steps.of(holder)[1:]:
+            return [*path, min(names, key=lambda step: step.cost).css]
+    return path
