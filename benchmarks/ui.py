@@ -21,7 +21,7 @@ from sqlalchemy import Column, Integer, MetaData, Table, Text
 
 from airflow_provider_monitor.config.section import dag_id_of
 from airflow_provider_monitor.config.settings import Settings
-from airflow_provider_monitor.model.health import IssueKind, broken
+from airflow_provider_monitor.model.health import FindingKind, broken
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.store import schema
 from airflow_provider_monitor.store.archive.archive import Archive, pack
@@ -79,12 +79,12 @@ def main() -> None:
         airflow.migrate()
         add_dags(airflow.home / "airflow.db", ids)
         with airflow.serving():
-            place = filled.result()
+            warc_ref = filled.result()
             print(f"{len(ids):,} sections, {len(ids) * asked.links:,} ledger rows\n")
-            report(airflow, requests(place))
+            report(airflow, requests(warc_ref))
 
 
-def requests(place: str) -> dict[str, str]:
+def requests(warc_ref: str) -> dict[str, str]:
     section, week_ago = "sections/site0/part0", (NOW - timedelta(days=7)).date()
     return {
         "Fleet": "",
@@ -109,8 +109,8 @@ def requests(place: str) -> dict[str, str]:
         "Why": "why?url=https://site0.example/0/1",
         "Why, an unknown URL": "why?url=https://site0.example/none",
         "Workbench": f"{section}/workbench",
-        "Workbench, its stored page": f"{section}/workbench/page?place={place}",
-        "Workbench, an edit": f"{section}/workbench/try?place={place}",
+        "Workbench, its stored page": f"{section}/workbench/page?warc_ref={warc_ref}",
+        "Workbench, an edit": f"{section}/workbench/try?warc_ref={warc_ref}",
     }
 
 
@@ -146,7 +146,7 @@ def add_dags(database: Path, ids: list[str]) -> None:
 
 
 def fill(settings: Settings, ids: list[str], links: int) -> str:
-    """The place of the first section's stored listing."""
+    """The warc_ref of the first section's stored listing."""
     with closing(Store.open(settings.store)) as store:
         with store.writing("benchmark") as db:
             if db.dialect.name == "sqlite":
@@ -167,7 +167,7 @@ def fill(settings: Settings, ids: list[str], links: int) -> str:
 
 
 def section_row(number: int, id_: str) -> dict[str, object]:
-    finding = broken(IssueKind.NO_MATCH, "No title filter matches (`css: article.teaser`).")
+    finding = broken(FindingKind.NO_MATCH, "No title filter matches (`css: article.teaser`).")
     headline = {"url": "https://site0.example/a-story-with-a-long-address", "title": "A headline " * 5}
     return {
         "id": id_,

@@ -29,7 +29,7 @@ class Result:
         last = list(reports.values())[-1]
         self.findings, self.is_quiet = last.findings, last.is_quiet
         self.broken = [finding for finding in self.findings if finding.level == Level.BROKEN]
-        self.troubles = {finding.trouble for finding in self.findings}
+        self.kinds = {finding.kind for finding in self.findings}
 
 
 class Newsroom:
@@ -65,13 +65,13 @@ class Newsroom:
         """Moves this process's clock. Commands keep the real one."""
         self._clocks.enter_context(time_machine.travel(datetime.now(UTC) + timedelta(**time)))
 
-    def start(self, path, **order):
+    def start(self, path, **params):
         return Run(
-            load_section(path), f"test__{uuid.uuid4().hex}", self.settings, self.store, RunParams(**order)
+            load_section(path), f"test__{uuid.uuid4().hex}", self.settings, self.store, RunParams(**params)
         )
 
-    def run(self, path, **order):
-        return Result(run_section(self.start(path, **order)))
+    def run(self, path, **params):
+        return Result(run_section(self.start(path, **params)))
 
     def command(self, *arguments, **environment):
         command = [MONITOR, *map(str, arguments)]

@@ -60,7 +60,7 @@ def stored_samples(section: Section, store: Store, archive: Archive) -> SamplePa
     with store.read() as tables:
         listed = tables.pages.latest(section.id, Role.LISTING, _LOOKED_BACK)
         read = tables.pages.latest(section.id, Role.ARTICLE, _LOOKED_BACK)
-        standing = tables.sections.standing(section.id)
+        state = tables.sections.state(section.id)
         starts = set(map(url_key, section.url))
         older_starts = [entry for entry in listed[_NEWEST_LISTINGS:] if entry.key in starts]
         listed = listed[:_NEWEST_LISTINGS] + _thinning(older_starts, _OLDER_LISTINGS)
@@ -75,7 +75,7 @@ def stored_samples(section: Section, store: Store, archive: Archive) -> SamplePa
         listings=list(_opened(listed, archive, section)),
         articles=[html for html in _opened(read, archive, section) if not block_page_of(html)],
         delivered={url_key(document.url): document for document in documents if document},
-        memory=standing.memory if standing else CrawlState(),
+        memory=state.memory if state else CrawlState(),
     )
 
 
@@ -103,7 +103,7 @@ def _thinning(entries: Sequence[ArchivedPage], limit: int) -> list[ArchivedPage]
 def _opened(entries: Sequence[ArchivedPage], archive: Archive, section: Section) -> Iterator[Html]:
     for entry in entries:
         with suppress(PageGoneError, ExtractionError):
-            html = Html(archive.read(entry.place), section.encoding)
+            html = Html(archive.read(entry.warc_ref), section.encoding)
             if len(html.root):
                 yield html
 
@@ -113,9 +113,9 @@ def live_samples(section: Section, stored: SamplePages, notes: list[str]) -> Sam
     pagination = section.pagination and section.pagination.model_copy(update={"max_pages": _LISTING_PAGES})
     fetch = section.fetch.model_copy(update={"wait_for": None})
     preview = preview_site(section.model_copy(update={"pagination": pagination, "fetch": fetch}))
-    if not preview.visits:
+    if not preview.results:
         raise FetchError(" ".join(finding.message for finding in preview.findings))
-    listings = [Html(visit.page, section.encoding) for visit in preview.visits]
+    listings = [Html(result.page, section.encoding) for result in preview.results]
     headlines = _headlines(section, listings, stored)
     urls = [*_newest(headlines), *worth_sampling(headlines, _OTHER_STORIES), *_with_fields(section, stored)]
     return SamplePages(listings, asyncio.run(_articles(section, list(dict.fromkeys(urls)), notes)))
@@ -132,8 +132,8 @@ def _headlines(section: Section, listings: list[Html], stored: SamplePages) -> l
 
 def _with_fields(section: Section, stored: SamplePages) -> Iterator[str]:
     """For each field, a few stored articles that had a value. Read again, they show where it stands now."""
-    for name, field in section.fields.items():
-        copies = (html.url for html in stored.articles if locate(field, html))
+    for name, rule in section.fields.items():
+        copies = (html.url for html in stored.articles if locate(rule, html))
         documents = (each.url for each in stored.delivered.values() if each.fields.get(name) is not None)
         yield from list(dict.fromkeys([*copies, *documents]))[:_READ_AGAIN]
 

@@ -70,11 +70,15 @@ def preview(config: Config, saved: Input = None, as_json: AsJson = False) -> Non
     for headline in found.headlines:
         if headline.excluded:
             say(f"Excluded {headline.url}: {headline.excluded}")
-    for box in (box for visit in found.visits for box in visit.compared.learnt_boxes if not box.is_ignored):
+    for box in (
+        box for result in found.results for box in result.compared.learnt_boxes if not box.is_ignored
+    ):
         say(f"No title filter takes the {box.stories} stories in `{box.selector}`, such as “{box.example}”")
-    if any(not group.children for group in section.groups) and not any(v.page.rendered for v in found.visits):
+    if any(not group.children for group in section.groups) and not any(
+        v.page.rendered for v in found.results
+    ):
         say("The page was not rendered, so groups follow page order and not the screen.")
-    say(f"{len(kept)} headlines on {len(found.visits)} page{'s' * (len(found.visits) != 1)}")
+    say(f"{len(kept)} headlines on {len(found.results)} page{'s' * (len(found.results) != 1)}")
     say_findings(found.findings)
     raise typer.Exit(BROKEN if level_of(found.findings) == Level.BROKEN else 0)
 
@@ -99,18 +103,18 @@ def extract(
     rules = section.model_copy(update={"url": (url, *section.url)}) if section else SectionConfig(url=(url,))
     try:
         page = saved and Html(_saved(saved, url, Role.ARTICLE), rules.encoding)
-        story = article_in([page], rules) if page else article_at(url, rules)
+        article = article_in([page], rules) if page else article_at(url, rules)
     except FetchError as error:
         raise FetchError(f"{url} gave no article: {error}") from None
-    for note in (*story.notes, *(f"No filter took “{text}”" for text in story.uncaptured)):
+    for note in (*article.notes, *(f"No filter took “{text}”" for text in article.uncaptured)):
         say(note)
-    if rules.filters.content and story.extracted_by == "auto":
+    if rules.filters.content and article.extracted_by == "auto":
         say("No content filter matched, so the body was found automatically.")
-    if story.missing:
-        say(f"A run would quarantine this article, since it lacks the required {', '.join(story.missing)}.")
+    if article.missing:
+        say(f"A run would quarantine this article, since it lacks the required {', '.join(article.missing)}.")
         raise typer.Exit(BROKEN)
     id_ = article_id(section.site if section else None, url_key(url))
-    for document in documents_of(story, None, id_, section.id if section else None):
+    for document in documents_of(article, None, id_, section.id if section else None):
         show_json(document)
 
 

@@ -93,4 +93,4 @@ def _show_fleet(fleet: "list[SectionStatus]") -> None:
         if each.findings:
             show(f"\n{each.section}")
         for finding in each.findings:
-            show(printable(f"  {finding.trouble}: {finding.message}"))
+            show(printable(f"  {finding.kind}: {finding.message}"))

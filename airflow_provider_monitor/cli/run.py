@@ -40,7 +40,7 @@ def run(
     from airflow_provider_monitor.config.section import Section
     from airflow_provider_monitor.pipeline.run import RunParams
 
-    def order(section: Section) -> RunParams:
+    def params(section: Section) -> RunParams:
         days = Days.typed(since, until, datetime.now(UTC), section.timezone)
         return RunParams(
             days=days,
@@ -60,9 +60,9 @@ def run(
     if fleet.sections and dry_run:
         from airflow_provider_monitor.cli.run_summary import show_differences
 
-        show_differences(fleet.sections, order, as_json=as_json)
+        show_differences(fleet.sections, params, as_json=as_json)
     elif fleet.sections:
-        status = run_all(fleet.sections, order, as_json=as_json, verbose=verbose)
+        status = run_all(fleet.sections, params, as_json=as_json, verbose=verbose)
     raise typer.Exit(WRONG_CALL if fleet.broken else status)
 
 

@@ -56,15 +56,19 @@ _COMPARED = {
 
 def run_all(
     sections: Sequence[Section],
-    order: Callable[[Section], RunParams],
+    params: Callable[[Section], RunParams],
     *,
     as_json: bool,
     verbose: bool = False,
 ) -> int:
     """The exit status. One section's failure does not stop the others."""
-    orders, settings, summaries = [order(section) for section in sections], Settings.from_environment(), []
-    with closing(Store.open(settings.store, create=not any(each.replay for each in orders))) as store:
-        for section, each in zip(sections, orders, strict=True):
+    all_params, settings, summaries = (
+        [params(section) for section in sections],
+        Settings.from_environment(),
+        [],
+    )
+    with closing(Store.open(settings.store, create=not any(each.replay for each in all_params))) as store:
+        for section, each in zip(sections, all_params, strict=True):
             with ProgressBar(section.id, verbose) as bar:
                 reports = _reports(Run(section, _run_name(), settings, store, each, bar))
             summaries.append(summary := _summary(section, reports))
@@ -76,7 +80,7 @@ def run_all(
                     say(f"{section.id}: {pruned} articles were not read, since their pages were pruned")
             if as_json:
                 show_json(summary)
-        stranded, polled = [], {s.site for s, each in zip(sections, orders, strict=True) if each.is_live}
+        stranded, polled = [], {s.site for s, each in zip(sections, all_params, strict=True) if each.is_live}
         if polled:  # each of those sites has finished its own
             say_findings(stranded := finish_removed(_run_name(), settings, store, excluding=polled))
     if not as_json:
@@ -118,12 +122,12 @@ def _summary(section: Section, reports: Mapping[Stage, StageReport]) -> dict[str
 
 
 def show_differences(
-    sections: Sequence[Section], order: Callable[[Section], RunParams], *, as_json: bool
+    sections: Sequence[Section], params: Callable[[Section], RunParams], *, as_json: bool
 ) -> None:
     settings = Settings.from_environment()
     with closing(Store.open(settings.store, create=False)) as store:
         for section in sections:
-            found = list(differences(Run(section, "dry run", settings, store, order(section))))
+            found = list(differences(Run(section, "dry run", settings, store, params(section))))
             for each in found:
                 if each.documents or each.outcome != "unchanged":
                     _show(each, as_json)

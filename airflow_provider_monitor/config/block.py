@@ -36,7 +36,7 @@ class Block(BaseModel):
                 del key["default"]
         return described
 
-    def fingerprint(self) -> str:
+    def config_digest(self) -> str:
         """Changes with the meaning, but not with comments, layout or keys that a later release adds."""
         return digest(self.model_dump(mode="json", exclude_defaults=True))
 

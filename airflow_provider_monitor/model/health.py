@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from enum import IntEnum, StrEnum
+from typing import Annotated
+
+from pydantic import Field
 
 from airflow_provider_monitor.model.record import Record
 
@@ -12,7 +15,7 @@ class Level(IntEnum):
     BROKEN = 2
 
 
-class IssueKind(StrEnum):
+class FindingKind(StrEnum):
     CONFIG = "config"
     UNREACHABLE = "unreachable"
     BLOCKED = "blocked"
@@ -36,18 +39,18 @@ class IssueKind(StrEnum):
 
 
 class Finding(Record):
-    trouble: IssueKind
+    kind: Annotated[FindingKind, Field(alias="trouble")]
     level: Level
     message: str
     """What is wrong, and what to do about it."""
 
 
-def broken(trouble: IssueKind, message: str) -> Finding:
-    return Finding(trouble=trouble, level=Level.BROKEN, message=message)
+def broken(kind: FindingKind, message: str) -> Finding:
+    return Finding(kind=kind, level=Level.BROKEN, message=message)
 
 
-def warning(trouble: IssueKind, message: str) -> Finding:
-    return Finding(trouble=trouble, level=Level.WARNING, message=message)
+def warning(kind: FindingKind, message: str) -> Finding:
+    return Finding(kind=kind, level=Level.WARNING, message=message)
 
 
 def level_of(findings: Iterable[Finding]) -> Level:

@@ -63,12 +63,12 @@ class Link:
     pages: tuple[str, ...] = ()
     """Places in the archive, the article's own page first."""
     fetched_at: datetime | None = None
-    shortfall: str | None = None
+    partial_reason: str | None = None
     """Why some of its pages are missing."""
-    story: Article | None = None
+    article: Article | None = None
     """Kept only between the stages that read and compare it."""
 
-    reading: Fingerprint | None = None
+    fingerprint: Fingerprint | None = None
     document_id: str | None = None
 
     history: tuple[str, ...] = ()
@@ -87,7 +87,7 @@ class Link:
 
     def day_in(self, zone: str) -> date:
         """The day on which its story was published, or else found."""
-        return day_of((self.reading and self.reading.published) or self.first_seen, zone)
+        return day_of((self.fingerprint and self.fingerprint.published) or self.first_seen, zone)
 
     def wanted_on(self, day: date) -> bool:
         return self.days is None or any(days.holds(day) for days in self.days)
@@ -107,14 +107,14 @@ class Link:
         if self.document_id:
             return self.unchanged(f"keeps its document: {reason}", now)
         state = State.QUARANTINED if hold in (HoldReason.FAILURE, HoldReason.PAGE) else State.EXCLUDED
-        return self.becomes(state, reason, hold=hold, stage=None, due_at=None, story=None, tried_at=now)
+        return self.becomes(state, reason, hold=hold, stage=None, due_at=None, article=None, tried_at=now)
 
     def again(self, stage: Stage, reason: str, now: datetime) -> Self:
         """Due at once from `stage` on, or from fetching if no page is stored."""
         stage = stage if self.pages else Stage.FETCH
-        changes: dict[str, Any] = {"stage": stage, "due_at": now, "story": None}
-        if self.reading:  # a server that is wrong about "not modified" must not overrule the reason
-            changes["reading"] = self.reading.replace(validators=None)
+        changes: dict[str, Any] = {"stage": stage, "due_at": now, "article": None}
+        if self.fingerprint:  # a server that is wrong about "not modified" must not overrule the reason
+            changes["fingerprint"] = self.fingerprint.replace(validators=None)
         if self.state in (State.DELIVERED, State.DUPLICATE):
             return self.with_events(reason, **changes)
         return self.becomes(State.WAITING, reason, failures=0, failing_since=None, **changes)
@@ -136,21 +136,21 @@ class Link:
 
     def doubted(self, cause: str, now: datetime) -> Self:
         """Failed, since its page may not be the story. One that has a document is tried again slowly."""
-        link = self.replace(story=None, pages=self.reading.pages if self.reading else ())
+        link = self.replace(article=None, pages=self.fingerprint.pages if self.fingerprint else ())
         pause = min(max(_HOUR, 3 * (now - (self.failing_since or now))), 12 * _HOUR)
         return link.failed(cause, now, now + pause if self.document_id else None)
 
     def unchanged(self, event: str, now: datetime) -> Self:
         """Looked at again, with nothing to read."""
-        settled = self.replace(story=None, failures=0, failing_since=None, fetched_at=now)
-        pages = self.reading.pages if self.reading and self.reading.pages else self.pages
+        settled = self.replace(article=None, failures=0, failing_since=None, fetched_at=now)
+        pages = self.fingerprint.pages if self.fingerprint and self.fingerprint.pages else self.pages
         return settled.with_events(event, pages=pages, stage=Stage.EMIT, due_at=now)
 
     def finished(self, revisits: tuple[timedelta, ...], now: datetime) -> Self:
         """At rest until its next revisit, or until what is missing of it may be asked for again."""
         times = [self._retry_time(now)] if self.failing_since else []
-        if self.days is None and self.reading and self.fetched_at:  # old stories no longer grow
-            times += self.reading.next_revisits(revisits, self.fetched_at)
+        if self.days is None and self.fingerprint and self.fetched_at:  # old stories no longer grow
+            times += self.fingerprint.next_revisits(revisits, self.fetched_at)
         return self.replace(stage=Stage.FETCH if times else None, due_at=min(times, default=None))
 
     def _retry_time(self, now: datetime) -> datetime:

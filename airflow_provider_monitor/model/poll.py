@@ -3,7 +3,9 @@
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from typing import Self
+from typing import Annotated, Self
+
+from pydantic import Field
 
 from airflow_provider_monitor.model.health import Finding
 from airflow_provider_monitor.model.page import Page
@@ -87,7 +89,7 @@ class ListingPage(Record):
     """A listing page in the archive."""
 
     url: str
-    place: str
+    warc_ref: Annotated[str, Field(alias="place")]
     validators: Validators = Validators()
     answered_at: datetime | None = None
     """When the server last sent the whole page."""
@@ -96,7 +98,7 @@ class ListingPage(Record):
     comparison: Comparison = Comparison()
     falls_back: bool = False
     """Whether to take every story that is found automatically. Only polls stored by 0.1.0 say so."""
-    gist: str = ""
+    content_digest: Annotated[str, Field(alias="gist")] = ""
     """A digest of all that the walk took from it."""
 
 

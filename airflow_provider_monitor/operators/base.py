@@ -76,11 +76,11 @@ class StageOperator(BaseOperator):
 
         section = self.section if isinstance(self.section, Section) else load_section(Path(self.section))
         settings, log = airflow_settings(), TaskLog(self.log)
-        order = run_params_of(context, section, self.strategy)
+        params = run_params_of(context, section, self.strategy)
         pool = pull_pool(self.link_pool, context) if self.link_pool else LinkPool()
         with closing(Store.open(settings.store)) as store:
             self._require_shared_store(store, context)
-            run = Run(section, context["run_id"], settings, store, order, log)
+            run = Run(section, context["run_id"], settings, store, params, log)
             report = run_stage(run, self.stage, pool, _made_at(context))
         log.sum_up(report)
         _send_metrics(section, self.stage, report)

@@ -9,7 +9,7 @@ from airflow.sdk import BaseOperator, Context
 from airflow_provider_monitor.config.loader import section_id_at
 from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS
 from airflow_provider_monitor.hooks.settings import airflow_settings
-from airflow_provider_monitor.model.health import IssueKind, broken
+from airflow_provider_monitor.model.health import FindingKind, broken
 from airflow_provider_monitor.operators.base import task_failure
 
 
@@ -54,7 +54,7 @@ class BrokenConfigOperator(BaseOperator):
 
         section = section_id_at(self.path)
         site = section.partition("/")[0]
-        findings = [broken(IssueKind.CONFIG, mistake) for mistake in self.mistakes]
+        findings = [broken(FindingKind.CONFIG, mistake) for mistake in self.mistakes]
         with closing(Store.open(airflow_settings().store)) as store, store.write(site) as tables:
             tables.sections.mark_unloadable(section, str(self.path), findings)
         raise task_failure("The section is not polled until its file is mended.", *self.mistakes)

@@ -10,7 +10,7 @@ from airflow_provider_monitor.config.loader import files_named
 from airflow_provider_monitor.config.section import stages_of
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import MonitorError
-from airflow_provider_monitor.model.health import Finding, IssueKind, Level, broken
+from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.run import Run, RunParams
@@ -45,12 +45,12 @@ def _finish_all(sections: list[str], name: str, settings: Settings, store: Store
     for section in sorted(sections):
         with store.read() as tables:
             is_due = tables.sections.has_work_left(section, due_by=datetime.now(UTC))
-            standing = tables.sections.standing(section) if is_due else None
-        if not standing:
+            state = tables.sections.state(section) if is_due else None
+        if not state:
             continue
         try:
             # As a scheduled run, it keeps to the section's time budget.
-            causes = _finish(Run(standing.section(), name, settings, store, RunParams(scheduled=True)))
+            causes = _finish(Run(state.section(), name, settings, store, RunParams(scheduled=True)))
         except Exception as error:  # the calling section must still be polled
             causes = [f"{error if isinstance(error, MonitorError) else repr(error)}."]
         own = [_stranded(section, cause) for cause in causes]
@@ -77,7 +77,7 @@ def _finish(run: Run) -> list[str]:
 
 def _stranded(section: str, cause: str) -> Finding:
     return broken(
-        IssueKind.STRANDED,
+        FindingKind.STRANDED,
         f"The file of {section} is gone, and its last stories are not delivered. {cause}"
         " To change its sinks or filters, put the file back for one run.",
     )

@@ -113,7 +113,7 @@ class Run:
     name: str
     settings: Settings
     store: Store
-    order: RunParams = field(default_factory=RunParams)
+    params: RunParams = field(default_factory=RunParams)
     observer: Observer = field(default_factory=Observer)
 
     id: int = field(init=False, default=0)
@@ -136,12 +136,12 @@ class Run:
     @cached_property
     def fetching(self) -> Section:
         """The section with the strategy that this run was ordered to use."""
-        return self.section.with_strategy(self.order.strategy) if self.order.strategy else self.section
+        return self.section.with_strategy(self.params.strategy) if self.params.strategy else self.section
 
     @property
     def budget(self) -> timedelta | None:
         interval, budget = self.section.schedule, self.section.fetch.budget
-        if not self.order.scheduled:
+        if not self.params.scheduled:
             return None
         return min(budget, interval) if isinstance(interval, timedelta) else budget
 
@@ -157,13 +157,13 @@ class Run:
 
     def due(self, stage: Stage) -> list[int]:
         # A backfill leaves live links to live runs, which get the host's turn before it does.
-        backfill_only = stage == Stage.FETCH and self.order.backfill is not None
+        backfill_only = stage == Stage.FETCH and self.params.backfill is not None
         with self.store.read() as tables:
             return tables.links.due(self.section.id, self.now(), stage, backfill_only=backfill_only)
 
     def memory(self, tables: Tables) -> CrawlState:
-        standing = tables.sections.standing(self.section.id)
-        return standing.memory if standing else CrawlState()
+        state = tables.sections.state(self.section.id)
+        return state.memory if state else CrawlState()
 
     def stored(self, places: Iterable[str]) -> list[Page]:
         return [self.archive.read(place) for place in places]

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from airflow_provider_monitor.config.section import stages_of
 from airflow_provider_monitor.model.errors import MonitorError, StoreError
-from airflow_provider_monitor.model.health import Finding, IssueKind, broken
+from airflow_provider_monitor.model.health import Finding, FindingKind, broken
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.frontier.requeue import adopt_config
@@ -34,7 +34,7 @@ def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None =
     if not run.id:
         with run.write() as tables:
             tables.clock.follow(run.section.id, run.now())
-            run.id = tables.runs.begin(run.section.id, run.name, run.order.kind, run.now())
+            run.id = tables.runs.begin(run.section.id, run.name, run.params.kind, run.now())
             run.config_changed = adopt_config(run, tables, made_at)
             mark_home(run, tables)
     try:
@@ -43,7 +43,7 @@ def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None =
     except Exception as error:
         _record(run, crash(run.stage, error))
         raise
-    if stage == Stage.LISTING and run.order.is_live:
+    if stage == Stage.LISTING and run.params.is_live:
         report.findings += finish_removed_beside(run)
         report.is_quiet &= not report.is_broken
     with run.write() as tables:
@@ -53,7 +53,7 @@ def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None =
 
 def crash(stage: Stage, error: Exception) -> Finding:
     cause = str(error) if isinstance(error, MonitorError) else repr(error)
-    return broken(IssueKind.CRASH, f"{stage} failed: {cause}. Nothing is lost: the next run carries on.")
+    return broken(FindingKind.CRASH, f"{stage} failed: {cause}. Nothing is lost: the next run carries on.")
 
 
 def _record(run: Run, finding: Finding) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.model.health import Finding, IssueKind, broken
+from airflow_provider_monitor.model.health import Finding, FindingKind, broken
 from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.states import Stage
@@ -23,26 +23,26 @@ _NAMED = 10
 
 def read_all(run: Run, read: Read, needs_pages: Callable[[Link], bool]) -> StageReport:
     unread: dict[str, str] = {}
-    with LinkLeases(run) as claims, ProcessPool(run.section, len(claims)) as readers:
-        while links := claims.take():
+    with LinkLeases(run) as leases, ProcessPool(run.section, len(leases)) as processes:
+        while links := leases.take():
             outcomes = [read(run.section, link, ()) for link in links if not needs_pages(link)]
-            outcomes += _with_pages(run, readers, read, filter(needs_pages, links), unread)
+            outcomes += _with_pages(run, processes, read, filter(needs_pages, links), unread)
             with run.write() as tables:
-                claims.hand_back(outcomes, tables)
-        report = claims.report()
-    consequence = "What was delivered of them stands." if run.order.replay else "They are fetched again."
+                leases.hand_back(outcomes, tables)
+        report = leases.report()
+    consequence = "What was delivered of them stands." if run.params.replay else "They are fetched again."
     report.findings += unread_findings(run, unread, consequence)
     return report
 
 
 def _with_pages(
-    run: Run, readers: ProcessPool, read: Read, links: Iterable[Link], unread: dict[str, str]
+    run: Run, processes: ProcessPool, read: Read, links: Iterable[Link], unread: dict[str, str]
 ) -> Iterator[LinkOutcome]:
     """Adds to `unread` the URLs of missing pages and, in a replay, of unreadable ones, with the causes."""
     begun = deque[tuple[Link, Future[LinkOutcome]]]()
     for link in links:
         try:
-            begun.append((link, readers.submit(read, link, run.stored(link.pages))))
+            begun.append((link, processes.submit(read, link, run.stored(link.pages))))
         except PageGoneError as error:
             unread[link.url] = str(error)
             yield _without_pages(run, link, str(error))
@@ -57,13 +57,13 @@ def _outcome(run: Run, link: Link, reading: Future[LinkOutcome], unread: dict[st
     except WorkerStartError:
         raise
     except Exception as error:
-        if run.order.replay and link.document_id:  # it stays delivered, so nothing else would show this
+        if run.params.replay and link.document_id:  # it stays delivered, so nothing else would show this
             unread[link.url] = str(error) or repr(error)
         return unreadable(link, error, run)
 
 
 def _without_pages(run: Run, link: Link, cause: str) -> LinkOutcome:
-    if run.order.replay and link.document_id:
+    if run.params.replay and link.document_id:
         return held(link, HoldReason.PAGE, cause, run)
     return "to be fetched again", link.replace(pages=()).again(Stage.FETCH, cause, run.now())
 
@@ -80,4 +80,4 @@ def unread_findings(run: Run, causes: Mapping[str, str], consequence: str) -> li
         f"{run.stage} could not read the stored copy of {named}: {causes[urls[0]]}. {consequence}"
         " If pages are missing, check that all machines share `[monitor] archive`."
     )
-    return [broken(IssueKind.ARCHIVE, message)]
+    return [broken(FindingKind.ARCHIVE, message)]

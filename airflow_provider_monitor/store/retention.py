@@ -55,24 +55,26 @@ def _files_in_use(db: Connection, ids: list[str]) -> set[str]:
     of_links = db.scalars(select(links.c.pages).where(links.c.section.in_(ids), unfinished))
     of_listings = db.scalars(select(listings.c.page).where(listings.c.section.in_(ids)))
     of_polls = db.scalars(select(polls.c.poll).where(polls.c.section.in_(ids)))
-    places = [place for listed in of_links for place in json.loads(listed)]
-    places += [json.loads(page)["place"] for page in of_listings]
-    places += [page["place"] for poll in of_polls for page in json.loads(poll)["pages"]]
-    return set(map(file_of, places))
+    warc_refs = [warc_ref for listed in of_links for warc_ref in json.loads(listed)]
+    warc_refs += [json.loads(page)["place"] for page in of_listings]
+    warc_refs += [page["place"] for poll in of_polls for page in json.loads(poll)["pages"]]
+    return set(map(file_of, warc_refs))
 
 
 def _forget(db: Connection, ids: list[str], files: set[str], before: datetime) -> int:
-    indexed = db.scalars(select(pages.c.place).where(pages.c.section.in_(ids), pages.c.fetched_at < before))
-    places = [place for place in indexed if file_of(place) in files]
-    for chunk in chunks(places):
-        db.execute(delete(pages).where(pages.c.place.in_(chunk)))
+    indexed = db.scalars(
+        select(pages.c.warc_ref).where(pages.c.section.in_(ids), pages.c.fetched_at < before)
+    )
+    warc_refs = [warc_ref for warc_ref in indexed if file_of(warc_ref) in files]
+    for chunk in chunks(warc_refs):
+        db.execute(delete(pages).where(pages.c.warc_ref.in_(chunk)))
     stored = db.execute(
         select(links.c.id, links.c.pages).where(links.c.section.in_(ids), links.c.pages != "[]")
     )
     bereft = [id_ for id_, listed in stored if files.intersection(map(file_of, json.loads(listed)))]
     for chunk in chunks(bereft):
         db.execute(update(links).where(links.c.id.in_(chunk)).values(pages="[]"))
-    return len(places)
+    return len(warc_refs)
 
 
 def _empty_documents(db: Connection, site: str, ids: list[str], before: datetime) -> int:

@@ -13,7 +13,7 @@ from airflow_provider_monitor.extract.article.content_filter import filtered_lin
 from airflow_provider_monitor.extract.response.pagination import next_listing_page
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 from airflow_provider_monitor.model.errors import FetchError, UsageError
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.pipeline.commands.preview import article_in
 from tests.capture.pages import URL, article, cards, page, paragraphs, path, slider
 
@@ -45,9 +45,9 @@ def test_a_draft_of_the_demo_delivers_every_story_today_and_later(room, name):
         paging = "pagination: {max_pages: 2}" if drafted.config.pagination else ""
         config.with_stem("_site").write_text(f"fetch: {{delay: 0, concurrency: 4}}\n{paging}")
         # Between the polls, more stories pass over the front page than it has room for.
-        for troubles in (set(), {IssueKind.GAP} if name == "front" else set()):
+        for kinds in (set(), {FindingKind.GAP} if name == "front" else set()):
             earlier = {document["id"] for document in room.documents()}
-            assert room.run(config).troubles == troubles
+            assert room.run(config).kinds == kinds
             delivered = {(urlsplit(d["url"]).path, d["kind"]): d for d in room.documents()}
             for story in paper.listed(name, pages=2):
                 document, gallery = delivered[story.path, "article"], delivered.get((story.path, "gallery"))

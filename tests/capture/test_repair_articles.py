@@ -4,7 +4,7 @@ import pytest
 
 from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.demo import Feature, Newspaper, serve, write_configs
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from tests.capture.pages import article, cards, link, paragraphs, path
 from tests.capture.test_repair import latest, proposal
 
@@ -63,7 +63,7 @@ def test_a_filter_from_one_article_says_so_and_health_and_a_second_repair_finish
 
     (finding,) = room.run(demo).findings
 
-    assert finding.trouble == IssueKind.BOILERPLATE
+    assert finding.kind == FindingKind.BOILERPLATE
     assert all(part in finding.message for part in ("“Advertisement ", "`.v2-advert`", story.path))
     demo.write_text(proposal(room, demo).text)
     room.run(demo, replay=True)

@@ -161,7 +161,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end
     path.parent.mkdir()
     path.write_bytes(text.replace("\n", line_end).encode(encoding))
 
-    assert load_section(path).fingerprint() == parse(text).fingerprint()
+    assert load_section(path).config_digest() == parse(text).config_digest()
 
 
 def test_clashes_and_bad_names_spoil_only_themselves(tmp_path):

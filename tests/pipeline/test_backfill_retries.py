@@ -19,16 +19,16 @@ def section(news, site):
     return news.section(f"backfill: {{url: '{news.base}/archive/{{date:%Y-%m-%d}}'}}")
 
 
-def backfill(room, section, name, **order):
-    run = room.start(section, days=DAY, **order)
+def backfill(room, section, name, **params):
+    run = room.start(section, days=DAY, **params)
     run.name = name
     run_section(run)
 
 
-def fail_twice_and_mend(room, news, section, **order):
+def fail_twice_and_mend(room, news, section, **params):
     """After its second failure a link has a pause."""
     for name in ("first", "second"):
-        backfill(room, section, name, **order)
+        backfill(room, section, name, **params)
     news.write("/of-the-day", published="2026-05-03T12:00Z")
     news.write("/later", published="2026-05-09T12:00Z")
     news.list([])

@@ -7,7 +7,7 @@ from email.utils import format_datetime
 import pytest
 
 from airflow_provider_monitor.demo import Obstacle
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from tests.rendering import Site
 from tests.small_paper import article, titles_of
 
@@ -216,7 +216,7 @@ def test_a_sink_that_fails_delays_only_itself_and_catches_up(room, news):
     section = news.section("emit: [{jsonl: blocked}, {jsonl: documents}]")
     room.home.mkdir()
     (room.home / "blocked").write_text("a file, where a folder should be")
-    assert room.run(section).broken[0].trouble == IssueKind.SINK
+    assert room.run(section).broken[0].kind == FindingKind.SINK
     assert (room.titles(), news.why("/a").state) == (titles_of("/a"), "waiting")
     (room.home / "blocked").unlink()
 

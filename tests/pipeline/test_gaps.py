@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.store.tables.hosts import HostLimits
 from tests.front_page import box, stories
 from tests.small_paper import titles_of
@@ -84,7 +84,7 @@ def test_a_gap_whose_next_page_is_gone_is_reported(room, news, page, site):
 
     [finding] = room.run(section).findings
 
-    assert (finding.trouble, "has 6 new stories" in finding.message) == (IssueKind.GAP, True)
+    assert (finding.kind, "has 6 new stories" in finding.message) == (FindingKind.GAP, True)
 
 
 def test_a_next_that_stops_matching_is_reported_and_the_pages_are_still_read(room, news, page):
@@ -94,7 +94,7 @@ def test_a_next_that_stops_matching_is_reported_and_the_pages_are_still_read(roo
     shelve(page, 12, onward='<a class="on" href="/?page={}">Older</a>')
     page(box(stories("late", 1) + stories("town", 6)), at="/?page=2")
 
-    assert room.run(section).troubles == {IssueKind.PAGINATION}
+    assert room.run(section).kinds == {FindingKind.PAGINATION}
     assert stories("late", 1)[0] in page.delivered()
     shelve(page, 12, onward="")
     assert "has stopped matching" in room.run(section).findings[0].message

@@ -1,7 +1,7 @@
 import pytest
 
 from airflow_provider_monitor.demo import Obstacle
-from airflow_provider_monitor.model.health import IssueKind, Level
+from airflow_provider_monitor.model.health import FindingKind, Level
 from airflow_provider_monitor.store.queries.sections import fleet_status
 from tests.small_paper import cards, title_of, titles_of
 
@@ -17,7 +17,7 @@ def test_a_redesign_is_red_on_every_poll_and_still_delivers(room, paper, demo):
 
     first, second = room.run(section), room.run(section)
 
-    assert first.troubles == second.troubles == {IssueKind.NO_MATCH, IssueKind.PAGINATION, IssueKind.FALLBACK}
+    assert first.kinds == second.kinds == {FindingKind.NO_MATCH, FindingKind.PAGINATION, FindingKind.FALLBACK}
     assert "monitor repair" in first.broken[0].message
     for story in fresh:
         [document] = room.documents(kind="article", title=story.title)
@@ -77,7 +77,7 @@ def test_a_yield_far_under_the_usual_is_red_when_the_page_has_more(room, news):
     news.write("/news/harbour-report-99")
     news.list(STORIES[:2], more=cards(["/news/harbour-report-99", *STORIES[2:]], "tile"))
 
-    assert room.run(section).broken[0].trouble == IssueKind.LOW_YIELD
+    assert room.run(section).broken[0].kind == FindingKind.LOW_YIELD
     assert title_of("/news/harbour-report-99") in room.titles()
 
 
@@ -89,7 +89,7 @@ def test_a_page_that_is_really_shorter_is_only_a_warning(room, news):
 
     result = room.run(section)
 
-    assert (result.troubles, result.broken) == ({IssueKind.LOW_YIELD}, [])
+    assert (result.kinds, result.broken) == ({FindingKind.LOW_YIELD}, [])
 
 
 def test_one_odd_article_is_no_alarm(room, news, site):
@@ -106,7 +106,7 @@ def test_text_that_no_filter_took_is_reported(room, news):
 
     result = room.run(news.section(filters="filters: {title: li, content: .body > p}"))
 
-    assert result.troubles == {IssueKind.UNCAPTURED}
+    assert result.kinds == {FindingKind.UNCAPTURED}
     assert any("Retail" in event.text and "Acme" in event.text for event in news.why("/a").history)
 
 
@@ -114,7 +114,7 @@ def test_text_that_no_filter_took_is_reported(room, news):
 def test_a_blocked_listing_is_told_from_a_broken_filter(room, paper, demo, wall):
     paper.overrides["/local/"] = wall
 
-    assert room.run(demo / "local.yaml").troubles == {IssueKind.BLOCKED}
+    assert room.run(demo / "local.yaml").kinds == {FindingKind.BLOCKED}
     assert {document["found_by"] for document in room.documents()} == {"feed"}
 
 
@@ -124,7 +124,7 @@ def test_blocked_articles_turn_the_section_red_while_they_wait(room, news, site)
     news.list(STORIES)
     section = news.section()
 
-    assert [room.run(section).broken[0].trouble for _ in range(3)] == [IssueKind.BLOCKED] * 3
+    assert [room.run(section).broken[0].kind for _ in range(3)] == [FindingKind.BLOCKED] * 3
 
 
 def test_links_that_are_due_go_out_while_the_listing_is_down(room, news, site):
@@ -135,7 +135,7 @@ def test_links_that_are_due_go_out_while_the_listing_is_down(room, news, site):
     news.write("/a")
     site.add("/", status=404)
 
-    assert room.run(section).troubles == {IssueKind.UNREACHABLE}
+    assert room.run(section).kinds == {FindingKind.UNREACHABLE}
     assert room.titles() == titles_of("/a")
 
 
@@ -148,7 +148,7 @@ def test_silence_is_judged_by_the_sections_own_rhythm(room, news, rhythm, is_ala
         room.let_pass(**rhythm)
     room.let_pass(days=6)
 
-    assert room.run(section).troubles == ({IssueKind.SILENT} if is_alarm else set())
+    assert room.run(section).kinds == ({FindingKind.SILENT} if is_alarm else set())
 
 
 def test_the_fleet_is_listed_worst_first_and_shows_sections_that_nobody_polls(room, news):
@@ -162,4 +162,4 @@ def test_the_fleet_is_listed_worst_first_and_shows_sections_that_nobody_polls(ro
         worst, other = fleet_status(db, run.now())
 
     assert (worst.section, worst.level) == ("paper/broken", Level.BROKEN)
-    assert [finding.trouble for finding in other.findings] == [IssueKind.NOT_POLLED]
+    assert [finding.kind for finding in other.findings] == [FindingKind.NOT_POLLED]

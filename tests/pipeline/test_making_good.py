@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from airflow_provider_monitor.config.loader import load_section
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.model.time import Days, day_of
 from airflow_provider_monitor.pipeline.commands.audit import audit
 from airflow_provider_monitor.pipeline.commands.replay import differences
@@ -87,10 +87,10 @@ def test_pagination_without_dates_goes_as_deep_as_the_articles_say(room, news):
 def test_a_backfill_that_cannot_reach_its_days_is_red(room, news):
     news.list(["/2026/05/20/a", "/2026/05/19/b"])
 
-    assert room.run(news.section(), days=may(3)).broken[0].trouble == IssueKind.GAP
+    assert room.run(news.section(), days=may(3)).broken[0].kind == FindingKind.GAP
     assert (
-        room.run(news.section(ARCHIVE.format(news.base)), days=may(3)).broken[0].trouble
-        == IssueKind.UNREACHABLE
+        room.run(news.section(ARCHIVE.format(news.base)), days=may(3)).broken[0].kind
+        == FindingKind.UNREACHABLE
     )
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from airflow_provider_monitor.model.health import IssueKind, Level
+from airflow_provider_monitor.model.health import FindingKind, Level
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_section, run_stage
@@ -169,7 +169,7 @@ def test_a_renamed_section_is_red_until_its_documents_are_delivered(room, news, 
 
     for _ in range(2):  # the second poll finds nothing new
         (finding,) = room.run(renamed).broken
-        assert (finding.trouble, "paper/news" in finding.message) == (IssueKind.STRANDED, True)
+        assert (finding.kind, "paper/news" in finding.message) == (FindingKind.STRANDED, True)
     assert levels(room)["paper/news"] == Level.BROKEN
     obstacle.unlink()
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from airflow_provider_monitor.extract.listing.auto import classify as automatic
-from airflow_provider_monitor.model.health import IssueKind, Level
+from airflow_provider_monitor.model.health import FindingKind, Level
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
@@ -24,7 +24,7 @@ def test_a_renamed_main_list_is_red_on_every_poll_and_arrives(room, news, page):
 
     results = [room.run(section) for _ in range(25)]
 
-    assert all(result.troubles == {IssueKind.LOW_YIELD} and result.broken for result in results)
+    assert all(result.kinds == {FindingKind.LOW_YIELD} and result.broken for result in results)
     assert "12 in `.tile`" in results[-1].broken[0].message
     assert page.delivered() == {*stories("town", 15), *stories("guides", 10)}
     assert [document["found_by"] for document in room.documents()].count("auto") == 3
@@ -49,7 +49,7 @@ def test_a_few_stories_in_a_new_box_are_a_warning_with_a_selector_that_takes_the
 
     [finding] = room.run(section).findings
 
-    assert (finding.trouble, finding.level) == (IssueKind.MISSED, Level.WARNING)
+    assert (finding.kind, finding.level) == (FindingKind.MISSED, Level.WARNING)
     assert set(stories("storm", 3)) <= page.delivered()
     selector = finding.message.split("`")[1]
     mended = news.section(filters=f"filters: {{title: [li.story, '{selector}'], content: .body}}")
@@ -90,7 +90,7 @@ def test_a_second_box_in_the_markup_of_a_left_out_one_is_collected(room, news, p
     room.run(section)
     page(box(stories("town", 8)), box(stories("storm", 2), "tip", "div.elsewhere", "Breaking"), sport)
 
-    assert room.run(section).troubles == {IssueKind.MISSED}
+    assert room.run(section).kinds == {FindingKind.MISSED}
     assert page.delivered() == {*stories("town", 8), *stories("storm", 2)}
 
 
@@ -125,7 +125,7 @@ def test_a_reported_box_needs_a_filter_or_ignore_whatever_else_is_edited(room, n
     room.run(news.section())
 
     edited = news.section(filters="filters: {title: ul .story, content: .body}")
-    assert room.run(edited).troubles == {IssueKind.MISSED}
+    assert room.run(edited).kinds == {FindingKind.MISSED}
 
     page(box(stories("town", 20)), box(stories("deals", 3), "deal"))
     assert room.run(news.section("ignore: .deal")).findings == []
@@ -220,7 +220,7 @@ def test_an_unchanged_page_is_not_compared_again_and_keeps_its_finding(
 
     result = room.run(section)
 
-    assert (result.is_quiet, result.troubles) == (True, {IssueKind.MISSED})
+    assert (result.is_quiet, result.kinds) == (True, {FindingKind.MISSED})
 
 
 def test_repair_takes_a_missed_box_and_ignores_what_was_left_out_before_a_redesign(room, news, page):
@@ -238,7 +238,7 @@ def test_repair_takes_a_missed_box_and_ignores_what_was_left_out_before_a_redesi
     assert news.why(stories("sport", 10)[0]).state == "excluded"
 
     page(box(stories("storm", 2), "big", "div.alarm"), box(stories("town", 10), "tile"))
-    assert room.run(section).troubles == {IssueKind.MISSED}
+    assert room.run(section).kinds == {FindingKind.MISSED}
     section.write_text(room.command("repair", section).stdout)
     assert room.run(section).findings == []
 
@@ -267,7 +267,7 @@ def test_the_feed_is_audited_each_hour_and_what_is_missing_arrives(room, news, p
     assert room.run(section).is_quiet
     room.let_pass(hours=1)
 
-    assert room.run(section).troubles == room.run(section).troubles == {IssueKind.MISSED}
+    assert room.run(section).kinds == room.run(section).kinds == {FindingKind.MISSED}
     assert room.documents(found_by="feed")[0]["url"] == f"{news.base}/unlisted"
     room.let_pass(hours=1)
     assert room.run(section).findings == []
@@ -306,7 +306,7 @@ def test_one_left_out_link_does_not_excuse_other_boxes_in_its_kind_of_wrapper(ro
     room.run(section)
     page(box(stories("town", 12)), promotion, box(stories("vote", 4), "result", around="div.row"))
 
-    assert room.run(section).troubles == {IssueKind.MISSED}
+    assert room.run(section).kinds == {FindingKind.MISSED}
     assert page.delivered() == {*stories("town", 12), *stories("vote", 4)}
 
 
@@ -323,7 +323,7 @@ def test_a_card_that_only_its_place_in_the_list_marks_as_a_story_arrives(room, n
     room.run(section)
     page(box(stories("town", 7)).replace("<ul>", f"<ul>{card}"))
 
-    assert room.run(section).troubles == {IssueKind.MISSED}
+    assert room.run(section).kinds == {FindingKind.MISSED}
     assert "/people/quay" in page.delivered()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
@@ -174,7 +174,7 @@ def test_a_gap_page_that_fails_is_read_by_the_next_poll(room, news, site):
     room.run(section)
     shelve(news, range(10, 0, -1))
     site.add("/p2", status=400)
-    assert room.run(section).broken[0].trouble == IssueKind.UNREACHABLE
+    assert room.run(section).broken[0].kind == FindingKind.UNREACHABLE
     shelve(news, range(10, 0, -1))
 
     assert room.run(section).findings == []
@@ -187,7 +187,7 @@ def test_a_gap_that_cannot_be_closed_is_reported(room, news):
     room.run(section)
     news.list(["/d", "/e", "/f"])
 
-    assert room.run(section).troubles == {IssueKind.GAP}
+    assert room.run(section).kinds == {FindingKind.GAP}
 
 
 def test_named_pools_are_walked_once_each_and_feed_each_other(room, news, site):
@@ -274,8 +274,8 @@ def test_a_listing_that_is_nothing_but_plain_links_needs_no_filter(room, news, s
     assert room.titles() == titles_of("/a", "/b")
 
 
-@pytest.mark.parametrize(("script", "troubles"), [("go(2)", {IssueKind.GAP}), ("void(0)", set())])
-def test_a_next_link_that_calls_a_script_is_reported(room, news, script, troubles):
+@pytest.mark.parametrize(("script", "troubles"), [("go(2)", {FindingKind.GAP}), ("void(0)", set())])
+def test_a_next_link_that_calls_a_script_is_reported(room, news, script, kinds):
     news.list(["/a"], more=f'<a class="on" href="javascript:{script}">Older</a>')
-    assert room.run(news.section("pagination: {next: a.on}")).troubles == troubles
+    assert room.run(news.section("pagination: {next: a.on}")).kinds == kinds
     assert room.titles() == titles_of("/a")

@@ -4,7 +4,7 @@ import shutil
 from dataclasses import replace
 
 from airflow_provider_monitor.config.section import stages_of
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
@@ -28,7 +28,7 @@ def test_a_run_whose_listing_is_missing_is_red_and_the_next_poll_makes_good(room
 
     (finding,) = run_losing_pages(room, section, before=Stage.TITLES)
 
-    assert (finding.trouble, finding.level.name) == (IssueKind.ARCHIVE, "BROKEN")
+    assert (finding.kind, finding.level.name) == (FindingKind.ARCHIVE, "BROKEN")
     assert f"{news.base}/: " in finding.message
     assert room.run(section).findings == []
     assert room.titles() == titles_of("/a")
@@ -43,7 +43,7 @@ def test_a_run_whose_article_is_missing_is_red_and_fetches_it_again(room, news):
 
     (finding,) = run_losing_pages(room, edited, before=Stage.CONTENT)
 
-    assert (finding.trouble, f"{news.base}/a" in finding.message) == (IssueKind.ARCHIVE, True)
+    assert (finding.kind, f"{news.base}/a" in finding.message) == (FindingKind.ARCHIVE, True)
     assert room.run(edited).findings == []
     assert room.titles() == titles_of("/a")
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from airflow_provider_monitor.extract.article import article as extraction
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from tests.small_paper import prose
 
 HEADLINE = "Night ferry returns to the islands"
@@ -56,7 +56,7 @@ def test_one_text_behind_many_headlines_is_red_and_the_stories_come_later(room, 
     news.list(listed)
     section = news.section()
 
-    assert poll_for(room, section, 3).broken[0].trouble == IssueKind.FAILING
+    assert poll_for(room, section, 3).broken[0].kind == FindingKind.FAILING
     assert room.documents() == []
     for path, topic in listed.items():
         news.write(path, topic, body=prose(topic))
@@ -447,7 +447,7 @@ def test_a_wall_is_known_despite_a_picture_a_reference_or_its_script(room, news,
         news.write(path, WALL["title"], body=WALL["body"] + prose("wall", 1) + extra.format(n=n))
     news.list(listed)
 
-    assert poll_for(room, news.section(), 3).broken[0].trouble == IssueKind.FAILING
+    assert poll_for(room, news.section(), 3).broken[0].kind == FindingKind.FAILING
     assert room.documents() == []
 
 

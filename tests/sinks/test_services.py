@@ -7,7 +7,7 @@ import feedparser
 import pytest
 
 from airflow_provider_monitor.model.errors import SinkError
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.store.archive.archive import Archive
 from airflow_provider_monitor.store.archive.filesystem import Folder
 from airflow_provider_monitor.store.retention import prune
@@ -80,7 +80,7 @@ def test_s3_catches_up_after_a_fault_and_shows_no_secret(room, site, s3, bucket,
     sinks = f"[{{jsonl: '{bucket}'}}, {{jsonl: documents}}]"
     path = room.section(f"url: {publish(site, 'one')}\n{FILTERS}emit: {sinks}")
     (finding,) = room.run(path).broken
-    assert finding.trouble == IssueKind.SINK
+    assert finding.kind == FindingKind.SINK
     assert s3["password"] not in finding.message
     assert "an-old-secret" not in finding.message
     assert room.titles() == ["Story one"]

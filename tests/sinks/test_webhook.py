@@ -5,7 +5,7 @@ import hmac
 import pytest
 
 from airflow_provider_monitor.model.errors import SinkError
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.sinks import http as endpoint
 from tests.delivery import FILTERS, Receiver, batch, item, publish, sink_for
 from tests.rendering import Answer
@@ -93,9 +93,9 @@ def test_a_sink_that_is_down_delays_only_itself_and_catches_up(room, site, conne
     url = publish(site, "one")
     path = room.section(f"url: {url}\n{FILTERS}emit: [{{webhook: desk}}, {{jsonl: documents}}]")
     receiver.answer = lambda _: Answer(status=503)
-    assert IssueKind.SINK in room.run(path).troubles
+    assert FindingKind.SINK in room.run(path).kinds
     publish(site, "two", "one")
-    assert IssueKind.SINK in room.run(path).troubles
+    assert FindingKind.SINK in room.run(path).kinds
     assert room.titles() == ["Story one", "Story two"]
     assert room.why(f"{url}one").state == "waiting"
 

@@ -257,12 +257,12 @@ def test_a_headline_made_of_script_stays_text(fleet, visit, page):
 
 def test_pages_forbid_inline_script_and_a_stored_page_forbids_all(fleet):
     workbench = fleet.admin.get(f"{TOWN}/workbench")
-    place = re.search('<option value="(.+?)"', workbench.text)[1]
-    stored = fleet.admin.get(f"{TOWN}/workbench/page", params={"place": place})
+    warc_ref = re.search('<option value="(.+?)"', workbench.text)[1]
+    stored = fleet.admin.get(f"{TOWN}/workbench/page", params={"warc_ref": warc_ref})
     assert "default-src 'none'" in workbench.headers["content-security-policy"]
     assert "unsafe" not in workbench.headers["content-security-policy"]
     assert "script" not in stored.headers["content-security-policy"]
-    assert fleet.admin.get(f"{BUSINESS}/workbench/page", params={"place": place}).status_code == 404
+    assert fleet.admin.get(f"{BUSINESS}/workbench/page", params={"warc_ref": warc_ref}).status_code == 404
 
 
 def test_a_formula_stays_text_in_csv(fleet):
@@ -273,7 +273,7 @@ def test_a_formula_stays_text_in_csv(fleet):
 
 
 def test_a_logged_out_visitor_gets_nothing(fleet):
-    parts = ("filters", "repair", "workbench/page?place=x", "workbench/selectors?place=x&element=1")
+    parts = ("filters", "repair", "workbench/page?warc_ref=x", "workbench/selectors?warc_ref=x&element=1")
     others = [
         document_of(fleet, fleet.formula),
         "/monitor/static/monitor.js",
@@ -281,7 +281,7 @@ def test_a_logged_out_visitor_gets_nothing(fleet):
     ]
     with httpx.Client(base_url=fleet.airflow.url, trust_env=False) as nobody:
         answers = [nobody.get(path) for path in (*PAGES, *others, *(f"{TOWN}/{part}" for part in parts))]
-        answers += [retry(nobody), nobody.post(f"{TOWN}/workbench/try?place=x")]
+        answers += [retry(nobody), nobody.post(f"{TOWN}/workbench/try?warc_ref=x")]
         assert nobody.get("/monitor/docs").status_code == 404
     assert {answer.status_code for answer in answers} == {401}
     assert not any("gazette" in answer.text or "business" in answer.text for answer in answers)

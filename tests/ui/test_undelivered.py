@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from airflow_provider_monitor.model.health import IssueKind, broken
+from airflow_provider_monitor.model.health import FindingKind, broken
 from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.store.queries.sections import SectionSummary
 from airflow_provider_monitor.ui.pages import section as section_page
@@ -17,17 +17,17 @@ from tests.small_paper import SmallPaper, titles_of
 @pytest.mark.parametrize(
     ("trouble", "status"),
     [
-        (IssueKind.SINK, Status.BROKEN),
-        (IssueKind.STRANDED, Status.BROKEN),
-        (IssueKind.NO_MATCH, Status.REMOVED),
+        (FindingKind.SINK, Status.BROKEN),
+        (FindingKind.STRANDED, Status.BROKEN),
+        (FindingKind.NO_MATCH, Status.REMOVED),
     ],
 )
-def test_a_removed_section_is_broken_only_for_what_it_owes(trouble, status):
-    pulse = SectionSummary(
-        "paper/news", findings=json.dumps([broken(trouble, "Why.").model_dump(mode="json")])
+def test_a_removed_section_is_broken_only_for_what_it_owes(kind, status):
+    summary = SectionSummary(
+        "paper/news", findings=json.dumps([broken(kind, "Why.").model_dump(mode="json")])
     )
 
-    assert Condition.of(SimpleNamespace(is_stale=True), pulse, datetime.now(UTC)).status == status
+    assert Condition.of(SimpleNamespace(is_stale=True), summary, datetime.now(UTC)).status == status
 
 
 def test_the_retry_button_keeps_the_days_of_a_backfill(room, site, monkeypatch):

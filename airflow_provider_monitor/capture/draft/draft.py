@@ -139,13 +139,13 @@ class Draft:
 
 def name_of(html: Html, titles: set[str | None]) -> str | None:
     """Many sites give their `h1` to the logo or to the lead story, whose `titles` are known."""
-    claims = StructuredData(html)
+    declared = StructuredData(html)
     headings = [line_of(heading) for heading in html.root.iter("h1")]
-    stated = [*map(line_of, html.root.xpath("(//title)[1]")), *claims.meta("og:title")]
+    stated = [*map(line_of, html.root.xpath("(//title)[1]")), *declared.meta("og:title")]
     parts = [part for text in stated for part in _SEPARATOR.split(text)]
     names = [*(headings if len(headings) == 1 else ()), *parts]
     fitting = [name for name in names if 0 < len(name) <= _LONGEST_NAME and name not in titles]
-    return min(fitting, key=claims.is_site_name, default=None)
+    return min(fitting, key=declared.is_site_name, default=None)
 
 
 def feeds_of(html: Html) -> list[str]:

@@ -70,7 +70,7 @@ def prove(config: SectionConfig, draft: Draft, *, requests: int, is_hinted: bool
         headlines=len(kept),
         coverage=round(draft.titles.coverage, 3) if found else 1.0,
         reason=draft.titles.reason,
-        filters=dict(preview.visits[0].matches),
+        filters=dict(preview.results[0].matches),
         groups=Counter(pocket.key for headline in kept.values() for pocket in headline.pockets),
         samples=tuple(filter(None, (_sample(html, config) for html in draft.articles))),
         requests=requests,

@@ -156,7 +156,7 @@ def edited(section: Section, changes: Changes) -> Section:
         text = section.source
         for keys, value in changes.items():
             text = _changed(text, section, keys, written(value))
-        if (kept := _load(text, section)).fingerprint() == afresh.fingerprint():
+        if (kept := _load(text, section)).config_digest() == afresh.config_digest():
             return kept
     return afresh  # an anchor ties the changed value to another one
 

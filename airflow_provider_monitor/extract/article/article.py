@@ -38,24 +38,24 @@ class _Part(NamedTuple):
 
 def read_article(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Article:
     """`pages[0]` is the article. The `headline` on its listing fills what the page does not say."""
-    claims, filters = StructuredData(pages[0]), config.filters.content
-    heading = headline_element(claims)
-    first = read_content(claims, heading, filters)
+    declared, filters = StructuredData(pages[0]), config.filters.content
+    heading = headline_element(declared)
+    first = read_content(declared, heading, filters)
     later = (_later_part(html, config) for html in pages[1:] if html.page.role is Role.CONTINUATION)
     parts = [_part(first, heading), *later]
-    story = _gaps_filled(_read(claims, heading, first, parts, config), headline)
+    article = _gaps_filled(_read(declared, heading, first, parts, config), headline)
     if first.rule is None and "title" not in config.fields:
-        story = _retitled(story, claims)
+        article = _retitled(article, declared)
     for part in parts:
         if not part.is_filtered:
-            story = with_slides(story, part.slides, part.prose)
-    return story
+            article = with_slides(article, part.slides, part.prose)
+    return article
 
 
 def _later_part(html: Html, config: SectionConfig) -> _Part:
-    claims = StructuredData(copy(html))  # a copy's tree is dropped with it
-    heading = headline_element(claims)
-    return _part(read_content(claims, heading, config.filters.content), heading)
+    declared = StructuredData(copy(html))  # a copy's tree is dropped with it
+    heading = headline_element(declared)
+    return _part(read_content(declared, heading, config.filters.content), heading)
 
 
 def _part(content: Content, heading: Element | None) -> _Part:
@@ -65,60 +65,64 @@ def _part(content: Content, heading: Element | None) -> _Part:
 
 
 def _read(
-    claims: StructuredData, heading: Element | None, first: Content, parts: list[_Part], config: SectionConfig
+    declared: StructuredData,
+    heading: Element | None,
+    first: Content,
+    parts: list[_Part],
+    config: SectionConfig,
 ) -> Article:
     """A field that the config sets spares the search for its automatic value."""
-    html, text = claims.html, _joined(parts)
+    html, text = declared.html, _joined(parts)
     fields = read_fields(html, config)
     given = fields.values
-    language = config.language or language_of(claims)
-    canonical, doubts = canonical_of(claims)
-    story = Article(
+    language = config.language or language_of(declared)
+    canonical, doubts = canonical_of(declared)
+    article = Article(
         url=html.url,
         fetched_at=html.page.fetched_at,
         canonical=canonical,
-        title=given.get("title") or title_of(claims, heading),
+        title=given.get("title") or title_of(declared, heading),
         text=text,
-        authors=given.get("authors") or authors_of(claims, heading),
-        published=given.get("published") or published_of(claims, heading, config.timezone, language),
+        authors=given.get("authors") or authors_of(declared, heading),
+        published=given.get("published") or published_of(declared, heading, config.timezone, language),
         language=language,
-        image=given.get("image") or picture_of(claims, first.body),
+        image=given.get("image") or picture_of(declared, first.body),
         fields={name: value for name, value in given.items() if name not in BUILT_IN_FIELDS},
-        media=media_of(claims, heading) if len(text) < _LONGEST_BLURB else (),
-        flags=_flags(claims, text, parts),
-        falls_short=falls_short_of_declared_length(claims, text),
-        is_live=is_live(claims, config.timezone, html.page.fetched_at),
+        media=media_of(declared, heading) if len(text) < _LONGEST_BLURB else (),
+        flags=_flags(declared, text, parts),
+        falls_short=falls_short_of_declared_length(declared, text),
+        is_live=is_live(declared, config.timezone, html.page.fetched_at),
         extracted_by="filter" if all(part.is_filtered for part in parts) else "auto",
         missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),
         boilerplate=next((part.boilerplate for part in parts if part.boilerplate), None),
         notes=(*fields.notes, *doubts),
     )
-    return story.replace(uncaptured=_uncaptured(story, parts))
+    return article.replace(uncaptured=_uncaptured(article, parts))
 
 
-def _flags(claims: StructuredData, text: str, parts: list[_Part]) -> tuple[Flag, ...]:
+def _flags(declared: StructuredData, text: str, parts: list[_Part]) -> tuple[Flag, ...]:
     signs: dict[Flag, bool] = {
-        "paywalled": is_paywalled(claims, text),
+        "paywalled": is_paywalled(declared, text),
         "partial": not all(part.lines for part in parts),
     }
     return tuple(flag for flag, is_raised in signs.items() if is_raised)
 
 
-def _retitled(story: Article, claims: StructuredData) -> Article:
+def _retitled(article: Article, declared: StructuredData) -> Article:
     """The printed headline then opens the text, so the words of both can be found."""
-    rival = story.title and story.text and rival_title(claims, story.title)
-    return story.replace(title=rival, text=f"{story.title}\n{story.text}") if rival else story
+    rival = article.title and article.text and rival_title(declared, article.title)
+    return article.replace(title=rival, text=f"{article.title}\n{article.text}") if rival else article
 
 
-def _gaps_filled(story: Article, headline: Headline | None) -> Article:
+def _gaps_filled(article: Article, headline: Headline | None) -> Article:
     if headline is None:
-        return story
-    return story.replace(
-        title=story.title or headline.title,
-        title_is_borrowed=not story.title,
-        published=story.published or headline.date,
-        date_is_borrowed=not story.published,
-        image=story.image or headline.image,
+        return article
+    return article.replace(
+        title=article.title or headline.title,
+        title_is_borrowed=not article.title,
+        published=article.published or headline.date,
+        date_is_borrowed=not article.published,
+        image=article.image or headline.image,
     )
 
 
@@ -132,7 +136,7 @@ def _joined(parts: list[_Part]) -> str:
     return "\n".join(lines)
 
 
-def _uncaptured(story: Article, parts: list[_Part]) -> tuple[str, ...]:
-    elsewhere = " ".join(("", story.title or "", *story.authors, *map(str, story.fields.values()), ""))
+def _uncaptured(article: Article, parts: list[_Part]) -> tuple[str, ...]:
+    elsewhere = " ".join(("", article.title or "", *article.authors, *map(str, article.fields.values()), ""))
     lines = (line for part in parts for line in part.uncaptured if f" {line} " not in elsewhere)
     return tuple(dict.fromkeys(lines))

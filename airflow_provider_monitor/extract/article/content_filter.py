@@ -103,9 +103,9 @@ class Content:
 
 
 def read_content(
-    claims: StructuredData, headline: Element | None, filters: Sequence[ContentFilter]
+    declared: StructuredData, headline: Element | None, filters: Sequence[ContentFilter]
 ) -> Content:
-    return filtered_content(claims.html, filters) or _automatic(claims, headline)
+    return filtered_content(declared.html, filters) or _automatic(declared, headline)
 
 
 def filtered_content(html: Html, filters: Sequence[ContentFilter]) -> Content | None:
@@ -119,15 +119,15 @@ def filtered_lines(html: Html, filters: Sequence[ContentFilter]) -> list[str]:
     return content.lines if content else []
 
 
-def _automatic(claims: StructuredData, headline: Element | None) -> Content:
-    body = body_under(headline, claims)
-    shown, stated = body.lines(), _stated_lines(claims)
+def _automatic(declared: StructuredData, headline: Element | None) -> Content:
+    body = body_under(headline, declared)
+    shown, stated = body.lines(), _stated_lines(declared)
     is_stub = sum(map(len, shown)) < _STUB_SHARE * sum(map(len, stated))
-    return Content(claims.html, stated if is_stub else shown, body)
+    return Content(declared.html, stated if is_stub else shown, body)
 
 
-def _stated_lines(claims: StructuredData) -> list[str]:
-    text = next(claims.values("articleBody"), None)
+def _stated_lines(declared: StructuredData) -> list[str]:
+    text = next(declared.values("articleBody"), None)
     return Match(data=text, source=text).lines() if isinstance(text, str) else []
 
 

@@ -54,22 +54,24 @@ _CHARACTER_COUNT = (0.8, 1.2)
 _LONGEST_COUNTED = 4000  # characters; beside a longer text, a far higher count is seldom one of words
 
 
-def is_paywalled(claims: StructuredData, text: str) -> bool:
+def is_paywalled(declared: StructuredData, text: str) -> bool:
     """Whether `text` is only what the page shows to those who have not paid or logged in."""
     story, offer = _story_and_offer(text)
     last_line = story.rpartition("\n")[2]
     if len(story) < _SURELY_A_TEASER:
-        title = title_of(claims, headline_element(claims)) or ""
+        title = title_of(declared, headline_element(declared)) or ""
         if not (title or story) or words.is_notice_heading(title):
             return False  # a notice in the place of the story
         last_line = last_line or title
-    ending = ending_after(last_line, claims.html.root)
-    return len(story) <= _longest_teaser(claims, story, TextEnding(ending.elements, [*offer, *ending.lines]))
+    ending = ending_after(last_line, declared.html.root)
+    return len(story) <= _longest_teaser(
+        declared, story, TextEnding(ending.elements, [*offer, *ending.lines])
+    )
 
 
-def _longest_teaser(claims: StructuredData, story: str, ending: TextEnding) -> float:
+def _longest_teaser(declared: StructuredData, story: str, ending: TextEnding) -> float:
     """The length up to which the page's signs show its text to be a teaser."""
-    is_sold = _is_sold(claims)
+    is_sold = _is_sold(declared)
     has_notice = any(map(words.is_wall_notice, _with_questions_answered(story, ending.lines)))
     has_box = any(map(boxes.is_wall, ending.elements[1:]))
     has_wall = has_notice or (has_box and any(map(words.asks_to_subscribe, ending.lines)))
@@ -78,9 +80,9 @@ def _longest_teaser(claims: StructuredData, story: str, ending: TextEnding) -> f
 
     if has_wall and (breaks_off or any(map(words.says_how_much_is_left, ending.lines))):
         return inf
-    if (is_sold or has_wall) and _lacks_its_rest(claims, story):
+    if (is_sold or has_wall) and _lacks_its_rest(declared, story):
         return inf
-    if is_sold and _shows_paid_part(claims, ending):
+    if is_sold and _shows_paid_part(declared, ending):
         return _NEVER
     if has_wall:
         return _LONG_TEASER if is_sold or (has_notice and has_box) else _USUAL_TEASER
@@ -90,18 +92,18 @@ def _longest_teaser(claims: StructuredData, story: str, ending: TextEnding) -> f
         return _USUAL_TEASER
     # Sites keep a wall ready on every page, so one that stands elsewhere says little by itself.
     is_very_short = len(story) < _SURELY_A_TEASER
-    if (is_sold or breaks_off or is_very_short) and boxes.has_wall(claims.html.root, story):
+    if (is_sold or breaks_off or is_very_short) and boxes.has_wall(declared.html.root, story):
         return _USUAL_TEASER
     if is_sold:
-        return _USUAL_TEASER if _paid_part(claims) else _SURELY_A_TEASER
+        return _USUAL_TEASER if _paid_part(declared) else _SURELY_A_TEASER
     return _NEVER
 
 
-def _lacks_its_rest(claims: StructuredData, story: str) -> bool:
+def _lacks_its_rest(declared: StructuredData, story: str) -> bool:
     return (
-        falls_short_of_declared_length(claims, story)
+        falls_short_of_declared_length(declared, story)
         or is_scrambled(story)
-        or boxes.has_blurred_text(claims.html.root)
+        or boxes.has_blurred_text(declared.html.root)
     )
 
 
@@ -129,26 +131,26 @@ def _with_questions_answered(story: str, lines: list[str]) -> list[str]:
     return lines + [f"{first} {second}" for first, second in pairs if first.endswith("?")]
 
 
-def _is_sold(claims: StructuredData) -> bool:
-    parts = (part.get("isAccessibleForFree") for part in claims.values("hasPart") if isinstance(part, dict))
-    in_markup = claims.html.root.xpath("descendant::meta[@itemprop = 'isAccessibleForFree']/@content")
-    stated = (next(claims.values("isAccessibleForFree"), None), *parts, *in_markup)
-    tiers = (tier.lower() for tier in claims.meta(*_TIER_METAS))
+def _is_sold(declared: StructuredData) -> bool:
+    parts = (part.get("isAccessibleForFree") for part in declared.values("hasPart") if isinstance(part, dict))
+    in_markup = declared.html.root.xpath("descendant::meta[@itemprop = 'isAccessibleForFree']/@content")
+    stated = (next(declared.values("isAccessibleForFree"), None), *parts, *in_markup)
+    tiers = (tier.lower() for tier in declared.meta(*_TIER_METAS))
     return any(str(is_free).lower().endswith("false") for is_free in stated) or not _PAID_TIERS.isdisjoint(
         tiers
     )
 
 
-def _paid_part(claims: StructuredData) -> str | None:
+def _paid_part(declared: StructuredData) -> str | None:
     """The selector that the page gives for its subscribers' text."""
-    named = (str(part.get("cssSelector")) for part in claims.values("hasPart") if isinstance(part, dict))
+    named = (str(part.get("cssSelector")) for part in declared.values("hasPart") if isinstance(part, dict))
     return next(filter(_PLAIN_SELECTOR.fullmatch, named), None)
 
 
-def _shows_paid_part(claims: StructuredData, ending: TextEnding) -> bool:
+def _shows_paid_part(declared: StructuredData, ending: TextEnding) -> bool:
     """Whether that part holds text of the story, and not only the wall that follows it."""
-    selector = _paid_part(claims)
-    parts = select(selector, claims.html.root) if selector else []
+    selector = _paid_part(declared)
+    parts = select(selector, declared.html.root) if selector else []
     known = set(parts)
     lines = [line for part in parts if known.isdisjoint(part.iterancestors()) for line in lines_of(part)]
     if any(len(line) > words.LONGEST_NOTICE for line in lines):
@@ -173,20 +175,22 @@ def _runs(text: str) -> list[str]:
     return re.findall(r"(?=([a-z]{3}))", text)
 
 
-def falls_short_of_declared_length(claims: StructuredData, text: str) -> bool:
+def falls_short_of_declared_length(declared: StructuredData, text: str) -> bool:
     """Whether the text has under half of the page's word count or of its stated `articleBody`."""
-    counts = _word_counts(claims) if len(text) <= _LONGEST_COUNTED else []
+    counts = _word_counts(declared) if len(text) <= _LONGEST_COUNTED else []
     low, high = _CHARACTER_COUNT
     if any(low * len(text) <= count <= high * len(text) for count in counts):
         return False
     # A word has about six characters, or one in scripts without spaces.
     word = 6 if text.count(" ") > len(text) / 12 else 1
-    bodies = [len(" ".join(_MARKUP.sub(" ", body).split())) for body in claims.texts("articleBody")]
-    declared = max([min(counts, default=0) * word, *bodies])
-    return declared > max(2 * len(text), len(text) + _LEAST_MISSING)
+    bodies = [len(" ".join(_MARKUP.sub(" ", body).split())) for body in declared.texts("articleBody")]
+    length = max([min(counts, default=0) * word, *bodies])
+    return length > max(2 * len(text), len(text) + _LEAST_MISSING)
 
 
-def _word_counts(claims: StructuredData) -> list[int]:
-    stated = (str(value).strip() for value in (*claims.values("wordCount"), *claims.meta(*_WORD_COUNT_METAS)))
+def _word_counts(declared: StructuredData) -> list[int]:
+    stated = (
+        str(value).strip() for value in (*declared.values("wordCount"), *declared.meta(*_WORD_COUNT_METAS))
+    )
     counts = (int(re.sub(r"\D", "", count)) for count in stated if _COUNT.fullmatch(count))
     return [count for count in counts if count]

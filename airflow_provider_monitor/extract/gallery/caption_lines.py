@@ -22,17 +22,17 @@ _TRIMMING = re.compile(
 _COUNTER = re.compile(COUNTER, re.IGNORECASE)
 
 
-def with_slides(story: Article, slides: Iterable[Slide], prose: Iterable[str] = ()) -> Article:
+def with_slides(article: Article, slides: Iterable[Slide], prose: Iterable[str] = ()) -> Article:
     """Adds slides, and takes their captions out of the text, but for the lines in `prose`."""
-    gallery = distinct([*story.slides, *slides])
+    gallery = distinct([*article.slides, *slides])
     if not any(slide.caption for slide in gallery):
-        return story.replace(slides=())
-    was_empty = not (story.text or story.captions)
-    return story.replace(
+        return article.replace(slides=())
+    was_empty = not (article.text or article.captions)
+    return article.replace(
         slides=tuple(gallery),
-        text="\n".join(without_captions(story.text.split("\n"), gallery, prose)),
-        uncaptured=tuple(without_captions(story.uncaptured, gallery)),
-        flags=tuple(flag for flag in story.flags if not (was_empty and flag == "partial")),
+        text="\n".join(without_captions(article.text.split("\n"), gallery, prose)),
+        uncaptured=tuple(without_captions(article.uncaptured, gallery)),
+        flags=tuple(flag for flag in article.flags if not (was_empty and flag == "partial")),
     )
 
 

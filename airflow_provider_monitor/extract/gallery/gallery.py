@@ -31,14 +31,14 @@ __all__ = ["JsonSlideshow", "MarkupSlideshow", "find_slideshows", "slides_and_pr
 Slideshow = MarkupSlideshow | JsonSlideshow
 
 
-def read_gallery(story: Article, pages: Sequence[Html], config: SectionConfig) -> Article:
+def read_gallery(article: Article, pages: Sequence[Html], config: SectionConfig) -> Article:
     """The story with the slides that the section's gallery filters find."""
     first = [(html, _on_page(html, config.filters.gallery)) for html in pages[:1]]
     # A copy's tree is dropped with it.
     later = (one for html in pages[1:] for one in _on_page(copy(html), config.filters.gallery))
     slides = _each_once(chain(*(on_page for _, on_page in first), later))
     prose = [line for html, on_page in first for line in prose_beside(_elements(on_page), html, slides)]
-    return with_slides(story, slides, prose)
+    return with_slides(article, slides, prose)
 
 
 def find_slides(pages: Sequence[Html], filters: Sequence[GalleryFilter]) -> list[Slide]:

@@ -45,53 +45,57 @@ class Deduplicator:
     def __init__(self, run: Run, links: Sequence[Link], tables: Tables) -> None:
         self._run, self._section, self._tables = run, run.section, tables
         site = run.section.site
-        self._readings = {
-            link.id: fingerprint_of(link.story, link, run.section) for link in links if link.story
+        self._fingerprints = {
+            link.id: fingerprint_of(link.article, link, run.section) for link in links if link.article
         }
-        self._marks = {link.id: StoryKeys.of(link, link.story, site) for link in links if link.story}
+        self._story_keys = {link.id: StoryKeys.of(link, link.article, site) for link in links if link.article}
         ids = [link.document_id for link in links if link.document_id]
-        self._known = KnownStories(site, tables, self._marks.values(), self._readings.values(), ids)
+        self._known = KnownStories(site, tables, self._story_keys.values(), self._fingerprints.values(), ids)
         self._texts = SeenTexts(site, links, tables)
         self._batch = {link.id for link in links}
-        self._gone = {link.id for link in links if not link.story}
+        self._gone = {link.id for link in links if not link.article}
         self.revisions: list[tuple[Revision, Document]] = []
         self.deliveries: list[Delivery] = []
         self.aliases: list[tuple[str, int]] = [(key, id_) for id_, key in self._texts.keys.items()]
         self.to_read_again: dict[int, Link] = {}
         """Links outside the batch on which it has cast doubt."""
 
-    def judge(self, link: Link) -> LinkOutcome:
-        if not (story := link.story):
+    def deduplicator(self, link: Link) -> LinkOutcome:
+        if not (article := link.article):
             return self._gone_for_good(link)
-        if story.uncaptured:
-            samples = "; ".join(f"“{text[:80]}”" for text in story.uncaptured[:5])
+        if article.uncaptured:
+            samples = "; ".join(f"“{text[:80]}”" for text in article.uncaptured[:5])
             link = link.with_events(f"no filter took: {samples}")
-        reading, marks = self._readings[link.id], self._marks[link.id]
-        found = self._story_of(link, story, reading)
-        change = self._change(link, story, reading, *found) if found else None
-        if doubt := self._doubt(link, story, found, change):
+        fingerprint, story_keys = self._fingerprints[link.id], self._story_keys[link.id]
+        found = self._story_of(link, article, fingerprint)
+        change = self._change(link, article, fingerprint, *found) if found else None
+        if doubt := self._doubt(link, article, found, change):
             if not self._texts.has_lasted(link, doubt, self._run.now()):
-                self._read_again(each for each in self._texts.strangers_with(link, story) if each.document_id)
+                self._read_again(
+                    each for each in self._texts.strangers_with(link, article) if each.document_id
+                )
                 return self._doubted(link, doubt)
-            story = story.flagged("partial") if doubt.flags_partial else story
-        if not link.shortfall:
+            article = article.flagged("partial") if doubt.flags_partial else article
+        if not link.partial_reason:
             link = link.replace(failures=0, failing_since=None)
-        read = link.replace(reading=reading, story=None, stage=Stage.EMIT)
-        if obstacle := self._reason_to_hold(link, story, found[0] if found and change else None):
+        read = link.replace(fingerprint=fingerprint, article=None, stage=Stage.EMIT)
+        if obstacle := self._reason_to_hold(link, article, found[0] if found and change else None):
             return held(link if link.document_id else read, *obstacle, self._run)
-        id_, tie = found or (self._known.new_id(link, reading), MatchedBy.OWN_ADDRESS)
-        self._known.bind(marks, id_)
-        self.aliases += [(key, link.id) for key in marks if key != link.key]
-        return self._deliver(read, link.reading, story, id_, tie, change)
+        id_, matched_by = found or (self._known.new_id(link, fingerprint), MatchedBy.OWN_ADDRESS)
+        self._known.bind(story_keys, id_)
+        self.aliases += [(key, link.id) for key in story_keys if key != link.key]
+        return self._deliver(read, link.fingerprint, article, id_, matched_by, change)
 
-    def _story_of(self, link: Link, story: Article, reading: Fingerprint) -> tuple[str, MatchedBy] | None:
+    def _story_of(
+        self, link: Link, article: Article, fingerprint: Fingerprint
+    ) -> tuple[str, MatchedBy] | None:
         """A page that has not changed stays the story that it was, however we read pages now."""
-        if link.document_id and link.reading and not self._differs(link.reading, reading):
+        if link.document_id and link.fingerprint and not self._differs(link.fingerprint, fingerprint):
             return (
                 link.document_id,
                 MatchedBy.TEXT if link.state == State.DUPLICATE else MatchedBy.OWN_ADDRESS,
             )
-        return self._known.find(link, story, reading, self._marks[link.id])
+        return self._known.find(link, article, fingerprint, self._story_keys[link.id])
 
     def _differs(self, before: Fingerprint, now: Fingerprint) -> Change | None:
         """A link is compared with its own last reading, since two sections may read a page differently."""
@@ -102,57 +106,63 @@ class Deduplicator:
                 if now.identity != before.identity or has_new_credits or before.is_gone
                 else None
             )
-        if now.filters == before.filters and not self._run.order.replay:
+        if now.filters == before.filters and not self._run.params.replay:
             return None
         if now.identity != before.identity:
             return Change.EDITED
         return Change.REFILTERED if now.details != before.details else None
 
     def _change(
-        self, link: Link, story: Article, reading: Fingerprint, id_: str, tie: MatchedBy
+        self, link: Link, article: Article, fingerprint: Fingerprint, id_: str, matched_by: MatchedBy
     ) -> Change | None:
         latest = self._known.latest(id_)
         assert latest
         if latest.content == REMOVED:
-            return Change.EDITED if story.fetched_at > latest.fetched_at else None
-        if link.reading and link.document_id == id_:
-            change = self._differs(link.reading, reading)
+            return Change.EDITED if article.fetched_at > latest.fetched_at else None
+        if link.fingerprint and link.document_id == id_:
+            change = self._differs(link.fingerprint, fingerprint)
         elif latest.addresses[0] == link.key:  # another section's link
-            change = Change.EDITED if story.fetched_at > latest.fetched_at + _PLAINLY_LATER else None
+            change = Change.EDITED if article.fetched_at > latest.fetched_at + _PLAINLY_LATER else None
         else:
-            is_current = story.fetched_at > latest.fetched_at - _PLAINLY_LATER
-            change = Change.EDITED if is_current and not self._known.has_had(id_, reading) else None
-        return None if tie is not MatchedBy.OWN_ADDRESS and self._is_poorer_copy(story, latest) else change
+            is_current = article.fetched_at > latest.fetched_at - _PLAINLY_LATER
+            change = Change.EDITED if is_current and not self._known.has_had(id_, fingerprint) else None
+        return (
+            None
+            if matched_by is not MatchedBy.OWN_ADDRESS and self._is_poorer_copy(article, latest)
+            else change
+        )
 
-    def _is_poorer_copy(self, story: Article, latest: Revision) -> bool:
+    def _is_poorer_copy(self, article: Article, latest: Revision) -> bool:
         """Such as a page for printing or for phones, which only leaves things out."""
         body = self._known.body(latest.id)
-        if not body or (story.flags and latest.complete):
+        if not body or (article.flags and latest.complete):
             return True
-        lines, known = (set(without_counters(text).split("\n")) for text in (story.text, body.text))
-        return story.title == body.title and lines <= known and story.canonical != story.url
+        lines, known = (set(without_counters(text).split("\n")) for text in (article.text, body.text))
+        return article.title == body.title and lines <= known and article.canonical != article.url
 
     def _doubt(
-        self, link: Link, story: Article, found: tuple[str, MatchedBy] | None, change: Change | None
+        self, link: Link, article: Article, found: tuple[str, MatchedBy] | None, change: Change | None
     ) -> Doubt | None:
-        if self._texts.strangers_with(link, story):
-            return shared_text(story)
-        is_same_page = link.reading and link.reading.fetched_at == story.fetched_at
+        if self._texts.strangers_with(link, article):
+            return shared_text(article)
+        is_same_page = link.fingerprint and link.fingerprint.fetched_at == article.fetched_at
         if (found and not change) or (is_same_page and link.document_id):
             return None
-        earlier = [found[0]] if found else self._known.at_own_address(link, story, self._marks[link.id])
+        earlier = (
+            [found[0]] if found else self._known.at_own_address(link, article, self._story_keys[link.id])
+        )
         return doubt_about(
-            link, story, self._known.body(earlier[0]) if earlier else None, is_new_edition=not found
+            link, article, self._known.body(earlier[0]) if earlier else None, is_new_edition=not found
         )
 
     def _doubted(self, link: Link, doubt: Doubt) -> LinkOutcome:
         if (
             link.state == State.DUPLICATE
-            and link.reading
-            and not self._differs(link.reading, self._readings[link.id])
+            and link.fingerprint
+            and not self._differs(link.fingerprint, self._fingerprints[link.id])
         ):
             link = link.replace(
-                document_id=None, reading=None
+                document_id=None, fingerprint=None
             )  # it was only ever a copy of what stands in for it
         link = link.doubted(doubt.reason, self._run.now())
         return "quarantined" if link.hold else "not the story", link
@@ -162,15 +172,15 @@ class Deduplicator:
         self.to_read_again |= {link.id: link for link in at_rest if link.id not in self._batch}
 
     def _reason_to_hold(
-        self, link: Link, story: Article, revised: str | None
+        self, link: Link, article: Article, revised: str | None
     ) -> tuple[HoldReason, str] | None:
-        day = day_of(story.published, self._section.timezone) if link.days and story.published else None
+        day = day_of(article.published, self._section.timezone) if link.days and article.published else None
         if day and not link.wanted_on(day):
             reason = f"published on {day}, outside the backfill; a run that covers that day takes it"
             return HoldReason.OTHER_DAY, reason
-        if story.missing:
+        if article.missing:
             return HoldReason.PAGE, "lacks the required field " + ", ".join(
-                f"`{name}`" for name in story.missing
+                f"`{name}`" for name in article.missing
             )
         if not routes_of(self._run, link.headline):
             groups = ", ".join(f"`{pocket.key}`" for pocket in link.headline.pockets)
@@ -178,39 +188,41 @@ class Deduplicator:
                 f"its group {groups}" if groups else "stories in no group"
             )
         latest = self._known.latest(revised) if revised and revised == link.document_id else None
-        if latest and latest.complete and story.flags and story.fetched_at > latest.fetched_at:
-            return HoldReason.PAGE, f"the page is now {' and '.join(story.flags)}"
+        if latest and latest.complete and article.flags and article.fetched_at > latest.fetched_at:
+            return HoldReason.PAGE, f"the page is now {' and '.join(article.flags)}"
         return None
 
     def _deliver(
         self,
         link: Link,
         before: Fingerprint | None,
-        story: Article,
+        article: Article,
         id_: str,
-        tie: MatchedBy,
+        matched_by: MatchedBy,
         change: Change | None,
     ) -> LinkOutcome:
-        assert link.reading
+        assert link.fingerprint
         first, made = self._known.latest(id_), list[Document]()
-        if story.flags and first and first.complete and story.fetched_at > first.fetched_at:
+        if article.flags and first and first.complete and article.fetched_at > first.fetched_at:
             change = None  # a teaser never replaces the whole story
-        for document in documents_of(story, link.headline, id_, link.section):
+        for document in documents_of(article, link.headline, id_, link.section):
             if self._is_revised(document, change):
                 made.append(self._add(link, document))
             else:
-                self._queue_known(link, document, tie)
+                self._queue_known(link, document, matched_by)
         if (
             change
             and before
             and before.has_gallery
-            and not story.captions
-            and before.filters == link.reading.filters
+            and not article.captions
+            and before.filters == link.fingerprint.filters
         ):
             made += self._remove(link, gallery_id(id_))
         is_same_story = link.document_id == id_
-        reading = link.reading.after(before, is_same_story=is_same_story, is_changed=bool(made and first))
-        link = link.replace(reading=reading)
+        fingerprint = link.fingerprint.after(
+            before, is_same_story=is_same_story, is_changed=bool(made and first)
+        )
+        link = link.replace(fingerprint=fingerprint)
         if made and first:
             link = link.with_events(*(f"changed: revision {new.revision} of its {new.kind}" for new in made))
         if is_same_story:
@@ -220,7 +232,7 @@ class Deduplicator:
             return "duplicate", link.becomes(State.DUPLICATE, reason, document_id=id_)
         if link.document_id and not first:
             link = link.with_events(
-                "has a new story at its address", reading=reading.replace(has_editions=True)
+                "has a new story at its address", fingerprint=fingerprint.replace(has_editions=True)
             )
         link = link.replace(state=State.WAITING, reason="in the outbox", document_id=id_)
         return "new" if not first else "revised" if made else "known from another section", link
@@ -244,7 +256,7 @@ class Deduplicator:
             for other in self._tables.links.of_documents([id_])
             if other.key != link.key
             and other.id not in self._gone
-            and not (other.reading and other.reading.is_gone)
+            and not (other.fingerprint and other.fingerprint.is_gone)
         ]
         if elsewhere:
             self._read_again(elsewhere)
@@ -267,8 +279,8 @@ class Deduplicator:
         return [self._add(link, document.replace(flags=(*body.flags, "removed")))]
 
     def _add(self, link: Link, document: Document) -> Document:
-        assert link.reading
-        latest, marks = self._known.latest(document.id), self._marks.get(link.id)
+        assert link.fingerprint
+        latest, story_keys = self._known.latest(document.id), self._story_keys.get(link.id)
         document = document.replace(revision=latest.revision + 1 if latest else 1)
         revision = Revision(
             id=document.id,
@@ -276,9 +288,9 @@ class Deduplicator:
             article_id=document.article_id,
             site=self._section.site,
             section=self._section.id,
-            identity=link.reading.identity,
+            identity=link.fingerprint.identity,
             content=content_of(document, self._section),
-            addresses=marks.urls if marks else [link.key],
+            addresses=story_keys.urls if story_keys else [link.key],
             complete=not set(document.flags) - {"removed"},
             published=document.published,
             fetched_at=document.fetched_at,
@@ -288,12 +300,12 @@ class Deduplicator:
         self._queue(link, document, is_stored=True)
         return document
 
-    def _queue_known(self, link: Link, document: Document, tie: MatchedBy) -> None:
+    def _queue_known(self, link: Link, document: Document, matched_by: MatchedBy) -> None:
         """The link's own sinks still get the story, if they have not had it."""
         latest = self._known.latest(document.id)
         assert latest
         is_own_reading = (
-            tie is MatchedBy.OWN_ADDRESS
+            matched_by is MatchedBy.OWN_ADDRESS
             and latest.content != REMOVED
             and not (document.flags and latest.complete)
         )
@@ -316,9 +328,9 @@ class Deduplicator:
 
 def _without_text(link: Link, latest: Revision) -> Document:
     """Stands in for a document whose text has been pruned."""
-    story = Article(
+    article = Article(
         url=link.url, fetched_at=latest.fetched_at, title=link.headline.title, published=latest.published
     )
-    [article] = documents_of(story, link.headline, latest.article_id, link.section)
+    [main] = documents_of(article, link.headline, latest.article_id, link.section)
     gallery = {} if latest.id == latest.article_id else {"kind": "gallery", "parent_id": latest.article_id}
-    return article.replace(id=latest.id, revision=latest.revision, **gallery)
+    return main.replace(id=latest.id, revision=latest.revision, **gallery)

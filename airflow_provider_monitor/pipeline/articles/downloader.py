@@ -31,18 +31,18 @@ _ENOUGH_TO_KNOW = 3
 @dataclass
 class ArticlePages:
     pages: list[Html]
-    shortfall: str | None = None
+    partial_reason: str | None = None
     """Why some of it is missing."""
-    story: Article | None = None
+    article: Article | None = None
     """None if reading it failed."""
 
 
 class ArticleDownloader:
-    def __init__(self, config: SectionConfig, fetcher: Fetcher, readers: ProcessPool | None = None) -> None:
+    def __init__(self, config: SectionConfig, fetcher: Fetcher, processes: ProcessPool | None = None) -> None:
         """Without `readers`, pages are read in this process, with no limits."""
         self._config = config
         self._fetcher = fetcher
-        self._readers = readers or InProcessPool(config)
+        self._processes = processes or InProcessPool(config)
         self._browser_helped = 0
         self._browser_in_vain = 0
 
@@ -56,26 +56,26 @@ class ArticleDownloader:
     ) -> ArticlePages:
         """`copy` is the first page, if another section or run has just fetched it."""
         if (self._config.fetch.strategy == "browser" or self.needs_browser) and not (copy and copy.rendered):
-            article = await self._render(url)
+            fetched = await self._render(url)
         else:
             plain = self._html(copy or await self._fetcher.get(url, Role.ARTICLE))
-            article = await self._plain_first(url, plain, headline)
-        if not article.story:
+            fetched = await self._plain_first(url, plain, headline)
+        if not fetched.article:
             try:
-                await self._add_later_pages(article)
+                await self._add_later_pages(fetched)
             except (FetchError, ExtractionError) as error:
-                article.shortfall = f"a later page could not be read: {error}"
-            article.story = await self._readers.call(examination.read_ahead, article.pages, headline)
-        return article
+                fetched.partial_reason = f"a later page could not be read: {error}"
+            fetched.article = await self._processes.call(examination.read_ahead, fetched.pages, headline)
+        return fetched
 
     async def _plain_first(self, url: str, plain: Html, headline: Headline | None) -> ArticlePages:
         overlooked = RenderReason.BODY if self._browser_in_vain >= _ENOUGH_TO_KNOW else None
-        found = await self._readers.call(examination.first_look, plain, headline, overlooked)
+        found = await self._processes.call(examination.first_look, plain, headline, overlooked)
         if isinstance(found, RenderReason):
             return await self._with_browser(url, plain, found)
         if not self.needs_browser:
             self._browser_helped = 0
-        return ArticlePages([plain], story=found)
+        return ArticlePages([plain], article=found)
 
     async def _with_browser(self, url: str, plain: Html, need: RenderReason) -> ArticlePages:
         try:
@@ -86,7 +86,7 @@ class ArticleDownloader:
             return ArticlePages(
                 [plain], None if need == RenderReason.BODY else f"its gallery needs the browser: {error}"
             )
-        if need == RenderReason.BODY and not await self._readers.call(
+        if need == RenderReason.BODY and not await self._processes.call(
             examination.shows_body, rendered.pages[0]
         ):
             self._browser_in_vain += 1
@@ -96,34 +96,36 @@ class ArticleDownloader:
 
     async def _render(self, url: str, role: Role = Role.ARTICLE) -> ArticlePages:
         def is_ready(page: Page) -> bool:  # the tab asks from a thread
-            return self._readers.submit(examination.shows_everything, self._html(page)).result()
+            return self._processes.submit(examination.shows_everything, self._html(page)).result()
 
         async with self._fetcher.render(url, role, is_ready) as tab:
-            article = ArticlePages([self._html(tab.page)])
-            await self._readers.call(examination.examine, article.pages[0])
+            fetched = ArticlePages([self._html(tab.page)])
+            await self._processes.call(examination.examine, fetched.pages[0])
             for button in dict.fromkeys(rule.click for rule in self._config.filters.gallery if rule.click):
-                await self._click_through(tab, button, article.pages)
-        if len(article.pages) > MAX_SLIDES:
-            article.shortfall = f"its gallery has more than {MAX_SLIDES} slides"
-        return article
+                await self._click_through(tab, button, fetched.pages)
+        if len(fetched.pages) > MAX_SLIDES:
+            fetched.partial_reason = f"its gallery has more than {MAX_SLIDES} slides"
+        return fetched
 
     async def _click_through(self, tab: "Tab", button: str, pages: list[Html]) -> None:
         """Adds each state of the page that shows a new slide."""
         idle = 0  # a slider may show an advert between slides, or go round for ever
-        slides = [slide for html in pages for slide in await self._readers.call(examination.slides_on, html)]
+        slides = [
+            slide for html in pages for slide in await self._processes.call(examination.slides_on, html)
+        ]
         while idle < _ENOUGH_TO_KNOW and len(pages) <= MAX_SLIDES and (page := await tab.click(button)):
             state = self._html(replace(page, role=Role.SLIDE))
             idle += 1
-            with_state = distinct([*slides, *await self._readers.call(examination.slides_on, state)])
+            with_state = distinct([*slides, *await self._processes.call(examination.slides_on, state)])
             if len(with_state) > len(distinct(slides)):
                 pages.append(state)
                 slides, idle = with_state, 0
 
-    async def _add_later_pages(self, article: ArticlePages) -> None:
-        first = latest = article.pages[0]
+    async def _add_later_pages(self, fetched: ArticlePages) -> None:
+        first = latest = fetched.pages[0]
         seen = LinkPool([first.url, first.page.requested_url or first.url])
         for number in range(2, MAX_ARTICLE_PAGES + 2):
-            url = await self._readers.call(examination.page_after, latest, first.url, number)
+            url = await self._processes.call(examination.page_after, latest, first.url, number)
             if not url or not seen.add(url):
                 break
             if number > MAX_ARTICLE_PAGES:
@@ -131,22 +133,22 @@ class ArticleDownloader:
             latest = await self._later_page(url, Role.CONTINUATION, first)
             if latest.url != url and not seen.add(latest.url):
                 break  # past its end, a site may redirect to the first page
-            article.pages.append(latest)
+            fetched.pages.append(latest)
         unread = deque[str]()
-        for html in article.pages:
-            unread += await self._readers.call(examination.slide_pages_after, html)
+        for html in fetched.pages:
+            unread += await self._processes.call(examination.slide_pages_after, html)
         while unread:
             if seen.add(url := unread.popleft()):
-                if len(article.pages) > MAX_SLIDES:
+                if len(fetched.pages) > MAX_SLIDES:
                     raise ExtractionError(f"the gallery has more than {MAX_SLIDES} slides")
-                article.pages.append(await self._later_page(url, Role.SLIDE, first))
-                unread += await self._readers.call(examination.slide_pages_after, article.pages[-1])
+                fetched.pages.append(await self._later_page(url, Role.SLIDE, first))
+                unread += await self._processes.call(examination.slide_pages_after, fetched.pages[-1])
 
     async def _later_page(self, url: str, role: Role, first: Html) -> Html:
         if first.page.rendered:
             return (await self._render(url, role)).pages[0]
         html = self._html(await self._fetcher.get(url, role))
-        await self._readers.call(examination.require_no_obstacle, html)
+        await self._processes.call(examination.require_no_obstacle, html)
         return html
 
     def _html(self, page: Page) -> Html:

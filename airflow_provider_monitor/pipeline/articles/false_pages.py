@@ -48,9 +48,9 @@ class SeenTexts:
 
     def __init__(self, site: str, links: Sequence[Link], tables: Tables) -> None:
         self.keys = {
-            link.id: f"text:{_text_digest(site, link.story)}"
+            link.id: f"text:{_text_digest(site, link.article)}"
             for link in links
-            if link.story and link.story.text
+            if link.article and link.article.text
         }
         self._earlier = tables.links.aliased(self.keys.values())
         newest = {id_ for ids in self._earlier.values() for id_ in ids[:_NEWEST_WITH_A_TEXT]}
@@ -70,104 +70,112 @@ class SeenTexts:
             return False
         return now - link.failing_since >= doubt.ends_after
 
-    def strangers_with(self, link: Link, story: Article) -> list[Link]:
+    def strangers_with(self, link: Link, article: Article) -> list[Link]:
         """The links that gave this text under unrelated headlines, if they are many and this is one."""
         others = self._links.get(self.keys.get(link.id, ""), {})
-        if len(others) < 2 or story.slides or "paywalled" in story.flags:
+        if len(others) < 2 or article.slides or "paywalled" in article.flags:
             return []
-        if not _lacks(story.text, link.headline.title):
+        if not _lacks(article.text, link.headline.title):
             return []
         links = (others | {link.id: link}).values()
         keys = {each.key for each in links}
         strangers = [
-            each for each in links if _lacks(story.text, each.headline.title) and not _leads_to(each, keys)
+            each for each in links if _lacks(article.text, each.headline.title) and not _leads_to(each, keys)
         ]
         titles = list(dict.fromkeys(each.headline.title or "" for each in strangers))
         unrelated: list[str] = []
         for title in titles:
             unrelated += [title] if all(_lacks(other, title) for other in unrelated[:_MANY_HEADLINES]) else []
         # A long text may be one story, listed under variants of its headline. Few stories share a redirect.
-        is_many = len(titles if story.is_short else unrelated) >= _MANY_HEADLINES
+        is_many = len(titles if article.is_short else unrelated) >= _MANY_HEADLINES
         is_sent_away = (
-            url_key(story.url) != link.key
+            url_key(article.url) != link.key
             and len(unrelated) > 1
-            and _lacks(_own_words(story), link.headline.title)
+            and _lacks(_own_words(article), link.headline.title)
         )
         return strangers if link in strangers and (is_many or is_sent_away) else []
 
 
-def shared_text(story: Article) -> Doubt:
-    return Doubt(f"the same text stands behind several unrelated headlines: “{story.text[:80]}”")
+def shared_text(article: Article) -> Doubt:
+    return Doubt(f"the same text stands behind several unrelated headlines: “{article.text[:80]}”")
 
 
-def doubt_about(link: Link, story: Article, before: Document | None, is_new_edition: bool) -> Doubt | None:
+def doubt_about(link: Link, article: Article, before: Document | None, is_new_edition: bool) -> Doubt | None:
     """`before` is the latest document at the page's address, or of the story that it would revise."""
-    if "paywalled" in story.flags:
+    if "paywalled" in article.flags:
         return None
-    if doubt := _against(before, link, story, is_new_edition) if before else _against_headline(link, story):
+    if (
+        doubt := _against(before, link, article, is_new_edition)
+        if before
+        else _against_headline(link, article)
+    ):
         return doubt
-    if story.falls_short:
+    if article.falls_short:
         return Doubt("its text is much shorter than the page declares", timedelta(), flags_partial=True)
     return None
 
 
-def _against_headline(link: Link, story: Article) -> Doubt | None:
+def _against_headline(link: Link, article: Article) -> Doubt | None:
     """A wall does not last for a week on one article alone, so in the end the page is believed."""
-    has_signs_of_a_story = (story.published and not story.date_is_borrowed) or story.media or story.slides
-    if has_signs_of_a_story or story.title_is_borrowed or len(story.text) > _LONGEST_WALL:
+    has_signs_of_a_story = (
+        (article.published and not article.date_is_borrowed) or article.media or article.slides
+    )
+    if has_signs_of_a_story or article.title_is_borrowed or len(article.text) > _LONGEST_WALL:
         return None
-    is_notice = 0 < len(words_of(story.text)) <= _LONGEST_NOTICE
+    is_notice = 0 < len(words_of(article.text)) <= _LONGEST_NOTICE
     if not is_notice or count_stems(link.headline.title) < _WORDS_OF_A_HEADLINE:
         return None
-    if share_found(link.headline.title, _own_words(story)) or _fits_address(link, story):
+    if share_found(link.headline.title, _own_words(article)) or _fits_address(link, article):
         return None
-    reason = f"the page has nothing in common with its headline: “{_own_words(story)[:80]}”"
+    reason = f"the page has nothing in common with its headline: “{_own_words(article)[:80]}”"
     return Doubt(reason, GIVE_UP_AFTER - timedelta(days=1), flags_partial=True)
 
 
-def _against(before: Document, link: Link, story: Article, is_new_edition: bool) -> Doubt | None:
+def _against(before: Document, link: Link, article: Article, is_new_edition: bool) -> Doubt | None:
     # Sections may read one page differently, so a link is held to its own last reading.
-    length = link.reading.length if link.reading and link.reading.length else len(before.text)
-    is_shorter, words = len(story.text) < _MUCH_SHORTER * length, _own_words(story)
-    has_its_title = story.title == before.title and not story.title_is_borrowed
+    length = link.fingerprint.length if link.fingerprint and link.fingerprint.length else len(before.text)
+    is_shorter, words = len(article.text) < _MUCH_SHORTER * length, _own_words(article)
+    has_its_title = article.title == before.title and not article.title_is_borrowed
     fits = (
         has_its_title
         or max(share_found(title, words) for title in (before.title, link.headline.title)) >= _FITS
     )
-    if not fits and overlap(story.text, before.text) < _NEXT_TO_NOTHING:
+    if not fits and overlap(article.text, before.text) < _NEXT_TO_NOTHING:
         # Under a headline such as "Today's column", no page fits, so a new one is believed if it lasts.
         headlines_tell = share_found(before.headline, f"{before.title} {before.text}") >= _FITS
-        if is_short(before.text) and not (headlines_tell or story.is_short):
+        if is_short(before.text) and not (headlines_tell or article.is_short):
             return None
         reason = f"the page has nothing in common with the story that it had: “{words[:80]}”"
-        is_never = headlines_tell or (is_shorter and (story.is_short or not is_new_edition))
+        is_never = headlines_tell or (is_shorter and (article.is_short or not is_new_edition))
         return Doubt(reason, None if is_never else _STABLE_AFTER)
-    if is_shorter and not (is_short(before.text) or story.is_live or (is_new_edition and not story.is_short)):
-        reason = f"its text has shrunk from {length:,} to {len(story.text):,} characters"
+    if is_shorter and not (
+        is_short(before.text) or article.is_live or (is_new_edition and not article.is_short)
+    ):
+        reason = f"its text has shrunk from {length:,} to {len(article.text):,} characters"
         return Doubt(reason, _STABLE_AFTER, allows_changes=True)
     return None
 
 
-def _text_digest(site: str, story: Article) -> str:
+def _text_digest(site: str, article: Article) -> str:
     """Videos may share a blurb, so media count. A wall may number each request, so references do not."""
-    text = story.text
+    text = article.text
     steady = _REFERENCE.sub("", without_counters(text)) if len(text) <= _LONGEST_WALL else text
-    return digest(site, steady, story.media)[:16]
+    return digest(site, steady, article.media)[:16]
 
 
-def _own_words(story: Article) -> str:
-    return story.text if story.title_is_borrowed else f"{story.title}: {story.text}"
+def _own_words(article: Article) -> str:
+    return article.text if article.title_is_borrowed else f"{article.title}: {article.text}"
 
 
-def _fits_address(link: Link, story: Article) -> bool:
+def _fits_address(link: Link, article: Article) -> bool:
     slug = " ".join(words_of(unquote(urlsplit(link.url).path.rstrip("/").rpartition("/")[2])))
-    is_in_title = bool(slug) and f" {slug} " in f" {' '.join(words_of(story.title or ''))} "
-    return is_in_title or share_found(slug, _own_words(story)) > 0
+    is_in_title = bool(slug) and f" {slug} " in f" {' '.join(words_of(article.title or ''))} "
+    return is_in_title or share_found(slug, _own_words(article)) > 0
 
 
 def _leads_to(link: Link, keys: set[str]) -> bool:
     """Whether its page says that it is one of the other links'."""
-    urls = (link.story.url, link.story.canonical) if link.story else ()
+    urls = (link.article.url, link.article.canonical) if link.article else ()
     return any(url_key(url) in keys - {link.key} for url in urls if url)
 
 

@@ -19,15 +19,17 @@ def article_id(site: str | None, key: str) -> str:
     return digest(site, key)
 
 
-def gallery_id(article: str) -> str:
-    return digest(article, "gallery")
+def gallery_id(main: str) -> str:
+    return digest(main, "gallery")
 
 
-def documents_of(story: Article, headline: Headline | None, id_: str, section: str | None) -> list[Document]:
+def documents_of(
+    article: Article, headline: Headline | None, id_: str, section: str | None
+) -> list[Document]:
     """The article, and its gallery if that has any caption."""
-    placed = headline or Headline(url=story.url)
+    placed = headline or Headline(url=article.url)
     shared = {"url", "title", "text", "authors", "published", "language", "image", "fields", "flags"}
-    article = Document.model_construct(
+    main = Document.model_construct(
         id=id_,
         kind="article",
         site=section and section.partition("/")[0],
@@ -38,21 +40,21 @@ def documents_of(story: Article, headline: Headline | None, id_: str, section: s
         rank=placed.rank,
         column=placed.column,
         found_by=placed.found_by,
-        extracted_by=story.extracted_by,
-        fetched_at=story.fetched_at,
-        **{name: getattr(story, name) for name in shared},
+        extracted_by=article.extracted_by,
+        fetched_at=article.fetched_at,
+        **{name: getattr(article, name) for name in shared},
     )
-    if not story.captions:
-        return [article]
-    gallery = article.replace(
+    if not article.captions:
+        return [main]
+    gallery = main.replace(
         id=gallery_id(id_),
         kind="gallery",
         parent_id=id_,
-        slides=story.slides,
-        text="\n".join(story.captions),
-        image=next((slide.image for slide in story.slides if slide.image), None),
+        slides=article.slides,
+        text="\n".join(article.captions),
+        image=next((slide.image for slide in article.slides if slide.image), None),
     )
-    return [article, gallery]
+    return [main, gallery]
 
 
 def content_of(document: Document, config: SectionConfig) -> str:
@@ -68,35 +70,37 @@ def credits_of(work: Document | Article) -> str:
     return digest(work.authors, sorted({slide.credit for slide in work.slides if slide.credit}))
 
 
-def fingerprint_of(story: Article, link: Link, config: SectionConfig) -> Fingerprint:
+def fingerprint_of(article: Article, link: Link, config: SectionConfig) -> Fingerprint:
     site = link.section.partition("/")[0]
-    media = story.media if story.is_short else ()
+    media = article.media if article.is_short else ()
     # With nothing to read, a page is like no other: its own key keeps it apart.
     body = (
-        (without_counters(story.text), story.captions, *media) if story.text or story.captions else link.key
+        (without_counters(article.text), article.captions, *media)
+        if article.text or article.captions
+        else link.key
     )
-    title = None if story.title_is_borrowed else _title(story.title, config)
-    values = {name: value for name, value in story.fields.items() if value is not None}
-    details = (story.authors, story.published, story.image, story.language, values, story.flags)
+    title = None if article.title_is_borrowed else _title(article.title, config)
+    values = {name: value for name, value in article.fields.items() if value is not None}
+    details = (article.authors, article.published, article.image, article.language, values, article.flags)
     return Fingerprint(
-        first_at=story.fetched_at,
-        fetched_at=story.fetched_at,
-        identity=digest(site, title, body, _fixed_fields(story.fields, config)),
+        first_at=article.fetched_at,
+        fetched_at=article.fetched_at,
+        identity=digest(site, title, body, _fixed_fields(article.fields, config)),
         details=digest(
-            *details, story.title, story.extracted_by, [(s.image, s.credit) for s in story.slides]
+            *details, article.title, article.extracted_by, [(s.image, s.credit) for s in article.slides]
         ),
-        credits=credits_of(story),
-        length=len(story.text),
-        has_gallery=bool(story.captions),
-        flags=story.flags,
+        credits=credits_of(article),
+        length=len(article.text),
+        has_gallery=bool(article.captions),
+        flags=article.flags,
         pages=link.pages,
-        validators=story.validators,
-        is_live=story.is_live,
-        published=story.published,
+        validators=article.validators,
+        is_live=article.is_live,
+        published=article.published,
         filters=config.article_rules,
-        extracted_by=story.extracted_by,
-        uncaptured=story.uncaptured[0][:100] if story.uncaptured else None,
-        boilerplate=str(story.boilerplate) if story.boilerplate else None,
+        extracted_by=article.extracted_by,
+        uncaptured=article.uncaptured[0][:100] if article.uncaptured else None,
+        boilerplate=str(article.boilerplate) if article.boilerplate else None,
     )
 
 

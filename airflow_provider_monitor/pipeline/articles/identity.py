@@ -60,13 +60,13 @@ class StoryKeys:
     """From a number in its folder, and from its exact time, with its title and alone."""
 
     @classmethod
-    def of(cls, link: Link, story: Article, site: str) -> "StoryKeys":
-        stated = (url_key(url) for url in (story.url, story.canonical) if url)
+    def of(cls, link: Link, article: Article, site: str) -> "StoryKeys":
+        stated = (url_key(url) for url in (article.url, article.canonical) if url)
         urls = list(dict.fromkeys([link.key, *stated, _ENTRY_OF_A_FEED.sub("", link.key)]))
         numbers, folders = zip(*map(_numbers_in, urls), strict=True)
         hints: list[object] = [folder for folder in folders if not any(numbers)]
-        if story.published and _is_exact(story.published) and not story.is_short:
-            hints += [(story.published.astimezone(UTC), title) for title in (story.title, None)]
+        if article.published and _is_exact(article.published) and not article.is_short:
+            hints += [(article.published.astimezone(UTC), title) for title in (article.title, None)]
         return cls(urls, _keys("id", site, [*numbers, link.headline.feed_id]), _keys("hint", site, hints))
 
     def __iter__(self) -> Iterator[str]:
@@ -80,19 +80,19 @@ class KnownStories:
         self,
         site: str,
         tables: Tables,
-        marks: Iterable[StoryKeys],
-        readings: Iterable[Fingerprint],
+        story_keys: Iterable[StoryKeys],
+        fingerprints: Iterable[Fingerprint],
         ids: Iterable[str],
     ) -> None:
         self._site, self._tables = site, tables
-        keys = {key for each in marks for key in each}
+        keys = {key for each in story_keys for key in each}
         self._listed_at = tables.links.documents_by_key(site, keys)
         self._leading_to = tables.links.documents_by_alias(site, keys)
         self._latest: dict[str, Revision] = {}
         self._alike: dict[str, list[Revision]] = defaultdict(list)
         self._listed: dict[str, set[str]] = {}
         self._bodies: dict[str, Document | None] = {}
-        alike = tables.documents.by_identity({reading.identity for reading in readings})
+        alike = tables.documents.by_identity({fingerprint.identity for fingerprint in fingerprints})
         articles = {*ids, *(revision.article_id for revision in alike)}
         articles.update(article_id(site, key) for key in keys if key.startswith("http"))
         articles.update(id_ for key in keys for id_ in self._at([key]))
@@ -108,8 +108,8 @@ class KnownStories:
             self._bodies[id_] = self._tables.documents.latest(id_)
         return self._bodies.get(id_)
 
-    def has_had(self, id_: str, reading: Fingerprint) -> bool:
-        return any(revision.article_id == id_ for revision in self._alike[reading.identity])
+    def has_had(self, id_: str, fingerprint: Fingerprint) -> bool:
+        return any(revision.article_id == id_ for revision in self._alike[fingerprint.identity])
 
     def learn(self, revision: Revision, document: Document | None = None) -> None:
         self._latest[revision.id] = revision
@@ -117,48 +117,54 @@ class KnownStories:
         if document:
             self._bodies[document.id] = document
 
-    def bind(self, marks: StoryKeys, id_: str) -> None:
-        for key in marks:
+    def bind(self, story_keys: StoryKeys, id_: str) -> None:
+        for key in story_keys:
             self._leading_to[key].insert(0, id_)
 
-    def new_id(self, link: Link, reading: Fingerprint) -> str:
+    def new_id(self, link: Link, fingerprint: Fingerprint) -> str:
         """The first story at an address has its id from the address alone."""
         first = article_id(self._site, link.key)
-        return first if first not in self._latest else digest(first, reading.identity, reading.published)
+        return (
+            first if first not in self._latest else digest(first, fingerprint.identity, fingerprint.published)
+        )
 
     def find(
-        self, link: Link, story: Article, reading: Fingerprint, marks: StoryKeys
+        self, link: Link, article: Article, fingerprint: Fingerprint, story_keys: StoryKeys
     ) -> tuple[str, MatchedBy] | None:
         """The article that the page is, and what says so. None for a new story."""
-        same_text = {revision.article_id: revision for revision in reversed(self._alike[reading.identity])}
-        own, linked = self.at_own_address(link, story, marks), self._at(marks.urls)
+        same_text = {
+            revision.article_id: revision for revision in reversed(self._alike[fingerprint.identity])
+        }
+        own, linked = self.at_own_address(link, article, story_keys), self._at(story_keys.urls)
         if id_ := next((id_ for id_ in (*own, *linked) if id_ in same_text), None):
             return id_, MatchedBy.OWN_ADDRESS if id_ in own else MatchedBy.OTHER_ADDRESS
-        is_same_page = link.reading and link.reading.fetched_at == reading.fetched_at
-        if own and (is_same_page or not self._is_new_edition(link, story, own[0])):
+        is_same_page = link.fingerprint and link.fingerprint.fetched_at == fingerprint.fetched_at
+        if own and (is_same_page or not self._is_new_edition(link, article, own[0])):
             return own[0], MatchedBy.OWN_ADDRESS
-        led_to = (id_ for id_ in (*linked, *self._at(marks.ids), link.document_id) if id_ and id_ not in own)
-        if id_ := next((id_ for id_ in led_to if self._is_akin(story, id_, is_linked=id_ in linked)), None):
+        led_to = (
+            id_ for id_ in (*linked, *self._at(story_keys.ids), link.document_id) if id_ and id_ not in own
+        )
+        if id_ := next((id_ for id_ in led_to if self._is_akin(article, id_, is_linked=id_ in linked)), None):
             return id_, MatchedBy.OTHER_ADDRESS
-        if id_ := next((id_ for id_, twin in same_text.items() if self._is_copy(link, story, twin)), None):
+        if id_ := next((id_ for id_, twin in same_text.items() if self._is_copy(link, article, twin)), None):
             return id_, MatchedBy.TEXT
-        hinted = (id_ for id_ in self._at(marks.hints) if id_ not in own and self._has_left(id_, link))
-        return next(((id_, MatchedBy.OTHER_ADDRESS) for id_ in hinted if self._is_edit(story, id_)), None)
+        hinted = (id_ for id_ in self._at(story_keys.hints) if id_ not in own and self._has_left(id_, link))
+        return next(((id_, MatchedBy.OTHER_ADDRESS) for id_ in hinted if self._is_edit(article, id_)), None)
 
-    def at_own_address(self, link: Link, story: Article, marks: StoryKeys) -> list[str]:
+    def at_own_address(self, link: Link, article: Article, story_keys: StoryKeys) -> list[str]:
         """The editions that this very address has had, in any section. The newest first."""
         ids = [link.document_id] if link.document_id and link.state != State.DUPLICATE else []
-        ids += [id_ for id_ in self._at(marks.urls) if self._was_read_at(id_, link, story)]
+        ids += [id_ for id_ in self._at(story_keys.urls) if self._was_read_at(id_, link, article)]
         known = (
             id_ for id_ in dict.fromkeys([*ids, article_id(self._site, link.key)]) if id_ in self._latest
         )
         return sorted(known, key=lambda id_: self._latest[id_].fetched_at, reverse=True)
 
-    def _was_read_at(self, id_: str, link: Link, story: Article) -> bool:
+    def _was_read_at(self, id_: str, link: Link, article: Article) -> bool:
         if (latest := self._latest.get(id_)) and latest.addresses[0] == link.key:
             return True
         body = self.body(id_)
-        return body is not None and _is_same_page(body.url, story.url)
+        return body is not None and _is_same_page(body.url, article.url)
 
     def _has_left(self, id_: str, link: Link) -> bool:
         """Whether the story's address gave way to the link's, and the two were never known side by side."""
@@ -171,30 +177,30 @@ class KnownStories:
         found = ([*self._listed_at[key], *self._leading_to[key]][:_NEWEST_AT_AN_ADDRESS] for key in keys)
         return list(dict.fromkeys(id_ for ids in found for id_ in ids))
 
-    def _is_new_edition(self, link: Link, story: Article, id_: str) -> bool:
+    def _is_new_edition(self, link: Link, article: Article, id_: str) -> bool:
         latest, body = self._latest[id_], self.body(id_)
-        is_dated = bool(story.published and latest.published)
+        is_dated = bool(article.published and latest.published)
         later_by = (
-            story.published - latest.published
-            if story.published and latest.published
-            else story.fetched_at - latest.fetched_at
+            article.published - latest.published
+            if article.published and latest.published
+            else article.fetched_at - latest.fetched_at
         )
         if not body:
             return is_dated and later_by > SAME_STORY_WITHIN
         if (
-            story.is_live
-            or overlap(story.text, body.text) >= _SHARED_TEXT
-            or _stood_in_for(body, link, story)
+            article.is_live
+            or overlap(article.text, body.text) >= _SHARED_TEXT
+            or _stood_in_for(body, link, article)
         ):
             return False
-        is_retitled = story.title != body.title
-        if is_retitled and not _is_same_page(story.url, body.url) and story.published != body.published:
+        is_retitled = article.title != body.title
+        if is_retitled and not _is_same_page(article.url, body.url) and article.published != body.published:
             return True  # a link that always redirects to the latest story
         if later_by > SAME_STORY_WITHIN:
-            is_a_remnant = not is_dated and 2 * len(story.text) < len(body.text)
-            return is_retitled or not (names_a_story(urlsplit(story.url).path) or is_a_remnant)
-        was_a_first_report = names_a_story(urlsplit(story.url).path) or (
-            is_short(body.text) and not story.is_short
+            is_a_remnant = not is_dated and 2 * len(article.text) < len(body.text)
+            return is_retitled or not (names_a_story(urlsplit(article.url).path) or is_a_remnant)
+        was_a_first_report = names_a_story(urlsplit(article.url).path) or (
+            is_short(body.text) and not article.is_short
         )
         return (
             is_dated
@@ -202,51 +208,51 @@ class KnownStories:
             and later_by > (timedelta() if is_retitled else _EDITIONS_APART)
         )
 
-    def _is_akin(self, story: Article, id_: str, is_linked: bool) -> bool:
+    def _is_akin(self, article: Article, id_: str, is_linked: bool) -> bool:
         """A site may give many stories one canonical link or one id, so an address alone is not enough."""
         if not (body := self.body(id_)):
             return False
-        has_same_time = story.published == body.published and _is_exact(story.published)
-        if story.is_short and story.title != body.title and not (is_linked and has_same_time):
+        has_same_time = article.published == body.published and _is_exact(article.published)
+        if article.is_short and article.title != body.title and not (is_linked and has_same_time):
             return False
-        if overlap(story.text, body.text) >= _SHARED_TEXT:
-            return is_linked or _are_close(story.published, body.published)
-        return has_same_time and story.title == body.title and not story.is_short
+        if overlap(article.text, body.text) >= _SHARED_TEXT:
+            return is_linked or _are_close(article.published, body.published)
+        return has_same_time and article.title == body.title and not article.is_short
 
-    def _is_edit(self, story: Article, id_: str) -> bool:
+    def _is_edit(self, article: Article, id_: str) -> bool:
         if not (body := self.body(id_)):
             return False
-        is_same_report = _are_close(story.published, body.published) and not (
-            story.is_short or is_short(body.text)
+        is_same_report = _are_close(article.published, body.published) and not (
+            article.is_short or is_short(body.text)
         )
-        return is_same_report and overlap(story.text, body.text) >= (
-            _SHARED_TEXT if story.title == body.title else _MOST_TEXT
+        return is_same_report and overlap(article.text, body.text) >= (
+            _SHARED_TEXT if article.title == body.title else _MOST_TEXT
         )
 
-    def _is_copy(self, link: Link, story: Article, twin: Revision) -> bool:
+    def _is_copy(self, link: Link, article: Article, twin: Revision) -> bool:
         """A notice may repeat word for word, and many videos may share one blurb."""
-        if not (story.is_short or story.title_is_borrowed):
-            return _are_close(story.published, twin.published)
+        if not (article.is_short or article.title_is_borrowed):
+            return _are_close(article.published, twin.published)
         if not (body := self.body(twin.article_id)):
             return False
         headlines = {tuple(words_of(text)) for text in (link.headline.title, body.headline) if text}
-        if not story.title_is_borrowed:
-            headlines.discard(tuple(words_of(story.title or "")))
-        if story.published and body.published:
-            has_same_time = story.published == body.published
+        if not article.title_is_borrowed:
+            headlines.discard(tuple(words_of(article.title or "")))
+        if article.published and body.published:
+            has_same_time = article.published == body.published
         else:
-            days = {day for url in (story.url, body.url) if (day := date_in_url(url, "UTC"))}
-            has_same_time = len(days) < 2 and _are_close(story.fetched_at, body.fetched_at)
-        return len(headlines) < 2 and has_same_time and story.image == body.image
+            days = {day for url in (article.url, body.url) if (day := date_in_url(url, "UTC"))}
+            has_same_time = len(days) < 2 and _are_close(article.fetched_at, body.fetched_at)
+        return len(headlines) < 2 and has_same_time and article.image == body.image
 
 
-def _stood_in_for(body: Document, link: Link, story: Article) -> bool:
+def _stood_in_for(body: Document, link: Link, article: Article) -> bool:
     """Whether the document has nothing of the link's headline, and the page has all of it."""
     headline = link.headline.title
     return (
         body.headline == headline
         and not share_found(headline, body.title)
-        and share_found(headline, story.title) == 1
+        and share_found(headline, article.title) == 1
     )
 
 

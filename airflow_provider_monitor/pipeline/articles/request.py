@@ -45,9 +45,9 @@ class Download(NamedTuple):
     link: Link
     new_pages: Sequence[Packed] = ()
 
-    def stored_at(self, places: Iterator[str]) -> LinkOutcome:
+    def stored_at(self, warc_refs: Iterator[str]) -> LinkOutcome:
         """Takes one place for each of its new pages."""
-        return self.word, self.link.replace(pages=(*self.link.pages, *islice(places, len(self.new_pages))))
+        return self.word, self.link.replace(pages=(*self.link.pages, *islice(warc_refs, len(self.new_pages))))
 
 
 def requests_for(links: Sequence[Link], run: Run) -> list[ArticleRequest]:
@@ -58,30 +58,30 @@ def requests_for(links: Sequence[Link], run: Run) -> list[ArticleRequest]:
         others = {other.id: other for other in tables.links.by_id(ids[0] for ids in leading_here.values())}
     for key, (newest, *_) in leading_here.items():
         other = others[newest]
-        if other.reading and other.reading.pages and other.section.startswith(f"{run.section.site}/"):
-            copies[key] = ArchivedPage(other.reading.pages[0], key, other.reading.fetched_at)
+        if other.fingerprint and other.fingerprint.pages and other.section.startswith(f"{run.section.site}/"):
+            copies[key] = ArchivedPage(other.fingerprint.pages[0], key, other.fingerprint.fetched_at)
     return [ArticleRequest(link, _if_it_serves(copies.get(link.key), link)) for link in links]
 
 
 async def download(
-    errand: ArticleRequest, reader: ArticleDownloader, fetcher: Fetcher, readers: ProcessPool, run: Run
+    request: ArticleRequest, reader: ArticleDownloader, fetcher: Fetcher, processes: ProcessPool, run: Run
 ) -> Download:
-    link, entry = _with_reading_pages(errand.link), errand.copy
-    stored = await asyncio.to_thread(run.archive.find, entry.place) if entry else None
+    link, entry = _with_reading_pages(request.link), request.copy
+    stored = await asyncio.to_thread(run.archive.find, entry.warc_ref) if entry else None
     if stored and link.key not in (url_key(stored.url), url_key(stored.requested_url)):
         stored = None  # the other link only calls this address its canonical one
     try:
         first = (
-            await _if_current(stored, link, fetcher, readers, run)
+            await _if_current(stored, link, fetcher, processes, run)
             if stored
             else await _revalidated(link, fetcher)
         )
-        if first and first.status == NOT_MODIFIED and link.reading:
-            reading = link.reading.replace(idle=link.reading.idle + 1, missing_since=None)
+        if first and first.status == NOT_MODIFIED and link.fingerprint:
+            fingerprint = link.fingerprint.replace(idle=link.fingerprint.idle + 1, missing_since=None)
             return Download(
-                "not modified", link.replace(reading=reading).unchanged("not modified", run.now())
+                "not modified", link.replace(fingerprint=fingerprint).unchanged("not modified", run.now())
             )
-        article = await reader.read(link.url, first, link.headline)
+        fetched = await reader.read(link.url, first, link.headline)
     except RefusedError as error:
         return Download(*held(link, HoldReason.REFUSAL, await refusal_reason(link, error, run), run))
     except (FetchError, UsageError) as error:
@@ -90,35 +90,43 @@ async def download(
         raise
     except Exception as error:
         return Download(*unreadable(link, error, run))
-    if article.shortfall and link.document_id and link.shortfall in (None, article.shortfall):
-        return Download("failed", link.failed(article.shortfall, run.now()))
-    link = await with_last_page_read_anew(link, article, readers, run)
-    kept = (entry.place,) if entry and article.pages[0].page is stored else ()
-    packed = [pack(html.page) for html in article.pages[len(kept) :]]
-    return Download("shared" if kept else "fetched", _fetched(link, article, kept, run), packed)
+    if fetched.partial_reason and link.document_id and link.partial_reason in (None, fetched.partial_reason):
+        return Download("failed", link.failed(fetched.partial_reason, run.now()))
+    link = await with_last_page_read_anew(link, fetched, processes, run)
+    kept = (entry.warc_ref,) if entry and fetched.pages[0].page is stored else ()
+    packed = [pack(html.page) for html in fetched.pages[len(kept) :]]
+    return Download("shared" if kept else "fetched", _fetched(link, fetched, kept, run), packed)
 
 
 def _with_reading_pages(link: Link) -> Link:
     """0.1.0 noted a reading's pages only on its link."""
-    reading = link.reading
-    is_unnoted = reading and not reading.pages and reading.fetched_at == link.fetched_at
-    return link.replace(reading=reading.replace(pages=link.pages)) if reading and is_unnoted else link
+    fingerprint = link.fingerprint
+    is_unnoted = fingerprint and not fingerprint.pages and fingerprint.fetched_at == link.fetched_at
+    return (
+        link.replace(fingerprint=fingerprint.replace(pages=link.pages))
+        if fingerprint and is_unnoted
+        else link
+    )
 
 
-async def _if_current(stored: Page, link: Link, fetcher: Fetcher, readers: ProcessPool, run: Run) -> Page:
+async def _if_current(stored: Page, link: Link, fetcher: Fetcher, processes: ProcessPool, run: Run) -> Page:
     """The stored copy, or the page as it is now if the copy is old and no longer says the same."""
     if link.days or stored.rendered or run.now() - stored.fetched_at < _COPY_SERVES_FOR:
         return stored
     current = await fetcher.get(link.url, Role.ARTICLE)
-    return stored if await readers.call(say_the_same, link, stored, current) else current
+    return stored if await processes.call(say_the_same, link, stored, current) else current
 
 
 async def _revalidated(link: Link, fetcher: Fetcher) -> Page | None:
     """The answer to a conditional request, for a story that was whole and is only being revisited."""
-    reading = link.reading
-    if not (reading and reading.validators and link.document_id) or reading.flags or link.failures:
+    fingerprint = link.fingerprint
+    if (
+        not (fingerprint and fingerprint.validators and link.document_id)
+        or fingerprint.flags
+        or link.failures
+    ):
         return None
-    return await fetcher.get(link.url, Role.ARTICLE, reading.validators)
+    return await fetcher.get(link.url, Role.ARTICLE, fingerprint.validators)
 
 
 def _if_it_serves(copy: ArchivedPage | None, link: Link) -> ArchivedPage | None:
@@ -128,24 +136,28 @@ def _if_it_serves(copy: ArchivedPage | None, link: Link) -> ArchivedPage | None:
     return copy if copy.fetched_at > max(link.fetched_at, link.due_at - _FRESH_ENOUGH) else None
 
 
-def _fetched(link: Link, article: ArticlePages, kept: tuple[str, ...], run: Run) -> Link:
-    first, now = article.pages[0].page, run.now()
+def _fetched(link: Link, fetched: ArticlePages, kept: tuple[str, ...], run: Run) -> Link:
+    first, now = fetched.pages[0].page, run.now()
     event = "took a copy that was already stored" if kept else "rendered" if first.rendered else "fetched"
-    if len(article.pages) > 1:
-        event += f", {len(article.pages)} pages in all"
+    if len(fetched.pages) > 1:
+        event += f", {len(fetched.pages)} pages in all"
     if first.url != link.url:
         event += f", redirected to {first.url}"
-    if article.shortfall:
+    if fetched.partial_reason:
         link, event = (
-            link.failing(now).replace(shortfall=article.shortfall),
-            f"{event}, but {article.shortfall}",
+            link.failing(now).replace(partial_reason=fetched.partial_reason),
+            f"{event}, but {fetched.partial_reason}",
         )
     else:
-        link = link.replace(shortfall=None)  # its failures stand until the page has proved to be the story
+        link = link.replace(
+            partial_reason=None
+        )  # its failures stand until the page has proved to be the story
     reason = event if link.state == State.WAITING else link.reason
-    is_plain = len(article.pages) == 1 and not first.rendered
-    story = article.story and article.story.replace(validators=Validators.of(first) if is_plain else None)
-    link = link.replace(pages=kept, fetched_at=first.fetched_at, story=story)
+    is_plain = len(fetched.pages) == 1 and not first.rendered
+    article = fetched.article and fetched.article.replace(
+        validators=Validators.of(first) if is_plain else None
+    )
+    link = link.replace(pages=kept, fetched_at=first.fetched_at, article=article)
     return link.with_events(event, reason=reason, stage=Stage.CONTENT, due_at=now)
 
 
@@ -161,11 +173,13 @@ def _failure(link: Link, error: FetchError | UsageError, run: Run) -> LinkOutcom
 
 def _missing(link: Link, error: FetchError, now: datetime) -> LinkOutcome:
     """A 404 may be a fault of the site, so it has to last."""
-    assert link.reading
-    since = link.reading.missing_since or now
+    assert link.fingerprint
+    since = link.fingerprint.missing_since or now
     if error.status != HTTPStatus.GONE and now - since < _MISSING_FOR_GOOD_AFTER:
-        return "failed", link.replace(reading=link.reading.replace(missing_since=since)).doubted(
+        return "failed", link.replace(fingerprint=link.fingerprint.replace(missing_since=since)).doubted(
             str(error), now
         )
-    gone = link.replace(reading=link.reading.replace(is_gone=True, missing_since=since, validators=None))
+    gone = link.replace(
+        fingerprint=link.fingerprint.replace(is_gone=True, missing_since=since, validators=None)
+    )
     return "gone", gone.unchanged(f"is gone: {error}", now).replace(stage=Stage.DEDUP)

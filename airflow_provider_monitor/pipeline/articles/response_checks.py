@@ -51,10 +51,10 @@ def examine(config: SectionConfig, html: Html) -> RenderReason | None:
 def read_ahead(config: SectionConfig, pages: Sequence[Html], headline: Headline | None) -> Article | None:
     """Parsing is most of what an article costs, and its pages are parsed now. The next stages reuse this."""
     with suppress(Exception):  # filter_content then reads it, and reports what went wrong
-        story = read_article(pages, config, headline)
+        article = read_article(pages, config, headline)
         each_page = chain(pages[:1], map(copy, pages[1:]))  # a copy's tree is dropped with it
         found = (slide_matches(rule, html) for html in each_page for rule in config.filters.gallery)
-        return story.replace(may_have_gallery=any(found))
+        return article.replace(may_have_gallery=any(found))
     return None
 
 

@@ -11,7 +11,7 @@ from airflow_provider_monitor.extract.listing.listing import Listing
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import FetchError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import Finding, IssueKind, warning
+from airflow_provider_monitor.model.health import Finding, FindingKind, warning
 from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.model.time import Days
@@ -50,16 +50,18 @@ class Audit:
 
 def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
     listings = asyncio.run(crawl_listings(section, CrawlPlan(section, CrawlHistory()), CrawlHistory(), store))
-    seen = [(visit.url, headline) for visit in listings.visits for headline in _everything_on(visit, section)]
+    seen = [
+        (result.url, headline) for result in listings.results for headline in _everything_on(result, section)
+    ]
     findings = listings.findings
     named = (*section.feed, *section.backfill.sitemap) or _advertised(listings, section)
     if feeds := named or tuple(asyncio.run(_sitemaps_in_robots(section, store))):
-        walk = crawl_feeds(section, feeds, CrawlHistory(), store)
-        published = [(visit.url, headline) for visit in walk.visits for headline in visit.headlines]
+        crawler = crawl_feeds(section, feeds, CrawlHistory(), store)
+        published = [(result.url, headline) for result in crawler.results for headline in result.headlines]
         seen += published if named else _under_section(published, section)
-        findings += walk.findings
+        findings += crawler.findings
     else:
-        findings.append(warning(IssueKind.CONFIG, _NO_FEED))
+        findings.append(warning(FindingKind.CONFIG, _NO_FEED))
     wanted = [(where, h) for where, h in seen if not days or may_belong(h, days, section.timezone)]
     stories = {url_key(headline.url): (where, headline) for where, headline in reversed(wanted)}
     with store.read() as tables:
@@ -70,13 +72,13 @@ def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
     return Audit(len(stories), misses, findings)
 
 
-def _everything_on(visit: ListingResult, section: Section) -> list[Headline]:
-    listing = Listing(visit.page, section)
+def _everything_on(result: ListingResult, section: Section) -> list[Headline]:
+    listing = Listing(result.page, section)
     return listing.headlines(listing.every_story())
 
 
-def _advertised(walk: ListingCrawler, section: Section) -> tuple[str, ...]:
-    pages = (Html(v.page, section.encoding) for v in walk.visits if v.start.is_watched and not v.is_feed)
+def _advertised(crawler: ListingCrawler, section: Section) -> tuple[str, ...]:
+    pages = (Html(v.page, section.encoding) for v in crawler.results if v.seed.is_watched and not v.is_feed)
     return tuple(dict.fromkeys(url for html in pages for url in advertised_feeds(html)))
 
 

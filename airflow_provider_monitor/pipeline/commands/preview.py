@@ -38,14 +38,14 @@ class Preview:
     headlines: list[Headline]
     """Excluded ones too, marked so. It shows what the filters do, so it adds no story that they miss."""
     findings: list[Finding]
-    visits: list[ListingResult]
+    results: list[ListingResult]
 
 
 def preview_page(config: SectionConfig, page: Page) -> Preview:
-    listing, start = Listing(page, config), Seed(page.url, source=page.url)
+    listing, seed = Listing(page, config), Seed(page.url, source=page.url)
     compared = Comparer(config, SourceState()).compare(listing)
     return _preview(
-        config, [ListingResult.of(listing, ListingPage(url=page.url, place=""), start, compared)], []
+        config, [ListingResult.of(listing, ListingPage(url=page.url, warc_ref=""), seed, compared)], []
     )
 
 
@@ -54,8 +54,8 @@ def preview_site(config: SectionConfig) -> Preview:
     from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
     from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
 
-    walk = asyncio.run(crawl_listings(config, CrawlPlan(config, CrawlHistory()), CrawlHistory()))
-    return _preview(config, walk.visits, walk.findings)
+    crawler = asyncio.run(crawl_listings(config, CrawlPlan(config, CrawlHistory()), CrawlHistory()))
+    return _preview(config, crawler.results, crawler.findings)
 
 
 def article_in(
@@ -81,25 +81,25 @@ def article_at(url: str, config: SectionConfig) -> Article:
         async with Fetcher(config) as fetcher:
             return await ArticleDownloader(config, fetcher).read(url)
 
-    article = asyncio.run(read())
-    story = article_in(article.pages, config, article.story)
-    if article.shortfall:
-        return story.flagged("partial").replace(notes=(*story.notes, article.shortfall))
-    return story
+    fetched = asyncio.run(read())
+    article = article_in(fetched.pages, config, fetched.article)
+    if fetched.partial_reason:
+        return article.flagged("partial").replace(notes=(*article.notes, fetched.partial_reason))
+    return article
 
 
-def _preview(config: SectionConfig, visits: list[ListingResult], findings: list[Finding]) -> Preview:
+def _preview(config: SectionConfig, results: list[ListingResult], findings: list[Finding]) -> Preview:
     own = (
         Listing(v.page, config).headlines(grouped=True) if v.comparison.missed else v.headlines
-        for v in visits
+        for v in results
     )
     headlines = merge_headlines(headline for found in own for headline in found)
-    return Preview(list(headlines.values()), findings + check_listings(config, visits, {})[0], visits)
+    return Preview(list(headlines.values()), findings + check_listings(config, results, {})[0], results)
 
 
 def saved_page(file: Path, url: str, role: Role) -> Page:
     page = Page(url, _read(file), datetime.now(UTC), url, role=role)
-    problem = next((problem for start, problem in _NO_PAGES.items() if start.match(page.body)), None)
+    problem = next((problem for seed, problem in _NO_PAGES.items() if seed.match(page.body)), None)
     if problem and not (role is Role.LISTING and feed_markup(page, None)):  # sites serve sitemaps gzipped
         raise UsageError(f"{file} {problem}")
     return page

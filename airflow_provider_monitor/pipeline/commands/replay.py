@@ -43,8 +43,8 @@ def reopen_stored(run: Run) -> StageReport:
         counts["stored articles"] += len(links)
     with run.write() as tables:
         for entry in reversed(tables.pages.latest(run.section.id, Role.LISTING)):
-            if not run.order.days or run.order.days.holds(day_of(entry.fetched_at, run.section.timezone)):
-                page = ListingPage(url=entry.key, place=entry.place)
+            if not run.params.days or run.params.days.holds(day_of(entry.fetched_at, run.section.timezone)):
+                page = ListingPage(url=entry.key, warc_ref=entry.warc_ref)
                 tables.sections.add_poll(run.section.id, Poll(pages=(page,), is_past=True))
                 counts["stored listings"] += 1
     return StageReport(counts)
@@ -58,15 +58,17 @@ def differences(run: Run) -> Iterator[Difference]:
     for link in (link for links in _fetched_links(run) for link in links if link.pages):
         try:
             pages = run.stored(link.pages)
-            _, read = extract_content(run.section, link.replace(story=None), pages)
+            _, read = extract_content(run.section, link.replace(article=None), pages)
             _, read = read_slides(run.section, read, pages)
         except (ExtractionError, PageGoneError) as error:
             yield Difference(link.with_events(str(error)), "unreadable", [])
             continue
         with run.store.read() as tables:
-            judge = Deduplicator(run, [read], tables)
-            outcome, judged = judge.judge(read)
-            changes = [(tables.documents.latest(document.id), document) for _, document in judge.revisions]
+            deduplicator = Deduplicator(run, [read], tables)
+            outcome, judged = deduplicator.deduplicator(read)
+            changes = [
+                (tables.documents.latest(document.id), document) for _, document in deduplicator.revisions
+            ]
         yield Difference(judged, outcome, changes)
 
 
@@ -80,4 +82,4 @@ def _fetched_links(run: Run) -> Iterator[list[Link]]:
 
 
 def _is_wanted(link: Link, run: Run) -> bool:
-    return not run.order.days or run.order.days.holds(link.day_in(run.section.timezone))
+    return not run.params.days or run.params.days.holds(link.day_in(run.section.timezone))

@@ -15,7 +15,7 @@ from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.fetch.throttle import HostThrottle
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, MonitorError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import IssueKind, broken, warning
+from airflow_provider_monitor.model.health import FindingKind, broken, warning
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.time import Days, day_of
@@ -41,57 +41,57 @@ class BackfillPlan(CrawlPlan):
     def __init__(
         self,
         config: SectionConfig,
-        past: CrawlHistory,
+        history: CrawlHistory,
         variables: Mapping[str, Sequence[str]],
         days: Days,
         published: Callable[[str], Awaitable[datetime | None]],
     ) -> None:
         """`published` reads an article's date from its own page."""
-        super().__init__(config, past, variables)
+        super().__init__(config, history, variables)
         self._days = days
         self._published = published
         self._absent_days = 0
 
-    def starts(self) -> Iterator[Seed]:
+    def seeds(self) -> Iterator[Seed]:
         backfill = self._config.backfill
         for day in self._days.each():
             if backfill.url and (url := resolve(backfill.url.format(date=day))):
                 yield Seed(url, source=_ARCHIVE, feeds_pools=False)
         yield from (Seed(url, is_sitemap=True) for url in backfill.sitemap)
         if not (backfill.url or backfill.sitemap):
-            yield from super().starts()
+            yield from super().seeds()
 
     def sitemaps(self, index: str, listed: Sequence[tuple[str, datetime | None]]) -> list[str]:
         return [
             url for url, modified in listed if not changed_before(modified, self._days, self._config.timezone)
         ]
 
-    def needs_next_page(self, visit: ListingResult, fresh: list[StoryList]) -> bool:
-        return visit.start.is_watched
+    def needs_next_page(self, result: ListingResult, fresh: list[StoryList]) -> bool:
+        return result.seed.is_watched
 
     async def reason_to_stop(
-        self, visit: ListingResult, fresh: list[StoryList], can_go_on: bool
+        self, result: ListingResult, fresh: list[StoryList], can_go_on: bool
     ) -> str | None:
-        start, pages = visit.start, visit.depth + 1
-        is_archive = start.source == _ARCHIVE
+        seed, pages = result.seed, result.depth + 1
+        is_archive = seed.source == _ARCHIVE
         oldest = await self._last_day(fresh, may_ask=can_go_on and not is_archive)
         if oldest and oldest < self._days.first:
             return f"it has reached stories of {oldest}"
-        if not can_go_on and start.is_watched and (oldest > self._days.last if oldest else pages == 1):
+        if not can_go_on and seed.is_watched and (oldest > self._days.last if oldest else pages == 1):
             report = broken if oldest else warning
             reach = f"goes back only to {oldest}" if oldest else "has no next page"
-            message = f"{start.url} {reach}. Give the section a `backfill.url` or `backfill.sitemap`."
-            self.findings.append(report(IssueKind.GAP, message))
+            message = f"{seed.url} {reach}. Give the section a `backfill.url` or `backfill.sitemap`."
+            self.findings.append(report(FindingKind.GAP, message))
         return None
 
-    def failed(self, start: Seed, url: str, pages: int, error: MonitorError) -> None:
-        if start.source != _ARCHIVE or pages or not (isinstance(error, FetchError) and error.status == 404):
-            super().failed(start, url, pages, error)
+    def failed(self, seed: Seed, url: str, pages: int, error: MonitorError) -> None:
+        if seed.source != _ARCHIVE or pages or not (isinstance(error, FetchError) and error.status == 404):
+            super().failed(seed, url, pages, error)
             return
         self._absent_days += 1
         report = broken if self._absent_days == len(self._days.each()) else warning
         message = f"{url} does not exist. If the site published on that day, check `backfill.url`."
-        self.findings.append(report(IssueKind.UNREACHABLE, message))
+        self.findings.append(report(FindingKind.UNREACHABLE, message))
 
     async def _last_day(self, lists: list[StoryList], may_ask: bool) -> date | None:
         """The day that the foot of the page has reached: the latest, as some stories are promotions."""
@@ -139,15 +139,15 @@ async def _in_turn(run: Run, days: Days) -> StageReport:
     queue = HostThrottle(run.store, _ONE_AT_A_TIME)
     try:
         async with queue.turn(f"backfill of {run.section.id}"):
-            past = StoredCrawlHistory(run)
+            history = StoredCrawlHistory(run)
             since = run.now() - SERIES_SHARES_FOR
-            is_done = all(past.memory.backfilled.get(day, since) > since for day in days.each())
-            is_shared = run.order.in_series and is_done
+            is_done = all(history.memory.backfilled.get(day, since) > since for day in days.each())
+            is_shared = run.params.in_series and is_done
             _retry_failed(run, days, is_shared)
             if is_shared:
                 run.observer.tell(f"Another run of this backfill has read the listings of {days}")
                 return StageReport()
-            return await _walk(run, past, days)
+            return await _walk(run, history, days)
     finally:
         await queue.close()
 
@@ -164,23 +164,23 @@ def _retry_failed(run: Run, days: Days, is_shared: bool) -> None:
             retry_links(tables, run.section.id, reason, run.stamp(), is_of_the_days)
 
 
-async def _walk(run: Run, past: StoredCrawlHistory, days: Days) -> StageReport:
+async def _walk(run: Run, history: StoredCrawlHistory, days: Days) -> StageReport:
     section, now = run.section, run.now()
     async with Fetcher(section, run.store, low_priority=True) as fetcher:
-        plan = BackfillPlan(section, past, run.order.variables, days, partial(_published, run, fetcher))
-        if run.order.in_series:  # a copy made before the days were over may lack their last stories
+        plan = BackfillPlan(section, history, run.params.variables, days, partial(_published, run, fetcher))
+        if run.params.in_series:  # a copy made before the days were over may lack their last stories
             began = min(
-                (at for at in past.memory.backfilled.values() if at > now - SERIES_SHARES_FOR), default=now
+                (at for at in history.memory.backfilled.values() if at > now - SERIES_SHARES_FOR), default=now
             )
             plan.reuse_since = max(now - SERIES_SHARES_FOR, min(days.end(section.timezone), began))
-        walk = ListingCrawler(section, ListingDownloader(run.fetching, fetcher, past), plan, past)
-        await walk.walk()
-    headlines = walk.headlines()
-    report = report_of(run, walk, headlines)
-    store_poll(run, walk.visits, days)
+        crawler = ListingCrawler(section, ListingDownloader(run.fetching, fetcher, history), plan, history)
+        await crawler.crawler()
+    headlines = crawler.headlines()
+    report = report_of(run, crawler, headlines)
+    store_poll(run, crawler.results, days)
     with run.write() as tables:
-        enqueue_pooled(run, tables, walk, headlines, days)
-        if run.order.in_series and not report.is_broken:
+        enqueue_pooled(run, tables, crawler, headlines, days)
+        if run.params.in_series and not report.is_broken:
             memory = run.memory(tables)
             recent = {day: at for day, at in memory.backfilled.items() if at > now - SERIES_SHARES_FOR}
             tables.sections.remember(
@@ -194,7 +194,7 @@ async def _published(run: Run, fetcher: Fetcher, url: str) -> datetime | None:
     section, key = run.section, url_key(url)
     with run.store.read() as tables:
         entry = tables.pages.newest_articles(section.site, [key]).get(key)
-    copy = run.archive.find(entry.place) if entry else None
+    copy = run.archive.find(entry.warc_ref) if entry else None
     try:
         page = copy or await fetcher.get(url, Role.ARTICLE)
         published = read_article([Html(page, section.encoding)], section).published

@@ -12,7 +12,7 @@ from airflow_provider_monitor.extract.response.block_page import block_page_of
 from airflow_provider_monitor.extract.response.needs_browser import has_scripts, is_app_shell
 from airflow_provider_monitor.fetch.fetcher import NOT_MODIFIED, Fetcher, Rendering
 from airflow_provider_monitor.model.errors import BlockedError, MonitorError, RefusedError
-from airflow_provider_monitor.model.health import Finding, IssueKind, broken, warning
+from airflow_provider_monitor.model.health import Finding, FindingKind, broken, warning
 from airflow_provider_monitor.model.page import BlockKind, Page, Role
 from airflow_provider_monitor.model.poll import ListingPage, SourceState, Validators
 from airflow_provider_monitor.model.time import is_recent
@@ -34,10 +34,10 @@ class ListingResponse:
 
 
 class ListingDownloader:
-    def __init__(self, config: SectionConfig, fetcher: Fetcher, past: CrawlHistory) -> None:
+    def __init__(self, config: SectionConfig, fetcher: Fetcher, history: CrawlHistory) -> None:
         self._config = config
         self._fetcher = fetcher
-        self._past = past
+        self._history = history
         self._strategy = config.fetch.strategy
         self.learnt: dict[str, SourceState] = {}
         """What was found out about each source's need for a browser."""
@@ -57,9 +57,11 @@ class ListingDownloader:
                     states += 1
                     following = read.next_url if states == 1 else None  # it may have links now, and not grow
         while following:
-            copy = self._past.copy_since(following, reuse_since) if reuse_since else None
+            copy = self._history.copy_since(following, reuse_since) if reuse_since else None
             read = (
-                self._read(following, copy.page, copy.place) if copy else await self._fetch(following, source)
+                self._read(following, copy.page, copy.warc_ref)
+                if copy
+                else await self._fetch(following, source)
             )
             yield read
             following = read.next_url
@@ -67,7 +69,7 @@ class ListingDownloader:
             reuse_since = reuse_since and max(reuse_since, read.listing.html.page.fetched_at)
 
     def memory_of(self, source: str) -> SourceState:
-        return self.learnt.get(source) or self._past.source(source)
+        return self.learnt.get(source) or self._history.source(source)
 
     async def _fetch(self, url: str, source: str) -> ListingResponse:
         if self._strategy != "http" and self.memory_of(source).needs_browser:
@@ -83,16 +85,16 @@ class ListingDownloader:
         return self._unless_walled(await self._rendered_if_better(plain, source))
 
     async def _get(self, url: str) -> ListingResponse:
-        last, now = self._past.last_poll_of(url), self._past.now()
+        last, now = self._history.last_poll_of(url), self._history.now()
         page = await self._fetcher.get(url, Role.LISTING, _to_send(last, now) if last else None)
         if page.status == NOT_MODIFIED:
             # A redirect may now lead to another page, of which our validators say nothing.
-            if last and (copy := self._past.page_at(last.place)) and copy.page.url == page.url:
+            if last and (copy := self._history.page_at(last.warc_ref)) and copy.page.url == page.url:
                 return ListingResponse(
                     last.replace(falls_back=False), Listing(copy.page, self._config), is_not_modified=True
                 )
             page = await self._fetcher.get(url, Role.LISTING)
-        answer = ListingPage(url=url, place="", validators=Validators.of(page), answered_at=now)
+        answer = ListingPage(url=url, warc_ref="", validators=Validators.of(page), answered_at=now)
         return ListingResponse(answer, Listing(page, self._config))
 
     async def _rendered_if_better(self, plain: ListingResponse, source: str) -> ListingResponse:
@@ -107,19 +109,19 @@ class ListingDownloader:
                 raise
             report = broken if needs_boxes else warning
             self.findings.append(
-                report(IssueKind.BROWSER, f"{plain.answer.url} was read without the browser: {error}.")
+                report(FindingKind.BROWSER, f"{plain.answer.url} was read without the browser: {error}.")
             )
             return plain
         if is_required or _shows_more(rendered.listing, plain.listing, self._is_short(plain.listing, source)):
             self.learnt[source] = self.memory_of(source).replace(needs_browser=True)
             return rendered
-        self.learnt[source] = self.memory_of(source).replace(browser_tried_at=self._past.now())
+        self.learnt[source] = self.memory_of(source).replace(browser_tried_at=self._history.now())
         # The stories are in the plain page, so its validators stand for the rendered one too.
-        return ListingResponse(plain.answer.replace(place=""), rendered.listing) if needs_boxes else plain
+        return ListingResponse(plain.answer.replace(warc_ref=""), rendered.listing) if needs_boxes else plain
 
     def _may_need_scripts(self, listing: Listing, source: str) -> bool:
-        tried_at = self._past.source(source).browser_tried_at
-        if is_recent(tried_at, self._past.now(), _TRY_BROWSER_AGAIN_AFTER):
+        tried_at = self._history.source(source).browser_tried_at
+        if is_recent(tried_at, self._history.now(), _TRY_BROWSER_AGAIN_AFTER):
             return is_app_shell(listing.html)  # its scripts may just have been slow that time
         if not any(listing.matches.values()) and (wall := block_page_of(listing.html)):
             return bool(self._config.fetch.consent) and wall.kind is BlockKind.CONSENT
@@ -131,11 +133,13 @@ class ListingDownloader:
     def _is_short(self, listing: Listing, source: str) -> bool:
         """Whether the first page has lost a list, which scripts may now be filling in."""
         is_first = (listing.html.page.requested_url or listing.html.url) == source
-        return is_first and bool(lost_stories(counted(story_lists(listing.taken)), self._past.source(source)))
+        return is_first and bool(
+            lost_stories(counted(story_lists(listing.taken)), self._history.source(source))
+        )
 
     def _awaited(self, source: str) -> set[str]:
         """The filters that ought to match: those that always have, and those not yet tried."""
-        steady = self._past.source(source).steady
+        steady = self._history.source(source).steady
         rules = {str(rule) for rule in self._config.filters.title if not rule.optional}
         return {rule for rule in rules if steady.get(rule, True)} or rules
 
@@ -160,8 +164,8 @@ class ListingDownloader:
         wait_for = self._config.fetch.wait_for
         return self._fetcher.render(url, Role.LISTING, lambda page: self._is_ready(page, source), wait_for)
 
-    def _read(self, url: str, page: Page, place: str = "") -> ListingResponse:
-        return ListingResponse(ListingPage(url=url, place=place), Listing(page, self._config))
+    def _read(self, url: str, page: Page, warc_ref: str = "") -> ListingResponse:
+        return ListingResponse(ListingPage(url=url, warc_ref=warc_ref), Listing(page, self._config))
 
     def _unless_walled(self, read: ListingResponse) -> ListingResponse:
         listing = read.listing

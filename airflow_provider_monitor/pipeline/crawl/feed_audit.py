@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.fields.dates import date_in_url
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import IssueKind, warning
+from airflow_provider_monitor.model.health import FindingKind, warning
 from airflow_provider_monitor.model.link import HoldReason
 from airflow_provider_monitor.model.poll import FeedAudit
 from airflow_provider_monitor.model.time import is_recent
@@ -35,36 +35,36 @@ class Audited:
 
 
 class FeedPlan(CrawlPlan):
-    def __init__(self, config: SectionConfig, past: CrawlHistory, feeds: Sequence[str]) -> None:
-        super().__init__(config, past)
+    def __init__(self, config: SectionConfig, history: CrawlHistory, feeds: Sequence[str]) -> None:
+        super().__init__(config, history)
         self._feeds = feeds
 
-    def starts(self) -> Iterator[Seed]:
+    def seeds(self) -> Iterator[Seed]:
         return (Seed(url, feeds_pools=False, is_sitemap=True) for url in self._feeds)
 
 
 def crawl_feeds(
-    config: SectionConfig, feeds: Sequence[str], past: CrawlHistory, store: Store
+    config: SectionConfig, feeds: Sequence[str], history: CrawlHistory, store: Store
 ) -> ListingCrawler:
     plain = config.with_strategy("http")
-    return asyncio.run(crawl_listings(plain, FeedPlan(plain, past, feeds), past, store))
+    return asyncio.run(crawl_listings(plain, FeedPlan(plain, history, feeds), history, store))
 
 
-def audit_feeds(run: Run, past: CrawlHistory, listed: Collection[str]) -> Audited:
+def audit_feeds(run: Run, history: CrawlHistory, listed: Collection[str]) -> Audited:
     """`listed` are the keys of this poll's headlines, which the ledger may not have yet."""
     audited, now = Audited(), run.now()
     for url in run.section.feed:
-        last = past.memory.feed_audits.get(url)
+        last = history.memory.feed_audits.get(url)
         is_due = not (last and is_recent(last.last_at, now, _EVERY)) or run.config_changed
-        audited.audits[url] = last if last and not is_due else _audit(run, past, url, listed, audited)
+        audited.audits[url] = last if last and not is_due else _audit(run, history, url, listed, audited)
     return audited
 
 
-def _audit(run: Run, past: CrawlHistory, url: str, listed: Collection[str], audited: Audited) -> FeedAudit:
-    last, now = past.memory.feed_audits.get(url), run.now()
+def _audit(run: Run, history: CrawlHistory, url: str, listed: Collection[str], audited: Audited) -> FeedAudit:
+    last, now = history.memory.feed_audits.get(url), run.now()
     first_at = last.first_at if last else None
-    walk = crawl_feeds(run.section, [url], past, run.store)
-    entries = {key: entry for key, entry in walk.headlines().items() if key not in listed}
+    crawler = crawl_feeds(run.section, [url], history, run.store)
+    entries = {key: entry for key, entry in crawler.headlines().items() if key not in listed}
     with run.store.read() as tables:
         known = tables.links.by_key(run.section.id, entries)
     missing = {
@@ -75,19 +75,19 @@ def _audit(run: Run, past: CrawlHistory, url: str, listed: Collection[str], audi
     for key in _archive_among(missing, first_at, now):
         audited.left_out.append(LeftOutLink(missing.pop(key), HoldReason.IGNORED, _OLD))
     audited.missing |= missing
-    audited.sitemaps_read |= walk.sitemaps_read()
+    audited.sitemaps_read |= crawler.sitemaps_read()
     # The listings still give their stories, so a feed that fails does not break the section.
     findings = [
-        warning(found.trouble, f"The `feed` was not audited. {found.message}") for found in walk.findings
+        warning(found.kind, f"The `feed` was not audited. {found.message}") for found in crawler.findings
     ]
     if first_at and (wanted := [entry.url for entry in missing.values() if not entry.excluded]):
         message = (
             f"The feed {url} had {len(wanted)} stories that no listing gave, such as {wanted[0]}."
             " They are collected. Check the title filters, `pagination` and `schedule`."
         )
-        findings.append(warning(IssueKind.MISSED, message))
+        findings.append(warning(FindingKind.MISSED, message))
     return FeedAudit(
-        first_at=first_at or (now if walk.visits else None), last_at=now, findings=tuple(findings)
+        first_at=first_at or (now if crawler.results else None), last_at=now, findings=tuple(findings)
     )
 
 

@@ -10,7 +10,7 @@ from airflow_provider_monitor.pipeline.run import Run
 
 
 class StoredCopy(NamedTuple):
-    place: str
+    warc_ref: str
     page: Page
 
 
@@ -33,7 +33,7 @@ class CrawlHistory:
     def last_poll_of(self, url: str) -> ListingPage | None:
         return None
 
-    def page_at(self, place: str) -> StoredCopy | None:
+    def page_at(self, warc_ref: str) -> StoredCopy | None:
         return None
 
     def copy_since(self, url: str, since: datetime) -> StoredCopy | None:
@@ -44,8 +44,8 @@ class StoredCrawlHistory(CrawlHistory):
     def __init__(self, run: Run) -> None:
         self._run = run
         with run.store.read() as tables:
-            if standing := tables.sections.standing(run.section.id):
-                self.memory, self.news_at = standing.memory, standing.news_at
+            if state := tables.sections.state(run.section.id):
+                self.memory, self.news_at = state.memory, state.news_at
 
     def now(self) -> datetime:
         return self._run.now()
@@ -63,11 +63,11 @@ class StoredCrawlHistory(CrawlHistory):
         with self._run.store.read() as tables:
             return tables.sections.listing(self._run.section.id, url)
 
-    def page_at(self, place: str) -> StoredCopy | None:
-        page = self._run.archive.find(place)
-        return StoredCopy(place, page) if page else None
+    def page_at(self, warc_ref: str) -> StoredCopy | None:
+        page = self._run.archive.find(warc_ref)
+        return StoredCopy(warc_ref, page) if page else None
 
     def copy_since(self, url: str, since: datetime) -> StoredCopy | None:
         with self._run.store.read() as tables:
             entry = tables.pages.first_listing_since(self._run.section.site, url, since)
-        return self.page_at(entry.place) if entry else None
+        return self.page_at(entry.warc_ref) if entry else None

@@ -11,7 +11,7 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.config.values import variables_in
 from airflow_provider_monitor.extract.listing.story_lists import StoryList
 from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError, RefusedError
-from airflow_provider_monitor.model.health import Finding, IssueKind, broken, warning
+from airflow_provider_monitor.model.health import Finding, FindingKind, broken, warning
 from airflow_provider_monitor.model.poll import Checkpoint
 from airflow_provider_monitor.model.pool import ARTICLES
 from airflow_provider_monitor.model.urls import resolve
@@ -34,12 +34,12 @@ class CrawlPlan:
     def __init__(
         self,
         config: SectionConfig,
-        past: CrawlHistory,
+        history: CrawlHistory,
         variables: Mapping[str, Sequence[str]] | None = None,
         more_urls: Sequence[str] = (),
     ) -> None:
         self._config = config
-        self._past = past
+        self._history = history
         self._variables = variables or {}
         self._more_urls = more_urls
         self._depth = config.pagination.max_pages if config.pagination else 1
@@ -50,9 +50,9 @@ class CrawlPlan:
         self._watermarks: dict[str, tuple[datetime, datetime]] = {}
         self._failed: set[Seed] = set()
 
-    def starts(self) -> Iterator[Seed]:
+    def seeds(self) -> Iterator[Seed]:
         yield from (Seed(url, source=url) for url in self._config.url)
-        yield from (Seed(url) for url in (*self._more_urls, *self._past.memory.unread))
+        yield from (Seed(url) for url in (*self._more_urls, *self._history.memory.unread))
         for name, sources in self._config.pools.items():
             for source in sources:
                 for template in source.url:
@@ -61,92 +61,92 @@ class CrawlPlan:
 
     def sitemaps(self, index: str, listed: Sequence[tuple[str, datetime | None]]) -> list[str]:
         """An index may go back for years. A poll reads its newest files, and any that may have changed."""
-        now = self._past.now()
+        now = self._history.now()
         # A time ahead, such as the end of this month, must not take the place of a newer file.
         dates = sorted(
             (modified for _, modified in listed if modified and modified <= now + _ONE_DAY), reverse=True
         )[:_NEWEST_SITEMAPS] or [now]
-        read_up_to = self._past.memory.sitemaps_read.get(index) or self._past.news_at
+        read_up_to = self._history.memory.sitemaps_read.get(index) or self._history.news_at
         since = min(dates[-1], min(read_up_to, now) - _ONE_DAY) if read_up_to else dates[-1]
         self._watermarks[index] = (min(read_up_to or since, now), min(dates[0], now))
         return [url for url, modified in listed if not modified or modified >= since or _CURRENT.search(url)]
 
     def sitemaps_read(self, *, is_complete: bool) -> dict[str, datetime]:
         """For each index, the time up to which its files have now been read."""
-        is_complete = is_complete and not any(start.is_sitemap for start in self._failed)
+        is_complete = is_complete and not any(seed.is_sitemap for seed in self._failed)
         return {index: new if is_complete else old for index, (old, new) in self._watermarks.items()}
 
-    def needs_next_page(self, visit: ListingResult, fresh: list[StoryList]) -> bool:
+    def needs_next_page(self, result: ListingResult, fresh: list[StoryList]) -> bool:
         """Whether the page leaves a gap. `fresh` are its lists without what earlier pages showed."""
-        start = visit.start
-        if not (checkpoint := self._checkpoint(start)):
+        seed = result.seed
+        if not (checkpoint := self._checkpoint(seed)):
             return False
-        first_seen = self._past.first_listed(key for each in fresh for key in each.headlines)
-        gap = self._gaps.setdefault(start, Gap(checkpoint))
-        (gap.follow if visit.depth else gap.begin)(fresh, first_seen)
+        first_seen = self._history.first_listed(key for each in fresh for key in each.headlines)
+        gap = self._gaps.setdefault(seed, Gap(checkpoint))
+        (gap.follow if result.depth else gap.begin)(fresh, first_seen)
         # Many stories put in below the top push known ones off the pages that a poll reads.
-        was_read = visit.depth and (visit.last or start in self._overflowing)
-        self._overflowing.discard(start)
+        was_read = result.depth and (result.last or seed in self._overflowing)
+        self._overflowing.discard(seed)
         if was_read and not first_seen:
-            self._overflowing.add(start)
-        return gap.is_open or start in self._overflowing
+            self._overflowing.add(seed)
+        return gap.is_open or seed in self._overflowing
 
     async def reason_to_stop(
-        self, visit: ListingResult, fresh: list[StoryList], can_go_on: bool
+        self, result: ListingResult, fresh: list[StoryList], can_go_on: bool
     ) -> str | None:
-        start, pages = visit.start, visit.depth + 1
+        seed, pages = result.seed, result.depth + 1
         if not can_go_on:
             return "it has no next page"
         if pages < self._depth:
             return None
-        if not (self._is_open(start) or start in self._overflowing):
+        if not (self._is_open(seed) or seed in self._overflowing):
             return f"it has read {pages} of {self._depth} pages"
         if pages < self._depth + MAX_GAP_PAGES:
             return None
-        del self._gaps[start]
-        message = f"{start.url} had only new links on {pages} pages. {_BACKFILL}"
-        self.findings.append(broken(IssueKind.GAP, message))
+        del self._gaps[seed]
+        message = f"{seed.url} had only new links on {pages} pages. {_BACKFILL}"
+        self.findings.append(broken(FindingKind.GAP, message))
         return "the gap is too long to close"
 
     def ended(
-        self, start: Seed, visits: Sequence[ListingResult], ending: str, *, is_interrupted: bool
+        self, seed: Seed, results: Sequence[ListingResult], ending: str, *, is_interrupted: bool
     ) -> None:
         """Reports a gap that is still open, and moves the checkpoint unless the next poll is to retry."""
-        now, before, gap = self._past.now(), self._checkpoint(start), self._gaps.get(start)
-        if gap and gap.is_open and gap.is_certain and gap.new_stories > 2 and start not in self._failed:
+        now, before, gap = self._history.now(), self._checkpoint(seed), self._gaps.get(seed)
+        if gap and gap.is_open and gap.is_certain and gap.new_stories > 2 and seed not in self._failed:
             message = (
-                f"The main list of {start.url} has {gap.new_stories} new stories, and ends before it reaches"
+                f"The main list of {seed.url} has {gap.new_stories} new stories, and ends before it reaches"
                 f" those of the last poll: {ending}. {_BACKFILL}"
             )
-            self.findings.append(warning(IssueKind.GAP, message))
-        if not (visits and visits[0].lists):
+            self.findings.append(warning(FindingKind.GAP, message))
+        if not (results and results[0].lists):
             kept = before
-        elif before and is_interrupted and self._is_open(start):
+        elif before and is_interrupted and self._is_open(seed):
             held_since = before.held_since or now
-            is_worth_a_try = start in self._failed or now - held_since < _ONE_DAY
+            is_worth_a_try = seed in self._failed or now - held_since < _ONE_DAY
             kept = (
                 before.replace(held_since=held_since)
                 if is_worth_a_try
-                else checkpoint_of(visits[0].lists, now)
+                else checkpoint_of(results[0].lists, now)
             )
         else:
-            kept = checkpoint_of(visits[0].lists, now)
-        if kept and start.source:
-            self.checkpoints[start.url] = kept
+            kept = checkpoint_of(results[0].lists, now)
+        if kept and seed.source:
+            self.checkpoints[seed.url] = kept
 
-    def failed(self, start: Seed, url: str, pages: int, error: MonitorError) -> None:
+    def failed(self, seed: Seed, url: str, pages: int, error: MonitorError) -> None:
         is_absent = isinstance(error, RefusedError) or (
             isinstance(error, FetchError) and error.status in (404, 410)
         )
         if is_absent and pages:
             return  # sites link to one page more than they have
-        self._failed.add(start)
+        self._failed.add(seed)
         if isinstance(error, BlockedError):
             advice = "Ask the publisher for access, or set `fetch.consent` for a consent wall."
-            self.findings.append(broken(IssueKind.BLOCKED, f"{url} blocks us: {error}. {advice}"))
+            self.findings.append(broken(FindingKind.BLOCKED, f"{url} blocks us: {error}. {advice}"))
         else:
-            report = warning if is_absent and start.pool else broken
-            self.findings.append(report(IssueKind.UNREACHABLE, f"{url} could not be read: {error}."))
+            report = warning if is_absent and seed.pool else broken
+            self.findings.append(report(FindingKind.UNREACHABLE, f"{url} could not be read: {error}."))
 
     def meets_empty_pool(self, name: str, source: PoolSource) -> None:
         report, meanwhile = (warning, "") if name == ARTICLES else (broken, " Its last pages are still read.")
@@ -154,24 +154,26 @@ class CrawlPlan:
             f"`{source}` has stopped finding links for the pool `{name}`.{meanwhile} Mend it or, if it is"
             " meant to be empty at times, give it `optional: true`."
         )
-        self.findings.append(report(IssueKind.NO_MATCH, message))
+        self.findings.append(report(FindingKind.NO_MATCH, message))
 
     def meets_unlinked(self, url: str, entries: Sequence[str]) -> None:
         message = f"{len(entries)} entries of {url} have no web address, such as “{entries[0][:80]}”."
-        self.findings.append(warning(IssueKind.MISSED, f"{message} They cannot be collected."))
+        self.findings.append(warning(FindingKind.MISSED, f"{message} They cannot be collected."))
 
     def meets_script(self, url: str) -> None:
         message = f"The next page of {url} is opened by a script, and was not read. Use `pagination.more`."
-        self.findings.append(warning(IssueKind.GAP, message))
+        self.findings.append(warning(FindingKind.GAP, message))
 
-    def _checkpoint(self, start: Seed) -> Checkpoint | None:
+    def _checkpoint(self, seed: Seed) -> Checkpoint | None:
         """0.1.0 kept none, so there the ledger stands in."""
-        memory = self._past.memory
-        was_polled = start.is_watched and start.source in memory.sources and memory.news_polls
-        return memory.checkpoints.get(start.url) or (Checkpoint(at=self._past.now()) if was_polled else None)
+        memory = self._history.memory
+        was_polled = seed.is_watched and seed.source in memory.sources and memory.news_polls
+        return memory.checkpoints.get(seed.url) or (
+            Checkpoint(at=self._history.now()) if was_polled else None
+        )
 
-    def _is_open(self, start: Seed) -> bool:
-        return start in self._gaps and self._gaps[start].is_open
+    def _is_open(self, seed: Seed) -> bool:
+        return seed in self._gaps and self._gaps[seed].is_open
 
     def _fill(self, template: str, values: Mapping[str, Sequence[str]]) -> Iterator[str]:
         names = list(dict.fromkeys(variables_in(template)))
@@ -179,7 +181,7 @@ class CrawlPlan:
             message = (
                 f"{template} was left out: give `{unset[0]}` under `with`, or as a parameter of the run."
             )
-            self.findings.append(warning(IssueKind.CONFIG, message))
+            self.findings.append(warning(FindingKind.CONFIG, message))
             return
         for chosen in product(*(values[name] for name in names)):
             quoted = {name: quote(value, safe="/%:,") for name, value in zip(names, chosen, strict=True)}

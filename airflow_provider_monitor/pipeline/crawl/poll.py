@@ -24,27 +24,32 @@ from airflow_provider_monitor.store.store import Tables
 
 
 def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
-    section, past = run.section, StoredCrawlHistory(run)
-    plan = CrawlPlan(section, past, run.order.variables, more_urls)
-    walk = asyncio.run(crawl_listings(run.fetching, plan, past, run.store))
-    headlines = walk.headlines()
-    findings, sources = check_listings(section, walk.visits, past.memory.sources | walk.reader.learnt)
-    audited = audit_feeds(run, past, headlines)
-    report = report_of(run, walk, headlines)
+    section, history = run.section, StoredCrawlHistory(run)
+    plan = CrawlPlan(section, history, run.params.variables, more_urls)
+    crawler = asyncio.run(crawl_listings(run.fetching, plan, history, run.store))
+    headlines = crawler.headlines()
+    findings, sources = check_listings(
+        section, crawler.results, history.memory.sources | crawler.reader.learnt
+    )
+    audited = audit_feeds(run, history, headlines)
+    report = report_of(run, crawler, headlines)
     report.findings += [*findings, *(found for audit in audited.audits.values() for found in audit.findings)]
     with run.store.read() as tables:
-        admission = Enqueuer(section, run.now()).consider(headlines, tables)
-    free_allowed(admission.refused, run)
-    if admission.has_news or report.is_broken or run.config_changed:
-        store_poll(run, walk.visits, days=None)
+        enqueuer = Enqueuer(section, run.now()).consider(headlines, tables)
+    free_allowed(enqueuer.refused, run)
+    if enqueuer.has_news or report.is_broken or run.config_changed:
+        store_poll(run, crawler.results, days=None)
     with run.write() as tables:
-        if not admission.has_news:
-            _refresh_listings(run, tables, walk.visits)
-        enqueue_pooled(run, tables, walk, headlines, days=None)
+        if not enqueuer.has_news:
+            _refresh_listings(run, tables, crawler.results)
+        enqueue_pooled(run, tables, crawler, headlines, days=None)
         from_feeds = Enqueuer(section, run.now()).consider(audited.missing, tables)
         from_feeds.save(run, tables)
         report.counts += from_feeds.counts
-        left_out = [*audited.left_out, *(each for visit in walk.visits for each in visit.compared.left_out)]
+        left_out = [
+            *audited.left_out,
+            *(each for result in crawler.results for each in result.compared.left_out),
+        ]
         Enqueuer(section, run.now()).leave_out(left_out, tables, excluding=headlines).save(run, tables)
         memory = run.memory(tables)
         memory = memory.replace(
@@ -52,32 +57,34 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
             # While a start page is down, its pools' pages are not read, and must not be forgotten.
             checkpoints=(memory.checkpoints if report.is_broken else {}) | plan.checkpoints,
             unread=(),
-            pool_links=walk.pool_links(),
-            sitemaps_read=memory.sitemaps_read | audited.sitemaps_read | walk.sitemaps_read(),
+            pool_links=crawler.pool_links(),
+            sitemaps_read=memory.sitemaps_read | audited.sitemaps_read | crawler.sitemaps_read(),
             feed_audits=audited.audits,
         )
         tables.sections.remember(section.id, memory, polled_at=run.now())
-        if walk.visits:
+        if crawler.results:
             tables.sections.set_headlines(section.id, list(headlines.values()))
     return report
 
 
-def report_of(run: Run, walk: ListingCrawler, headlines: Mapping[str, Headline]) -> StageReport:
-    for chain in walk.chains:
-        for visit in chain.visits:
-            run.observer.tell(_describe(visit))
-        run.observer.tell(f"Stopped following {chain.start.url}: {chain.ending}")
-    counts = Counter({"pages": len(walk.visits), "headlines": len(headlines)})
-    pools = {LISTINGS: LinkPool(visit.url for visit in walk.visits), **walk.pools}
-    return StageReport(counts, pools, walk.findings)
+def report_of(run: Run, crawler: ListingCrawler, headlines: Mapping[str, Headline]) -> StageReport:
+    for sequence in crawler.sequences:
+        for result in sequence.results:
+            run.observer.tell(_describe(result))
+        run.observer.tell(f"Stopped following {sequence.seed.url}: {sequence.ending}")
+    counts = Counter({"pages": len(crawler.results), "headlines": len(headlines)})
+    pools = {LISTINGS: LinkPool(result.url for result in crawler.results), **crawler.pools}
+    return StageReport(counts, pools, crawler.findings)
 
 
-def store_poll(run: Run, visits: Sequence[ListingResult], days: Days | None) -> None:
+def store_poll(run: Run, results: Sequence[ListingResult], days: Days | None) -> None:
     """From here on, any run can finish the poll."""
-    new_pages = [pack(visit.page) for visit in visits if not visit.answer.place]
+    new_pages = [pack(result.page) for result in results if not result.answer.warc_ref]
     archived = run.archive.write(run.section.id, new_pages)
-    places = iter(archived)
-    pages = [visit.record().replace(place=visit.answer.place or next(places)) for visit in visits]
+    warc_refs = iter(archived)
+    pages = [
+        result.record().replace(warc_ref=result.answer.warc_ref or next(warc_refs)) for result in results
+    ]
     with run.write() as tables:
         tables.pages.add(run.section.id, archived, live=days is None)
         if pages:
@@ -85,33 +92,33 @@ def store_poll(run: Run, visits: Sequence[ListingResult], days: Days | None) -> 
 
 
 def enqueue_pooled(
-    run: Run, tables: Tables, walk: ListingCrawler, headlines: Mapping[str, Headline], days: Days | None
+    run: Run, tables: Tables, crawler: ListingCrawler, headlines: Mapping[str, Headline], days: Days | None
 ) -> None:
     """Articles that the config's own pool names, and that are not headlines as well."""
-    pooled = {url_key(url): Headline(url=url) for url in walk.pools.get(ARTICLES, ())}
+    pooled = {url_key(url): Headline(url=url) for url in crawler.pools.get(ARTICLES, ())}
     unlisted = {key: headline for key, headline in pooled.items() if key not in headlines}
-    admission = Enqueuer(run.section, run.now(), days, is_live_pool=days is None)
-    admission.consider(unlisted, tables).save(run, tables)
+    enqueuer = Enqueuer(run.section, run.now(), days, is_live_pool=days is None)
+    enqueuer.consider(unlisted, tables).save(run, tables)
 
 
-def _refresh_listings(run: Run, tables: Tables, visits: Sequence[ListingResult]) -> None:
+def _refresh_listings(run: Run, tables: Tables, results: Sequence[ListingResult]) -> None:
     """A page with no news is not stored again. The stored copy stands for it if it shows the same stories."""
-    for visit in visits:
-        if last := tables.sections.listing(run.section.id, visit.url):
-            page = visit.record().replace(place=last.place)
-            if page.gist != last.gist:
-                page = page.replace(validators=last.validators, gist=last.gist)
+    for result in results:
+        if last := tables.sections.listing(run.section.id, result.url):
+            page = result.record().replace(warc_ref=last.warc_ref)
+            if page.content_digest != last.content_digest:
+                page = page.replace(validators=last.validators, content_digest=last.content_digest)
             if page != last:
                 tables.sections.keep_listing(run.section.id, page)
 
 
-def _describe(visit: ListingResult) -> str:
-    ways = {"stored copy": visit.answer.place, "rendered": visit.page.rendered, "feed": visit.is_feed}
+def _describe(result: ListingResult) -> str:
+    ways = {"stored copy": result.answer.warc_ref, "rendered": result.page.rendered, "feed": result.is_feed}
     how = next((way for way, applies in ways.items() if applies), "HTTP")
-    comparison = visit.comparison
+    comparison = result.comparison
     others = {"found automatically": len(comparison.missed_urls), "left out on purpose": comparison.left_out}
-    counts = [f"`{rule}` matched {count}" for rule, count in visit.matches.items()]
+    counts = [f"`{rule}` matched {count}" for rule, count in result.matches.items()]
     counts += [f"{count} {what}" for what, count in others.items() if count]
     return "; ".join(
-        [f"Read {visit.url} ({how}): {len(merge_headlines(visit.headlines))} headlines", *counts]
+        [f"Read {result.url} ({how}): {len(merge_headlines(result.headlines))} headlines", *counts]
     )

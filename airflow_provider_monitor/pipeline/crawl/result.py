@@ -31,7 +31,7 @@ class Seed(NamedTuple):
 class ListingResult:
     """Holds no parsed tree, since a walk may read thousands of pages."""
 
-    start: Seed
+    seed: Seed
     page: Page
     answer: ListingPage
     """What the request showed. Its `place` is empty unless the page came from the archive."""
@@ -54,10 +54,10 @@ class ListingResult:
     """Its next page, and the pages that it adds to pools or names as sitemaps."""
 
     @classmethod
-    def of(cls, listing: Listing, answer: ListingPage, start: Seed, compared: Compared, **rest: Any) -> Self:
+    def of(cls, listing: Listing, answer: ListingPage, seed: Seed, compared: Compared, **rest: Any) -> Self:
         headline_matches = listing.headline_matches(compared.comparison)
         return cls(
-            start,
+            seed,
             listing.html.page,
             answer,
             listing.headlines(headline_matches, grouped=True),
@@ -80,10 +80,10 @@ class ListingResult:
     def record(self) -> ListingPage:
         """What to keep of it for the next stages and the next poll."""
         stories = sorted({headline.url for headline in self.headlines})
-        gist = digest(self.page.url, stories, self.onward, dict(self.matches), self.errors)
-        page = self.answer.replace(comparison=self.comparison, gist=gist)
+        content_digest = digest(self.page.url, stories, self.onward, dict(self.matches), self.errors)
+        page = self.answer.replace(comparison=self.comparison, content_digest=content_digest)
         if not (self.last and self.last.answered_at):
             return page
         has_same_validators = bool(page.validators) and page.validators == self.last.validators
-        is_stuck = has_same_validators and gist != self.last.gist
+        is_stuck = has_same_validators and content_digest != self.last.content_digest
         return page.replace(ignores_changes=self.last.ignores_changes or is_stuck)

@@ -155,26 +155,29 @@ class Enqueuer:
         if revisited := self._revisit(before, link):
             return revisited
         has_new_group = len(link.headline.pockets) > len(before.headline.pockets)
-        if has_new_group and link.reading and any(place.groups for place in self.section.emit):
+        if has_new_group and link.fingerprint and any(place.groups for place in self.section.emit):
             return link.again(Stage.CONTENT, "offered to the sinks of its new group", self.now)
         return None
 
     def _revisit(self, before: Link, link: Link) -> Link | None:
         """The link due for another reading, if the listing says that it changed or has shown it for long."""
-        reading, read_at, rank = link.reading, link.fetched_at, link.headline.rank
-        if self.days or self.is_past or not (link.document_id and reading and read_at):
+        fingerprint, read_at, rank = link.fingerprint, link.fetched_at, link.headline.rank
+        if self.days or self.is_past or not (link.document_id and fingerprint and read_at):
             return None
         if sign := _sign_of_change(before.headline, link.headline, read_at):
-            due_at = max(self.now, read_at + reading.pause_after_announcement)
+            due_at = max(self.now, read_at + fingerprint.pause_after_announcement)
             if not (
-                link.stage == Stage.FETCH and link.due_at and link.due_at <= due_at and not reading.validators
+                link.stage == Stage.FETCH
+                and link.due_at
+                and link.due_at <= due_at
+                and not fingerprint.validators
             ):
                 due_at = min(due_at, link.due_at or due_at)
                 return link.again(Stage.FETCH, f"to be read again, since {sign}", self.now).replace(
                     due_at=due_at
                 )
         is_watched = self.section.revisit and rank and rank <= _RANKS_WATCHED and not link.failures
-        if is_watched and self.now - read_at >= reading.pause_while_listed(read_at):
+        if is_watched and self.now - read_at >= fingerprint.pause_while_listed(read_at):
             return link.again(Stage.FETCH, "read again, since it is still listed", self.now)
         return None
 
@@ -182,7 +185,7 @@ class Enqueuer:
         return not (self.days or self.is_past or is_recent(link.tried_at, self.now, _RETRY_LISTED_AFTER))
 
     def _is_wanted(self, link: Link) -> bool:
-        published = link.reading and link.reading.published
+        published = link.fingerprint and link.fingerprint.published
         return not published or link.wanted_on(day_of(published, self.section.timezone))
 
     def _is_due(self, link: Link) -> bool:

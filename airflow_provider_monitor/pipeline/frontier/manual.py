@@ -17,7 +17,7 @@ from airflow_provider_monitor.store.tables.base import chunks
 def enqueue_pool(run: Run, pool: LinkPool) -> None:
     """Adds the links that the ledger lacks. Most pools hold only what the stages before have made due."""
     with run.write() as tables:
-        due = set() if run.order.backfill else tables.links.due_keys(run.section.id, run.now(), Stage.FETCH)
+        due = set() if run.params.backfill else tables.links.due_keys(run.section.id, run.now(), Stage.FETCH)
         _admit(run, tables, _as_headlines(url for url in pool if url_key(url) not in due))
 
 
@@ -50,22 +50,22 @@ def refetch(run: Run) -> Counter[str]:
 
 
 def _is_ordered(link: Link, run: Run, tables: Tables) -> bool:
-    states = set(State).intersection(run.order.refetch_only)
-    flags = set(run.order.refetch_only) - states
+    states = set(State).intersection(run.params.refetch_only)
+    flags = set(run.params.refetch_only) - states
     if not link.is_resting or link.state not in (states or set(State) - {State.EXCLUDED}):
         return False
-    if run.order.days and not run.order.days.holds(link.day_in(run.section.timezone)):
+    if run.params.days and not run.params.days.holds(link.day_in(run.section.timezone)):
         return False
     document = tables.documents.latest(link.document_id) if flags and link.document_id else None
     return not flags or bool(
-        flags.intersection(document.flags if document else link.reading.flags if link.reading else ())
+        flags.intersection(document.flags if document else link.fingerprint.flags if link.fingerprint else ())
     )
 
 
 def _admit(run: Run, tables: Tables, headlines: dict[str, Headline]) -> Counter[str]:
-    admission = Enqueuer(run.section, run.now(), run.order.backfill).consider(headlines, tables)
-    admission.save(run, tables)
-    return admission.counts
+    enqueuer = Enqueuer(run.section, run.now(), run.params.backfill).consider(headlines, tables)
+    enqueuer.save(run, tables)
+    return enqueuer.counts
 
 
 def _as_headlines(urls: Iterable[str]) -> dict[str, Headline]:

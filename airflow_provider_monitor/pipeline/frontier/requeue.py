@@ -27,17 +27,17 @@ def adopt_config(run: Run, tables: Tables, made_at: datetime | None = None) -> b
 
     A run from before an edit, such as a cleared one on a versioned DAG bundle, gets the stored config.
     """
-    standing = tables.sections.standing(run.section.id)
-    if standing and _is_outdated(run, tables, standing, made_at):
+    state = tables.sections.state(run.section.id)
+    if state and _is_outdated(run, tables, state, made_at):
         run.observer.tell("This run is older than the config's last edit, so it uses the edited config")
-        run.section = standing.section()
-    section, fingerprint = run.section, run.section.fingerprint()
-    is_edited = not standing or standing.config != fingerprint
+        run.section = state.section()
+    section, config_digest = run.section, run.section.config_digest()
+    is_edited = not state or state.config != config_digest
     written = (section.source, section.site_source, str(section.path.absolute()))
     if is_edited:
-        _take_edit(run, tables, standing)
-    elif standing and (standing.source, standing.site_source, standing.path) != written:
-        tables.sections.register(section, fingerprint, standing.memory)
+        _take_edit(run, tables, state)
+    elif state and (state.source, state.site_source, state.path) != written:
+        tables.sections.register(section, config_digest, state.memory)
     # A stage that was under way during the edit may since have queued documents for the former sinks.
     if is_edited or tables.outbox.has_pending_elsewhere(section.site, section.id, list(run.sinks)):
         reroute(run, tables)
@@ -60,23 +60,23 @@ def retry_links(
     return count
 
 
-def _is_outdated(run: Run, tables: Tables, standing: SectionState, made_at: datetime | None) -> bool:
+def _is_outdated(run: Run, tables: Tables, state: SectionState, made_at: datetime | None) -> bool:
     """A former config in a run that was made after it was replaced is a revert, and so an edit."""
-    fingerprint = run.section.fingerprint()
-    if standing.config in (fingerprint, ""):
+    config_digest = run.section.config_digest()
+    if state.config in (config_digest, ""):
         return False
     started_at = tables.runs.started_at(run.id)
     since = min(started_at, made_at or started_at)
-    return tables.sections.was_replaced(run.section.id, fingerprint, since, but_by=run.id)
+    return tables.sections.was_replaced(run.section.id, config_digest, since, but_by=run.id)
 
 
-def _take_edit(run: Run, tables: Tables, standing: SectionState | None) -> None:
+def _take_edit(run: Run, tables: Tables, state: SectionState | None) -> None:
     """Reopens the links that the edit may affect."""
     section = run.section
-    if standing and standing.config:
-        tables.sections.note_replaced(section.id, standing.config, run.id, run.now())
-    memory = _after_edit(standing.memory, section) if standing else CrawlState()
-    tables.sections.register(section, section.fingerprint(), memory)
+    if state and state.config:
+        tables.sections.note_replaced(section.id, state.config, run.id, run.now())
+    memory = _after_edit(state.memory, section) if state else CrawlState()
+    tables.sections.register(section, section.config_digest(), memory)
     tables.sections.forget_listings(section.id)
     runaways: dict[str, str] = {}
     for ids in chunks(tables.links.unsettled(section.id)):
@@ -109,7 +109,7 @@ def _judged_again(link: Link, section: Section, now: datetime, runaways: dict[st
     if link.hold == HoldReason.PATTERN:
         headline = with_exclusion(link.headline, section, runaways)
         return None if headline.excluded else link.replace(headline=headline).again(Stage.FETCH, _EDITED, now)
-    if link.hold in (HoldReason.PAGE, HoldReason.GROUP) or link.story:
+    if link.hold in (HoldReason.PAGE, HoldReason.GROUP) or link.article:
         return link.again(Stage.CONTENT, _EDITED, now)
     if link.hold or (link.state == State.WAITING and link.failures and link.stage == Stage.FETCH):
         return link.again(Stage.FETCH, _EDITED, now)
@@ -117,7 +117,7 @@ def _judged_again(link: Link, section: Section, now: datetime, runaways: dict[st
 
 
 def _reads_dates_anew(link: Link, section: Section) -> bool:
-    return link.reading is None or link.reading.filters != section.article_rules
+    return link.fingerprint is None or link.fingerprint.filters != section.article_rules
 
 
 async def refusal_reason(link: Link, error: RefusedError, run: Run) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.model.health import Finding, IssueKind, broken, warning
+from airflow_provider_monitor.model.health import Finding, FindingKind, broken, warning
 from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.page import BLOCKS
 from airflow_provider_monitor.model.states import Stage, State
@@ -26,12 +26,14 @@ _PROBES = 2
 
 def diagnose(run: Run, tables: Tables) -> list[Finding]:
     """Only a live run speaks for the section. The others answer for their own work."""
-    if not run.order.is_live:
+    if not run.params.is_live:
         return []
     section, now = run.section, run.now()
     links = tables.links.recent(section.id, _LINKS_LOOKED_AT)
-    read = _recent([link for link in links if link.reading and link.reading.filters == section.article_rules])
-    tried = _recent([link for link in links if link.reading or _has_failed(link)])
+    read = _recent(
+        [link for link in links if link.fingerprint and link.fingerprint.filters == section.article_rules]
+    )
+    tried = _recent([link for link in links if link.fingerprint or _has_failed(link)])
     findings = [
         _failing(tried) or _doubted(links),
         _failing_login(teasers_despite_login(section, tables), section),
@@ -39,14 +41,14 @@ def diagnose(run: Run, tables: Tables) -> list[Finding]:
         _uncaptured(read),
         _boilerplate(read),
         _backlog(tables.links.overdue(section.id, now - _BACKLOG_AFTER)),
-        _silence(tables.sections.standing(section.id), now),
+        _silence(tables.sections.state(section.id), now),
     ]
     return [finding for finding in findings if finding]
 
 
 def close_run(run: Run, tables: Tables, findings: Sequence[Finding]) -> None:
     tables.runs.finish(run.id, run.now())
-    if run.order.is_live:
+    if run.params.is_live:
         tables.sections.set_health(run.section.id, findings)
 
 
@@ -66,21 +68,23 @@ def _failing(tried: list[Link]) -> Finding | None:
     if len(failed) < 2 or 2 * len(failed) <= len(tried):
         return None
     cause = Counter(link.reason for link in failed).most_common(1)[0][0]
-    trouble = IssueKind.BLOCKED if any(wall in cause for wall in _WALLS) else IssueKind.FAILING
+    kind = FindingKind.BLOCKED if any(wall in cause for wall in _WALLS) else FindingKind.FAILING
     report = broken if len(failed) >= max(3, 0.8 * len(tried)) else warning
     share = f"{len(failed)} of the {len(tried)} newest articles"
-    return report(trouble, f"{share} are not delivered: {cause}. See `monitor why {failed[0].url}`.")
+    return report(kind, f"{share} are not delivered: {cause}. See `monitor why {failed[0].url}`.")
 
 
 def _doubted(links: list[Link]) -> Finding | None:
     """We may be wrong about such a page, so even one is shown."""
     doubted = [
-        link for link in links if _has_failed(link) and link.fetched_at and not (link.reading or link.pages)
+        link
+        for link in links
+        if _has_failed(link) and link.fetched_at and not (link.fingerprint or link.pages)
     ]
     if not doubted:
         return None
     return warning(
-        IssueKind.FAILING,
+        FindingKind.FAILING,
         f"{len(doubted)} of the newest pages do not seem to be their stories, and are tried again:"
         f" {doubted[0].reason}. See `monitor why {doubted[0].url}`.",
     )
@@ -90,7 +94,7 @@ def _failing_login(teasers: list[Link], section: Section) -> Finding | None:
     if not teasers:
         return None
     return broken(
-        IssueKind.BLOCKED,
+        FindingKind.BLOCKED,
         f"{len(teasers)} of the newest articles are only teasers, such as {teasers[0].url}, though the"
         f" section logs in with `{section.fetch.connection[0]}`. Renew the login, and they are read"
         " again.",
@@ -98,33 +102,37 @@ def _failing_login(teasers: list[Link], section: Section) -> Finding | None:
 
 
 def _falling_back(read: list[Link], section: Section) -> Finding | None:
-    fell = [link for link in read if link.reading and link.reading.extracted_by == "auto"]
+    fell = [link for link in read if link.fingerprint and link.fingerprint.extracted_by == "auto"]
     if not section.filters.content or len(fell) < 2 or 2 * len(fell) <= len(read):
         return None
     return broken(
-        IssueKind.FALLBACK,
+        FindingKind.FALLBACK,
         f"No content filter matches {len(fell)} of the {len(read)} newest articles, such as {fell[0].url}."
         " They were delivered by automatic extraction. Run `monitor repair`, then replay the section.",
     )
 
 
 def _uncaptured(read: list[Link]) -> Finding | None:
-    lost = [(link.url, link.reading.uncaptured) for link in read if link.reading and link.reading.uncaptured]
+    lost = [
+        (link.url, link.fingerprint.uncaptured)
+        for link in read
+        if link.fingerprint and link.fingerprint.uncaptured
+    ]
     if not lost:
         return None
     return warning(
-        IssueKind.UNCAPTURED,
+        FindingKind.UNCAPTURED,
         f"{len(lost)} of the {len(read)} newest articles have text that no filter takes, such as"
         f" “{lost[0][1]}” in {lost[0][0]}. Widen a filter, or add the text's place to `discard`.",
     )
 
 
 def _boilerplate(read: list[Link]) -> Finding | None:
-    found = [(link.url, box) for link in read if link.reading and (box := link.reading.boilerplate)]
+    found = [(link.url, box) for link in read if link.fingerprint and (box := link.fingerprint.boilerplate)]
     if not found:
         return None
     return warning(
-        IssueKind.BOILERPLATE,
+        FindingKind.BOILERPLATE,
         f"{len(found)} of the {len(read)} newest articles have an advert or a teaser box in their text, such"
         f" as {found[0][1]} in {found[0][0]}. Add it to `discard` or run `monitor repair`, then replay the"
         " section.",
@@ -133,20 +141,20 @@ def _boilerplate(read: list[Link]) -> Finding | None:
 
 def _backlog(overdue: int) -> Finding | None:
     message = f"{overdue} links have waited for over an hour. Check `fetch.delay` and `fetch.budget`."
-    return warning(IssueKind.BACKLOG, message) if overdue else None
+    return warning(FindingKind.BACKLOG, message) if overdue else None
 
 
-def _silence(standing: SectionState | None, now: datetime) -> Finding | None:
+def _silence(state: SectionState | None, now: datetime) -> Finding | None:
     """Judged by the section's own longest pause, so a slow section raises no alarm."""
-    if not standing or not standing.news_at or standing.memory.news_polls < _NEWS_POLLS_TO_KNOW_A_RHYTHM:
+    if not state or not state.news_at or state.memory.news_polls < _NEWS_POLLS_TO_KNOW_A_RHYTHM:
         return None
-    silence, longest = now - standing.news_at, standing.memory.longest_silence
+    silence, longest = now - state.news_at, state.memory.longest_silence
     if silence < max(2 * longest, timedelta(hours=18)):  # a young section has not yet seen a night
         return None
     report = broken if silence > max(4 * longest, timedelta(days=5)) else warning  # nor a long weekend
     hours = timedelta(hours=1)
     return report(
-        IssueKind.SILENT,
+        FindingKind.SILENT,
         f"No new story for {silence // hours} hours; the longest pause before was {longest // hours}."
         " Check that the section still lives at this URL.",
     )
@@ -158,13 +166,13 @@ def teasers_despite_login(section: Section, tables: Tables) -> list[Link]:
     On most sites only some articles are sold, so a few are enough.
     """
     newest = tables.links.recent(section.id, _LINKS_FOR_LOGIN) if section.fetch.connection else []
-    teasers = [link for link in newest if link.reading and "paywalled" in link.reading.flags]
+    teasers = [link for link in newest if link.fingerprint and "paywalled" in link.fingerprint.flags]
     return teasers if len(teasers) >= _FEWEST_TEASERS else []
 
 
 def probe_teasers(run: Run) -> list[int]:
     """Makes a few teasers due, to see whether the login works now."""
-    if not (run.section.fetch.connection and run.order.is_live):
+    if not (run.section.fetch.connection and run.params.is_live):
         return []
     with run.write() as tables:
         teasers = [link for link in teasers_despite_login(run.section, tables) if link.is_resting]
@@ -181,7 +189,7 @@ def reopen_teasers(run: Run, probes: Sequence[int]) -> bool:
     if not probes:
         return False
     with run.write() as tables:
-        if not any(link.story and not link.story.flags for link in tables.links.by_id(probes)):
+        if not any(link.article and not link.article.flags for link in tables.links.by_id(probes)):
             return False
         teasers = (
             link for link in tables.links.by_id(tables.links.teasers(run.section.id)) if link.is_resting

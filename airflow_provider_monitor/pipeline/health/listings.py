@@ -6,7 +6,7 @@ from statistics import median
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.response.block_page import is_sent_home
-from airflow_provider_monitor.model.health import Finding, IssueKind, Level, broken, level_of, warning
+from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
 from airflow_provider_monitor.model.poll import Comparison, MissedBox, SourceState, StoryBox
 from airflow_provider_monitor.pipeline.crawl.comparison import (
     A_FEW,
@@ -26,65 +26,71 @@ _REPAIR = "`monitor repair` proposes filters."
 
 
 def check_listings(
-    config: SectionConfig, visits: Sequence[ListingResult], past: Mapping[str, SourceState]
+    config: SectionConfig, results: Sequence[ListingResult], history: Mapping[str, SourceState]
 ) -> tuple[list[Finding], dict[str, SourceState]]:
     """The findings of one poll, and what to remember of each source."""
     by_source: dict[str, list[ListingResult]] = defaultdict(list)
-    for visit in visits:
-        if visit.start.source:
-            by_source[visit.start.source].append(visit)
-    errors = [f"On {visit.url}, {visit.errors[0]}." for visit in visits if visit.errors]
-    findings, memories = [broken(IssueKind.NO_MATCH, error) for error in errors[:_ERRORS_SHOWN]], {}
+    for result in results:
+        if result.seed.source:
+            by_source[result.seed.source].append(result)
+    errors = [f"On {result.url}, {result.errors[0]}." for result in results if result.errors]
+    findings, memories = [broken(FindingKind.NO_MATCH, error) for error in errors[:_ERRORS_SHOWN]], {}
     for name, own in by_source.items():
-        source = _Source(config, own, past.get(name) or SourceState())
+        source = _Source(config, own, history.get(name) or SourceState())
         found = source.findings()
         findings += found
         memories[name] = source.learnt(is_broken=level_of(found) == Level.BROKEN)
-    if visits and not findings and not any(visit.headlines or visit.is_feed for visit in visits):
+    if results and not findings and not any(result.headlines or result.is_feed for result in results):
         is_expected = config.filters.title and not required_filters(config)
         if not is_expected and not config.pools.get("articles"):
             findings.append(
-                broken(IssueKind.NO_MATCH, "No page gave a headline. Check the section's pools and filters.")
+                broken(
+                    FindingKind.NO_MATCH, "No page gave a headline. Check the section's pools and filters."
+                )
             )
     if level_of(findings) != Level.BROKEN:
-        findings += _never_matched(config, visits)
-    return findings + _moved(visits), memories
+        findings += _never_matched(config, results)
+    return findings + _moved(results), memories
 
 
 class _Source:
     """The pages that one start URL or pool gave in this poll."""
 
-    def __init__(self, config: SectionConfig, visits: list[ListingResult], memory: SourceState) -> None:
-        self._config, self._visits, self._memory = config, visits, memory
-        self._firsts = [visit for visit in visits if not visit.depth]
+    def __init__(self, config: SectionConfig, results: list[ListingResult], memory: SourceState) -> None:
+        self._config, self._results, self._memory = config, results, memory
+        self._firsts = [result for result in results if not result.depth]
         self._first = first = self._firsts[0]
-        self._where = first.url if first.start.is_watched else f"the pages of `{first.start.source}`"
+        self._where = first.url if first.seed.is_watched else f"the pages of `{first.seed.source}`"
         self._matches = Counter[str]()
-        for visit in self._firsts:
-            self._matches.update(visit.matches)
-        self._missed = [missed for visit in visits for missed in visit.comparison.missed]
-        self._short_by = lost_stories(first.comparison, memory) if first.start.is_watched else 0
+        for result in self._firsts:
+            self._matches.update(result.matches)
+        self._missed = [missed for result in results for missed in result.comparison.missed]
+        self._short_by = lost_stories(first.comparison, memory) if first.seed.is_watched else 0
 
     def findings(self) -> list[Finding]:
-        if all(visit.is_feed for visit in self._firsts):
-            is_empty = not any(visit.headlines or visit.is_hub for visit in self._firsts)
-            return [warning(IssueKind.LOW_YIELD, f"The feed at {self._where} is empty.")] if is_empty else []
+        if all(result.is_feed for result in self._firsts):
+            is_empty = not any(result.headlines or result.is_hub for result in self._firsts)
+            return (
+                [warning(FindingKind.LOW_YIELD, f"The feed at {self._where} is empty.")] if is_empty else []
+            )
         missed = _describe(self._missed, self._where) if self._missed else ""
         if failure := self._failed_filters() or self._lost_list():
-            trouble, cause = failure
-            found = [broken(trouble, " ".join(filter(None, (cause, missed, _REPAIR))))]
+            kind, cause = failure
+            found = [broken(kind, " ".join(filter(None, (cause, missed, _REPAIR))))]
         else:
-            found = [warning(IssueKind.MISSED, missed)] if missed else []
+            found = [warning(FindingKind.MISSED, missed)] if missed else []
             found += [*self._shorter_page(), *self._stray_menus()]
         return found + self._stopped_pagination()
 
     def learnt(self, *, is_broken: bool) -> SourceState:
-        memory, compared = self._memory, [visit.compared for visit in self._visits]
+        memory, compared = self._memory, [result.compared for result in self._results]
         memory = memory.replace(
             reported=_joined([*memory.reported, *(missed.box for missed in self._missed)])[-_BOXES_KEPT:],
-            has_next_page=memory.has_next_page or any(visit.pagination_matches for visit in self._firsts),
+            has_next_page=memory.has_next_page or any(result.pagination_matches for result in self._firsts),
         )
-        if memory.is_learning and any(visit.headlines or visit.compared.left_out for visit in self._visits):
+        if memory.is_learning and any(
+            result.headlines or result.compared.left_out for result in self._results
+        ):
             boxes = (*memory.left_out, *(box for each in compared for box in each.learnt_boxes))
             menus = (*memory.wanted_menus, *(name for each in compared for name in each.wanted_menus))
             memory = memory.replace(
@@ -98,9 +104,7 @@ class _Source:
         memory = memory.replace(
             steady=steady, has_stories=memory.has_stories or any(c.has_stories for c in compared)
         )
-        return (
-            self._with_yield(memory) if self._first.start.is_watched and not self._first.is_feed else memory
-        )
+        return self._with_yield(memory) if self._first.seed.is_watched and not self._first.is_feed else memory
 
     def _with_yield(self, memory: SourceState) -> SourceState:
         """Missed stories keep the usual yield up, so it falls only as the page itself grows shorter."""
@@ -113,11 +117,11 @@ class _Source:
         usual = memory.usual if self._short_by or comparison.missed or is_unexplained else comparison
         return memory.replace(yields=(*memory.yields, count)[-_YIELDS_KEPT:], usual=usual)
 
-    def _failed_filters(self) -> tuple[IssueKind, str] | None:
+    def _failed_filters(self) -> tuple[FindingKind, str] | None:
         matches, required = self._matches, required_filters(self._config)
-        is_hub = any(visit.is_hub for visit in self._firsts)
+        is_hub = any(result.is_hub for result in self._firsts)
         stopped = [rule for rule in required if self._memory.steady.get(rule) and not matches[rule]]
-        taken = sum(visit.comparison.taken for visit in self._firsts)
+        taken = sum(result.comparison.taken for result in self._firsts)
         if required and not matches.total() and (stopped or not is_hub):
             cause = f"No title filter matches on {self._where} ({_quoted(matches)})."
         elif not matches and not is_hub and not taken:
@@ -127,25 +131,25 @@ class _Source:
                 f"The title filter {_quoted(stopped)} has stopped matching on {self._where}."
                 " If it is meant to be empty at times, give it `optional: true`."
             )
-        elif emptied := [visit.url for visit in self._firsts if _is_emptied(visit)]:
+        elif emptied := [result.url for result in self._firsts if _is_emptied(result)]:
             cause = f"{emptied[0]} gave headlines before, and now gives none."
-        elif not taken and any(visit.comparison.menu_links for visit in self._firsts):
+        elif not taken and any(result.comparison.menu_links for result in self._firsts):
             cause = f"The title filters match only menus on {self._where}, whose pages are not delivered."
         else:
             return None
-        return IssueKind.NO_MATCH, cause
+        return FindingKind.NO_MATCH, cause
 
-    def _lost_list(self) -> tuple[IssueKind, str] | None:
+    def _lost_list(self) -> tuple[FindingKind, str] | None:
         missed = len(self._first.comparison.missed_urls)
         if self._short_by and missed >= max(FEWEST_IN_A_LIST, self._short_by / 2):
-            return IssueKind.LOW_YIELD, f"A list is lost. {self._fall()}."
+            return FindingKind.LOW_YIELD, f"A list is lost. {self._fall()}."
         if self._short_by > missed and not self._is_page_shorter(self._short_by - missed):
             return (
-                IssueKind.LOW_YIELD,
+                FindingKind.LOW_YIELD,
                 f"{self._fall()}, but the page is no shorter. {_START_AFRESH}",
             )
-        if any(_is_mostly_missed(visit.comparison) for visit in self._visits):
-            return IssueKind.LOW_YIELD, "The title filters miss most of a page's stories."
+        if any(_is_mostly_missed(result.comparison) for result in self._results):
+            return FindingKind.LOW_YIELD, "The title filters miss most of a page's stories."
         return None
 
     def _is_page_shorter(self, stories: int) -> bool:
@@ -158,17 +162,19 @@ class _Source:
 
     def _shorter_page(self) -> list[Finding]:
         message = "The page itself is shorter."
-        return [warning(IssueKind.LOW_YIELD, f"{self._fall()}. {message}")] if self._short_by >= A_FEW else []
+        return (
+            [warning(FindingKind.LOW_YIELD, f"{self._fall()}. {message}")] if self._short_by >= A_FEW else []
+        )
 
     def _fall(self) -> str:
         taken = self._first.comparison.taken
         return f"{self._where} gives {taken} headlines, and usually {taken + self._short_by}"
 
     def _stray_menus(self) -> list[Finding]:
-        links = [url for visit in self._visits for url in visit.comparison.menu_links]
+        links = [url for result in self._results for url in result.comparison.menu_links]
         return [
             warning(
-                IssueKind.NO_MATCH,
+                FindingKind.NO_MATCH,
                 f"The title filters now also match a menu on {self._where}. Its pages, such as {url}, are not"
                 " delivered. Narrow the filters, or give it a filter of its own if it is wanted.",
             )
@@ -179,23 +185,23 @@ class _Source:
         if not (pagination := self._config.pagination):
             return []
         rule = f"The pagination `{pagination.more or pagination.next or 'rel=next'}`"
-        for visit in self._visits:
-            if visit.other_way_on:
+        for result in self._results:
+            if result.other_way_on:
                 message = (
-                    f"{rule} does not match on {visit.url}, but the page has another way on:"
-                    f" `{visit.other_way_on}`. A link is followed meanwhile, and a button is not."
+                    f"{rule} does not match on {result.url}, but the page has another way on:"
+                    f" `{result.other_way_on}`. A link is followed meanwhile, and a button is not."
                 )
-                return [warning(IssueKind.PAGINATION, message)]
-        if self._memory.has_next_page and not any(visit.pagination_matches for visit in self._firsts):
+                return [warning(FindingKind.PAGINATION, message)]
+        if self._memory.has_next_page and not any(result.pagination_matches for result in self._firsts):
             message = f"{rule} has stopped matching on {self._where}, so only one page is read."
-            return [warning(IssueKind.PAGINATION, message)]
+            return [warning(FindingKind.PAGINATION, message)]
         return []
 
 
-def _is_emptied(visit: ListingResult) -> bool:
+def _is_emptied(result: ListingResult) -> bool:
     """For one page of a pool, whose other pages still match."""
-    gives_something = visit.headlines or visit.is_hub or visit.is_feed
-    return visit.had_stories and not (gives_something or visit.start.is_watched)
+    gives_something = result.headlines or result.is_hub or result.is_feed
+    return result.had_stories and not (gives_something or result.seed.is_watched)
 
 
 def _is_mostly_missed(comparison: Comparison) -> bool:
@@ -218,26 +224,26 @@ def _describe(missed: Sequence[MissedBox], where: str) -> str:
     )
 
 
-def _never_matched(config: SectionConfig, visits: Sequence[ListingResult]) -> list[Finding]:
-    if not any(any(visit.matches.values()) for visit in visits):
+def _never_matched(config: SectionConfig, results: Sequence[ListingResult]) -> list[Finding]:
+    if not any(any(result.matches.values()) for result in results):
         return []
     return [
         warning(
-            IssueKind.NO_MATCH,
+            FindingKind.NO_MATCH,
             f"The title filter `{rule}` matches nothing. Mend it, or give it `optional: true`.",
         )
         for rule in required_filters(config)
-        if not any(visit.matches.get(rule) for visit in visits)
+        if not any(result.matches.get(rule) for result in results)
     ]
 
 
-def _moved(visits: Sequence[ListingResult]) -> list[Finding]:
+def _moved(results: Sequence[ListingResult]) -> list[Finding]:
     """The filters of a section that was closed often match on the home page too."""
     advice = "Check that the section still lives at this URL."
     return [
-        warning(IssueKind.UNREACHABLE, f"{visit.url} redirects to the home page. {advice}")
-        for visit in visits
-        if visit.start.is_watched and not visit.depth and is_sent_home(visit.url, visit.page.url)
+        warning(FindingKind.UNREACHABLE, f"{result.url} redirects to the home page. {advice}")
+        for result in results
+        if result.seed.is_watched and not result.depth and is_sent_home(result.url, result.page.url)
     ]
 
 

@@ -20,15 +20,17 @@ def dedup(run: Run, pool: LinkPool) -> StageReport:
     for ids in chunks(due, _BATCH):
         with run.write() as tables:
             links = [link for link in tables.links.by_id(ids) if link.stage == Stage.DEDUP]
-            judge = Deduplicator(run, links, tables)
-            outcomes = [judge.judge(link) for link in links]
-            tables.documents.add([(new, body.model_dump_json()) for new, body in judge.revisions], run.now())
-            tables.outbox.add(judge.deliveries)
-            tables.links.add_aliases(judge.aliases)
+            deduplicator = Deduplicator(run, links, tables)
+            outcomes = [deduplicator.deduplicator(link) for link in links]
+            tables.documents.add(
+                [(new, body.model_dump_json()) for new, body in deduplicator.revisions], run.now()
+            )
+            tables.outbox.add(deduplicator.deliveries)
+            tables.links.add_aliases(deduplicator.aliases)
             tables.links.save([link for _, link in outcomes], run.stamp())
             reason = "read again, since another link casts doubt on its page"
             tables.links.save(
-                [link.again(Stage.FETCH, reason, run.now()) for link in judge.to_read_again.values()],
+                [link.again(Stage.FETCH, reason, run.now()) for link in deduplicator.to_read_again.values()],
                 run.stamp(),
             )
             _wake_other_sections(run, tables, [link for word, link in outcomes if word == "revised"])
@@ -44,6 +46,6 @@ def _wake_other_sections(run: Run, tables: Tables, revised: list[Link]) -> None:
     others = [
         link.again(Stage.FETCH, f"read again, since it changed in {run.section.id}", run.now())
         for link in tables.links.of_documents(link.document_id for link in revised if link.document_id)
-        if link.section != run.section.id and link.is_resting and not run.order.replay
+        if link.section != run.section.id and link.is_resting and not run.params.replay
     ]
     tables.links.save(others, run.stamp())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from airflow_provider_monitor.model.document import Batch, BatchItem, RejectedError
 from airflow_provider_monitor.model.errors import MonitorError
-from airflow_provider_monitor.model.health import Finding, IssueKind, broken
+from airflow_provider_monitor.model.health import Finding, FindingKind, broken
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Stage, State
@@ -36,7 +36,7 @@ def emit(run: Run, pool: LinkPool) -> StageReport:
     rejections = {item.article_id: why for result in results for item, why in result.rejected.items()}
     delivered = _settle(run, rejections, next(iter(failures), None))
     counts = Counter(map(_word, sent)) + Counter(documents=len(sent), stories=len(delivered))
-    findings = [broken(IssueKind.SINK, failure) for failure in failures]
+    findings = [broken(FindingKind.SINK, failure) for failure in failures]
     findings += [_rejection(list(result.rejected.values())) for result in results if result.rejected]
     return StageReport(counts, {ARTICLES: delivered}, findings)
 
@@ -95,7 +95,7 @@ def _rejection(sentences: list[str]) -> Finding:
     advice = (
         f"Rejected documents, {len(sentences)} in all, stay in the outbox, and each run offers them again."
     )
-    return broken(IssueKind.SINK, " ".join([*sentences[:_REJECTIONS_NAMED], advice]))
+    return broken(FindingKind.SINK, " ".join([*sentences[:_REJECTIONS_NAMED], advice]))
 
 
 def _settle(run: Run, rejections: dict[str, str], failure: str | None) -> LinkPool:

@@ -29,7 +29,7 @@ _RENDER_ARTICLES_FOR = timedelta(days=1)
 
 
 def fetch_articles(run: Run, pool: LinkPool) -> StageReport:
-    if run.order.replay:
+    if run.params.replay:
         return StageReport(pools={ARTICLES: pool})
     enqueue_pool(run, pool)
     probes = probe_teasers(run)
@@ -42,19 +42,21 @@ def fetch_articles(run: Run, pool: LinkPool) -> StageReport:
 
 
 def _fetch_due(run: Run) -> StageReport:
-    with LinkLeases(run, batch=8 * run.section.fetch.concurrency) as claims:
-        if len(claims):
-            _fetch_all(run, claims)
-        return claims.report()
+    with LinkLeases(run, batch=8 * run.section.fetch.concurrency) as leases:
+        if len(leases):
+            _fetch_all(run, leases)
+        return leases.report()
 
 
-def _fetch_all(run: Run, claims: LinkLeases) -> None:
+def _fetch_all(run: Run, leases: LinkLeases) -> None:
     config = _config_for(run)
     is_paced = config.fetch.delay >= _DELAY_THAT_IDLES_A_CORE
-    with ProcessPool(config, pages=1 if is_paced else len(claims)) as readers:
-        readers.start()
-        with ThreadPoolExecutor(1, "clerk") as clerk:  # each further thread would keep memory of its own
-            needs_browser = asyncio.run(_DownloadWorkers(run, claims, clerk).work(config, readers))
+    with ProcessPool(config, pages=1 if is_paced else len(leases)) as processes:
+        processes.start()
+        with ThreadPoolExecutor(
+            1, "clerk"
+        ) as db_executor:  # each further thread would keep memory of its own
+            needs_browser = asyncio.run(_DownloadWorkers(run, leases, db_executor).work(config, processes))
     if needs_browser and config.fetch.strategy == "auto":
         with run.write() as tables:
             memory = run.memory(tables).replace(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
@@ -72,24 +74,24 @@ def _config_for(run: Run) -> SectionConfig:
 class _DownloadWorkers:
     """Workers that share one queue of claimed links, and save what they get in batches."""
 
-    def __init__(self, run: Run, claims: LinkLeases, clerk: Executor) -> None:
+    def __init__(self, run: Run, leases: LinkLeases, db_executor: Executor) -> None:
         self._run = run
-        self._clerk = clerk
-        self._claims = claims
+        self._db_executor = db_executor
+        self._leases = leases
         self._deadline = run.budget and run.now() + run.budget
         self._queue = deque[ArticleRequest]()
         self._results: list[Download] = []
         self._save_by = time.monotonic() + _SAVE_EVERY_SECONDS
         self._refilling = asyncio.Lock()
 
-    async def work(self, config: SectionConfig, readers: ProcessPool) -> bool:
+    async def work(self, config: SectionConfig, processes: ProcessPool) -> bool:
         """Whether the articles turned out to need the browser."""
         run = self._run
-        async with Fetcher(run.section, run.store, low_priority=run.order.backfill is not None) as fetcher:
-            reader = ArticleDownloader(config, fetcher, readers)
+        async with Fetcher(run.section, run.store, low_priority=run.params.backfill is not None) as fetcher:
+            reader = ArticleDownloader(config, fetcher, processes)
             # A few more workers than lanes, so that the lanes stay busy while pages are examined.
             workers = [
-                asyncio.create_task(self._worker(reader, fetcher, readers))
+                asyncio.create_task(self._worker(reader, fetcher, processes))
                 for _ in range(run.section.fetch.concurrency + 2)
             ]
             try:
@@ -101,9 +103,9 @@ class _DownloadWorkers:
         await self._flush()
         return reader.needs_browser
 
-    async def _worker(self, reader: ArticleDownloader, fetcher: Fetcher, readers: ProcessPool) -> None:
-        while errand := await self._next():
-            result = await download(errand, reader, fetcher, readers, self._run)
+    async def _worker(self, reader: ArticleDownloader, fetcher: Fetcher, processes: ProcessPool) -> None:
+        while request := await self._next():
+            result = await download(request, reader, fetcher, processes, self._run)
             self._results.append(result)  # not in one step: a flush meanwhile replaces the list
             if len(self._results) >= _SAVE_EVERY_LINKS or time.monotonic() > self._save_by:
                 await self._flush()
@@ -111,26 +113,26 @@ class _DownloadWorkers:
     async def _flush(self) -> None:
         results, self._results = self._results, []
         self._save_by = time.monotonic() + _SAVE_EVERY_SECONDS
-        await asyncio.wrap_future(self._clerk.submit(self._save, results))
+        await asyncio.wrap_future(self._db_executor.submit(self._save, results))
 
     async def _next(self) -> ArticleRequest | None:
         if self._deadline and self._run.now() > self._deadline:
             return None
         async with self._refilling:
             if not self._queue:
-                self._queue += await asyncio.wrap_future(self._clerk.submit(self._claim))
+                self._queue += await asyncio.wrap_future(self._db_executor.submit(self._claim))
             return self._queue.popleft() if self._queue else None
 
     def _claim(self) -> list[ArticleRequest]:
-        return requests_for(self._claims.take(), self._run)
+        return requests_for(self._leases.take(), self._run)
 
     def _save(self, results: list[Download]) -> None:
         """Pages first: the ledger never points at a page that is not there."""
         run = self._run
         pages = [page for result in results for page in result.new_pages]
         archived = run.archive.write(run.section.id, pages)
-        places = iter(archived)
-        outcomes = [result.stored_at(places) for result in results]
+        warc_refs = iter(archived)
+        outcomes = [result.stored_at(warc_refs) for result in results]
         with run.write() as tables:
-            tables.pages.add(run.section.id, archived, live=run.order.backfill is None)
-            self._claims.hand_back(outcomes, tables)
+            tables.pages.add(run.section.id, archived, live=run.params.backfill is None)
+            self._leases.hand_back(outcomes, tables)

@@ -10,9 +10,9 @@ from airflow_provider_monitor.pipeline.run import Run, StageReport
 def fetch_listing(run: Run, pool: LinkPool) -> StageReport:
     report = _start(run, pool)
     with run.write() as tables:
-        if run.order.retry:
+        if run.params.retry:
             report.counts["tried again"] = retry_all(run, tables)
-        section, is_backfill = run.section, run.order.backfill is not None
+        section, is_backfill = run.section, run.params.backfill is not None
         report.is_quiet = not (
             report.is_broken
             or run.config_changed
@@ -32,22 +32,22 @@ def fetch_listing(run: Run, pool: LinkPool) -> StageReport:
 
 def _start(run: Run, pool: LinkPool) -> StageReport:
     """Each kind of run loads only what it needs: most are live polls that find nothing."""
-    if run.order.replay:
+    if run.params.replay:
         from airflow_provider_monitor.pipeline.commands.replay import reopen_stored
 
         return reopen_stored(run)
-    if run.order.refetch:
+    if run.params.refetch:
         from airflow_provider_monitor.pipeline.frontier.manual import refetch
 
         return StageReport(refetch(run))
-    if run.order.urls:
+    if run.params.urls:
         from airflow_provider_monitor.pipeline.frontier.manual import add_urls
 
-        return StageReport(add_urls(run, run.order.urls), {ARTICLES: LinkPool(run.order.urls)})
-    if run.order.days:
+        return StageReport(add_urls(run, run.params.urls), {ARTICLES: LinkPool(run.params.urls)})
+    if run.params.days:
         from airflow_provider_monitor.pipeline.crawl.backfill import backfill_listings
 
-        return backfill_listings(run, run.order.days)
+        return backfill_listings(run, run.params.days)
     from airflow_provider_monitor.pipeline.crawl.poll import poll_listings
 
     return poll_listings(run, list(pool))

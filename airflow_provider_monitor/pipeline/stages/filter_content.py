@@ -14,18 +14,18 @@ from airflow_provider_monitor.pipeline.stored_pages import read_all
 
 
 def filter_content(run: Run, pool: LinkPool) -> StageReport:
-    return read_all(run, extract_content, needs_pages=lambda link: not link.story)
+    return read_all(run, extract_content, needs_pages=lambda link: not link.article)
 
 
 def extract_content(config: SectionConfig, link: Link, pages: Sequence[Page]) -> LinkOutcome:
     filters = config.filters
-    story = link.story or _read_anew(config, link, pages)
-    if link.shortfall:
-        story = story.flagged("partial")
+    article = link.article or _read_anew(config, link, pages)
+    if link.partial_reason:
+        article = article.flagged("partial")
     link = link.with_events(
-        *story.notes, story=story, stage=Stage.GALLERY if filters.gallery else Stage.DEDUP
+        *article.notes, article=article, stage=Stage.GALLERY if filters.gallery else Stage.DEDUP
     )
-    if story.extracted_by == "filter":
+    if article.extracted_by == "filter":
         return "by filter", link
     if filters.content:
         return "fell back", link.with_events("no content filter matched, so the body was found automatically")

@@ -14,19 +14,19 @@ from airflow_provider_monitor.pipeline.stored_pages import read_all
 
 def filter_gallery(run: Run, pool: LinkPool) -> StageReport:
     return read_all(
-        run, read_slides, needs_pages=lambda link: bool(link.story and link.story.may_have_gallery)
+        run, read_slides, needs_pages=lambda link: bool(link.article and link.article.may_have_gallery)
     )
 
 
 def read_slides(config: SectionConfig, link: Link, pages: Sequence[Page]) -> LinkOutcome:
-    assert link.story
-    story = link.story
-    if story.may_have_gallery:
+    assert link.article
+    article = link.article
+    if article.may_have_gallery:
         from airflow_provider_monitor.extract.dom.html import Html
         from airflow_provider_monitor.extract.gallery.gallery import read_gallery
 
-        story = read_gallery(story, [Html(page, config.encoding) for page in pages], config)
-    link = link.replace(story=story, stage=Stage.DEDUP)
-    if not story.slides:
+        article = read_gallery(article, [Html(page, config.encoding) for page in pages], config)
+    link = link.replace(article=article, stage=Stage.DEDUP)
+    if not article.slides:
         return "without a gallery", link
-    return "with a gallery", link.with_events(f"has a gallery of {len(story.slides)} slides")
+    return "with a gallery", link.with_events(f"has a gallery of {len(article.slides)} slides")

@@ -41,15 +41,15 @@ def enqueue_polls(
         all_unread |= unread
         kept += [headline for headline in headlines.values() if not headline.excluded]
         with run.write() as tables:
-            admission = Enqueuer(run.section, run.now(), poll.days, awaits_groups, poll.is_past)
-            admission.consider(headlines, tables).save(run, tables)
+            enqueuer = Enqueuer(run.section, run.now(), poll.days, awaits_groups, poll.is_past)
+            enqueuer.consider(headlines, tables).save(run, tables)
             tables.sections.advance_poll(poll_id, Stage.GROUPS if awaits_groups else None)
             if poll.days and unread:  # or the same backfill would take its days for done
                 tables.sections.remember(run.section.id, run.memory(tables).replace(backfilled={}))
             if not (poll.days or poll.is_past):
                 read = poll.replace(pages=tuple(page for page in poll.pages if page.url not in unread))
-                _note_live_poll(run, tables, read, has_news=bool(admission.counts["new"]))
-        report.counts += admission.counts
+                _note_live_poll(run, tables, read, has_news=bool(enqueuer.counts["new"]))
+        report.counts += enqueuer.counts
     report.pools[ARTICLES] = LinkPool(headline.url for headline in kept)
     report.findings += unread_findings(run, all_unread, _UNREAD)
     return report, kept
@@ -69,7 +69,7 @@ def _headlines(run: Run, poll: Poll, grouped: bool) -> tuple[dict[str, Headline]
     found, unread = list[Headline](), dict[str, str]()
     for stored in poll.pages:
         try:
-            listing = Listing(run.archive.read(stored.place), run.section)
+            listing = Listing(run.archive.read(stored.warc_ref), run.section)
             headline_matches = (
                 listing.every_story() if stored.falls_back else listing.headline_matches(stored.comparison)
             )
@@ -83,8 +83,8 @@ def _headlines(run: Run, poll: Poll, grouped: bool) -> tuple[dict[str, Headline]
 def _note_live_poll(run: Run, tables: Tables, poll: Poll, has_news: bool) -> None:
     for page in poll.pages:  # with the links, so that "not modified" can never hide one
         tables.sections.keep_listing(run.section.id, page)
-    if has_news and (standing := tables.sections.standing(run.section.id)):
-        memory, now = standing.memory, run.now()
-        silence = max(memory.longest_silence, now - standing.news_at if standing.news_at else timedelta())
+    if has_news and (state := tables.sections.state(run.section.id)):
+        memory, now = state.memory, run.now()
+        silence = max(memory.longest_silence, now - state.news_at if state.news_at else timedelta())
         memory = memory.replace(news_polls=memory.news_polls + 1, longest_silence=silence)
         tables.sections.remember(run.section.id, memory, news_at=now)

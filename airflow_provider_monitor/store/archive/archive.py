@@ -119,19 +119,19 @@ class Archive:
     def write(self, section: str, pages: Sequence[Packed]) -> dict[str, Packed]:
         """Writes the pages as one file, and gives them by their places, in order."""
         name = f"{section}/{datetime.now(UTC):%Y-%m-%d/%H%M%S}-{uuid.uuid4().hex[:12]}.warc.gz"
-        places, offset = {}, 0
+        warc_refs, offset = {}, 0
         for page in pages:
-            places[f"{name}:{offset}:{len(page.record)}"] = page
+            warc_refs[f"{name}:{offset}:{len(page.record)}"] = page
             offset += len(page.record)
         try:
             if pages:
                 self._folder.put(name, b"".join(page.record for page in pages))
         except OSError as error:
             raise StoreError(f"the page archive at {self._folder.url} cannot be written: {error}") from error
-        return places
+        return warc_refs
 
-    def read(self, place: str) -> Page:
-        name, offset, length = place.rsplit(":", 2)
+    def read(self, warc_ref: str) -> Page:
+        name, offset, length = warc_ref.rsplit(":", 2)
         try:
             return unpack(self._folder.get(name, int(offset), int(offset) + int(length)))
         except (FileNotFoundError, StopIteration, isal_zlib.error):  # type: ignore[misc]
@@ -139,10 +139,10 @@ class Archive:
         except OSError as error:
             raise StoreError(f"the page archive at {self._folder.url} cannot be read: {error}") from error
 
-    def find(self, place: str) -> Page | None:
+    def find(self, warc_ref: str) -> Page | None:
         """`read`, for a caller that can do without the page."""
         with suppress(PageGoneError):
-            return self.read(place)
+            return self.read(warc_ref)
         return None
 
     def files(self, site: str) -> list[str]:
@@ -157,5 +157,5 @@ def written_at(file: str) -> datetime:
     return datetime.fromisoformat(f"{day}T{name.lstrip('.')[:6]}Z")
 
 
-def file_of(place: str) -> str:
-    return place.rsplit(":", 2)[0]
+def file_of(warc_ref: str) -> str:
+    return warc_ref.rsplit(":", 2)[0]

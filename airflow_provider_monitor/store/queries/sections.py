@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Text, cast, func, select
 
 from airflow_provider_monitor.config.loader import files_named
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import Finding, IssueKind, Level, broken, level_of, warning
+from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.poll import CrawlState, ListingPage, StoryBox
 from airflow_provider_monitor.model.states import State
@@ -53,7 +53,7 @@ def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
         if has_work_left:
             cause = f"{path} is gone" if is_removed else "It is not polled"
             findings.append(
-                broken(IssueKind.STRANDED, f"{cause}, and it has stories that are not delivered yet.")
+                broken(FindingKind.STRANDED, f"{cause}, and it has stories that are not delivered yet.")
             )
         findings.sort(key=lambda finding: -finding.level)
         statuses.append(
@@ -76,7 +76,7 @@ def not_polled(polled_at: datetime | None, interval_seconds: float | None, now: 
     message = (
         f"Not polled since {polled_at:%F %R} UTC. Check that its DAG is not paused and the scheduler runs."
     )
-    return [warning(IssueKind.NOT_POLLED, message)]
+    return [warning(FindingKind.NOT_POLLED, message)]
 
 
 class SectionSummary(NamedTuple):
@@ -99,7 +99,7 @@ class OpenLink(NamedTuple):
 
 
 class StoredPage(NamedTuple):
-    place: str
+    warc_ref: str
     key: str
     role: str
     fetched_at: datetime
@@ -175,7 +175,7 @@ def stored_pages(db: Connection, section: str, articles: int) -> list[StoredPage
     entry = select(*pages.c[StoredPage._fields]).order_by(pages.c.fetched_at.desc())
     queries = (
         entry.where(pages.c.section == section, pages.c.role == Role.LISTING, pages.c.live).limit(articles),
-        entry.where(pages.c.place.in_([ListingPage.model_validate_json(page).place for page in kept])),
+        entry.where(pages.c.warc_ref.in_([ListingPage.model_validate_json(page).warc_ref for page in kept])),
         entry.where(pages.c.section == section, pages.c.role == Role.ARTICLE).limit(articles),
     )
     newest: dict[str, StoredPage] = {}
@@ -184,9 +184,11 @@ def stored_pages(db: Connection, section: str, articles: int) -> list[StoredPage
     return list(newest.values())
 
 
-def stored_page(db: Connection, section: str, place: str) -> StoredPage | None:
+def stored_page(db: Connection, section: str, warc_ref: str) -> StoredPage | None:
     """Only the index says whose a place is, so a place from outside is looked up before it is read."""
-    query = select(*pages.c[StoredPage._fields]).where(pages.c.place == place, pages.c.section == section)
+    query = select(*pages.c[StoredPage._fields]).where(
+        pages.c.warc_ref == warc_ref, pages.c.section == section
+    )
     row = db.execute(query).first()
     return StoredPage(*row) if row else None
 

@@ -18,7 +18,7 @@ from airflow_provider_monitor.store.tables.leases import LEASE, is_free
 
 _COLUMNS = [field.name for field in fields(Link) if field.name in links.c]
 _GIVEN = [name for name in _COLUMNS if name != "id"]
-_AS_JSON = ("headline", "titles", "days", "pages", "story", "reading")
+_AS_JSON = ("headline", "titles", "days", "pages", "article", "fingerprint")
 # Listings write these, even while a stage holds the link. The stage writes all the others.
 _PLACEMENT = ("headline", "titles", "days")
 _PROGRESS = [name for name in _COLUMNS if name not in (*_PLACEMENT, "id", "section", "key", "first_seen")]
@@ -67,7 +67,7 @@ class Links(Queries):
         return dict(found)
 
     def teasers(self, section: str) -> list[int]:
-        return self._ids(section, links.c.reading.contains('"flags":["paywalled"'))
+        return self._ids(section, links.c.fingerprint.contains('"flags":["paywalled"'))
 
     def all_ids(self, section: str) -> list[int]:
         return self._ids(section)
@@ -237,7 +237,7 @@ def _values(link: Link, columns: Iterable[str]) -> dict[str, Any]:
     for name, adapter in _adapters().items():
         if values.get(name) is not None:
             values[name] = adapter.dump_json(values[name], exclude_none=True).decode()
-    for name in ("reason", "shortfall"):
+    for name in ("reason", "partial_reason"):
         if values.get(name):
             values[name] = _storable(values[name])
     return values

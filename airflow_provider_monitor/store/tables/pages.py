@@ -12,11 +12,11 @@ from airflow_provider_monitor.store.archive.archive import Packed
 from airflow_provider_monitor.store.schema import pages
 from airflow_provider_monitor.store.tables.base import Queries, chunks
 
-_ENTRY = select(pages.c.place, pages.c.key, pages.c.fetched_at)
+_ENTRY = select(pages.c.warc_ref, pages.c.key, pages.c.fetched_at)
 
 
 class ArchivedPage(NamedTuple):
-    place: str
+    warc_ref: str
     key: str
     fetched_at: datetime
 
@@ -25,7 +25,7 @@ class Pages(Queries):
     def add(self, section: str, archived: Mapping[str, Packed], *, live: bool) -> None:
         rows = [
             {
-                "place": place,
+                "warc_ref": warc_ref,
                 "site": section.partition("/")[0],
                 "section": section,
                 "key": url_key(page.requested_url),
@@ -34,7 +34,7 @@ class Pages(Queries):
                 "live": live,
                 "fetched_at": page.fetched_at,
             }
-            for place, page in archived.items()
+            for warc_ref, page in archived.items()
         ]
         if rows:
             self.db.execute(pages.insert(), rows)

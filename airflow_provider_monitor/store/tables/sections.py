@@ -48,7 +48,7 @@ class SectionState:
 
 
 class Sections(Queries):
-    def standing(self, section: str) -> SectionState | None:
+    def state(self, section: str) -> SectionState | None:
         names = ("config", "path", "source", "site_source", "memory", "level", "polled_at", "news_at")
         row = self.db.execute(select(*(sections.c[n] for n in names)).where(sections.c.id == section)).first()
         if row is None:

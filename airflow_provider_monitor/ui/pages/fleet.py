@@ -41,9 +41,9 @@ def fleet(
     ]
     found = _matching(everything, q, site)
     chosen = [each for each in found if not status or each.status == status]
-    chosen.sort(key=lambda each: (_URGENCY[each.status], each.site, each.pulse.id))
+    chosen.sort(key=lambda each: (_URGENCY[each.status], each.site, each.summary.id))
     shown = chosen[paging.skip : paging.skip + PAGE_SIZE]
-    ids, days = [each.pulse.id for each in shown], _TREND.starts(now)
+    ids, days = [each.summary.id for each in shown], _TREND.starts(now)
     fates = states_over_time(db, ids, days[0])
     return render(
         request,
@@ -72,4 +72,4 @@ def _matching(conditions: list[Condition], typed: str, site: str) -> list[Condit
 
 def _searchable(condition: Condition) -> str:
     causes = (f"{gist} {message}" for _, gist, message in condition.causes)
-    return " ".join([condition.pulse.id, condition.name, *causes]).casefold()
+    return " ".join([condition.summary.id, condition.name, *causes]).casefold()

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, HTTPException, Request, Response
 
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import IssueKind
+from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.pipeline.frontier.requeue import retry_links
 from airflow_provider_monitor.store.queries import sections as overview
@@ -32,13 +32,13 @@ router = APIRouter()
 _SPANS = {"48h": Span(48, HOUR), "14d": Span(14, DAY), "90d": Span(90, DAY)}
 _SERIES = (State.DELIVERED, State.DUPLICATE, overview.FAILED, State.WAITING, State.EXCLUDED)
 _REPAIRABLE = {
-    IssueKind.NO_MATCH,
-    IssueKind.LOW_YIELD,
-    IssueKind.MISSED,
-    IssueKind.PAGINATION,
-    IssueKind.FALLBACK,
-    IssueKind.BOILERPLATE,
-    IssueKind.FAILING,
+    FindingKind.NO_MATCH,
+    FindingKind.LOW_YIELD,
+    FindingKind.MISSED,
+    FindingKind.PAGINATION,
+    FindingKind.FALLBACK,
+    FindingKind.BOILERPLATE,
+    FindingKind.FAILING,
 }
 _RUNS_SHOWN = 8
 
@@ -71,7 +71,7 @@ def section_page(
         "section",
         section=section,
         condition=condition,
-        is_repairable=any(finding.trouble in _REPAIRABLE for finding in condition.findings),
+        is_repairable=any(finding.kind in _REPAIRABLE for finding in condition.findings),
         has_links=first_found is not None,
         span=span,
         hourly=hourly,

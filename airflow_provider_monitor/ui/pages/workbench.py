@@ -27,24 +27,24 @@ _quick, _slow = Worker(seconds=20), Worker(seconds=120)  # typing never waits fo
 
 
 def _standing(section: ReadableSection, db: Reading) -> SectionState | None:
-    standing = Sections(db).standing(section.id)
-    return standing if standing and standing.source else None
+    state = Sections(db).state(section.id)
+    return state if state and state.source else None
 
 
 _Standing = Annotated[SectionState | None, Depends(_standing)]
 
 
-def _config(standing: _Standing) -> jobs.Draft:
+def _config(state: _Standing) -> jobs.Draft:
     """The config as it was last run."""
-    if standing is None:
+    if state is None:
         raise HTTPException(404, "This section has not run yet.")
-    return jobs.Draft(standing.source, Path(standing.path), standing.site_source)
+    return jobs.Draft(state.source, Path(state.path), state.site_source)
 
 
-def _page(section: ReadableSection, db: Reading, place: str) -> Page:
-    if stored_page(db, section.id, place) is None:
+def _page(section: ReadableSection, db: Reading, warc_ref: str) -> Page:
+    if stored_page(db, section.id, warc_ref) is None:
         raise HTTPException(404, "This section has no such stored page. It may have been pruned.")
-    return Archive(airflow_settings().archive).read(place)
+    return Archive(airflow_settings().archive).read(warc_ref)
 
 
 _Config = Annotated[jobs.Draft, Depends(_config)]
@@ -52,9 +52,9 @@ _Page = Annotated[Page, Depends(_page)]
 
 
 @router.get("/workbench")
-def workbench(request: Request, section: ReadableSection, db: Reading, standing: _Standing) -> Response:
-    pages = stored_pages(db, section.id, _PAGES_OFFERED) if standing else []
-    return render(request, "workbench", section=section, standing=standing, pages=pages)
+def workbench(request: Request, section: ReadableSection, db: Reading, state: _Standing) -> Response:
+    pages = stored_pages(db, section.id, _PAGES_OFFERED) if state else []
+    return render(request, "workbench", section=section, state=state, pages=pages)
 
 
 @router.get("/workbench/page")
@@ -84,7 +84,7 @@ def selectors(request: Request, config: _Config, page: _Page, element: int) -> R
 @router.get("/filters")
 def filter_matches(request: Request, section: ReadableSection, db: Reading, config: _Config) -> Response:
     archive, stored = Archive(airflow_settings().archive), stored_pages(db, section.id, _PAGES_COUNTED)
-    pages = [archive.read(each.place) for each in stored]
+    pages = [archive.read(each.warc_ref) for each in stored]
     listings = sum(page.role == Role.LISTING for page in pages)
     counts = _quick.run(jobs.count_matches, config, pages)
     return render(request, "parts/filters", counts=counts, listings=listings, articles=len(pages) - listings)

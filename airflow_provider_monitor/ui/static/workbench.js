@@ -8,7 +8,7 @@ const PAUSE_MS = 250;
 let elements = new Map();
 let pause, isTrying, isOutdated, suggesting;
 
-const address = (path, more) => `${base}/${path}?${new URLSearchParams({ place: place.value, ...more })}`;
+const address = (path, more) => `${base}/${path}?${new URLSearchParams({ warc_ref: place.value, ...more })}`;
 const numbered = (numbers) => (numbers ?? "").split(" ").flatMap((number) => elements.get(number) ?? []);
 
 function highlight() {

@@ -33,13 +33,13 @@ class Body:
 
 def find_body(html: Html) -> Body:
     """Empty if the page has no text."""
-    claims = StructuredData(html)
-    return body_under(headline_element(claims), claims)
+    declared = StructuredData(html)
+    return body_under(headline_element(declared), declared)
 
 
-def body_under(headline: Element | None, claims: StructuredData) -> Body:
-    html = claims.html
-    paragraphs = find_paragraphs(claims, headline) or _whole_of_a_tiny_page(html.root, headline)
+def body_under(headline: Element | None, declared: StructuredData) -> Body:
+    html = declared.html
+    paragraphs = find_paragraphs(declared, headline) or _whole_of_a_tiny_page(html.root, headline)
     if not paragraphs:
         return Body()
     core = core_of(paragraphs, html)

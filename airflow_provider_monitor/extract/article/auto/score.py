@@ -25,9 +25,9 @@ _LONG_ENOUGH = 6000  # bytes; only a thread of comments would gain from more
 _PATIENCE = 800  # bytes; this much other prose after the headline halves a run's weight
 
 
-def find_paragraphs(claims: StructuredData, headline: Element | None) -> list[Element]:
+def find_paragraphs(declared: StructuredData, headline: Element | None) -> list[Element]:
     """The best run and its sequels. Empty if the page has no prose under its headline."""
-    runs = block_groups(claims.html.root, headline)
+    runs = block_groups(declared.html.root, headline)
     if not runs:
         return []
     weight = dict(zip(runs, weights_of(runs), strict=True))
@@ -36,7 +36,7 @@ def find_paragraphs(claims: StructuredData, headline: Element | None) -> list[El
     if _size(article) < LONGEST_NOTICE:
         article += _rivals(article, weight, headline)
     rest = _passed_over(article, runs, headline)
-    article += _in_the_headlines_article(rest, headline) or _vouched_for(rest, claims)
+    article += _in_the_headlines_article(rest, headline) or _vouched_for(rest, declared)
     if _size(article) < _SURELY_AN_ARTICLE and not any(map(_is_plausible, article)):
         return []
     return [block for run in article for block in run.blocks]
@@ -87,11 +87,11 @@ def _in_the_headlines_article(runs: list[BlockGroup], headline: Element | None) 
     return [run for run in plain if frame in with_holders([run.first])]
 
 
-def _vouched_for(runs: list[BlockGroup], claims: StructuredData) -> list[BlockGroup]:
+def _vouched_for(runs: list[BlockGroup], declared: StructuredData) -> list[BlockGroup]:
     """Those that another reading of the page has too. It is slow, and few pages need it."""
     if not runs:
         return []
-    text = squeezed("".join((trafilatura_text(claims.html.root), *claims.texts("articleBody"))))
+    text = squeezed("".join((trafilatura_text(declared.html.root), *declared.texts("articleBody"))))
     return [run for run in runs if run.is_mostly_in(text)]
 
 

@@ -21,22 +21,22 @@ _PROFILE = re.compile(r"/(?:aut(?:h?or|eur)\w*|profiles?|by|journalist\w*|writer
 _LONGEST_NAME = 60
 
 
-def authors_of(claims: StructuredData, headline: Element | None) -> tuple[str, ...]:
+def authors_of(declared: StructuredData, headline: Element | None) -> tuple[str, ...]:
     """The first source that names somebody. The site's own name counts only when none does."""
     house: tuple[str, ...] = ()
-    for source in _sources(claims, headline):
+    for source in _sources(declared, headline):
         names = _names(source)
-        if not all(map(claims.is_site_name, names)):
+        if not all(map(declared.is_site_name, names)):
             return names
         house = house or names
     # The weakest source: what is named for an author may be a button to follow one.
-    return house or _names(_printed_byline(near_headline(claims.html.root, headline)))
+    return house or _names(_printed_byline(near_headline(declared.html.root, headline)))
 
 
-def _sources(claims: StructuredData, headline: Element | None) -> Iterator[Iterable[str]]:
-    yield (_name_in(author) for author in claims.values("author"))
-    yield from (claims.meta(name) for name in _META_NAMES)
-    yield _neighbours(list(filter(_is_marked_author, near_headline(claims.html.root, headline))))
+def _sources(declared: StructuredData, headline: Element | None) -> Iterator[Iterable[str]]:
+    yield (_name_in(author) for author in declared.values("author"))
+    yield from (declared.meta(name) for name in _META_NAMES)
+    yield _neighbours(list(filter(_is_marked_author, near_headline(declared.html.root, headline))))
 
 
 def _names(texts: Iterable[str]) -> tuple[str, ...]:

@@ -17,18 +17,18 @@ _VIEW_PARAMETER = re.compile(
 )
 
 
-def canonical_of(claims: StructuredData) -> tuple[str | None, list[str]]:
+def canonical_of(declared: StructuredData) -> tuple[str | None, list[str]]:
     """The canonical URL if it can be trusted, and a note if it cannot."""
-    stated = _stated(claims)
-    if stated and (doubt := _doubt_about(stated, claims.html.url)):
+    stated = _stated(declared)
+    if stated and (doubt := _doubt_about(stated, declared.html.url)):
         return None, [f"the canonical link {stated} was ignored: it {doubt}"]
     return stated, []
 
 
-def _stated(claims: StructuredData) -> str | None:
-    links = claims.html.root.iter("link")
+def _stated(declared: StructuredData) -> str | None:
+    links = declared.html.root.iter("link")
     link = next((link.get("href") for link in links if link.get("rel", "").lower() == "canonical"), None)
-    return claims.html.resolve(link or next(claims.meta("og:url"), None))
+    return declared.html.resolve(link or next(declared.meta("og:url"), None))
 
 
 def _doubt_about(canonical: str, url: str) -> str | None:

@@ -28,16 +28,16 @@ _PLAYER_IDS = etree.XPath(
 _MOST_MEDIA = 10
 
 
-def picture_of(claims: StructuredData, body: Body) -> str | None:
+def picture_of(declared: StructuredData, body: Body) -> str | None:
     """The one that the page offers for sharing, else the article's first."""
-    return next(filter(None, _pictures(claims, body)), None)
+    return next(filter(None, _pictures(declared, body)), None)
 
 
-def _pictures(claims: StructuredData, body: Body) -> Iterator[str | None]:
-    html = claims.html
-    yield from map(html.resolve, claims.meta("og:image", "og:image:url"))
-    yield from map(html.resolve, claims.texts("image", inner="url"))
-    yield from map(html.resolve, claims.meta("twitter:image", "twitter:image:src"))
+def _pictures(declared: StructuredData, body: Body) -> Iterator[str | None]:
+    html = declared.html
+    yield from map(html.resolve, declared.meta("og:image", "og:image:url"))
+    yield from map(html.resolve, declared.texts("image", inner="url"))
+    yield from map(html.resolve, declared.meta("twitter:image", "twitter:image:src"))
     skipped = set(body.skipped)
     for image in (image for frame in _frames(body) for image in frame.iter("img", "amp-img")):
         if _is_own(image, skipped):
@@ -63,28 +63,28 @@ def _is_own(image: Element, skipped: set[Element]) -> bool:
     return all(is_image_file(holder.get("href", "")) for holder in holders if holder.tag == "a")
 
 
-def media_of(claims: StructuredData, headline: Element | None) -> tuple[str, ...]:
+def media_of(declared: StructuredData, headline: Element | None) -> tuple[str, ...]:
     """The addresses or ids of the article's players, pictures and attached files."""
     holders = () if headline is None else headline.iterancestors("article", "main")
     scope = next(iter(holders), None)
     stated = [
-        *claims.meta("og:video", "og:video:url", "og:audio", "twitter:player"),
-        *claims.texts("embedUrl"),
+        *declared.meta("og:video", "og:video:url", "og:audio", "twitter:player"),
+        *declared.texts("embedUrl"),
     ]
     found = [
         *stated,
-        *claims.texts("contentUrl"),
-        *_shown(claims.html.root if scope is None else scope, scope is not None),
+        *declared.texts("contentUrl"),
+        *_shown(declared.html.root if scope is None else scope, scope is not None),
     ]
-    scripted = _PLAYER_IDS(claims.html.root if scope is None else scope)
-    return tuple(dict.fromkeys([*filter(None, map(claims.html.resolve, found)), *scripted]))[:_MOST_MEDIA]
+    scripted = _PLAYER_IDS(declared.html.root if scope is None else scope)
+    return tuple(dict.fromkeys([*filter(None, map(declared.html.resolve, found)), *scripted]))[:_MOST_MEDIA]
 
 
-def is_live(claims: StructuredData, zone: str, now: datetime) -> bool:
+def is_live(declared: StructuredData, zone: str, now: datetime) -> bool:
     """Whether it is a live blog that has not ended."""
-    if not ("LiveBlogPosting" in claims.values("@type") or _LIVE_ADDRESS.search(claims.html.url)):
+    if not ("LiveBlogPosting" in declared.values("@type") or _LIVE_ADDRESS.search(declared.html.url)):
         return False
-    ends_at = machine_date(next(claims.texts("coverageEndTime"), ""), zone)
+    ends_at = machine_date(next(declared.texts("coverageEndTime"), ""), zone)
     return not ends_at or ends_at > now
 
 

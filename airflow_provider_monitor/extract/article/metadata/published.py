@@ -27,12 +27,12 @@ _OFFSET = re.compile(r":\d\d.*(?:Z|[+-]\d\d:?\d\d|GMT|UTC)$")
 
 
 def published_of(
-    claims: StructuredData, headline: Element | None, zone: str, language: str | None
+    declared: StructuredData, headline: Element | None, zone: str, language: str | None
 ) -> datetime | None:
     """Printed dates are read only if the page states none for machines."""
-    read = partial(parse_date, zone=zone, language=language, now=claims.html.page.fetched_at)
-    stated = ((text, read(text)) for text in _machine_times(claims, headline) if _WITH_YEAR.search(text))
-    return _most_exact(stated) or next(filter(None, map(read, _printed(claims, headline))), None)
+    read = partial(parse_date, zone=zone, language=language, now=declared.html.page.fetched_at)
+    stated = ((text, read(text)) for text in _machine_times(declared, headline) if _WITH_YEAR.search(text))
+    return _most_exact(stated) or next(filter(None, map(read, _printed(declared, headline))), None)
 
 
 def _most_exact(stated: Iterable[tuple[str, datetime | None]]) -> datetime | None:
@@ -48,16 +48,16 @@ def _most_exact(stated: Iterable[tuple[str, datetime | None]]) -> datetime | Non
     return best
 
 
-def _machine_times(claims: StructuredData, headline: Element | None) -> Iterator[str]:
-    root = claims.html.root
-    yield from claims.texts("datePublished")
-    yield from claims.meta(*_META_NAMES)
+def _machine_times(declared: StructuredData, headline: Element | None) -> Iterator[str]:
+    root = declared.html.root
+    yield from declared.texts("datePublished")
+    yield from declared.meta(*_META_NAMES)
     for marked in root.xpath("(//@itemprop[contains(., 'datePublished')])[1]/.."):
         yield marked.get("content") or marked.get("datetime") or line_of(marked)
     near = (element for element in near_headline(root, headline) if element.tag == "time")
     times = [element for element in near if element.get("datetime") and not _is_another_time(element)]
     yield from (element.get("datetime", "") for element in times[:1])
-    yield from claims.texts("dateCreated")
+    yield from declared.texts("dateCreated")
 
 
 def _is_another_time(element: Element) -> bool:
@@ -66,9 +66,9 @@ def _is_another_time(element: Element) -> bool:
     return bool(_NOT_PUBLICATION.search(f"{names} {around}")) and "publish" not in names.lower()
 
 
-def _printed(claims: StructuredData, headline: Element | None) -> Iterator[str]:
-    yield from _SCRIPT_DATE.findall(claims.html.source)[:1]  # JSON-LD with a syntax error
-    near = list(near_headline(claims.html.root, headline))
+def _printed(declared: StructuredData, headline: Element | None) -> Iterator[str]:
+    yield from _SCRIPT_DATE.findall(declared.html.source)[:1]  # JSON-LD with a syntax error
+    near = list(near_headline(declared.html.root, headline))
     for element in filter(_is_named_date, near):
         for text in map(line_of, (element, *element.iterchildren("span"))):
             if len(text) <= _LONGEST_DATELINE and _WITH_YEAR.search(text):

@@ -114,14 +114,14 @@ def _objects(value: Any) -> list[Node]:
     return [item for item in _listed(value) if isinstance(item, dict)]
 
 
-def language_of(claims: StructuredData) -> str | None:
+def language_of(declared: StructuredData) -> str | None:
     """A tag such as `es` or `en-GB`."""
-    html = claims.html
-    declared = [
+    html = declared.html
+    tags = [
         html.root.get("lang") or html.root.get("xml:lang", ""),
-        *claims.meta("content-language", "og:locale"),
-        *claims.texts("inLanguage", inner="alternateName"),
+        *declared.meta("content-language", "og:locale"),
+        *declared.texts("inLanguage", inner="alternateName"),
         html.page.headers.get("content-language", ""),
     ]
-    tag = next(filter(None, (_TAG.fullmatch(text.strip()) for text in declared)), None)
+    tag = next(filter(None, (_TAG.fullmatch(text.strip()) for text in tags)), None)
     return tag and tag[1].lower() + (f"-{tag[2].upper()}" if tag[2] else "")

@@ -18,10 +18,10 @@ _ELSEWHERE = frozenset({"nav", "aside", "script", "style", "svg", "form", "figur
 _COMMENTS = ("comment", "related")
 
 
-def headline_element(claims: StructuredData) -> Element | None:
+def headline_element(declared: StructuredData) -> Element | None:
     """Logos, teasers and dialogs use `h1` too, so the stated titles say which heading is the story's."""
-    root, stated = claims.html.root, _stated_titles(claims)
-    headings = [h1 for h1 in root.iter("h1") if not _is_masthead(h1, claims)]
+    root, stated = declared.html.root, _stated_titles(declared)
+    headings = [h1 for h1 in root.iter("h1") if not _is_masthead(h1, declared)]
     found = _most_alike(headings, stated, _SAME_STORY)
     if found is None:
         found = _most_alike(root.iter("h2", "h3"), stated, _SAME_HEADLINE)
@@ -30,8 +30,8 @@ def headline_element(claims: StructuredData) -> Element | None:
     return found
 
 
-def title_of(claims: StructuredData, headline: Element | None) -> str | None:
-    stated = _stated_titles(claims)
+def title_of(declared: StructuredData, headline: Element | None) -> str | None:
+    stated = _stated_titles(declared)
     if headline is None:
         return next(iter(stated), None)
     # A heading may also hold a kicker, a badge or a clock, each in an element of its own.
@@ -39,44 +39,44 @@ def title_of(claims: StructuredData, headline: Element | None) -> str | None:
     return next((part for part in parts if part in stated), None) or line_of(headline)
 
 
-def rival_title(claims: StructuredData, shown: str) -> str | None:
+def rival_title(declared: StructuredData, shown: str) -> str | None:
     """Another headline of the same story, if both the browser's tab and shared links show it."""
-    shared = _without_site(next(claims.meta("og:title"), ""), claims)
-    tab = _without_site(clean(claims.html.root.findtext("head/title") or ""), claims)
+    shared = _without_site(next(declared.meta("og:title"), ""), declared)
+    tab = _without_site(clean(declared.html.root.findtext("head/title") or ""), declared)
     if not shared or not tab.startswith(shared) or shown in shared or shared in shown:
         return None
     is_reworded = _SAME_STORY < _likeness(_trigrams(shared), _trigrams(shown)) < _SAME_WORDS
     return shared if is_reworded else None
 
 
-def _stated_titles(claims: StructuredData) -> list[str]:
-    tab = claims.html.root.find("head/title")
-    titles = [*claims.texts("headline"), *claims.meta("og:title", "twitter:title")]
+def _stated_titles(declared: StructuredData) -> list[str]:
+    tab = declared.html.root.find("head/title")
+    titles = [*declared.texts("headline"), *declared.meta("og:title", "twitter:title")]
     titles += [] if tab is None else [clean(tab.text or "")]
-    bare = (_without_site(title, claims) for title in dict.fromkeys(titles))
-    return [title for title in bare if title and not claims.is_site_name(title)]
+    bare = (_without_site(title, declared) for title in dict.fromkeys(titles))
+    return [title for title in bare if title and not declared.is_site_name(title)]
 
 
-def _without_site(title: str, claims: StructuredData) -> str:
+def _without_site(title: str, declared: StructuredData) -> str:
     pieces = _SEPARATOR.split(title)  # parts, with the separators between them
-    if len(pieces) > 1 and claims.is_site_name(pieces[0]):
+    if len(pieces) > 1 and declared.is_site_name(pieces[0]):
         del pieces[:2]
-    while len(pieces) > 1 and _is_signature(pieces, claims):
+    while len(pieces) > 1 and _is_signature(pieces, declared):
         del pieces[-2:]
     return "".join(pieces)
 
 
-def _is_signature(pieces: list[str], claims: StructuredData) -> bool:
+def _is_signature(pieces: list[str], declared: StructuredData) -> bool:
     """A dash may be part of a headline. A bar with a few words after it never is."""
     *before, separator, last = pieces
     is_label = separator.strip() in "|｜ㅣ" and len(last) < len("".join(before))
-    return is_label or claims.is_site_name(last)
+    return is_label or declared.is_site_name(last)
 
 
-def _is_masthead(heading: Element, claims: StructuredData) -> bool:
+def _is_masthead(heading: Element, declared: StructuredData) -> bool:
     text = line_of(heading)
     links = heading.xpath("ancestor::a/@href | .//a/@href")
-    return not text or claims.is_site_name(text) or "/" in links
+    return not text or declared.is_site_name(text) or "/" in links
 
 
 def _heads_the_content(heading: Element) -> bool:
