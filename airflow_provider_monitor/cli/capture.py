@@ -125,7 +125,7 @@ def _stored(section: "Section") -> "SamplePages":
 
 
 def _fresh(section: "Section", stored: "SamplePages") -> "SamplePages":
-    from airflow_provider_monitor.capture.samples import live_samples
+    from airflow_provider_monitor.capture.repair import live_samples
 
     say(f"Reading {section.url[0]} and some of its articles.")
     notes: list[str] = []

@@ -1,6 +1,5 @@
 """What a sink must do, and which one a destination names."""
 
-import os
 from pathlib import Path
 from typing import Protocol
 
@@ -14,7 +13,7 @@ from airflow_provider_monitor.sinks.atom import AtomSink
 from airflow_provider_monitor.sinks.jsonl import JsonLinesSink
 from airflow_provider_monitor.sinks.opensearch import OpenSearchSink
 from airflow_provider_monitor.sinks.webhook import WebhookSink
-from airflow_provider_monitor.store.archive.filesystem import Folder
+from airflow_provider_monitor.store.archive.filesystem import folder_at
 
 
 class Sink(Protocol):
@@ -54,16 +53,6 @@ class _RedactingSink:
         except Exception as error:
             kind = "" if isinstance(error, MonitorError) else f"{type(error).__name__}: "
             raise SinkError(redact(f"{kind}{error}")) from None
-
-
-def folder_at(target: str, home: Path) -> tuple[Folder, str]:
-    """The folder, and a name for it that is the same for all its spellings."""
-    target = target.removeprefix("file://").rstrip("/")
-    if "://" in target:
-        return Folder(target), target
-    path = Path(os.path.normpath(home / Path(target).expanduser()))
-    # Moving the home folder must not make it a new sink.
-    return Folder(str(path)), str(path.relative_to(home) if path.is_relative_to(home) else path)
 
 
 def is_in_home(destination: Destination, home: Path) -> bool:

@@ -1,9 +1,7 @@
-"""The web app. The login, the origin and the security headers are handled here, for every route."""
+"""The web app. The login and the origin are checked here, so no route can forget them."""
 
 import gc
-from collections.abc import Awaitable, Callable
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -14,45 +12,10 @@ from airflow_provider_monitor.model.errors import MonitorError, UsageError
 from airflow_provider_monitor.ui.access import Visitor
 from airflow_provider_monitor.ui.pages import document, documents, fleet, run, section, why, workbench
 from airflow_provider_monitor.ui.rendering import render
-
-_NOTHING = "default-src 'none'; style-src 'self'; base-uri 'none'; frame-ancestors 'self'"
-_OWN_PAGE = "script-src 'self'; connect-src 'self'; frame-src 'self'; form-action 'self'"
-STORED_PAGE_POLICY = {"Content-Security-Policy": f"{_NOTHING}; form-action 'none'; sandbox allow-same-origin"}
-_HEADERS = {
-    "Content-Security-Policy": f"{_NOTHING}; {_OWN_PAGE}",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
-}
+from airflow_provider_monitor.ui.security import refuse_nul, require_same_origin, with_strict_headers
 
 _STATIC = {file.name: file for file in Path(__file__).with_name("static").iterdir()}
 _TITLES = {401: "Log in to Airflow to see this page", 403: "Not allowed", 404: "Nothing here"}
-
-
-async def with_strict_headers(
-    request: Request, respond: Callable[[Request], Awaitable[Response]]
-) -> Response:
-    response = await respond(request)
-    for name, value in _HEADERS.items():
-        response.headers.setdefault(name, value)
-    return response
-
-
-def require_same_origin(request: Request) -> None:
-    """Airflow's cookie also goes with a form that is posted from a sister host or another port."""
-    if request.method == "GET":
-        return
-    # Browsers say this only over HTTPS and on loopback. It comes first, since a proxy may rewrite `Host`.
-    site = request.headers.get("sec-fetch-site")
-    origin = urlsplit(request.headers.get("origin", "")).netloc
-    if not (site == "same-origin" if site else origin == request.url.netloc):
-        raise HTTPException(403, "This request did not come from an Airflow page, so nothing was changed.")
-
-
-def refuse_nul(request: Request) -> None:
-    """PostgreSQL cannot even compare a text that holds one."""
-    if "\0" in request.scope["path"] or any("\0" in value for value in request.query_params.values()):
-        raise HTTPException(400, "The address holds a NUL character.")
 
 
 app = FastAPI(

@@ -1,9 +1,12 @@
 """Applies a title filter to a listing. Its matches may be elements, source text or JSON."""
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 import regex
 
@@ -12,12 +15,14 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.images import image_of
 from airflow_provider_monitor.extract.dom.locate import Match, find_all, locate
-from airflow_provider_monitor.extract.dom.names import is_title
+from airflow_provider_monitor.extract.dom.names import (
+    is_title,
+)
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.fields.dates import machine_date, parse_date
-from airflow_provider_monitor.extract.listing.cards.anchor import SourceLinks
-from airflow_provider_monitor.extract.listing.cards.card import Card, Cards, adds_no_story
-from airflow_provider_monitor.extract.listing.cards.headline import headline_of, json_parts, own_title
+from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
+from airflow_provider_monitor.extract.listing.cards.card import Card, Cards, adds_no_story, headline_of
+from airflow_provider_monitor.extract.listing.cards.title import own_title
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import PARTS, Headline, Pocket
 
@@ -25,6 +30,22 @@ _ADDRESS = re.compile(r"\s*(?:https?:|\.{0,2}/|\?)[^\s<>]*\s*")
 
 Runaways = dict[str, str]
 """The patterns of `exclude` that ran out of time, each with its complaint. They are not tried again."""
+
+# Comments and scripts are matched only to step over them: their links are not in the tree.
+_ANCHOR = re.compile(
+    r"""<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)
+    |<a\s(?:[^<>]*?\s)??href\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+
+_KEYS = {
+    "url": ("url", "link", "href", "permalink", "canonicalurl", "weburl", "uri", "path", "@id"),
+    "title": ("headline", "title", "name"),
+    "subtitle": ("subtitle", "standfirst", "summary", "description", "excerpt"),
+    "date": ("datepublished", "publishedat", "published", "pubdate", "date"),
+    "image": ("image", "imageurl", "thumbnail", "thumbnailurl"),
+}
+_INNER_KEYS = ("rendered", "url", "href", "src", "text")
 
 
 @dataclass
@@ -258,3 +279,50 @@ class _Reader:
             if text
         )
         return next(filter(None, moments), None)
+
+
+class SourceLinks:
+    def __init__(self, html: Html, cards: Cards) -> None:
+        self._html = html
+        self._cards = cards
+
+    def find(self, url: str, offset: int | None = None) -> Anchor | None:
+        """The page's link to `url`. Of several, the first from this offset in the source on."""
+        links = self._cards.links_to(url)
+        if len(links) < 2 or offset is None:
+            return links[0] if links else None
+        return links[min(bisect_right(self._offsets[url], offset), len(links) - 1)]
+
+    def worded(self, text: str) -> Anchor | None:
+        """The page's link that has this text."""
+        return self._by_text.get(text)
+
+    @cached_property
+    def _by_text(self) -> dict[str | None, Anchor]:
+        return {link.text: link for link in reversed(list(self._cards.links_in(self._html.root)))}
+
+    @cached_property
+    def _offsets(self) -> dict[str | None, list[int]]:
+        offsets = defaultdict(list)
+        for anchor in _ANCHOR.finditer(self._html.source):
+            if reference := anchor[2] or anchor[3] or anchor[4]:
+                offsets[self._html.resolve(Match(source=reference).reference())].append(anchor.end())
+        return offsets
+
+
+def json_parts(data: object) -> dict[str, Match]:
+    if not isinstance(data, dict):
+        return {}
+    values = {key.lower().replace("_", ""): _text(value) for key, value in data.items()}
+    texts = {part: next(filter(None, map(values.get, keys)), None) for part, keys in _KEYS.items()}
+    own = {part: Match(data=text, source=text) for part, text in texts.items() if text}
+    item = data.get("item")  # where a schema.org list keeps each story
+    return json_parts({"url": item} if isinstance(item, str) else item) | own
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, list) and value:
+        value = value[0]
+    if isinstance(value, dict):
+        value = next(filter(None, map(value.get, _INNER_KEYS)), None)
+    return value if isinstance(value, str) else None

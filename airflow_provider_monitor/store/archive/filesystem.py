@@ -153,3 +153,13 @@ def _write_to_disk(unfinished: Path, path: Path, content: bytes) -> None:
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+def folder_at(target: str, home: Path) -> tuple[Folder, str]:
+    """The folder, and a name for it that is the same for all its spellings."""
+    target = target.removeprefix("file://").rstrip("/")
+    if "://" in target:
+        return Folder(target), target
+    path = Path(os.path.normpath(home / Path(target).expanduser()))
+    # Moving the home folder must not make it a new sink.
+    return Folder(str(path)), str(path.relative_to(home) if path.is_relative_to(home) else path)

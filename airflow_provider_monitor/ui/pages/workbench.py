@@ -11,11 +11,11 @@ from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.store.archive.archive import Archive
 from airflow_provider_monitor.store.queries.sections import stored_page, stored_pages
 from airflow_provider_monitor.store.tables.sections import Sections, SectionState
-from airflow_provider_monitor.ui.app import STORED_PAGE_POLICY
 from airflow_provider_monitor.ui.context import ReadableSection, Reading
 from airflow_provider_monitor.ui.highlight import patch
 from airflow_provider_monitor.ui.pages.section import by_group
 from airflow_provider_monitor.ui.rendering import render
+from airflow_provider_monitor.ui.security import STORED_PAGE_POLICY
 from airflow_provider_monitor.ui.workbench import jobs
 from airflow_provider_monitor.ui.workbench.worker import Worker
 

@@ -1,20 +1,16 @@
 """A listing's links: what each is for, and which is a story's main link."""
 
 import re
-from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from urllib.parse import urlsplit
 
-from airflow_provider_monitor.extract.dom.html import Element, Html
-from airflow_provider_monitor.extract.dom.locate import Match
+from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.names import HEADINGS, is_title, name_words
 from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS
-from airflow_provider_monitor.extract.listing.cards.card import Cards
-from airflow_provider_monitor.extract.listing.cards.headline import label_of, own_title
+from airflow_provider_monitor.extract.listing.cards.title import label_of, own_title
 from airflow_provider_monitor.extract.vocabulary.sentences import holds_date, is_headline_length, word_count
 
 TAG, AUTHOR, COMMENTS, SHARE, PAGINATION = (
@@ -52,13 +48,6 @@ _ROLE_BY_NAME = {
 }
 
 _TEMPLATE_LEVELS = 6
-
-# Comments and scripts are matched only to step over them: their links are not in the tree.
-_ANCHOR = re.compile(
-    r"""<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)
-    |<a\s(?:[^<>]*?\s)??href\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""",
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
 
 
 @dataclass(eq=False)
@@ -173,32 +162,3 @@ def _are_peers(short: Anchor, main: Anchor) -> bool:
 
 def _tags(ancestors: Iterable[Element]) -> list[object]:
     return [ancestor.tag for ancestor in islice(ancestors, _TEMPLATE_LEVELS)]
-
-
-class SourceLinks:
-    def __init__(self, html: Html, cards: Cards) -> None:
-        self._html = html
-        self._cards = cards
-
-    def find(self, url: str, offset: int | None = None) -> Anchor | None:
-        """The page's link to `url`. Of several, the first from this offset in the source on."""
-        links = self._cards.links_to(url)
-        if len(links) < 2 or offset is None:
-            return links[0] if links else None
-        return links[min(bisect_right(self._offsets[url], offset), len(links) - 1)]
-
-    def worded(self, text: str) -> Anchor | None:
-        """The page's link that has this text."""
-        return self._by_text.get(text)
-
-    @cached_property
-    def _by_text(self) -> dict[str | None, Anchor]:
-        return {link.text: link for link in reversed(list(self._cards.links_in(self._html.root)))}
-
-    @cached_property
-    def _offsets(self) -> dict[str | None, list[int]]:
-        offsets = defaultdict(list)
-        for anchor in _ANCHOR.finditer(self._html.source):
-            if reference := anchor[2] or anchor[3] or anchor[4]:
-                offsets[self._html.resolve(Match(source=reference).reference())].append(anchor.end())
-        return offsets

@@ -3,18 +3,30 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from itertools import chain, islice, takewhile
 
 from lxml import etree
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
-from airflow_provider_monitor.extract.dom.names import is_beside_title, is_summary, is_title
+from airflow_provider_monitor.extract.dom.images import image_of
+from airflow_provider_monitor.extract.dom.names import (
+    is_beside_title,
+    is_summary,
+    is_title,
+)
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import destination_of
+from airflow_provider_monitor.extract.fields.dates import machine_date
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor, is_rival, prominence, stories_among
-from airflow_provider_monitor.extract.listing.cards.headline import heading_in, label_of, own_title
-from airflow_provider_monitor.extract.vocabulary.sentences import holds_date, is_filler, is_headline_length
+from airflow_provider_monitor.extract.listing.cards.title import heading_in, label_of, own_title
+from airflow_provider_monitor.extract.vocabulary.sentences import (
+    holds_date,
+    is_filler,
+    is_headline_length,
+)
+from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.urls import url_key
 
 # Bounds on how far we look around one link. They keep the work linear on any page.
@@ -223,3 +235,23 @@ def _own_links(match: Element, matches: Container[Element]) -> Iterator[Element]
             walk.skip_subtree()
         elif element.tag in ("a", "area"):
             yield element
+
+
+def headline_of(card: Card, html: Html, zone: str) -> Headline:
+    return Headline(
+        url=card.link.url,
+        title=card.title,
+        subtitle=card.subtitle,
+        date=_stated_date(card, zone),
+        image=next(filter(None, (image_of(part, html) for part in card.parts)), None),
+    )
+
+
+def _stated_date(card: Card, zone: str) -> datetime | None:
+    elements = (element for part in card.parts for element in part.iter("time", "meta"))
+    stamps = (element.get("datetime") or _published(element) for element in elements)
+    return next(filter(None, (machine_date(stamp, zone) for stamp in stamps if stamp)), None)
+
+
+def _published(element: Element) -> str | None:
+    return element.get("content") if element.get("itemprop") == "datePublished" else None

@@ -1,11 +1,8 @@
-"""Reads a card's headline: its title, summary, date and picture."""
+"""A headline's own words, without the kicker, timestamp or summary that stand around them."""
 
-from datetime import datetime
 from itertools import islice
 
-from airflow_provider_monitor.extract.dom.html import Element, Html
-from airflow_provider_monitor.extract.dom.images import image_of
-from airflow_provider_monitor.extract.dom.locate import Match
+from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.names import (
     HEADINGS,
     is_beside_title,
@@ -13,42 +10,10 @@ from airflow_provider_monitor.extract.dom.names import (
     is_title,
 )
 from airflow_provider_monitor.extract.dom.text import clean, line_of, lines_of
-from airflow_provider_monitor.extract.fields.dates import machine_date
-from airflow_provider_monitor.extract.listing.cards.card import Card
 from airflow_provider_monitor.extract.vocabulary.sentences import is_filler, is_headline_length, word_count
-from airflow_provider_monitor.model.headline import Headline
 
 _MAX_NESTED_HEADINGS = 4
 _MAX_RIVAL_HEADINGS = 12
-
-_KEYS = {
-    "url": ("url", "link", "href", "permalink", "canonicalurl", "weburl", "uri", "path", "@id"),
-    "title": ("headline", "title", "name"),
-    "subtitle": ("subtitle", "standfirst", "summary", "description", "excerpt"),
-    "date": ("datepublished", "publishedat", "published", "pubdate", "date"),
-    "image": ("image", "imageurl", "thumbnail", "thumbnailurl"),
-}
-_INNER_KEYS = ("rendered", "url", "href", "src", "text")
-
-
-def headline_of(card: Card, html: Html, zone: str) -> Headline:
-    return Headline(
-        url=card.link.url,
-        title=card.title,
-        subtitle=card.subtitle,
-        date=_stated_date(card, zone),
-        image=next(filter(None, (image_of(part, html) for part in card.parts)), None),
-    )
-
-
-def _stated_date(card: Card, zone: str) -> datetime | None:
-    elements = (element for part in card.parts for element in part.iter("time", "meta"))
-    stamps = (element.get("datetime") or _published(element) for element in elements)
-    return next(filter(None, (machine_date(stamp, zone) for stamp in stamps if stamp)), None)
-
-
-def _published(element: Element) -> str | None:
-    return element.get("content") if element.get("itemprop") == "datePublished" else None
 
 
 def own_title(element: Element) -> str | None:
@@ -101,21 +66,3 @@ def _is_trimming(element: Element) -> bool:
 
 def _is_broken_by_hand(element: Element) -> bool:
     return all(child.tag == "br" for child in element)
-
-
-def json_parts(data: object) -> dict[str, Match]:
-    if not isinstance(data, dict):
-        return {}
-    values = {key.lower().replace("_", ""): _text(value) for key, value in data.items()}
-    texts = {part: next(filter(None, map(values.get, keys)), None) for part, keys in _KEYS.items()}
-    own = {part: Match(data=text, source=text) for part, text in texts.items() if text}
-    item = data.get("item")  # where a schema.org list keeps each story
-    return json_parts({"url": item} if isinstance(item, str) else item) | own
-
-
-def _text(value: object) -> str | None:
-    if isinstance(value, list) and value:
-        value = value[0]
-    if isinstance(value, dict):
-        value = next(filter(None, map(value.get, _INNER_KEYS)), None)
-    return value if isinstance(value, str) else None
