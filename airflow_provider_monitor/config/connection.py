@@ -5,16 +5,10 @@ import re
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any, Self
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
-from airflow_provider_monitor.config.secrets import (
-    SECRET_NAME,
-    is_secret_cookie,
-    is_secret_header,
-    markup_spellings,
-    url_spellings,
-)
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.urls import resolve
 
@@ -24,6 +18,24 @@ _SCHEME = re.compile(
     r"^(?:basic|bearer|token|api-?key|key|jwt|oauth) +(?=\S+$)|^\w+ (?=\S{16,}$)", re.IGNORECASE
 )
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+SECRET_NAME = re.compile("secret|token|key|pass|credential|connection_string", re.IGNORECASE)
+
+_LOGIN_NAME = re.compile(r"auth|sess|sid(?![a-z])|login|pwd|jwt|[cx]srf|signature", re.IGNORECASE)
+_PUBLIC_HEADER = re.compile(
+    r"accept(-\w+)?|referer|origin|host|from|user-agent|content-(type|language)|cache-control|pragma|dnt"
+    r"|priority|connection|upgrade-insecure-requests|sec-(ch|fetch|gpc)[\w-]*|x-requested-with",
+    re.IGNORECASE,
+)
+_SETTING_NAME = re.compile(
+    "edition|section|lang|locale|region|country|market|currency|zone|theme|device|platform|format|version",
+    re.IGNORECASE,
+)
+_SEPARATORS = re.compile(r"[-_ .,:;/=|]+")
+_WORD = re.compile(
+    r"(?![a-z]*[b-df-hj-np-tv-xz]{5})[A-Z]?[a-z]{1,14}(?:\d|(?:19|20)\d\d)?|[A-Z]{1,4}|\d{1,4}"
+)
+_MOST_NUMBERS = 3  # a date; more make a serial number
 
 
 @dataclass(frozen=True, repr=False)
@@ -155,3 +167,28 @@ def _parts_of_uri(uri: str) -> dict[str, Any]:
         "password": unquote(url.password or ""),
         "extra": query.get("__extra__", query),
     }
+
+
+def is_secret_header(name: str, value: str) -> bool:
+    """A header of a site's own is nearly always a credential, so its name must say that it is none."""
+    if _PUBLIC_HEADER.fullmatch(name):
+        return False
+    return not _SETTING_NAME.search(name) or is_secret_cookie(name, value)
+
+
+def is_secret_cookie(name: str, value: str) -> bool:
+    """False only for plain words and short numbers, such as `election-2027`, under a harmless name."""
+    parts = list(filter(None, _SEPARATORS.split(value)))
+    is_plain = all(map(_WORD.fullmatch, parts)) and sum(map(str.isdigit, parts)) <= _MOST_NUMBERS
+    return bool(not is_plain or SECRET_NAME.search(name) or _LOGIN_NAME.search(name))
+
+
+def url_spellings(secret: str) -> list[str]:
+    """How a link may hold it. The order is fixed, since stored links refer to it."""
+    encoded = quote(secret, safe="")
+    return [secret, encoded, quote(secret), re.sub("%..", lambda code: code[0].lower(), encoded)]
+
+
+def markup_spellings(text: str) -> set[str]:
+    """The text as it stands in plain text, HTML and JSON."""
+    return {text, escape(text), text.replace("/", "\\/")}

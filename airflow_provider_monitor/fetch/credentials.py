@@ -9,9 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from airflow_provider_monitor.config import deployment
-from airflow_provider_monitor.config.connection import Connection
+from airflow_provider_monitor.config.connection import Connection, markup_spellings, url_spellings
 from airflow_provider_monitor.config.deployment import REDACTED, SHORTEST_SECRET
-from airflow_provider_monitor.config.secrets import markup_spellings, url_spellings
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch.address_guard import AddressGuard
 from airflow_provider_monitor.fetch.browser.proxy import ProxyRelay

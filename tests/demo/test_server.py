@@ -8,7 +8,7 @@ import feedparser
 import pytest
 from parsel import Selector
 
-from airflow_provider_monitor.demo import SECTIONS, Fault, Faults, Newspaper, Obstacle, Reply, serve
+from airflow_provider_monitor.demo import SECTIONS, DemoBlock, Fault, Faults, Newspaper, Reply, serve
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.model.errors import UsageError
 
@@ -84,9 +84,9 @@ def test_markup_in_a_story_stays_text(paper, read):
     [
         (410, 410, "Page not found"),
         (Fault.UNAVAILABLE, 503, "went wrong"),
-        (Obstacle.CONSENT_WALL, 200, "Accept cookies"),
-        (Obstacle.BOT_CHALLENGE, 200, "Verify you are human"),
-        (Obstacle.SOFT_404, 200, "Page not found"),
+        (DemoBlock.CONSENT_WALL, 200, "Accept cookies"),
+        (DemoBlock.BOT_CHALLENGE, 200, "Verify you are human"),
+        (DemoBlock.SOFT_404, 200, "Page not found"),
         (Reply(status=301, headers={"Location": "/about/"}), 200, "something to read"),
     ],
 )

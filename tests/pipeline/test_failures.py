@@ -6,7 +6,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from airflow_provider_monitor.demo import Obstacle
+from airflow_provider_monitor.demo import DemoBlock
 from airflow_provider_monitor.model.health import FindingKind
 from tests.rendering import Site
 from tests.small_paper import article, titles_of
@@ -132,7 +132,7 @@ def test_requests_to_one_host_keep_their_delay(room, paper, demo):
     assert times[-1] - times[0] >= 0.1 * (len(times) - 3)
 
 
-@pytest.mark.parametrize("obstacle", list(Obstacle))
+@pytest.mark.parametrize("obstacle", list(DemoBlock))
 def test_walls_never_become_documents_or_duplicates(room, paper, demo, obstacle):
     walled = [story.path for story in paper.listed("local")[:2]]
     paper.overrides |= dict.fromkeys(walled, obstacle)

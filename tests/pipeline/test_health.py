@@ -1,6 +1,6 @@
 import pytest
 
-from airflow_provider_monitor.demo import Obstacle
+from airflow_provider_monitor.demo import DemoBlock
 from airflow_provider_monitor.model.health import FindingKind, Level
 from airflow_provider_monitor.store.queries.sections import fleet_status
 from tests.small_paper import cards, title_of, titles_of
@@ -110,7 +110,7 @@ def test_text_that_no_filter_took_is_reported(room, news):
     assert any("Retail" in event.text and "Acme" in event.text for event in news.why("/a").history)
 
 
-@pytest.mark.parametrize("wall", [403, Obstacle.BOT_CHALLENGE, Obstacle.CONSENT_WALL])
+@pytest.mark.parametrize("wall", [403, DemoBlock.BOT_CHALLENGE, DemoBlock.CONSENT_WALL])
 def test_a_blocked_listing_is_told_from_a_broken_filter(room, paper, demo, wall):
     paper.overrides["/local/"] = wall
 

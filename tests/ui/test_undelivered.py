@@ -15,7 +15,7 @@ from tests.small_paper import SmallPaper, titles_of
 
 
 @pytest.mark.parametrize(
-    ("trouble", "status"),
+    ("kind", "status"),
     [
         (FindingKind.SINK, Status.BROKEN),
         (FindingKind.STRANDED, Status.BROKEN),

@@ -127,12 +127,12 @@ def test_a_filtered_page_with_ordinary_metadata_imports_nothing_heavy():
     program = """
 import datetime, sys
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.article.article import read_story
+from airflow_provider_monitor.extract.article.article import read_article
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.page import Page
 body = b'<h1>Quay</h1><time datetime="2027-01-02T09:30">today</time><p>One.</p>'
 page = Page("https://news.example.com/a", body, datetime.datetime.now(datetime.UTC))
 config = SectionConfig.model_validate({"url": page.url, "filters": {"content": "p"}})
-print(read_story([Html(page)], config).published.hour, *{"trafilatura", "dateparser"} & set(sys.modules))
+print(read_article([Html(page)], config).published.hour, *{"trafilatura", "dateparser"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["9"]

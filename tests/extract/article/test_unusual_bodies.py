@@ -104,9 +104,9 @@ def test_a_reworded_title_that_the_page_goes_by_keeps_the_printed_one_in_the_tex
 
 def test_the_second_opinion_is_loaded_in_silence():
     code = """
-from airflow_provider_monitor.extract.article.auto.score import main_text
+from airflow_provider_monitor.extract.article.auto.score import trafilatura_text
 from airflow_provider_monitor.extract.dom.html import parse_markup
-main_text(parse_markup("<p>Quay</p>"))"""
+trafilatura_text(parse_markup("<p>Quay</p>"))"""
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
 
 
