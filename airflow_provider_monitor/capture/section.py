@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -34,6 +35,7 @@ def capture(
     url: str,
     *,
     saved: Path | None = None,
+    saved_at: datetime | None = None,
     fetch: Fetch | None = None,
     items_selector: str | None = None,
     limit: int = SAMPLES,
@@ -43,7 +45,7 @@ def capture(
     """`limit` is the number of articles to sample. With a `saved` listing, nothing is requested."""
     url, fetch, hint = web_address(url), fetch or Fetch(), _checked(items_selector)
     if saved:
-        draft, requests = Draft.of(url, Html(saved_page(saved, url, Role.LISTING)), hint), 0
+        draft, requests = Draft.of(url, Html(saved_page(saved, url, Role.LISTING, saved_at)), hint), 0
         draft.strategy = None if fetch.strategy == "auto" else Commented("", fetch.strategy)
         draft.notes.append("From a saved page, no article is sampled and no pagination is tried.")
     else:

@@ -1,5 +1,6 @@
 """Arguments that several commands take."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,14 @@ if TYPE_CHECKING:
 
 Config = Annotated[Path, Argument(metavar="CONFIG", help="A section's YAML file.")]
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Section files, or folders of them.")]
+SavedAt = Annotated[
+    datetime | None,
+    Option(
+        formats=["%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M%z"],
+        metavar="TIME",
+        help="When --input was saved, as in 2027-01-04T09:30Z. Relative dates count from it. Default: now.",
+    ),
+]
 Input = Annotated[
     Path | None, Option("--input", metavar="FILE", help="Read this saved page, and request nothing.")
 ]

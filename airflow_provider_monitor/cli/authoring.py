@@ -1,12 +1,13 @@
 """Commands for writing a section. None of them stores anything."""
 
 import json
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from airflow_provider_monitor.cli.arguments import AsJson, Config, Input, Paths, require_sections
+from airflow_provider_monitor.cli.arguments import AsJson, Config, Input, Paths, SavedAt, require_sections
 from airflow_provider_monitor.cli.output import (
     BROKEN,
     WRONG_CALL,
@@ -49,7 +50,7 @@ def schema() -> None:
 
 
 @app.command()
-def preview(config: Config, saved: Input = None, as_json: AsJson = False) -> None:
+def preview(config: Config, saved: Input = None, saved_at: SavedAt = None, as_json: AsJson = False) -> None:
     """Show the headlines that a section's title filters find."""
     from airflow_provider_monitor.config.loader import load_draft
     from airflow_provider_monitor.model.health import Level, level_of
@@ -58,7 +59,9 @@ def preview(config: Config, saved: Input = None, as_json: AsJson = False) -> Non
 
     section = load_draft(config)
     found = (
-        preview_page(section, _saved(saved, section.url[0], Role.LISTING)) if saved else preview_site(section)
+        preview_page(section, _saved(saved, section.url[0], Role.LISTING, saved_at))
+        if saved
+        else preview_site(section)
     )
     kept = [headline for headline in found.headlines if not headline.excluded]
     if as_json:
@@ -83,6 +86,7 @@ def preview(config: Config, saved: Input = None, as_json: AsJson = False) -> Non
 def extract(
     url: Annotated[str, typer.Argument(metavar="URL", help="The article's address.")],
     saved: Input = None,
+    saved_at: SavedAt = None,
     config: Annotated[Path | None, typer.Option(help="Use this section's filters and fields.")] = None,
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> None:
@@ -98,7 +102,7 @@ def extract(
     url, section = web_address(url), load_draft(config) if config else None
     rules = section.model_copy(update={"url": (url, *section.url)}) if section else SectionConfig(url=(url,))
     try:
-        page = saved and Html(_saved(saved, url, Role.ARTICLE), rules.encoding)
+        page = saved and Html(_saved(saved, url, Role.ARTICLE, saved_at), rules.encoding)
         story = story_in([page], rules) if page else story_at(url, rules)
     except FetchError as error:
         raise FetchError(f"{url} gave no article: {error}") from None
@@ -114,10 +118,10 @@ def extract(
         show_json(document)
 
 
-def _saved(file: Path, url: str, role: "Role") -> "Page":
+def _saved(file: Path, url: str, role: "Role", saved_at: datetime | None) -> "Page":
     from airflow_provider_monitor.pipeline.saved import has_local_pictures, saved_page
 
-    page = saved_page(file, url, role)
+    page = saved_page(file, url, role, saved_at)
     if has_local_pictures(page):
         say(f"A browser rewrote the addresses of the pictures in {file}. To keep them, save it as HTML only.")
     return page

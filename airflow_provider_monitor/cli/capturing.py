@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from airflow_provider_monitor.cli.arguments import Config, Input
+from airflow_provider_monitor.cli.arguments import Config, Input, SavedAt
 from airflow_provider_monitor.cli.output import BROKEN, say, show
 from airflow_provider_monitor.model.errors import FetchError, UsageError
 
@@ -28,6 +28,7 @@ class Strategy(StrEnum):
 def capture(
     url: Annotated[str, typer.Argument(metavar="URL", help="A listing, a feed or a sitemap.")],
     saved: Input = None,
+    saved_at: SavedAt = None,
     strategy: Annotated[Strategy, typer.Option(help="Pin how pages are requested.")] = Strategy.AUTO,
     items_selector: Annotated[str | None, typer.Option(metavar="CSS", help="The stories' cards.")] = None,
     limit: Annotated[int, typer.Option(min=0, help="Sample at most this many articles.")] = 16,
@@ -46,6 +47,7 @@ def capture(
     drafted = section.capture(
         url,
         saved=saved,
+        saved_at=saved_at,
         fetch=Fetch.model_validate({"strategy": strategy.value}),
         items_selector=items_selector,
         limit=limit,

@@ -19,8 +19,9 @@ _NO_PAGES = {
 _LOCAL_PICTURE = re.compile(rb'(?i)<img [^<>]{,2000}?src="(?:\./)?[^"/]+_files/')
 
 
-def saved_page(file: Path, url: str, role: Role) -> Page:
-    page = Page(url, _read(file), datetime.now(UTC), url, role=role)
+def saved_page(file: Path, url: str, role: Role, saved_at: datetime | None = None) -> Page:
+    """The file as a page fetched at `saved_at`, or else now."""
+    page = Page(url, _read(file), saved_at or datetime.now(UTC), url, role=role)
     problem = next((problem for start, problem in _NO_PAGES.items() if start.match(page.body)), None)
     if problem and not (role is Role.LISTING and feed_markup(page, None)):  # sites serve sitemaps gzipped
         raise UsageError(f"{file} {problem}")

@@ -1,4 +1,5 @@
 import gzip
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -9,6 +10,7 @@ from airflow_provider_monitor.pipeline.preview import preview_page
 from airflow_provider_monitor.pipeline.saved import has_local_pictures, saved_page
 
 SITE = "https://news.example.com/"
+SAVED_AT = datetime(2027, 1, 2, 9, tzinfo=UTC)
 MHTML = b"From: <Saved by Blink>\r\nMIME-Version: 1.0\r\nContent-Type: multipart/related;\r\n"
 
 
@@ -16,7 +18,7 @@ MHTML = b"From: <Saved by Blink>\r\nMIME-Version: 1.0\r\nContent-Type: multipart
 def saved(tmp_path):
     def save(body):
         (file := tmp_path / "page").write_bytes(body)
-        return saved_page(file, SITE, Role.LISTING)
+        return saved_page(file, SITE, Role.LISTING, SAVED_AT)
 
     return save
 
@@ -33,6 +35,13 @@ def test_a_file_that_is_no_page_is_named_for_what_it_is(saved, body, cause):
 def test_a_gzipped_sitemap_is_read(saved):
     page = saved(gzip.compress(f"<urlset><url><loc>{SITE}a</loc></url></urlset>".encode()))
     assert [found.url for found in preview_page(SectionConfig(url=SITE), page).headlines] == [f"{SITE}a"]
+
+
+def test_relative_dates_count_from_when_the_page_was_saved(saved):
+    item = f"<item><link>{SITE}a</link><pubDate>2 hours ago</pubDate></item>"
+    page = saved(f"<rss><channel>{item}</channel></rss>".encode())
+    [found] = preview_page(SectionConfig(url=SITE), page).headlines
+    assert found.date == SAVED_AT - timedelta(hours=2)
 
 
 def test_pictures_that_a_browser_moved_are_noticed(saved):
