@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8080
 BIN := .venv/bin
 
-.PHONY: docs soak install run test test-services test-postgres test-package cluster bench lint
+.PHONY: docs soak install run test test-services test-postgres test-package cluster bench accuracy lint
 
 run: install
 	@exec $(BIN)/monitor demo --dags dags --port $(PORT)
@@ -24,6 +24,9 @@ cluster: install
 
 bench: install
 	$(BIN)/python -m benchmarks $(or $(CORPUS),$(error name the saved pages, as in `make bench CORPUS=folder`)) $(OPTIONS)
+
+accuracy: install
+	$(BIN)/python -m benchmarks.accuracy $(or $(CORPUS),$(error name the saved pages, as in `make accuracy CORPUS=folder`)) $(OPTIONS)
 
 lint: install
 	$(BIN)/ruff check .
