@@ -13,7 +13,6 @@ from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.urls import resolve
 
 _WEB = ("http", "https")
-_SECRET_TESTS = {"headers": is_secret_header, "cookies": is_secret_cookie}
 _SCHEME = re.compile(
     r"^(?:basic|bearer|token|api-?key|key|jwt|oauth) +(?=\S+$)|^\w+ (?=\S{16,}$)", re.IGNORECASE
 )
@@ -192,3 +191,6 @@ def url_spellings(secret: str) -> list[str]:
 def markup_spellings(text: str) -> set[str]:
     """The text as it stands in plain text, HTML and JSON."""
     return {text, escape(text), text.replace("/", "\\/")}
+
+
+_SECRET_TESTS = {"headers": is_secret_header, "cookies": is_secret_cookie}

@@ -97,8 +97,9 @@ def _preview(config: SectionConfig, results: list[ListingResult], findings: list
     return Preview(list(headlines.values()), findings + check_listings(config, results, {})[0], results)
 
 
-def saved_page(file: Path, url: str, role: Role) -> Page:
-    page = Page(url, _read(file), datetime.now(UTC), url, role=role)
+def saved_page(file: Path, url: str, role: Role, saved_at: datetime | None = None) -> Page:
+    """The file as a page fetched at `saved_at`, or else now."""
+    page = Page(url, _read(file), saved_at or datetime.now(UTC), url, role=role)
     problem = next((problem for seed, problem in _NO_PAGES.items() if seed.match(page.body)), None)
     if problem and not (role is Role.LISTING and feed_markup(page, None)):  # sites serve sitemaps gzipped
         raise UsageError(f"{file} {problem}")
