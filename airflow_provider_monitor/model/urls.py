@@ -1,13 +1,17 @@
-"""The two spellings of a link: the URL to fetch, and the key to compare."""
+"""URLs: the address to fetch, the key by which links are compared, and the site that they belong to."""
 
 import hashlib
 import re
 import string
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 import ada_url
 
 from airflow_provider_monitor.model.errors import UsageError
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
 
 # Only parameters that never select content. `ref`, `source` or `id` may, so they stay:
 # fetching a story twice costs a request, merging two stories loses one.
@@ -57,6 +61,26 @@ def url_key(url: str) -> str:
 def host_of(url: str) -> str:
     """The host name, without a port."""
     return str(ada_url.URL(url).hostname).strip("[]")
+
+
+def same_site(url: str, other: str) -> bool:
+    """Whether two URLs have one registrable domain, as `sport.daily.co.uk` and `www.daily.co.uk` do."""
+    host, other_host = host_of(url), host_of(other)
+    return host == other_host or registrable_domain(host) == registrable_domain(other_host)
+
+
+@lru_cache(maxsize=1024)
+def registrable_domain(host: str) -> str:
+    """`daily.co.uk` for `sport.daily.co.uk`. An IP address or a name with no such domain stays as it is."""
+    is_address = ":" in host or host.rpartition(".")[2].isdigit()
+    return host if is_address else _public_suffixes().privatesuffix(host) or host
+
+
+@cache
+def _public_suffixes() -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList  # it comes with the list, and takes 30 ms to load
+
+    return PublicSuffixList()
 
 
 def origin_of(url: str) -> str:

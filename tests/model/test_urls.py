@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from airflow_provider_monitor.fetch.address_guard import is_public
 from airflow_provider_monitor.model.pool import LinkPool
-from airflow_provider_monitor.model.urls import resolve, url_key
+from airflow_provider_monitor.model.urls import resolve, same_site, url_key
 
 BASE = "https://news.example.com"
 seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
@@ -94,3 +94,20 @@ def test_private_ranges_are_not_public(address):
 @pytest.mark.parametrize("address", ["93.184.216.34", "2606:2800:220:1::", "::ffff:93.184.216.34"])
 def test_public_addresses_are(address):
     assert is_public(address)
+
+
+@pytest.mark.parametrize(
+    ("host", "other", "is_same"),
+    [
+        ("sport.daily.com", "www.daily.com", True),
+        ("sport.daily.co.uk", "daily.co.uk:8080", True),
+        ("sport.daily.com", "sport.rival.com", False),
+        ("daily.co.uk", "rival.co.uk", False),
+        ("ann.blogspot.com", "bob.blogspot.com", False),
+        ("10.0.0.1", "192.168.0.1", False),
+        ("[::1]", "[::1]", True),
+        ("localhost", "intranet", False),
+    ],
+)
+def test_a_site_is_a_registrable_domain(host, other, is_same):
+    assert same_site(f"https://{host}/a", f"http://{other}/b") == is_same
