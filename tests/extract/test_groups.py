@@ -8,7 +8,11 @@ import pytest
 from airflow_provider_monitor.config.filters import Group
 from airflow_provider_monitor.extract.dom.html import Html, parse_markup
 from airflow_provider_monitor.extract.dom.locate import select
-from airflow_provider_monitor.extract.listing.groups.assign import Place, assign_groups_and_columns, group_key
+from airflow_provider_monitor.extract.listing.groups.assign import (
+    Placement,
+    assign_groups_and_columns,
+    group_key,
+)
 from airflow_provider_monitor.model.headline import Pocket
 from airflow_provider_monitor.model.page import Page
 from tests.rendering import Site, reading
@@ -120,7 +124,7 @@ def test_headlines_with_no_element_on_the_page_have_no_place():
     elsewhere = parse_markup("<h2>Port</h2><a href=/a>A</a>").find(".//a")
     assert (
         assign_groups_and_columns([None, elsewhere], fetched("<h2>Port</h2>"), [HEADINGS])
-        == [Place(None, None)] * 2
+        == [Placement(None, None)] * 2
     )
 
 

@@ -138,7 +138,7 @@ def _elected(candidates: list[str], merit: Callable[[list[str]], float], limit: 
 
 def _telling_names(elements: Sequence[Element]) -> list[str]:
     """`div`, `figure` or `.grid` would also discard a gallery or a table that no sample had."""
-    names = own_names(elements, by_looks=False)
+    names = own_names(elements, presentational=False)
     return [css for css in names if not css.isalnum() or css in _NEVER_THE_STORY]
 
 

@@ -16,7 +16,7 @@ from airflow_provider_monitor.extract.article.metadata.structured_data import St
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.listing.auto.classify import Explanation, explain_headlines
-from airflow_provider_monitor.extract.listing.auto.url_features import Address
+from airflow_provider_monitor.extract.listing.auto.url_features import UrlFeatures
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
 from airflow_provider_monitor.extract.listing.feeds import advertised_feeds, read_feed
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
@@ -156,20 +156,20 @@ def feeds_of(html: Html) -> list[str]:
 
 def feed_of(html: Html) -> str | None:
     """The section's own feed. A section often names the whole site's too, or only that."""
-    feeds, page = feeds_of(html), Address.of(html.url)
+    feeds, page = feeds_of(html), UrlFeatures.of(html.url)
     section = _words(f"{_NOT_THE_SECTION.sub('', page.path)} {_NOT_THE_SECTION.sub('', f'&{page.query}')}")
-    by_address = (url for url in feeds if _is_within(Address.of(url), page, section))
+    by_address = (url for url in feeds if _is_within(UrlFeatures.of(url), page, section))
     # Where feeds go by number, their titles tell them apart.
     titles = {html.resolve(link.get("href")): link.get("title", "") for link in html.root.iter("link")}
     by_title = (url for url in feeds if section and _words(titles[url]) - {"rss", "feed"} == section)
     return next(by_address, None) or (next(by_title, None) if len(feeds) > 1 else None)
 
 
-def _is_within(feed: Address, page: Address, section: set[str]) -> bool:
+def _is_within(feed: UrlFeatures, page: UrlFeatures, section: set[str]) -> bool:
     """Whether the feed's address has all the section's words. A subdomain is a section of its site."""
     words = _words(f"{feed.path} {feed.query}")
-    if feed.host != page.host and feed.publisher == page.publisher:
-        return section | _words(page.host.partition(page.publisher)[0]) <= words | _words(feed.host)
+    if feed.host != page.host and feed.site_name == page.site_name:
+        return section | _words(page.host.partition(page.site_name)[0]) <= words | _words(feed.host)
     return section <= words
 
 

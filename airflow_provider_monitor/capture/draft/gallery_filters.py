@@ -20,7 +20,11 @@ from airflow_provider_monitor.extract.gallery.detect_markup import (
 from airflow_provider_monitor.extract.gallery.gallery import find_slides, slideshows_on
 from airflow_provider_monitor.extract.gallery.slide import is_clone, wording
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, outside, own_names
-from airflow_provider_monitor.extract.selectors.pagination import button_selector, controls_in, leads_on
+from airflow_provider_monitor.extract.selectors.pagination import (
+    button_selector,
+    controls_in,
+    is_next_control,
+)
 from airflow_provider_monitor.model.article import Slide
 
 UNSEEN_FORMATS = GalleryFilter(auto=True)
@@ -98,7 +102,7 @@ def _button_of(slide: Element) -> Element | None:
         if sum(map(is_caption, box.iter("*"))) > 1 or box.find(".//h1") is not None:
             return None
         is_slider = is_named_gallery(box) or is_named_gallery(slide) or _COUNTER.search(line_of(box))
-        if is_slider and (buttons := list(filter(leads_on, controls_in(box)))):
+        if is_slider and (buttons := list(filter(is_next_control, controls_in(box)))):
             return buttons[0] if len(line_of(box)) < len(line_of(slide)) + _LONGEST_BAR else None
     return None
 

@@ -10,8 +10,8 @@ from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.names import HEADINGS, is_title
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import holders, story_counts
+from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch
 from airflow_provider_monitor.extract.listing.groups.assign import assign_groups_and_columns
-from airflow_provider_monitor.extract.listing.title_filter import HeadlineMatch
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, own_names
 
 _LONGEST_NAME = 50  # characters

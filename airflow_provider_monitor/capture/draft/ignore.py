@@ -10,7 +10,7 @@ from airflow_provider_monitor.extract.dom.names import HEADINGS
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors
-from airflow_provider_monitor.extract.selectors.stable_names import Steps
+from airflow_provider_monitor.extract.selectors.stable_names import ElementNamer
 
 _LONGEST_QUOTE = 60  # characters
 
@@ -29,10 +29,12 @@ def boxes_around(unwanted: Sequence[Anchor], taken: Sequence[Element], html: Htm
     """
     if not unwanted:
         return []
-    namer, shunned = Steps(html.root, ()), _with_ancestors(taken)
+    namer, shunned = ElementNamer(html.root, ()), _with_ancestors(taken)
     holders = dict.fromkeys(box for link in unwanted for box in (link.element, *link.element.iterancestors()))
     steps = (step for box in holders if box not in shunned for step in namer.of(box)[1:])
-    names = dict.fromkeys(step.css for step in sorted(steps, key=lambda s: s.cost) if not step.is_about_looks)
+    names = dict.fromkeys(
+        step.css for step in sorted(steps, key=lambda s: s.cost) if not step.is_presentational
+    )
     matches = {css: found for css in names if (found := set(select(css, html.root))).isdisjoint(shunned)}
     left, ignored = list(unwanted), []
 

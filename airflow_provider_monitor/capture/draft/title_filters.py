@@ -13,8 +13,8 @@ from airflow_provider_monitor.extract.dom.names import is_title
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.listing.auto.classify import Explanation, story_links
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
-from airflow_provider_monitor.extract.listing.cards.card import Cards
-from airflow_provider_monitor.extract.listing.title_filter import HeadlineMatch, apply_title_filter
+from airflow_provider_monitor.extract.listing.cards.card import Cards, HeadlineMatch
+from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
 from airflow_provider_monitor.extract.selectors.derive import own_names
 from airflow_provider_monitor.extract.selectors.stories import story_selectors
 from airflow_provider_monitor.model.urls import url_key

@@ -12,9 +12,10 @@ from airflow_provider_monitor.extract.article.article import read_article
 from airflow_provider_monitor.extract.article.content_filter import filtered_lines
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.locate import locate
+from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch
 from airflow_provider_monitor.extract.listing.feeds import read_feed
 from airflow_provider_monitor.extract.listing.listing import Listing
-from airflow_provider_monitor.extract.listing.title_filter import HeadlineMatch, apply_title_filter
+from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.poll import CrawlState, SourceState
 from airflow_provider_monitor.model.urls import url_key

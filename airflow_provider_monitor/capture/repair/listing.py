@@ -10,8 +10,8 @@ from airflow_provider_monitor.config.filters import Group
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.locate import select
+from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch
 from airflow_provider_monitor.extract.listing.groups.assign import assign_groups_and_columns
-from airflow_provider_monitor.extract.listing.title_filter import HeadlineMatch
 from airflow_provider_monitor.extract.response.pagination import next_listing_page
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 from airflow_provider_monitor.model.poll import CrawlState

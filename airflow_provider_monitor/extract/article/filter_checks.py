@@ -122,7 +122,9 @@ def _selector(
     frames = [box, *(part for part in box.iterdescendants(*_BOXES) if line_of(part, skipped) == text)]
     # A bare tag would also match the next article's fact box.
     names = [
-        css for css in own_names(frames, by_looks=False) if not (css.isalnum() or _BROAD_NAME.fullmatch(css))
+        css
+        for css in own_names(frames, presentational=False)
+        if not (css.isalnum() or _BROAD_NAME.fullmatch(css))
     ]
     for css in sorted(names, key=lambda css: not _EITHER_NAMES.search(words_in(css))):
         matches = (match for tree in content.trees for match in select(css, tree))

@@ -8,15 +8,10 @@ from airflow_provider_monitor.config.filters import Locator, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.locate import locate
-from airflow_provider_monitor.extract.listing.cards.card import Card, Cards, headline_of
+from airflow_provider_monitor.extract.listing.cards.card import Card, Cards, HeadlineMatch, headline_of
 from airflow_provider_monitor.extract.listing.feeds import Feed, read_feed
 from airflow_provider_monitor.extract.listing.groups.assign import assign_groups_and_columns
-from airflow_provider_monitor.extract.listing.title_filter import (
-    HeadlineMatch,
-    Runaways,
-    apply_title_filter,
-    exclusion,
-)
+from airflow_provider_monitor.extract.listing.title_filter import Runaways, apply_title_filter, exclusion
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import FoundBy, Headline
 from airflow_provider_monitor.model.page import Page

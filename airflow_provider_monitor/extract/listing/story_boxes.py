@@ -10,8 +10,8 @@ from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.names import HEADINGS
 from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch
 from airflow_provider_monitor.extract.listing.story_lists import StoryTree
-from airflow_provider_monitor.extract.listing.title_filter import HeadlineMatch
 from airflow_provider_monitor.model.poll import StoryBox
 
 _CHILD = " > "

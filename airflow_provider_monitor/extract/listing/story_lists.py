@@ -8,11 +8,10 @@ from statistics import median
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.names import name_words
 from airflow_provider_monitor.extract.listing.auto.candidates import Region, Regions
-from airflow_provider_monitor.extract.listing.auto.url_features import Address
+from airflow_provider_monitor.extract.listing.auto.url_features import UrlFeatures
 from airflow_provider_monitor.extract.listing.cards.anchor import PAGINATION, SHARE, TAG
-from airflow_provider_monitor.extract.listing.cards.card import Card, Cards
-from airflow_provider_monitor.extract.listing.title_filter import HeadlineMatch
-from airflow_provider_monitor.extract.selectors.pagination import leads_on, loads_more
+from airflow_provider_monitor.extract.listing.cards.card import Card, Cards, HeadlineMatch
+from airflow_provider_monitor.extract.selectors.pagination import is_more_control, is_next_control
 from airflow_provider_monitor.extract.vocabulary.sentences import word_count
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.record import digest
@@ -110,7 +109,7 @@ def menus_among(
 ) -> list[StoryList]:
     """The lists that the markup calls a menu or a footer. With `by_labels`, rows of short labels too."""
     from airflow_provider_monitor.extract.listing.auto.candidates import Region, Regions
-    from airflow_provider_monitor.extract.listing.auto.url_features import Address
+    from airflow_provider_monitor.extract.listing.auto.url_features import UrlFeatures
 
     regions = Regions([story.element for story in stories if story.element is not None])
     elsewhere = {story.headline.url for story in stories} | {
@@ -123,7 +122,7 @@ def menus_among(
         words = median(word_count(link.title or "") for link in links)
         if elsewhere.isdisjoint(link.url for link in links):
             return words < 4
-        addresses = [Address.of(link.url) for link in links]
+        addresses = [UrlFeatures.of(link.url) for link in links]
         has_story = any(address.is_numbered or address.slug_words >= 4 for address in addresses)
         return by_labels and len(links) >= 3 and 0 < words <= 2 and not has_story
 
@@ -158,7 +157,7 @@ def neighbours_of(taken: Sequence[HeadlineMatch], html: Html) -> Iterator[Card]:
     tree, cards = StoryTree(taken), Cards(html)
     links = [headline_match.element for headline_match in taken if headline_match.element is not None]
     kinds = Counter((card.getparent(), str(card.tag)) for card in dict.fromkeys(map(tree.card_of, links)))
-    regions, page = Regions(links), Address.of(html.url)
+    regions, page = Regions(links), UrlFeatures.of(html.url)
     for (holder, tag), count in kinds.items():
         if holder is None or (count < 2 and tag not in ITEM_TAGS):  # one `div` among others makes no list
             continue
@@ -181,12 +180,16 @@ def _only_card(element: Element, cards: Cards) -> Card | None:
     )
 
 
-def _may_be_a_story(card: Card, page: Address) -> bool:
-    link, address, words = card.link, Address.of(card.link.url), word_count(card.title or "")
-    if link.side_role in (PAGINATION, SHARE, TAG) or leads_on(link.element) or loads_more(link.element):
+def _may_be_a_story(card: Card, page: UrlFeatures) -> bool:
+    link, address, words = card.link, UrlFeatures.of(card.link.url), word_count(card.title or "")
+    if (
+        link.side_role in (PAGINATION, SHARE, TAG)
+        or is_next_control(link.element)
+        or is_more_control(link.element)
+    ):
         return False
     if address.is_home or address.is_advert or address.is_service or address.is_social or address.is_file:
         return False
-    if address.publisher != page.publisher:
+    if address.site_name != page.site_name:
         return words >= _WORDS_FOR_ANOTHER_SITE and "nofollow" not in link.element.get("rel", "")
     return words >= 2 and not link.is_in_prose and not page.path.startswith(address.path)

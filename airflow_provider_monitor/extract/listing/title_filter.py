@@ -21,7 +21,13 @@ from airflow_provider_monitor.extract.dom.names import (
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.fields.dates import machine_date, parse_date
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
-from airflow_provider_monitor.extract.listing.cards.card import Card, Cards, adds_no_story, headline_of
+from airflow_provider_monitor.extract.listing.cards.card import (
+    Card,
+    Cards,
+    HeadlineMatch,
+    adds_no_story,
+    headline_of,
+)
 from airflow_provider_monitor.extract.listing.cards.title import own_title
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import PARTS, Headline, Pocket
@@ -193,15 +199,6 @@ def _title_at(match: Element, cards: list[Card]) -> dict[str, Match]:
     is_meant = len(cards) == 1 and is_title(match) and next(match.iter("a"), None) is None
     title = own_title(match) if is_meant else None
     return {"title": Match(text=title)} if title else {}
-
-
-@dataclass
-class HeadlineMatch:
-    """One appearance of a story on a listing."""
-
-    headline: Headline
-    element: Element | None
-    """Its link in the page's tree. None if only a script or a comment holds it."""
 
 
 def apply_title_filter(

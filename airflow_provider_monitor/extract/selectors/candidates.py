@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.locate import select
-from airflow_provider_monitor.extract.selectors.stable_names import Step, Steps
+from airflow_provider_monitor.extract.selectors.stable_names import ElementNamer, SelectorPart
 
 _NEAR_LEVELS = 3
 _CONTEXT_STEPS = 16
@@ -25,7 +25,7 @@ class Option(NamedTuple):
     matches: int
 
 
-def _cost_alone(step: Step) -> float:
+def _cost_alone(step: SelectorPart) -> float:
     if step.css in ("a", "div", "span", "p"):
         return _BARE_TAG_COST
     return step.cost + _ANYWHERE_COST * ("[href" in step.css)
@@ -41,14 +41,14 @@ def union(options: Iterable[Option]) -> int:
 class Pool:
     """The elements in question, and which of them each step of a selector would match."""
 
-    def __init__(self, wanted: Sequence[Element], avoid: Iterable[Element], namer: Steps) -> None:
+    def __init__(self, wanted: Sequence[Element], avoid: Iterable[Element], namer: ElementNamer) -> None:
         self._elements = list(dict.fromkeys([*wanted, *avoid]))
         self._bits = {element: 1 << place for place, element in enumerate(self._elements)}
         self.wanted = (1 << len(set(wanted))) - 1
         self.avoided = (1 << len(self._elements)) - 1 - self.wanted
         self._root = wanted[0].getroottree().getroot()
         self._namer = namer
-        self._steps: dict[Element, list[Step]] = {}
+        self._steps: dict[Element, list[SelectorPart]] = {}
         self._own: dict[str, int] = defaultdict(int)
         self._child_of: dict[str, int] = defaultdict(int)
         self._below: dict[str, int] = defaultdict(int)
@@ -101,7 +101,7 @@ class Pool:
         for css, cost in islice(telling, _CONTEXT_STEPS):
             yield Option(f"{css} {inner.css}", inner.cost + cost, inner.matches & self._below[css])
 
-    def _steps_of(self, element: Element) -> list[Step]:
+    def _steps_of(self, element: Element) -> list[SelectorPart]:
         if element not in self._steps:
             self._steps[element] = self._namer.of(element)
         return self._steps[element]

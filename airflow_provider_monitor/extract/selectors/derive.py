@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from airflow_provider_monitor.extract.dom.html import Element, parse_markup
 from airflow_provider_monitor.extract.selectors.candidates import Option, Pool, union
-from airflow_provider_monitor.extract.selectors.stable_names import Steps
+from airflow_provider_monitor.extract.selectors.stable_names import ElementNamer
 
 # A broad selector that is nearly clean comes first. Later, a wanted element outweighs a wrong one.
 PRICES_OF_A_MISTAKE = (4.0, 0.9)
@@ -22,7 +22,7 @@ def derive_selectors(
     """
     if not wanted:
         return []
-    pool = Pool(wanted, avoid, Steps(wanted[0].getroottree().getroot(), wanted))
+    pool = Pool(wanted, avoid, ElementNamer(wanted[0].getroottree().getroot(), wanted))
     chosen: list[Option] = []
     for price in [float("inf")] if strict else PRICES_OF_A_MISTAKE:
         while len(chosen) < limit and (option := best_addition(pool, chosen, pool.wanted, price)):
@@ -70,13 +70,13 @@ def derive_across(wanted: Sequence[Element], avoid: Iterable[Element], *, limit:
     return derive_selectors(copies, (copy_of[element] for element in avoided), limit=limit, strict=True)
 
 
-def own_names(elements: Sequence[Element], *, by_looks: bool = True) -> list[str]:
+def own_names(elements: Sequence[Element], *, presentational: bool = True) -> list[str]:
     """The selectors that name one of a page's elements without its ancestors, the most durable first."""
     if not elements:
         return []
-    namer = Steps(root_of(elements[0]), ())
+    namer = ElementNamer(root_of(elements[0]), ())
     steps = sorted((step for element in elements for step in namer.of(element)), key=lambda step: step.cost)
-    return list(dict.fromkeys(step.css for step in steps if by_looks or not step.is_about_looks))
+    return list(dict.fromkeys(step.css for step in steps if presentational or not step.is_presentational))
 
 
 def outside(elements: Iterable[Element], root: Element) -> list[Element]:

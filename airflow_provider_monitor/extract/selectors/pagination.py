@@ -35,12 +35,12 @@ def controls_in(element: Element) -> list[Element]:
     return select("a, button, [role=button]", element)
 
 
-def leads_on(control: Element) -> bool:
+def is_next_control(control: Element) -> bool:
     names = name_words(control) | telling_words(f"{control.get('rel', '')} {control.get('id', '')}")
     return bool(names & _ONWARD_WORDS) or any(map(_ONWARD.fullmatch, _labels(control)))
 
 
-def loads_more(control: Element) -> bool:
+def is_more_control(control: Element) -> bool:
     names = name_words(control) | telling_words(control.get("id", ""))
     return {"load", "more"} <= names or "loadmore" in names or any(map(_MORE.fullmatch, _labels(control)))
 
@@ -79,7 +79,7 @@ def draft_pagination(html: Html, stories: Collection[str]) -> Pagination | None:
         pagination = Pagination(next=locator)
         if _is_a_later_page(url, html) and url not in stories and next_listing_page(html, pagination) == url:
             return pagination
-    buttons = [each for each in controls if _target(each, html) is None and loads_more(each)]
+    buttons = [each for each in controls if _target(each, html) is None and is_more_control(each)]
     css = next(filter(None, map(button_selector, filter(_is_in_the_list, reversed(buttons)))), None)
     return Pagination(more=css) if css else None
 
@@ -89,7 +89,7 @@ def _ways_on(controls: list[Element], html: Html) -> Iterator[tuple[Locator, str
         if url := next_listing_page(html, Pagination(next=Locator(css=css))):
             yield Locator(css=css), url
     for link in (control for control in controls if control.tag == "a"):
-        if (leads_on(link) or loads_more(link)) and (url := _target(link, html)):
+        if (is_next_control(link) or is_more_control(link)) and (url := _target(link, html)):
             yield from ((Locator(css=css), url) for css in onward_names(link))
             if re.fullmatch(r'[^"\d]{1,30}', text := line_of(link)):
                 yield Locator(xpath=f'//a[normalize-space()="{text}"]'), url

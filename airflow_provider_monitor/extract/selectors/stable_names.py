@@ -10,7 +10,7 @@ from airflow_provider_monitor.extract.dom.names import HEADINGS, telling_words
 from airflow_provider_monitor.extract.vocabulary.calendar import CALENDAR_WORD
 
 
-class Step(NamedTuple):
+class SelectorPart(NamedTuple):
     """One part of a selector."""
 
     css: str
@@ -18,7 +18,7 @@ class Step(NamedTuple):
     """Low for what says most about the element's role, and so changes least."""
 
     @property
-    def is_about_looks(self) -> bool:
+    def is_presentational(self) -> bool:
         return self.cost >= _LAYOUT
 
 
@@ -59,7 +59,7 @@ _DATED = re.compile(r"/20\d\d(?:[/_-]|[01]\d)")
 _EXTENSION = re.compile(r"\.(?:s?html?|aspx?|php|ece|cms)$")
 
 
-class Steps:
+class ElementNamer:
     """Names the elements of one page."""
 
     def __init__(self, root: Element, wanted: Sequence[Element]) -> None:
@@ -67,32 +67,38 @@ class Steps:
         # A form of address that few links share is not the one that the site gives its stories.
         self._common_marks = {mark for mark, count in counts.items() if count >= max(2, len(wanted) / 3)}
         self._hashed_prefixes = _hashed_prefixes(root)
-        self._by_class: dict[str, Step | None] = {}
+        self._by_class: dict[str, SelectorPart | None] = {}
 
-    def of(self, element: Element) -> list[Step]:
+    def of(self, element: Element) -> list[SelectorPart]:
         tag = str(element.tag)
         if tag in ("html", "body") or not tag.isalnum():
             return []
         named = [*filter(None, map(self._class, _class_names(element))), *self._others(element)]
         if tag in _SEMANTIC_TAGS or tag == "a":
-            named = [Step(step.css if step.css[0] == "#" else tag + step.css, step.cost) for step in named]
-        return [Step(tag, _SEMANTIC if tag in _SEMANTIC_TAGS else _PLAIN), *named]
+            named = [
+                SelectorPart(step.css if step.css[0] == "#" else tag + step.css, step.cost) for step in named
+            ]
+        return [SelectorPart(tag, _SEMANTIC if tag in _SEMANTIC_TAGS else _PLAIN), *named]
 
-    def _class(self, name: str) -> Step | None:
+    def _class(self, name: str) -> SelectorPart | None:
         if name not in self._by_class:
             if (chosen := _chosen_part(name)) and not _is_dated(chosen):
-                self._by_class[name] = Step(f'[class*="{chosen}"]', _cost(chosen.rstrip("-_")) + 1)
+                self._by_class[name] = SelectorPart(f'[class*="{chosen}"]', _cost(chosen.rstrip("-_")) + 1)
             else:
-                self._by_class[name] = Step(f".{name}", _cost(name)) if self._is_durable(name) else None
+                self._by_class[name] = (
+                    SelectorPart(f".{name}", _cost(name)) if self._is_durable(name) else None
+                )
         return self._by_class[name]
 
-    def _others(self, element: Element) -> Iterator[Step]:
+    def _others(self, element: Element) -> Iterator[SelectorPart]:
         if self._is_durable(name := element.get("id", "")) and not name[-1].isdigit():
-            yield Step(f"#{name}", _cost(name) + 0.25)
+            yield SelectorPart(f"#{name}", _cost(name) + 0.25)
         for attribute in _ROLE_ATTRIBUTES:
             if self._is_durable(value := element.get(attribute, "")) and not value.startswith("no"):
-                yield Step(f'[{attribute}="{value}"]', _cost(value) + 0.5)
-        yield from (Step(mark, _ADDRESS) for mark in _address_marks(element) if mark in self._common_marks)
+                yield SelectorPart(f'[{attribute}="{value}"]', _cost(value) + 0.5)
+        yield from (
+            SelectorPart(mark, _ADDRESS) for mark in _address_marks(element) if mark in self._common_marks
+        )
 
     def _is_durable(self, name: str) -> bool:
         if not _IDENTIFIER.fullmatch(name) or name.rpartition("-")[0] in self._hashed_prefixes:

@@ -16,7 +16,12 @@ from airflow_provider_monitor.extract.selectors.derive import (
     best_addition,
     without_spares,
 )
-from airflow_provider_monitor.extract.selectors.stable_names import ROLE_WORDS, Step, Steps, words_of
+from airflow_provider_monitor.extract.selectors.stable_names import (
+    ROLE_WORDS,
+    ElementNamer,
+    SelectorPart,
+    words_of,
+)
 from airflow_provider_monitor.model.urls import url_key
 
 _NAME = re.compile(r'[.#]([\w-]+)$|\[(?!href)[^"]*"(.*)"\]$')
@@ -41,7 +46,7 @@ _COST_OF_A_SELECTOR = 8.0  # on the scale of `Step.cost`
 _ANY_LINK = re.compile(r'(?:(?:div|span|p|ul|li|>) )*a(?:\[href[*^]="[-/]"\])?')
 
 
-class StorySteps(Steps):
+class StorySteps(ElementNamer):
     """Leaves out the names that tell today's topic, or that belong to something other than stories.
 
     A topic is known in any language, because its word recurs in the stories that stand under the name.
@@ -64,13 +69,13 @@ class StorySteps(Steps):
         self._unfit = {name for name in boxes if self._is_unfit(name, under[name])}
         self._subjects = {name for name in boxes if self._repeats_heading(name, boxes[name])}
 
-    def of(self, element: Element) -> list[Step]:
+    def of(self, element: Element) -> list[SelectorPart]:
         steps = (step for step in super().of(element) if _name_in(step) not in self._unfit)
         return [step._replace(cost=step.cost + _SURCHARGE * self._is_weak(step)) for step in steps]
 
-    def _is_weak(self, step: Step) -> bool:
+    def _is_weak(self, step: SelectorPart) -> bool:
         if name := _name_in(step):
-            return step.is_about_looks or name in self._subjects
+            return step.is_presentational or name in self._subjects
         return step.css in _SAYS_NOTHING
 
     def _is_unfit(self, name: str, links: set[Anchor]) -> bool:
@@ -92,7 +97,7 @@ class StorySteps(Steps):
         ]
 
 
-def _name_in(step: Step) -> str:
+def _name_in(step: SelectorPart) -> str:
     """Empty for a tag or an address."""
     found = _NAME.search(step.css)
     return (found[1] or found[2]) if found else ""

@@ -7,6 +7,7 @@ from statistics import median
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import destination_of
+from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch
 from airflow_provider_monitor.extract.listing.listing import Listing
 from airflow_provider_monitor.extract.listing.story_boxes import StoryBoxes
 from airflow_provider_monitor.extract.listing.story_lists import (
@@ -16,7 +17,6 @@ from airflow_provider_monitor.extract.listing.story_lists import (
     menus_among,
     story_lists,
 )
-from airflow_provider_monitor.extract.listing.title_filter import HeadlineMatch
 from airflow_provider_monitor.extract.vocabulary.sentences import word_count
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.link import HoldReason

@@ -15,7 +15,7 @@ from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors
-from airflow_provider_monitor.extract.selectors.stable_names import Steps
+from airflow_provider_monitor.extract.selectors.stable_names import ElementNamer
 from airflow_provider_monitor.model.errors import UsageError
 
 _KEPT = frozenset("b blockquote em figcaption figure h1 h2 h3 h4 h5 h6 i small strong".split())  # noqa: SIM905
@@ -56,7 +56,7 @@ def suggestions_for(html: Html, position: int) -> list[Suggestion]:
     clicked = next(islice(html.root.iter(), position, None), None) if position >= 0 else None
     if not isinstance(clicked, Element):
         raise UsageError("The page has no such element.")
-    steps, everything = Steps(html.root, []), list(html.root.iter("*"))
+    steps, everything = ElementNamer(html.root, []), list(html.root.iter("*"))
     found: dict[str, list[int]] = {}
     for element in islice((clicked, *clicked.iterancestors()), _LEVELS):
         kind = _kind(element, steps)
@@ -67,7 +67,7 @@ def suggestions_for(html: Html, position: int) -> list[Suggestion]:
     return [Suggestion(*pair) for pair in found.items()]
 
 
-def _kind(element: Element, steps: Steps) -> list[str]:
+def _kind(element: Element, steps: ElementNamer) -> list[str]:
     """Its most telling name. One that has only its tag is known by where it stands."""
     path = []
     for holder in islice((element, *element.iterancestors()), _LEVELS):

@@ -9,7 +9,7 @@ from itertools import islice
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.names import name_words
-from airflow_provider_monitor.extract.listing.auto.url_features import Address
+from airflow_provider_monitor.extract.listing.auto.url_features import UrlFeatures
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
 from airflow_provider_monitor.extract.listing.cards.card import Card, Cards
 from airflow_provider_monitor.extract.vocabulary.sentences import word_count
@@ -85,7 +85,7 @@ class Candidate:
     """One appearance of a link. A card's picture, heading and "Read more" count as one."""
 
     card: Card
-    address: Address
+    address: UrlFeatures
     region: Region = Region.CONTENT
     is_foreign: bool = False
     is_folder: bool = False
@@ -117,16 +117,16 @@ class Candidate:
 
 def candidates_of(html: Html) -> list[Candidate]:
     cards = Cards(html).distinct(html.root)
-    candidates = [Candidate(card, Address.of(card.link.url)) for card in cards]
+    candidates = [Candidate(card, UrlFeatures.of(card.link.url)) for card in cards]
     evident = [each for each in candidates if each.is_evident and not each.link.is_in_prose]
-    publishers = _publishers(Address.of(html.url), evident)
-    evident = [each for each in evident if publishers is None or each.address.publisher in publishers]
+    publishers = _publishers(UrlFeatures.of(html.url), evident)
+    evident = [each for each in evident if publishers is None or each.address.site_name in publishers]
     regions = Regions([candidate.link.element for candidate in evident])
     folders = Counter(folder for candidate in evident for folder in candidate.address.folders)
     for candidate in candidates:
         address = candidate.address
         candidate.region = regions.of(candidate.link.element)
-        candidate.is_foreign = publishers is not None and address.publisher not in publishers
+        candidate.is_foreign = publishers is not None and address.site_name not in publishers
         candidate.is_folder = "id=" not in address.query and folders[address.host, address.path] > 0
     _mark_borrowed_words(candidates)
     return candidates
@@ -141,13 +141,13 @@ def _mark_borrowed_words(candidates: list[Candidate]) -> None:
         candidate.is_label = texts[title] > 2 and candidate.words < 5
 
 
-def _publishers(page: Address, evident: list[Candidate]) -> set[str] | None:
+def _publishers(page: UrlFeatures, evident: list[Candidate]) -> set[str] | None:
     """Whose stories the page lists. None for a press review, whose stories are everybody's."""
-    counts = Counter(candidate.address.publisher for candidate in evident)
-    if counts[page.publisher] < len(evident) / 4 and len(evident) >= 3:
+    counts = Counter(candidate.address.site_name for candidate in evident)
+    if counts[page.site_name] < len(evident) / 4 and len(evident) >= 3:
         return None
-    sisters = {publisher for publisher, count in counts.items() if count >= max(5, len(evident) / 4)}
-    return {page.publisher, *sisters}
+    sisters = {site_name for site_name, count in counts.items() if count >= max(5, len(evident) / 4)}
+    return {page.site_name, *sisters}
 
 
 def _first_name(element: Element) -> str:

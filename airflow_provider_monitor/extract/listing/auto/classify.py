@@ -12,8 +12,7 @@ from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.listing.auto.candidates import Candidate, Region, candidates_of
 from airflow_provider_monitor.extract.listing.auto.features import SIGNALS, Signal, veto
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
-from airflow_provider_monitor.extract.listing.cards.card import headline_of
-from airflow_provider_monitor.extract.listing.title_filter import HeadlineMatch
+from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch, headline_of
 from airflow_provider_monitor.model.record import Record
 
 _ENOUGH = 2.0

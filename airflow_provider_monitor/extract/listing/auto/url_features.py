@@ -32,20 +32,20 @@ _SECOND_LEVELS = frozenset({"co", "com", "org", "net", "gov", "gob", "ac", "edu"
 
 
 @dataclass
-class Address:
+class UrlFeatures:
     host: str
     path: str
     query: str
 
     @classmethod
-    def of(cls, url: str) -> "Address":
+    def of(cls, url: str) -> "UrlFeatures":
         parts = urlsplit(url)
         route = "/" + parts.fragment.lstrip("!/") if parts.fragment else ""
         path = _INDEX_FILE.sub("", unquote(parts.path + route).lower())
         return cls((parts.hostname or "").removeprefix("www."), path.rstrip("/"), parts.query)
 
     @cached_property
-    def publisher(self) -> str:
+    def site_name(self) -> str:
         """The name that `news.example.com` and `example.co.uk` share."""
         labels = self.host.split(".")[:-1] or [self.host]
         return labels[-2] if len(labels) > 1 and labels[-1] in _SECOND_LEVELS else labels[-1]
@@ -87,7 +87,7 @@ class Address:
 
     @property
     def is_social(self) -> bool:
-        return self.publisher in _SOCIAL
+        return self.site_name in _SOCIAL
 
     @property
     def folders(self) -> list[tuple[str, str]]:

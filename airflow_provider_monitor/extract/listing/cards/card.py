@@ -255,3 +255,12 @@ def _stated_date(card: Card, zone: str) -> datetime | None:
 
 def _published(element: Element) -> str | None:
     return element.get("content") if element.get("itemprop") == "datePublished" else None
+
+
+@dataclass
+class HeadlineMatch:
+    """One appearance of a story on a listing."""
+
+    headline: Headline
+    element: Element | None
+    """Its link in the page's tree. None if only a script or a comment holds it."""

@@ -27,27 +27,27 @@ _EMOJI_MARKS = frozenset("\ufe0e\ufe0f\u20e3")  # invisible once their symbol is
 _Pockets = dict[Element, Pocket | None]
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
     pocket: Pocket | None = None
     column: int | None = None
 
 
 def assign_groups_and_columns(
     elements: Sequence[Element | None], html: Html, groups: Sequence[Group]
-) -> list[Place]:
+) -> list[Placement]:
     """The group and the column of each headline's link."""
     if not groups and not html.page.rendered:
-        return [Place()] * len(elements)
+        return [Placement()] * len(elements)
     links = [link for link in elements if link is not None and is_within(link, html.root)]
     containers = _pockets([group for group in groups if group.children], html)
     headings = _pockets([group for group in groups if not group.children], html)
     heading_of = _headings_of(links, list(headings), html)
     columns = columns_of(links, html)
-    places: dict[Element | None, Place] = {
-        link: Place(_pocket(link, heading_of.get(link), containers, headings), columns.get(link))
+    places: dict[Element | None, Placement] = {
+        link: Placement(_pocket(link, heading_of.get(link), containers, headings), columns.get(link))
         for link in links
     }
-    return [places.get(element, Place()) for element in elements]
+    return [places.get(element, Placement()) for element in elements]
 
 
 def group_key(prefix: str, name: str) -> str:
