@@ -21,7 +21,7 @@ from airflow_provider_monitor.operators.maintenance import BrokenConfigOperator
 from airflow_provider_monitor.operators.params import dag_params
 from airflow_provider_monitor.shards import Shard, load_only, load_shard
 from airflow_provider_monitor.timetable import SpreadTimetable
-from airflow_provider_monitor.ui.mounting import STAND_IN_TAG
+from airflow_provider_monitor.ui.mounting import BROKEN_CONFIG_TAG
 
 # Fixed, since a moving date would make a new DAG version on every parse.
 _START_DATE = datetime(2000, 1, 1, tzinfo=UTC)
@@ -121,7 +121,7 @@ def _broken_dag(path: Path, error: ConfigError, default_args: Mapping[str, Any] 
         doc_md=broken_docs(mistakes),
         is_paused_upon_creation=_says_paused(path),
     )
-    dag.tags.add(STAND_IN_TAG)
+    dag.tags.add(BROKEN_CONFIG_TAG)
     # Until Airflow next parses the file, it starts the tasks that the section had.
     task_id = get_parsing_context().task_id or Stage.HEALTH.value
     BrokenConfigOperator(task_id=task_id, path=path, mistakes=mistakes, dag=dag)

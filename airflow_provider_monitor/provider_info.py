@@ -44,7 +44,7 @@ def get_provider_info() -> dict[str, Any]:
         "operators": [
             {
                 "integration-name": "Monitor",
-                "python-modules": [f"{_PACKAGE}.operators.stages", f"{_PACKAGE}.operators.upkeep"],
+                "python-modules": [f"{_PACKAGE}.operators.stages", f"{_PACKAGE}.operators.maintenance"],
             }
         ],
         "config": {
@@ -53,6 +53,6 @@ def get_provider_info() -> dict[str, Any]:
                 "options": _OPTIONS,
             }
         },
-        "extra-links": [f"{_PACKAGE}.ui.task_link.RunPageLink"],
+        "extra-links": [f"{_PACKAGE}.ui.mounting.RunPageLink"],
         "cli": [f"{_PACKAGE}.airflow_cli.get_cli_commands"],
     }

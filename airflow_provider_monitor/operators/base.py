@@ -19,7 +19,7 @@ from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.operators.params import run_params_of
 from airflow_provider_monitor.operators.pools import pull_pool, push_pool
-from airflow_provider_monitor.ui.task_link import RunPageLink
+from airflow_provider_monitor.ui.mounting import RunPageLink
 
 if TYPE_CHECKING:
     from airflow_provider_monitor.pipeline.run import StageReport

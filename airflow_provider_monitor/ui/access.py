@@ -17,7 +17,7 @@ from sqlalchemy import select
 
 from airflow_provider_monitor.config.section import DAG_ID_PREFIX, dag_id_of, section_id_of
 from airflow_provider_monitor.model.errors import ConfigError
-from airflow_provider_monitor.ui.mounting import STAND_IN_TAG
+from airflow_provider_monitor.ui.mounting import BROKEN_CONFIG_TAG
 
 
 class SectionDag(NamedTuple):
@@ -98,7 +98,7 @@ def _dags(only: list[str] | None = None) -> dict[str, SectionDag]:
     facts = (DagModel.dag_id, DagModel.description, DagModel.is_paused, DagModel.is_stale)
     with create_session() as session:
         rows = session.connection().execute(select(*facts, DagModel.bundle_name).where(ours)).all()
-        stand_ins = set(session.scalars(select(DagTag.dag_id).where(DagTag.name == STAND_IN_TAG)))
+        stand_ins = set(session.scalars(select(DagTag.dag_id).where(DagTag.name == BROKEN_CONFIG_TAG)))
         teams = DagBundleModel.get_team_names({row[-1] for row in rows}, session=session)
     return {
         section: SectionDag(dag_id, description, paused, stale, dag_id in stand_ins, teams.get(bundle))

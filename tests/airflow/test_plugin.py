@@ -1,7 +1,10 @@
 import subprocess
 import sys
+from pkgutil import resolve_name
 
 import pytest
+
+from airflow_provider_monitor.provider_info import get_provider_info
 
 
 def loaded_by(statement):
@@ -24,3 +27,10 @@ def test_the_scheduler_preloads_the_stages_and_a_task_does_not(starting, is_prel
 
     assert ("airflow_provider_monitor.pipeline.stages.emit" in modules) == is_preloaded
     assert not {"playwright", "trafilatura", "dateparser", "airflow_provider_monitor.ui.app"} & modules
+
+
+def test_all_that_the_provider_names_can_be_imported():
+    info = get_provider_info()
+
+    for name in (*info["operators"][0]["python-modules"], *info["extra-links"], *info["cli"]):
+        assert resolve_name(name)

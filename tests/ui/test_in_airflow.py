@@ -15,7 +15,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from airflow_provider_monitor.demo import Newspaper, serve
-from airflow_provider_monitor.ui.task_link import RunPageLink
+from airflow_provider_monitor.ui.mounting import RunPageLink
 from tests.newsroom import Newsroom
 from tests.rendering import Site
 from tests.ui.fleet import FORMULA, RUN_ID, SCRIPT, Fleet

@@ -20,7 +20,6 @@ def test_the_plugin_loads_neither_the_web_app_nor_the_store(tmp_path):
     assert "fastapi" not in loaded
     assert {name for name in loaded if re.match(r"airflow_provider_monitor\.(ui\.|store|extract)", name)} == {
         "airflow_provider_monitor.ui.mounting",
-        "airflow_provider_monitor.ui.task_link",
     }
 
 
