@@ -87,7 +87,7 @@ def build_dags(
 
 def raise_config_errors(folder: Path | str, *, shard: Shard = (0, 1)) -> None:
     """Shows every mistake as an import error. That stops a file's DAGs, so call it in a file with none."""
-    if mistakes := load_shard(configs_folder(Path(folder)), shard).mistakes:
+    if mistakes := load_shard(configs_folder(Path(folder)), shard).issues:
         raise ConfigError(*mistakes)
 
 
@@ -112,7 +112,7 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
 
 
 def _broken_dag(path: Path, error: ConfigError, default_args: Mapping[str, Any] | None) -> DAG:
-    section_id, mistakes = section_id_at(path), list(map(str, error.mistakes))
+    section_id, mistakes = section_id_at(path), list(map(str, error.issues))
     dag = _dag(
         section_id,
         default_args,

@@ -29,7 +29,7 @@ def load_shard(root: Path, shard: Shard) -> Fleet:
     files = [file for file in section_files(root) if _is_in(shard, section_id_at(file))]
     fleet = load_fleet(file for file in files if file.parent.parent == root)
     for stray in (file for file in files if file.parent.parent != root):
-        fleet.strays.append(
+        fleet.misplaced.append(
             ConfigIssue(stray, 1, f"must be one folder down, as in {root}/<site>/{stray.name}")
         )
     return fleet

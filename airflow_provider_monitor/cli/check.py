@@ -31,11 +31,11 @@ def validate(paths: Paths, as_json: AsJson = False) -> None:
     from airflow_provider_monitor.config.loader import load_fleet
 
     fleet = load_fleet(paths)
-    for mistake in fleet.mistakes:
+    for issue in fleet.issues:
         if as_json:
-            show_json({"file": str(mistake.path), "line": mistake.line, "message": mistake.message})
+            show_json({"file": str(issue.path), "line": issue.line, "message": issue.message})
         else:
-            show(str(mistake))
+            show(str(issue))
     require_sections(fleet, paths)
     say(f"{len(fleet.sections)} valid, {len(fleet.broken)} broken")
     raise typer.Exit(WRONG_CALL if fleet.broken else 0)

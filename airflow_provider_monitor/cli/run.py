@@ -54,8 +54,8 @@ def run(
     if dry_run and not replay:
         raise UsageError("--dry-run goes with --replay; `monitor preview` shows what a poll would find")
     fleet, status = load_fleet(paths), 0
-    for mistake in fleet.mistakes:
-        say(str(mistake))
+    for issue in fleet.issues:
+        say(str(issue))
     require_sections(fleet, paths)
     if fleet.sections and dry_run:
         from airflow_provider_monitor.cli.run_summary import show_differences

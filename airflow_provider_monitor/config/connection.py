@@ -1,4 +1,4 @@
-"""An Airflow connection as the core sees it: a place, and the secrets for that place."""
+"""An Airflow connection as the core sees it: an address and its secrets."""
 
 import json
 import re
@@ -18,7 +18,7 @@ _SCHEME = re.compile(
 )
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
-SECRET_NAME = re.compile("secret|token|key|pass|credential|connection_string", re.IGNORECASE)
+_SECRET_NAME = re.compile("secret|token|key|pass|credential|connection_string", re.IGNORECASE)
 
 _LOGIN_NAME = re.compile(r"auth|sess|sid(?![a-z])|login|pwd|jwt|[cx]srf|signature", re.IGNORECASE)
 _PUBLIC_HEADER = re.compile(
@@ -34,7 +34,7 @@ _SEPARATORS = re.compile(r"[-_ .,:;/=|]+")
 _WORD = re.compile(
     r"(?![a-z]*[b-df-hj-np-tv-xz]{5})[A-Z]?[a-z]{1,14}(?:\d|(?:19|20)\d\d)?|[A-Z]{1,4}|\d{1,4}"
 )
-_MOST_NUMBERS = 3  # a date; more make a serial number
+_MAX_NUMBERS = 3  # a date; more make a serial number
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,7 +50,7 @@ class Connection:
 
     @classmethod
     def parse(cls, id_: str, text: str) -> Self:
-        """From either of Airflow's two spellings, a URI or a JSON object."""
+        """Reads either of Airflow's two formats, a URI or a JSON object."""
         try:
             return cls.of(id_, json.loads(text) if text.lstrip().startswith("{") else _parts_of_uri(text))
         except (ValueError, TypeError):  # their messages would quote the text
@@ -75,7 +75,7 @@ class Connection:
 
     @property
     def web_url(self) -> str:
-        """Airflow lets the scheme stand in the host, the schema or the type. Any other schema is a path."""
+        """The HTTP(S) URL. Its scheme may be in the host, schema or type. Any other schema is a path."""
         scheme = next((word for word in (self.schema, self.type) if word in _WEB), "https")
         url = urlsplit(self.host if "://" in self.host else f"{scheme}://{_bracketed(self.host)}")
         port = f":{self.port}" if self.port and not re.search(r":\d+$", url.netloc) else ""
@@ -126,15 +126,26 @@ class Connection:
             if key in _SECRET_TESTS and isinstance(value, dict):
                 pairs = ((name, str(each)) for name, each in value.items())
                 found |= {f"{key}/{name}": each for name, each in pairs if _SECRET_TESTS[key](name, each)}
-            elif SECRET_NAME.search(key) or re.search("header|cookie", key, re.IGNORECASE):
+            elif _SECRET_NAME.search(key) or re.search("header|cookie", key, re.IGNORECASE):
                 found |= {f"{key}/{number}": each for number, each in enumerate(_texts(value))}
         return {name: _SCHEME.sub("", secret) for name, secret in found.items() if secret}
 
     @property
     def secrets(self) -> set[str]:
-        """In each spelling in which one may come back in an answer or an error."""
+        """Each secret, in every encoding in which a response or an error may repeat it."""
         in_urls = (spelling for secret in self.named_secrets.values() for spelling in url_spellings(secret))
         return {written for spelling in in_urls for written in markup_spellings(spelling)}
+
+
+def url_spellings(secret: str) -> list[str]:
+    """The forms that the secret may have in a URL. The order is fixed, since stored links refer to it."""
+    encoded = quote(secret, safe="")
+    return [secret, encoded, quote(secret), re.sub("%..", lambda code: code[0].lower(), encoded)]
+
+
+def markup_spellings(text: str) -> set[str]:
+    """The forms that the text has in plain text, HTML and JSON."""
+    return {text, escape(text), text.replace("/", "\\/")}
 
 
 def _texts(value: object) -> Iterator[str]:
@@ -168,29 +179,18 @@ def _parts_of_uri(uri: str) -> dict[str, Any]:
     }
 
 
-def is_secret_header(name: str, value: str) -> bool:
-    """A header of a site's own is nearly always a credential, so its name must say that it is none."""
+def _is_secret_header(name: str, value: str) -> bool:
+    """False only for a standard header or a setting, since a custom header is nearly always a secret."""
     if _PUBLIC_HEADER.fullmatch(name):
         return False
-    return not _SETTING_NAME.search(name) or is_secret_cookie(name, value)
+    return not _SETTING_NAME.search(name) or _is_secret_cookie(name, value)
 
 
-def is_secret_cookie(name: str, value: str) -> bool:
+def _is_secret_cookie(name: str, value: str) -> bool:
     """False only for plain words and short numbers, such as `election-2027`, under a harmless name."""
     parts = list(filter(None, _SEPARATORS.split(value)))
-    is_plain = all(map(_WORD.fullmatch, parts)) and sum(map(str.isdigit, parts)) <= _MOST_NUMBERS
-    return bool(not is_plain or SECRET_NAME.search(name) or _LOGIN_NAME.search(name))
+    is_plain = all(map(_WORD.fullmatch, parts)) and sum(map(str.isdigit, parts)) <= _MAX_NUMBERS
+    return bool(not is_plain or _SECRET_NAME.search(name) or _LOGIN_NAME.search(name))
 
 
-def url_spellings(secret: str) -> list[str]:
-    """How a link may hold it. The order is fixed, since stored links refer to it."""
-    encoded = quote(secret, safe="")
-    return [secret, encoded, quote(secret), re.sub("%..", lambda code: code[0].lower(), encoded)]
-
-
-def markup_spellings(text: str) -> set[str]:
-    """The text as it stands in plain text, HTML and JSON."""
-    return {text, escape(text), text.replace("/", "\\/")}
-
-
-_SECRET_TESTS = {"headers": is_secret_header, "cookies": is_secret_cookie}
+_SECRET_TESTS = {"headers": _is_secret_header, "cookies": _is_secret_cookie}

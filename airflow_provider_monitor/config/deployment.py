@@ -1,7 +1,7 @@
 """The one way by which the core learns Airflow's `[monitor]` options and its connections.
 
-Like the environment, this belongs to the process. Plain `monitor` reads what can be read without Airflow,
-and a process that has Airflow adopts a deployment that asks it.
+The deployment is global to the process, like the environment. The default one reads what can be read without
+Airflow. A process that has Airflow calls `adopt` with one that asks Airflow.
 """
 
 import configparser
@@ -18,14 +18,14 @@ _ASK_AIRFLOW = "run this as `airflow monitor ...`"
 
 
 class Deployment:
-    """What Airflow's variables and airflow.cfg say. It refuses what only Airflow can work out."""
+    """Reads Airflow's environment variables and airflow.cfg. Raises for what only Airflow can resolve."""
 
     def option(self, name: str) -> str | None:
         for indirect in (f"{name}_cmd", f"{name}_secret"):
-            if _written("monitor", indirect):
+            if _airflow_option("monitor", indirect):
                 raise UsageError(f"only Airflow can follow `[monitor] {indirect}`; {_ASK_AIRFLOW}")
-        value = _written("monitor", name)
-        if value and name == "store_conn_id" and _written("secrets", "backend"):
+        value = _airflow_option("monitor", name)
+        if value and name == "store_conn_id" and _airflow_option("secrets", "backend"):
             # Airflow asks such a backend first, so a variable of that name may not be what the DAGs get.
             raise UsageError(f"the store's connection may be in Airflow's secrets backend; {_ASK_AIRFLOW}")
         return value
@@ -70,21 +70,18 @@ def airflow_home() -> Path:
     return Path(_expanded(os.environ.get("AIRFLOW_HOME") or "~/airflow")).absolute()
 
 
-def _written(section: str, name: str) -> str | None:
+def _airflow_option(section: str, name: str) -> str | None:
     value = os.environ.get(f"AIRFLOW__{section}__{name}".upper())
     if value is None:
         file = Path(_expanded(os.environ.get("AIRFLOW_CONFIG") or str(airflow_home() / "airflow.cfg")))
         try:
-            value = _parsed(file).get(section, name, fallback="")
+            text = file.read_text(encoding="utf-8") if file.exists() else ""
+            value = _parse(text).get(section, name, fallback="")
         except (OSError, ValueError, configparser.Error) as error:  # its text may quote a password
             raise UsageError(
                 f"{file} may name the DAGs' store, but cannot be read ({type(error).__name__})"
             ) from None
     return _expanded(value) or None
-
-
-def _parsed(file: Path) -> configparser.ConfigParser:
-    return _parse(file.read_text(encoding="utf-8") if file.exists() else "")
 
 
 @lru_cache(maxsize=1)

@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from airflow_provider_monitor.config.added_sinks import added_options
-from airflow_provider_monitor.config.block import Block
-from airflow_provider_monitor.config.secrets import ConnectionId, Place
-from airflow_provider_monitor.config.values import Many
+from airflow_provider_monitor.config.block import Block, plugin_options
+from airflow_provider_monitor.config.values import ConnectionId, Folder, Many
 from airflow_provider_monitor.model.headline import Pocket
-
-if TYPE_CHECKING:
-    from airflow_provider_monitor.config.section import Section
 
 
 class GroupChoice(Block):
@@ -27,20 +22,20 @@ class GroupChoice(Block):
     """Every group whose key starts with this."""
 
     @model_validator(mode="after")
-    def _picks_one_way(self) -> Self:
+    def _has_one_criterion(self) -> Self:
         if (self.key is None) == (self.starts_with is None):
             raise ValueError("needs either `key` or `starts_with`")
         return self
 
-    def picks(self, pocket: Pocket) -> bool:
+    def matches(self, pocket: Pocket) -> bool:
         return pocket.key == self.key if self.starts_with is None else pocket.key.startswith(self.starts_with)
 
 
 class SinkOptions(Block):
-    """What stands under the key of a sink that another package adds. Its entry point names a subclass."""
+    """The options of a sink that another package adds. The package's entry point names a subclass."""
 
-    def open(self, section: "Section") -> Any:
-        """The sink, as `sinks.sink.Sink` describes it. Every poll opens it, so connect only in `write`."""
+    def open(self, section: Any) -> Any:
+        """The `sinks.base.Sink` for this `Section`. Every poll calls this, so connect only in `write`."""
         raise NotImplementedError
 
 
@@ -49,7 +44,7 @@ class Atom(Block):
 
     shorthand = "path"
 
-    path: Place
+    path: Folder
     """A folder or fsspec URL. The feed is `<site>/<section>.xml` in it."""
     entries: int = Field(default=500, ge=1, le=10_000)
     """The feed holds this many of the documents delivered last."""
@@ -89,7 +84,7 @@ class Destination(Block):
 
     model_config = ConfigDict(extra="allow")
 
-    jsonl: Place | None = None
+    jsonl: Folder | None = None
     """A folder or fsspec URL for JSON Lines files. A relative path starts at the home folder."""
     atom: Atom | None = None
     """An Atom feed for each section."""
@@ -113,8 +108,9 @@ class Destination(Block):
     def added_sinks(self) -> list[SinkOptions]:
         extra = self.model_extra or {}
         return [
-            added_options(key, value, SinkOptions, type(self).model_fields) for key, value in extra.items()
+            plugin_options("sink", key, value, SinkOptions, type(self).model_fields)
+            for key, value in extra.items()
         ]
 
     def chosen(self, pockets: Iterable[Pocket]) -> list[Pocket]:
-        return [pocket for pocket in pockets if any(choice.picks(pocket) for choice in self.groups)]
+        return [pocket for pocket in pockets if any(choice.matches(pocket) for choice in self.groups)]

@@ -8,8 +8,16 @@ from pydantic import Field, model_validator
 from airflow_provider_monitor import __version__
 from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.config.filters import Locator
-from airflow_provider_monitor.config.secrets import ConnectionId
-from airflow_provider_monitor.config.values import Css, DayTemplate, Duration, Many, Seconds, Url, UrlTemplate
+from airflow_provider_monitor.config.values import (
+    ConnectionId,
+    Css,
+    DayTemplate,
+    Duration,
+    Many,
+    Seconds,
+    Url,
+    UrlTemplate,
+)
 
 Strategy = Literal["auto", "http", "browser"]
 
@@ -52,7 +60,7 @@ class Pagination(Block):
     """Pages to read on each poll, the first included. A poll goes deeper by itself to close a gap."""
 
     @model_validator(mode="after")
-    def _goes_on_one_way(self) -> Self:
+    def _has_one_method(self) -> Self:
         if sum(map(bool, (self.next, self.more, self.scroll))) > 1:
             raise ValueError("takes only one of `next`, `more` and `scroll`")
         return self

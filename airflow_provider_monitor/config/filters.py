@@ -30,10 +30,10 @@ class Locator(Block):
     """Take this attribute of the element, and not its text."""
 
     @model_validator(mode="after")
-    def _points_one_way(self) -> Self:
-        ways = [way for way in ("css", "xpath", "regex") if getattr(self, way) is not None]
-        if len(ways) > 1:
-            raise ValueError(f"has both `{ways[0]}` and `{ways[1]}`; keep one")
+    def _has_one_method(self) -> Self:
+        methods = [method for method in ("css", "xpath", "regex") if getattr(self, method) is not None]
+        if len(methods) > 1:
+            raise ValueError(f"has both `{methods[0]}` and `{methods[1]}`; keep one")
         if self.attr and self.regex:
             raise ValueError("`attr` does not go with `regex`; capture the value in a group")
         if not self._has_target():
@@ -44,8 +44,10 @@ class Locator(Block):
         return any((self.css, self.xpath, self.regex, self.jmespath))
 
     def __str__(self) -> str:
-        ways = {"css": self.css, "xpath": self.xpath, "regex": self.regex, "json": self.jmespath}
-        return ", ".join(f"{way}: {value}" for way, value in (ways | {"attr": self.attr}).items() if value)
+        methods = {"css": self.css, "xpath": self.xpath, "regex": self.regex, "json": self.jmespath}
+        return ", ".join(
+            f"{method}: {value}" for method, value in (methods | {"attr": self.attr}).items() if value
+        )
 
 
 class Part(Locator):
@@ -118,11 +120,11 @@ class GalleryFilter(Locator):
     """The link to the next slide, where each slide has its own URL."""
 
     @classmethod
-    def _spelt_out(cls, text: str) -> object:
-        return {"auto": True} if text.lower() == "auto" else super()._spelt_out(text)
+    def _from_string(cls, text: str) -> object:
+        return {"auto": True} if text.lower() == "auto" else super()._from_string(text)
 
     @model_validator(mode="after")
-    def _auto_stands_alone(self) -> Self:
+    def _auto_has_no_other_key(self) -> Self:
         if self.auto and any(value for key, value in self if key != "auto"):
             raise ValueError("`auto` takes no other key; give it an entry of its own in the list")
         return self

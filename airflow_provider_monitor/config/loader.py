@@ -1,4 +1,4 @@
-"""From files and folders to sections, with a file and a line for every mistake."""
+"""Loads sections from files and folders, with a file and a line for every issue."""
 
 import re
 from collections import defaultdict
@@ -22,18 +22,16 @@ _WRONG_ENDING = re.compile(r"(?P<stem>.+)\.(?:ya?ml\.(?:txt|rtf|docx?)|ymal|yam)
 
 @dataclass
 class Fleet:
-    """Every section under some paths. A broken file spoils only itself."""
+    """Every section under some paths. A broken file does not affect the others."""
 
     sections: list[Section] = field(default_factory=list)
     broken: dict[Path, ConfigError] = field(default_factory=dict)
-    strays: list[ConfigIssue] = field(default_factory=list)
-    """Files that stand where no section can."""
+    misplaced: list[ConfigIssue] = field(default_factory=list)
+    """Config files in a folder from which no section is loaded."""
 
     @property
-    def mistakes(self) -> list[ConfigIssue]:
-        return sorted(
-            {*self.strays, *(mistake for error in self.broken.values() for mistake in error.mistakes)}
-        )
+    def issues(self) -> list[ConfigIssue]:
+        return sorted({*self.misplaced, *(issue for error in self.broken.values() for issue in error.issues)})
 
 
 def load_fleet(paths: Iterable[Path]) -> Fleet:
@@ -43,10 +41,10 @@ def load_fleet(paths: Iterable[Path]) -> Fleet:
     fleet = Fleet()
     defaults: dict[Path, tuple[str, Node]] = {}
     for section_id, spellings in files.items():
-        file, *rivals = spellings.values()
+        file, *others = spellings.values()
         try:
-            if rivals:
-                clash = f"is section `{section_id}`, and so is {rivals[0]}; rename or remove one"
+            if others:
+                clash = f"is section `{section_id}`, and so is {others[0]}; rename or remove one"
                 raise ConfigError(ConfigIssue(file, 1, clash))
             _check_names(file)
             if file.parent not in defaults:
@@ -63,7 +61,7 @@ def load_section(path: Path) -> Section:
 
 
 def load_draft(path: Path, text: str | None = None) -> Section:
-    """A section that will store nothing, so its file may have any name. `text` stands in for the file."""
+    """A section that will store nothing, so its file may have any name. `text` replaces the file's text."""
     return _section(yaml_file.read_text(path) if text is None else text, path, *_site_defaults(path.parent))
 
 

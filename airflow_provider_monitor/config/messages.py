@@ -1,4 +1,4 @@
-"""Puts pydantic's complaints into words for whoever typed the file."""
+"""Turns pydantic's errors into messages for the config's author."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from pydantic_core import ErrorDetails
 
 from airflow_provider_monitor.config.block import Block, blocks_in
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.config.typos import spacing_hint, suggestion, unknown_key
+from airflow_provider_monitor.config.values import spacing_hint, suggestion, unknown_key
 from airflow_provider_monitor.config.yaml_file import Node
 from airflow_provider_monitor.model.errors import ConfigIssue
 
@@ -51,10 +51,10 @@ def _explain(error: ErrorDetails) -> str:
 
 
 def _unknown(key: str, keys: _Keys) -> str:
-    """A key that is right a level further in or out has the wrong indentation."""
+    """The message for an unknown key. If the key is valid at another level, it blames the indentation."""
     known = _keys_of(_block_at(keys))
     outer = (keys[:depth] for depth in reversed(range(len(keys))))
-    homes = (place for place in (*_places_in(keys), *outer) if key in _keys_at(place))
+    homes = (other for other in (*_mappings_in(keys), *outer) if key in _keys_at(other))
     if suggestion(key, known) or (home := next(homes, None)) is None:
         return unknown_key(key, known)
     there = f"under `{'.'.join(home)}`" if home else "at the top level"
@@ -70,7 +70,7 @@ def _not_a_mapping(value: object, keys: _Keys, *, takes_names: bool) -> str:
     return needs + (spacing_hint(str(value)) or ("" if takes_names else f"; use {', '.join(_keys_at(keys))}"))
 
 
-def _places_in(keys: _Keys) -> Iterator[_Keys]:
+def _mappings_in(keys: _Keys) -> Iterator[_Keys]:
     """The mappings directly inside this one."""
     return (
         (*keys, key) for key, annotation in _keys_of(_block_at(keys)).items() if any(blocks_in(annotation))
@@ -78,7 +78,7 @@ def _places_in(keys: _Keys) -> Iterator[_Keys]:
 
 
 def _keys_at(keys: _Keys) -> dict[str, Any]:
-    """Empty where the names are the user's to choose."""
+    """The valid keys of this mapping. Empty where the user chooses the names."""
     return {} if keys in (("pools",), ("fields",)) else _keys_of(_block_at(keys))
 
 

@@ -13,7 +13,6 @@ from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.fetching import Backfill, Fetch, Pagination, PoolSource, Strategy
 from airflow_provider_monitor.config.filters import Field, Filters, Group, Locator
-from airflow_provider_monitor.config.typos import suggestion
 from airflow_provider_monitor.config.values import (
     Duration,
     Encoding,
@@ -22,6 +21,7 @@ from airflow_provider_monitor.config.values import (
     Schedule,
     Url,
     Zone,
+    suggestion,
     variables_in,
 )
 from airflow_provider_monitor.model.pool import ARTICLES, RESERVED_POOLS
@@ -79,8 +79,8 @@ class SectionConfig(Block):
 
     @field_validator("pools")
     @classmethod
-    def _pools_join_up(cls, pools: dict[str, tuple[PoolSource, ...]]) -> dict[str, tuple[PoolSource, ...]]:
-        walked = pools.keys() - {ARTICLES}
+    def _pools_are_valid(cls, pools: dict[str, tuple[PoolSource, ...]]) -> dict[str, tuple[PoolSource, ...]]:
+        listing_pools = pools.keys() - {ARTICLES}
         for name, sources in pools.items():
             if not NAME.fullmatch(name):
                 raise ValueError(f"`{name}` is not a pool name; use lower-case letters, digits, `-` and `_`")
@@ -92,20 +92,20 @@ class SectionConfig(Block):
                     f"the variable `{taken[0]}` has the name of a built-in run parameter; rename it"
                 )
             for origin in (source.from_pool for source in sources):
-                if origin and origin not in walked:
+                if origin and origin not in listing_pools:
                     raise ValueError(f"`{name}` is filled from `{origin}`, which is no pool of listings"
-                                     + suggestion(origin, walked))  # fmt: skip
+                                     + suggestion(origin, listing_pools))  # fmt: skip
         return pools
 
     @field_validator("fields")
     @classmethod
     def _built_in_fields_keep_their_types(cls, fields: dict[str, Field]) -> dict[str, Field]:
         for name, field in fields.items():
-            fitting = BUILT_IN_FIELDS.get(name)
-            if not fitting and name.lower() in BUILT_IN_FIELDS:
+            expected = BUILT_IN_FIELDS.get(name)
+            if not expected and name.lower() in BUILT_IN_FIELDS:
                 raise ValueError(f"`{name}` would be a custom field; did you mean `{name.lower()}`?")
-            if fitting and field.type not in (None, fitting) and (name, field.type) != ("image", "url"):
-                raise ValueError(f"`{name}` always has the type `{fitting}`")
+            if expected and field.type not in (None, expected) and (name, field.type) != ("image", "url"):
+                raise ValueError(f"`{name}` always has the type `{expected}`")
         return fields
 
     def with_strategy(self, strategy: Strategy) -> Self:
@@ -113,7 +113,7 @@ class SectionConfig(Block):
 
     @cached_property
     def article_rules(self) -> str:
-        """Changes with any key that decides what is read from an article."""
+        """A hash of the keys that decide what is read from an article."""
         keys = {"filters": {"content", "gallery"}, "fields": True, "timezone": True, "language": True}
         return digest(self.model_dump(mode="json", include=keys, exclude_defaults=True))  # type: ignore[arg-type]
 
@@ -132,7 +132,7 @@ class SectionConfig(Block):
 
 
 class Section(SectionConfig):
-    """A config together with the place that names it."""
+    """A config together with its file, from which it gets its id."""
 
     site: str = Key(exclude=True)
     slug: str = Key(exclude=True)
@@ -148,7 +148,7 @@ class Section(SectionConfig):
 
 
 def stages_of(config: SectionConfig) -> list[Stage]:
-    """The stages that a section has a use for, in order."""
+    """The stages that a section needs, in order."""
     unused = {Stage.GROUPS: not config.groups, Stage.GALLERY: not config.filters.gallery}
     return [stage for stage in Stage if not unused.get(stage)]
 

@@ -13,7 +13,7 @@ from airflow_provider_monitor.model.errors import UsageError
 
 KEEP_PAGES_DAYS = 30
 
-_SIGNPOST = "store-is-elsewhere"
+_MARKER = "store-is-elsewhere"
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +28,12 @@ class Settings:
 
     @classmethod
     def from_environment(cls) -> Self:
-        """For a command, whose shell may lack the variables that Airflow was started with."""
+        """The settings for a command. Raises if Airflow's tasks use a store that this shell does not name."""
         settings = cls.configured()
-        if settings.has_embedded_store and (signpost := settings.home / _SIGNPOST).exists():
+        if settings.has_embedded_store and (marker := settings.home / _MARKER).exists():
             raise UsageError(
                 "Airflow's tasks use a store that no setting here names; set MONITOR_STORE or "
-                f"`[monitor] store_conn_id` as it is set for them. If that is over, remove {signpost}"
+                f"`[monitor] store_conn_id` as it is set for them. If that is over, remove {marker}"
             )
         return settings
 
@@ -46,15 +46,15 @@ class Settings:
     def at(cls, home: Path) -> Self:
         return cls(home, store=f"sqlite:///{home / 'monitor.db'}", archive=str(home / "archive"))
 
-    def leave_signpost(self) -> None:
-        """Lets commands on this machine know whether the home folder's own store is the one in use."""
-        signpost = self.home / _SIGNPOST
+    def update_store_marker(self) -> None:
+        """Records, for commands on this machine, whether the store in use is the home folder's own."""
+        marker = self.home / _MARKER
         with suppress(OSError):  # a worker's disk may be read-only
             if self.has_embedded_store:
-                signpost.unlink(missing_ok=True)
-            elif not signpost.exists():
+                marker.unlink(missing_ok=True)
+            elif not marker.exists():
                 self.home.mkdir(parents=True, exist_ok=True)
-                signpost.touch()
+                marker.touch()
 
     @property
     def has_embedded_store(self) -> bool:
@@ -78,10 +78,10 @@ def _store() -> str | None:
 
 def _setting(name: str) -> str | None:
     variable = f"MONITOR_{name.upper()}"
-    own, airflows = os.environ.get(variable), deployment.option(name)
-    if own and airflows and own != airflows:
+    own, from_airflow = os.environ.get(variable), deployment.option(name)
+    if own and from_airflow and own != from_airflow:
         _warn_of_override(variable, name)
-    return own or airflows
+    return own or from_airflow
 
 
 def _warn_of_override(variable: str, option: str) -> None:

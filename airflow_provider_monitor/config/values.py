@@ -1,8 +1,9 @@
-"""The kinds of value that a section's keys take, each with the check that explains a wrong one."""
+"""The kinds of value that a section's keys take, each with its check, and hints for typing errors."""
 
 import re
 import string
 import zoneinfo
+from collections.abc import Collection, Iterable
 from datetime import date, timedelta
 from functools import cache
 from itertools import pairwise
@@ -10,11 +11,16 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, WithJsonSchema
 
-from airflow_provider_monitor.config.typos import spacing_hint, suggestion
 from airflow_provider_monitor.model.urls import web_address
 
+NO_PASSWORDS = (
+    "holds a `user:password@`, which Airflow would show; put the login in a connection, and name that, "
+    "as in `fetch: {connection: paper}` or `s3://lake@bucket/news`"
+)
+
+_PASSWORD_IN_URL = re.compile(r"\w://[^\s/?#@:'\"\[\]]*:[^\s/?#@]+@")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_SPAN = (
+_DURATION_PART = (
     r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
 )
 _CURLY_ATTRIBUTE = re.compile(r"\[[^\]'\"=]+=\s*[“”„‘’]")
@@ -25,12 +31,42 @@ _WORD_IN_BRACKETS = re.compile(r"\[[^\W\d_]{2,}(?: \w+)*\]")
 _SHORTEST_SCHEDULE = timedelta(seconds=10)
 
 
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A "did you mean" to end an error message with, or an empty string."""
+    import difflib
+
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+    return f"; did you mean `{by_lower_case[close[0]]}`?" if close else ""
+
+
+def spacing_hint(value: str) -> str:
+    """A hint if the value starts with a key or a dash that lacks its space, or else an empty string."""
+    if glued := re.match(r"[a-z_]+:(?!//)(?=\S)|-(?=\S)", value):
+        return f"; put a space after `{glued[0]}`"
+    return ""
+
+
+def unknown_key(key: str, known: Collection[str]) -> str:
+    return f"unknown key `{key}`" + (suggestion(key, known) or (f"; use {', '.join(known)}" if known else ""))
+
+
+def has_password(text: str) -> bool:
+    return _PASSWORD_IN_URL.search(text) is not None
+
+
+def variables_in(template: str) -> list[str]:
+    return [name for _, name, _, _ in string.Formatter().parse(template) if name is not None]
+
+
 def _read_duration(text: str) -> timedelta | None:
-    if not re.fullmatch(f"(?:{_SPAN})+", text := text.strip().lower()):
+    if not re.fullmatch(f"(?:{_DURATION_PART})+", text := text.strip().lower()):
         return None
-    spans = [timedelta(**{_UNITS[unit[0]]: float(amount)}) for amount, unit in re.findall(_SPAN, text)]
-    is_a_list = any(timedelta() < first < then for first, then in pairwise(spans))  # `2h 1d`, unlike `1d 2h`
-    return None if is_a_list else sum(spans, timedelta())
+    parts = [
+        timedelta(**{_UNITS[unit[0]]: float(amount)}) for amount, unit in re.findall(_DURATION_PART, text)
+    ]
+    is_a_list = any(timedelta() < first < then for first, then in pairwise(parts))  # `2h 1d`, unlike `1d 2h`
+    return None if is_a_list else sum(parts, timedelta())
 
 
 def _duration(value: object) -> timedelta:
@@ -101,8 +137,18 @@ def _url(typed: str) -> str:
     return web_address(typed)
 
 
-def variables_in(template: str) -> list[str]:
-    return [name for _, name, _, _ in string.Formatter().parse(template) if name is not None]
+def _folder(path: str) -> str:
+    if has_password(path):
+        raise ValueError(NO_PASSWORDS)
+    if not path:
+        raise ValueError("needs a folder or an fsspec URL")
+    return path
+
+
+def _connection_id(name: str) -> str:
+    if not re.fullmatch(r"[\w.-]{1,250}", name):  # the value is not quoted, since it may be a secret
+        raise ValueError("takes the id of an Airflow connection, which holds the address and the secrets")
+    return name
 
 
 def _url_template(template: str) -> str:
@@ -163,7 +209,7 @@ def _regex(pattern: str) -> str:
 
 
 def _exclusion(pattern: str) -> str:
-    """These are valid patterns, but they turn down no story, or nearly all."""
+    """Also refuses valid patterns that would exclude no story, or nearly all."""
     if _SEVERAL_PATHS.search(pattern):
         raise ValueError(f"`{pattern}` is read as one pattern; write a list as `[/ads/, /promo/]`")
     if _EMPTY_CHOICE.search(pattern):
@@ -185,7 +231,7 @@ def _jmespath(expression: str) -> str:
     return expression
 
 
-class _OrAlone:
+class _ListOrItemSchema:
     """Tells editors that a list of one may be written as that one item."""
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
@@ -198,7 +244,7 @@ def _listed(value: object) -> object:
 
 
 _Item = TypeVar("_Item")
-Many = Annotated[tuple[_Item, ...], BeforeValidator(_listed), _OrAlone()]
+Many = Annotated[tuple[_Item, ...], BeforeValidator(_listed), _ListOrItemSchema()]
 
 _TEXT = WithJsonSchema({"type": "string"})
 Duration = Annotated[timedelta, BeforeValidator(_duration), _TEXT]
@@ -210,6 +256,8 @@ Encoding = Annotated[str, AfterValidator(_encoding)]
 Url = Annotated[str, AfterValidator(_url)]
 UrlTemplate = Annotated[str, AfterValidator(_url_template)]
 DayTemplate = Annotated[str, AfterValidator(_day_template)]
+Folder = Annotated[str, AfterValidator(_folder)]
+ConnectionId = Annotated[str, AfterValidator(_connection_id)]
 Css = Annotated[str, AfterValidator(_css)]
 XPath = Annotated[str, AfterValidator(_xpath)]
 Regex = Annotated[str, AfterValidator(_regex)]

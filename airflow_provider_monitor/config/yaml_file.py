@@ -13,8 +13,7 @@ from typing import Any, NoReturn
 
 import yaml
 
-from airflow_provider_monitor.config.secrets import NO_PASSWORDS, has_password
-from airflow_provider_monitor.config.typos import spacing_hint
+from airflow_provider_monitor.config.values import NO_PASSWORDS, has_password, spacing_hint
 from airflow_provider_monitor.model.errors import ConfigError, ConfigIssue
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -29,12 +28,12 @@ _ODD_SPACE = re.compile("[\xa0\u2007\u202f\u200b\u2060]")
 _IN_CURLY_QUOTES = re.compile("[“”„‘’][^“”]*[“”‘’]")
 _BLOCK_STYLES = ("|", ">")
 _WRAPPED_AT = 72  # editors and YAML writers break only lines as long as this
-_GOES_ON = (",", ">", "+", "~", "|")
+_CONTINUATION_MARKS = (",", ">", "+", "~", "|")
 _JOINED = "YAML joins this line and the next into one value; check the indentation, and the `- ` of a list"
 _RETYPE_SPACE = "holds a non-breaking or invisible space; retype it, or put the value in 'single quotes'"
 _LIST_KEYS = frozenset({"exclude", "groups", "with"})  # any text passes as one of their entries
 _SEPARATOR = re.compile(r"[,;] |/[,; ]/")
-_LINE_APART = re.compile(r"[^,\s] *\n\s*\S")
+_SECOND_LINE = re.compile(r"[^,\s] *\n\s*\S")
 _SEVERAL = "is read as one value; write a list as `[a, b]`, or give each entry a line that starts with `- `"
 # No value of these keys goes on after a space, so what follows there is surely a comment.
 _ONE_WORD_KEYS = frozenset(
@@ -61,7 +60,7 @@ class Node:
         return self.value
 
     def over(self, defaults: "Node") -> "Node":
-        """Mappings merge by key. Anything else replaces the default."""
+        """This value with defaults filled in. Mappings merge by key; anything else replaces its default."""
         if not (isinstance(self.value, dict) and isinstance(defaults.value, dict)):
             return self
         inherited = defaults.value
@@ -106,7 +105,7 @@ def parse(text: str, path: Path) -> Node:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = min(mark.line + 1 if mark else 1, len(text.rstrip().splitlines()))
-        reader.refuse_odd_spaces(line - 1, line)  # YAML may stumble only on the line after
+        reader.refuse_odd_spaces(line - 1, line)  # YAML may fail only on the next line
         problem = " ".join(filter(None, [error.problem, error.context]))
         reader.refuse(line, f"is not valid YAML: {problem}; {_hint(reader.lines[line - 1])}")
     except yaml.reader.ReaderError as error:
@@ -184,7 +183,7 @@ class _Reader:
             line = event.start_mark.line + 1
             if not isinstance(event, yaml.ScalarEvent):
                 self.refuse(line, "a key must be a word; put a value with brackets in 'single quotes'")
-            self._check_typing(event)
+            self._check_pasted_characters(event)
             if (key := event.value) in entries:
                 self.refuse(line, f"`{key}` is given twice; the first is on line {entries[key].line}")
             value = next(self._events)
@@ -199,7 +198,7 @@ class _Reader:
                 entries = base.value | entries
         return entries
 
-    def _check_typing(self, event: Any) -> None:
+    def _check_pasted_characters(self, event: Any) -> None:
         if event.style:
             return
         if _ODD_SPACE.search(event.value):
@@ -209,18 +208,22 @@ class _Reader:
             self.refuse(event.start_mark.line + 1, problem)
 
     def _check_folding(self, event: Any, key: str) -> None:
-        """Entries that lack their dashes become one value, and two selectors a third that matches nothing."""
+        """Refuses short lines that YAML joins into one value, such as entries that lack their dashes."""
         for number in range(event.start_mark.line, event.end_mark.line):
             line = self.lines[number].rstrip()
-            if key not in ("", "name") and 0 < len(line) < _WRAPPED_AT and not line.endswith(_GOES_ON):
+            if (
+                key not in ("", "name")
+                and 0 < len(line) < _WRAPPED_AT
+                and not line.endswith(_CONTINUATION_MARKS)
+            ):
                 self.refuse(number + 1, _JOINED)
 
-    def _check_is_one(self, event: Any, key: str) -> None:
-        """A list that is typed as a sentence, or as lines of text, would match nothing."""
+    def _check_is_not_a_list(self, event: Any, key: str) -> None:
+        """Refuses a list that is typed as a sentence or as lines of text, since it would match nothing."""
         line = event.start_mark.line + 1
         if key in _LIST_KEYS and not event.style and _SEPARATOR.search(event.value):
             self.refuse(line, f"`{event.value}` {_SEVERAL}; if it is one, put it in 'single quotes'")
-        if key in (*_LIST_KEYS, "discard") and _LINE_APART.search(event.value):
+        if key in (*_LIST_KEYS, "discard") and _SECOND_LINE.search(event.value):
             self.refuse(line, f"the text of several lines {_SEVERAL}")
 
     def _scalar(self, event: Any, key: str) -> str | None:
@@ -229,10 +232,10 @@ class _Reader:
         if _CONTROL_CHARACTER.search(text):
             self.refuse(line, "YAML turns a backslash in \"double quotes\" into a control character; "
                               "use 'single quotes'")  # fmt: skip
-        self._check_is_one(event, key)
+        self._check_is_not_a_list(event, key)
         if event.style:  # a block's last line end would be part of a pattern
             return text.rstrip("\n") if event.style in _BLOCK_STYLES else text
-        self._check_typing(event)
+        self._check_pasted_characters(event)
         self._check_folding(event, key)
         cut = _GLUED_COMMENT.match("".join(self.lines[line - 1 : line]), event.end_mark.column)
         if cut and key not in _ONE_WORD_KEYS and not text.startswith(("http://", "https://")):

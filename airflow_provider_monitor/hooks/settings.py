@@ -37,5 +37,5 @@ def airflow_settings() -> Settings:
     """
     adopt(AirflowDeployment())
     settings = Settings.configured()
-    settings.leave_signpost()
+    settings.update_store_marker()
     return settings

@@ -26,9 +26,9 @@ class ConfigIssue:
 
 
 class ConfigError(UsageError):
-    def __init__(self, *mistakes: ConfigIssue) -> None:
-        super().__init__("\n".join(map(str, mistakes)))
-        self.mistakes = mistakes
+    def __init__(self, *issues: ConfigIssue) -> None:
+        super().__init__("\n".join(map(str, issues)))
+        self.issues = issues
 
 
 class FetchError(MonitorError):

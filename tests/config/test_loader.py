@@ -101,9 +101,7 @@ def test_a_mistake_has_its_line_and_a_hint(text, line, hint):
     with pytest.raises(ConfigError, match=re.escape(hint)) as raised:
         parse(URL + text)
 
-    assert [(str(mistake.path), mistake.line) for mistake in raised.value.mistakes] == [
-        ("paper/news.yaml", line)
-    ]
+    assert [(str(issue.path), issue.line) for issue in raised.value.issues] == [("paper/news.yaml", line)]
 
 
 def test_an_alias_bomb_is_refused():
@@ -176,7 +174,7 @@ def test_clashes_and_bad_names_spoil_only_themselves(tmp_path):
     fleet = load_fleet([tmp_path])
 
     assert [section.id for section in fleet.sections] == ["paper/a"]
-    misnamed, clash = map(str, fleet.mistakes)
+    misnamed, clash = map(str, fleet.issues)
     assert "`world-news.yaml`" in misnamed
     assert ("world.yaml" in clash, "world.yml" in clash) == (True, True)
 
@@ -184,7 +182,7 @@ def test_clashes_and_bad_names_spoil_only_themselves(tmp_path):
 def test_the_shipped_configs_are_valid_and_agree_with_the_schema():
     fleet, schema = load_fleet([SHIPPED]), json.loads(json.dumps(SectionConfig.model_json_schema()))
 
-    assert fleet.mistakes == []
+    assert fleet.issues == []
     assert all(section.paused == (section.site != "demo") for section in fleet.sections)
     for section in fleet.sections:
         jsonschema.validate(yaml.safe_load(section.source), schema)
@@ -199,8 +197,8 @@ def test_a_config_with_a_wrong_ending_is_reported_and_a_backup_is_not(tmp_path, 
     fleet = load_fleet([tmp_path])
 
     assert [section.id for section in fleet.sections] == ["paper/a"]
-    [mistake] = fleet.mistakes
-    assert f"named `{name.partition('.')[0]}.yaml`" in mistake.message
+    [issue] = fleet.issues
+    assert f"named `{name.partition('.')[0]}.yaml`" in issue.message
 
 
 def test_a_pattern_keeps_its_quoted_comma_and_gains_no_line_end():

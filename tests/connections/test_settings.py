@@ -54,10 +54,10 @@ def test_a_variable_that_overrides_the_dags_store_is_pointed_out(configure, monk
 
 
 def test_a_shell_that_lacks_the_tasks_variables_is_stopped(configure, tmp_path):
-    Settings(tmp_path / "monitor", "postgresql://db/news", "").leave_signpost()
+    Settings(tmp_path / "monitor", "postgresql://db/news", "").update_store_marker()
     with pytest.raises(UsageError, match="no setting here names"):
         Settings.from_environment()
-    Settings.at(tmp_path / "monitor").leave_signpost()
+    Settings.at(tmp_path / "monitor").update_store_marker()
     assert Settings.from_environment() == Settings.at(tmp_path / "monitor")
 
 

@@ -24,7 +24,7 @@ def base_url(paper):
 @pytest.fixture
 def configs(base_url, tmp_path):
     fleet = load_fleet([write_configs(tmp_path, base_url)])
-    assert fleet.mistakes == []
+    assert fleet.issues == []
     return {section.slug: section for section in fleet.sections}
 
 

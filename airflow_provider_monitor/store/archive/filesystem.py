@@ -12,7 +12,7 @@ from typing import Any
 from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.connection import Connection
 from airflow_provider_monitor.config.deployment import redact
-from airflow_provider_monitor.config.secrets import NO_PASSWORDS, has_password
+from airflow_provider_monitor.config.values import NO_PASSWORDS, has_password
 from airflow_provider_monitor.model.errors import MonitorError, UsageError
 
 _WITH_CONNECTION = re.compile(r"(\w+)://([\w.-]+)@(.*)")

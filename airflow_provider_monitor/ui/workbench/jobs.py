@@ -72,7 +72,7 @@ def attempt(draft: Draft, page: Page) -> Trial:
         else:
             trial.story = article_in([html], section)
     except ConfigError as error:
-        trial.mistakes = error.mistakes
+        trial.mistakes = error.issues
     except (ExtractionError, BlockedError) as error:
         trial.problem = str(error)
     return trial
