@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from airflow_provider_monitor.fetch.browser.browser import MAX_TABS
+from airflow_provider_monitor.fetch.browser import MAX_TABS
 from benchmarks import paper
 from benchmarks.bench import Bench
 from benchmarks.contest import Contest

@@ -24,7 +24,7 @@ from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.health import FindingKind, broken
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.store import schema
-from airflow_provider_monitor.store.archive.archive import Archive, pack
+from airflow_provider_monitor.store.archive import Archive, pack
 from airflow_provider_monitor.store.store import Store
 from tests.ui.web_only import WebOnlyAirflow
 
@@ -148,7 +148,7 @@ def add_dags(database: Path, ids: list[str]) -> None:
 def fill(settings: Settings, ids: list[str], links: int) -> str:
     """The warc_ref of the first section's stored listing."""
     with closing(Store.open(settings.store)) as store:
-        with store.writing("benchmark") as db:
+        with store.transaction("benchmark") as db:
             if db.dialect.name == "sqlite":
                 db.exec_driver_sql("PRAGMA cache_size = -1000000")
             db.execute(schema.sections.insert(), [section_row(n, id_) for n, id_ in enumerate(ids)])

@@ -80,7 +80,7 @@ class Newsroom:
         )
 
     def why(self, url):
-        with self.store.reading() as db:
+        with self.store.connection() as db:
             return link_history(db, url)
 
     def documents(self, folder="documents", **wanted):

@@ -11,7 +11,7 @@ from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.fetch.address_guard import AddressGuard
-from airflow_provider_monitor.fetch.browser.browser import Browser
+from airflow_provider_monitor.fetch.browser import Browser
 from airflow_provider_monitor.model.page import Role
 
 

@@ -255,7 +255,7 @@ class Soak:
         return time.monotonic() - began
 
     def _last_stage(self):
-        with self.room.store.reading() as db:
+        with self.room.store.connection() as db:
             counts = db.exec_driver_sql("SELECT counts FROM runs ORDER BY id DESC LIMIT 1").scalar()
         return f"after {counts.count('{') - 1} stages"
 

@@ -17,7 +17,7 @@ from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.poll import CrawlState
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.commands.preview import saved_page
-from airflow_provider_monitor.store.archive.archive import Archive, PageGoneError
+from airflow_provider_monitor.store.archive import Archive, PageGoneError
 from airflow_provider_monitor.store.store import Store
 from airflow_provider_monitor.store.tables.pages import ArchivedPage
 

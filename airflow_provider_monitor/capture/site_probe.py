@@ -62,7 +62,7 @@ class SiteProbe:
 
     async def after_click(self, url: str, button: str) -> Html | None:
         try:
-            async with self._open(url, None) as tab, self._fetcher.turn(url):
+            async with self._open(url, None) as tab, self._fetcher.slot(url):
                 page = await tab.click(button)
         except MonitorError as error:
             self._notes.append(f"`{button}` could not be clicked: {error}.")

@@ -113,7 +113,7 @@ def _show_config(text: str) -> None:
 def _stored(section: "Section") -> "SamplePages":
     from airflow_provider_monitor.capture.samples import SamplePages, stored_samples
     from airflow_provider_monitor.config.settings import Settings
-    from airflow_provider_monitor.store.archive.archive import Archive
+    from airflow_provider_monitor.store.archive import Archive
     from airflow_provider_monitor.store.store import Store
 
     settings = Settings.from_environment()

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from airflow_provider_monitor.cli.arguments import AsJson
-from airflow_provider_monitor.cli.output import BROKEN, moment, printable, say, show, show_json, show_table
+from airflow_provider_monitor.cli.output import (
+    BROKEN,
+    format_time,
+    printable,
+    say,
+    show,
+    show_json,
+    show_table,
+)
 from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS, Settings
 
 if TYPE_CHECKING:
@@ -22,7 +30,7 @@ def why(url: Annotated[str, typer.Argument(metavar="URL")], as_json: AsJson = Fa
     from airflow_provider_monitor.store.store import Database
 
     database = Database.open(Settings.from_environment().store, create=False)
-    with database.reading() as db:
+    with database.connection() as db:
         fate = link_history(db, url)
     if not fate.placements:
         say(f"Looked in {database}")
@@ -37,10 +45,10 @@ def why(url: Annotated[str, typer.Argument(metavar="URL")], as_json: AsJson = Fa
     for other in fate.similar:
         show(printable(f"  {other.url} ({other.state} in {other.section})"))
     for placement in fate.placements:
-        due = f", due again {moment(placement.due_at)}" if placement.due_at else ""
+        due = f", due again {format_time(placement.due_at)}" if placement.due_at else ""
         show(f"\nIn {placement.section} ({placement.state}{due}):")
         for event in (event for event in fate.history if event.section == placement.section):
-            show(printable(f"  {moment(event.at)}  {event.stage:<14}  {event.text}"))
+            show(printable(f"  {format_time(event.at)}  {event.stage:<14}  {event.text}"))
 
 
 @app.command()
@@ -51,7 +59,7 @@ def status(as_json: AsJson = False) -> None:
     from airflow_provider_monitor.store.store import Database
 
     database = Database.open(Settings.from_environment().store, create=False)
-    with database.reading() as db:
+    with database.connection() as db:
         fleet = fleet_status(db, datetime.now(UTC))
     say(f"{len(fleet)} sections in {database}")
     if as_json:
@@ -85,7 +93,14 @@ def prune(
 
 def _show_fleet(fleet: "list[SectionStatus]") -> None:
     rows = (
-        (s.section, s.level.name.lower(), moment(s.polled_at), moment(s.news_at), s.waiting, s.quarantined)
+        (
+            s.section,
+            s.level.name.lower(),
+            format_time(s.polled_at),
+            format_time(s.news_at),
+            s.waiting,
+            s.quarantined,
+        )
         for s in fleet
     )
     show_table(("Section", "Health", "Last poll", "Last new story", "Waiting", "Quarantined"), rows)

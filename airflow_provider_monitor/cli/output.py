@@ -62,7 +62,7 @@ def printable(text: str) -> str:
     return _CONTROL.sub("", text)
 
 
-def moment(at: datetime | None) -> str:
+def format_time(at: datetime | None) -> str:
     return f"{at.astimezone():%Y-%m-%d %H:%M:%S}" if at else "never"
 
 

@@ -13,7 +13,7 @@ from airflow_provider_monitor.config.connection import Connection, markup_spelli
 from airflow_provider_monitor.config.deployment import REDACTED, SHORTEST_SECRET
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch.address_guard import AddressGuard
-from airflow_provider_monitor.fetch.browser.proxy import ProxyRelay
+from airflow_provider_monitor.fetch.proxy import ProxyRelay
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.record import digest
@@ -107,11 +107,11 @@ class Credentials:
     def cookie_header_for(self, url: str) -> str:
         return "; ".join(f"{n}={v}" for login in self._logins_at(url) for n, v in login.cookies.items())
 
-    def concealed(self, page: Page) -> Page:
+    def hide_secrets(self, page: Page) -> Page:
         """The page with a placeholder for each secret that the site has echoed in it."""
         return with_placeholders(page, self._placeholders)
 
-    def revealed(self, url: str) -> str:
+    def restore_secrets(self, url: str) -> str:
         """The URL to request. A secret is put back only for a host whose connection holds it."""
         if deployment.REDACTED not in url:
             return url

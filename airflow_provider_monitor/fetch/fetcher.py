@@ -30,7 +30,7 @@ from airflow_provider_monitor.model.urls import origin_of, resolve
 from airflow_provider_monitor.store.store import Store
 
 if TYPE_CHECKING:
-    from airflow_provider_monitor.fetch.browser.browser import Browser, Tab
+    from airflow_provider_monitor.fetch.browser import Browser, Tab
 
 MAX_REDIRECTS = 10
 NOT_MODIFIED = 304
@@ -59,7 +59,7 @@ class Fetcher:
         self._max_requests = max_requests
         self._max_redirects = max_redirects
         self._guard = AddressGuard(config.named_hosts)
-        self._pacer = HostThrottle(self._store, config.fetch, low_priority=low_priority)
+        self._throttle = HostThrottle(self._store, config.fetch, low_priority=low_priority)
         self.robots = Robots(self._store, config.fetch.user_agent, self._get_robots)
         self._resources = AsyncExitStack()
         self._browser: Browser | None = None
@@ -67,9 +67,9 @@ class Fetcher:
         """Requests for pages so far, with redirects and retries but without robots.txt."""
 
     async def __aenter__(self) -> Self:
-        self._access = await asyncio.to_thread(Credentials.of, self._config)  # Airflow's look-up blocks
-        self._http = Http(self._config.fetch, self._guard, self._access)
-        self._resources.push_async_callback(self._pacer.close)
+        self._credentials = await asyncio.to_thread(Credentials.of, self._config)  # Airflow's look-up blocks
+        self._http = Http(self._config.fetch, self._guard, self._credentials)
+        self._resources.push_async_callback(self._throttle.close)
         self._resources.push_async_callback(self._http.close)
         return self
 
@@ -78,62 +78,62 @@ class Fetcher:
 
     async def get(self, url: str, role: Role, validators: Validators | None = None) -> Page:
         """The page or, given validators, an empty one with the status NOT_MODIFIED."""
-        return await self._follow(url, role, validators, self.turn, self._max_redirects)
+        return await self._follow(url, role, validators, self.slot, self._max_redirects)
 
     @asynccontextmanager
     async def render(
         self, url: str, role: Role, ready: Callable[[Page], bool], wait_for: str | None = None
     ) -> AsyncIterator["Tab"]:
         if self._browser is None:
-            from airflow_provider_monitor.fetch.browser.browser import Browser
+            from airflow_provider_monitor.fetch.browser import Browser
 
-            self._browser = Browser(self._config.fetch, self._guard, self._access)
+            self._browser = Browser(self._config.fetch, self._guard, self._credentials)
             await self._resources.enter_async_context(self._browser)
         async with AsyncExitStack() as opened:
-            async with self.turn(url):
+            async with self.slot(url):
                 tab = await opened.enter_async_context(self._browser.open(url, role, ready, wait_for))
             yield tab
 
     @asynccontextmanager
-    async def turn(self, url: str) -> AsyncIterator[None]:
+    async def slot(self, url: str) -> AsyncIterator[None]:
         """Waits until the URL may be requested."""
         if self._max_requests is not None and self.requests >= self._max_requests:
             raise FetchError(f"the limit of {self._max_requests} requests is used up")
         self.requests += 1
         crawl_delay = await self.robots.permit(url)
-        async with self._pacer.turn(_host(url), crawl_delay):
+        async with self._throttle.slot(_host(url), crawl_delay):
             yield
 
     async def _get_robots(self, url: str) -> Page:
         return await self._follow(
-            url, Role.LISTING, None, lambda url: self._pacer.turn(_host(url)), MAX_REDIRECTS
+            url, Role.LISTING, None, lambda url: self._throttle.slot(_host(url)), MAX_REDIRECTS
         )
 
     async def _follow(
-        self, url: str, role: Role, validators: Validators | None, turn: "_Turn", hops: int
+        self, url: str, role: Role, validators: Validators | None, slot: "_Turn", hops: int
     ) -> Page:
         target = url
         for _ in range(hops + 1):
             try:
-                page = await self._request(target, role, validators, turn)
+                page = await self._request(target, role, validators, slot)
             except RefusedError as error:
                 # Sites keep robots off their walls. That is no word on the story, which may yet be had.
                 if wall := block_page_at(url, target):
                     raise wall.error() from error
                 raise
             if not (location := _onward(page, self._config.encoding)):
-                return self._access.concealed(replace(page, requested_url=url))
+                return self._credentials.hide_secrets(replace(page, requested_url=url))
             target = location
         raise RedirectError(f"it redirects more than {hops} times")
 
-    async def _request(self, url: str, role: Role, validators: Validators | None, turn: "_Turn") -> Page:
+    async def _request(self, url: str, role: Role, validators: Validators | None, slot: "_Turn") -> Page:
         pauses = iter(_RETRY_SECONDS)
         while True:
             try:
-                async with turn(url):
+                async with slot(url):
                     page = await self._http.request(url, role, validators)
                     if not _is_answer(page, validators):
-                        raise status_error(self._access.concealed(page))
+                        raise status_error(self._credentials.hide_secrets(page))
                     return page
             except TransientError:
                 if (pause := next(pauses, None)) is None:

@@ -73,10 +73,10 @@ class _VerbatimJar(aiohttp.CookieJar):
 
 
 class Http:
-    def __init__(self, fetch: Fetch, guard: AddressGuard, access: Credentials = ANONYMOUS) -> None:
+    def __init__(self, fetch: Fetch, guard: AddressGuard, credentials: Credentials = ANONYMOUS) -> None:
         self._guard = guard
-        self._access = access
-        self._relay = access.relay(guard)
+        self._credentials = credentials
+        self._relay = credentials.relay(guard)
         self._seconds = fetch.timeout
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(resolver=_GuardedResolver(guard), limit=0),
@@ -96,7 +96,7 @@ class Http:
 
     async def request(self, url: str, role: Role, validators: Validators | None = None) -> Page:
         """The answer, whatever its status. Redirects are not followed."""
-        target = URL(self._access.revealed(url), encoded=True).with_fragment(None)
+        target = URL(self._credentials.restore_secrets(url), encoded=True).with_fragment(None)
         self._check_literal_address(target.raw_host or "")
         headers, proxy = self._headers(url, validators), await self._relay.start() if self._relay else None
         try:
@@ -126,9 +126,9 @@ class Http:
         headers = {
             "If-None-Match": validators.etag if validators else None,
             "If-Modified-Since": validators.last_modified if validators else None,
-            "Cookie": self._access.cookie_header_for(url),  # aiohttp adds those that the site has set
+            "Cookie": self._credentials.cookie_header_for(url),  # aiohttp adds those that the site has set
         }
-        return {name: value for name, value in headers.items() if value} | self._access.headers_for(url)
+        return {name: value for name, value in headers.items() if value} | self._credentials.headers_for(url)
 
     def _connection_failure(self, host: str, symptom: Exception) -> FetchError:
         cause = self._relay.failures.get(host, symptom) if self._relay else symptom

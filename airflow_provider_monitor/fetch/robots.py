@@ -74,7 +74,7 @@ class Robots:
         except FetchError as error:
             return _Rules(stored[0], self._agent) if stored else error, now + _ASK_AGAIN_AFTER
         with self._store.write(origin) as tables:
-            tables.hosts.keep_robots(origin, text, now)
+            tables.hosts.save_robots(origin, text, now)
         return _Rules(text, self._agent), now + FRESH_FOR
 
     async def _text(self, origin: str) -> str:

@@ -12,7 +12,7 @@ from airflow_provider_monitor.fetch.status import LONGEST_WAIT
 from airflow_provider_monitor.model.errors import FetchError, HostPausedError
 from airflow_provider_monitor.store.store import Store
 from airflow_provider_monitor.store.tables.hosts import HostLimits, SlotDecision
-from airflow_provider_monitor.store.tables.leases import new_owner
+from airflow_provider_monitor.store.tables.leases import new_lease_owner
 
 # With no delay to keep, one turn serves many requests, so the store is not written for each.
 _SHARED_TURN = timedelta(seconds=1)
@@ -22,7 +22,7 @@ _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 @dataclass
 class _Turn:
-    ticket: int
+    slot_id: int
     ends_at: datetime
 
 
@@ -38,17 +38,17 @@ class HostThrottle:
         self._store = store
         self._fetch = fetch
         self._patient = low_priority
-        self._owner = new_owner()
+        self._owner = new_lease_owner()
         self._hosts: dict[str, _Host] = defaultdict(lambda: _Host(asyncio.Semaphore(fetch.concurrency)))
         self._sweeper: asyncio.Task[None] | None = None
 
     @asynccontextmanager
-    async def turn(self, name: str, least_delay: float = 0) -> AsyncIterator[None]:
+    async def slot(self, name: str, least_delay: float = 0) -> AsyncIterator[None]:
         """If the request fails with a time to come back, the host is left alone until then."""
         host = self._hosts[name]
         delay = timedelta(seconds=max(self._fetch.delay, least_delay))
         async with host.lanes:
-            turn = await self._spare_turn(name) or await self._wait_for_turn(name, delay)
+            slot = await self._spare_turn(name) or await self._wait_for_turn(name, delay)
             try:
                 yield
             except FetchError as error:
@@ -57,9 +57,9 @@ class HostThrottle:
                 raise
             finally:
                 if delay:
-                    await self._leave(name, turn.ticket)
+                    await self._leave(name, slot.slot_id)
                 else:
-                    host.spare_turns.append(turn)
+                    host.spare_turns.append(slot)
                     self._sweeper = self._sweeper or asyncio.create_task(self._sweep())
 
     async def close(self) -> None:
@@ -67,7 +67,7 @@ class HostThrottle:
             self._sweeper.cancel()
         for name in list(self._hosts):
             with self._store.write(name) as tables:
-                tables.hosts.leave_all(name, self._owner)
+                tables.hosts.release_slots(name, self._owner)
 
     async def _pause(self, name: str, until: datetime) -> None:
         host = self._hosts[name]
@@ -82,10 +82,10 @@ class HostThrottle:
     async def _spare_turn(self, name: str) -> _Turn | None:
         host = self._hosts[name]
         while host.spare_turns:
-            turn = host.spare_turns.pop()
-            if host.paused_until <= datetime.now(UTC) < turn.ends_at:
-                return turn
-            await self._leave(name, turn.ticket)
+            slot = host.spare_turns.pop()
+            if host.paused_until <= datetime.now(UTC) < slot.ends_at:
+                return slot
+            await self._leave(name, slot.slot_id)
         return None
 
     async def _sweep(self) -> None:
@@ -94,29 +94,29 @@ class HostThrottle:
             await asyncio.sleep(_SHARED_TURN.total_seconds() / 4)
             for name, host in list(self._hosts.items()):
                 while host.spare_turns and host.spare_turns[0].ends_at <= datetime.now(UTC):
-                    await self._leave(name, host.spare_turns.pop(0).ticket)
+                    await self._leave(name, host.spare_turns.pop(0).slot_id)
 
     async def _wait_for_turn(self, name: str, delay: timedelta) -> _Turn:
         lease = timedelta(seconds=2 * self._fetch.timeout) + LONGEST_WAIT
-        pace = HostLimits(name, self._owner, self._fetch.concurrency, delay, lease, self._patient)
-        ticket, (pause, longest_pause) = None, _ASK_AGAIN_SECONDS
-        while not (answer := await asyncio.to_thread(self._ask, pace, ticket)).granted:
-            ticket, now = answer.ticket, datetime.now(UTC)
+        limits = HostLimits(name, self._owner, self._fetch.concurrency, delay, lease, self._patient)
+        slot_id, (pause, longest_pause) = None, _ASK_AGAIN_SECONDS
+        while not (answer := await asyncio.to_thread(self._ask, limits, slot_id)).granted:
+            slot_id, now = answer.slot_id, datetime.now(UTC)
             if answer.paused_until > now + LONGEST_WAIT:
-                await self._leave(name, ticket)
+                await self._leave(name, slot_id)
                 until = answer.paused_until
                 raise HostPausedError(f"{name} asked us to stay away until {until:%F %T} UTC", retry_at=until)
             await asyncio.sleep(min(max((answer.not_before - now).total_seconds(), pause), 5))
             pause = min(pause * 1.3, longest_pause)
-        return _Turn(answer.ticket, datetime.now(UTC) + _SHARED_TURN)
+        return _Turn(answer.slot_id, datetime.now(UTC) + _SHARED_TURN)
 
-    def _ask(self, pace: HostLimits, ticket: int | None) -> SlotDecision:
-        with self._store.write(pace.host) as tables:
-            return tables.hosts.ask(pace, ticket, datetime.now(UTC))
+    def _ask(self, limits: HostLimits, slot_id: int | None) -> SlotDecision:
+        with self._store.write(limits.host) as tables:
+            return tables.hosts.request_slot(limits, slot_id, datetime.now(UTC))
 
-    async def _leave(self, name: str, ticket: int) -> None:
+    async def _leave(self, name: str, slot_id: int) -> None:
         def leave() -> None:
             with self._store.write(name) as tables:
-                tables.hosts.leave(ticket)
+                tables.hosts.release_slot(slot_id)
 
         await asyncio.to_thread(leave)

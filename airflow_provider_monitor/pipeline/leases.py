@@ -12,7 +12,7 @@ from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.tables.base import chunks
-from airflow_provider_monitor.store.tables.leases import LEASE
+from airflow_provider_monitor.store.tables.leases import LEASE_DURATION
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ class LinkLeases:
         run = self._run
         saved = {link.id for link in tables.links.hand_back([o[1] for o in outcomes], run.owner, run.stamp())}
         self._held.difference_update(link.id for _, link in outcomes)
-        tables.links.extend_claims(self._held, run.owner, run.now() + LEASE)
+        tables.links.extend_claims(self._held, run.owner, run.now() + LEASE_DURATION)
         for word, link in outcomes:
             if link.id in saved:
                 self._report.counts[word] += 1

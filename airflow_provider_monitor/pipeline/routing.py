@@ -34,10 +34,12 @@ def routes_of(run: Run, headline: Headline) -> dict[str, Pocket | None]:
 
 def reroute(run: Run, tables: Tables) -> None:
     site, section = run.section.site, run.section.id
-    for articles in chunks(tables.outbox.owed_articles(site, section)):
+    for articles in chunks(tables.outbox.articles_to_deliver(site, section)):
         links = tables.links.of_documents(articles)
         own = {link.document_id: link for link in links if link.section == section}
-        owed = sorted(tables.outbox.owed(site, articles), key=lambda each: each.section != section)
+        owed = sorted(
+            tables.outbox.pending_deliveries(site, articles), key=lambda each: each.section != section
+        )
         tables.outbox.add([new for each in owed for new in _copies(run, each, own.get(each.article_id))])
         # Sections share one row for a sink, so another may be waiting for the row that this one gives up.
         heirs = {
@@ -45,7 +47,7 @@ def reroute(run: Run, tables: Tables) -> None:
             for link in links
             if link.document_id and link.section != section and link.stage == Stage.EMIT
         }
-        tables.outbox.withdraw(site, section, articles, excluding=list(run.sinks), heirs=heirs)
+        tables.outbox.withdraw(site, section, articles, excluding=list(run.sinks), new_sections=heirs)
         _exclude_unrouted(run, tables, [link for link in links if link.section == section])
 
 

@@ -22,9 +22,9 @@ from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.sinks.base import Sink, open_sink
-from airflow_provider_monitor.store.archive.archive import Archive
+from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.store import Store, Tables
-from airflow_provider_monitor.store.tables.leases import new_owner
+from airflow_provider_monitor.store.tables.leases import new_lease_owner
 from airflow_provider_monitor.store.tables.links import Stamp
 
 
@@ -119,7 +119,7 @@ class Run:
     id: int = field(init=False, default=0)
     stage: Stage = field(init=False, default=Stage.LISTING)
     config_changed: bool = field(init=False, default=False)
-    owner: str = field(init=False, default_factory=new_owner)
+    owner: str = field(init=False, default_factory=new_lease_owner)
 
     @cached_property
     def archive(self) -> Archive:

@@ -33,7 +33,7 @@ def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None =
     run.observer.begin(stage)
     if not run.id:
         with run.write() as tables:
-            tables.clock.follow(run.section.id, run.now())
+            tables.clock.rewind_if_set_back(run.section.id, run.now())
             run.id = tables.runs.begin(run.section.id, run.name, run.params.kind, run.now())
             run.config_changed = adopt_config(run, tables, made_at)
             mark_home(run, tables)

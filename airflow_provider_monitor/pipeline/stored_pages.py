@@ -12,7 +12,7 @@ from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.leases import LinkLeases, LinkOutcome, held, unreadable
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from airflow_provider_monitor.pipeline.run import Run, StageReport
-from airflow_provider_monitor.store.archive.archive import PageGoneError
+from airflow_provider_monitor.store.archive import PageGoneError
 
 Read = Callable[[SectionConfig, Link, Sequence[Page]], LinkOutcome]
 

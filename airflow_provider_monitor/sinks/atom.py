@@ -20,7 +20,7 @@ from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.model.document import Batch, Document
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.record import digest
-from airflow_provider_monitor.store.archive.filesystem import folder_at
+from airflow_provider_monitor.store.filesystem import folder_at
 
 _MAX_MERGES = 25
 

@@ -13,7 +13,7 @@ from airflow_provider_monitor.sinks.atom import AtomSink
 from airflow_provider_monitor.sinks.jsonl import JsonLinesSink
 from airflow_provider_monitor.sinks.opensearch import OpenSearchSink
 from airflow_provider_monitor.sinks.webhook import WebhookSink
-from airflow_provider_monitor.store.archive.filesystem import folder_at
+from airflow_provider_monitor.store.filesystem import folder_at
 
 
 class Sink(Protocol):

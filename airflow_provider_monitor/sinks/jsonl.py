@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from airflow_provider_monitor.model.document import Batch
-from airflow_provider_monitor.store.archive.filesystem import folder_at
+from airflow_provider_monitor.store.filesystem import folder_at
 
 # JSON allows these inside a string, but many readers take them for line ends.
 _LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}

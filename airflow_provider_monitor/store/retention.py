@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, select, update
 
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.store.archive.archive import Archive, file_of, written_at
+from airflow_provider_monitor.store.archive import Archive, file_of, written_at
 from airflow_provider_monitor.store.schema import (
     documents,
     links,
@@ -28,14 +28,14 @@ def prune(settings: Settings, page_days: int, document_days: int | None = None) 
     now = datetime.now(UTC)
     pages_before = now - timedelta(days=page_days)
     texts_before = None if document_days is None else now - timedelta(days=document_days)
-    with store.reading() as db:
+    with store.connection() as db:
         by_site = defaultdict(list)
         for section, site in db.execute(select(sections.c.id, sections.c.site)):
             by_site[site].append(section)
     removed = Counter({"files": 0, "pages": 0, "runs": 0})
     for site, ids in by_site.items():
         old = {file for file in archive.files(site) if written_at(file) < pages_before}
-        with store.writing(site) as db:
+        with store.transaction(site) as db:
             old -= _files_in_use(db, ids)
             removed["pages"] += _forget(db, ids, old, pages_before)
             removed["runs"] += db.execute(

@@ -96,14 +96,14 @@ class Database:
         self.engine.dispose()
 
     @contextmanager
-    def reading(self) -> Iterator[Connection]:
+    def connection(self) -> Iterator[Connection]:
         shares_connection = isinstance(self.engine.pool, StaticPool)
         with self._explained(), self._writers if shares_connection else nullcontext():  # noqa: SIM117
             with self.engine.connect() as connection:
                 yield connection
 
     @contextmanager
-    def writing(self, lock: str) -> Iterator[Connection]:
+    def transaction(self, lock: str) -> Iterator[Connection]:
         """One transaction. Writers that name the same lock take turns."""
         with self._explained(), self._writers, self.engine.begin() as connection:
             if self._is_sqlite:
@@ -142,7 +142,7 @@ class Database:
             raise UsageError(f"a PostgreSQL store needs the `postgres` extra ({error})") from None
 
     def _revision(self) -> str | None:
-        with self.reading() as connection:
+        with self.connection() as connection:
             if not inspect(connection).has_table(schema.VERSION_TABLE):
                 return None
             return connection.scalar(text(f"SELECT version_num FROM {schema.VERSION_TABLE}"))  # type: ignore[no-any-return]
@@ -150,7 +150,7 @@ class Database:
     def _migrate(self) -> None:
         from airflow_provider_monitor.store.migrations import upgrade
 
-        with self.writing("migration") as connection:
+        with self.transaction("migration") as connection:
             upgrade(connection, str(self))
 
 
@@ -196,11 +196,11 @@ class Tables:
 class Store(Database):
     @contextmanager
     def read(self) -> Iterator[Tables]:
-        with self.reading() as connection:
+        with self.connection() as connection:
             yield Tables(connection)
 
     @contextmanager
     def write(self, lock: str) -> Iterator[Tables]:
         """`lock` is the site for anything about its sections, and the host for pacing."""
-        with self.writing(lock) as connection:
+        with self.transaction(lock) as connection:
             yield Tables(connection)

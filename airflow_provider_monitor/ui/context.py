@@ -35,15 +35,15 @@ OpenStore = Annotated[Store, Depends(_store)]
 
 
 def _reading(store: OpenStore) -> Iterator[Connection]:
-    with store.reading() as db:
+    with store.connection() as db:
         yield db
 
 
-Reading = Annotated[Connection, Depends(_reading)]
+Db = Annotated[Connection, Depends(_reading)]
 
 
 @dataclass(frozen=True)
-class Subject:
+class SectionRef:
     """The section that a page is about."""
 
     id: str
@@ -58,15 +58,15 @@ class Subject:
         return f"/sections/{self.id}"
 
 
-def _subject(site: str, slug: str, visitor: LoggedIn) -> Subject:
+def _subject(site: str, slug: str, visitor: LoggedIn) -> SectionRef:
     section = f"{site}/{slug}"
     dag = visitor.among([section]).get(section)
     if dag is None:
         raise HTTPException(404, f"Airflow has no DAG for `{section}` that you may read.")
-    return Subject(section, dag)
+    return SectionRef(section, dag)
 
 
-ReadableSection = Annotated[Subject, Depends(_subject)]
+ReadableSection = Annotated[SectionRef, Depends(_subject)]
 
 
 def section_path(dag_id: str) -> str:

@@ -51,7 +51,7 @@ class Status(StrEnum):
 
 
 @dataclass(slots=True)
-class Condition:
+class SectionHealth:
     dag: SectionDag
     summary: SectionSummary
     status: Status
@@ -98,9 +98,9 @@ class Condition:
     @property
     def mistakes(self) -> list[tuple[str, str, str]]:
         """A stand-in DAG has them in its docs from the moment it is parsed."""
-        return mistakes_in(docs_of(self.dag)) if self.dag.is_stand_in and not self.dag.is_stale else []
+        return config_issues_in(docs_of(self.dag)) if self.dag.is_stand_in and not self.dag.is_stale else []
 
 
-def mistakes_in(text: str) -> list[tuple[str, str, str]]:
+def config_issues_in(text: str) -> list[tuple[str, str, str]]:
     """File, line and message of each mistake, in a DAG's docs or at the end of a traceback."""
     return _MISTAKE.findall(text.split(f".{ConfigError.__name__}: ", 1)[-1])

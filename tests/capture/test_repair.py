@@ -5,7 +5,7 @@ import pytest
 from airflow_provider_monitor.capture.repair import propose_repair
 from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.demo import Feature, Newspaper, serve, write_configs
-from airflow_provider_monitor.store.archive.archive import Archive
+from airflow_provider_monitor.store.archive import Archive
 from tests.capture.pages import article, cards, link, paragraphs, path, prose, slider, title
 
 CONFIG = """\

@@ -23,8 +23,8 @@ def connection(id_="paper", host=HOST, password="", **extra):
     return Connection(id_, host=host, password=password, extra=extra)
 
 
-def concealed(access, text):
-    return access.concealed(Page(HOST, text.encode(), None)).body.decode()
+def hide_secrets(credentials, text):
+    return credentials.hide_secrets(Page(HOST, text.encode(), None)).body.decode()
 
 
 def written(room, *commands):
@@ -57,11 +57,11 @@ def test_settings_are_told_from_secrets(kind, name, value, is_secret):
 
 
 def test_a_secret_that_is_a_word_is_replaced_only_in_queries():
-    access = Credentials([Login.of(connection(password="harbour"))])
+    credentials = Credentials([Login.of(connection(password="harbour"))])
     text, link = "The harbour at /harbour/news?q=harbours", f"{HOST}/harbour?pw=harbour&x=1"
-    assert concealed(access, text) == text
-    assert "=harbour" not in concealed(access, link)
-    assert access.revealed(concealed(access, link)) == link
+    assert hide_secrets(credentials, text) == text
+    assert "=harbour" not in hide_secrets(credentials, link)
+    assert credentials.restore_secrets(hide_secrets(credentials, link)) == link
 
 
 def test_a_secret_is_put_back_only_for_a_host_that_has_it():
@@ -70,15 +70,17 @@ def test_a_secret_is_put_back_only_for_a_host_that_has_it():
         Login.of(connection(id_, host, headers={"Authorization": f"Bearer {KEY}"}))
         for id_, host in hosts.items()
     ]
-    access = Credentials([*logins, Login.of(connection("wire", "https://wire.example.com"))])
+    credentials = Credentials([*logins, Login.of(connection("wire", "https://wire.example.com"))])
     for host in (
         *hosts.values(),
         "https://wire.example.com",
         "https://ads.example.com",
         "http://news.example.com",
     ):
-        assert (KEY in access.revealed(concealed(access, f"{host}/a?k={KEY}"))) == (host in hosts.values())
-    assert access.revealed(f"{HOST}/f***-off?k=***") == f"{HOST}/f***-off?k=***"
+        assert (KEY in credentials.restore_secrets(hide_secrets(credentials, f"{host}/a?k={KEY}"))) == (
+            host in hosts.values()
+        )
+    assert credentials.restore_secrets(f"{HOST}/f***-off?k=***") == f"{HOST}/f***-off?k=***"
 
 
 @pytest.mark.parametrize("strategy", ["http", "browser"])

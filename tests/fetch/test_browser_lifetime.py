@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from airflow_provider_monitor.config.fetching import Fetch
-from airflow_provider_monitor.fetch.browser.browser import Browser
+from airflow_provider_monitor.fetch.browser import Browser
 from airflow_provider_monitor.fetch.chromium import find_chromium
 from airflow_provider_monitor.model.errors import FetchError, UsageError
 from airflow_provider_monitor.model.page import Role

@@ -12,7 +12,7 @@ from airflow_provider_monitor.extract.response.compression import decoded, zstd
 from airflow_provider_monitor.fetch import fetcher
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, RefusedError
 from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Role
-from airflow_provider_monitor.store.archive.archive import pack, unpack
+from airflow_provider_monitor.store.archive import pack, unpack
 
 STORY = b"<p>The tide came in, and then the tide went out again.</p>"
 GZIP = {"Content-Encoding": "gzip"}

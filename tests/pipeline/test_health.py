@@ -158,7 +158,7 @@ def test_the_fleet_is_listed_worst_first_and_shows_sections_that_nobody_polls(ro
     room.run(run.section.path)
     room.let_pass(days=1)
 
-    with room.store.reading() as db:
+    with room.store.connection() as db:
         worst, other = fleet_status(db, run.now())
 
     assert (worst.section, worst.level) == ("paper/broken", Level.BROKEN)

@@ -37,7 +37,7 @@ def owing(room, news, obstacle):
 
 
 def levels(room, after=timedelta()):
-    with room.store.reading() as db:
+    with room.store.connection() as db:
         return {each.section: each.level for each in fleet_status(db, datetime.now(UTC) + after)}
 
 
@@ -151,7 +151,7 @@ def test_a_run_from_before_an_upgrade_brings_back_no_config(room, news, obstacle
     run_as(room, news.section(), "old")
     news.list(["/b", "/a"])
     room.run(news.section(DEAD))
-    with room.store.writing("paper") as db:
+    with room.store.transaction("paper") as db:
         for statement in ("TABLE former_configs", "TABLE marked_folders", "INDEX sections_by_site"):
             db.exec_driver_sql(f"DROP {statement}")
         db.exec_driver_sql(f"UPDATE {schema.VERSION_TABLE} SET version_num = '0003'")

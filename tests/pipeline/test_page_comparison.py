@@ -68,7 +68,7 @@ def test_a_box_left_out_at_first_stays_out_as_it_changes_and_why_says_so(room, n
     assert page.delivered() == set(stories("town", 8))
     assert fate.state == "excluded"
     assert "left out on purpose" in fate.reason
-    with room.store.reading() as db:
+    with room.store.connection() as db:
         assert [each.own_headings for each in left_out_boxes(db, "paper/news")] == [["In sport"]]
 
 

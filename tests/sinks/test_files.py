@@ -9,7 +9,7 @@ import pytest
 from lxml import etree
 
 from airflow_provider_monitor.model.errors import UsageError
-from airflow_provider_monitor.store.archive.filesystem import Folder
+from airflow_provider_monitor.store.filesystem import Folder
 from tests.delivery import FILTERS, batch, item, publish, sink_for
 
 
@@ -34,13 +34,15 @@ def test_a_batch_written_twice_is_one_file_on_any_file_system(room):
 
 def test_a_missing_client_names_its_extra(tmp_path):
     (tmp_path / "s3fs.py").write_text("raise ImportError")
-    code = "from airflow_provider_monitor.store.archive.filesystem import Folder; Folder('s3://bucket').names('paper')"
+    code = (
+        "from airflow_provider_monitor.store.filesystem import Folder; Folder('s3://bucket').names('paper')"
+    )
     ran = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert "install `airflow-provider-monitor[s3]`" in ran.stderr
 
 
 def test_an_object_store_that_never_answers_is_given_up_on(connect, monkeypatch):
-    monkeypatch.setattr("airflow_provider_monitor.store.archive.filesystem.UPLOAD_SECONDS", 1)
+    monkeypatch.setattr("airflow_provider_monitor.store.filesystem.UPLOAD_SECONDS", 1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         connect("lake", host="127.0.0.1", port=silent.getsockname()[1], login="desk", password="lake-key-1")
         with pytest.raises(OSError, match="Timeout"):

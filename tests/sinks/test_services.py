@@ -8,8 +8,8 @@ import pytest
 
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.health import FindingKind
-from airflow_provider_monitor.store.archive.archive import Archive
-from airflow_provider_monitor.store.archive.filesystem import Folder
+from airflow_provider_monitor.store.archive import Archive
+from airflow_provider_monitor.store.filesystem import Folder
 from airflow_provider_monitor.store.retention import prune
 from tests.delivery import FILTERS, batch, item, publish, sink_for
 from tests.services import call, free_ports, opensearch_server, s3_server

@@ -103,7 +103,7 @@ def test_an_alias_is_found_and_one_that_is_no_address_is_passed_over(room):
 @pytest.mark.parametrize("pasted", ["/a?id=1&ref=x", "/a?id=2"])
 def test_a_hidden_section_gives_nothing_away(room, pasted):
     store(room, "/a?id=1")
-    with room.store.reading() as db:
+    with room.store.connection() as db:
         fate = link_history(db, SITE + pasted, visible=set())
     assert (fate.state, fate.ignored, fate.similar) == ("unknown", [], [])
 

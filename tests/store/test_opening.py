@@ -15,7 +15,7 @@ PASSWORD = "open-sesame"
 
 
 def revisions(store):
-    with store.reading() as db:
+    with store.connection() as db:
         return db.scalars(text(f"SELECT version_num FROM {schema.VERSION_TABLE}")).all()
 
 
@@ -24,7 +24,7 @@ def test_the_migrations_build_the_schema(room):
         "version_table": schema.VERSION_TABLE,
         "include_name": lambda name, *_: not (name or "").startswith(schema.SEARCH_PREFIX),
     }
-    with room.store.reading() as db:
+    with room.store.connection() as db:
         assert compare_metadata(MigrationContext.configure(db, opts=options), schema.metadata) == []
     assert revisions(room.store) == [schema.REVISION]
 
@@ -36,7 +36,7 @@ def test_many_processes_may_open_a_new_store_at_once(room, together):
 
 
 def test_a_store_from_a_newer_release_is_refused_and_left_alone(room):
-    with room.store.writing("test") as db:
+    with room.store.transaction("test") as db:
         db.execute(text(f"UPDATE {schema.VERSION_TABLE} SET version_num = '9999'"))
     result = room.command("status")
     assert result.returncode == 1
@@ -92,9 +92,9 @@ def test_a_wrong_url_is_explained_without_its_password(url, advice):
 
 def test_a_writer_that_falls_silent_loses_its_lock(room, postgres, monkeypatch):
     monkeypatch.setattr(database, "_BUSY_SECONDS", 1)
-    silent = room.store.writing("paper")
+    silent = room.store.transaction("paper")
     silent.__enter__()
-    with room.store.writing("paper") as db:
+    with room.store.transaction("paper") as db:
         assert db.scalar(text("SELECT 1")) == 1
     with pytest.raises(StoreError):
         silent.__exit__(None, None, None)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from airflow_provider_monitor.store.tables.hosts import HostLimits
-from airflow_provider_monitor.store.tables.leases import new_owner
+from airflow_provider_monitor.store.tables.leases import new_lease_owner
 
 
 class Visit(NamedTuple):
@@ -123,9 +123,9 @@ def test_live_runs_go_before_backfills(host, together):
 
 def test_the_turn_of_a_machine_that_died_ends_with_its_lease(room):
     now, lease = datetime.now(UTC), timedelta(minutes=1)
-    ours = HostLimits("paper.example", new_owner(), 1, timedelta(), lease, low_priority=False)
+    ours = HostLimits("paper.example", new_lease_owner(), 1, timedelta(), lease, low_priority=False)
     with room.store.write(ours.host) as tables:
-        assert tables.hosts.ask(ours._replace(owner="elsewhere|7@1.0|a"), None, now).granted
-        waiting = tables.hosts.ask(ours, None, now + lease - timedelta(seconds=1))
+        assert tables.hosts.request_slot(ours._replace(owner="elsewhere|7@1.0|a"), None, now).granted
+        waiting = tables.hosts.request_slot(ours, None, now + lease - timedelta(seconds=1))
         assert not waiting.granted
-        assert tables.hosts.ask(ours, waiting.ticket, now + lease).granted
+        assert tables.hosts.request_slot(ours, waiting.slot_id, now + lease).granted

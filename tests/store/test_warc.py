@@ -7,7 +7,7 @@ import pytest
 from warcio import ArchiveIterator
 
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.store.archive.archive import pack, unpack
+from airflow_provider_monitor.store.archive import pack, unpack
 
 URL, BODY = "https://paper.example/story", b"<p>The key is s3cr3t-t0ken.</p>" * 50
 HEADERS = {"content-type": "text/html; charset=utf-8", "content-language": "es"}

@@ -28,7 +28,7 @@ def find(room, site):
     room.run(room.section(f"url: {front}\n{rules}\n{GROUPS}", "paper/front"))
 
     def find(*arguments, **options):
-        with room.store.reading() as db:
+        with room.store.connection() as db:
             found = find_documents(db, Search(*arguments, **options))
             return [Document.model_validate_json(body).title for body in found]
 
@@ -58,7 +58,7 @@ def test_a_story_is_found_in_the_group_of_a_section_that_listed_it_second(find):
 
 
 def test_a_pruned_text_is_no_longer_found(find, room):
-    with room.store.writing("paper") as db:
+    with room.store.transaction("paper") as db:
         db.execute(
             update(documents)
             .where(documents.c.published < datetime(2000, 1, 1, tzinfo=UTC))

@@ -10,7 +10,7 @@ from airflow_provider_monitor.model.health import FindingKind, broken
 from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.store.queries.sections import SectionSummary
 from airflow_provider_monitor.ui.pages import section as section_page
-from airflow_provider_monitor.ui.status import Condition, Status
+from airflow_provider_monitor.ui.status import SectionHealth, Status
 from tests.small_paper import SmallPaper, titles_of
 
 
@@ -27,7 +27,7 @@ def test_a_removed_section_is_broken_only_for_what_it_owes(kind, status):
         "paper/news", findings=json.dumps([broken(kind, "Why.").model_dump(mode="json")])
     )
 
-    assert Condition.of(SimpleNamespace(is_stale=True), summary, datetime.now(UTC)).status == status
+    assert SectionHealth.of(SimpleNamespace(is_stale=True), summary, datetime.now(UTC)).status == status
 
 
 def test_the_retry_button_keeps_the_days_of_a_backfill(room, site, monkeypatch):

@@ -22,7 +22,7 @@ from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import FetchError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.pipeline.commands.preview import preview_site
-from airflow_provider_monitor.store.archive.archive import Archive
+from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.store import Store
 
 _TOP_STORIES = 6

@@ -46,15 +46,15 @@ _SWITCHES = (
 
 
 class Engine:
-    def __init__(self, context: BrowserContext, access: Credentials, resources: AsyncExitStack) -> None:
-        self._access = access
+    def __init__(self, context: BrowserContext, credentials: Credentials, resources: AsyncExitStack) -> None:
+        self._credentials = credentials
         self._context = context
         self._resources = resources
         self._idle: list[Window] = []
         self._answers = True
 
     @classmethod
-    async def start(cls, fetch: Fetch, proxy_url: str, access: Credentials) -> Engine:
+    async def start(cls, fetch: Fetch, proxy_url: str, credentials: Credentials) -> Engine:
         """Playwright's driver ends Chromium when its pipe to us closes, so even a kill leaves nothing."""
         async with AsyncExitStack() as resources:
             chromium = (await resources.enter_async_context(async_playwright())).chromium
@@ -73,10 +73,10 @@ class Engine:
                 )
                 context.set_default_timeout(0)  # each rendering has one deadline of its own
                 await context.add_init_script(in_page.script(fetch.consent))
-                await _log_in(context, access)
+                await _log_in(context, credentials)
             except Error as error:
                 raise FetchError(f"Chromium did not start: {error.message}") from None
-            return cls(context, access, resources.pop_all())
+            return cls(context, credentials, resources.pop_all())
 
     @property
     def is_running(self) -> bool:
@@ -102,7 +102,7 @@ class Engine:
 
     async def _new_window(self) -> Window:
         try:
-            return await asyncio.wait_for(Window.open(self._context, self._access), _SECONDS_TO_ANSWER)
+            return await asyncio.wait_for(Window.open(self._context, self._credentials), _SECONDS_TO_ANSWER)
         except Exception:  # Playwright reports the death of its driver with a bare Exception
             self._answers = False
             raise FetchError("Chromium has crashed or hangs: it opened no tab") from None
@@ -115,8 +115,8 @@ class Engine:
             self._answers = False
 
 
-async def _log_in(context: BrowserContext, access: Credentials) -> None:
+async def _log_in(context: BrowserContext, credentials: Credentials) -> None:
     """A cookie that is set for a URL goes to that one host, and `httpOnly` keeps it from a page's scripts."""
-    for login in access.logins:
+    for login in credentials.logins:
         for name, value in login.cookies.items():
             await context.add_cookies([{"name": name, "value": value, "url": login.origin, "httpOnly": True}])

@@ -58,7 +58,9 @@ class Tab:
 
         self._window.answer = self._window.unreachable = self._window.cut = None
         try:
-            await self._window.tab.goto(self._window.access.revealed(url), wait_until="domcontentloaded")
+            await self._window.tab.goto(
+                self._window.credentials.restore_secrets(url), wait_until="domcontentloaded"
+            )
         except Error:
             if self._file() is None:
                 raise
@@ -111,7 +113,7 @@ class Tab:
     def _keep(self, page: Page) -> Page:
         now = datetime.now(UTC)
         page = replace(page, requested_url=self.page.requested_url, role=self.page.role, fetched_at=now)
-        page = self._window.access.concealed(page)
+        page = self._window.credentials.hide_secrets(page)
         if not is_success(page.status):
             raise status_error(page)
         if len(page.body) > MAX_PAGE_BYTES:

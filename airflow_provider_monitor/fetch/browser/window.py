@@ -42,10 +42,10 @@ _PARTS = ("activity.js", "snapshot.js", "actions.js", "main.js")
 
 class Window:
     def __init__(
-        self, tab: playwright.Page, session: playwright.CDPSession, frame_id: str, access: Credentials
+        self, tab: playwright.Page, session: playwright.CDPSession, frame_id: str, credentials: Credentials
     ) -> None:
         self.tab = tab
-        self.access = access
+        self.credentials = credentials
         self._session = session
         self._frame_id = frame_id
         self.answer: Page | None = None
@@ -56,14 +56,14 @@ class Window:
         """Why the last answer was not shown, if its markup was cut off."""
 
     @classmethod
-    async def open(cls, context: playwright.BrowserContext, access: Credentials) -> Window:
+    async def open(cls, context: playwright.BrowserContext, credentials: Credentials) -> Window:
         tab = await context.new_page()
         session = await context.new_cdp_session(tab)
         frame_id = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        window = cls(tab, session, frame_id, access)
+        window = cls(tab, session, frame_id, credentials)
         tab.on("popup", _close)
         session.on("Fetch.requestPaused", window._intercept)
-        origins = {origin for login in access.logins if login.headers for origin in login.origins}
+        origins = {origin for login in credentials.logins if login.headers for origin in login.origins}
         patterns = [*_INTERCEPTED, *({"urlPattern": f"{origin}/*"} for origin in origins)]
         await session.send("Fetch.enable", {"patterns": patterns})
         return window
@@ -92,7 +92,7 @@ class Window:
 
     def _headers(self, request: dict[str, Any]) -> dict[str, Any]:
         """Chromium keeps these to one hop, where Playwright's extra headers would follow a redirect."""
-        own = self.access.headers_for(request["url"])
+        own = self.credentials.headers_for(request["url"])
         by_name = {name.lower(): (name, value) for name, value in (request["headers"] | own).items()}
         return {"headers": [{"name": name, "value": value} for name, value in by_name.values()]}
 

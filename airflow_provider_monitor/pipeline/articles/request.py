@@ -26,7 +26,7 @@ from airflow_provider_monitor.pipeline.frontier.requeue import refusal_reason
 from airflow_provider_monitor.pipeline.leases import LinkOutcome, held, unreadable
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from airflow_provider_monitor.pipeline.run import Run
-from airflow_provider_monitor.store.archive.archive import Packed, pack
+from airflow_provider_monitor.store.archive import WarcRecord, pack
 from airflow_provider_monitor.store.tables.pages import ArchivedPage
 
 _FRESH_ENOUGH = timedelta(minutes=1)
@@ -43,7 +43,7 @@ class ArticleRequest(NamedTuple):
 class Download(NamedTuple):
     word: str
     link: Link
-    new_pages: Sequence[Packed] = ()
+    new_pages: Sequence[WarcRecord] = ()
 
     def stored_at(self, warc_refs: Iterator[str]) -> LinkOutcome:
         """Takes one place for each of its new pages."""

@@ -13,7 +13,7 @@ from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.model.time import day_of
 from airflow_provider_monitor.pipeline.articles.deduplicator import Deduplicator
 from airflow_provider_monitor.pipeline.run import Run, StageReport
-from airflow_provider_monitor.store.archive.archive import PageGoneError
+from airflow_provider_monitor.store.archive import PageGoneError
 from airflow_provider_monitor.store.tables.base import chunks
 
 

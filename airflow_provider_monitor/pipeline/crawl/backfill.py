@@ -28,7 +28,7 @@ from airflow_provider_monitor.pipeline.crawl.poll import enqueue_pooled, report_
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, Seed
 from airflow_provider_monitor.pipeline.frontier.requeue import retry_links
 from airflow_provider_monitor.pipeline.run import Run, StageReport
-from airflow_provider_monitor.store.archive.archive import pack
+from airflow_provider_monitor.store.archive import pack
 
 _ARCHIVE = "backfill"
 _ONE_DAY = timedelta(days=1)
@@ -138,7 +138,7 @@ async def _in_turn(run: Run, days: Days) -> StageReport:
     """A section's backfills read listings one at a time, so that each finds what the last one stored."""
     queue = HostThrottle(run.store, _ONE_AT_A_TIME)
     try:
-        async with queue.turn(f"backfill of {run.section.id}"):
+        async with queue.slot(f"backfill of {run.section.id}"):
             history = StoredCrawlHistory(run)
             since = run.now() - SERIES_SHARES_FOR
             is_done = all(history.memory.backfilled.get(day, since) > since for day in days.each())

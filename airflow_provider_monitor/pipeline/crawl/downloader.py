@@ -157,7 +157,7 @@ class ListingDownloader:
             page: Page | None = tab.page
             while page:
                 yield self._unless_walled(self._read(url, page))
-                async with self._fetcher.turn(url):
+                async with self._fetcher.slot(url):
                     page = await (tab.click(button) if button else tab.scroll())
 
     def _open(self, url: str, source: str) -> Rendering:

@@ -19,7 +19,7 @@ from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
 from airflow_provider_monitor.pipeline.frontier.requeue import free_allowed
 from airflow_provider_monitor.pipeline.health.listings import check_listings
 from airflow_provider_monitor.pipeline.run import Run, StageReport
-from airflow_provider_monitor.store.archive.archive import pack
+from airflow_provider_monitor.store.archive import pack
 from airflow_provider_monitor.store.store import Tables
 
 

@@ -39,7 +39,7 @@ def adopt_config(run: Run, tables: Tables, made_at: datetime | None = None) -> b
     elif state and (state.source, state.site_source, state.path) != written:
         tables.sections.register(section, config_digest, state.memory)
     # A stage that was under way during the edit may since have queued documents for the former sinks.
-    if is_edited or tables.outbox.has_pending_elsewhere(section.site, section.id, list(run.sinks)):
+    if is_edited or tables.outbox.has_pending_for_other_sinks(section.site, section.id, list(run.sinks)):
         reroute(run, tables)
     return is_edited
 

@@ -47,7 +47,7 @@ def _drain(run: Run, sink: Sink) -> _Drained:
     rejected: dict[str, dict[BatchItem, str]] = {}  # by batch, so that this run does not offer them again
     while not drained.failure:
         with run.write() as tables:
-            batch = tables.outbox.claim_batch(
+            batch = tables.outbox.lease_batch(
                 site, section, sink.id, run.owner, run.now(), excluding=rejected
             )
         if batch is None:
@@ -84,7 +84,7 @@ def _write(run: Run, sink: Sink, batch: Batch, drained: _Drained) -> dict[BatchI
         return {}
     finally:
         with run.write() as tables:
-            tables.outbox.settle(batch, sink.id, delivered_at, rejected)
+            tables.outbox.finish_batch(batch, sink.id, delivered_at, rejected)
     taken = [key for item in batch.items if (key := item._replace(json="")) not in rejected]
     drained.sent += taken
     run.observer.tell(f"Delivered {len(taken)} documents to {sink.id} as batch {batch.name}")

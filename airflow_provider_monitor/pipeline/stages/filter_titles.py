@@ -14,7 +14,7 @@ from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.stored_pages import unread_findings
-from airflow_provider_monitor.store.archive.archive import PageGoneError
+from airflow_provider_monitor.store.archive import PageGoneError
 from airflow_provider_monitor.store.store import Tables
 
 _UNREAD = "The next poll takes the stories that are still listed; run a backfill for the others."

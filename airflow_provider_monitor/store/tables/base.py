@@ -10,7 +10,7 @@ _Item = TypeVar("_Item")
 _MAX_PARAMETERS = 500
 
 
-class Queries:
+class TableGateway:
     def __init__(self, connection: Connection) -> None:
         self.db = connection
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import func, select, update
 
 from airflow_provider_monitor.store.schema import former_configs, links, pages, runs, sections
-from airflow_provider_monitor.store.tables.base import Queries
+from airflow_provider_monitor.store.tables.base import TableGateway
 
 _NOTICED_FROM = timedelta(minutes=1)
 _PAST_TIMES = (
@@ -19,14 +19,16 @@ _PAST_TIMES = (
 )
 
 
-class Clock(Queries):
-    def follow(self, section: str, now: datetime) -> None:
+class Clock(TableGateway):
+    def rewind_if_set_back(self, section: str, now: datetime) -> None:
         """Otherwise links would wait, and health would look away, until the clock had caught up."""
         latest = self.db.scalar(select(func.max(runs.c.started_at)).where(runs.c.section == section))
         if not latest or (ahead := latest - now) < _NOTICED_FROM:
             return
-        for owner, moment in _PAST_TIMES:
-            self.db.execute(update(moment.table).where(owner == section, moment > now).values({moment: now}))
+        for section_column, column in _PAST_TIMES:
+            self.db.execute(
+                update(column.table).where(section_column == section, column > now).values({column: now})
+            )
         later = select(links.c.id, links.c.due_at).where(links.c.section == section, links.c.due_at > now)
         for id_, due_at in self.db.execute(later).all():
             # That run went on for a while after it began.

@@ -8,7 +8,7 @@ from sqlalchemy import Column, select
 
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.store.schema import documents
-from airflow_provider_monitor.store.tables.base import Queries, chunks
+from airflow_provider_monitor.store.tables.base import TableGateway, chunks
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Revision:
 _REVISION = select(*(documents.c[field.name] for field in fields(Revision))).order_by(documents.c.revision)
 
 
-class Documents(Queries):
+class Documents(TableGateway):
     def by_id(self, ids: Iterable[str]) -> list[Revision]:
         return self._matching(documents.c.id, ids)
 

@@ -7,8 +7,8 @@ from sqlalchemy import delete, select, update
 
 from airflow_provider_monitor.model.time import CLOCKS_DIFFER_BY
 from airflow_provider_monitor.store.schema import hosts, robots, turns
-from airflow_provider_monitor.store.tables.base import Queries
-from airflow_provider_monitor.store.tables.leases import is_free
+from airflow_provider_monitor.store.tables.base import TableGateway
+from airflow_provider_monitor.store.tables.leases import is_lease_over
 
 _WAITING_LEASE = timedelta(seconds=15)  # renewed each time that the waiter asks
 
@@ -26,56 +26,58 @@ class HostLimits(NamedTuple):
 
 
 class SlotDecision(NamedTuple):
-    ticket: int
+    slot_id: int
     granted: bool
     not_before: datetime
     paused_until: datetime
 
 
-class Hosts(Queries):
-    def ask(self, pace: HostLimits, ticket: int | None, now: datetime) -> SlotDecision:
+class Hosts(TableGateway):
+    def request_slot(self, limits: HostLimits, slot_id: int | None, now: datetime) -> SlotDecision:
         """Joins the host's queue, or asks again with the ticket that the last answer gave."""
-        queue = self._queue(pace.host, now)
-        if ticket not in queue:
+        queue = self._queue(limits.host, now)
+        if slot_id not in queue:
             new = turns.insert().values(
-                host=pace.host,
-                owner=pace.owner,
-                low_priority=pace.low_priority,
+                host=limits.host,
+                owner=limits.owner,
+                low_priority=limits.low_priority,
                 active=False,
-                claimed_until=now + pace.lease,
+                claimed_until=now + limits.lease,
             )
-            ticket = self.db.execute(new.returning(turns.c.id)).scalar_one()
-            queue[ticket] = (False, pace.low_priority)
-        assert ticket is not None
-        next_at, paused_until = self._times(pace.host, now)
+            slot_id = self.db.execute(new.returning(turns.c.id)).scalar_one()
+            queue[slot_id] = (False, limits.low_priority)
+        assert slot_id is not None
+        next_at, paused_until = self._times(limits.host, now)
         waiting = sorted((low_priority, id_) for id_, (active, low_priority) in queue.items() if not active)
         # With a delay only the first in line can go next. Without one, as many as there is room for.
-        room = min(pace.concurrency - (len(queue) - len(waiting)), 1 if pace.delay else pace.concurrency)
-        granted = waiting.index((pace.low_priority, ticket)) < room and max(next_at, paused_until) <= now
-        lease = pace.lease if granted else _WAITING_LEASE
-        self.db.execute(
-            update(turns).where(turns.c.id == ticket).values(active=granted, claimed_until=now + lease)
+        room = min(
+            limits.concurrency - (len(queue) - len(waiting)), 1 if limits.delay else limits.concurrency
         )
-        if granted and pace.delay:
-            self._keep_times(pace.host, now + pace.delay, paused_until, now)
-        return SlotDecision(ticket, granted, max(next_at, paused_until), paused_until)
+        granted = waiting.index((limits.low_priority, slot_id)) < room and max(next_at, paused_until) <= now
+        lease = limits.lease if granted else _WAITING_LEASE
+        self.db.execute(
+            update(turns).where(turns.c.id == slot_id).values(active=granted, claimed_until=now + lease)
+        )
+        if granted and limits.delay:
+            self._save_times(limits.host, now + limits.delay, paused_until, now)
+        return SlotDecision(slot_id, granted, max(next_at, paused_until), paused_until)
 
-    def leave(self, ticket: int) -> None:
-        self.db.execute(delete(turns).where(turns.c.id == ticket))
+    def release_slot(self, slot_id: int) -> None:
+        self.db.execute(delete(turns).where(turns.c.id == slot_id))
 
-    def leave_all(self, host: str, owner: str) -> None:
+    def release_slots(self, host: str, owner: str) -> None:
         self.db.execute(delete(turns).where(turns.c.host == host, turns.c.owner == owner))
 
     def pause(self, host: str, until: datetime, now: datetime) -> None:
         next_at, paused_until = self._times(host, now)
-        self._keep_times(host, next_at, max(paused_until, until), now)
+        self._save_times(host, next_at, max(paused_until, until), now)
 
     def robots(self, origin: str) -> tuple[str, datetime] | None:
         query = select(robots.c.rules, robots.c.fetched_at).where(robots.c.origin == origin)
         row = self.db.execute(query).first()
         return (row.rules, row.fetched_at) if row else None
 
-    def keep_robots(self, origin: str, rules: str, now: datetime) -> None:
+    def save_robots(self, origin: str, rules: str, now: datetime) -> None:
         self._upsert(robots, origin=origin, rules=rules.replace("\x00", ""), fetched_at=now)
 
     def _times(self, host: str, now: datetime) -> tuple[datetime, datetime]:
@@ -87,16 +89,16 @@ class Hosts(Queries):
         if ahead <= CLOCKS_DIFFER_BY:
             return row.next_at, row.paused_until
         # The clock has been set back, so the times go back with it.
-        self._keep_times(host, row.next_at - ahead, row.paused_until - ahead, now)
+        self._save_times(host, row.next_at - ahead, row.paused_until - ahead, now)
         return row.next_at - ahead, row.paused_until - ahead
 
-    def _keep_times(self, host: str, next_at: datetime, paused_until: datetime, now: datetime) -> None:
+    def _save_times(self, host: str, next_at: datetime, paused_until: datetime, now: datetime) -> None:
         self._upsert(hosts, name=host, next_at=next_at, paused_until=paused_until, written_at=now)
 
     def _queue(self, host: str, now: datetime) -> dict[int, tuple[bool, bool]]:
         rows = self.db.execute(select(turns).where(turns.c.host == host)).all()
         leases = {row.owner: row.claimed_until for row in sorted(rows, key=lambda row: row.claimed_until)}
-        gone = {owner for owner, until in leases.items() if is_free(owner, until, now)}
+        gone = {owner for owner, until in leases.items() if is_lease_over(owner, until, now)}
         if gone:
             self.db.execute(delete(turns).where(turns.c.host == host, turns.c.owner.in_(gone)))
         return {row.id: (row.active, row.low_priority) for row in rows if row.owner not in gone}

@@ -7,16 +7,16 @@ from datetime import datetime, timedelta
 
 import psutil
 
-LEASE = timedelta(minutes=2)
+LEASE_DURATION = timedelta(minutes=2)
 """How long a claim outlives a process that died on another machine."""
 _LONGEST_CLAIM = timedelta(minutes=30)  # one that ends later was made before the clock was set back
 
 
-def new_owner() -> str:
+def new_lease_owner() -> str:
     return f"{socket.gethostname()}|{_process(os.getpid())}|{uuid.uuid4().hex[:8]}"
 
 
-def is_free(owner: str | None, claimed_until: datetime | None, now: datetime) -> bool:
+def is_lease_over(owner: str | None, claimed_until: datetime | None, now: datetime) -> bool:
     if owner is None or claimed_until is None or not now < claimed_until < now + _LONGEST_CLAIM:
         return True
     machine, process, _ = owner.split("|")

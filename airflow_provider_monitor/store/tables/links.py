@@ -13,8 +13,8 @@ from sqlalchemy import Column, ColumnElement, Row, Select, bindparam, func, sele
 from airflow_provider_monitor.model.link import UNTAKEN, HoldReason, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.store.schema import aliases, events, links
-from airflow_provider_monitor.store.tables.base import Queries, chunks
-from airflow_provider_monitor.store.tables.leases import LEASE, is_free
+from airflow_provider_monitor.store.tables.base import TableGateway, chunks
+from airflow_provider_monitor.store.tables.leases import LEASE_DURATION, is_lease_over
 
 _COLUMNS = [field.name for field in fields(Link) if field.name in links.c]
 _GIVEN = [name for name in _COLUMNS if name != "id"]
@@ -34,7 +34,7 @@ class Stamp:
     run: int | None = None
 
 
-class Links(Queries):
+class Links(TableGateway):
     def by_key(self, section: str, keys: Iterable[str]) -> dict[str, Link]:
         found = (self._find(links.c.section == section, links.c.key.in_(chunk)) for chunk in chunks(keys))
         return {link.key: link for part in found for link in part}
@@ -153,10 +153,10 @@ class Links(Queries):
         free = {
             row.id
             for row in self.db.execute(query.where(links.c.id.in_(ids)))
-            if row.stage == stage and row.due_at <= now and is_free(row.owner, row.claimed_until, now)
+            if row.stage == stage and row.due_at <= now and is_lease_over(row.owner, row.claimed_until, now)
         }
         self.db.execute(
-            update(links).where(links.c.id.in_(free)).values(owner=owner, claimed_until=now + LEASE)
+            update(links).where(links.c.id.in_(free)).values(owner=owner, claimed_until=now + LEASE_DURATION)
         )
         return self.by_id(id_ for id_ in ids if id_ in free)
 

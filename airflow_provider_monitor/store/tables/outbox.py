@@ -10,8 +10,8 @@ from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, upda
 from airflow_provider_monitor.model.document import Batch, BatchItem
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.store.schema import documents, links, outbox
-from airflow_provider_monitor.store.tables.base import Queries
-from airflow_provider_monitor.store.tables.leases import LEASE, is_free
+from airflow_provider_monitor.store.tables.base import TableGateway
+from airflow_provider_monitor.store.tables.leases import LEASE_DURATION, is_lease_over
 
 BATCH_SIZE = 500
 
@@ -31,7 +31,7 @@ class Delivery(NamedTuple):
     """None when the sink gets the document just as it is stored."""
 
 
-class Outbox(Queries):
+class Outbox(TableGateway):
     def add(self, deliveries: Sequence[Delivery]) -> None:
         """What a sink has had, or is about to get, is not added again."""
         if deliveries:
@@ -49,14 +49,14 @@ class Outbox(Queries):
     def has_pending(self, site: str, section: str, sinks: Collection[str]) -> bool:
         return self._any(*_pending(site), outbox.c.section == section, outbox.c.sink.in_(sinks))
 
-    def has_pending_elsewhere(self, site: str, section: str, sinks: Collection[str]) -> bool:
+    def has_pending_for_other_sinks(self, site: str, section: str, sinks: Collection[str]) -> bool:
         return self._any(*_pending(site), outbox.c.section == section, outbox.c.sink.not_in(sinks))
 
-    def owed_articles(self, site: str, section: str) -> list[str]:
+    def articles_to_deliver(self, site: str, section: str) -> list[str]:
         query = select(outbox.c.article_id).where(*_pending(site), _concerns(section)).order_by(outbox.c.id)
         return list(dict.fromkeys(self.db.scalars(query)))
 
-    def owed(self, site: str, articles: Collection[str]) -> list[Delivery]:
+    def pending_deliveries(self, site: str, articles: Collection[str]) -> list[Delivery]:
         """The articles' pending deliveries, oldest first, each with its body."""
         query = select(*outbox.c[Delivery._fields[:-1]], _BODY).join(documents, _STORED).order_by(outbox.c.id)
         rows = self.db.execute(query.where(*_pending(site), outbox.c.article_id.in_(articles)))
@@ -68,18 +68,20 @@ class Outbox(Queries):
         section: str,
         articles: Collection[str],
         excluding: Collection[str],
-        heirs: Mapping[str, str],
+        new_sections: Mapping[str, str],
     ) -> None:
         """Drops a section's deliveries to sinks that it no longer has, or gives them to another section.
 
         `heirs` names that section for each article that has one.
         """
         gone = (*_pending(site), outbox.c.section == section, outbox.c.sink.not_in(excluding))
-        for article, heir in heirs.items():
-            self.db.execute(update(outbox).where(*gone, outbox.c.article_id == article).values(section=heir))
+        for article, new_section in new_sections.items():
+            self.db.execute(
+                update(outbox).where(*gone, outbox.c.article_id == article).values(section=new_section)
+            )
         self.db.execute(delete(outbox).where(*gone, outbox.c.article_id.in_(articles)))
 
-    def claim_batch(
+    def lease_batch(
         self, site: str, section: str, sink: str, owner: str, now: datetime, excluding: Collection[str] = ()
     ) -> Batch | None:
         """A batch that was begun and abandoned, with the same name and content, or else a new one."""
@@ -88,7 +90,7 @@ class Outbox(Queries):
         rows = self.db.execute(
             begun.where(*waiting, ours, outbox.c.batch.is_not(None)).order_by(outbox.c.batch)
         )
-        free = (row.batch for row in rows.all() if is_free(row.owner, row.claimed_until, now))
+        free = (row.batch for row in rows.all() if is_lease_over(row.owner, row.claimed_until, now))
         name = next((batch for batch in free if batch not in excluding), None)
         if name:
             members = (*waiting, outbox.c.batch == name)
@@ -97,12 +99,12 @@ class Outbox(Queries):
             oldest = select(outbox.c.id).where(*waiting, ours, outbox.c.batch.is_(None)).order_by(outbox.c.id)
             members = (*waiting, outbox.c.id.in_(oldest.limit(BATCH_SIZE).correlate(None)))
         self.db.execute(
-            update(outbox).where(*members).values(batch=name, owner=owner, claimed_until=now + LEASE)
+            update(outbox).where(*members).values(batch=name, owner=owner, claimed_until=now + LEASE_DURATION)
         )
         items = self._items(*waiting, outbox.c.batch == name)
         return Batch(name, site, items) if items else None
 
-    def settle(
+    def finish_batch(
         self, batch: Batch, sink: str, delivered_at: datetime | None, rejected: Collection[BatchItem] = ()
     ) -> None:
         """Marks the batch delivered, but for what the sink rejected. With None, any run may try it again."""

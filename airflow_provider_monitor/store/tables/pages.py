@@ -8,9 +8,9 @@ from sqlalchemy import select
 
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.store.archive.archive import Packed
+from airflow_provider_monitor.store.archive import WarcRecord
 from airflow_provider_monitor.store.schema import pages
-from airflow_provider_monitor.store.tables.base import Queries, chunks
+from airflow_provider_monitor.store.tables.base import TableGateway, chunks
 
 _ENTRY = select(pages.c.warc_ref, pages.c.key, pages.c.fetched_at)
 
@@ -21,8 +21,8 @@ class ArchivedPage(NamedTuple):
     fetched_at: datetime
 
 
-class Pages(Queries):
-    def add(self, section: str, archived: Mapping[str, Packed], *, live: bool) -> None:
+class Pages(TableGateway):
+    def add(self, section: str, archived: Mapping[str, WarcRecord], *, live: bool) -> None:
         rows = [
             {
                 "warc_ref": warc_ref,

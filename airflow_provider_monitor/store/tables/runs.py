@@ -8,10 +8,10 @@ from sqlalchemy import select, update
 from airflow_provider_monitor.model.health import Finding
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.store.schema import runs
-from airflow_provider_monitor.store.tables.base import Queries
+from airflow_provider_monitor.store.tables.base import TableGateway
 
 
-class Runs(Queries):
+class Runs(TableGateway):
     def begin(self, section: str, name: str, kind: str, now: datetime) -> int:
         """The run's id. Every task of one run gets the same."""
         known = self.find(section, name)

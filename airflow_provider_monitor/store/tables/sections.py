@@ -24,7 +24,7 @@ from airflow_provider_monitor.store.schema import (
     polls,
     sections,
 )
-from airflow_provider_monitor.store.tables.base import Queries
+from airflow_provider_monitor.store.tables.base import TableGateway
 
 MAX_HEADLINES_KEPT = 300
 
@@ -47,7 +47,7 @@ class SectionState:
         return parse_section(self.source, Path(self.path), self.site_source)
 
 
-class Sections(Queries):
+class Sections(TableGateway):
     def state(self, section: str) -> SectionState | None:
         names = ("config", "path", "source", "site_source", "memory", "level", "polled_at", "news_at")
         row = self.db.execute(select(*(sections.c[n] for n in names)).where(sections.c.id == section)).first()

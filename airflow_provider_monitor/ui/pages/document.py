@@ -7,7 +7,7 @@ from airflow_provider_monitor.pipeline.articles.fingerprint import gallery_id
 from airflow_provider_monitor.store.queries.documents import document_detail
 from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.ui.access import LoggedIn
-from airflow_provider_monitor.ui.context import Reading
+from airflow_provider_monitor.ui.context import Db
 from airflow_provider_monitor.ui.highlight import changed_lines
 from airflow_provider_monitor.ui.rendering import render
 
@@ -17,9 +17,7 @@ _NOT_FOUND = "No section that you may read has this document."
 
 
 @router.get("/documents/{document_id}")
-def document(
-    request: Request, visitor: LoggedIn, db: Reading, document_id: str, revision: int = 0
-) -> Response:
+def document(request: Request, visitor: LoggedIn, db: Db, document_id: str, revision: int = 0) -> Response:
     if (dossier := document_detail(db, document_id)) is None:
         raise HTTPException(404, _NOT_FOUND)
     readable = visitor.among({each.section for each in dossier.versions} | {e.section for e in dossier.links})

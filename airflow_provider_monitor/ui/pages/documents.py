@@ -19,7 +19,7 @@ from airflow_provider_monitor.store.queries.documents import Search, find_docume
 from airflow_provider_monitor.store.queries.sections import current_headlines, section_ids
 from airflow_provider_monitor.store.tables.base import chunks
 from airflow_provider_monitor.ui.access import LoggedIn
-from airflow_provider_monitor.ui.context import PAGE_SIZE, Paged, Reading
+from airflow_provider_monitor.ui.context import PAGE_SIZE, Db, Paged
 from airflow_provider_monitor.ui.highlight import excerpt, marked
 from airflow_provider_monitor.ui.rendering import render
 
@@ -55,7 +55,7 @@ class Asked:
         )
 
 
-def _readable(visitor: LoggedIn, db: Reading) -> list[str]:
+def _readable(visitor: LoggedIn, db: Db) -> list[str]:
     return [id_ for id_ in section_ids(db) if id_ in visitor.sections]
 
 
@@ -64,7 +64,7 @@ _Readable = Annotated[list[str], Depends(_readable)]
 
 
 @router.get("/documents")
-def documents(request: Request, db: Reading, asked: _Asked, readable: _Readable, paging: Paged) -> Response:
+def documents(request: Request, db: Db, asked: _Asked, readable: _Readable, paging: Paged) -> Response:
     sites = _sites(readable)
     asked.site = asked.site or (sites[0] if len(sites) == 1 else "")
     search = asked.search(readable)
@@ -89,7 +89,7 @@ def documents(request: Request, db: Reading, asked: _Asked, readable: _Readable,
 
 
 @router.get("/documents.{ending}")
-def download(ending: Literal["csv", "jsonl"], db: Reading, asked: _Asked, readable: _Readable) -> Response:
+def download(ending: Literal["csv", "jsonl"], db: Db, asked: _Asked, readable: _Readable) -> Response:
     media_type, lines_of = FORMATS[ending]
     lines = lines_of(find_documents(db, asked.search(readable)))
     saved_as = {"Content-Disposition": f'attachment; filename="documents.{ending}"'}

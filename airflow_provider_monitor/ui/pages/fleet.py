@@ -15,9 +15,9 @@ from airflow_provider_monitor.store.queries.sections import (
 )
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.charts import DAY, Chart, Span
-from airflow_provider_monitor.ui.context import PAGE_SIZE, Paged, Reading
+from airflow_provider_monitor.ui.context import PAGE_SIZE, Db, Paged
 from airflow_provider_monitor.ui.rendering import render
-from airflow_provider_monitor.ui.status import Condition, Status, mistakes_in
+from airflow_provider_monitor.ui.status import SectionHealth, Status, config_issues_in
 
 router = APIRouter()
 
@@ -29,7 +29,7 @@ _URGENCY = {status: place for place, status in enumerate(Status)}
 def fleet(
     request: Request,
     visitor: LoggedIn,
-    db: Reading,
+    db: Db,
     paging: Paged,
     q: str = "",
     status: str = "",
@@ -37,7 +37,8 @@ def fleet(
 ) -> Response:
     now, known = datetime.now(UTC), section_summaries(db)
     everything = [
-        Condition.of(dag, known.get(id_) or SectionSummary(id_), now) for id_, dag in visitor.sections.items()
+        SectionHealth.of(dag, known.get(id_) or SectionSummary(id_), now)
+        for id_, dag in visitor.sections.items()
     ]
     found = _matching(everything, q, site)
     chosen = [each for each in found if not status or each.status == status]
@@ -56,20 +57,20 @@ def fleet(
         groups=[(*key, list(group)) for key, group in groupby(shown, lambda each: (each.status, each.site))],
         trends={id_: Chart.of(fates[id_], days, State.DELIVERED) for id_ in ids},
         open_counts=open_counts(db, ids),
-        mistakes=sorted({mistake for text in visitor.config_errors() for mistake in mistakes_in(text)}),
+        mistakes=sorted({mistake for text in visitor.config_errors() for mistake in config_issues_in(text)}),
         paging=paging,
         total=len(chosen),
         has_more=len(chosen) > paging.skip + PAGE_SIZE,
     )
 
 
-def _matching(conditions: list[Condition], typed: str, site: str) -> list[Condition]:
+def _matching(conditions: list[SectionHealth], typed: str, site: str) -> list[SectionHealth]:
     found = [each for each in conditions if each.site == site] if site else conditions
     for word in typed.casefold().split():
         found = [each for each in found if word in _searchable(each)]
     return found
 
 
-def _searchable(condition: Condition) -> str:
+def _searchable(condition: SectionHealth) -> str:
     causes = (f"{gist} {message}" for _, gist, message in condition.causes)
     return " ".join([condition.summary.id, condition.name, *causes]).casefold()

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.store.queries.runs import link_results, run_named
-from airflow_provider_monitor.ui.context import ReadableSection, Reading, section_path
+from airflow_provider_monitor.ui.context import Db, ReadableSection, section_path
 from airflow_provider_monitor.ui.rendering import redirect, render
 
 router = APIRouter()
@@ -53,7 +53,7 @@ def run_tab(request: Request, dag_id: str, name: str) -> Response:
 
 
 @router.get("/sections/{site}/{slug}/run")
-def run_page(request: Request, section: ReadableSection, db: Reading, name: str) -> Response:
+def run_page(request: Request, section: ReadableSection, db: Db, name: str) -> Response:
     run = run_named(db, section.id, name)
     steps = [_step(stage, run.counts[stage]) for stage in _YIELDS if run and stage in run.counts]
     return render(

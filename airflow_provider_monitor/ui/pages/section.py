@@ -18,14 +18,14 @@ from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.charts import DAY, HOUR, Chart, Span
 from airflow_provider_monitor.ui.context import (
     PAGE_SIZE,
+    Db,
     OpenStore,
     Paged,
     ReadableSection,
-    Reading,
     section_path,
 )
 from airflow_provider_monitor.ui.rendering import redirect, render
-from airflow_provider_monitor.ui.status import Condition
+from airflow_provider_monitor.ui.status import SectionHealth
 
 router = APIRouter()
 
@@ -53,13 +53,13 @@ def section_page(
     request: Request,
     visitor: LoggedIn,
     section: ReadableSection,
-    db: Reading,
+    db: Db,
     paging: Paged,
     span: Literal["48h", "14d", "90d"] | None = None,
     retried: int | None = None,
 ) -> Response:
     now, id_ = datetime.now(UTC), section.id
-    condition = Condition.of(
+    condition = SectionHealth.of(
         section.dag, overview.section_summaries(db, id_).get(id_) or overview.SectionSummary(id_), now
     )
     first_found = overview.first_found(db, id_)

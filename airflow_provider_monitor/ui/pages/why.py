@@ -5,14 +5,14 @@ from fastapi import APIRouter, Request, Response
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.store.queries.link_history import link_history
 from airflow_provider_monitor.ui.access import LoggedIn
-from airflow_provider_monitor.ui.context import Reading
+from airflow_provider_monitor.ui.context import Db
 from airflow_provider_monitor.ui.rendering import render
 
 router = APIRouter()
 
 
 @router.get("/why")
-def why(request: Request, visitor: LoggedIn, db: Reading, url: str = "") -> Response:
+def why(request: Request, visitor: LoggedIn, db: Db, url: str = "") -> Response:
     url, fate, mistake = url.strip(), None, None
     try:
         if url:

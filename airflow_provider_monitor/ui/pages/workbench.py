@@ -8,10 +8,10 @@ from fastapi.responses import HTMLResponse
 
 from airflow_provider_monitor.hooks.settings import airflow_settings
 from airflow_provider_monitor.model.page import Page, Role
-from airflow_provider_monitor.store.archive.archive import Archive
+from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.queries.sections import stored_page, stored_pages
 from airflow_provider_monitor.store.tables.sections import Sections, SectionState
-from airflow_provider_monitor.ui.context import ReadableSection, Reading
+from airflow_provider_monitor.ui.context import Db, ReadableSection
 from airflow_provider_monitor.ui.highlight import patch
 from airflow_provider_monitor.ui.pages.section import by_group
 from airflow_provider_monitor.ui.rendering import render
@@ -26,7 +26,7 @@ _PAGES_COUNTED = 5
 _quick, _slow = Worker(seconds=20), Worker(seconds=120)  # typing never waits for a repair
 
 
-def _standing(section: ReadableSection, db: Reading) -> SectionState | None:
+def _standing(section: ReadableSection, db: Db) -> SectionState | None:
     state = Sections(db).state(section.id)
     return state if state and state.source else None
 
@@ -41,7 +41,7 @@ def _config(state: _Standing) -> jobs.Draft:
     return jobs.Draft(state.source, Path(state.path), state.site_source)
 
 
-def _page(section: ReadableSection, db: Reading, warc_ref: str) -> Page:
+def _page(section: ReadableSection, db: Db, warc_ref: str) -> Page:
     if stored_page(db, section.id, warc_ref) is None:
         raise HTTPException(404, "This section has no such stored page. It may have been pruned.")
     return Archive(airflow_settings().archive).read(warc_ref)
@@ -52,7 +52,7 @@ _Page = Annotated[Page, Depends(_page)]
 
 
 @router.get("/workbench")
-def workbench(request: Request, section: ReadableSection, db: Reading, state: _Standing) -> Response:
+def workbench(request: Request, section: ReadableSection, db: Db, state: _Standing) -> Response:
     pages = stored_pages(db, section.id, _PAGES_OFFERED) if state else []
     return render(request, "workbench", section=section, state=state, pages=pages)
 
@@ -82,7 +82,7 @@ def selectors(request: Request, config: _Config, page: _Page, element: int) -> R
 
 
 @router.get("/filters")
-def filter_matches(request: Request, section: ReadableSection, db: Reading, config: _Config) -> Response:
+def filter_matches(request: Request, section: ReadableSection, db: Db, config: _Config) -> Response:
     archive, stored = Archive(airflow_settings().archive), stored_pages(db, section.id, _PAGES_COUNTED)
     pages = [archive.read(each.warc_ref) for each in stored]
     listings = sum(page.role == Role.LISTING for page in pages)

@@ -91,7 +91,7 @@ def count_matches(config: Draft, pages: Sequence[Page]) -> dict[tuple[str, str],
 
 def repair(config: Draft, settings: Settings) -> Proposal:
     from airflow_provider_monitor.capture.repair import propose_repair
-    from airflow_provider_monitor.store.archive.archive import Archive
+    from airflow_provider_monitor.store.archive import Archive
     from airflow_provider_monitor.store.store import Store
 
     with closing(Store.open(settings.store, create=False)) as store:

@@ -16,7 +16,7 @@ from isal import isal_zlib
 from airflow_provider_monitor.extract.response.compression import GZIP_MAGIC, gunzipped
 from airflow_provider_monitor.model.errors import StoreError
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page, Role
-from airflow_provider_monitor.store.archive.filesystem import Folder
+from airflow_provider_monitor.store.filesystem import Folder
 
 _GZIP = 16 + zlib.MAX_WBITS
 _LANGUAGE = "Monitor-Content-Language"  # a `resource` record has no HTTP headers
@@ -24,7 +24,7 @@ _LANGUAGE = "Monitor-Content-Language"  # a `resource` record has no HTTP header
 _FILE_NAME = re.compile(r"[^/]+/[^/]+/\d{4}-\d\d-\d\d/\.?\d{6}-\w+\.warc\.gz(\.part)?")
 
 
-class Packed(NamedTuple):
+class WarcRecord(NamedTuple):
     """The record, with what the index needs."""
 
     record: bytes
@@ -34,13 +34,13 @@ class Packed(NamedTuple):
     fetched_at: datetime
 
 
-def pack(page: Page) -> Packed:
+def pack(page: Page) -> WarcRecord:
     """A `response` record, or a `resource` record for a rendered page."""
     if _came_gzipped(page):
         record = zlib.compress(_record(page, page.sent, {"content-encoding": "gzip"}), 0, _GZIP)
     else:
         record = isal_zlib.compress(_record(page, page.body, {}), 1, _GZIP)
-    return Packed(record, page.requested_url or page.url, page.role, page.rendered, page.fetched_at)
+    return WarcRecord(record, page.requested_url or page.url, page.role, page.rendered, page.fetched_at)
 
 
 def unpack(packed: bytes) -> Page:
@@ -116,7 +116,7 @@ class Archive:
     def __init__(self, url: str) -> None:
         self._folder = Folder(url)
 
-    def write(self, section: str, pages: Sequence[Packed]) -> dict[str, Packed]:
+    def write(self, section: str, pages: Sequence[WarcRecord]) -> dict[str, WarcRecord]:
         """Writes the pages as one file, and gives them by their places, in order."""
         name = f"{section}/{datetime.now(UTC):%Y-%m-%d/%H%M%S}-{uuid.uuid4().hex[:12]}.warc.gz"
         warc_refs, offset = {}, 0

@@ -1,1 +1,0 @@
-"""The page archive, and the file systems that it and the file sinks write to."""
