@@ -9,16 +9,15 @@ from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.names import words_in
 from airflow_provider_monitor.extract.dom.text import line_of
-from airflow_provider_monitor.extract.gallery import gallery as slideshows
 from airflow_provider_monitor.extract.gallery.captions import is_caption
 from airflow_provider_monitor.extract.gallery.detect_markup import (
     GALLERY_NAME,
     is_linking_slide,
     is_named_gallery,
-    is_outside_the_story,
+    is_outside_article,
 )
-from airflow_provider_monitor.extract.gallery.gallery import find_slides, slideshows_on
-from airflow_provider_monitor.extract.gallery.slide import is_clone, wording
+from airflow_provider_monitor.extract.gallery.gallery import find_slides, find_slideshows
+from airflow_provider_monitor.extract.gallery.slide import Slideshow, caption_key, is_clone
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, outside, own_names
 from airflow_provider_monitor.extract.selectors.pagination import (
     button_selector,
@@ -40,7 +39,7 @@ def draft_gallery_filters(pages: Sequence[Html], known: Sequence[GalleryFilter] 
     """One for each format whose captions the `known` filters leave behind."""
     drafted: list[GalleryFilter] = []
     for html in pages:
-        for show in slideshows_on(html):
+        for show in find_slideshows(html):
             if _wordings(show.slides) - _wordings(find_slides([html], [*known, *drafted])):
                 drafted += [rule for rule in _filters_for(show, html) if _takes_only_slides(rule, pages)]
     return drafted
@@ -50,7 +49,7 @@ def one_at_a_time(html: Html) -> Iterator[GalleryFilter]:
     """Filters for what look like sliders that hold a single slide. Only a browser can tell for sure."""
     for caption in filter(is_caption, html.root.iter("*")):
         slide = next((box for box in caption.iterancestors() if box.find(".//img") is not None), None)
-        if slide is None or is_outside_the_story(slide) or (button := _button_of(slide)) is None:
+        if slide is None or is_outside_article(slide) or (button := _button_of(slide)) is None:
             continue
         css, onward = _selector([slide], html), button_selector(button)
         if css and onward and not is_linking_slide(caption, html):
@@ -68,17 +67,17 @@ def controls_of(rule: GalleryFilter, html: Html) -> list[str]:
 
 
 def lost_captions(html: Html, filters: Sequence[GalleryFilter]) -> set[str]:
-    shown = [slide for show in slideshows_on(html) for slide in show.slides]
+    shown = [slide for show in find_slideshows(html) for slide in show.slides]
     return _wordings(shown) - _wordings(find_slides([html], filters))
 
 
 def _takes_only_slides(rule: GalleryFilter, pages: Sequence[Html]) -> bool:
     """Whether it finds no caption on any page that has no slideshow."""
-    return not any(_wordings(find_slides([html], [rule])) and not slideshows_on(html) for html in pages)
+    return not any(_wordings(find_slides([html], [rule])) and not find_slideshows(html) for html in pages)
 
 
-def _filters_for(show: slideshows.Slideshow, html: Html) -> list[GalleryFilter]:
-    if isinstance(show, slideshows.JsonSlideshow):
+def _filters_for(show: Slideshow, html: Html) -> list[GalleryFilter]:
+    if show.filter:
         return [show.filter]
     css = _selector(show.elements, html)
     return [GalleryFilter(css=css)] if css else []
@@ -108,4 +107,4 @@ def _button_of(slide: Element) -> Element | None:
 
 
 def _wordings(slides: Sequence[Slide]) -> set[str]:
-    return {wording(slide.caption) for slide in slides if slide.caption}
+    return {caption_key(slide.caption) for slide in slides if slide.caption}

@@ -12,7 +12,11 @@ from airflow_provider_monitor.extract.article.metadata.canonical import canonica
 from airflow_provider_monitor.extract.article.metadata.media import is_live, media_of, picture_of
 from airflow_provider_monitor.extract.article.metadata.published import published_of
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData, language_of
-from airflow_provider_monitor.extract.article.metadata.title import headline_element, rival_title, title_of
+from airflow_provider_monitor.extract.article.metadata.title import (
+    alternative_title,
+    headline_element,
+    title_of,
+)
 from airflow_provider_monitor.extract.article.paywall import falls_short_of_declared_length, is_paywalled
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.fields.fields import read_fields
@@ -110,7 +114,7 @@ def _flags(declared: StructuredData, text: str, parts: list[_Part]) -> tuple[Fla
 
 def _retitled(article: Article, declared: StructuredData) -> Article:
     """The printed headline then opens the text, so the words of both can be found."""
-    rival = article.title and article.text and rival_title(declared, article.title)
+    rival = article.title and article.text and alternative_title(declared, article.title)
     return article.replace(title=rival, text=f"{article.title}\n{article.text}") if rival else article
 
 

@@ -10,7 +10,7 @@ from itertools import accumulate
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.gallery.captions import COUNTER, caption_elements
-from airflow_provider_monitor.extract.gallery.slide import distinct, wording
+from airflow_provider_monitor.extract.gallery.slide import caption_key, distinct
 from airflow_provider_monitor.model.article import Article, Slide
 
 _MAX_CAPTION_LINES = 12
@@ -38,9 +38,9 @@ def with_slides(article: Article, slides: Iterable[Slide], prose: Iterable[str] 
 
 def without_captions(lines: Sequence[str], slides: Sequence[Slide], prose: Iterable[str] = ()) -> list[str]:
     """`prose` names lines that are the article's own even though a caption has the same words."""
-    wordings = list(map(wording, lines))
-    credits = sorted({wording(slide.credit) for slide in slides if slide.credit}, key=len, reverse=True)
-    captions = {wording(slide.caption) for slide in slides if slide.caption}
+    wordings = list(map(caption_key, lines))
+    credits = sorted({caption_key(slide.credit) for slide in slides if slide.credit}, key=len, reverse=True)
+    captions = {caption_key(slide.caption) for slide in slides if slide.caption}
     gone = {i for run in _runs(captions, wordings, credits) for i in run}
     gone |= _beside(gone, [line in credits or bool(_COUNTER.fullmatch(line)) for line in wordings])
     spared = Counter(prose)

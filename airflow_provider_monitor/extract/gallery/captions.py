@@ -32,8 +32,8 @@ CAPTION_NAME = re.compile(
 CREDIT_NAME = re.compile(r"\b(?:credits?|copyright|photographer|fotograf\w*)\b(?! (?:and )?caption)")
 
 # Inside a slide, vaguer names can mean nothing else.
-_CAPTION_NAME = re.compile(rf"{CAPTION_NAME.pattern}|\bdesc(?:ription)?\b")
-_CREDIT_NAME = re.compile(
+_SLIDE_CAPTION_NAME = re.compile(rf"{CAPTION_NAME.pattern}|\bdesc(?:ription)?\b")
+_SLIDE_CREDIT_NAME = re.compile(
     rf"{CREDIT_NAME.pattern}"
     r"|\b(?:credit\w+|attribution|byline|source|auth?or|firma|quelle)\b(?! (?:and )?caption)"
 )
@@ -60,7 +60,7 @@ CAPTION_ATTRIBUTES = (
     "data-elementor-lightbox-description",
 )  # fmt: skip
 """Where lightboxes keep the text that they show under the enlarged picture."""
-_LABEL_ATTRIBUTES = ("data-title", "data-elementor-lightbox-title", "title", "alt")
+_ALT_TEXT_ATTRIBUTES = ("data-title", "data-elementor-lightbox-title", "title", "alt")
 
 _NO_NEWS_PICTURE = re.compile(r"\b(?:ad|advert\w*|sponsor\w*|promo\w*|related\w*|authors?|bio|byline)\b")
 _AUTHOR_CARD = etree.XPath("boolean(.//address | .//a[@rel='author'])")
@@ -79,12 +79,12 @@ def outermost(elements: Iterable[Element], test: Callable[[Element], bool]) -> I
 
 
 def caption_elements(slide: Element) -> list[Element]:
-    return list(outermost([slide], _is_caption))
+    return list(outermost([slide], _is_slide_caption))
 
 
 def credit_elements(slide: Element) -> list[Element]:
     """The elements inside `slide` that hold a credit and nothing else."""
-    return list(outermost(slide.iterchildren("*"), _is_credit))
+    return list(outermost(slide.iterchildren("*"), _is_slide_credit))
 
 
 def caption_of(slide: Element, credits: Sequence[Element]) -> str | None:
@@ -95,47 +95,47 @@ def caption_of(slide: Element, credits: Sequence[Element]) -> str | None:
     return _in_attributes(slide) or text_without(credits, [slide])
 
 
-def label_of(slide: Element) -> str | None:
+def alt_text_of(slide: Element) -> str | None:
     """The picture's tooltip or alternative text, unless that is only the name of its file."""
     holders = [slide, *slide.iter("a", "img", "amp-img")]
     holders = [
         holder for holder in holders if holder.xpath("descendant-or-self::img | descendant-or-self::amp-img")
     ]
-    labels = (clean(holder.get(name, "")) for name in _LABEL_ATTRIBUTES for holder in holders)
+    labels = (clean(holder.get(name, "")) for name in _ALT_TEXT_ATTRIBUTES for holder in holders)
     return next((label for label in labels if " " in label and not is_image_file(label)), None)
 
 
 def credit_of(slide: Element, credits: Sequence[Element]) -> str | None:
     texts = [line_of(credit) for credit in credits] or slide.xpath("descendant-or-self::*/@data-credit")
-    return joined(map(clean, texts)) or joined(filter(is_marked_credit, lines_of(slide)))
+    return join_unique(map(clean, texts)) or join_unique(filter(is_marked_credit, lines_of(slide)))
 
 
 def text_without(credits: Sequence[Element], elements: Sequence[Element]) -> str | None:
     """The elements' text on one line, less credits, counters and buttons."""
     skip = {*credits, *(control for element in elements for control in _controls(element))}
     lines = (line for element in elements for line in lines_of(element, skip))
-    kept = joined(line for line in lines if not (_COUNTER.fullmatch(line) or is_marked_credit(line)))
+    kept = join_unique(line for line in lines if not (_COUNTER.fullmatch(line) or is_marked_credit(line)))
     return kept and _LEADING_COUNTER.sub("", kept)
 
 
-def joined(lines: Iterable[str]) -> str | None:
+def join_unique(lines: Iterable[str]) -> str | None:
     """Each line once: responsive layouts print a caption twice and hide one."""
     return " ".join(dict.fromkeys(filter(None, lines))) or None
 
 
-def _is_caption(element: Element) -> bool:
+def _is_slide_caption(element: Element) -> bool:
     if element.tag == "figcaption":
         return True
     # WordPress calls the frame around both picture and text `wp-caption`.
-    return says(names_of(element), _CAPTION_NAME) and not _holds_picture(element)
+    return says(names_of(element), _SLIDE_CAPTION_NAME) and not _holds_picture(element)
 
 
 def _holds_picture(element: Element) -> bool:
     return any(".svg" not in image.get("src", "") for image in element.iter("img", "amp-img"))
 
 
-def _is_credit(element: Element) -> bool:
-    if not says(names_of(element), _CREDIT_NAME):
+def _is_slide_credit(element: Element) -> bool:
+    if not says(names_of(element), _SLIDE_CREDIT_NAME):
         return not len(element) and _is_unnamed_credit(element)
     text = line_of(element)
     if not text or len(text.split()) > _LONGEST_CREDIT or _holds_picture(element):
@@ -152,10 +152,13 @@ def _is_unnamed_credit(element: Element) -> bool:
 
 def _holds_caption_too(element: Element, text: str) -> bool:
     """Names like `caption-credit` are also given to the box around the two."""
-    if not _is_caption(element):
-        return any(_is_caption(part) and not says(names_of(part), _CREDIT_NAME) for part in element.iter("*"))
+    if not _is_slide_caption(element):
+        return any(
+            _is_slide_caption(part) and not says(names_of(part), _SLIDE_CREDIT_NAME)
+            for part in element.iter("*")
+        )
     is_sentence = text.endswith(".") and not is_marked_credit(text)
-    inner = (part for part in element.iterdescendants("*") if says(names_of(part), _CREDIT_NAME))
+    inner = (part for part in element.iterdescendants("*") if says(names_of(part), _SLIDE_CREDIT_NAME))
     return is_sentence or any(line_of(part) not in ("", text) for part in inner)
 
 

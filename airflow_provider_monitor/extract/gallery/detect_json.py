@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,11 +17,10 @@ from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.gallery.detect_markup import (
     ELSEWHERE_NAME,
     GALLERY_NAME,
-    have_telling_captions,
-    is_outside_the_story,
+    have_descriptive_captions,
+    is_outside_article,
 )
-from airflow_provider_monitor.extract.gallery.slide import read_slide, stated_caption
-from airflow_provider_monitor.model.article import Slide
+from airflow_provider_monitor.extract.gallery.slide import SlideMatch, Slideshow, read_slide, stated_caption
 
 _FEWEST_UNNAMED = 3  # captions that the page does not print
 _MAX_DEPTH = 40
@@ -53,18 +51,11 @@ _STORY_PARTS = re.compile(r"\b(?:content elements|promo items|body|blocks|lead)\
 _Path = tuple[str | None, ...]  # keys, with None for the items of a list
 
 
-@dataclass(frozen=True)
-class JsonSlideshow:
-    filter: GalleryFilter
-    """Finds these slides."""
-    slides: tuple[Slide, ...]
-
-
-def json_slideshows(html: Html) -> Iterator[JsonSlideshow]:
+def json_slideshows(html: Html) -> Iterator[Slideshow]:
     for value, locator, name in _sources(html):
         for path, items, is_named in _lists(value, (), bool(GALLERY_NAME.search(name)), html):
             if slides := _slides(items, is_named, html):
-                yield JsonSlideshow(GalleryFilter.model_validate(locator | {"json": _jmespath(path)}), slides)
+                yield Slideshow(slides, GalleryFilter.model_validate(locator | {"json": _jmespath(path)}))
 
 
 def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str], str]]:
@@ -73,7 +64,7 @@ def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str], str]]:
         yield from ((value, {}, "") for value in json_in_text(script))
     for holder, name in _unusual_attributes(html):
         text = holder.get(name, "")
-        if '":' in text and _may_hold_slides(name, text) and not is_outside_the_story(holder):
+        if '":' in text and _may_hold_slides(name, text) and not is_outside_article(holder):
             yield from ((value, {"css": f"[{name}]", "attr": name}, name) for value in json_in_text(text))
 
 
@@ -140,17 +131,17 @@ def _is_another_story(value: dict[str, Any], html: Html) -> bool:
     return bool(links) and not any(is_image_file(path) or path in here or here in path for path in paths)
 
 
-def _slides(items: list[Any], is_named: bool, html: Html) -> tuple[Slide, ...]:
+def _slides(items: list[Any], is_named: bool, html: Html) -> list[SlideMatch]:
     items = [item for item in items if isinstance(item, dict) and not _is_another_story(item, html)]
     is_named = is_named or (
         bool(items) and _is_gallery_key(tuple(items[0])) and bool(stated_caption(items[0]))
     )
     if not is_named and not _has_hidden_captions(items, html):
-        return ()
+        return []
     slides = [slide for item in items if (slide := read_slide(Match(data=item), html)).image]
     # A title stands in for a caption only if it says something: menus have titles and pictures too.
-    is_captioned = any(map(stated_caption, items)) or have_telling_captions(slides)
-    return tuple(slides) if len(slides) > 1 and is_captioned else ()
+    is_captioned = any(map(stated_caption, items)) or have_descriptive_captions(slides)
+    return [SlideMatch(Match(data=s), s) for s in slides] if len(slides) > 1 and is_captioned else []
 
 
 def _has_hidden_captions(items: list[dict[str, Any]], html: Html) -> bool:

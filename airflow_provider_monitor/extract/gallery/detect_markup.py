@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import urlsplit
 
 from airflow_provider_monitor.extract.dom.html import Element, Html, cached_on_element
@@ -12,13 +12,19 @@ from airflow_provider_monitor.extract.dom.locate import Match
 from airflow_provider_monitor.extract.dom.names import HEADINGS, names_of, says
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
 from airflow_provider_monitor.extract.gallery.captions import (
+    alt_text_of,
     caption_elements,
     caption_of,
     credit_elements,
-    label_of,
     outermost,
 )
-from airflow_provider_monitor.extract.gallery.slide import distinct, is_clone, read_slide
+from airflow_provider_monitor.extract.gallery.slide import (
+    SlideMatch,
+    Slideshow,
+    distinct,
+    is_clone,
+    read_slide,
+)
 from airflow_provider_monitor.model.article import Slide
 
 _FEWEST_UNNAMED = 5  # figures in a row; fewer are an article's illustrations
@@ -27,6 +33,7 @@ _MOST_PROSE = 600  # characters between the slides: room for an introduction, bu
 _LONGEST_STRAY_TEXT = 1000  # characters
 _MOST_COPIES = 4  # of one picture in one slide
 _LARGEST_ICON = 64  # pixels
+_ROW_DEPTH = 4  # levels from a captioned picture up to the box that is named for a gallery
 
 _BACKGROUND_ATTRIBUTES = frozenset({"style", "data-src", "data-bg", "data-background"})
 _LIGHTBOX_ATTRIBUTES = frozenset({"data-sub-html", "data-caption", "data-title", "title"})
@@ -46,23 +53,15 @@ ELSEWHERE_NAME = re.compile(
 )
 """Boxes of other stories, and of what is no story at all."""
 
-_SHORTEST_TELLING_CAPTION = 24  # characters; shorter labels name a logo or a product
+_SHORTEST_DESCRIPTION = 24  # characters; shorter labels name a logo or a product
+_ROW_BOX_CLASS = re.compile("galler|slide|carousel|essay", re.IGNORECASE)
 _PICTURE_PAGE = re.compile(r"attachment|/(?:file|datei):", re.IGNORECASE)
 _SHARE_LINK = re.compile(r"share|/intent/|/pin/create", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class MarkupSlideshow:
-    """The slides of one format."""
-
-    elements: tuple[Element, ...]
-    """What a gallery filter for this format has to match, less clones."""
-    slides: tuple[Slide, ...]
-
-
-def markup_slideshows(html: Html) -> list[MarkupSlideshow]:
+def markup_slideshows(html: Html) -> list[Slideshow]:
     pictures = _pictures_on(html)
-    shows: list[MarkupSlideshow] = []
+    shows: list[Slideshow] = []
     taken: set[Element] = set()
     for box in pictures:  # outer boxes come first
         if box not in taken and _may_be_a_gallery(box, pictures):
@@ -71,7 +70,11 @@ def markup_slideshows(html: Html) -> list[MarkupSlideshow]:
                 shows += found
                 taken.update(box.iter())
     links = [e for e in html.carrying(_LIGHTBOX_ATTRIBUTES) if _opens_a_lightbox(e) and e not in taken]
-    return shows + _lightbox(links, html)
+    return (
+        shows
+        + _lightbox(links, html)
+        + _captioned_rows(html, {element for show in shows for element in show.elements})
+    )
 
 
 def _pictures_on(html: Html) -> Counter[Element]:
@@ -121,20 +124,20 @@ def _holds_one_figure(element: Element) -> bool:
     return len(element.findall(".//figcaption")) == 1
 
 
-def _in_box(box: Element, pictures: dict[Element, int], html: Html) -> list[MarkupSlideshow]:
-    if is_outside_the_story(box):
+def _in_box(box: Element, pictures: dict[Element, int], html: Html) -> list[Slideshow]:
+    if is_outside_article(box):
         return []
     elements = _slides_under(box, pictures)
     loose = _loose_captions(box, set(elements))
     if _prose(box, {*elements, *loose}) > _MOST_PROSE or any(map(_is_a_chapter, elements)):
         return []
-    formats = [members for members in _by_format(elements) if not _are_teasers(members, html)]
+    formats = [members for members in _by_format(elements) if not _are_teaser_cards(members, html)]
     rows = [members for members in formats if len(members) > 1]
     if any(_has_caption(element) for members in rows for element in members):
         return [_read(members, html) for members in formats if _are_more_than_thumbnails(members)]
     if rows and len(loose) > 1:
         return [_with_loose_captions(_read(rows[0], html), _read(loose, html))]
-    return [show for members in rows[:1] if have_telling_captions((show := _read(members, html)).slides)]
+    return [show for members in rows[:1] if have_descriptive_captions((show := _read(members, html)).slides)]
 
 
 def _are_more_than_thumbnails(elements: list[Element]) -> bool:
@@ -163,7 +166,7 @@ def _is_one_slide(element: Element, pictures: dict[Element, int]) -> bool:
 
 def _show_one_picture(parts: list[Element]) -> bool:
     """Different alternative texts mean different pictures."""
-    return len(parts) == 2 and len(set(filter(None, map(label_of, parts)))) < 2
+    return len(parts) == 2 and len(set(filter(None, map(alt_text_of, parts)))) < 2
 
 
 def _by_format(elements: list[Element]) -> list[list[Element]]:
@@ -193,9 +196,9 @@ def _is_a_chapter(element: Element) -> bool:
     return not caption_elements(element) and len(line_of(element)) > _LONGEST_STRAY_TEXT
 
 
-def _are_teasers(elements: list[Element], html: Html) -> bool:
+def _are_teaser_cards(elements: list[Element], html: Html) -> bool:
     return 2 * sum(
-        is_linking_slide(element, html) or is_outside_the_story(element) for element in elements
+        is_linking_slide(element, html) or is_outside_article(element) for element in elements
     ) >= len(elements)
 
 
@@ -203,25 +206,25 @@ def _has_caption(element: Element) -> bool:
     return bool(caption_of(element, credit_elements(element)))
 
 
-def _read(elements: list[Element], html: Html) -> MarkupSlideshow:
-    return MarkupSlideshow(tuple(elements), tuple(read_slide(Match(element=e), html) for e in elements))
+def _read(elements: list[Element], html: Html) -> Slideshow:
+    return Slideshow([SlideMatch(match := Match(element=e), read_slide(match, html)) for e in elements])
 
 
-def _with_loose_captions(pictures: MarkupSlideshow, captions: MarkupSlideshow) -> MarkupSlideshow:
+def _with_loose_captions(pictures: Slideshow, captions: Slideshow) -> Slideshow:
     if len(pictures.slides) != len(captions.slides):
         return captions
-    pairs = zip(pictures.slides, captions.slides, strict=True)
-    return MarkupSlideshow(
-        captions.elements, tuple(text.replace(image=picture.image) for picture, text in pairs)
+    pairs = zip(pictures.slides, captions.matches, strict=True)
+    return Slideshow(
+        [SlideMatch(match, text.replace(image=picture.image)) for picture, (match, text) in pairs]
     )
 
 
-def _lightbox(links: list[Element], html: Html) -> list[MarkupSlideshow]:
+def _lightbox(links: list[Element], html: Html) -> list[Slideshow]:
     """Pictures whose captions show only once they are enlarged, wherever they stand in the article."""
     links = [
         link
         for link in links
-        if not (_is_captioned(link) or is_outside_the_story(link) or is_linking_slide(link, html))
+        if not (_is_captioned(link) or is_outside_article(link) or is_linking_slide(link, html))
     ]
     show = _read(links, html)
     return (
@@ -235,6 +238,29 @@ def _is_captioned(link: Element) -> bool:
     return any(line_of(caption) for frame in frames for caption in caption_elements(frame))
 
 
+def _captioned_rows(html: Html, found: set[Element]) -> list[Slideshow]:
+    """Captioned pictures that share a parent in a named box, even drawings or those with text between."""
+    rows: defaultdict[Element | None, list[Element]] = defaultdict(list)
+    images = Counter(box for image in html.root.iter("img") for box in image.iterancestors())
+    named = (
+        box for box, count in images.items() if count > 1 and _ROW_BOX_CLASS.search(box.get("class", ""))
+    )
+    if boxes := {box for box in named if box.find(".//h1") is None}:
+        captions = (
+            e for e in html.attribute_names if e.tag == "figcaption" or "caption" in e.get("class", "")
+        )
+        for frame in dict.fromkeys(next(caption.iterancestors()) for caption in captions):
+            is_in_box = frame in images and not boxes.isdisjoint(islice(frame.iterancestors(), _ROW_DEPTH))
+            if is_in_box and not _is_card(frame, html):
+                rows[frame.getparent()].append(frame)
+    return [_read(row, html) for row in rows.values() if len(row) > 1 and not found.issuperset(row)]
+
+
+def _is_card(frame: Element, html: Html) -> bool:
+    is_linked_or_headed = frame.xpath("boolean(ancestor::a | .//h2 | .//h3)")
+    return is_linked_or_headed or is_outside_article(frame) or is_linking_slide(frame, html)
+
+
 @cached_on_element
 def is_named_gallery(element: Element) -> bool:
     roles = f"{element.tag!s} {element.get('aria-roledescription', '')} {element.get('itemtype', '')}".lower()
@@ -242,7 +268,7 @@ def is_named_gallery(element: Element) -> bool:
     return says(f"{names_of(element)} {roles} {hooks}", GALLERY_NAME)
 
 
-def is_outside_the_story(element: Element) -> bool:
+def is_outside_article(element: Element) -> bool:
     """It stands in a menu, a footer or a box of other stories. What holds the headline is none of those."""
     return any(map(_is_outside, (element, *element.iterancestors())))
 
@@ -259,9 +285,9 @@ def is_linking_slide(slide: Element, html: Html) -> bool:
     return not caption_elements(slide) and not all(map(_is_in_a_sentence, links))
 
 
-def have_telling_captions(slides: Iterable[Slide]) -> bool:
+def have_descriptive_captions(slides: Iterable[Slide]) -> bool:
     captions = {slide.caption for slide in slides if slide.caption}
-    return sum(len(caption) >= _SHORTEST_TELLING_CAPTION for caption in captions) > 1
+    return sum(len(caption) >= _SHORTEST_DESCRIPTION for caption in captions) > 1
 
 
 @cached_on_element

@@ -83,15 +83,34 @@ _MAX_SLIDE_DEPTH = 6
 
 
 class SlideMatch(NamedTuple):
+    """A slide, and where on the page it was found."""
+
     match: Match
     slide: Slide
 
 
+class Slideshow(NamedTuple):
+    """The slides of one format, without clones."""
+
+    matches: Sequence[SlideMatch]
+    filter: GalleryFilter | None = None
+    """For slides in JSON, the filter that finds them."""
+
+    @property
+    def slides(self) -> list[Slide]:
+        return [found.slide for found in self.matches]
+
+    @property
+    def elements(self) -> list[Element]:
+        """For slides in markup, what a filter has to match."""
+        return [found.match.element for found in self.matches if found.match.element is not None]
+
+
 def read_slide(match: Match, html: Html, rule: GalleryFilter | None = None) -> Slide:
     """A part comes from its locator, else the regex group of its name, else is found automatically."""
-    images = _named("image", rule.image if rule else None, match, html)
-    texts = _named("caption", rule.caption if rule else None, match, html)
-    credits = _named("credit", rule.credit if rule else None, match, html)
+    images = _part("image", rule.image if rule else None, match, html)
+    texts = _part("caption", rule.caption if rule else None, match, html)
+    credits = _part("credit", rule.credit if rule else None, match, html)
     whole = Match(source=match.whole) if match.groups.keys() & _PARTS else match
     skipped = _credit_elements(whole, credits)
     return Slide(
@@ -99,7 +118,7 @@ def read_slide(match: Match, html: Html, rule: GalleryFilter | None = None) -> S
         caption=_found_caption(whole, skipped) if texts is None else _caption(texts, skipped),
         credit=_found_credit(whole, skipped)
         if credits is None
-        else captions.joined(c.line() for c in credits),
+        else captions.join_unique(c.line() for c in credits),
     )
 
 
@@ -108,7 +127,7 @@ def is_clone(slide: Element) -> bool:
     return any(map(_CLONE.search, slide.xpath("ancestor-or-self::*/@class")))
 
 
-def _named(name: str, part: Part | None, match: Match, html: Html) -> list[Match] | None:
+def _part(name: str, part: Part | None, match: Match, html: Html) -> list[Match] | None:
     """None if the filter does not say where this part is."""
     if part:
         return locate(part, html, match)
@@ -127,7 +146,7 @@ def _credit_elements(slide: Match, credits: list[Match] | None) -> list[Element]
 
 
 def _caption(matches: list[Match], credits: list[Element]) -> str | None:
-    return captions.joined(_caption_line(match, credits) for match in matches)
+    return captions.join_unique(_caption_line(match, credits) for match in matches)
 
 
 def _caption_line(match: Match, credits: list[Element]) -> str:
@@ -142,16 +161,16 @@ def _caption_line(match: Match, credits: list[Element]) -> str:
 
 def _found_caption(slide: Match, credits: list[Element]) -> str | None:
     if isinstance(slide.data, dict):
-        return caption_in(slide.data)
+        return _json_caption(slide.data)
     if slide.has_markup:
-        return captions.caption_of(slide.tree, credits) or captions.label_of(slide.tree)
+        return captions.caption_of(slide.tree, credits) or captions.alt_text_of(slide.tree)
     text = slide.line()
     return text if " " in text or "/" not in text else None  # else it is the picture's address
 
 
 def _found_credit(slide: Match, credits: list[Element]) -> str | None:
     if isinstance(slide.data, dict):
-        return credit_in(slide.data)
+        return _json_credit(slide.data)
     return captions.credit_of(slide.tree, credits) if slide.has_markup else None
 
 
@@ -172,13 +191,13 @@ def distinct(slides: Iterable[Slide]) -> list[Slide]:
 
 
 @lru_cache(maxsize=1024)
-def wording(text: str | None) -> str:
+def caption_key(text: str | None) -> str:
     """What the copies of a caption have in common. Templates differ in spaces and in curling quotes."""
     return (text or "").translate(_PLAIN_TYPE)
 
 
 @lru_cache(maxsize=1024)
-def picture_words(url: str) -> tuple[str, ...]:
+def _picture_words(url: str) -> tuple[str, ...]:
     """What the addresses of one picture's sizes and file formats have in common."""
     parts = urlsplit(url)
     query = [value for name, value in parse_qsl(parts.query) if not _RENDITION_PARAMETER.fullmatch(name)]
@@ -190,12 +209,14 @@ def picture_words(url: str) -> tuple[str, ...]:
 def _keys(slide: Slide) -> list[str]:
     """Copies of a slide share at least one of these."""
     return list(
-        filter(None, [wording(slide.caption), slide.image and "/" + "/".join(picture_words(slide.image))])
+        filter(
+            None, [caption_key(slide.caption), slide.image and "/" + "/".join(_picture_words(slide.image))]
+        )
     )
 
 
 def _is_same(one: Slide, other: Slide) -> bool:
-    shorter, longer = sorted((wording(one.caption), wording(other.caption)), key=len)
+    shorter, longer = sorted((caption_key(one.caption), caption_key(other.caption)), key=len)
     if not (one.image and other.image):
         return bool(shorter) and shorter == longer
     # One picture under two captions is kept twice, unless one caption is the other cut short.
@@ -204,7 +225,7 @@ def _is_same(one: Slide, other: Slide) -> bool:
 
 def _is_same_picture(one: str, other: str) -> bool:
     """A resizing service puts its own path, and perhaps a signature, before the picture's."""
-    shorter, longer = sorted((picture_words(one), picture_words(other)), key=len)
+    shorter, longer = sorted((_picture_words(one), _picture_words(other)), key=len)
     if not shorter:
         return one == other
     has_unique_name = len(shorter[-1]) >= _SHORTEST_UNIQUE_NAME and shorter[-1] == longer[-1]
@@ -221,11 +242,11 @@ def stated_caption(slide: Any) -> str | None:
     return _first_text(slide, _CAPTION_KEYS)
 
 
-def caption_in(slide: Any) -> str | None:
+def _json_caption(slide: Any) -> str | None:
     return stated_caption(slide) or _first_text(slide, _DESCRIPTION_KEYS)
 
 
-def credit_in(slide: Any) -> str | None:
+def _json_credit(slide: Any) -> str | None:
     return _first_text(slide, _CREDIT_KEYS)
 
 

@@ -39,7 +39,7 @@ def title_of(declared: StructuredData, headline: Element | None) -> str | None:
     return next((part for part in parts if part in stated), None) or line_of(headline)
 
 
-def rival_title(declared: StructuredData, shown: str) -> str | None:
+def alternative_title(declared: StructuredData, shown: str) -> str | None:
     """Another headline of the same story, if both the browser's tab and shared links show it."""
     shared = _without_site(next(declared.meta("og:title"), ""), declared)
     tab = _without_site(clean(declared.html.root.findtext("head/title") or ""), declared)

@@ -5,9 +5,8 @@ from html import escape
 import pytest
 
 from airflow_provider_monitor.extract.dom.html import Html
-from airflow_provider_monitor.extract.gallery import gallery
 from airflow_provider_monitor.extract.gallery.caption_lines import with_slides
-from airflow_provider_monitor.extract.gallery.gallery import find_slideshows, slides_and_prose
+from airflow_provider_monitor.extract.gallery.gallery import find_slides, find_slideshows, slides_and_prose
 from airflow_provider_monitor.model.article import Article
 from airflow_provider_monitor.model.page import Page
 
@@ -85,6 +84,7 @@ IN_MARKUP = {
     "alternative texts": box("carousel", each('<img src="{src}" alt="{text}">')),
     "lightbox links": each(LIGHTBOX_LINK + PROSE),
     "a page for each slide": box("gallery", each('<p><a href="dredging/{name}">' + IMG + "</a>{text}</p>")),
+    "a photo essay": box("essay", each(FIGURE + PROSE)),
     "lightbox template": box("gallery", f"<template>{each(FIGURE)}</template>"),
 }
 
@@ -104,7 +104,6 @@ IN_JSON = {
 NO_SLIDESHOW = {
     "inline figures": each(FIGURE + PROSE),
     "a few figures in a row": box("", each(FIGURE)),
-    "inline figures in a frame named for a gallery": box("gallery-page", each(FIGURE + PROSE)),
     "inline figures that enlarge": each(f"<figure>{LIGHTBOX_LINK}{NOTE}</figure>{PROSE}"),
     "inline figures repeated in linked data": each(FIGURE + PROSE) + script({"image": ITEMS}),
     "linked cards": box("swiper", each('<a href="/news/{name}">' + FIGURE + "</a>")),
@@ -128,7 +127,7 @@ def test_slideshows_are_found_in_markup(markup):
 def test_slideshows_are_found_in_json_with_a_filter_that_finds_them_again(markup):
     assert found(markup) == EXPECTED
     [show] = find_slideshows(page(markup))
-    assert gallery.find_slides([page(markup)], [show.filter]) == list(show.slides)
+    assert find_slides([page(markup)], [show.filter]) == show.slides
 
 
 @pytest.mark.parametrize("markup", NO_SLIDESHOW.values(), ids=NO_SLIDESHOW)

@@ -4,7 +4,20 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.response.needs_browser import RenderReason, render_reason
 from airflow_provider_monitor.pipeline.commands.preview import article_in
 from airflow_provider_monitor.ui.workbench.matches import matches_on
-from tests.extract.test_slideshows import FIGURE, ITEMS, NAMES, SITE, box, caption, each, page, script
+from tests.extract.gallery.test_detect import (
+    FIGURE,
+    IN_JSON,
+    IN_MARKUP,
+    ITEMS,
+    NAMES,
+    NO_SLIDESHOW,
+    SITE,
+    box,
+    caption,
+    each,
+    page,
+    script,
+)
 
 CAPTIONS = list(map(caption, NAMES))
 SLIDER = box("gallery", each(FIGURE))
@@ -28,6 +41,21 @@ def test_auto_finds_slides_beside_a_content_filter(markup):
     assert (story.extracted_by, [slide.caption for slide in story.slides]) == ("filter", CAPTIONS)
     assert "lighthouse" not in story.text
     assert not captions(markup)
+
+
+ALL_PAGES = IN_MARKUP | IN_JSON | NO_SLIDESHOW | {"drawings": SLIDER.replace(".jpg", ".svg")}
+
+
+@pytest.mark.parametrize("markup", ALL_PAGES.values(), ids=ALL_PAGES)
+def test_auto_finds_what_a_section_without_filters_finds(markup):
+    assert (
+        article_in([page(markup)], config("auto")).slides
+        == article_in([page(markup)], SectionConfig(url=SITE)).slides
+    )
+
+
+def test_json_that_completes_a_gallery_follows_it_wherever_its_script_is():
+    assert captions(script({"gallery": ITEMS}) + box("gallery", each(FIGURE, NAMES[:2])), "auto") == CAPTIONS
 
 
 def test_a_lone_picture_is_no_gallery():
