@@ -13,7 +13,7 @@ from airflow_provider_monitor.extract.article.content_filter import filtered_lin
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
-from airflow_provider_monitor.extract.gallery.captions import outermost
+from airflow_provider_monitor.extract.dom.tree import outermost
 from airflow_provider_monitor.extract.gallery.gallery import find_slides
 from airflow_provider_monitor.extract.listing.cards.card import Cards
 from airflow_provider_monitor.extract.listing.listing import merge_headlines

@@ -11,7 +11,8 @@ from airflow_provider_monitor.extract.article.content_filter import filtered_lin
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
-from airflow_provider_monitor.extract.gallery.captions import holds_caption, is_caption, outermost
+from airflow_provider_monitor.extract.dom.tree import outermost
+from airflow_provider_monitor.extract.gallery.captions import holds_caption, is_caption
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, outside, own_names
 
 _MOST_CONTAINERS = 4

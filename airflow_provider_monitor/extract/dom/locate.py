@@ -18,7 +18,6 @@ from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.extract.dom.embedded_json import json_in_text
 from airflow_provider_monitor.extract.dom.html import Element, Html, parse_markup
 from airflow_provider_monitor.extract.dom.text import clean, lines_of
-from airflow_provider_monitor.extract.dom.tree import destination_of
 from airflow_provider_monitor.model.errors import ExtractionError
 
 REGEX_SECONDS = 2
@@ -28,6 +27,11 @@ _EXSLT = {"re": EXSLT_NAMESPACE, "set": "http://exslt.org/sets"}
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|<!--")
 # Without its semicolon, `&copy=1` in a URL is a parameter and not a character.
 _ENTITY = re.compile(r"&#?\w+;")
+_SCRIPTED = re.compile(r"\s*(?:#?\s*$|javascript:)", re.IGNORECASE)
+_NAVIGATION = re.compile(
+    r"""(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:assign|replace)|window\.open)\()"""
+    r"""\s*(["'])(?P<url>[^"']+)\1(?!\s*\+)"""
+)
 
 
 def find_all(pattern: str, text: str) -> list[regex.Match[str]]:
@@ -157,6 +161,15 @@ def links(locator: Locator, html: Html, within: Match | None = None) -> list[str
 def select(css: str, element: Element) -> list[Element]:
     """The elements that a CSS selector matches, `element` itself included."""
     return [found for found in element.xpath(css2xpath(css)) if isinstance(found, Element)]
+
+
+def destination_of(element: Element) -> str | None:
+    """The address as written. A card or a button that is no real link keeps it for a script."""
+    href = element.get("href")
+    if href and not _SCRIPTED.match(href):
+        return href
+    navigation = _NAVIGATION.search(f"{element.get('onclick', '')} {href}")
+    return element.get("data-href") or element.get("data-url") or (navigation["url"] if navigation else href)
 
 
 def _by_regex(pattern: str, text: str) -> list[Match]:

@@ -70,6 +70,11 @@ def line_of(element: Element, skip: Container[Element] = ()) -> str:
     return " ".join(lines_of(element, skip))
 
 
+def direct_text(element: Element) -> str:
+    """The text that is in the element and in none of its children."""
+    return " ".join(filter(None, (element.text, *(child.tail for child in element)))).strip()
+
+
 def _in_canonical_order(marks: regex.Match[str]) -> str:
     """The marks as `normalize` would sort them, which takes it quadratic time."""
     decomposed = "".join(unicodedata.normalize("NFD", mark) for mark in marks[0])

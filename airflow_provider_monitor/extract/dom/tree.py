@@ -1,37 +1,75 @@
-"""Walks over a page's elements: what contains what, and where a click leads."""
+"""Moves through a page's tree: down from an element, up from it, and what contains what."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Set
+from itertools import chain
+from typing import TypeVar
 
 from airflow_provider_monitor.extract.dom.html import Element
 
-_SIDE_TAGS = frozenset({"aside", "nav", "footer"})
-_SIDEBAR_NAME = re.compile(r"(^|\s)(sidebar|complementary)(\s|$)", re.IGNORECASE)
-_COLUMN_TAGS = frozenset({"section", "td"})
-_COLUMN_NAME = re.compile(r"(?<![a-z])(col(umn)?|left|right|side(bar)?|rail|widget)(?![a-z])", re.IGNORECASE)
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_Test = Callable[[Element], object]
+_Value = TypeVar("_Value")
 
-_FURNITURE_TAGS = frozenset({"nav", "footer", "aside", "button", "select"})
-_UNSHOWN_TAGS = frozenset({"head", "script", "style", "noscript", "template", "svg", "iframe"})
-_CONTENT_TAGS = frozenset({"html", "body", "main", "article"})  # these get classes such as `has-cookie-bar`
-_BANNER_NAME = re.compile(r"cookie|consent|gdpr|onetrust|didomi|\bcmp\b")
 
-_SCRIPTED = re.compile(r"\s*(?:#?\s*$|javascript:)", re.IGNORECASE)
-_NAVIGATION = re.compile(
-    r"""(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:assign|replace)|window\.open)\()"""
-    r"""\s*(["'])(?P<url>[^"']+)\1(?!\s*\+)"""
-)
+def walk(roots: Iterable[Element], skip: _Test | None = None, stop: _Test | None = None) -> Iterator[Element]:
+    """The roots and their descendants, lazily and in page order.
+
+    An element that passes `skip` is left out with its descendants. Of one that passes `stop`, only the
+    descendants are left out.
+    """
+    waiting = list(roots)[::-1]
+    while waiting:
+        element = waiting.pop()
+        if not (skip and skip(element)):
+            yield element
+            if len(element) and not (stop and stop(element)):
+                waiting += element.iterchildren("*", reversed=True)
+
+
+def outermost(roots: Iterable[Element], test: _Test, skip: _Test | None = None) -> Iterator[Element]:
+    """The elements of a `walk` that pass the test and are inside no other that does."""
+    found = None
+    for element in walk(roots, skip, stop=lambda element: element is found):
+        if test(element):
+            yield (found := element)
+
+
+def parent_of(element: Element) -> Element:
+    """Its parent. The root stands for its own."""
+    parent = element.getparent()
+    return element if parent is None else parent
 
 
 def lineage(element: Element) -> Iterator[Element]:
     """The element, then its ancestors from the nearest."""
-    yield element
-    yield from element.iterancestors()
+    return chain((element,), element.iterancestors())
 
 
 def is_within(element: Element, container: Element) -> bool:
+    """Whether the element is the container or is inside it."""
     return container in lineage(element)
+
+
+def is_within_any(element: Element, containers: Set[Element | None]) -> bool:
+    return not containers.isdisjoint(lineage(element))
+
+
+def with_ancestors(elements: Iterable[Element]) -> set[Element]:
+    """The elements, and everything that contains one of them."""
+    found: set[Element] = set()
+    for element in elements:
+        while element not in found:
+            found.add(element)
+            element = parent_of(element)
+    return found
+
+
+def common_ancestor(elements: Collection[Element]) -> Element:
+    """The innermost element that is or contains each of the elements."""
+    first, *others = elements
+    path = list(lineage(first))
+    levels = {ancestor: level for level, ancestor in enumerate(path)}
+    return path[max((levels[next(filter(levels.__contains__, lineage(e)))] for e in others), default=0)]
 
 
 def holders(elements: Iterable[Element]) -> dict[Element, list[Element]]:
@@ -44,65 +82,21 @@ def holders(elements: Iterable[Element]) -> dict[Element, list[Element]]:
 
 
 def story_counts(held: dict[Element, list[Element]]) -> Counter[Element]:
-    """For the `holders` of links. A card may link to its story twice, by picture and by title."""
+    """How many addresses each of the `holders` of links leads to. A card may link to its story twice."""
     return Counter({holder: len({a.get("href") or a for a in links}) for holder, links in held.items()})
 
 
-def is_sidebar(element: Element) -> bool:
-    return element.tag in _SIDE_TAGS or bool(_SIDEBAR_NAME.search(_names(element)))
+class Inherited(dict[Element, _Value]):
+    """A value for each element, which `derive` works out from its parent's value on first use."""
 
+    def __init__(self, above_root: _Value, derive: Callable[[_Value, Element], _Value]) -> None:
+        self._above_root, self._derive = above_root, derive
 
-def is_marked_column(element: Element) -> bool:
-    return element.tag in _COLUMN_TAGS or bool(_COLUMN_NAME.search(_names(element)))
-
-
-def is_marked_hidden(element: Element) -> bool:
-    is_hidden = element.tag == "template" or element.get("hidden") is not None
-    return is_hidden or bool(_HIDING_STYLE.search(element.get("style", "")))
-
-
-def runs_right_to_left(element: Element) -> bool:
-    return next(filter(None, (each.get("dir") for each in lineage(element))), "").lower() == "rtl"
-
-
-def _names(element: Element) -> str:
-    return " ".join(element.get(attribute, "") for attribute in ("class", "id", "role"))
-
-
-def is_banner(element: Element) -> bool:
-    """Whether the element is laid over the page, as a request for consent is."""
-    if element.tag in _CONTENT_TAGS:
-        return False
-    if element.tag == "dialog" or element.get("role") in ("dialog", "alertdialog"):
-        return True
-    return bool(_BANNER_NAME.search(f"{element.get('id', '')} {element.get('class', '')}".lower()))
-
-
-def own_elements(root: Element) -> Iterator[Element]:
-    """In page order, and lazily: most questions are settled by a page's first paragraph."""
-    pending = [root]
-    while pending:
-        element = pending.pop()
-        tag = element.tag
-        if (
-            isinstance(tag, str)
-            and tag not in _UNSHOWN_TAGS
-            and tag not in _FURNITURE_TAGS
-            and not is_banner(element)
-        ):
-            yield element
-            pending.extend(reversed(element))
-
-
-def direct_text(element: Element) -> str:
-    """The text that is in the element and in none of its children."""
-    return " ".join(filter(None, (element.text, *(child.tail for child in element)))).strip()
-
-
-def destination_of(element: Element) -> str | None:
-    """The address as written. A card or a button that is no real link keeps it for a script."""
-    href = element.get("href")
-    if href and not _SCRIPTED.match(href):
-        return href
-    navigation = _NAVIGATION.search(f"{element.get('onclick', '')} {href}")
-    return element.get("data-href") or element.get("data-url") or (navigation["url"] if navigation else href)
+    def __missing__(self, element: Element) -> _Value:
+        unknown = [element]
+        while (parent := unknown[-1].getparent()) is not None and parent not in self:
+            unknown.append(parent)
+        value = self._above_root if parent is None else self[parent]
+        for inner in reversed(unknown):
+            value = self[inner] = self._derive(value, inner)
+        return value

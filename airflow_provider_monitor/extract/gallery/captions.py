@@ -5,7 +5,7 @@ words from keyword matching.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from lxml import etree
@@ -16,6 +16,7 @@ from airflow_provider_monitor.extract.dom.locate import Match
 from airflow_provider_monitor.extract.dom.names import HEADINGS, is_named, names_of, says
 from airflow_provider_monitor.extract.dom.roles import has_picture
 from airflow_provider_monitor.extract.dom.text import clean, line_of, lines_of
+from airflow_provider_monitor.extract.dom.tree import outermost
 
 COUNTER = (
     r"(?:(?:image|photo|picture|slide|bild|foto|imagen) ?)?\d{1,3} ?(?:/|of|von|de|di|sur|van|av) ?\d{1,3}"
@@ -66,16 +67,6 @@ _NO_NEWS_PICTURE = re.compile(r"\b(?:ad|advert\w*|sponsor\w*|promo\w*|related\w*
 _AUTHOR_CARD = etree.XPath("boolean(.//address | .//a[@rel='author'])")
 _LONGEST_CREDIT_LINE = 60  # characters
 _FRAME_DEPTH = 3  # levels from a caption up to what also holds its picture
-
-
-def outermost(elements: Iterable[Element], test: Callable[[Element], bool]) -> Iterator[Element]:
-    """Those that pass the test among the elements and their descendants, without looking inside them."""
-    waiting = list(elements)[::-1]
-    while waiting:
-        if test(element := waiting.pop()):
-            yield element
-        else:
-            waiting.extend(element.iterchildren("*", reversed=True))
 
 
 def caption_elements(slide: Element) -> list[Element]:

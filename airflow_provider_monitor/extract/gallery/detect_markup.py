@@ -11,12 +11,12 @@ from airflow_provider_monitor.extract.dom.images import is_image_file
 from airflow_provider_monitor.extract.dom.locate import Match
 from airflow_provider_monitor.extract.dom.names import HEADINGS, names_of, says
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
+from airflow_provider_monitor.extract.dom.tree import outermost
 from airflow_provider_monitor.extract.gallery.captions import (
     alt_text_of,
     caption_elements,
     caption_of,
     credit_elements,
-    outermost,
 )
 from airflow_provider_monitor.extract.gallery.slide import (
     SlideMatch,

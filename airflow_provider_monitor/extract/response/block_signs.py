@@ -7,8 +7,8 @@ from itertools import islice
 from propcache.api import cached_property
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
-from airflow_provider_monitor.extract.dom.text import line_of
-from airflow_provider_monitor.extract.dom.tree import direct_text, is_banner, own_elements
+from airflow_provider_monitor.extract.dom.roles import content_elements, is_banner
+from airflow_provider_monitor.extract.dom.text import direct_text, line_of
 from airflow_provider_monitor.extract.response.pagination import frames_of
 from airflow_provider_monitor.extract.vocabulary import block_pages as words
 from airflow_provider_monitor.model.page import Role
@@ -114,7 +114,7 @@ class Suspect:
 
     @cached_property
     def _own(self) -> list[Element]:
-        return list(own_elements(self.html.root))
+        return list(content_elements(self.html.root))
 
     @cached_property
     def prose_length(self) -> int:

@@ -8,8 +8,8 @@ from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import locate, select
-from airflow_provider_monitor.extract.dom.text import lines_of
-from airflow_provider_monitor.extract.dom.tree import direct_text, own_elements
+from airflow_provider_monitor.extract.dom.roles import content_elements
+from airflow_provider_monitor.extract.dom.text import direct_text, lines_of
 from airflow_provider_monitor.extract.gallery.gallery import slide_matches
 from airflow_provider_monitor.extract.response.pagination import frames_of
 
@@ -111,7 +111,7 @@ def has_scripts(html: Html) -> bool:
 def is_app_shell(html: Html) -> bool:
     """Whether the page has scripts, and next to no content of its own."""
     length, has_content, has_empty_mount = 0, False, False
-    for element in own_elements(html.root):
+    for element in content_elements(html.root):
         text = direct_text(element)
         if text and not _PLACEHOLDER.fullmatch(text):
             length += len(text)
@@ -145,4 +145,6 @@ def _is_empty_mount(element: Element) -> bool:
         return False
     if element.get("id") in ("fb-root", "modal-root", "portal-root"):  # these stay empty on any page
         return False
-    return all(_PLACEHOLDER.fullmatch(text) for part in own_elements(element) if (text := direct_text(part)))
+    return all(
+        _PLACEHOLDER.fullmatch(text) for part in content_elements(element) if (text := direct_text(part))
+    )

@@ -7,7 +7,7 @@ from airflow_provider_monitor.config.fetching import Pagination
 from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
-from airflow_provider_monitor.extract.dom.names import name_words, telling_words
+from airflow_provider_monitor.extract.dom.names import class_words, name_words
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.response.pagination import next_listing_page
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, own_names, root_of
@@ -36,12 +36,12 @@ def controls_in(element: Element) -> list[Element]:
 
 
 def is_next_control(control: Element) -> bool:
-    names = name_words(control) | telling_words(f"{control.get('rel', '')} {control.get('id', '')}")
+    names = name_words(control) | class_words(f"{control.get('rel', '')} {control.get('id', '')}")
     return bool(names & _ONWARD_WORDS) or any(map(_ONWARD.fullmatch, _labels(control)))
 
 
 def is_more_control(control: Element) -> bool:
-    names = name_words(control) | telling_words(control.get("id", ""))
+    names = name_words(control) | class_words(control.get("id", ""))
     return {"load", "more"} <= names or "loadmore" in names or any(map(_MORE.fullmatch, _labels(control)))
 
 
@@ -65,7 +65,7 @@ def button_selector(button: Element) -> str | None:
 
 
 def _says(css: str) -> frozenset[str]:
-    return telling_words(css.replace("[", " "))  # in a class name, a bracket marks a state
+    return class_words(css.replace("[", " "))  # in a class name, a bracket marks a state
 
 
 def _labels(control: Element) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from airflow_provider_monitor.extract.dom.html import Element
-from airflow_provider_monitor.extract.dom.names import HEADINGS, telling_words
+from airflow_provider_monitor.extract.dom.names import HEADINGS, class_words
 from airflow_provider_monitor.extract.vocabulary.calendar import CALENDAR_WORD
 
 
@@ -146,13 +146,13 @@ def _cost(name: str) -> float:
     if _LOOKS.search(name) or name[-1].isdigit() or len(name) < 3:
         return _LAYOUT
     is_variant = "--" in name  # editors switch a card between its variants
-    return (_MEANINGFUL if telling_words(name) & ROLE_WORDS else _NAMED) + is_variant
+    return (_MEANINGFUL if class_words(name) & ROLE_WORDS else _NAMED) + is_variant
 
 
 def _is_scrambled(word: str) -> bool:
     """Short and of mixed case, as `kPbZBw` is, and unlike `newsBox`."""
     is_mixed = not (word[1:].islower() or word.isupper())
-    return 4 < len(word) < 8 and is_mixed and not telling_words(word) & ROLE_WORDS
+    return 4 < len(word) < 8 and is_mixed and not class_words(word) & ROLE_WORDS
 
 
 def _hashed_prefixes(root: Element) -> set[str]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.dom.locate import destination_of
 from airflow_provider_monitor.extract.dom.text import line_of
-from airflow_provider_monitor.extract.dom.tree import destination_of
 from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch
 from airflow_provider_monitor.extract.listing.listing import Listing
 from airflow_provider_monitor.extract.listing.story_boxes import StoryBoxes

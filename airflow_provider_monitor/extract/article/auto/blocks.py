@@ -8,12 +8,12 @@ from typing import NamedTuple
 from lxml import etree
 
 from airflow_provider_monitor.extract.dom.html import Element
-from airflow_provider_monitor.extract.dom.names import HEADINGS
+from airflow_provider_monitor.extract.dom.names import HEADINGS, first_class
 from airflow_provider_monitor.extract.dom.roles import (
     FLOW_TAGS,
-    is_furniture,
-    is_hidden,
-    is_other_matter,
+    is_boilerplate,
+    is_invisible,
+    is_unrelated_text,
 )
 from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS, clean, line_of
 
@@ -140,10 +140,6 @@ def _template_of(block: Element, places: "_Places") -> tuple[str, ...]:
     return places[block].path, first_class(box), first_class(block)
 
 
-def first_class(element: Element) -> str:
-    return element.get("class", "").lstrip().partition(" ")[0]
-
-
 class _Places(dict[Element, _Place]):
     """Each element's place, worked out from its parent's when it is first asked for."""
 
@@ -178,6 +174,6 @@ class _Places(dict[Element, _Place]):
         is_frame = element in self._around_headline or element.tag in ("body", "main")
         if is_frame or outer.doubt is Penalty.GRAVE or element.tag not in _BLOCKS:
             return Penalty.NONE
-        if self._is_another_article(element, outer) or element.tag == "aside" or is_other_matter(element):
+        if self._is_another_article(element, outer) or element.tag == "aside" or is_unrelated_text(element):
             return Penalty.GRAVE
-        return Penalty.SLIGHT if is_furniture(element) or is_hidden(element) else Penalty.NONE
+        return Penalty.SLIGHT if is_boilerplate(element) or is_invisible(element) else Penalty.NONE

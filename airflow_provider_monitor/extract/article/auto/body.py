@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from airflow_provider_monitor.extract.article.auto.boilerplate import BoilerplateFilter
-from airflow_provider_monitor.extract.article.auto.container import core_of, holder_of, with_holders
+from airflow_provider_monitor.extract.article.auto.container import core_of, holder_of
 from airflow_provider_monitor.extract.article.auto.lead import captions_below, parts_above
 from airflow_provider_monitor.extract.article.auto.score import find_paragraphs
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
 from airflow_provider_monitor.extract.article.metadata.title import headline_element
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
+from airflow_provider_monitor.extract.dom.tree import with_ancestors
 from airflow_provider_monitor.extract.gallery.captions import is_caption
 
 # A large first letter may be set outside its paragraph.
@@ -44,14 +45,14 @@ def body_under(headline: Element | None, declared: StructuredData) -> Body:
         return Body()
     core = core_of(paragraphs, html)
     return _without_repeats(
-        _assembled(core, headline, BoilerplateFilter(html, with_holders(paragraphs))), core
+        _assembled(core, headline, BoilerplateFilter(html, with_ancestors(paragraphs))), core
     )
 
 
 def body_beside(known: Sequence[Element], html: Html, headline: Element | None) -> Body:
     """The whole article that a filter's matches are a part of. It does not look inside them."""
     return _assembled(
-        holder_of(known), headline, BoilerplateFilter(html, with_holders(known), settled=set(known))
+        holder_of(known), headline, BoilerplateFilter(html, with_ancestors(known), settled=set(known))
     )
 
 

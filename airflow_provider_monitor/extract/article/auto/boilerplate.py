@@ -11,13 +11,13 @@ from airflow_provider_monitor.extract.dom.images import is_image_file
 from airflow_provider_monitor.extract.dom.names import HEADINGS
 from airflow_provider_monitor.extract.dom.roles import (
     FLOW_TAGS,
+    has_input,
     has_picture,
+    is_boilerplate,
     is_dateline,
-    is_furniture,
-    is_hidden,
+    is_invisible,
     is_leaf,
     is_player,
-    is_widget,
     may_hold_text,
 )
 from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS, line_of
@@ -79,20 +79,20 @@ class BoilerplateFilter:
         """Inside a sentence, list, table or quotation, `date` and `author` name parts of what is said."""
         if element.tag == "button" and all(_texts_beside(element)):  # a name that opens a card
             return False
-        if element.tag in ("div", "section", "aside", "nav", "form", "button") and is_furniture(element):
+        if element.tag in ("div", "section", "aside", "nav", "form", "button") and is_boilerplate(element):
             return not is_own_figure(element)
-        return is_hidden(element) or is_credit(element)
+        return is_invisible(element) or is_credit(element)
 
     def _is_clutter(self, element: Element) -> bool:
         if element in self.spine:
             return (element.tag in _LISTS or is_leaf(element)) and self._is_stray_line(
                 element, line_of(element)
             )
-        if is_hidden(element) or is_credit(element):
+        if is_invisible(element) or is_credit(element):
             return True
         if is_caption(element):
             return False
-        if is_furniture(element):
+        if is_boilerplate(element):
             return not is_own_figure(element)
         return self._is_stray_text(element) if element.tag in FLOW_TAGS else self._is_stray_box(element)
 
@@ -117,7 +117,7 @@ class BoilerplateFilter:
         if holds_caption(box) or next(box.iter("table", "blockquote"), None) is not None:
             return False
         text = line_of(box)
-        if is_player(box) or is_widget(box) or asks_for_consent(box, text):
+        if is_player(box) or has_input(box) or asks_for_consent(box, text):
             return True
         if self._is_stray_line(box, text) or is_link_box(box, text, self.html):
             return True

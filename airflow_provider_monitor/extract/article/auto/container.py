@@ -1,10 +1,10 @@
 """Finds the elements that hold an article: its paragraphs, and those with its header."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from airflow_provider_monitor.extract.article.auto.boilerplate import is_pointer
 from airflow_provider_monitor.extract.dom.html import Element, Html
-from airflow_provider_monitor.extract.dom.roles import FLOW_TAGS, is_furniture
+from airflow_provider_monitor.extract.dom.roles import FLOW_TAGS, is_boilerplate
 from airflow_provider_monitor.extract.dom.text import line_of
 
 _NO_BOXES = FLOW_TAGS | {"tbody", "tr"}
@@ -39,15 +39,5 @@ def frame_of(core: Element, headline: Element | None) -> Element:
     return next((holder for holder in shared[:_ARTICLE_REACH] if holder.tag == "article"), shared[0])
 
 
-def with_holders(blocks: Iterable[Element]) -> set[Element]:
-    found: set[Element] = set()
-    for block in blocks:
-        holder: Element | None = block
-        while holder is not None and holder not in found:
-            found.add(holder)
-            holder = holder.getparent()
-    return found
-
-
 def _is_more_text(block: Element, html: Html) -> bool:
-    return not is_furniture(block) and bool(line_of(block)) and not is_pointer(block, html)
+    return not is_boilerplate(block) and bool(line_of(block)) and not is_pointer(block, html)

@@ -8,10 +8,9 @@ from airflow_provider_monitor.extract.article.auto.container import frame_of
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.names import is_named
 from airflow_provider_monitor.extract.dom.roles import (
-    ends_a_sentence,
+    is_boilerplate,
     is_dateline,
-    is_furniture,
-    is_hidden,
+    is_invisible,
     is_leaf,
     is_player,
     may_hold_text,
@@ -24,6 +23,7 @@ from airflow_provider_monitor.extract.gallery.captions import (
     is_own_figure,
 )
 from airflow_provider_monitor.extract.vocabulary.phrases import is_appeal
+from airflow_provider_monitor.extract.vocabulary.sentences import ends_a_sentence
 
 _STANDFIRST_NAMES = re.compile(
     r"\b(?:stand ?first|lead|lede|dek|deck|intro\w*|sub ?(?:title|head\w*|line)|summary|excerpt|abstract"
@@ -91,9 +91,9 @@ def _way_up(core: Element, frame: Element) -> list[Element]:
 
 
 def _is_apart(element: Element, html: Html) -> bool:
-    if element.tag == "details" or is_hidden(element) or is_credit(element):
+    if element.tag == "details" or is_invisible(element) or is_credit(element):
         return True
-    if element.tag == "aside" or is_furniture(element):
+    if element.tag == "aside" or is_boilerplate(element):
         return not is_own_figure(element)
     if is_player(element) and not holds_caption(element):
         return True

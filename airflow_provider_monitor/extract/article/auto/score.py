@@ -7,10 +7,11 @@ from functools import cache
 from typing import Any
 
 from airflow_provider_monitor.extract.article.auto.blocks import BlockGroup, Penalty, block_groups, squeezed
-from airflow_provider_monitor.extract.article.auto.container import frame_of, holder_of, with_holders
+from airflow_provider_monitor.extract.article.auto.container import frame_of, holder_of
 from airflow_provider_monitor.extract.article.auto.siblings import LONGEST_NOTICE, with_siblings
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
 from airflow_provider_monitor.extract.dom.html import Element
+from airflow_provider_monitor.extract.dom.tree import with_ancestors
 
 _SURELY_AN_ARTICLE = 400  # bytes
 _RIVAL_SHARE = 0.4  # of the best run's weight
@@ -84,7 +85,7 @@ def _in_the_headlines_article(runs: list[BlockGroup], headline: Element | None) 
     """The page's own markup vouches for those."""
     frame = None if headline is None else next(headline.iterancestors("article"), None)
     plain = (run for run in runs if run.doubt is Penalty.NONE and _is_plausible(run))
-    return [run for run in plain if frame in with_holders([run.first])]
+    return [run for run in plain if frame in with_ancestors([run.first])]
 
 
 def _vouched_for(runs: list[BlockGroup], declared: StructuredData) -> list[BlockGroup]:
@@ -98,7 +99,7 @@ def _vouched_for(runs: list[BlockGroup], declared: StructuredData) -> list[Block
 def _near(article: BlockGroup, runs: Iterable[BlockGroup], headline: Element | None) -> list[BlockGroup]:
     """Those below the headline, in the element that holds it and the article."""
     frame = frame_of(holder_of(article.blocks), headline)
-    return [run for run in runs if not run.is_above_headline and frame in with_holders([run.first])]
+    return [run for run in runs if not run.is_above_headline and frame in with_ancestors([run.first])]
 
 
 def _size(runs: Iterable[BlockGroup]) -> int:

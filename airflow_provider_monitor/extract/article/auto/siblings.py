@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from airflow_provider_monitor.extract.article.auto.blocks import BlockGroup, Penalty, first_class
+from airflow_provider_monitor.extract.article.auto.blocks import BlockGroup, Penalty
 from airflow_provider_monitor.extract.dom.html import Element
-from airflow_provider_monitor.extract.dom.roles import FLOW_TAGS, is_furniture, may_hold_text
+from airflow_provider_monitor.extract.dom.names import first_class
+from airflow_provider_monitor.extract.dom.roles import FLOW_TAGS, is_boilerplate, may_hold_text
 from airflow_provider_monitor.extract.dom.text import line_of
 
 # In bytes.
@@ -101,7 +102,7 @@ def _leads_to(end: Element, start: Element) -> bool:
     for element in islice(_after(end), _MOST_BETWEEN):
         if element in way_down:
             return True
-        if element.tag not in FLOW_TAGS and element.tag != "figure" and not is_furniture(element):
+        if element.tag not in FLOW_TAGS and element.tag != "figure" and not is_boilerplate(element):
             gap += len(line_of(element, set(element.iter("p"))))
         if gap > _WIDEST_GAP:
             break

@@ -10,7 +10,7 @@ from airflow_provider_monitor.extract.article.auto.body import Body
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.images import image_of, is_image_file
-from airflow_provider_monitor.extract.dom.roles import is_furniture
+from airflow_provider_monitor.extract.dom.roles import is_boilerplate
 from airflow_provider_monitor.extract.fields.dates import machine_date
 
 _OWN_WRAPPERS = 3
@@ -58,7 +58,7 @@ def _frames(body: Body) -> list[Element]:
 def _is_own(image: Element, skipped: set[Element]) -> bool:
     """An advert's or a teaser's picture changes from one visit to the next."""
     holders = [image, *image.iterancestors()]
-    if not skipped.isdisjoint(holders) or any(map(is_furniture, holders[:_OWN_WRAPPERS])):
+    if not skipped.isdisjoint(holders) or any(map(is_boilerplate, holders[:_OWN_WRAPPERS])):
         return False
     return all(is_image_file(holder.get("href", "")) for holder in holders if holder.tag == "a")
 

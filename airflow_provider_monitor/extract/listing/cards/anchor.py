@@ -11,7 +11,8 @@ from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.names import HEADINGS, is_title, name_words
 from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS
 from airflow_provider_monitor.extract.listing.cards.title import label_of, own_title
-from airflow_provider_monitor.extract.vocabulary.sentences import holds_date, is_headline_length, word_count
+from airflow_provider_monitor.extract.vocabulary.phrases import holds_date
+from airflow_provider_monitor.extract.vocabulary.sentences import is_headline_length, word_count
 
 TAG, AUTHOR, COMMENTS, SHARE, PAGINATION = (
     "a tag or category",

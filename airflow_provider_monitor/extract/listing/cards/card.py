@@ -11,21 +11,18 @@ from lxml import etree
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.images import image_of
+from airflow_provider_monitor.extract.dom.locate import destination_of
 from airflow_provider_monitor.extract.dom.names import (
     is_beside_title,
     is_summary,
     is_title,
 )
 from airflow_provider_monitor.extract.dom.text import line_of
-from airflow_provider_monitor.extract.dom.tree import destination_of
 from airflow_provider_monitor.extract.fields.dates import machine_date
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor, is_rival, prominence, stories_among
 from airflow_provider_monitor.extract.listing.cards.title import heading_in, label_of, own_title
-from airflow_provider_monitor.extract.vocabulary.sentences import (
-    holds_date,
-    is_filler,
-    is_headline_length,
-)
+from airflow_provider_monitor.extract.vocabulary.phrases import holds_date, is_filler
+from airflow_provider_monitor.extract.vocabulary.sentences import is_headline_length
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.urls import url_key
 

@@ -3,14 +3,11 @@
 from itertools import islice
 
 from airflow_provider_monitor.extract.dom.html import Element
-from airflow_provider_monitor.extract.dom.names import (
-    HEADINGS,
-    is_beside_title,
-    is_for_screen_readers,
-    is_title,
-)
+from airflow_provider_monitor.extract.dom.names import HEADINGS, is_beside_title, is_title
+from airflow_provider_monitor.extract.dom.roles import is_for_screen_readers
 from airflow_provider_monitor.extract.dom.text import clean, line_of, lines_of
-from airflow_provider_monitor.extract.vocabulary.sentences import is_filler, is_headline_length, word_count
+from airflow_provider_monitor.extract.vocabulary.phrases import is_filler
+from airflow_provider_monitor.extract.vocabulary.sentences import is_headline_length, word_count
 
 _MAX_NESTED_HEADINGS = 4
 _MAX_RIVAL_HEADINGS = 12

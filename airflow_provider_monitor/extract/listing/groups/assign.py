@@ -8,16 +8,9 @@ from typing import NamedTuple
 from airflow_provider_monitor.config.filters import INNER_TEXT, Group, Part
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import Match, locate, select
+from airflow_provider_monitor.extract.dom.roles import is_hidden, is_marked_column, is_sidebar
 from airflow_provider_monitor.extract.dom.text import line_of
-from airflow_provider_monitor.extract.dom.tree import (
-    holders,
-    is_marked_column,
-    is_marked_hidden,
-    is_sidebar,
-    is_within,
-    lineage,
-    story_counts,
-)
+from airflow_provider_monitor.extract.dom.tree import holders, is_within, lineage, story_counts
 from airflow_provider_monitor.extract.listing.groups.columns import columns_of
 from airflow_provider_monitor.extract.listing.groups.position import headings_above
 from airflow_provider_monitor.model.headline import Pocket
@@ -74,7 +67,7 @@ def _headings_of(links: list[Element], headings: list[Element], html: Html) -> d
     if not headings:
         return {}
     if not html.page.rendered:
-        return headings_before(links, [each for each in headings if not is_marked_hidden(each)], html)
+        return headings_before(links, [each for each in headings if not is_hidden(each)], html)
     # A link in a closed tab has no place on the screen, and neither has the tab's heading.
     unseen = {
         link: head for link, head in headings_before(links, headings, html).items() if not html.box(link)
@@ -140,6 +133,6 @@ def _box_of(heading: Element, stories: Counter[Element]) -> Element:
     for block in heading.iterancestors():
         others = stories[block] - stories[heading]
         # One link beside a heading may be its "see all", so that alone does not make a box.
-        if others > 1 or is_sidebar(block) or is_marked_hidden(block) or (others and is_marked_column(block)):
+        if others > 1 or is_sidebar(block) or is_hidden(block) or (others and is_marked_column(block)):
             return block
     return heading.getroottree().getroot()

@@ -10,7 +10,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
-from airflow_provider_monitor.extract.dom.tree import holders, lineage, runs_right_to_left, story_counts
+from airflow_provider_monitor.extract.dom.roles import runs_right_to_left
+from airflow_provider_monitor.extract.dom.tree import holders, lineage, story_counts
 from airflow_provider_monitor.model.page import Box
 
 SLACK = 2  # pixels: boxes are rounded, and borders overlap

@@ -13,7 +13,8 @@ from heapq import nlargest
 from operator import attrgetter
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
-from airflow_provider_monitor.extract.dom.tree import holders, is_sidebar, lineage, runs_right_to_left
+from airflow_provider_monitor.extract.dom.roles import is_sidebar, runs_right_to_left
+from airflow_provider_monitor.extract.dom.tree import holders, lineage
 from airflow_provider_monitor.extract.listing.groups.columns import (
     NOWHERE,
     SLACK,

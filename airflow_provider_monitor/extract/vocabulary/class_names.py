@@ -1,0 +1,57 @@
+"""The words that sites use in class names and ids, grouped by what they name.
+
+A group is a regular expression for the words that `dom.names.words_in` gives: in lower case, with spaces
+between them. Developers mostly name things in English, so these lists are not sorted by language.
+"""
+
+import re
+
+
+def name_pattern(*groups: str) -> re.Pattern[str]:
+    """A pattern that finds any of the groups as whole words."""
+    return re.compile(rf"\b(?:{'|'.join(groups)})\b")
+
+
+# Boxes around an article or a list of stories.
+OTHER_STORIES = (
+    r"related\w*|recommend\w*|recirc\w*|read ?(?:also|next)|see also|also read|most read|popular|trending"
+    r"|more (?:stories|news|galleries|on|from)|relacionad\w+|correlati"
+)
+TEASERS = "teasers?"
+READ_MORE = "read ?more"
+ADVERTS = r"ads?|adv|advert\w*|sponsored"
+AD_NETWORKS = "outbrain|taboola"
+PROMOTIONS = r"sponsor\w*|promo\w*|affiliate"
+COMMENTS = r"comments?|kommentar\w*|comentarios?|commentaires?|commenti|disqus"
+CONSENT = "consent|cookies?"
+APPEALS = r"newsletters?|donat\w+"
+OFFERS = "subscribe|subscription|sign ?up|regwall|cta|popup|modal"
+SHARING = "share|sharing|sharedaddy|social(?! (?:media )?embed)"
+TOOLS = "toolbar|follow|bookmark|tooltip|btn"
+MENUS = "nav|navigation|menu|breadcrumbs?"
+INDEXES = "tags|pagination|pager|toc|table (?:of )?contents"
+SIDEBARS = "sidebar"
+FOOTERS = "footer"
+DISCLAIMERS = "disclaimer"
+
+# Parts of an article.
+AUTHORS = "auth?ors?|auteur|bio"
+BYLINES = "byline"
+METADATA = "timestamp|clock|date|published|meta|metadata"
+PLAYERS = "video|audio|jwplayer|(?:video|audio|media) ?player"
+STANDFIRSTS = (
+    r"stand ?first|lead|lede|dek|deck|intro\w*|sub ?(?:title|head\w*|line)|summary|excerpt|abstract"
+    r"|description|perex|chapo|chapeau|ingress|vorspann|entradilla|sommario|strapline"
+)
+
+# Parts of a card on a listing. Each of these matches one word.
+CARD_TITLES = r"(?!subtitle$)\w*title|headline|heading|hed|titel|titre|titulo|titolo|tit|ttl"
+CARD_SUMMARIES = (
+    "summary|excerpt|description|desc|standfirst|dek|deck|subtitle|subheadline|subhead|lead|lede|intro"
+    "|abstract|blurb|snippet|chapo"
+)
+CARD_DETAILS = (
+    "kicker|eyebrow|overline|rubric|label|badge|flag|category|cat|tags?|topic|section|date|time|timestamp"
+    "|datetime|ago|meta|metadata|byline|authors?|comments|count|counter|duration|credit|caption|sub|icon"
+    "|number|rank"
+)
