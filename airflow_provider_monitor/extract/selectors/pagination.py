@@ -11,23 +11,10 @@ from airflow_provider_monitor.extract.dom.names import class_words, name_words
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.response.pagination import next_listing_page
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, own_names, root_of
+from airflow_provider_monitor.extract.vocabulary.controls import MORE_LABEL, NEXT_LABEL
 from airflow_provider_monitor.model.urls import host_of, url_key
 
 _ONWARD_WORDS = frozenset({"next", "older", "forward"})
-_ONWARD = re.compile(
-    r"\W*(?:next|older|siguientes?|suivante?s?|page suivante|weiter|nächste\w*|ältere|volgende|successiv[ao]"
-    r"|avanti|próxim[ao]|seguinte|nästa|neste|następn\w+|sonraki|далее|следующ\w+|次へ|次のページ|下一页|다음)"
-    r"(?: \w+)?\W*|[›»→>]",
-    re.IGNORECASE,
-)
-_MORE = re.compile(
-    r"\W*(?:(?:load|show|view|see) (?:\d+ )?(?:more|older)|more (?:stories|articles|news|posts|results)"
-    r"|(?:cargar|mostrar|ver) más|(?:carregar|ver) mais|(?:voir|afficher|charger) plus"
-    r"|(?:mostra|carica) altr\w|meer laden|показать ещ[её]|もっと見る|加载更多|더보기"
-    r"|(?:mehr|weitere)(?: \w+)? (?:laden|anzeigen))(?: \w+){0,2}\W*",
-    re.IGNORECASE,
-)
-
 _IS_SHOWN = re.compile(r"(?:[a-z][\w-]*)?(?:cur|active|select|this)[\w-]*", re.IGNORECASE | re.ASCII)
 
 
@@ -37,12 +24,14 @@ def controls_in(element: Element) -> list[Element]:
 
 def is_next_control(control: Element) -> bool:
     names = name_words(control) | class_words(f"{control.get('rel', '')} {control.get('id', '')}")
-    return bool(names & _ONWARD_WORDS) or any(map(_ONWARD.fullmatch, _labels(control)))
+    return bool(names & _ONWARD_WORDS) or any(map(NEXT_LABEL.fullmatch, _labels(control)))
 
 
 def is_more_control(control: Element) -> bool:
     names = name_words(control) | class_words(control.get("id", ""))
-    return {"load", "more"} <= names or "loadmore" in names or any(map(_MORE.fullmatch, _labels(control)))
+    return (
+        {"load", "more"} <= names or "loadmore" in names or any(map(MORE_LABEL.fullmatch, _labels(control)))
+    )
 
 
 def onward_names(control: Element) -> list[str]:
