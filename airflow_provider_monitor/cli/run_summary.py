@@ -32,7 +32,7 @@ from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.health import level_of
 from airflow_provider_monitor.model.link import Link
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.pipeline.commands.replay import Difference, differences
 from airflow_provider_monitor.pipeline.removed_sections import finish_removed
 from airflow_provider_monitor.pipeline.run import Observer, Run, RunParams, StageReport
@@ -76,7 +76,7 @@ def run_all(
             if each.replay and Stage.DEDUP in reports:
                 read = reports[Stage.DEDUP].counts
                 say(f"{section.id}: {read.total()} articles read again, {read['unchanged']} unchanged")
-                if pruned := reports[Stage.LISTING].counts["pruned articles"]:
+                if pruned := reports[Stage.LISTING].counts[Count.PRUNED_ARTICLES]:
                     say(f"{section.id}: {pruned} articles were not read, since their pages were pruned")
             if as_json:
                 show_json(summary)
@@ -109,13 +109,13 @@ def _summary(section: Section, reports: Mapping[Stage, StageReport]) -> dict[str
     return {
         "section": section.id,
         "health": "nothing new" if is_quiet else level_of(findings).name.lower(),
-        "headlines": counts[Stage.LISTING]["headlines"],
-        "new": counts[Stage.TITLES]["new"] + counts[Stage.LISTING]["new"],
+        "headlines": counts[Stage.LISTING][Count.HEADLINES],
+        "new": counts[Stage.TITLES][Count.NEW] + counts[Stage.LISTING][Count.NEW],
         **{state.value: counts[Stage.HEALTH][state] for state in State},
         # Not those that were delivered or duplicates before, and have only been read again.
-        "delivered": counts[Stage.EMIT]["stories"],
-        "duplicate": counts[Stage.DEDUP]["duplicate"],
-        "documents": counts[Stage.EMIT]["documents"],
+        "delivered": counts[Stage.EMIT][Count.STORIES],
+        "duplicate": counts[Stage.DEDUP][Count.DUPLICATE],
+        "documents": counts[Stage.EMIT][Count.DOCUMENTS],
         "findings": findings,
         "stages": {stage: report.counts for stage, report in reports.items()},
     }

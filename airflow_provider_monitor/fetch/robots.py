@@ -8,13 +8,18 @@ from datetime import UTC, datetime, timedelta
 
 from protego import Protego
 
-from airflow_provider_monitor.model.errors import FetchError, HostPausedError, RedirectError, RefusedError
+from airflow_provider_monitor.model.errors import (
+    FetchError,
+    HostPausedError,
+    RedirectError,
+    RefusedError,
+    RobotsError,
+)
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.time import is_recent
 from airflow_provider_monitor.model.urls import origin_of, resolve
 from airflow_provider_monitor.store.store import Store
 
-FORBIDDEN = "robots.txt does not allow it"
 FRESH_FOR = timedelta(hours=1)
 LONGEST_CRAWL_DELAY = 60
 _MAX_BYTES = 512 * 1024
@@ -43,7 +48,7 @@ class Robots:
         """Raises unless the URL may be requested. Gives the delay that the site asks for."""
         rules = await self._rules(origin_of(url))
         if not rules.file.can_fetch(url, rules.agent):
-            raise RefusedError(FORBIDDEN)
+            raise RobotsError("robots.txt does not allow it", url=url)
         return min(rules.file.crawl_delay(rules.agent) or 0, LONGEST_CRAWL_DELAY)
 
     async def sitemaps(self, url: str) -> list[str]:

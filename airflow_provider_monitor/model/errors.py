@@ -60,6 +60,18 @@ class RefusedError(FetchError):
     """We may not request this URL: robots.txt or the address guard says so."""
 
 
+class RobotsError(RefusedError):
+    """robots.txt forbids `url`, which may be the target of a redirect."""
+
+    def __init__(self, message: str, *, url: str | None = None) -> None:
+        super().__init__(message)
+        self.url = url
+
+
+class ProcessorError(MonitorError):
+    """A processor failed on one article, which is tried again."""
+
+
 class ExtractionError(MonitorError):
     """One page could not be read. Other pages are not affected."""
 

@@ -30,6 +30,20 @@ class HoldReason(StrEnum):
     """It stands in a box that the title filters have never taken."""
     IGNORED = "ignored"
     """It stands under `ignore`, in a menu or in a feed's archive."""
+    TASK = "task"
+    """A user's task took it out of the link pool."""
+    PROCESSOR = "processor"
+
+
+class Cause(StrEnum):
+    """Why a link last failed or was refused, where code has to tell."""
+
+    BLOCKED = "blocked"
+    """The site keeps us out, by a status or a block page, or redirects to what robots.txt forbids."""
+    ROBOTS = "robots"
+    """robots.txt forbids the link's own URL."""
+    FALSE_PAGE = "false page"
+    """Its page does not seem to be the story."""
 
 
 UNTAKEN = (HoldReason.LEFT_OUT, HoldReason.IGNORED)
@@ -50,6 +64,7 @@ class Link:
 
     state: State = State.WAITING
     reason: str = ""
+    cause: Cause | None = None
     hold: HoldReason | None = None
     stage: Stage | None = None
     """What is to be done next, at `due_at`."""
@@ -65,6 +80,8 @@ class Link:
     fetched_at: datetime | None = None
     partial_reason: str | None = None
     """Why some of its pages are missing."""
+    needs_inspection: bool | None = None
+    """Whether its page was archived without being parsed, so that `filter_content` has to check it."""
     article: Article | None = None
     """Kept only between the stages that read and compare it."""
 
@@ -100,14 +117,18 @@ class Link:
         return self.replace(history=(*self.history, *events), **changes)
 
     def becomes(self, state: State, reason: str, **changes: Any) -> Self:
-        return self.with_events(reason, state=state, reason=reason, **({"hold": None} | changes))
+        return self.with_events(
+            reason, state=state, reason=reason, **({"hold": None, "cause": None} | changes)
+        )
 
-    def held(self, hold: HoldReason, reason: str, now: datetime) -> Self:
+    def held(self, hold: HoldReason, reason: str, now: datetime, cause: Cause | None = None) -> Self:
         """Set aside until something frees it. What was delivered stays delivered."""
         if self.document_id:
             return self.unchanged(f"keeps its document: {reason}", now)
         state = State.QUARANTINED if hold in (HoldReason.FAILURE, HoldReason.PAGE) else State.EXCLUDED
-        return self.becomes(state, reason, hold=hold, stage=None, due_at=None, article=None, tried_at=now)
+        return self.becomes(
+            state, reason, hold=hold, cause=cause, stage=None, due_at=None, article=None, tried_at=now
+        )
 
     def again(self, stage: Stage, reason: str, now: datetime) -> Self:
         """Due at once from `stage` on, or from fetching if no page is stored."""
@@ -124,21 +145,23 @@ class Link:
         since = self.failing_since + idle if self.failing_since else now
         return self.replace(failures=self.failures + 1, failing_since=since, tried_at=now)
 
-    def failed(self, cause: str, now: datetime, not_before: datetime | None = None) -> Self:
+    def failed(
+        self, reason: str, now: datetime, not_before: datetime | None = None, cause: Cause | None = None
+    ) -> Self:
         """Due again at the next run, then after growing pauses, and given up after a week of trying."""
         link = self.failing(now)
         link = link.replace(stage=Stage.FETCH, due_at=max(link._retry_time(now), not_before or now))
         if now - (link.failing_since or now) >= GIVE_UP_AFTER:
-            return link.held(HoldReason.FAILURE, f"{cause}; given up after seven days of tries", now)
+            return link.held(HoldReason.FAILURE, f"{reason}; given up after seven days of tries", now, cause)
         if self.document_id:
-            return link.with_events(f"could not be read again: {cause}")
-        return link.becomes(State.WAITING, cause)
+            return link.with_events(f"could not be read again: {reason}")
+        return link.becomes(State.WAITING, reason, cause=cause)
 
-    def doubted(self, cause: str, now: datetime) -> Self:
+    def doubted(self, reason: str, now: datetime) -> Self:
         """Failed, since its page may not be the story. One that has a document is tried again slowly."""
         link = self.replace(article=None, pages=self.fingerprint.pages if self.fingerprint else ())
         pause = min(max(_HOUR, 3 * (now - (self.failing_since or now))), 12 * _HOUR)
-        return link.failed(cause, now, now + pause if self.document_id else None)
+        return link.failed(reason, now, now + pause if self.document_id else None, Cause.FALSE_PAGE)
 
     def unchanged(self, event: str, now: datetime) -> Self:
         """Looked at again, with nothing to read."""

@@ -1,10 +1,10 @@
-"""The words for where a link stands."""
+"""The states of a link, the stages of a run, and what the stages count."""
 
 from enum import StrEnum
 
 
 class State(StrEnum):
-    """From the best fate to the worst."""
+    """Where a link stands, from the best state to the worst."""
 
     DELIVERED = "delivered"
     DUPLICATE = "duplicate"
@@ -25,3 +25,44 @@ class Stage(StrEnum):
     DEDUP = "dedup"
     EMIT = "emit"
     HEALTH = "check_health"
+
+
+class Count(StrEnum):
+    """What a stage counts. The values are stored with each run, and are the names of its metrics."""
+
+    PAGES = "pages"
+    HEADLINES = "headlines"
+    NEW = "new"
+    REOPENED = "reopened"
+    KNOWN = "known"
+    EXCLUDED = "excluded"
+    TRIED_AGAIN = "tried again"
+    STORED_ARTICLES = "stored articles"
+    PRUNED_ARTICLES = "pruned articles"
+    STORED_LISTINGS = "stored listings"
+    IN_A_GROUP = "in a group"
+    IN_NO_GROUP = "in no group"
+    FETCHED = "fetched"
+    SHARED = "shared"
+    NOT_MODIFIED = "not modified"
+    POSTPONED = "postponed"
+    FAILED = "failed"
+    QUARANTINED = "quarantined"
+    GONE = "gone"
+    LEFT_FOR_ANOTHER_RUN = "left for another run"
+    BY_FILTER = "by filter"
+    FELL_BACK = "fell back"
+    AUTOMATICALLY = "automatically"
+    TO_BE_FETCHED_AGAIN = "to be fetched again"
+    WITH_A_GALLERY = "with a gallery"
+    WITHOUT_A_GALLERY = "without a gallery"
+    REVISED = "revised"
+    UNCHANGED = "unchanged"
+    DUPLICATE = "duplicate"
+    KNOWN_FROM_ANOTHER_SECTION = "known from another section"
+    NOT_THE_STORY = "not the story"
+    DOCUMENTS = "documents"
+    STORIES = "stories"
+    ARTICLES = "articles"
+    GALLERIES = "galleries"
+    REVISIONS = "revisions"

@@ -56,7 +56,7 @@ class StageOperator(BaseOperator):
         """Tells Airflow the stage's result."""
         for name, pool in report.pools.items():
             push_pool(name, pool, context)
-        context["ti"].xcom_push(key="counts", value=dict(report.counts))
+        context["ti"].xcom_push(key="counts", value={str(name): n for name, n in report.counts.items()})
         if report.is_broken and not self._is_checked_later():
             raise task_failure(
                 *(finding.message for finding in report.findings if finding.level == Level.BROKEN)

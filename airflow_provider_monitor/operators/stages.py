@@ -10,7 +10,7 @@ from airflow.sdk.exceptions import AirflowSkipException, DownstreamTasksSkipped
 
 from airflow_provider_monitor.config.fetching import Strategy
 from airflow_provider_monitor.model.pool import ARTICLES
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.operators.base import StageOperator
 
 if TYPE_CHECKING:
@@ -144,11 +144,11 @@ class EmitOperator(StageOperator):
 
     def conclude(self, report: "StageReport", context: Context) -> None:
         super().conclude(report, context)
-        if not (report.counts["documents"] or report.counts["stories"] or self._is_resumed):
+        if not (report.counts[Count.DOCUMENTS] or report.counts[Count.STORIES] or self._is_resumed):
             _announced(context)
             raise AirflowSkipException("No document was delivered")
-        kinds = ("stories", "documents", "articles", "galleries", "revisions")
-        counts = {kind: report.counts[kind] for kind in kinds}
+        kinds = (Count.STORIES, Count.DOCUMENTS, Count.ARTICLES, Count.GALLERIES, Count.REVISIONS)
+        counts = {kind.value: report.counts[kind] for kind in kinds}
         context["outlet_events"][self.asset].extra = {**counts, "resumed": self._is_resumed}
 
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Self
 
 from airflow_provider_monitor.model.errors import MonitorError, StoreError
-from airflow_provider_monitor.model.link import HoldReason, Link
+from airflow_provider_monitor.model.link import Cause, HoldReason, Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.tables.base import chunks
@@ -16,7 +16,7 @@ from airflow_provider_monitor.store.tables.leases import LEASE_DURATION
 
 log = logging.getLogger(__name__)
 
-LinkOutcome = tuple[str, Link]
+LinkOutcome = tuple[Count, Link]
 """A link that has been worked on, and the word under which to count it."""
 
 _BATCH = 100
@@ -71,7 +71,7 @@ class LinkLeases:
     def report(self) -> StageReport:
         """The counts add up to the links that were due."""
         if left := len(self._due) - self._report.counts.total():
-            self._report.counts["left for another run"] = left
+            self._report.counts[Count.LEFT_FOR_ANOTHER_RUN] = left
         self._report.pools[ARTICLES] = LinkPool(self._passed[id_] for id_ in self._due if id_ in self._passed)
         return self._report
 
@@ -84,6 +84,6 @@ def unreadable(link: Link, error: Exception, run: Run) -> LinkOutcome:
     return held(link, HoldReason.PAGE, cause, run)
 
 
-def held(link: Link, hold: HoldReason, reason: str, run: Run) -> LinkOutcome:
-    link = link.held(hold, reason, run.now())
-    return link.state.value if link.state in (State.EXCLUDED, State.QUARANTINED) else "unchanged", link
+def held(link: Link, hold: HoldReason, reason: str, run: Run, cause: Cause | None = None) -> LinkOutcome:
+    link = link.held(hold, reason, run.now(), cause)
+    return Count(link.state) if link.state in (State.EXCLUDED, State.QUARANTINED) else Count.UNCHANGED, link

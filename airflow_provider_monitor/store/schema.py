@@ -21,7 +21,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0004"
+REVISION = "0005"
 SEARCH_PREFIX = "search_"  # names the indexes that only a migration can spell; see search.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
@@ -154,6 +154,7 @@ links = Table(
     Column("days", Text),
     _required("state"),
     _required("reason"),
+    Column("cause", Text),
     Column("hold", Text),
     Column("stage", Text),
     Column("due_at", Moment),
@@ -163,6 +164,7 @@ links = Table(
     _required("pages"),
     Column("fetched_at", Moment),
     Column("shortfall", Text, key="partial_reason"),
+    Column("needs_inspection", Boolean),
     Column("story", Text, key="article"),
     Column("reading", Text, key="fingerprint"),
     Column("document_id", Text),
@@ -233,6 +235,8 @@ outbox = Table(
     Column("owner", Text),
     Column("claimed_until", Moment),
     Column("delivered_at", Moment),
+    Column("run", BigInteger),  # that delivered it
+    Index("outbox_by_run", "run"),
     UniqueConstraint("document_id", "revision", "sink", name="outbox_once"),
     Index("outbox_pending", "site", "sink", "id", **_where("delivered_at IS NULL")),
 )

@@ -9,7 +9,7 @@ from airflow_provider_monitor.model.article import Article
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.fingerprint import Fingerprint
 from airflow_provider_monitor.model.link import HoldReason, Link
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.model.time import day_of
 from airflow_provider_monitor.pipeline.articles.false_pages import Doubt, SeenTexts, doubt_about, shared_text
 from airflow_provider_monitor.pipeline.articles.fingerprint import (
@@ -165,7 +165,7 @@ class Deduplicator:
                 document_id=None, fingerprint=None
             )  # it was only ever a copy of what stands in for it
         link = link.doubted(doubt.reason, self._run.now())
-        return "quarantined" if link.hold else "not the story", link
+        return Count.QUARANTINED if link.hold else Count.NOT_THE_STORY, link
 
     def _read_again(self, links: Iterable[Link]) -> None:
         at_rest = (link for link in links if link.is_resting and not link.failures)
@@ -226,16 +226,16 @@ class Deduplicator:
         if made and first:
             link = link.with_events(*(f"changed: revision {new.revision} of its {new.kind}" for new in made))
         if is_same_story:
-            return ("revised", link) if made else ("unchanged", link.with_events(_NO_CHANGE))
+            return (Count.REVISED, link) if made else (Count.UNCHANGED, link.with_events(_NO_CHANGE))
         if first and not made and first.addresses[0] != link.key:
             reason = f"the same story as {first.addresses[0]}"
-            return "duplicate", link.becomes(State.DUPLICATE, reason, document_id=id_)
+            return Count.DUPLICATE, link.becomes(State.DUPLICATE, reason, document_id=id_)
         if link.document_id and not first:
             link = link.with_events(
                 "has a new story at its address", fingerprint=fingerprint.replace(has_editions=True)
             )
         link = link.replace(state=State.WAITING, reason="in the outbox", document_id=id_)
-        return "new" if not first else "revised" if made else "known from another section", link
+        return Count.NEW if not first else Count.REVISED if made else Count.KNOWN_FROM_ANOTHER_SECTION, link
 
     def _is_revised(self, document: Document, change: Change | None) -> bool:
         if not (latest := self._known.latest(document.id)) or change is Change.REFILTERED:
@@ -260,12 +260,12 @@ class Deduplicator:
         ]
         if elsewhere:
             self._read_again(elsewhere)
-            return "unchanged", link.with_events(
+            return Count.UNCHANGED, link.with_events(
                 f"keeps its document, since the story is also at {elsewhere[0].url}"
             )
         made = [*self._remove(link, id_), *self._remove(link, gallery_id(id_))]
         link = link.with_events(*(f"removed: revision {new.revision} of its {new.kind}" for new in made))
-        return "revised" if made else "unchanged", link
+        return Count.REVISED if made else Count.UNCHANGED, link
 
     def _remove(self, link: Link, id_: str) -> list[Document]:
         """A revision with the last text and the flag `removed`, unless there is one."""

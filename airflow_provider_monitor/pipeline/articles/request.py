@@ -9,20 +9,21 @@ from typing import NamedTuple
 
 from airflow_provider_monitor.fetch.fetcher import NOT_MODIFIED, Fetcher
 from airflow_provider_monitor.model.errors import (
+    BlockedError,
     FetchError,
     HostPausedError,
     RefusedError,
+    RobotsError,
     StoreError,
     UsageError,
 )
-from airflow_provider_monitor.model.link import HoldReason, Link
+from airflow_provider_monitor.model.link import Cause, HoldReason, Link
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.poll import Validators
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.articles.baseline import say_the_same, with_last_page_read_anew
 from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader, ArticlePages
-from airflow_provider_monitor.pipeline.frontier.requeue import refusal_reason
 from airflow_provider_monitor.pipeline.leases import LinkOutcome, held, unreadable
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from airflow_provider_monitor.pipeline.run import Run
@@ -41,13 +42,15 @@ class ArticleRequest(NamedTuple):
 
 
 class Download(NamedTuple):
-    word: str
+    counted_as: Count
     link: Link
     new_pages: Sequence[WarcRecord] = ()
 
     def stored_at(self, warc_refs: Iterator[str]) -> LinkOutcome:
         """Takes one place for each of its new pages."""
-        return self.word, self.link.replace(pages=(*self.link.pages, *islice(warc_refs, len(self.new_pages))))
+        return self.counted_as, self.link.replace(
+            pages=(*self.link.pages, *islice(warc_refs, len(self.new_pages)))
+        )
 
 
 def requests_for(links: Sequence[Link], run: Run) -> list[ArticleRequest]:
@@ -79,11 +82,11 @@ async def download(
         if first and first.status == NOT_MODIFIED and link.fingerprint:
             fingerprint = link.fingerprint.replace(idle=link.fingerprint.idle + 1, missing_since=None)
             return Download(
-                "not modified", link.replace(fingerprint=fingerprint).unchanged("not modified", run.now())
+                Count.NOT_MODIFIED, link.replace(fingerprint=fingerprint).unchanged("not modified", run.now())
             )
         fetched = await reader.read(link.url, first, link.headline)
     except RefusedError as error:
-        return Download(*held(link, HoldReason.REFUSAL, await refusal_reason(link, error, run), run))
+        return Download(*_refused(link, error, run))
     except (FetchError, UsageError) as error:
         return Download(*_failure(link, error, run))
     except (StoreError, WorkerStartError):
@@ -91,11 +94,11 @@ async def download(
     except Exception as error:
         return Download(*unreadable(link, error, run))
     if fetched.partial_reason and link.document_id and link.partial_reason in (None, fetched.partial_reason):
-        return Download("failed", link.failed(fetched.partial_reason, run.now()))
+        return Download(Count.FAILED, link.failed(fetched.partial_reason, run.now()))
     link = await with_last_page_read_anew(link, fetched, processes, run)
     kept = (entry.warc_ref,) if entry and fetched.pages[0].page is stored else ()
     packed = [pack(html.page) for html in fetched.pages[len(kept) :]]
-    return Download("shared" if kept else "fetched", _fetched(link, fetched, kept, run), packed)
+    return Download(Count.SHARED if kept else Count.FETCHED, _fetched(link, fetched, kept, run), packed)
 
 
 def _with_reading_pages(link: Link) -> Link:
@@ -138,7 +141,7 @@ def _if_it_serves(copy: ArchivedPage | None, link: Link) -> ArchivedPage | None:
 
 def _fetched(link: Link, fetched: ArticlePages, kept: tuple[str, ...], run: Run) -> Link:
     first, now = fetched.pages[0].page, run.now()
-    event = "took a copy that was already stored" if kept else "rendered" if first.rendered else "fetched"
+    event = "took a copy that was already stored" if kept else "rendered" if first.rendered else Count.FETCHED
     if len(fetched.pages) > 1:
         event += f", {len(fetched.pages)} pages in all"
     if first.url != link.url:
@@ -161,14 +164,27 @@ def _fetched(link: Link, fetched: ArticlePages, kept: tuple[str, ...], run: Run)
     return link.with_events(event, reason=reason, stage=Stage.CONTENT, due_at=now)
 
 
+def _refused(link: Link, error: RefusedError, run: Run) -> LinkOutcome:
+    """Excludes the link. Polls free it if robots.txt forbade its own URL, and no longer does."""
+    if not isinstance(error, RobotsError):
+        return held(link, HoldReason.REFUSAL, str(error), run)
+    if url_key(error.url or link.url) == link.key:
+        return held(link, HoldReason.REFUSAL, str(error), run, Cause.ROBOTS)
+    reason = "robots.txt does not allow the address that it redirects to"
+    return held(link, HoldReason.REFUSAL, reason, run, Cause.BLOCKED)
+
+
 def _failure(link: Link, error: FetchError | UsageError, run: Run) -> LinkOutcome:
     if isinstance(error, HostPausedError):  # it was not tried, so it has not failed
         reason = str(error) if link.state == State.WAITING else link.reason
-        return "postponed", link.with_events(str(error), reason=reason, due_at=error.retry_at)
+        return Count.POSTPONED, link.with_events(str(error), reason=reason, due_at=error.retry_at)
     if isinstance(error, FetchError) and link.document_id and error.status in (404, 410):
         return _missing(link, error, run.now())
-    link = link.failed(str(error), run.now(), error.retry_at if isinstance(error, FetchError) else None)
-    return "quarantined" if link.hold else "failed", link
+    retry_at = error.retry_at if isinstance(error, FetchError) else None
+    link = link.failed(
+        str(error), run.now(), retry_at, Cause.BLOCKED if isinstance(error, BlockedError) else None
+    )
+    return Count.QUARANTINED if link.hold else Count.FAILED, link
 
 
 def _missing(link: Link, error: FetchError, now: datetime) -> LinkOutcome:
@@ -176,10 +192,10 @@ def _missing(link: Link, error: FetchError, now: datetime) -> LinkOutcome:
     assert link.fingerprint
     since = link.fingerprint.missing_since or now
     if error.status != HTTPStatus.GONE and now - since < _MISSING_FOR_GOOD_AFTER:
-        return "failed", link.replace(fingerprint=link.fingerprint.replace(missing_since=since)).doubted(
+        return Count.FAILED, link.replace(fingerprint=link.fingerprint.replace(missing_since=since)).doubted(
             str(error), now
         )
     gone = link.replace(
         fingerprint=link.fingerprint.replace(is_gone=True, missing_since=since, validators=None)
     )
-    return "gone", gone.unchanged(f"is gone: {error}", now).replace(stage=Stage.DEDUP)
+    return Count.GONE, gone.unchanged(f"is gone: {error}", now).replace(stage=Stage.DEDUP)

@@ -9,7 +9,7 @@ from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.poll import ListingPage, Poll
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.model.time import day_of
 from airflow_provider_monitor.pipeline.articles.deduplicator import Deduplicator
 from airflow_provider_monitor.pipeline.run import Run, StageReport
@@ -34,19 +34,19 @@ def reopen_stored(run: Run) -> StageReport:
         links = [link for link in wanted if link.pages]
         for link in (link for link in wanted if not link.pages):
             run.observer.tell(f"Not read again, since its page was pruned: {link.url}")
-            counts["pruned articles"] += 1
+            counts[Count.PRUNED_ARTICLES] += 1
         with run.write() as tables:
             current = tables.links.by_id(link.id for link in links)
             tables.links.save(
                 [link.again(Stage.CONTENT, "replayed", run.now()) for link in current], run.stamp()
             )
-        counts["stored articles"] += len(links)
+        counts[Count.STORED_ARTICLES] += len(links)
     with run.write() as tables:
         for entry in reversed(tables.pages.latest(run.section.id, Role.LISTING)):
             if not run.params.days or run.params.days.holds(day_of(entry.fetched_at, run.section.timezone)):
                 page = ListingPage(url=entry.key, warc_ref=entry.warc_ref)
                 tables.sections.add_poll(run.section.id, Poll(pages=(page,), is_past=True))
-                counts["stored listings"] += 1
+                counts[Count.STORED_LISTINGS] += 1
     return StageReport(counts)
 
 

@@ -8,6 +8,7 @@ from airflow_provider_monitor.extract.listing.listing import merge_headlines
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.poll import Poll
 from airflow_provider_monitor.model.pool import ARTICLES, LISTINGS, LinkPool
+from airflow_provider_monitor.model.states import Count
 from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, crawl_listings
@@ -36,7 +37,7 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
     report.findings += [*findings, *(found for audit in audited.audits.values() for found in audit.findings)]
     with run.store.read() as tables:
         enqueuer = Enqueuer(section, run.now()).consider(headlines, tables)
-    free_allowed(enqueuer.refused, run)
+    free_allowed(enqueuer.forbidden, run)
     if enqueuer.has_news or report.is_broken or run.config_changed:
         store_poll(run, crawler.results, days=None)
     with run.write() as tables:
@@ -72,7 +73,7 @@ def report_of(run: Run, crawler: ListingCrawler, headlines: Mapping[str, Headlin
         for result in sequence.results:
             run.observer.tell(_describe(result))
         run.observer.tell(f"Stopped following {sequence.seed.url}: {sequence.ending}")
-    counts = Counter({"pages": len(crawler.results), "headlines": len(headlines)})
+    counts = Counter[str]({Count.PAGES: len(crawler.results), Count.HEADLINES: len(headlines)})
     pools = {LISTINGS: LinkPool(result.url for result in crawler.results), **crawler.pools}
     return StageReport(counts, pools, crawler.findings)
 

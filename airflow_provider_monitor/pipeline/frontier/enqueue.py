@@ -10,8 +10,8 @@ from airflow_provider_monitor.config.deployment import REDACTED
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.similarity import without_counters
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.link import UNTAKEN, HoldReason, Link
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.link import UNTAKEN, Cause, HoldReason, Link
+from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.model.time import Days, day_of, is_recent
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.run import Run
@@ -44,8 +44,8 @@ class Enqueuer:
     """Whether a live poll found the links in the config's own pool, and so wants them whatever their day."""
 
     counts: Counter[str] = field(default_factory=Counter)
-    refused: list[Link] = field(default_factory=list)
-    """The links among them that we were not allowed to request."""
+    forbidden: list[Link] = field(default_factory=list)
+    """The known links among them that robots.txt forbade."""
     _new: list[Link] = field(default_factory=list)
     _reopened: list[Link] = field(default_factory=list)
     _placed: list[Link] = field(default_factory=list)
@@ -91,21 +91,21 @@ class Enqueuer:
         changed = self._reopened if link.id else self._new
         if headline.excluded:
             changed.append(link.held(HoldReason.PATTERN, headline.excluded, self.now))
-            return "excluded"
+            return Count.EXCLUDED
         found = _found(headline) + (f" by a backfill of {self.days}" if self.days else "")
         changed.append(link.becomes(State.WAITING, found, stage=self._first_stage, due_at=self.now))
-        return "new"
+        return Count.NEW
 
     def _see_again(self, link: Link, headline: Headline) -> str:
-        if link.hold == HoldReason.REFUSAL and not headline.excluded:
-            self.refused.append(link)
+        if link.cause == Cause.ROBOTS and not headline.excluded:
+            self.forbidden.append(link)
         seen = self._placement(link, headline)
         if reopened := self._reopening(link, seen):
             self._reopened.append(reopened)
         elif seen != link:
             self._placed.append(seen)
         is_reopened = reopened and link.stage != Stage.GROUPS
-        return "excluded" if headline.excluded else "reopened" if is_reopened else "known"
+        return Count.EXCLUDED if headline.excluded else Count.REOPENED if is_reopened else Count.KNOWN
 
     @property
     def _first_stage(self) -> Stage:

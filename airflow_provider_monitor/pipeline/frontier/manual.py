@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import LinkPool
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
 from airflow_provider_monitor.pipeline.run import Run
@@ -37,7 +37,7 @@ def refetch(run: Run) -> Counter[str]:
     """Makes the known links due that the order names. Excluded ones must be asked for by their state."""
     with run.store.read() as tables:
         ids = tables.links.all_ids(run.section.id)
-    counts = Counter(reopened=0)
+    counts = Counter[str]({Count.REOPENED: 0})
     for chunk in chunks(ids):
         with run.write() as tables:
             chosen = [link for link in tables.links.by_id(chunk) if _is_ordered(link, run, tables)]
@@ -45,7 +45,7 @@ def refetch(run: Run) -> Counter[str]:
                 [link.again(Stage.FETCH, "ordered to be read again", run.now()) for link in chosen],
                 run.stamp(),
             )
-        counts["reopened"] += len(chosen)
+        counts[Count.REOPENED] += len(chosen)
     return counts
 
 

@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import NoReturn
 
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.fetch.robots import FORBIDDEN, Robots
-from airflow_provider_monitor.model.errors import FetchError, RefusedError
+from airflow_provider_monitor.fetch.robots import Robots
+from airflow_provider_monitor.model.errors import FetchError
 from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.poll import CrawlState, SourceState
 from airflow_provider_monitor.model.states import Stage, State
@@ -109,7 +109,9 @@ def _judged_again(link: Link, section: Section, now: datetime, runaways: dict[st
     if link.hold == HoldReason.PATTERN:
         headline = with_exclusion(link.headline, section, runaways)
         return None if headline.excluded else link.replace(headline=headline).again(Stage.FETCH, _EDITED, now)
-    if link.hold in (HoldReason.PAGE, HoldReason.GROUP) or link.article:
+    if link.hold == HoldReason.TASK:  # the task that excluded it is no part of the config
+        return None
+    if link.hold in (HoldReason.PAGE, HoldReason.GROUP, HoldReason.PROCESSOR) or link.article:
         return link.again(Stage.CONTENT, _EDITED, now)
     if link.hold or (link.state == State.WAITING and link.failures and link.stage == Stage.FETCH):
         return link.again(Stage.FETCH, _EDITED, now)
@@ -120,15 +122,8 @@ def _reads_dates_anew(link: Link, section: Section) -> bool:
     return link.fingerprint is None or link.fingerprint.filters != section.article_rules
 
 
-async def refusal_reason(link: Link, error: RefusedError, run: Run) -> str:
-    """A link that only leads to a forbidden address must be told apart, or every poll would request it."""
-    if str(error) == FORBIDDEN and await _allowed([link], run):
-        return "robots.txt does not allow the address that it redirects to"
-    return str(error)
-
-
-def free_allowed(refused: Sequence[Link], run: Run) -> None:
-    forbidden = [link for link in refused if link.reason == FORBIDDEN]
+def free_allowed(forbidden: Sequence[Link], run: Run) -> None:
+    """Makes those of the links due that the stored robots.txt now allows. It requests nothing."""
     if forbidden and (allowed := asyncio.run(_allowed(forbidden, run))):
         with run.write() as tables:
             freed = [

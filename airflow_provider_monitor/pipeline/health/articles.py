@@ -6,8 +6,7 @@ from datetime import datetime, timedelta
 
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.model.health import Finding, FindingKind, broken, warning
-from airflow_provider_monitor.model.link import HoldReason, Link
-from airflow_provider_monitor.model.page import BLOCKS
+from airflow_provider_monitor.model.link import Cause, HoldReason, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
@@ -17,7 +16,7 @@ _LINKS_LOOKED_AT = 60
 _FEWEST_RECENT = 5
 _BACKLOG_AFTER = timedelta(hours=1)
 _NEWS_POLLS_TO_KNOW_A_RHYTHM = 10
-_WALLS = (*BLOCKS, "HTTP 401", "HTTP 403", "HTTP 451", "robots.txt")
+
 
 _LINKS_FOR_LOGIN = 10
 _FEWEST_TEASERS = 2
@@ -67,20 +66,16 @@ def _failing(tried: list[Link]) -> Finding | None:
     failed = [link for link in tried if _has_failed(link)]
     if len(failed) < 2 or 2 * len(failed) <= len(tried):
         return None
-    cause = Counter(link.reason for link in failed).most_common(1)[0][0]
-    kind = FindingKind.BLOCKED if any(wall in cause for wall in _WALLS) else FindingKind.FAILING
+    (reason, cause), _ = Counter((link.reason, link.cause) for link in failed).most_common(1)[0]
+    kind = FindingKind.BLOCKED if cause in (Cause.BLOCKED, Cause.ROBOTS) else FindingKind.FAILING
     report = broken if len(failed) >= max(3, 0.8 * len(tried)) else warning
     share = f"{len(failed)} of the {len(tried)} newest articles"
-    return report(kind, f"{share} are not delivered: {cause}. See `monitor why {failed[0].url}`.")
+    return report(kind, f"{share} are not delivered: {reason}. See `monitor why {failed[0].url}`.")
 
 
 def _doubted(links: list[Link]) -> Finding | None:
     """We may be wrong about such a page, so even one is shown."""
-    doubted = [
-        link
-        for link in links
-        if _has_failed(link) and link.fetched_at and not (link.fingerprint or link.pages)
-    ]
+    doubted = [link for link in links if link.cause == Cause.FALSE_PAGE]
     if not doubted:
         return None
     return warning(

@@ -2,14 +2,14 @@
 
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.pipeline.articles.deduplicator import Deduplicator
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.tables.base import chunks
 
 _BATCH = 200
-_GOES_OUT = ("new", "revised", "known from another section")
+_GOES_OUT = (Count.NEW, Count.REVISED, Count.KNOWN_FROM_ANOTHER_SECTION)
 
 
 def dedup(run: Run, pool: LinkPool) -> StageReport:
@@ -33,7 +33,7 @@ def dedup(run: Run, pool: LinkPool) -> StageReport:
                 [link.again(Stage.FETCH, reason, run.now()) for link in deduplicator.to_read_again.values()],
                 run.stamp(),
             )
-            _wake_other_sections(run, tables, [link for word, link in outcomes if word == "revised"])
+            _wake_other_sections(run, tables, [link for word, link in outcomes if word == Count.REVISED])
         for word, link in outcomes:
             report.counts[word] += 1
             report.pools[ARTICLES].extend([link.url] if word in _GOES_OUT else [])

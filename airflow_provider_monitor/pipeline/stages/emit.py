@@ -9,7 +9,7 @@ from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.health import Finding, FindingKind, broken
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.pipeline.routing import require_shared_home
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.sinks.base import Sink
@@ -35,7 +35,9 @@ def emit(run: Run, pool: LinkPool) -> StageReport:
     failures = [result.failure for result in results if result.failure]
     rejections = {item.article_id: why for result in results for item, why in result.rejected.items()}
     delivered = _settle(run, rejections, next(iter(failures), None))
-    counts = Counter(map(_word, sent)) + Counter(documents=len(sent), stories=len(delivered))
+    counts = Counter[str](map(_word, sent)) + Counter(
+        {Count.DOCUMENTS: len(sent), Count.STORIES: len(delivered)}
+    )
     findings = [broken(FindingKind.SINK, failure) for failure in failures]
     findings += [_rejection(list(result.rejected.values())) for result in results if result.rejected]
     return StageReport(counts, {ARTICLES: delivered}, findings)
@@ -135,4 +137,10 @@ def _stalled(owed: list[Link], rejections: dict[str, str], failure: str | None) 
 
 
 def _word(item: BatchItem) -> str:
-    return "revisions" if item.revision > 1 else "articles" if item.id == item.article_id else "galleries"
+    return (
+        Count.REVISIONS
+        if item.revision > 1
+        else Count.ARTICLES
+        if item.id == item.article_id
+        else Count.GALLERIES
+    )

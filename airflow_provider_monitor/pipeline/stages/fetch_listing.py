@@ -1,7 +1,7 @@
 """Reads a section's listings, and judges whether the rest of the run has anything to do."""
 
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.pipeline.frontier.requeue import retry_all
 from airflow_provider_monitor.pipeline.health.articles import close_run, diagnose
 from airflow_provider_monitor.pipeline.run import Run, StageReport
@@ -11,7 +11,7 @@ def fetch_listing(run: Run, pool: LinkPool) -> StageReport:
     report = _start(run, pool)
     with run.write() as tables:
         if run.params.retry:
-            report.counts["tried again"] = retry_all(run, tables)
+            report.counts[Count.TRIED_AGAIN] = retry_all(run, tables)
         section, is_backfill = run.section, run.params.backfill is not None
         report.is_quiet = not (
             report.is_broken

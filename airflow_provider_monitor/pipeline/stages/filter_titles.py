@@ -9,7 +9,7 @@ from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.poll import Poll
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
 from airflow_provider_monitor.pipeline.run import Run, StageReport
@@ -48,7 +48,7 @@ def enqueue_polls(
                 tables.sections.remember(run.section.id, run.memory(tables).replace(backfilled={}))
             if not (poll.days or poll.is_past):
                 read = poll.replace(pages=tuple(page for page in poll.pages if page.url not in unread))
-                _note_live_poll(run, tables, read, has_news=bool(enqueuer.counts["new"]))
+                _note_live_poll(run, tables, read, has_news=bool(enqueuer.counts[Count.NEW]))
         report.counts += enqueuer.counts
     report.pools[ARTICLES] = LinkPool(headline.url for headline in kept)
     report.findings += unread_findings(run, all_unread, _UNREAD)

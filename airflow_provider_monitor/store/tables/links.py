@@ -10,7 +10,7 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter
 from sqlalchemy import Column, ColumnElement, Row, Select, bindparam, func, select, update
 
-from airflow_provider_monitor.model.link import UNTAKEN, HoldReason, Link
+from airflow_provider_monitor.model.link import UNTAKEN, Cause, HoldReason, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.store.schema import aliases, events, links
 from airflow_provider_monitor.store.tables.base import TableGateway, chunks
@@ -227,7 +227,7 @@ def _link(row: Row[Any]) -> Link:
     values = dict(zip(_COLUMNS, row, strict=True))
     for name, adapter in _adapters().items():
         values[name] = values[name] and adapter.validate_json(values[name])
-    for name, kind in (("state", State), ("stage", Stage), ("hold", HoldReason)):
+    for name, kind in (("state", State), ("stage", Stage), ("hold", HoldReason), ("cause", Cause)):
         values[name] = values[name] and kind(values[name])
     return Link(**values)
 

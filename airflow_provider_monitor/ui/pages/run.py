@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.store.queries.runs import link_results, run_named
 from airflow_provider_monitor.ui.context import Db, ReadableSection, section_path
 from airflow_provider_monitor.ui.rendering import redirect, render
@@ -15,27 +15,34 @@ router = APIRouter()
 _LINKS_SHOWN = 100
 # What a stage yields, and which of its counts add up to that.
 _YIELDS = {
-    Stage.LISTING: ("Headlines found", {"headlines", "new", "reopened", "stored articles"}),
-    Stage.TITLES: ("Links to read", {"new", "reopened"}),
+    Stage.LISTING: ("Headlines found", {Count.HEADLINES, Count.NEW, Count.REOPENED, Count.STORED_ARTICLES}),
+    Stage.TITLES: ("Links to read", {Count.NEW, Count.REOPENED}),
     Stage.GROUPS: ("Content groups", set()),  # it places known headlines too, and drops none
-    Stage.FETCH: ("Articles fetched", {"fetched", "shared"}),
-    Stage.CONTENT: ("Articles read", {"by filter", "fell back", "automatically"}),
-    Stage.GALLERY: ("Checked for slides", {"with a gallery", "without a gallery"}),
-    Stage.DEDUP: ("New or changed", {"new", "revised", "known from another section"}),
-    Stage.EMIT: ("Documents delivered", {"documents"}),
+    Stage.FETCH: ("Articles fetched", {Count.FETCHED, Count.SHARED}),
+    Stage.CONTENT: ("Articles read", {Count.BY_FILTER, Count.FELL_BACK, Count.AUTOMATICALLY}),
+    Stage.GALLERY: ("Checked for slides", {Count.WITH_A_GALLERY, Count.WITHOUT_A_GALLERY}),
+    Stage.DEDUP: ("New or changed", {Count.NEW, Count.REVISED, Count.KNOWN_FROM_ANOTHER_SECTION}),
+    Stage.EMIT: ("Documents delivered", {Count.DOCUMENTS}),
 }
-_REMARKS = {"pages", "stored listings", "tried again", "articles", "galleries", "revisions"}
-_REMARKS |= {"in a group", "in no group", "stories"}
-_WORDING = {
-    "pages": "listing pages",
-    "known": "known from earlier runs",
-    "reopened": "to be read again",
-    "shared": "already stored",
-    "postponed": "put off, as the site asked",
-    "by filter": "by a content filter",
-    "fell back": "automatically, as no filter matched",
-    "duplicate": "duplicates",
-    "gone": "gone from the site",
+_REMARKS = {
+    Count.PAGES,
+    Count.STORED_LISTINGS,
+    Count.TRIED_AGAIN,
+    Count.ARTICLES,
+    Count.GALLERIES,
+    Count.REVISIONS,
+}
+_REMARKS |= {Count.IN_A_GROUP, Count.IN_NO_GROUP, Count.STORIES}
+_WORDING: dict[str, str] = {
+    Count.PAGES: "listing pages",
+    Count.KNOWN: "known from earlier runs",
+    Count.REOPENED: "to be read again",
+    Count.SHARED: "already stored",
+    Count.POSTPONED: "put off, as the site asked",
+    Count.BY_FILTER: "by a content filter",
+    Count.FELL_BACK: "automatically, as no filter matched",
+    Count.DUPLICATE: "duplicates",
+    Count.GONE: "gone from the site",
 }
 
 
@@ -73,6 +80,6 @@ def _step(stage: Stage, counts: Mapping[str, int]) -> Step:
     title, passing = _YIELDS[stage]
     details, drops = dict[str, int](), dict[str, int]()
     for word, count in counts.items():
-        if count and word not in ("headlines", "documents"):
+        if count and word not in (Count.HEADLINES, Count.DOCUMENTS):
             (details if word in passing | _REMARKS else drops)[_WORDING.get(word, word)] = count
     return Step(stage, title, sum(counts.get(word, 0) for word in passing), details, drops)
