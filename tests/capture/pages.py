@@ -6,12 +6,13 @@ from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.page import Page
 
 URL = "https://news.example.com/harbour/"
+NOW = datetime(2027, 1, 2, 12, tzinfo=UTC)
 _SUBJECTS = ("ferry", "lighthouse", "market", "dredger", "lifeboat", "boatyard", "regatta", "sea wall")
 
 
 def page(body, url=URL, head=""):
     markup = f'<html lang="en"><head>{head}</head><body>{body}</body></html>'
-    return Html(Page(url, markup.encode(), datetime.now(UTC), url))
+    return Html(Page(url, markup.encode(), NOW, url))
 
 
 def title(number):

@@ -16,7 +16,7 @@ SITE = "https://www.paper.example"
 
 def store(room, *paths, document=None):
     common = {"section": "paper/news", "titles": "[]", "pages": "[]", "failures": 0, "reason": "delivered"}
-    common |= {"state": "delivered", "first_seen": datetime.now(UTC)}
+    common |= {"state": "delivered", "first_seen": datetime(2027, 1, 2, tzinfo=UTC)}
     rows = [
         common | {"key": url_key(url), "headline": json.dumps({"url": url}), "document_id": document or url}
         for url in (SITE + path for path in paths)

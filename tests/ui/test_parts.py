@@ -34,7 +34,7 @@ def test_an_outline_keeps_the_text_and_nothing_that_acts():
     markup = b"""<p onclick="go()">One<!-- note --> two<script>go()</script> three
         <a href="/x">&lt;four&gt;</a>
         <img src="/x" alt='"><b>five'><x"y>six</x"y>"""
-    outline = outline_of(Html(Page("https://paper.example/", markup, datetime.now(UTC))))
+    outline = outline_of(Html(Page("https://paper.example/", markup, datetime(2027, 1, 2, tzinfo=UTC))))
     assert outline.striptags() == 'One two three <four> "><b>fivesix'
     assert all(re.fullmatch(r'</(div|span)>|<(div|span) data-n="\d+" data-tag="[^"]+">', tag)
                for tag in re.findall("<[^>]*>", outline))  # fmt: skip

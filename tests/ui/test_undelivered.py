@@ -27,7 +27,10 @@ def test_a_removed_section_is_broken_only_for_what_it_owes(kind, status):
         "paper/news", findings=json.dumps([broken(kind, "Why.").model_dump(mode="json")])
     )
 
-    assert SectionHealth.of(SimpleNamespace(is_stale=True), summary, datetime.now(UTC)).status == status
+    assert (
+        SectionHealth.of(SimpleNamespace(is_stale=True), summary, datetime(2027, 1, 2, tzinfo=UTC)).status
+        == status
+    )
 
 
 def test_the_retry_button_keeps_the_days_of_a_backfill(room, site, monkeypatch):

@@ -39,7 +39,7 @@ def test_machine_formats_do_not_load_dateparser():
 import sys, datetime
 from airflow_provider_monitor.extract.fields.dates import parse_date
 for text in ("2026-03-04T10:00Z", "Wed, 04 Mar 2026 10:00:00 GMT", "1798846200"):
-    assert parse_date(text, zone="UTC", language="es", now=datetime.datetime.now(datetime.UTC))
+    assert parse_date(text, zone="UTC", language="es", now=datetime.datetime(2027, 1, 2, tzinfo=datetime.UTC))
 assert "dateparser" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
