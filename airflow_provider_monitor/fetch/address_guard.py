@@ -1,4 +1,4 @@
-"""Keeps a crawled page from steering us into a private network."""
+"""Refuses private network addresses, so that a crawled page cannot make us request them (SSRF)."""
 
 import asyncio
 import socket
@@ -19,12 +19,13 @@ def is_public(address: str) -> bool:
 
 
 class AddressGuard:
-    """Callers connect to the addresses that it returns, so a name cannot change after the check."""
+    """Allows public addresses, and the hosts that the section's config names."""
 
     def __init__(self, named_hosts: frozenset[str]) -> None:
         self._named_hosts = named_hosts
 
     async def addresses(self, host: str, port: int) -> list[str]:
+        """The host's checked addresses. Connect to these, since the name may resolve differently later."""
         found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
         addresses = list(dict.fromkeys(str(address[0]) for *_, address in found))
         for address in addresses:

@@ -7,42 +7,42 @@ import sys
 
 from airflow_provider_monitor.model.errors import UsageError
 
-SETTING = "MONITOR_CHROMIUM"
+_VARIABLE = "MONITOR_CHROMIUM"
 
 _COMMANDS = ("chromium", "google-chrome-stable", "google-chrome", "chromium-browser")
 _APT_GET = (("update",), ("install", "--yes", "--no-install-recommends", "chromium"))
 
 
-def find_chromium(playwrights_own: str) -> str:
-    """The executable that the setting names, else one on PATH, else the one that Playwright keeps."""
-    if named := os.environ.get(SETTING):
+def find_chromium(playwright_path: str) -> str:
+    """The executable that MONITOR_CHROMIUM names, else one on PATH, else the one that Playwright keeps."""
+    if named := os.environ.get(_VARIABLE):
         if found := shutil.which(named):
             return found
-        raise UsageError(f"{SETTING} is `{named}`, which is not a program")
-    if found := next(filter(None, map(shutil.which, (*_COMMANDS, playwrights_own))), None):
+        raise UsageError(f"{_VARIABLE} is `{named}`, which is not a program")
+    if found := next(filter(None, map(shutil.which, (*_COMMANDS, playwright_path))), None):
         return found
     raise UsageError(
         "this page needs a browser, and no Chromium was found; "
-        f"run `python -m airflow_provider_monitor.fetch.chromium` to install one, or set {SETTING}"
+        f"run `python -m airflow_provider_monitor.fetch.chromium` to install one, or set {_VARIABLE}"
     )
 
 
 def ensure_chromium() -> str:
-    """The executable, installed first if need be."""
+    """The path of the executable. Installs Chromium if there is none."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        playwrights_own = playwright.chromium.executable_path
+        playwright_path = playwright.chromium.executable_path
     try:
-        return find_chromium(playwrights_own)
+        return find_chromium(playwright_path)
     except UsageError:
-        if os.environ.get(SETTING):
+        if os.environ.get(_VARIABLE):
             raise
     if not (_install_by_playwright() or _install_by_apt()):
         raise UsageError(
-            f"Chromium could not be installed; install it yourself, on PATH or named in {SETTING}"
+            f"Chromium could not be installed; install it yourself, on PATH or named in {_VARIABLE}"
         )
-    return find_chromium(playwrights_own)
+    return find_chromium(playwright_path)
 
 
 def _install_by_playwright() -> bool:

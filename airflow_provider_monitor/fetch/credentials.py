@@ -1,11 +1,12 @@
 """A section's headers, cookies and proxy: where each may be sent, and how secrets are kept out of pages.
 
-Later stages read pages from the archive and links from the ledger, so all that is stored has the placeholder.
+A site may echo a secret in a page or a link. We store a placeholder there, and put the secret back only
+to make a request.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 from airflow_provider_monitor.config import deployment
@@ -24,13 +25,15 @@ _MAY_BE_NEWS = re.compile(r".{,7}|[A-Z]?[a-z ]{,15}|\d{,11}")
 
 @dataclass(frozen=True, repr=False)
 class Placeholder:
+    """The text that replaces one spelling of a secret."""
+
     text: str
-    """It is made from the secret's name and not its value, so it outlasts a change of the secret."""
+    """Made from the secret's name and not its value, so it stays the same when the secret changes."""
     secret: str
     spelling: str
 
     def put_in(self, content: bytes) -> bytes:
-        """A secret that could be a word or a number of the news is replaced only as a query's value."""
+        """The content with the secret replaced. One that may be a word or a number goes only from queries."""
         for written in map(str.encode, markup_spellings(self.spelling)):
             if not _MAY_BE_NEWS.fullmatch(self.secret):
                 content = content.replace(written, self.text.encode())
@@ -40,31 +43,10 @@ class Placeholder:
         return content
 
 
-def placeholders_of(connection: Connection) -> Iterator[Placeholder]:
-    for name, secret in connection.named_secrets.items():
-        if len(secret) >= SHORTEST_SECRET:
-            for form, spelling in enumerate(url_spellings(secret)):
-                text = f"{REDACTED}{digest(connection.id, name, form)[:8]}{REDACTED}"
-                yield Placeholder(text, secret, spelling)
-
-
-def with_placeholders(page: Page, placeholders: Iterable[Placeholder]) -> Page:
-    """The longest goes first, since one secret may hold another."""
-    distinct = {each.spelling: each for each in reversed(list(placeholders))}
-    for placeholder in sorted(distinct.values(), key=lambda each: len(each.spelling), reverse=True):
-        page = replace(
-            page,
-            url=placeholder.put_in(page.url.encode()).decode(),
-            body=placeholder.put_in(page.body),
-            headers={
-                name: placeholder.put_in(value.encode()).decode() for name, value in page.headers.items()
-            },
-        )
-    return page
-
-
 @dataclass(frozen=True, repr=False)
 class Login:
+    """The headers and cookies of one connection, and the origin that may get them."""
+
     origin: str
     headers: Mapping[str, str]
     cookies: Mapping[str, str]
@@ -77,19 +59,21 @@ class Login:
         if any(name.lower() == "cookie" for name in connection.headers):
             raise UsageError(f'in {connection}, write cookies as {{"cookies": {{"name": "value"}}}}')
         origin, cookies = origin_of(connection.web_url), connection.pairs("cookies")
-        return cls(origin, connection.headers, cookies, list(placeholders_of(connection)))
+        return cls(origin, connection.headers, cookies, list(_placeholders_of(connection)))
 
     @property
     def origins(self) -> set[str]:
-        """What may go out over HTTP may go to the same host over HTTPS, but not the other way round."""
+        """The origin and its HTTPS form. What is meant for HTTPS never goes out over HTTP."""
         return {self.origin, self.origin.replace("http://", "https://", 1)}
 
 
 @dataclass(frozen=True)
 class Credentials:
+    """All the logins of a section, and its proxy."""
+
     logins: Sequence[Login] = ()
     proxy: Connection | None = None
-    named_hosts: frozenset[str] = field(default_factory=frozenset)
+    named_hosts: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, config: SectionConfig) -> Self:
@@ -101,7 +85,7 @@ class Credentials:
         return ProxyRelay(guard, self.proxy, self.named_hosts) if self.proxy else None
 
     def headers_for(self, url: str) -> dict[str, str]:
-        """Asked for every single request, so nothing is carried along a redirect."""
+        """The headers for one request. Call it for each hop, so that none follows a redirect."""
         return {name: value for login in self._logins_at(url) for name, value in login.headers.items()}
 
     def cookie_header_for(self, url: str) -> str:
@@ -109,11 +93,20 @@ class Credentials:
 
     def hide_secrets(self, page: Page) -> Page:
         """The page with a placeholder for each secret that the site has echoed in it."""
-        return with_placeholders(page, self._placeholders)
+        distinct = {each.spelling: each for each in reversed(self._placeholders)}
+        # The longest goes first, since one secret may contain another.
+        for each in sorted(distinct.values(), key=lambda each: len(each.spelling), reverse=True):
+            page = replace(
+                page,
+                url=each.put_in(page.url.encode()).decode(),
+                body=each.put_in(page.body),
+                headers={name: each.put_in(value.encode()).decode() for name, value in page.headers.items()},
+            )
+        return page
 
     def restore_secrets(self, url: str) -> str:
         """The URL to request. A secret is put back only for a host whose connection holds it."""
-        if deployment.REDACTED not in url:
+        if REDACTED not in url:
             return url
         allowed = {each.secret for login in self._logins_at(url) for each in login.placeholders}
         for placeholder in self._placeholders:
@@ -130,3 +123,11 @@ class Credentials:
 
 
 ANONYMOUS = Credentials()
+
+
+def _placeholders_of(connection: Connection) -> Iterator[Placeholder]:
+    for name, secret in connection.named_secrets.items():
+        if len(secret) >= SHORTEST_SECRET:
+            for form, spelling in enumerate(url_spellings(secret)):
+                text = f"{REDACTED}{digest(connection.id, name, form)[:8]}{REDACTED}"
+                yield Placeholder(text, secret, spelling)

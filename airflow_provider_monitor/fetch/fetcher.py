@@ -1,4 +1,4 @@
-"""Polite requests: robots.txt, a turn at the host, redirects and retries."""
+"""Polite requests: robots.txt, the host's throttle, redirects and retries."""
 
 import asyncio
 import re
@@ -13,7 +13,7 @@ from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.response.block_page import block_page_at, forwarding_address
 from airflow_provider_monitor.fetch.address_guard import AddressGuard
 from airflow_provider_monitor.fetch.credentials import Credentials
-from airflow_provider_monitor.fetch.http import Http
+from airflow_provider_monitor.fetch.http import HttpClient
 from airflow_provider_monitor.fetch.robots import Robots
 from airflow_provider_monitor.fetch.status import is_redirect, is_success, status_error
 from airflow_provider_monitor.fetch.throttle import HostThrottle
@@ -35,15 +35,18 @@ if TYPE_CHECKING:
 MAX_REDIRECTS = 10
 NOT_MODIFIED = 304
 _RETRY_SECONDS = (0.3, 1.2)
-_LONGEST_HOST = 260  # a name in DNS and a port; PostgreSQL cannot index whatever a link calls a host
-_LARGEST_STUB = 16 * 1024  # bytes; a page that only forwards its reader is small
-_FORWARD = re.compile(
+_MAX_HOST_LENGTH = 260  # a DNS name and a port; a link may have a host too long for PostgreSQL's index
+_MAX_STUB_BYTES = 16 * 1024  # a page that only redirects is small
+_REDIRECT_IN_MARKUP = re.compile(
     rb"http-equiv\s*=\s*[\"']?refresh|location(?:\.href| ?=|\.replace|\.assign)", re.IGNORECASE
 )
 
+Rendering = AbstractAsyncContextManager["Tab"]
+_SlotFactory = Callable[[str], AbstractAsyncContextManager[None]]
+
 
 class Fetcher:
-    """Lives for one stage. Chromium starts only if a page is rendered."""
+    """Makes the requests of one stage of a section. Chromium starts only if a page is rendered."""
 
     def __init__(
         self,
@@ -68,7 +71,7 @@ class Fetcher:
 
     async def __aenter__(self) -> Self:
         self._credentials = await asyncio.to_thread(Credentials.of, self._config)  # Airflow's look-up blocks
-        self._http = Http(self._config.fetch, self._guard, self._credentials)
+        self._http = HttpClient(self._config.fetch, self._guard, self._credentials)
         self._resources.push_async_callback(self._throttle.close)
         self._resources.push_async_callback(self._http.close)
         return self
@@ -84,6 +87,7 @@ class Fetcher:
     async def render(
         self, url: str, role: Role, ready: Callable[[Page], bool], wait_for: str | None = None
     ) -> AsyncIterator["Tab"]:
+        """A browser tab with the page in it; see `Browser.open`."""
         if self._browser is None:
             from airflow_provider_monitor.fetch.browser import Browser
 
@@ -96,7 +100,7 @@ class Fetcher:
 
     @asynccontextmanager
     async def slot(self, url: str) -> AsyncIterator[None]:
-        """Waits until the URL may be requested."""
+        """Checks robots.txt, waits for a slot at the URL's host, and holds it for one request."""
         if self._max_requests is not None and self.requests >= self._max_requests:
             raise FetchError(f"the limit of {self._max_requests} requests is used up")
         self.requests += 1
@@ -110,29 +114,29 @@ class Fetcher:
         )
 
     async def _follow(
-        self, url: str, role: Role, validators: Validators | None, slot: "_Turn", hops: int
+        self, url: str, role: Role, validators: Validators | None, slot: _SlotFactory, max_redirects: int
     ) -> Page:
         target = url
-        for _ in range(hops + 1):
+        for _ in range(max_redirects + 1):
             try:
                 page = await self._request(target, role, validators, slot)
             except RefusedError as error:
-                # Sites keep robots off their walls. That is no word on the story, which may yet be had.
-                if wall := block_page_at(url, target):
-                    raise wall.error() from error
+                # robots.txt often forbids a site's consent or login page. The article may be allowed.
+                if block_page := block_page_at(url, target):
+                    raise block_page.error() from error
                 raise
-            if not (location := _onward(page, self._config.encoding)):
+            if not (location := _redirect_target(page, self._config.encoding)):
                 return self._credentials.hide_secrets(replace(page, requested_url=url))
             target = location
-        raise RedirectError(f"it redirects more than {hops} times")
+        raise RedirectError(f"it redirects more than {max_redirects} times")
 
-    async def _request(self, url: str, role: Role, validators: Validators | None, slot: "_Turn") -> Page:
+    async def _request(self, url: str, role: Role, validators: Validators | None, slot: _SlotFactory) -> Page:
         pauses = iter(_RETRY_SECONDS)
         while True:
             try:
                 async with slot(url):
                     page = await self._http.request(url, role, validators)
-                    if not _is_answer(page, validators):
+                    if not _is_usable(page, validators):
                         raise status_error(self._credentials.hide_secrets(page))
                     return page
             except TransientError:
@@ -141,30 +145,26 @@ class Fetcher:
                 await asyncio.sleep(pause)
 
 
-Rendering = AbstractAsyncContextManager["Tab"]
-_Turn = Callable[[str], AbstractAsyncContextManager[None]]
-
-
 def _host(url: str) -> str:
-    return origin_of(url).partition("://")[2][:_LONGEST_HOST]
+    return origin_of(url).partition("://")[2][:_MAX_HOST_LENGTH]
 
 
-def _is_answer(page: Page, validators: Validators | None) -> bool:
+def _is_usable(page: Page, validators: Validators | None) -> bool:
     if page.status == NOT_MODIFIED:
         return validators is not None
     return is_success(page.status) or is_redirect(page)
 
 
-def _onward(page: Page, encoding: str | None) -> str | None:
-    """Where the answer redirects to, by its status or by its markup."""
+def _redirect_target(page: Page, encoding: str | None) -> str | None:
+    """Where the response redirects to, by its status or by its markup."""
     if is_redirect(page):
         if location := resolve(page.headers["location"], page.url):
             return location
         raise RefusedError(
             f"it redirects to `{redact(page.headers['location'])}`, which is not a web address"
         )
-    may_be_a_stub = len(page.body) <= _LARGEST_STUB and not page.url.endswith("/robots.txt")
-    if may_be_a_stub and ("refresh" in page.headers or _FORWARD.search(page.body)):
+    may_be_a_stub = len(page.body) <= _MAX_STUB_BYTES and not page.url.endswith("/robots.txt")
+    if may_be_a_stub and ("refresh" in page.headers or _REDIRECT_IN_MARKUP.search(page.body)):
         with suppress(ExtractionError):
             return forwarding_address(Html(page, encoding))
     return None

@@ -22,26 +22,114 @@ from airflow_provider_monitor.model.errors import ExtractionError, FetchError, R
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, MAX_PAGE_BYTES, Page, Role
 from airflow_provider_monitor.model.poll import Validators
 
-# The security policies, cookies and preloads of big sites outgrow aiohttp's 8 KB and 128 lines.
-_MAX_HEADER_BYTES = 64 * 1024
-_MAX_HEADERS = 500
-# Cookies and the like stay out of the archive.
-_KEPT_HEADERS = (
+KEPT_HEADERS = (
     "cf-mitigated",
     "x-amzn-waf-action",
     "content-type",
     "content-language",
-    "date",
-    "etag",
-    "last-modified",
     "location",
-    "refresh",
     "retry-after",
 )
+"""The response headers that every page keeps. Cookies and the like stay out of the archive."""
+# A rendered page has no validators: an app's ETag stays the same while its stories change.
+_KEPT_OVER_HTTP = (*KEPT_HEADERS, "date", "etag", "last-modified", "refresh")
+# The security policies, cookies and preloads of big sites outgrow aiohttp's 8 KB and 128 lines.
+_MAX_HEADER_BYTES = 64 * 1024
+_MAX_HEADERS = 500
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_UNSUPPORTED_CODINGS = ("compress", "dcb", "dcz")  # other unknown names, such as `UTF-8`, mean no coding
 
-_GARBLED = "the answer was cut off or garbled"
-_UNREADABLE = ("compress", "dcb", "dcz")  # other unknown names, such as `UTF-8`, stand for no coding
+
+class HttpClient:
+    """One aiohttp session, behind the address guard and the section's proxy."""
+
+    def __init__(self, fetch: Fetch, guard: AddressGuard, credentials: Credentials = ANONYMOUS) -> None:
+        self._guard = guard
+        self._credentials = credentials
+        self._relay = credentials.relay(guard)
+        self._seconds = fetch.timeout
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(resolver=_GuardedResolver(guard), limit=0),
+            cookie_jar=_VerbatimJar(unsafe=True),
+            headers={"User-Agent": fetch.user_agent, "Accept": _ACCEPT, "Accept-Encoding": "gzip"},
+            auto_decompress=False,  # aiohttp takes a gzip stream that is cut off for a whole one
+            timeout=aiohttp.ClientTimeout(total=fetch.timeout),
+            max_field_size=_MAX_HEADER_BYTES,
+            max_headers=_MAX_HEADERS,
+            read_bufsize=256 * 1024,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+        if self._relay:
+            await self._relay.close()
+
+    async def request(self, url: str, role: Role, validators: Validators | None = None) -> Page:
+        """The response, whatever its status. Redirects are not followed."""
+        target = URL(self._credentials.restore_secrets(url), encoded=True).with_fragment(None)
+        self._check_literal_address(target.raw_host or "")
+        headers, proxy = self._headers(url, validators), await self._relay.start() if self._relay else None
+        try:
+            async with self._session.get(
+                target, headers=headers, proxy=proxy, allow_redirects=False
+            ) as response:
+                body, sent = await _read_body(response, role)
+        except TimeoutError:
+            raise TransientError(f"no complete answer within {self._seconds:g} s") from None
+        except aiohttp.ClientSSLError as error:
+            raise FetchError(f"the TLS connection failed: {redact(error)}") from None
+        except aiohttp.ClientResponseError as error:
+            fault = redact(" ".join(error.message.split()))
+            raise TransientError(f"the answer is not valid HTTP: {fault}") from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise self._connection_failure(target.raw_host or "", error) from None
+        except ValueError as error:
+            raise FetchError(f"the URL cannot be requested: {redact(error)}") from None
+        kept = {name: _escaped(value) for name in _KEPT_OVER_HTTP if (value := response.headers.get(name))}
+        page = Page(url, body, datetime.now(UTC), url, response.status, kept, role, sent=sent)
+        was_compressed = body != sent  # a compressed stream marks its own end
+        if is_success(page.status) and not (was_compressed or states_its_end(response.headers)):
+            check_markup(page)
+        return page
+
+    def _headers(self, url: str, validators: Validators | None) -> dict[str, str]:
+        headers = {
+            "If-None-Match": validators.etag if validators else None,
+            "If-Modified-Since": validators.last_modified if validators else None,
+            "Cookie": self._credentials.cookie_header_for(url),  # aiohttp adds those that the site has set
+        }
+        return {name: value for name, value in headers.items() if value} | self._credentials.headers_for(url)
+
+    def _connection_failure(self, host: str, error: Exception) -> FetchError:
+        cause = self._relay.failures.get(host, error) if self._relay else error
+        if isinstance(cause, RefusedError):
+            return RefusedError(str(cause))
+        return TransientError(f"the connection failed: {redact(cause) or type(cause).__name__}")
+
+    def _check_literal_address(self, host: str) -> None:
+        try:
+            ip_address(host)
+        except ValueError:
+            return  # a name, which the resolver checks
+        self._guard.check(host, host)
+
+
+def states_its_end(headers: Mapping[str, str]) -> bool:
+    """Whether the headers say where the body ends. If not, a lost connection looks like its end."""
+    return "content-length" in headers or "chunked" in headers.get("transfer-encoding", "").lower()
+
+
+def check_markup(page: Page) -> None:
+    """Raises if a web page's markup was cut off. It is for a response that does not state its end."""
+    # Some sites serve any web page as robots.txt. A fault in it must not keep us from the whole site.
+    is_web_page = "html" in (page.media_type or "html") and not page.url.endswith("/robots.txt")
+    if is_web_page and (place := where_cut(page.body)):
+        raise TransientError(f"the answer was cut off: it states no length, and its markup stops {place}")
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise FetchError(f"the page is larger than {limit >> 20} MB")
 
 
 class _GuardedResolver(AbstractResolver):
@@ -66,122 +154,26 @@ class _GuardedResolver(AbstractResolver):
 
 
 class _VerbatimJar(aiohttp.CookieJar):
-    """A browser returns a value as it came. aiohttp adds quotes or, with `quote_cookie` off, removes them."""
+    """Sends a cookie back as it came, as browsers do. aiohttp would add or remove quotes."""
 
     def _build_morsel(self, cookie: Morsel[str]) -> Morsel[str]:
         return cookie
 
 
-class Http:
-    def __init__(self, fetch: Fetch, guard: AddressGuard, credentials: Credentials = ANONYMOUS) -> None:
-        self._guard = guard
-        self._credentials = credentials
-        self._relay = credentials.relay(guard)
-        self._seconds = fetch.timeout
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=_GuardedResolver(guard), limit=0),
-            cookie_jar=_VerbatimJar(unsafe=True),
-            headers={"User-Agent": fetch.user_agent, "Accept": _ACCEPT, "Accept-Encoding": "gzip"},
-            auto_decompress=False,  # aiohttp takes a gzip stream that is cut off for a whole one
-            timeout=aiohttp.ClientTimeout(total=fetch.timeout),
-            max_field_size=_MAX_HEADER_BYTES,
-            max_headers=_MAX_HEADERS,
-            read_bufsize=256 * 1024,
-        )
-
-    async def close(self) -> None:
-        await self._session.close()
-        if self._relay:
-            await self._relay.close()
-
-    async def request(self, url: str, role: Role, validators: Validators | None = None) -> Page:
-        """The answer, whatever its status. Redirects are not followed."""
-        target = URL(self._credentials.restore_secrets(url), encoded=True).with_fragment(None)
-        self._check_literal_address(target.raw_host or "")
-        headers, proxy = self._headers(url, validators), await self._relay.start() if self._relay else None
-        try:
-            async with self._session.get(
-                target, headers=headers, proxy=proxy, allow_redirects=False
-            ) as response:
-                body, sent = await _body(response, role)
-        except TimeoutError:
-            raise TransientError(f"no complete answer within {self._seconds:g} s") from None
-        except aiohttp.ClientSSLError as error:
-            raise FetchError(f"the TLS connection failed: {redact(error)}") from None
-        except aiohttp.ClientResponseError as error:
-            fault = redact(" ".join(error.message.split()))
-            raise TransientError(f"the answer is not valid HTTP: {fault}") from None
-        except (aiohttp.ClientError, OSError) as error:
-            raise self._connection_failure(target.raw_host or "", error) from None
-        except ValueError as error:
-            raise FetchError(f"the URL cannot be requested: {redact(error)}") from None
-        kept = {name: _printable(value) for name in _KEPT_HEADERS if (value := response.headers.get(name))}
-        page = Page(url, body, datetime.now(UTC), url, response.status, kept, role, sent=sent)
-        is_unpacked = body != sent  # a compressed stream marks its own end
-        if is_success(page.status) and not (is_unpacked or states_its_end(response.headers)):
-            check_markup(page)
-        return page
-
-    def _headers(self, url: str, validators: Validators | None) -> dict[str, str]:
-        headers = {
-            "If-None-Match": validators.etag if validators else None,
-            "If-Modified-Since": validators.last_modified if validators else None,
-            "Cookie": self._credentials.cookie_header_for(url),  # aiohttp adds those that the site has set
-        }
-        return {name: value for name, value in headers.items() if value} | self._credentials.headers_for(url)
-
-    def _connection_failure(self, host: str, symptom: Exception) -> FetchError:
-        cause = self._relay.failures.get(host, symptom) if self._relay else symptom
-        if isinstance(cause, RefusedError):
-            return RefusedError(str(cause))
-        return TransientError(f"the connection failed: {redact(cause) or type(cause).__name__}")
-
-    def _check_literal_address(self, host: str) -> None:
-        try:
-            ip_address(host)
-        except ValueError:
-            return  # a name, which the resolver checks
-        self._guard.check(host, host)
-
-
-async def _body(response: aiohttp.ClientResponse, role: Role) -> tuple[bytes, bytes]:
-    """A redirect or an error says all in its head, which a bad body must not hide."""
-    try:
-        return await read_body(response, MAX_LISTING_BYTES if role == Role.LISTING else MAX_PAGE_BYTES)
-    except FetchError:
-        if is_success(response.status):
-            raise
-        return b"", b""
-
-
-def _printable(value: str) -> str:
-    """Escapes bytes outside ASCII as a URL does, which is what a raw `Location` needs."""
-    raw = value.encode(errors="surrogateescape")
-    return re.sub(rb"[^ -~]", lambda byte: b"%%%02X" % byte[0][0], raw).decode()
-
-
-async def read_body(response: aiohttp.ClientResponse, limit: int) -> tuple[bytes, bytes]:
+async def _read_body(response: aiohttp.ClientResponse, role: Role) -> tuple[bytes, bytes]:
     """The body, and the bytes in which it was sent."""
+    limit = MAX_LISTING_BYTES if role == Role.LISTING else MAX_PAGE_BYTES
     try:
         sent = await _received(response, limit)
-        body = _unpacked(sent, response, limit)
-    except (aiohttp.ClientPayloadError, ExtractionError):
-        raise TransientError(_GARBLED) from None
-    _check_size(len(body), limit)
+        body = _decompressed(sent, response, limit)
+        check_size(len(body), limit)
+    except (aiohttp.ClientPayloadError, ExtractionError, FetchError) as error:
+        if not is_success(response.status):
+            return b"", b""  # a bad body must not hide a redirect or an error status
+        if isinstance(error, FetchError):
+            raise
+        raise TransientError("the answer was cut off or garbled") from None
     return body, sent
-
-
-def states_its_end(headers: Mapping[str, str]) -> bool:
-    """If not, a connection that is lost looks like the end of the body."""
-    return "content-length" in headers or "chunked" in headers.get("transfer-encoding", "").lower()
-
-
-def check_markup(page: Page) -> None:
-    """Raises if a web page was cut off. For an answer whose end only the connection's end has shown."""
-    # Some sites answer for robots.txt with any page, which must not keep us from all the others.
-    is_web_page = "html" in (page.media_type or "html") and not page.url.endswith("/robots.txt")
-    if is_web_page and (place := where_cut(page.body)):
-        raise TransientError(f"the answer was cut off: it states no length, and its markup stops {place}")
 
 
 async def _received(response: aiohttp.ClientResponse, limit: int) -> bytes:
@@ -189,18 +181,19 @@ async def _received(response: aiohttp.ClientResponse, limit: int) -> bytes:
     async for part in response.content.iter_any():
         parts.append(part)
         size += len(part)
-        _check_size(max(size, response.content_length or 0), limit)
+        check_size(max(size, response.content_length or 0), limit)
     return b"".join(parts)
 
 
-def _unpacked(body: bytes, response: aiohttp.ClientResponse, limit: int) -> bytes:
+def _decompressed(body: bytes, response: aiohttp.ClientResponse, limit: int) -> bytes:
     named = ",".join(response.headers.getall("content-encoding", ())).lower()
     codings = [name.removeprefix("x-") for name in re.findall(r"[\w-]+", named)]
-    if body and (unknown := next((name for name in codings if name in _UNREADABLE), None)):
+    if body and (unknown := next((name for name in codings if name in _UNSUPPORTED_CODINGS), None)):
         raise FetchError(f"the answer is compressed with {unknown}, which we cannot unpack")
     return decoded(body, codings, limit)
 
 
-def _check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise FetchError(f"the page is larger than {limit >> 20} MB")
+def _escaped(value: str) -> str:
+    """Escapes bytes outside ASCII as a URL does, which is what a raw `Location` needs."""
+    raw = value.encode(errors="surrogateescape")
+    return re.sub(rb"[^ -~]", lambda byte: b"%%%02X" % byte[0][0], raw).decode()

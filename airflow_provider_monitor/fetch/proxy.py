@@ -1,10 +1,7 @@
-"""The local proxies that hold all of a browser's traffic to the address guard.
+"""Two proxies on loopback, which put a client's traffic through the address guard.
 
-The browser hands over host names unresolved, so redirects, WebSockets and names that change their address
-all meet the same check as a plain request does.
-
-Only the relay knows the proxy's password. A host that the config does not name is resolved and checked here,
-and the proxy is asked for a tunnel to that very address, so the name cannot mean something else over there.
+A client hands over host names unresolved, so redirects, WebSockets and names that change their address
+all get the same check as a plain request.
 """
 
 import asyncio
@@ -19,19 +16,22 @@ from airflow_provider_monitor.config.connection import Connection
 from airflow_provider_monitor.fetch.address_guard import AddressGuard
 from airflow_provider_monitor.model.errors import FetchError, RefusedError, UsageError
 
+_SECONDS_PER_ADDRESS = 3  # while there is another to try, as when IPv6 leads nowhere
+_CHUNK = 256 * 1024
+
+# SOCKS5
 _NO_AUTHENTICATION = b"\x05\x00"
 _CONNECT = b"\x05\x01\x00"
 _ADDRESS_LENGTHS = {1: 4, 4: 16}  # IPv4 and IPv6; a name states its own length
 _GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _DENIED = b"\x05\x02\x00\x01" + bytes(6)
-_SECONDS_FOR_AN_ADDRESS = 3  # while there is another to try, as when IPv6 leads nowhere
-_CHUNK = 256 * 1024
 
-Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
-
+# HTTP
 _END_OF_HEAD = b"\r\n\r\n"
 _HOP_BY_HOP = ("connection", "keep-alive", "proxy-connection", "proxy-authorization")
 _LOGIN_REFUSED = "407"
+
+_Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
 class LocalProxy(ABC):
@@ -48,7 +48,7 @@ class LocalProxy(ABC):
         """Why the last connection to a host failed. The client itself only learns that it did."""
 
     async def start(self) -> str:
-        """The proxy's URL."""
+        """Starts the proxy if it is not running, and returns its URL."""
         async with self._starting:
             self._server = self._server or await asyncio.start_server(self._accept, "127.0.0.1", 0)
         return f"{self.scheme}://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
@@ -72,11 +72,13 @@ class LocalProxy(ABC):
 
 
 class GuardProxy(LocalProxy):
+    """Connects the browser straight to the addresses that the guard allows."""
+
     scheme = "socks5"
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(OSError, EOFError, ValueError):
-            host, port = await _destination(reader, writer)
+            host, port = await _read_socks_request(reader, writer)
             try:
                 site_reader, site_writer = await self._connect(host, port)
             except (RefusedError, OSError, UnicodeError) as failure:
@@ -85,60 +87,23 @@ class GuardProxy(LocalProxy):
                 return
             self.failures.pop(host, None)
             writer.write(_GRANTED)
-            await asyncio.gather(relay(reader, site_writer), relay(site_reader, writer))
+            await asyncio.gather(_pipe(reader, site_writer), _pipe(site_reader, writer))
 
-    async def _connect(self, host: str, port: int) -> Streams:
+    async def _connect(self, host: str, port: int) -> _Streams:
         *earlier, last = await self._guard.addresses(host, port)
         for address in earlier:
             with suppress(OSError):
-                return await asyncio.wait_for(asyncio.open_connection(address, port), _SECONDS_FOR_AN_ADDRESS)
+                return await asyncio.wait_for(asyncio.open_connection(address, port), _SECONDS_PER_ADDRESS)
         return await asyncio.open_connection(last, port)
 
 
-async def _destination(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> tuple[str, int]:
-    _version, methods = await reader.readexactly(2)
-    await reader.readexactly(methods)
-    writer.write(_NO_AUTHENTICATION)
-    if await reader.readexactly(len(_CONNECT)) != _CONNECT:
-        raise ValueError("only TCP connections are relayed")
-    (kind,) = await reader.readexactly(1)
-    if kind in _ADDRESS_LENGTHS:
-        host = str(ip_address(await reader.readexactly(_ADDRESS_LENGTHS[kind])))
-    else:
-        host = (await reader.readexactly(*await reader.readexactly(1))).decode("ascii")
-    return host, int.from_bytes(await reader.readexactly(2))
-
-
-async def relay(source: asyncio.StreamReader, target: asyncio.StreamWriter) -> None:
-    with closing(target), suppress(OSError):
-        while chunk := await source.read(_CHUNK):
-            target.write(chunk)
-            await target.drain()
-
-
-class _Head(NamedTuple):
-    """Of a request or an answer."""
-
-    words: list[str]
-    fields: list[str]
-
-    @classmethod
-    async def read(cls, reader: asyncio.StreamReader) -> Self:
-        first, *fields = (await reader.readuntil(_END_OF_HEAD)).decode("latin-1").strip().split("\r\n")
-        one, two, *rest = first.split(" ", 2)
-        return cls([one, two, *rest], fields)
-
-    def value(self, name: str) -> str | None:
-        pairs = (field.partition(":") for field in self.fields)
-        return next((value.strip() for key, _, value in pairs if key.lower() == name), None)
-
-    def for_one_use(self, *more: str) -> bytes:
-        """The next request may be for another host, so it must come on a new connection."""
-        kept = (field for field in self.fields if field.partition(":")[0].lower() not in _HOP_BY_HOP)
-        return _encoded(" ".join(self.words), *kept, "Connection: close", *more)
-
-
 class ProxyRelay(LocalProxy):
+    """Passes requests on to the section's own proxy, whose password the client never sees.
+
+    A host that the config does not name is resolved and checked here. The proxy is asked for a tunnel to
+    that address, so it cannot resolve the name to another.
+    """
+
     scheme = "http"
 
     def __init__(self, guard: AddressGuard, proxy: Connection, named_hosts: frozenset[str]) -> None:
@@ -158,17 +123,17 @@ class ProxyRelay(LocalProxy):
             host, port = url.hostname or "", url.port or 80
             try:
                 address = await self._address(host, port)
-                with closing((far := await self._connect())[1]):
+                with closing((upstream := await self._connect())[1]):
                     if is_tunnel or address != host:
-                        await self._tunnel(far, address, port)
+                        await self._tunnel(upstream, address, port)
                     self.failures.pop(host, None)
                     if is_tunnel:
                         writer.write(_encoded("HTTP/1.1 200 OK"))
-                        await asyncio.gather(relay(reader, far[1]), relay(far[0], writer))
+                        await asyncio.gather(_pipe(reader, upstream[1]), _pipe(upstream[0], writer))
                     else:
-                        await self._exchange(request, (reader, writer), far, in_tunnel=address != host)
+                        await self._exchange(request, (reader, writer), upstream, in_tunnel=address != host)
             except (FetchError, OSError, UnicodeError) as failure:
-                self.failures[host] = failure  # hanging up is the one answer that is never taken for a page
+                self.failures[host] = failure  # we only hang up: an error response could pass for a page
 
     async def _address(self, host: str, port: int) -> str:
         if host in self._named_hosts:
@@ -176,7 +141,7 @@ class ProxyRelay(LocalProxy):
         addresses = await self._guard.addresses(host, port)
         return min(addresses, key=lambda address: ":" in address)  # not every proxy has IPv6
 
-    async def _connect(self) -> Streams:
+    async def _connect(self) -> _Streams:
         is_secure = self._url.scheme == "https"
         try:
             port = self._url.port or (443 if is_secure else 80)
@@ -184,24 +149,70 @@ class ProxyRelay(LocalProxy):
         except OSError as error:
             raise FetchError(f"{self._name} cannot be reached: {error}") from None
 
-    async def _tunnel(self, far: Streams, address: str, port: int) -> None:
+    async def _tunnel(self, upstream: _Streams, address: str, port: int) -> None:
         target = f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
-        far[1].write(_encoded(f"CONNECT {target} HTTP/1.1", f"Host: {target}", *self._login))
-        if not (status := (await _Head.read(far[0])).words[1]).startswith("2"):
+        upstream[1].write(_encoded(f"CONNECT {target} HTTP/1.1", f"Host: {target}", *self._login))
+        if not (status := (await _Head.read(upstream[0])).words[1]).startswith("2"):
             raise FetchError(f"{self._name} refused a tunnel to {target}: HTTP {status}")
 
-    async def _exchange(self, request: _Head, near: Streams, far: Streams, *, in_tunnel: bool) -> None:
-        """One plain HTTP request. In a tunnel the site reads it, and must not see the proxy's login."""
+    async def _exchange(
+        self, request: "_Head", client: _Streams, upstream: _Streams, *, in_tunnel: bool
+    ) -> None:
+        """Passes on one plain HTTP request. In a tunnel the site reads it, so it has no proxy login."""
         if in_tunnel:
             request.words[1] = "/" + request.words[1].partition("://")[2].partition("/")[2]
-        body = await near[0].readexactly(int(request.value("content-length") or 0))
-        far[1].write(request.for_one_use(*([] if in_tunnel else self._login)) + body)
-        while (answer := await _Head.read(far[0])).words[1].startswith("1"):
+        body = await client[0].readexactly(int(request.value("content-length") or 0))
+        upstream[1].write(request.encode_with_close(*([] if in_tunnel else self._login)) + body)
+        while (response := await _Head.read(upstream[0])).words[1].startswith("1"):
             pass  # early hints
-        if answer.words[1] == _LOGIN_REFUSED:
+        if response.words[1] == _LOGIN_REFUSED:
             raise FetchError(f"{self._name} refused its login: HTTP {_LOGIN_REFUSED}")
-        near[1].write(answer.for_one_use())
-        await relay(far[0], near[1])
+        client[1].write(response.encode_with_close())
+        await _pipe(upstream[0], client[1])
+
+
+class _Head(NamedTuple):
+    """The first line and the header fields of an HTTP request or response."""
+
+    words: list[str]
+    fields: list[str]
+
+    @classmethod
+    async def read(cls, reader: asyncio.StreamReader) -> Self:
+        first, *fields = (await reader.readuntil(_END_OF_HEAD)).decode("latin-1").strip().split("\r\n")
+        one, two, *rest = first.split(" ", 2)
+        return cls([one, two, *rest], fields)
+
+    def value(self, name: str) -> str | None:
+        pairs = (field.partition(":") for field in self.fields)
+        return next((value.strip() for key, _, value in pairs if key.lower() == name), None)
+
+    def encode_with_close(self, *more: str) -> bytes:
+        """The head with `Connection: close`, since the next request may be for another host."""
+        kept = (field for field in self.fields if field.partition(":")[0].lower() not in _HOP_BY_HOP)
+        return _encoded(" ".join(self.words), *kept, "Connection: close", *more)
+
+
+async def _read_socks_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> tuple[str, int]:
+    """Does the SOCKS5 handshake, and returns the host and port that the client wants."""
+    _version, methods = await reader.readexactly(2)
+    await reader.readexactly(methods)
+    writer.write(_NO_AUTHENTICATION)
+    if await reader.readexactly(len(_CONNECT)) != _CONNECT:
+        raise ValueError("only TCP connections are relayed")
+    (kind,) = await reader.readexactly(1)
+    if kind in _ADDRESS_LENGTHS:
+        host = str(ip_address(await reader.readexactly(_ADDRESS_LENGTHS[kind])))
+    else:
+        host = (await reader.readexactly(*await reader.readexactly(1))).decode("ascii")
+    return host, int.from_bytes(await reader.readexactly(2))
+
+
+async def _pipe(source: asyncio.StreamReader, target: asyncio.StreamWriter) -> None:
+    with closing(target), suppress(OSError):
+        while chunk := await source.read(_CHUNK):
+            target.write(chunk)
+            await target.drain()
 
 
 def _encoded(*lines: str) -> bytes:

@@ -10,18 +10,18 @@ from airflow_provider_monitor.extract.response.block_page import block_page_of
 from airflow_provider_monitor.model.errors import BlockedError, ExtractionError, FetchError, TransientError
 from airflow_provider_monitor.model.page import Page, status_line
 
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
-_WORTH_A_RETRY = frozenset({206, 408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
-_SHUT_OUT = frozenset({401, 403, 451})
-_UNSTATED_PAUSE = timedelta(seconds=5)  # after a 429 that names no time
-
 LONGEST_WAIT = timedelta(seconds=10)
-"""A longer Retry-After is not sat out: the link waits for a later run."""
-_LONGEST_PAUSE = timedelta(days=1)  # a mistyped header must not silence a site for good
+"""The longest `Retry-After` that a run waits for. After a longer one, the link is left to a later run."""
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_TRANSIENT = frozenset({206, 408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+_ACCESS_DENIED = frozenset({401, 403, 451})
+_DEFAULT_PAUSE = timedelta(seconds=5)  # after a 429 that names no time
+_LONGEST_PAUSE = timedelta(days=1)  # a mistyped header must not stop us for ever
 
 
 def is_success(status: int) -> bool:
-    """We ask for no range, but a cache may hand on the part that it fetched for someone else."""
+    # We ask for no range, but a cache may send the part that it fetched for someone else.
     return 200 <= status < 300 and status != HTTPStatus.PARTIAL_CONTENT
 
 
@@ -30,27 +30,13 @@ def is_redirect(page: Page) -> bool:
 
 
 def status_error(page: Page) -> FetchError:
-    """For an answer that is neither a success nor a redirect."""
-    status, retry_at, wall = page.status, _retry_at(page), _wall(page)
-    message = f"{status_line(status)}: {wall}" if wall else status_line(status)
-    if wall or status in _SHUT_OUT:
+    """The error for a response that is neither a success nor a redirect."""
+    status, retry_at, block = page.status, _retry_at(page), _block_description(page)
+    message = f"{status_line(status)}: {block}" if block else status_line(status)
+    if block or status in _ACCESS_DENIED:
         return BlockedError(message, status=status, retry_at=retry_at)
-    is_brief = status in _WORTH_A_RETRY and (retry_at is None or retry_at <= page.fetched_at + LONGEST_WAIT)
-    return (TransientError if is_brief else FetchError)(message, status=status, retry_at=retry_at)
-
-
-def _retry_at(page: Page) -> datetime | None:
-    stated = retry_time(page.headers.get("retry-after"), page.fetched_at)
-    if page.status == HTTPStatus.TOO_MANY_REQUESTS:
-        return stated or page.fetched_at + _UNSTATED_PAUSE
-    return stated if page.status == HTTPStatus.SERVICE_UNAVAILABLE else None
-
-
-def _wall(page: Page) -> str | None:
-    with suppress(ExtractionError):
-        found = block_page_of(Html(page)) if page.status in (403, 429, 503) and page.body else None
-        return str(found) if found and found.is_block else None
-    return None
+    is_transient = status in _TRANSIENT and (retry_at is None or retry_at <= page.fetched_at + LONGEST_WAIT)
+    return (TransientError if is_transient else FetchError)(message, status=status, retry_at=retry_at)
 
 
 def retry_time(header: str | None, now: datetime) -> datetime | None:
@@ -59,7 +45,21 @@ def retry_time(header: str | None, now: datetime) -> datetime | None:
     try:
         if text.replace(".", "", 1).isdecimal():
             return now + timedelta(seconds=min(float(text), _LONGEST_PAUSE.total_seconds()))
-        moment = parsedate_to_datetime(text)
+        stated = parsedate_to_datetime(text)
     except (ValueError, OverflowError):
         return None
-    return min(max(moment if moment.tzinfo else moment.replace(tzinfo=UTC), now), now + _LONGEST_PAUSE)
+    return min(max(stated if stated.tzinfo else stated.replace(tzinfo=UTC), now), now + _LONGEST_PAUSE)
+
+
+def _retry_at(page: Page) -> datetime | None:
+    stated = retry_time(page.headers.get("retry-after"), page.fetched_at)
+    if page.status == HTTPStatus.TOO_MANY_REQUESTS:
+        return stated or page.fetched_at + _DEFAULT_PAUSE
+    return stated if page.status == HTTPStatus.SERVICE_UNAVAILABLE else None
+
+
+def _block_description(page: Page) -> str | None:
+    with suppress(ExtractionError):
+        found = block_page_of(Html(page)) if page.status in (403, 429, 503) and page.body else None
+        return str(found) if found and found.is_block else None
+    return None

@@ -122,9 +122,13 @@ with reading() as reader:
 
 
 def test_playwright_is_not_imported_until_a_page_is_opened():
-    program = """from tests.rendering import *
-with reading(): pass
-import sys; sys.exit("playwright" in sys.modules)"""
+    program = """import asyncio, sys
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.fetch.fetcher import Fetcher
+async def main():
+    async with Fetcher(SectionConfig(url="http://127.0.0.1/")): pass
+asyncio.run(main())
+sys.exit("playwright" in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=False).returncode == 0
 
 

@@ -3,7 +3,7 @@
 
 const SHORT_TIMER = 1500; // longer ones drive adverts and sliders, not the page's first drawing
 const SLOW_TASK = 250;
-const AFTERMATH = 50; // between an answer and its drawing
+const DRAW_DELAY = 50; // between a response and its drawing
 
 const now = performance.now.bind(performance);
 const startTimer = setTimeout.bind(window);
@@ -12,10 +12,10 @@ const pause = (time) => new Promise((resume) => startTimer(resume, time));
 const shadowRoots = [];
 const pending = new Set();
 const requested = new Set();
-const activity = { version: 0, mutations: 0, changedAt: 0, startedAt: 0, answeredAt: -Infinity, causedUntil: Infinity };
+const activity = { version: 0, mutations: 0, changedAt: 0, startedAt: 0, respondedAt: -Infinity, causedUntil: Infinity };
 
 const quietFor = (time) => now() - activity.changedAt >= time;
-const isBusy = () => pending.size > 0 || now() - activity.answeredAt < AFTERMATH;
+const isBusy = () => pending.size > 0 || now() - activity.respondedAt < DRAW_DELAY;
 
 function touch() {
   activity.version += 1;
@@ -31,7 +31,7 @@ function beginAction() {
 }
 
 function expectTimers() {
-  activity.causedUntil = now() + 2 * AFTERMATH;
+  activity.causedUntil = now() + 2 * DRAW_DELAY;
 }
 
 // Returns the function that ends the task.
@@ -40,12 +40,12 @@ function beginTask(task = {}) {
   pending.add(task);
   return () => {
     if (!pending.delete(task)) return;
-    activity.answeredAt = now();
+    activity.respondedAt = now();
     if (now() - begun > SLOW_TASK) activity.startedAt = activity.changedAt = now();
   };
 }
 
-// The same request again is a poll, and those never end.
+// A repeated request is not waited for: it is polling, which never ends.
 function beginRequest(url, body) {
   const request = `${url} ${typeof body === "string" ? body : ""}`;
   if (requested.has(request)) return () => {};
@@ -81,7 +81,7 @@ function watchRequests() {
   addEventListener("beforeunload", () => beginTask());
 }
 
-// Only timers that loading or an action set going. Those that they set in turn may go on for ever.
+// Watches only the timers that loading or an action started. Timers started by timers may go on for ever.
 function watchTimers() {
   wrap(window, "setTimeout", (start, args) => {
     const timer = start(...args);
@@ -96,7 +96,7 @@ function watchTimers() {
   addEventListener("DOMContentLoaded", expectTimers);
 }
 
-// Animations and clocks never stop.
+// Whether a mutation is that of an animation or a clock, which never stop.
 function isNoise({ type, attributeName, target, addedNodes, removedNodes }) {
   if (type === "attributes") return attributeName === "style";
   const nodes = type === "characterData" ? [target] : [...addedNodes, ...removedNodes];

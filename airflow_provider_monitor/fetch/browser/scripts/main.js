@@ -3,12 +3,12 @@
 const SETTLED = 150; // without a change
 const LONGEST_SETTLING = 2500; // for a page that has what we want, but goes on changing or asking
 const STOPPED = 3000; // without a change, on a page that does not have what we want
-const LONGEST_RESTLESS = 8000;
+const LONGEST_ACTIVITY = 8000; // for a page that never stops changing
 const NO_EFFECT = 2000; // without a change after a click or a scroll
 const TICK = 15;
 
 const isSettled = () => quietFor(SETTLED) && !isBusy();
-const hasStopped = (time) => !isBusy() && (quietFor(time) || now() - activity.startedAt > LONGEST_RESTLESS);
+const hasStopped = (time) => !isBusy() && (quietFor(time) || now() - activity.startedAt > LONGEST_ACTIVITY);
 
 async function until(condition, limit = Infinity) {
   const end = now() + limit;
@@ -17,8 +17,8 @@ async function until(condition, limit = Infinity) {
 
 let versionRead = null;
 
-// The page once it has changed since the last reading and settled, or once there is no more to wait for.
-async function nextReading({ selector, time }) {
+// The page once it has changed since the last snapshot and settled, or once there is no more to wait for.
+async function nextSnapshot({ selector, time }) {
   const end = now() + time;
   await until(() => document.readyState !== "loading");
   if (selector) await until(() => find(selector).length > 0);
@@ -30,20 +30,23 @@ async function nextReading({ selector, time }) {
 
 const linksShown = () => find({ css: "a[href]" }).map((link) => link.href);
 
-// What a reader would call the page's content. Digits are left out for the sake of clocks.
-function gist(button) {
+// The page's text, links and pictures as one string. Digits are left out, since clocks change them.
+function visibleContent(button) {
   const text = document.body.innerText.replace(button.innerText, "").replace(/[\d\s]/g, "");
   return [text, ...linksShown(), ...find({ css: "img" }).map((image) => image.src)].join();
 }
 
 // How to tell that the last action worked. A document that the action led to keeps this first value.
-let effect = { isClear: () => true, isFaint: () => true };
+let effect = { changedContent: () => true, changedDom: () => true };
 
 function click(selector) {
   const button = usableButton(selector);
   if (!button) return false;
-  const before = { gist: gist(button), mutations: activity.mutations };
-  effect = { isClear: () => gist(button) !== before.gist, isFaint: () => activity.mutations > before.mutations };
+  const before = { content: visibleContent(button), mutations: activity.mutations };
+  effect = {
+    changedContent: () => visibleContent(button) !== before.content,
+    changedDom: () => activity.mutations > before.mutations,
+  };
   beginAction();
   press(button);
   return true;
@@ -52,7 +55,7 @@ function click(selector) {
 async function scroll() {
   const known = new Set(linksShown());
   const hasNewLinks = () => linksShown().some((link) => !known.has(link));
-  effect = { isClear: hasNewLinks, isFaint: () => false };
+  effect = { changedContent: hasNewLinks, changedDom: () => false };
   beginAction();
   await scrollDown(hasNewLinks);
   activity.changedAt = now();
@@ -64,10 +67,10 @@ async function outcome() {
   await until(() => document.readyState !== "loading");
   do {
     await pause(FRAME);
-    await until(isSettled, isBusy() ? LONGEST_RESTLESS : LONGEST_SETTLING);
-    if (effect.isClear()) return snapshot();
+    await until(isSettled, isBusy() ? LONGEST_ACTIVITY : LONGEST_SETTLING);
+    if (effect.changedContent()) return snapshot();
   } while (!hasStopped(NO_EFFECT));
-  return effect.isFaint() ? snapshot() : null;
+  return effect.changedDom() ? snapshot() : null;
 }
 
 window.open = () => null; // as when a pop-up is blocked
@@ -76,6 +79,6 @@ if (window === top) {
   watchRequests();
   watchTimers();
   addEventListener("DOMContentLoaded", () => (activity.startedAt = activity.changedAt = now()));
-  Object.defineProperty(window, "__monitor", { value: Object.freeze({ nextReading, click, scroll, outcome }) });
+  Object.defineProperty(window, "__monitor", { value: Object.freeze({ nextSnapshot, click, scroll, outcome }) });
 }
 if (settings.consent) addEventListener("DOMContentLoaded", () => giveConsent(settings.consent));
