@@ -27,27 +27,27 @@ app = typer.Typer()
 def why(url: Annotated[str, typer.Argument(metavar="URL")], as_json: AsJson = False) -> None:
     """Say what became of a link, and why."""
     from airflow_provider_monitor.store.queries.link_history import link_history
-    from airflow_provider_monitor.store.store import Database
+    from airflow_provider_monitor.store.store import Store
 
-    database = Database.open(Settings.from_environment().store, create=False)
-    with database.connection() as db:
-        fate = link_history(db, url)
-    if not fate.placements:
-        say(f"Looked in {database}")
+    store = Store.open(Settings.from_environment().store, create=False)
+    with store.connection() as db:
+        history = link_history(db, url)
+    if not history.placements:
+        say(f"Looked in {store}")
     if as_json:
-        show_json(fate)
+        show_json(history)
         return
-    show(printable(f"{fate.url}\n{fate.state}: {fate.reason}"))
-    for difference in fate.ignored:
+    show(printable(f"{history.url}\n{history.state}: {history.reason}"))
+    for difference in history.ignored:
         show(printable(f"Ignored {difference}"))
-    if fate.similar:
+    if history.similar:
         show("\nThese have other parameters, and may be other stories:")
-    for other in fate.similar:
+    for other in history.similar:
         show(printable(f"  {other.url} ({other.state} in {other.section})"))
-    for placement in fate.placements:
+    for placement in history.placements:
         due = f", due again {format_time(placement.due_at)}" if placement.due_at else ""
         show(f"\nIn {placement.section} ({placement.state}{due}):")
-        for event in (event for event in fate.history if event.section == placement.section):
+        for event in (event for event in history.history if event.section == placement.section):
             show(printable(f"  {format_time(event.at)}  {event.stage:<14}  {event.text}"))
 
 
@@ -56,12 +56,12 @@ def status(as_json: AsJson = False) -> None:
     """List the health of all sections, worst first."""
     from airflow_provider_monitor.model.health import Level
     from airflow_provider_monitor.store.queries.sections import fleet_status
-    from airflow_provider_monitor.store.store import Database
+    from airflow_provider_monitor.store.store import Store
 
-    database = Database.open(Settings.from_environment().store, create=False)
-    with database.connection() as db:
+    store = Store.open(Settings.from_environment().store, create=False)
+    with store.connection() as db:
         fleet = fleet_status(db, datetime.now(UTC))
-    say(f"{len(fleet)} sections in {database}")
+    say(f"{len(fleet)} sections in {store}")
     if as_json:
         for each in fleet:
             findings = [vars(finding) | {"level": finding.level.name.lower()} for finding in each.findings]

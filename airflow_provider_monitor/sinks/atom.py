@@ -1,4 +1,4 @@
-"""An Atom feed for each section, which many writers can extend at once with no lock.
+"""An Atom feed for each section, which many writers can extend at the same time with no lock.
 
 The feed is only a view. Its entries live in part files beside it, which are never changed. A writer adds its
 own part, merges all parts into one, writes the feed, and does so again if another part has appeared since.
@@ -23,13 +23,12 @@ from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.store.filesystem import folder_at
 
 _MAX_MERGES = 25
-
 _ATOM = "http://www.w3.org/2005/Atom"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class _Entry(NamedTuple):
-    """Sorts by the time of delivery."""
+    """A document in a part file. Entries sort by their time of delivery."""
 
     batch: str
     position: int
@@ -40,13 +39,13 @@ class _Entry(NamedTuple):
 
 class AtomSink:
     def __init__(self, options: Atom, section: Section, home: Path) -> None:
-        self._folder, place = folder_at(options.path, home)
+        self._folder, location = folder_at(options.path, home)
         self._section = section
         self._size = options.entries
         self._feed = f"{section.id}.xml"
         self._parts = f"{section.site}/.{section.slug}"
         # A site's sections share the deliveries of one id, so each feed needs its own.
-        self.id = f"atom:{place}/{self._feed}"
+        self.id = f"atom:{location}/{self._feed}"
 
     def write(self, batch: Batch) -> None:
         self._add_part(
@@ -56,7 +55,7 @@ class AtomSink:
             raise SinkError("other runs kept changing the feed")
 
     def _publish(self) -> bool:
-        """Whether the feed that it wrote is still the whole truth."""
+        """Merges the parts and writes the feed. False if another writer interfered: do it again."""
         parts = self._list_parts()
         try:
             found = [_Entry(*entry) for part in parts for entry in json.loads(self._folder.get(part))]
@@ -66,13 +65,13 @@ class AtomSink:
             return False  # the listing was made in the middle of such a merge
         entries = _latest(found)[: self._size]
         merged = self._add_part(entries)
-        self._folder.put(self._feed, feed_xml(self._section, [entry.json for entry in entries]))
+        self._folder.put(self._feed, _feed_xml(self._section, [entry.json for entry in entries]))
         for part in parts - {merged}:
             self._folder.remove(part)
         return self._list_parts() == {merged}
 
     def _add_part(self, entries: list[_Entry]) -> str:
-        """Named by its content, so writers that come to the same merge agree that it is done."""
+        """Writes a part and returns its name: a digest, so that writers of the same merge agree."""
         name = f"{self._parts}/{digest(entries)}.json"
         self._folder.put(name, json.dumps(entries).encode())
         return name
@@ -87,20 +86,20 @@ def _latest(entries: list[_Entry]) -> list[_Entry]:
     return sorted(by_id.values(), reverse=True)
 
 
-def feed_xml(section: Section, bodies: Sequence[str]) -> bytes:
+def _feed_xml(section: Section, bodies: Sequence[str]) -> bytes:
     documents = [Document.model_validate_json(body) for body in bodies]
     feed = etree.Element(f"{{{_ATOM}}}feed", nsmap={None: _ATOM})
     _add(feed, "id", _urn(section.id))
     _add(feed, "title", section.name or section.id)
     _add(feed, "updated", _time(max(document.fetched_at for document in documents)))
     _add(feed, "link", href=section.url[0])
-    _add(_add(feed, "author"), "name", section.site)  # stands in for entries that name nobody
+    _add(_add(feed, "author"), "name", section.site)  # the default for entries with no author
     for document in documents:
-        _describe(document, _add(feed, "entry"))
+        _fill_entry(document, _add(feed, "entry"))
     return etree.tostring(feed, encoding="utf-8", xml_declaration=True, pretty_print=True)
 
 
-def _describe(document: Document, entry: etree._Element) -> None:
+def _fill_entry(document: Document, entry: etree._Element) -> None:
     _add(entry, "id", _urn(document.id))
     _add(entry, "title", document.title or document.headline or document.url)
     _add(entry, "link", href=document.url)

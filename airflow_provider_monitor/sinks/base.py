@@ -1,4 +1,4 @@
-"""What a sink must do, and which one a destination names."""
+"""The interface of a sink, and the choice of one for a config's destination."""
 
 from pathlib import Path
 from typing import Protocol
@@ -19,14 +19,14 @@ from airflow_provider_monitor.store.filesystem import folder_at
 class Sink(Protocol):
     @property
     def id(self) -> str:
-        """Names the place, and holds no secret. Sections whose sinks have one id share their deliveries."""
+        """Names the destination, with no secret. Sections whose sinks have one id share deliveries."""
 
     def write(self, batch: Batch) -> None:
         """Returns once the whole batch is safe, or raises. After a crash the same batch comes again."""
 
 
 def open_sink(destination: Destination, section: Section, settings: Settings) -> Sink:
-    """Opening is cheap: a sink looks up its connection, and loads its client, when it first writes."""
+    """The destination's sink. It looks up its connection and loads its client only when it first writes."""
     if destination.jsonl:
         return JsonLinesSink(destination.jsonl, settings.home)
     if destination.atom:
@@ -38,8 +38,14 @@ def open_sink(destination: Destination, section: Section, settings: Settings) ->
     return _RedactingSink(destination.added_sinks()[0].open(section))
 
 
+def is_in_home(destination: Destination, home: Path) -> bool:
+    """Whether the destination writes files in the home folder."""
+    target = destination.atom.path if destination.atom else destination.jsonl
+    return target is not None and Path(folder_at(target, home)[0].url).is_relative_to(home)
+
+
 class _RedactingSink:
-    """A sink's error goes into the ledger, and a server or a client may have quoted a secret in it."""
+    """Removes secrets from a sink's errors, which are stored. A server or a client may have quoted one."""
 
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
@@ -53,8 +59,3 @@ class _RedactingSink:
         except Exception as error:
             kind = "" if isinstance(error, MonitorError) else f"{type(error).__name__}: "
             raise SinkError(redact(f"{kind}{error}")) from None
-
-
-def is_in_home(destination: Destination, home: Path) -> bool:
-    target = destination.atom.path if destination.atom else destination.jsonl
-    return target is not None and Path(folder_at(target, home)[0].url).is_relative_to(home)

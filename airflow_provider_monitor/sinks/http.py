@@ -12,12 +12,12 @@ from airflow_provider_monitor.fetch.status import retry_time
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.page import status_line
 
-# The claim on a batch lasts two minutes. A longer outage is for the next run to wait out.
+# The lease on a batch lasts two minutes. After a longer outage, a later run delivers it.
 TIMEOUT = 20.0
 RETRY_WITHIN = 40.0
 PAUSES = (0.5, 2.0, 5.0)
 
-_MAX_ANSWER_BYTES = 8 * 1024 * 1024
+_MAX_RESPONSE_BYTES = 8 * 1024 * 1024
 
 
 class EndpointResponse(NamedTuple):
@@ -35,13 +35,13 @@ class EndpointResponse(NamedTuple):
         return f"{line}; redirects are not followed, so name the final URL" if is_redirect else line
 
 
-def is_passing(status: int) -> bool:
+def is_transient(status: int) -> bool:
     """Whether the same request may succeed in a moment."""
     return status in (408, 425, 429) or status >= 500
 
 
 class Endpoint:
-    """Lives for one batch. It follows no redirect, so the connection's secrets go nowhere else."""
+    """The server that gets one batch. Redirects are not followed, so no secret goes anywhere else."""
 
     def __init__(self, connection: Connection, headers: Mapping[str, str]) -> None:
         self._connection = connection
@@ -51,19 +51,20 @@ class Endpoint:
     def request(
         self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]
     ) -> EndpointResponse:
-        """The first answer that a retry would not change."""
+        """The response, after retries for as long as the failure is transient and there is time."""
         pauses = iter(PAUSES)
         while True:
             try:
-                answer = asyncio.run(self._once(method, path, body, headers))
+                response = asyncio.run(self._send(method, path, body, headers))
             except SinkError as error:
                 self.pause_or_fail(pauses, str(error))
                 continue
-            if not is_passing(answer.status):
-                return answer
-            self.pause_or_fail(pauses, str(answer), answer.retry_after)
+            if not is_transient(response.status):
+                return response
+            self.pause_or_fail(pauses, str(response), response.retry_after)
 
     def pause_or_fail(self, pauses: Iterator[float], failure: str, retry_after: str | None = None) -> None:
+        """Sleeps before a retry, or raises `failure` if there is no time left for one."""
         now = datetime.now(UTC)
         asked = ((retry_time(retry_after, now) or now) - now).total_seconds()
         pause = max(next(pauses, RETRY_WITHIN), asked)
@@ -71,7 +72,7 @@ class Endpoint:
             raise SinkError(failure) from None
         time.sleep(pause)
 
-    async def _once(
+    async def _send(
         self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]
     ) -> EndpointResponse:
         import aiohttp
@@ -87,7 +88,7 @@ class Endpoint:
                 session.request(method, url, data=body, headers=headers, allow_redirects=False) as response,
             ):
                 content = bytearray()
-                while len(content) < _MAX_ANSWER_BYTES and (part := await response.content.readany()):
+                while len(content) < _MAX_RESPONSE_BYTES and (part := await response.content.readany()):
                     content += part
                 return EndpointResponse(response.status, bytes(content), response.headers.get("Retry-After"))
         except TimeoutError:

@@ -35,12 +35,12 @@ def _post(endpoint: Endpoint, key: bytes, site: str, items: list[BatchItem]) -> 
     documents = ",".join(item.json for item in items)
     body = f'{{"site":{json.dumps(site)},"documents":[{documents}]}}'.encode()
     message_id = digest(documents)  # not by id and revision, which a restored store may use again
-    answer = endpoint.request("POST", "", body, _signed_headers(key, message_id, body))
-    if answer.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and (half := len(items) // 2):
+    response = endpoint.request("POST", "", body, _signed_headers(key, message_id, body))
+    if response.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and (half := len(items) // 2):
         _post(endpoint, key, site, items[:half])
         _post(endpoint, key, site, items[half:])
-    elif not answer.is_success:
-        raise SinkError(str(answer))
+    elif not response.is_success:
+        raise SinkError(str(response))
 
 
 def _signed_headers(key: bytes, message_id: str, body: bytes) -> dict[str, str]:

@@ -19,19 +19,62 @@ from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page, Role
 from airflow_provider_monitor.store.filesystem import Folder
 
 _GZIP = 16 + zlib.MAX_WBITS
-_LANGUAGE = "Monitor-Content-Language"  # a `resource` record has no HTTP headers
-
+_LANGUAGE_HEADER = "Monitor-Content-Language"  # a `resource` record has no HTTP headers
 _FILE_NAME = re.compile(r"[^/]+/[^/]+/\d{4}-\d\d-\d\d/\.?\d{6}-\w+\.warc\.gz(\.part)?")
 
 
 class WarcRecord(NamedTuple):
-    """The record, with what the index needs."""
+    """One page as a gzipped record, with what the archive's index needs."""
 
     record: bytes
     requested_url: str
     role: Role
     rendered: bool
     fetched_at: datetime
+
+
+class PageGoneError(StoreError):
+    """The page was pruned, or its file is lost or damaged. It can be fetched again."""
+
+
+class Archive:
+    def __init__(self, url: str) -> None:
+        self._folder = Folder(url)
+
+    def write(self, section: str, pages: Sequence[WarcRecord]) -> dict[str, WarcRecord]:
+        """Writes the pages as one file, and returns them by their `warc_ref`, in order."""
+        name = f"{section}/{datetime.now(UTC):%Y-%m-%d/%H%M%S}-{uuid.uuid4().hex[:12]}.warc.gz"
+        warc_refs, offset = {}, 0
+        for page in pages:
+            warc_refs[f"{name}:{offset}:{len(page.record)}"] = page
+            offset += len(page.record)
+        try:
+            if pages:
+                self._folder.put(name, b"".join(page.record for page in pages))
+        except OSError as error:
+            raise StoreError(f"the page archive at {self._folder.url} cannot be written: {error}") from error
+        return warc_refs
+
+    def read(self, warc_ref: str) -> Page:
+        name, offset, length = warc_ref.rsplit(":", 2)
+        try:
+            return unpack(self._folder.get(name, int(offset), int(offset) + int(length)))
+        except (FileNotFoundError, StopIteration, isal_zlib.error):  # type: ignore[misc]
+            raise PageGoneError(f"{name} is missing from the page archive at {self._folder.url}") from None
+        except OSError as error:
+            raise StoreError(f"the page archive at {self._folder.url} cannot be read: {error}") from error
+
+    def find(self, warc_ref: str) -> Page | None:
+        """The page, or None if it is gone."""
+        with suppress(PageGoneError):
+            return self.read(warc_ref)
+        return None
+
+    def files(self, site: str) -> list[str]:
+        return [name for name in self._folder.names(site) if _FILE_NAME.fullmatch(name)]
+
+    def remove(self, file: str) -> None:
+        self._folder.remove(file)
 
 
 def pack(page: Page) -> WarcRecord:
@@ -63,8 +106,17 @@ def unpack(packed: bytes) -> Page:
     )
 
 
+def written_at(file: str) -> datetime:
+    _, _, day, name = file.split("/")
+    return datetime.fromisoformat(f"{day}T{name.lstrip('.')[:6]}Z")
+
+
+def file_of(warc_ref: str) -> str:
+    return warc_ref.rsplit(":", 2)[0]
+
+
 def _came_gzipped(page: Page) -> bool:
-    """A stream ends with the checksum of its content. It differs once a secret is struck out."""
+    """Whether `sent` is the body, gzipped. Its checksum no longer fits once a secret was replaced."""
     trailer = struct.pack("<II", isal_zlib.crc32(page.body), len(page.body))
     return not page.rendered and page.sent.startswith(GZIP_MAGIC) and page.sent.endswith(trailer)
 
@@ -99,63 +151,10 @@ def _own_headers(page: Page) -> dict[str, str]:
         "WARC-Date": f"{page.fetched_at.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
         "Monitor-Requested-URI": page.requested_url or page.url,
         "Monitor-Role": page.role.value,
-        **({_LANGUAGE: language} if language else {}),
+        **({_LANGUAGE_HEADER: language} if language else {}),
     }
 
 
 def _rendered_headers(record: Any) -> dict[str, str]:
-    stated = {"content-type": record.content_type, "content-language": record.rec_headers[_LANGUAGE]}
+    stated = {"content-type": record.content_type, "content-language": record.rec_headers[_LANGUAGE_HEADER]}
     return {name: value for name, value in stated.items() if value}
-
-
-class PageGoneError(StoreError):
-    """The page was pruned, or its file is lost or damaged. It can be fetched again."""
-
-
-class Archive:
-    def __init__(self, url: str) -> None:
-        self._folder = Folder(url)
-
-    def write(self, section: str, pages: Sequence[WarcRecord]) -> dict[str, WarcRecord]:
-        """Writes the pages as one file, and gives them by their places, in order."""
-        name = f"{section}/{datetime.now(UTC):%Y-%m-%d/%H%M%S}-{uuid.uuid4().hex[:12]}.warc.gz"
-        warc_refs, offset = {}, 0
-        for page in pages:
-            warc_refs[f"{name}:{offset}:{len(page.record)}"] = page
-            offset += len(page.record)
-        try:
-            if pages:
-                self._folder.put(name, b"".join(page.record for page in pages))
-        except OSError as error:
-            raise StoreError(f"the page archive at {self._folder.url} cannot be written: {error}") from error
-        return warc_refs
-
-    def read(self, warc_ref: str) -> Page:
-        name, offset, length = warc_ref.rsplit(":", 2)
-        try:
-            return unpack(self._folder.get(name, int(offset), int(offset) + int(length)))
-        except (FileNotFoundError, StopIteration, isal_zlib.error):  # type: ignore[misc]
-            raise PageGoneError(f"{name} is missing from the page archive at {self._folder.url}") from None
-        except OSError as error:
-            raise StoreError(f"the page archive at {self._folder.url} cannot be read: {error}") from error
-
-    def find(self, warc_ref: str) -> Page | None:
-        """`read`, for a caller that can do without the page."""
-        with suppress(PageGoneError):
-            return self.read(warc_ref)
-        return None
-
-    def files(self, site: str) -> list[str]:
-        return [name for name in self._folder.names(site) if _FILE_NAME.fullmatch(name)]
-
-    def remove(self, file: str) -> None:
-        self._folder.remove(file)
-
-
-def written_at(file: str) -> datetime:
-    _, _, day, name = file.split("/")
-    return datetime.fromisoformat(f"{day}T{name.lstrip('.')[:6]}Z")
-
-
-def file_of(warc_ref: str) -> str:
-    return warc_ref.rsplit(":", 2)[0]

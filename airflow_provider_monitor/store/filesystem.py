@@ -1,4 +1,4 @@
-"""Files on any fsspec URL. Each becomes visible whole or not at all."""
+"""Files on any fsspec URL, for the archive and the file sinks. Each appears whole or not at all."""
 
 import os
 import re
@@ -19,81 +19,14 @@ _WITH_CONNECTION = re.compile(r"(\w+)://([\w.-]+)@(.*)")
 _S3 = ("s3", "s3a")
 # Their URLs name a bucket and no host, so the connection alone says where its secrets go.
 _OTHER_OBJECT_STORES = ("gs", "gcs", "abfs", "az")
-# The client's own waits and retries would add up to far longer than a batch's claim lasts.
-_S3_PATIENCE = {"connect_timeout": 5, "read_timeout": 15, "retries": {"total_max_attempts": 1}}
+# The client's own waits and retries would add up to far longer than a batch's lease lasts.
+_S3_LIMITS = {"connect_timeout": 5, "read_timeout": 15, "retries": {"total_max_attempts": 1}}
 _S3_ATTEMPTS = 3
-
-UPLOAD_SECONDS = 60
-"""An S3 client waits for `100 Continue` with no limit of its own, and a batch's claim lasts two minutes."""
-
-
-def open_filesystem(url: str) -> tuple[Any, str]:
-    """The file system, and the URL's path on it."""
-    import fsspec
-
-    scheme, options = url.partition("://")[0], {}
-    if named := _WITH_CONNECTION.fullmatch(url):
-        options = _options(scheme, named[3], deployment.connection(named[2]))
-    if scheme in _S3:
-        options["config_kwargs"] = _S3_PATIENCE | options.get("config_kwargs", {})
-    try:
-        filesystem, root = fsspec.url_to_fs(
-            f"{scheme}://{named[3]}" if named else url, **options, **_fresh_listings(scheme)
-        )
-    except ImportError as error:
-        remedy = "install `airflow-provider-monitor[s3]`" if scheme in _S3 else error
-        raise UsageError(f"{url} needs a client that is not installed: {remedy}") from None
-    except (ValueError, TypeError) as error:
-        raise UsageError(deployment.redact(f"{url} cannot be opened: {error}")) from None
-    if scheme in _S3:
-        filesystem.retries = _S3_ATTEMPTS
-    return filesystem, root.rstrip("/")
-
-
-def _fresh_listings(scheme: str) -> dict[str, bool]:
-    """Other processes write there too, so a remembered listing would be wrong."""
-    return {"use_listings_cache": False} if scheme in (*_S3, *_OTHER_OBJECT_STORES, "ftp") else {}
-
-
-def _options(scheme: str, place: str, connection: Connection) -> dict[str, Any]:
-    if scheme in _S3:
-        return _s3_options(connection)
-    if scheme in _OTHER_OBJECT_STORES:
-        return dict(connection.extra)
-    if place.partition("/")[0].lower() != connection.host.lower():
-        raise UsageError(
-            f"{connection} goes only to its own host, as in {scheme}://{connection.id}@HOST/path"
-        )
-    login = {"username": connection.login, "password": connection.password, "port": connection.port}
-    return _given(login) | dict(connection.extra)
-
-
-def _s3_options(connection: Connection) -> dict[str, Any]:
-    """The fields are those of Airflow's `aws` connections."""
-    extra = connection.extra
-    if "role_arn" in extra:
-        raise UsageError(
-            f"{connection} has a `role_arn`; put the role in an AWS profile, named in `profile_name`"
-        )
-    return _given(
-        {
-            "key": connection.login or extra.get("aws_access_key_id"),
-            "secret": connection.password or extra.get("aws_secret_access_key"),
-            "token": extra.get("aws_session_token"),
-            "profile": extra.get("profile_name"),
-            "endpoint_url": extra.get("endpoint_url") or (connection.host and connection.web_url),
-            "client_kwargs": {name: extra[name] for name in ("region_name", "verify") if name in extra},
-            "config_kwargs": extra.get("config_kwargs"),
-        }
-    )
-
-
-def _given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value}
+UPLOAD_SECONDS = 60  # an S3 client would wait for `100 Continue` for ever
 
 
 class Folder:
-    """Whatever its file system's client raises comes out as an `OSError` that holds no secret."""
+    """A folder on any file system. The client's errors come out as `OSError`, with no secret in them."""
 
     def __init__(self, url: str) -> None:
         if has_password(url):
@@ -129,7 +62,7 @@ class Folder:
 
     @cached_property
     def _opened(self) -> tuple[Any, str]:
-        return open_filesystem(self.url)
+        return _open_filesystem(self.url)
 
     @contextmanager
     def _at(self, name: str) -> Iterator[tuple[Any, str]]:
@@ -141,6 +74,16 @@ class Folder:
         except Exception as error:
             kind = FileNotFoundError if isinstance(error, FileNotFoundError) else OSError
             raise kind(redact(str(error) or type(error).__name__)) from None
+
+
+def folder_at(target: str, home: Path) -> tuple[Folder, str]:
+    """The folder, and a name for it that is the same for all its spellings."""
+    target = target.removeprefix("file://").rstrip("/")
+    if "://" in target:
+        return Folder(target), target
+    path = Path(os.path.normpath(home / Path(target).expanduser()))
+    # Moving the home folder must not make it a new sink.
+    return Folder(str(path)), str(path.relative_to(home) if path.is_relative_to(home) else path)
 
 
 def _write_to_disk(unfinished: Path, path: Path, content: bytes) -> None:
@@ -155,11 +98,61 @@ def _write_to_disk(unfinished: Path, path: Path, content: bytes) -> None:
         unfinished.unlink(missing_ok=True)
 
 
-def folder_at(target: str, home: Path) -> tuple[Folder, str]:
-    """The folder, and a name for it that is the same for all its spellings."""
-    target = target.removeprefix("file://").rstrip("/")
-    if "://" in target:
-        return Folder(target), target
-    path = Path(os.path.normpath(home / Path(target).expanduser()))
-    # Moving the home folder must not make it a new sink.
-    return Folder(str(path)), str(path.relative_to(home) if path.is_relative_to(home) else path)
+def _open_filesystem(url: str) -> tuple[Any, str]:
+    """The file system, and the URL's path on it."""
+    import fsspec
+
+    scheme, options = url.partition("://")[0], {}
+    if named := _WITH_CONNECTION.fullmatch(url):
+        options = _options(scheme, named[3], deployment.connection(named[2]))
+    if scheme in _S3:
+        options["config_kwargs"] = _S3_LIMITS | options.get("config_kwargs", {})
+    if scheme in (*_S3, *_OTHER_OBJECT_STORES, "ftp"):
+        options["use_listings_cache"] = False  # other processes write there too
+    try:
+        filesystem, root = fsspec.url_to_fs(f"{scheme}://{named[3]}" if named else url, **options)
+    except ImportError as error:
+        remedy = "install `airflow-provider-monitor[s3]`" if scheme in _S3 else error
+        raise UsageError(f"{url} needs a client that is not installed: {remedy}") from None
+    except (ValueError, TypeError) as error:
+        raise UsageError(redact(f"{url} cannot be opened: {error}")) from None
+    if scheme in _S3:
+        filesystem.retries = _S3_ATTEMPTS
+    return filesystem, root.rstrip("/")
+
+
+def _options(scheme: str, location: str, connection: Connection) -> dict[str, Any]:
+    if scheme in _S3:
+        return _s3_options(connection)
+    if scheme in _OTHER_OBJECT_STORES:
+        return dict(connection.extra)
+    if location.partition("/")[0].lower() != connection.host.lower():
+        raise UsageError(
+            f"{connection} goes only to its own host, as in {scheme}://{connection.id}@HOST/path"
+        )
+    login = {"username": connection.login, "password": connection.password, "port": connection.port}
+    return _non_empty(login) | dict(connection.extra)
+
+
+def _s3_options(connection: Connection) -> dict[str, Any]:
+    """The S3 client's options, from the fields that Airflow's `aws` connections have."""
+    extra = connection.extra
+    if "role_arn" in extra:
+        raise UsageError(
+            f"{connection} has a `role_arn`; put the role in an AWS profile, named in `profile_name`"
+        )
+    return _non_empty(
+        {
+            "key": connection.login or extra.get("aws_access_key_id"),
+            "secret": connection.password or extra.get("aws_secret_access_key"),
+            "token": extra.get("aws_session_token"),
+            "profile": extra.get("profile_name"),
+            "endpoint_url": extra.get("endpoint_url") or (connection.host and connection.web_url),
+            "client_kwargs": {name: extra[name] for name in ("region_name", "verify") if name in extra},
+            "config_kwargs": extra.get("config_kwargs"),
+        }
+    )
+
+
+def _non_empty(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value}

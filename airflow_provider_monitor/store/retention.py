@@ -24,6 +24,7 @@ from airflow_provider_monitor.store.tables.base import chunks
 
 
 def prune(settings: Settings, page_days: int, document_days: int | None = None) -> Counter[str]:
+    """Removes old pages and runs and, given `document_days`, old documents' text. Counts what it removed."""
     store, archive = Store.open(settings.store, create=False), Archive(settings.archive)
     now = datetime.now(UTC)
     pages_before = now - timedelta(days=page_days)
@@ -33,53 +34,58 @@ def prune(settings: Settings, page_days: int, document_days: int | None = None) 
         for section, site in db.execute(select(sections.c.id, sections.c.site)):
             by_site[site].append(section)
     removed = Counter({"files": 0, "pages": 0, "runs": 0})
-    for site, ids in by_site.items():
+    for site, section_ids in by_site.items():
         old = {file for file in archive.files(site) if written_at(file) < pages_before}
         with store.transaction(site) as db:
-            old -= _files_in_use(db, ids)
-            removed["pages"] += _forget(db, ids, old, pages_before)
+            old -= _files_in_use(db, section_ids)
+            removed["pages"] += _drop_references(db, section_ids, old, pages_before)
             removed["runs"] += db.execute(
-                delete(runs).where(runs.c.section.in_(ids), runs.c.started_at < pages_before)
+                delete(runs).where(runs.c.section.in_(section_ids), runs.c.started_at < pages_before)
             ).rowcount
             if texts_before:
-                removed["document texts"] += _empty_documents(db, site, ids, texts_before)
+                removed["document texts"] += _empty_documents(db, site, section_ids, texts_before)
         for file in old:  # after the index, so a crash leaves a spare file and never a missing one
             archive.remove(file)
         removed["files"] += len(old)
     return removed
 
 
-def _files_in_use(db: Connection, ids: list[str]) -> set[str]:
-    """Pages that a link has yet to be delivered from, and each listing's latest copy."""
+def _files_in_use(db: Connection, section_ids: list[str]) -> set[str]:
+    """The files with a page of an undelivered link, of an unfinished poll, or a listing's latest copy."""
     unfinished = links.c.state.in_([State.WAITING, State.QUARANTINED]) | (links.c.stage != Stage.FETCH)
-    of_links = db.scalars(select(links.c.pages).where(links.c.section.in_(ids), unfinished))
-    of_listings = db.scalars(select(listings.c.page).where(listings.c.section.in_(ids)))
-    of_polls = db.scalars(select(polls.c.poll).where(polls.c.section.in_(ids)))
+    of_links = db.scalars(select(links.c.pages).where(links.c.section.in_(section_ids), unfinished))
+    of_listings = db.scalars(select(listings.c.page).where(listings.c.section.in_(section_ids)))
+    of_polls = db.scalars(select(polls.c.poll).where(polls.c.section.in_(section_ids)))
     warc_refs = [warc_ref for listed in of_links for warc_ref in json.loads(listed)]
     warc_refs += [json.loads(page)["place"] for page in of_listings]
     warc_refs += [page["place"] for poll in of_polls for page in json.loads(poll)["pages"]]
     return set(map(file_of, warc_refs))
 
 
-def _forget(db: Connection, ids: list[str], files: set[str], before: datetime) -> int:
+def _drop_references(db: Connection, section_ids: list[str], files: set[str], before: datetime) -> int:
+    """Takes the files' pages out of the index and off their links, and returns how many there were."""
     indexed = db.scalars(
-        select(pages.c.warc_ref).where(pages.c.section.in_(ids), pages.c.fetched_at < before)
+        select(pages.c.warc_ref).where(pages.c.section.in_(section_ids), pages.c.fetched_at < before)
     )
     warc_refs = [warc_ref for warc_ref in indexed if file_of(warc_ref) in files]
     for chunk in chunks(warc_refs):
         db.execute(delete(pages).where(pages.c.warc_ref.in_(chunk)))
     stored = db.execute(
-        select(links.c.id, links.c.pages).where(links.c.section.in_(ids), links.c.pages != "[]")
+        select(links.c.id, links.c.pages).where(links.c.section.in_(section_ids), links.c.pages != "[]")
     )
-    bereft = [id_ for id_, listed in stored if files.intersection(map(file_of, json.loads(listed)))]
-    for chunk in chunks(bereft):
+    without_pages = [id_ for id_, listed in stored if files.intersection(map(file_of, json.loads(listed)))]
+    for chunk in chunks(without_pages):
         db.execute(update(links).where(links.c.id.in_(chunk)).values(pages="[]"))
     return len(warc_refs)
 
 
-def _empty_documents(db: Connection, site: str, ids: list[str], before: datetime) -> int:
+def _empty_documents(db: Connection, site: str, section_ids: list[str], before: datetime) -> int:
     undelivered = select(outbox.c.document_id).where(outbox.c.site == site, outbox.c.delivered_at.is_(None))
-    old = (documents.c.section.in_(ids), documents.c.created_at < before, documents.c.body.is_not(None))
+    old = (
+        documents.c.section.in_(section_ids),
+        documents.c.created_at < before,
+        documents.c.body.is_not(None),
+    )
     return db.execute(
         update(documents).where(*old, documents.c.id.not_in(undelivered)).values(body=None)
     ).rowcount

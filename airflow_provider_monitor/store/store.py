@@ -1,4 +1,4 @@
-"""Opens the store, and gives transactions with all its tables."""
+"""Opens the SQL store, and gives connections and transactions on it."""
 
 import sqlite3
 import threading
@@ -12,6 +12,7 @@ from typing import Any, Self
 from sqlalchemy import (
     URL,
     Connection,
+    Engine,
     Select,
     StaticPool,
     create_engine,
@@ -38,7 +39,7 @@ from airflow_provider_monitor.store.tables.sections import Sections
 
 _BUSY_SECONDS = 120
 _LOCK_SPACE = 0x6D6F6E << 32  # Airflow's own locks have small numbers, and it may share our database
-# Left alone, libpq waits minutes for a host that is gone, and hours on a connection that died in silence.
+# Left alone, libpq waits minutes for a host that is gone, and hours on a dead connection.
 _POSTGRESQL_DEFAULTS = {
     "connect_timeout": "10",
     "keepalives_idle": "30",
@@ -48,7 +49,23 @@ _POSTGRESQL_DEFAULTS = {
 }
 
 
-class Database:
+class Tables:
+    """All the tables, on one connection."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.sections = Sections(connection)
+        self.runs = Runs(connection)
+        self.pages = Pages(connection)
+        self.links = Links(connection)
+        self.documents = Documents(connection)
+        self.outbox = Outbox(connection)
+        self.hosts = Hosts(connection)
+        self.clock = Clock(connection)
+
+
+class Store:
+    """The SQL database, in SQLite or PostgreSQL. Its failures come out as `StoreError`."""
+
     def __init__(self, url: str | URL) -> None:
         try:
             self.url = make_url(url)
@@ -59,35 +76,35 @@ class Database:
         self._is_sqlite = self.url.get_backend_name() == "sqlite"
         if not self._is_sqlite and self.url.get_backend_name() not in ("postgresql", "postgres"):
             raise UsageError(f"the store must be SQLite or PostgreSQL, not {self.url.get_backend_name()}")
-        # SQLite makes a waiting writer sleep and look again. Our own threads can queue instead.
-        self._writers: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
+        # SQLite makes a waiting writer sleep and try again. Our own threads can queue instead.
+        self._write_lock: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
         self.engine = self._sqlite() if self._is_sqlite else self._postgresql()
 
     @classmethod
     def open(cls, url: str, *, create: bool = True) -> Self:
         """The store, migrated to this release. Readers pass `create=False`."""
-        database = cls(url)
-        file = Path(database.url.database or "") if database._is_sqlite else None
+        store = cls(url)
+        file = Path(store.url.database or "") if store._is_sqlite else None
         if file and create:
             try:
                 file.parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise StoreError(f"cannot make the store's folder {file.parent}: {error.strerror}") from None
-        revision = None if file and not file.exists() else database._revision()
+        revision = None if file and not file.exists() else store._revision()
         if revision is None and not create:
             raise UsageError(
-                f"there is no store at {database}; run a section first, or set MONITOR_HOME or MONITOR_STORE"
+                f"there is no store at {store}; run a section first, or set MONITOR_HOME or MONITOR_STORE"
             )
         if revision != schema.REVISION:
-            database._migrate()
-        return database
+            store._migrate()
+        return store
 
     @classmethod
     def in_memory(cls) -> Self:
-        """For commands that store nothing, but must still pace their requests."""
-        database = cls("sqlite://")
-        schema.metadata.create_all(database.engine, [schema.hosts, schema.turns, schema.robots])
-        return database
+        """A store with only the throttle's tables, for commands that make requests and store nothing."""
+        store = cls("sqlite://")
+        schema.metadata.create_all(store.engine, [schema.hosts, schema.turns, schema.robots])
+        return store
 
     def __str__(self) -> str:
         return (self._is_sqlite and self.url.database) or self.url.set(query={}).render_as_string()
@@ -96,24 +113,36 @@ class Database:
         self.engine.dispose()
 
     @contextmanager
+    def read(self) -> Iterator[Tables]:
+        with self.connection() as connection:
+            yield Tables(connection)
+
+    @contextmanager
+    def write(self, lock: str) -> Iterator[Tables]:
+        """The tables in one transaction. `lock` is the site for its sections, and the host for throttling."""
+        with self.transaction(lock) as connection:
+            yield Tables(connection)
+
+    @contextmanager
     def connection(self) -> Iterator[Connection]:
+        """A plain connection, for SQL that only reads."""
         shares_connection = isinstance(self.engine.pool, StaticPool)
-        with self._explained(), self._writers if shares_connection else nullcontext():  # noqa: SIM117
+        with self._as_store_error(), self._write_lock if shares_connection else nullcontext():  # noqa: SIM117
             with self.engine.connect() as connection:
                 yield connection
 
     @contextmanager
     def transaction(self, lock: str) -> Iterator[Connection]:
-        """One transaction. Writers that name the same lock take turns."""
-        with self._explained(), self._writers, self.engine.begin() as connection:
+        """A plain connection in one transaction. Those that name the same lock run one after the other."""
+        with self._as_store_error(), self._write_lock, self.engine.begin() as connection:
             if self._is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
-                connection.execute(_turn_at(lock))
+                connection.execute(_advisory_lock(lock))
             yield connection
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_store_error(self) -> Iterator[None]:
         try:
             yield
         except DBAPIError as error:
@@ -122,14 +151,14 @@ class Database:
         except PoolTimeout as error:
             raise StoreError(f"the store at {self} is too slow: all connections stay busy") from error
 
-    def _sqlite(self) -> Any:
+    def _sqlite(self) -> Engine:
         options = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
         pool = {} if self.url.database else {"poolclass": StaticPool}
         engine = create_engine(self.url, connect_args=options, **pool)
-        event.listen(engine, "connect", _prepare)
+        event.listen(engine, "connect", _configure_sqlite)
         return engine
 
-    def _postgresql(self) -> Any:
+    def _postgresql(self) -> Engine:
         url = self.url if "+" in self.url.drivername else self.url.set(drivername="postgresql+psycopg2")
         url = url.set(query={**_POSTGRESQL_DEFAULTS, **url.query})
         try:
@@ -154,13 +183,13 @@ class Database:
             upgrade(connection, str(self))
 
 
-def _turn_at(lock: str) -> Select[Any]:
-    """A machine that dies with the lock tells nobody, so the server ends a silent transaction."""
-    patience = func.set_config("idle_in_transaction_session_timeout", f"{_BUSY_SECONDS}s", True)
-    return select(patience, func.pg_advisory_xact_lock(_LOCK_SPACE | zlib.crc32(lock.encode())))
+def _advisory_lock(lock: str) -> Select[Any]:
+    """Takes PostgreSQL's lock. The timeout frees it if the machine that holds it dies."""
+    timeout = func.set_config("idle_in_transaction_session_timeout", f"{_BUSY_SECONDS}s", True)
+    return select(timeout, func.pg_advisory_xact_lock(_LOCK_SPACE | zlib.crc32(lock.encode())))
 
 
-def _prepare(connection: sqlite3.Connection, _: object) -> None:
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     _use_write_ahead_log(connection)
     connection.execute("PRAGMA secure_delete=FAST")  # some builds write zeros over each page that is freed
     connection.execute("PRAGMA temp_store=MEMORY")
@@ -177,30 +206,3 @@ def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
-
-
-class Tables:
-    """The tables, as one connection sees them."""
-
-    def __init__(self, connection: Connection) -> None:
-        self.sections = Sections(connection)
-        self.runs = Runs(connection)
-        self.pages = Pages(connection)
-        self.links = Links(connection)
-        self.documents = Documents(connection)
-        self.outbox = Outbox(connection)
-        self.hosts = Hosts(connection)
-        self.clock = Clock(connection)
-
-
-class Store(Database):
-    @contextmanager
-    def read(self) -> Iterator[Tables]:
-        with self.connection() as connection:
-            yield Tables(connection)
-
-    @contextmanager
-    def write(self, lock: str) -> Iterator[Tables]:
-        """`lock` is the site for anything about its sections, and the host for pacing."""
-        with self.transaction(lock) as connection:
-            yield Tables(connection)

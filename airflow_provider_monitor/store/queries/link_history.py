@@ -13,7 +13,7 @@ from airflow_provider_monitor.store.schema import events, runs
 
 
 @dataclass(frozen=True)
-class Event:
+class HistoryEvent:
     at: datetime
     section: str
     run: str | None
@@ -23,7 +23,9 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Placement:
+class LinkPlacement:
+    """A link in one section."""
+
     link: int
     section: str
     url: str
@@ -39,23 +41,23 @@ class Placement:
 
 @dataclass(frozen=True)
 class LinkHistory:
-    """The state and reason are those of the placement that fared best."""
+    """All that is known of a URL. The state and reason are those of the placement that got furthest."""
 
     url: str
     state: str
     reason: str
     document_id: str | None
-    placements: list[Placement]
-    history: list[Event]
+    placements: list[LinkPlacement]
+    history: list[HistoryEvent]
     ignored: list[str]
     """How the address that was asked about differs from the stored one."""
-    similar: list[Placement]
+    similar: list[LinkPlacement]
     """For an unknown address: links to the same path whose parameters may mean another story."""
 
 
-def link_history(db: Connection, typed: str, visible: set[str] | None = None) -> LinkHistory:
-    """`visible` limits the answer to some sections."""
-    found = look_up(db, typed)
+def link_history(db: Connection, pasted: str, visible: set[str] | None = None) -> LinkHistory:
+    """The history of a pasted address, in all sections or only in the `visible` ones."""
+    found = look_up(db, pasted)
     placements, similar = (
         [_placement(row) for row in rows if visible is None or row.section in visible]
         for rows in (found.links, found.similar)
@@ -70,9 +72,9 @@ def link_history(db: Connection, typed: str, visible: set[str] | None = None) ->
     )
 
 
-def _placement(row: Row[Any]) -> Placement:
+def _placement(row: Row[Any]) -> LinkPlacement:
     headline = json.loads(row.headline)
-    return Placement(
+    return LinkPlacement(
         link=row.id,
         section=row.section,
         url=headline["url"],
@@ -87,8 +89,10 @@ def _placement(row: Row[Any]) -> Placement:
     )
 
 
-def _history(db: Connection, placements: list[Placement]) -> list[Event]:
+def _history(db: Connection, placements: list[LinkPlacement]) -> list[HistoryEvent]:
     section_of = {placement.link: placement.section for placement in placements}
     query = select(events, runs.c.name).outerjoin(runs, runs.c.id == events.c.run)
     rows = db.execute(query.where(events.c.link.in_(section_of)).order_by(events.c.id))
-    return [Event(row.at, section_of[row.link], row.name, row.stage, row.state, row.text) for row in rows]
+    return [
+        HistoryEvent(row.at, section_of[row.link], row.name, row.stage, row.state, row.text) for row in rows
+    ]

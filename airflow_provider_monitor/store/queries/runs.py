@@ -1,4 +1,4 @@
-"""What runs did: their counts, and where each link's way through a run ended."""
+"""What runs did: their counts, and the last stage that each link reached."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -24,12 +24,12 @@ class RunRecord(NamedTuple):
 
 
 class LinkResult(NamedTuple):
-    """The last that a run had to say of a link."""
+    """A link's last event in a run."""
 
     headline: Headline
     state: str
     text: str
-    among: int
+    total: int
     """How many links ended at the same stage."""
 
 
@@ -47,22 +47,22 @@ def latest_runs(db: Connection, section: str, limit: int) -> list[RunRecord]:
 
 
 def link_results(db: Connection, run: int, section: str, limit: int) -> dict[str, list[LinkResult]]:
-    """By stage, at most `limit` for each. A run may also wake links of other sections: those are left out."""
-    # A link's group is no reason for its fate.
-    telling = (events.c.run == run, events.c.stage != Stage.GROUPS)
-    last = select(func.max(events.c.id)).where(*telling).group_by(events.c.link)
-    place = func.row_number().over(partition_by=events.c.stage, order_by=events.c.id).label("place")
-    among = func.count().over(partition_by=events.c.stage).label("among")
+    """The results by stage, at most `limit` for each. Links of other sections are left out."""
+    # Being put in a group is no result.
+    of_run = (events.c.run == run, events.c.stage != Stage.GROUPS)
+    last = select(func.max(events.c.id)).where(*of_run).group_by(events.c.link)
+    position = func.row_number().over(partition_by=events.c.stage, order_by=events.c.id).label("position")
+    total = func.count().over(partition_by=events.c.stage).label("total")
     ended = (
-        select(events.c.stage, links.c.headline, events.c.state, events.c.text, among, place)
+        select(events.c.stage, links.c.headline, events.c.state, events.c.text, total, position)
         .join(links, links.c.id == events.c.link)
         .where(events.c.id.in_(last), links.c.section + "" == section)
         .subquery()
     )
     by_stage = defaultdict(list)
-    for row in db.execute(select(ended).where(ended.c.place <= limit).order_by(ended.c.place)):
+    for row in db.execute(select(ended).where(ended.c.position <= limit).order_by(ended.c.position)):
         headline = Headline.model_validate_json(row.headline)
-        by_stage[row.stage].append(LinkResult(headline, row.state, row.text, row.among))
+        by_stage[row.stage].append(LinkResult(headline, row.state, row.text, row.total))
     return by_stage
 
 

@@ -1,4 +1,4 @@
-"""The health of the sections, and what each has found of late."""
+"""The health of the sections, and what each has found recently."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -26,6 +26,8 @@ FAILED = "failed"
 
 @dataclass(frozen=True)
 class SectionStatus:
+    """A row of `monitor status`."""
+
     section: str
     level: Level
     findings: list[Finding]
@@ -35,8 +37,38 @@ class SectionStatus:
     quarantined: int
 
 
+class SectionSummary(NamedTuple):
+    """What the pages need of a section's row. The defaults are for one that has never run."""
+
+    id: str
+    name: str | None = None
+    findings: str = "[]"
+    """As JSON, since a large fleet shows few of them."""
+    polled_at: datetime | None = None
+    news_at: datetime | None = None
+    interval_seconds: float | None = None
+
+
+class OpenLink(NamedTuple):
+    """A link that is waiting or quarantined."""
+
+    id: int
+    headline: Headline
+    state: str
+    reason: str
+    failures: int
+    due_at: datetime | None
+
+
+class StoredPage(NamedTuple):
+    warc_ref: str
+    key: str
+    role: str
+    fetched_at: datetime
+
+
 def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
-    """A section whose file was removed is listed only while it has work left."""
+    """Every section, worst first. One whose file was removed is listed only while it has work left."""
     counts = [
         select(func.count()).where(links.c.section == sections.c.id, links.c.state == state).scalar_subquery()
         for state in (State.WAITING, State.QUARANTINED)
@@ -62,13 +94,8 @@ def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
     return sorted(statuses, key=lambda status: (-status.level, status.section))
 
 
-def _is_removed(path: Path) -> bool:
-    """A machine that lacks the whole folder of configs cannot tell."""
-    return path.parent.parent.is_dir() and not files_named(path.parent, path.stem)
-
-
 def not_polled(polled_at: datetime | None, interval_seconds: float | None, now: datetime) -> list[Finding]:
-    """The one trouble that no run can report."""
+    """A warning if three polls have been missed, which no run can report."""
     if not (polled_at and interval_seconds):
         return []
     if now < polled_at + timedelta(seconds=3 * interval_seconds) + _GRACE:
@@ -77,32 +104,6 @@ def not_polled(polled_at: datetime | None, interval_seconds: float | None, now: 
         f"Not polled since {polled_at:%F %R} UTC. Check that its DAG is not paused and the scheduler runs."
     )
     return [warning(FindingKind.NOT_POLLED, message)]
-
-
-class SectionSummary(NamedTuple):
-    id: str
-    name: str | None = None
-    findings: str = "[]"
-    """As JSON, since a large fleet shows few of them."""
-    polled_at: datetime | None = None
-    news_at: datetime | None = None
-    interval_seconds: float | None = None
-
-
-class OpenLink(NamedTuple):
-    id: int
-    headline: Headline
-    state: str
-    reason: str
-    failures: int
-    due_at: datetime | None
-
-
-class StoredPage(NamedTuple):
-    warc_ref: str
-    key: str
-    role: str
-    fetched_at: datetime
 
 
 def section_ids(db: Connection) -> list[str]:
@@ -132,7 +133,7 @@ def left_out_boxes(db: Connection, section: str) -> list[StoryBox]:
 def states_over_time(
     db: Connection, ids: Collection[str], since: datetime, *, hourly: bool = False
 ) -> dict[str, dict[datetime, Counter[str]]]:
-    """For each section, and each day or hour in UTC, where the links that it found then stand now."""
+    """For each section, and each day or hour in UTC, the present states of the links found then."""
     period = func.substr(cast(links.c.first_seen, Text), 1, len("2000-01-01 00" if hourly else "2000-01-01"))
     found = select(links.c.section, period.label("period"), links.c.state, (links.c.failures > 0).label("f"))
     recent = found.where(links.c.section.in_(ids), links.c.first_seen >= since).subquery()
@@ -147,8 +148,7 @@ def states_over_time(
 
 
 def first_found(db: Connection, section: str) -> datetime | None:
-    query = select(func.min(links.c.first_seen)).where(links.c.section == section)
-    first: datetime | None = db.scalar(query)
+    first: datetime | None = db.scalar(select(func.min(links.c.first_seen)).where(links.c.section == section))
     return first
 
 
@@ -184,13 +184,15 @@ def stored_pages(db: Connection, section: str, articles: int) -> list[StoredPage
     return list(newest.values())
 
 
-def stored_page(db: Connection, section: str, warc_ref: str) -> StoredPage | None:
-    """Only the index says whose a place is, so a place from outside is looked up before it is read."""
-    query = select(*pages.c[StoredPage._fields]).where(
-        pages.c.warc_ref == warc_ref, pages.c.section == section
-    )
-    row = db.execute(query).first()
-    return StoredPage(*row) if row else None
+def has_page(db: Connection, section: str, warc_ref: str) -> bool:
+    """Whether the archived page is the section's. Ask this before reading a `warc_ref` that a user gave."""
+    query = select(pages.c.key).where(pages.c.warc_ref == warc_ref, pages.c.section == section)
+    return db.scalar(query) is not None
+
+
+def _is_removed(path: Path) -> bool:
+    """Whether the section's file is gone. False on a machine that lacks the whole folder of configs."""
+    return path.parent.parent.is_dir() and not files_named(path.parent, path.stem)
 
 
 def _open_in(ids: Collection[str]) -> tuple[Any, ...]:

@@ -1,7 +1,7 @@
 """Finds the links that a pasted address means.
 
 The ledger keeps similar addresses apart, since merging two stories loses one. A lookup merges nothing,
-so it overlooks more, and says what.
+so it ignores more differences, and lists them.
 """
 
 import re
@@ -17,20 +17,20 @@ from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.urls import resolve, url_key
 from airflow_provider_monitor.store.schema import aliases, links
 
-_LEAD = re.compile(r"""(?:.*?[\s<(\["'“‘«„])??(?=https?://)|[\s<(\["'“‘«„]*""", re.IGNORECASE)
+_LEADING_TEXT = re.compile(r"""(?:.*?[\s<(\["'“‘«„])??(?=https?://)|[\s<(\["'“‘«„]*""", re.IGNORECASE)
 _PUNCTUATION = ".,;:!?)]}>\"'*”’“»…。，、）」 "
-_MOST_PUNCTUATION = 6
+_MAX_PUNCTUATION = 6
 _HOST_PREFIXES = ("", "www.", "m.", "mobile.", "amp.")
 _HOST_PREFIX = re.compile(r"^(?:(?:www|m|mobile|amp)\.)+(?=.*\.)")
 _AMP = re.compile(r"^/amp(?=/.)|[/.]amp(?=$|\.html?$)")
-_ABOUT_THE_VISIT = re.compile(
+_TRACKING_PARAMETER = re.compile(
     r"\w*(?:ref|referr?er|source|src|cmp|cmpid|campaign|medium)|share\w*|via|from|origin|smid|smtyp|ito|ocid"
     r"|ncid|mod|amp|output(?:type)?|(?:php|j)?sess(?:ion)?_?id",
     re.IGNORECASE,
 )
 _KEYS_AT_ONCE = 500
-_MOST_SEARCHES = 30  # for one spelling of a page
-_MOST_SIMILAR = 5
+_MAX_SEARCHES = 30  # for one spelling of a page
+_MAX_SIMILAR = 5
 
 _Pair = tuple[str, str]
 
@@ -60,37 +60,37 @@ class _Address(NamedTuple):
         return cls(parts.scheme, parts.netloc, parts.path, pairs, parts.fragment)
 
     @property
-    def selecting(self) -> frozenset[_Pair]:
+    def identifying(self) -> frozenset[_Pair]:
         """The parameters that may say which story is meant. A route after `#` counts as one."""
         route = {("#", self.fragment)} if self.fragment else set()
-        return frozenset(pair for pair in self.pairs if not _ABOUT_THE_VISIT.fullmatch(pair[0])) | route
+        return frozenset(pair for pair in self.pairs if not _TRACKING_PARAMETER.fullmatch(pair[0])) | route
 
 
 def look_up(db: Connection, pasted: str) -> LookupResult:
-    readings = list(_readings(pasted))
-    if not readings:
+    candidates = list(_candidates(pasted))
+    if not candidates:
         raise UsageError(f"`{pasted}` is not a web address")
-    for url, dropped in readings:
+    for url, dropped in candidates:
         if rows := _links_at(db, [url_key(url)]):
             return LookupResult(url, rows, [*dropped, *_differences(url, url_key(url))])
     similar: list[str] = []
-    for url, dropped in reversed(readings):  # a stop at the end is rarely part of an address
+    for url, dropped in reversed(candidates):  # punctuation at the end is rarely part of an address
         keys = _keys_of_page(db, url_key(url))
-        if meant := _meant(db, url_key(url), keys):
-            differences = (each for key in meant for each in _differences(url, key))
-            return LookupResult(url, _links_at(db, meant), [*dropped, *dict.fromkeys(differences)])
+        if closest := _closest_keys(db, url_key(url), keys):
+            differences = (each for key in closest for each in _differences(url, key))
+            return LookupResult(url, _links_at(db, closest), [*dropped, *dict.fromkeys(differences)])
         similar = similar or keys
-    return LookupResult(readings[0][0], similar=_links_at(db, similar[:_MOST_SIMILAR]))
+    return LookupResult(candidates[0][0], similar=_links_at(db, similar[:_MAX_SIMILAR]))
 
 
-def _readings(pasted: str) -> Iterator[tuple[str, list[str]]]:
+def _candidates(pasted: str) -> Iterator[tuple[str, list[str]]]:
     """The address with less and less of the punctuation after it, and what was dropped."""
     text = pasted.strip()
     if re.match("https?%3A", text, re.IGNORECASE):
         text = unquote(text)
-    lead = found[0] if (found := _LEAD.match(text)) else ""
+    lead = found[0] if (found := _LEADING_TEXT.match(text)) else ""
     text = text.removeprefix(lead).replace("&amp;", "&")
-    shortest = max(len(text.rstrip(_PUNCTUATION)), len(text) - _MOST_PUNCTUATION)
+    shortest = max(len(text.rstrip(_PUNCTUATION)), len(text) - _MAX_PUNCTUATION)
     for end in range(len(text), shortest - 1, -1):
         url = text[:end] if re.match(r"\w+://", text) else f"https://{text[:end]}"
         if address := resolve(url):
@@ -113,7 +113,7 @@ def _keys_of_page(db: Connection, key: str) -> list[str]:
     """The stored keys for any spelling of this host and path, whatever their parameters."""
     pages = _spellings(_Address.of(key))
     query, route = urlsplit(key)[3:]
-    pairs = {spelt for pair in query.split("&") if pair for spelt in _encodings(pair, safe="=")}
+    pairs = {encoded for pair in query.split("&") if pair for encoded in _encodings(pair, safe="=")}
     found = _stored(db, [*pages, *(f"{page}#{route}" for page in pages if route)])
     for page in pages:
         found |= _keys_with_parameters(db, page, pairs)
@@ -121,6 +121,7 @@ def _keys_of_page(db: Connection, key: str) -> list[str]:
 
 
 def _spellings(address: _Address) -> list[str]:
+    """The keys of the page with any scheme, mobile or AMP host, encoding and final slash."""
     host = _HOST_PREFIX.sub("", address.host)
     path = _AMP.sub("", address.path.rstrip("/"))
     paths = {address.path.rstrip("/"), f"{path}/amp", *_encodings(path, safe="/")}
@@ -130,17 +131,17 @@ def _spellings(address: _Address) -> list[str]:
 
 
 def _encodings(text: str, safe: str) -> set[str]:
-    """As it is, with the fewest escapes and with the most. Mail programs escape an address once more."""
+    """The text as it is, with the fewest escapes and with the most. Mail programs escape it twice."""
     plain = unquote(text.replace("%25", "%"))
     most = quote(plain, safe=safe)
     return {text, most, quote(plain, safe=f"{safe}/!$&'()*+,;=:@[]|"), most.replace("%20", "+")}
 
 
 def _keys_with_parameters(db: Connection, page: str, pairs: set[str]) -> set[str]:
-    """If one path serves very many stories, the search narrows to keys that start with the pasted pairs."""
+    """The page's keys that have a query. If there are very many, those that start with pasted pairs."""
     found: set[str] = set()
     searches = [(f"{page}?", pairs)]
-    for _ in range(_MOST_SEARCHES):
+    for _ in range(_MAX_SEARCHES):
         if not searches:
             break
         prefix, unused = searches.pop()
@@ -165,14 +166,14 @@ def _starting_with(db: Connection, prefix: str) -> set[str]:
     return found
 
 
-def _meant(db: Connection, key: str, keys: list[str]) -> list[str]:
+def _closest_keys(db: Connection, key: str, keys: list[str]) -> list[str]:
     """The keys that are closest to the pasted one, unless they are of different stories."""
     pasted, stored = _Address.of(key), {each: _Address.of(each) for each in keys}
-    selections = {address.selecting for address in stored.values()}
+    identifiers = {address.identifying for address in stored.values()}
     distances = {
-        each: (len(pasted.selecting - address.selecting), bool(address.selecting - pasted.selecting))
+        each: (len(pasted.identifying - address.identifying), bool(address.identifying - pasted.identifying))
         for each, address in stored.items()
-        if not _contradict(pasted, address) and not _is_more_specific(pasted, address, selections)
+        if not _contradict(pasted, address) and not _is_more_specific(pasted, address, identifiers)
     }
     least = min(distances.values(), default=None)
     closest = [each for each, distance in distances.items() if distance == least]
@@ -183,21 +184,25 @@ def _meant(db: Connection, key: str, keys: list[str]) -> list[str]:
 
 
 def _contradict(one: _Address, other: _Address) -> bool:
-    """One parameter selects two things, or each address has a number that the other lacks."""
-    if _names(one.selecting - other.selecting) & _names(other.selecting - one.selecting):
+    """Whether a parameter has two values, or each address has a number that the other lacks."""
+    if _names(one.identifying - other.identifying) & _names(other.identifying - one.identifying):
         return True
     own, others = (
-        {pair for pair in a.pairs - b.pairs if re.search(r"\d" if pair in a.selecting else r"^\d+$", pair[1])}
+        {
+            pair
+            for pair in a.pairs - b.pairs
+            if re.search(r"\d" if pair in a.identifying else r"^\d+$", pair[1])
+        }
         for a, b in ((one, other), (other, one))
     )
-    return bool(_names(own) & _names(others) or (own & one.selecting and others & other.selecting))
+    return bool(_names(own) & _names(others) or (own & one.identifying and others & other.identifying))
 
 
-def _is_more_specific(pasted: _Address, stored: _Address, selections: set[frozenset[_Pair]]) -> bool:
+def _is_more_specific(pasted: _Address, stored: _Address, identifiers: set[frozenset[_Pair]]) -> bool:
     """Whether the stored address lacks a pasted parameter by which other links differ from it."""
-    own = stored.selecting
-    lacking = _names(pasted.selecting - own)
-    return "#" in lacking or any(own < other and lacking & _names(other - own) for other in selections)
+    own = stored.identifying
+    lacking = _names(pasted.identifying - own)
+    return "#" in lacking or any(own < other and lacking & _names(other - own) for other in identifiers)
 
 
 def _names(pairs: Iterable[_Pair]) -> set[str]:
@@ -205,15 +210,18 @@ def _names(pairs: Iterable[_Pair]) -> set[str]:
 
 
 def _differences(url: str, key: str) -> Iterator[str]:
+    """In words, how a pasted address differs from a stored key."""
     pasted, stored = _Address.of(url), _Address.of(key)
     for part in ("scheme", "host", "path"):
         if (given := getattr(pasted, part)) != (known := getattr(stored, part)):
             yield f"the {part} `{given}`, stored as `{known}`"
-    yield from (f"the parameter `{_spelt(pair)}`" for pair in sorted(pasted.pairs - stored.pairs))
-    yield from (f"the stored link's parameter `{_spelt(p)}`" for p in sorted(stored.pairs - pasted.pairs))
+    yield from (f"the parameter `{_format_pair(pair)}`" for pair in sorted(pasted.pairs - stored.pairs))
+    yield from (
+        f"the stored link's parameter `{_format_pair(p)}`" for p in sorted(stored.pairs - pasted.pairs)
+    )
     if stored.fragment and not pasted.fragment:
         yield f"the stored link's fragment `#{stored.fragment}`"
 
 
-def _spelt(pair: _Pair) -> str:
+def _format_pair(pair: _Pair) -> str:
     return "=".join(pair).removesuffix("=")

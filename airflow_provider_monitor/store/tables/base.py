@@ -11,6 +11,8 @@ _MAX_PARAMETERS = 500
 
 
 class TableGateway:
+    """The SQL of one table, on one connection."""
+
     def __init__(self, connection: Connection) -> None:
         self.db = connection
 
@@ -32,6 +34,7 @@ class TableGateway:
 
 
 def chunks(items: Iterable[_Item], size: int = _MAX_PARAMETERS) -> Iterator[list[_Item]]:
+    """The items in lists of `size`, by default as many as one statement may take."""
     remaining = iter(items)
     while chunk := list(islice(remaining, size)):
         yield chunk

@@ -13,7 +13,7 @@ from airflow_provider_monitor.store.tables.base import TableGateway, chunks
 
 @dataclass(frozen=True, slots=True)
 class Revision:
-    """What comparing needs to know of a stored document."""
+    """A stored document without its text: what deduplication compares."""
 
     id: str
     revision: int
@@ -29,6 +29,7 @@ class Revision:
 
     @property
     def dated(self) -> datetime:
+        """When it was published or, if that is unknown or later, fetched."""
         return min(self.published or self.fetched_at, self.fetched_at)
 
 
@@ -43,7 +44,7 @@ class Documents(TableGateway):
         return self._matching(documents.c.identity, identities)
 
     def add(self, new: Sequence[tuple[Revision, str]], now: datetime) -> None:
-        """Each revision comes with its document as JSON."""
+        """Stores revisions, each given with its document as JSON."""
         rows = [
             {name: getattr(revision, name) for name in Revision.__slots__} | {"body": body, "created_at": now}
             for revision, body in sorted(new, key=lambda pair: pair[0].dated)
@@ -54,7 +55,7 @@ class Documents(TableGateway):
             self.db.execute(documents.insert().returning(documents.c.revision), rows)
 
     def latest(self, document_id: str) -> Document | None:
-        """None also when its text has been pruned."""
+        """The latest revision. None if there is none, or if its text has been pruned."""
         query = select(documents.c.body).where(documents.c.id == document_id)
         body = self.db.scalar(query.order_by(documents.c.revision.desc()).limit(1))
         return Document.model_validate_json(body) if body else None

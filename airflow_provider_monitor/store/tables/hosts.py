@@ -1,4 +1,4 @@
-"""What all processes must agree on to be polite to one host."""
+"""What all processes share about a host: its queue of request slots, its pauses and its robots.txt."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -26,6 +26,8 @@ class HostLimits(NamedTuple):
 
 
 class SlotDecision(NamedTuple):
+    """The result of a request for a slot."""
+
     slot_id: int
     granted: bool
     not_before: datetime
@@ -34,9 +36,9 @@ class SlotDecision(NamedTuple):
 
 class Hosts(TableGateway):
     def request_slot(self, limits: HostLimits, slot_id: int | None, now: datetime) -> SlotDecision:
-        """Joins the host's queue, or asks again with the ticket that the last answer gave."""
-        queue = self._queue(limits.host, now)
-        if slot_id not in queue:
+        """Joins the host's queue or, with the `slot_id` of an earlier decision, asks again."""
+        slots = self._live_slots(limits.host, now)
+        if slot_id not in slots:
             new = turns.insert().values(
                 host=limits.host,
                 owner=limits.owner,
@@ -45,13 +47,13 @@ class Hosts(TableGateway):
                 claimed_until=now + limits.lease,
             )
             slot_id = self.db.execute(new.returning(turns.c.id)).scalar_one()
-            queue[slot_id] = (False, limits.low_priority)
+            slots[slot_id] = (False, limits.low_priority)
         assert slot_id is not None
         next_at, paused_until = self._times(limits.host, now)
-        waiting = sorted((low_priority, id_) for id_, (active, low_priority) in queue.items() if not active)
+        waiting = sorted((low_priority, id_) for id_, (active, low_priority) in slots.items() if not active)
         # With a delay only the first in line can go next. Without one, as many as there is room for.
         room = min(
-            limits.concurrency - (len(queue) - len(waiting)), 1 if limits.delay else limits.concurrency
+            limits.concurrency - (len(slots) - len(waiting)), 1 if limits.delay else limits.concurrency
         )
         granted = waiting.index((limits.low_priority, slot_id)) < room and max(next_at, paused_until) <= now
         lease = limits.lease if granted else _WAITING_LEASE
@@ -73,6 +75,7 @@ class Hosts(TableGateway):
         self._save_times(host, next_at, max(paused_until, until), now)
 
     def robots(self, origin: str) -> tuple[str, datetime] | None:
+        """The stored robots.txt, and when it was fetched."""
         query = select(robots.c.rules, robots.c.fetched_at).where(robots.c.origin == origin)
         row = self.db.execute(query).first()
         return (row.rules, row.fetched_at) if row else None
@@ -95,10 +98,11 @@ class Hosts(TableGateway):
     def _save_times(self, host: str, next_at: datetime, paused_until: datetime, now: datetime) -> None:
         self._upsert(hosts, name=host, next_at=next_at, paused_until=paused_until, written_at=now)
 
-    def _queue(self, host: str, now: datetime) -> dict[int, tuple[bool, bool]]:
+    def _live_slots(self, host: str, now: datetime) -> dict[int, tuple[bool, bool]]:
+        """Whether each slot is active, and of low priority. Deletes those whose lease is over."""
         rows = self.db.execute(select(turns).where(turns.c.host == host)).all()
         leases = {row.owner: row.claimed_until for row in sorted(rows, key=lambda row: row.claimed_until)}
-        gone = {owner for owner, until in leases.items() if is_lease_over(owner, until, now)}
-        if gone:
-            self.db.execute(delete(turns).where(turns.c.host == host, turns.c.owner.in_(gone)))
-        return {row.id: (row.active, row.low_priority) for row in rows if row.owner not in gone}
+        expired = {owner for owner, until in leases.items() if is_lease_over(owner, until, now)}
+        if expired:
+            self.db.execute(delete(turns).where(turns.c.host == host, turns.c.owner.in_(expired)))
+        return {row.id: (row.active, row.low_priority) for row in rows if row.owner not in expired}

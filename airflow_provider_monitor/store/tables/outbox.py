@@ -16,7 +16,7 @@ from airflow_provider_monitor.store.tables.leases import LEASE_DURATION, is_leas
 BATCH_SIZE = 500
 
 _PENDING = outbox.c.delivered_at.is_(None)
-_STORED = (documents.c.id == outbox.c.document_id) & (documents.c.revision == outbox.c.revision)
+_ITS_DOCUMENT = (documents.c.id == outbox.c.document_id) & (documents.c.revision == outbox.c.revision)
 _BODY = func.coalesce(outbox.c.body, documents.c.body)
 
 
@@ -42,8 +42,8 @@ class Outbox(TableGateway):
         self, site: str, section: str, sinks: Collection[str], among: Collection[str]
     ) -> set[str]:
         """The articles that one of the sinks lacks, or that the section has queued for any other."""
-        awaited = outbox.c.sink.in_(sinks) | (outbox.c.section == section)
-        query = select(outbox.c.article_id).where(*_pending(site), awaited, outbox.c.article_id.in_(among))
+        relevant = outbox.c.sink.in_(sinks) | (outbox.c.section == section)
+        query = select(outbox.c.article_id).where(*_pending(site), relevant, outbox.c.article_id.in_(among))
         return set(self.db.scalars(query))
 
     def has_pending(self, site: str, section: str, sinks: Collection[str]) -> bool:
@@ -53,12 +53,17 @@ class Outbox(TableGateway):
         return self._any(*_pending(site), outbox.c.section == section, outbox.c.sink.not_in(sinks))
 
     def articles_to_deliver(self, site: str, section: str) -> list[str]:
-        query = select(outbox.c.article_id).where(*_pending(site), _concerns(section)).order_by(outbox.c.id)
+        """The articles with pending deliveries that the section must make, oldest first."""
+        query = select(outbox.c.article_id).where(*_pending(site), _of_section(section)).order_by(outbox.c.id)
         return list(dict.fromkeys(self.db.scalars(query)))
 
     def pending_deliveries(self, site: str, articles: Collection[str]) -> list[Delivery]:
         """The articles' pending deliveries, oldest first, each with its body."""
-        query = select(*outbox.c[Delivery._fields[:-1]], _BODY).join(documents, _STORED).order_by(outbox.c.id)
+        query = (
+            select(*outbox.c[Delivery._fields[:-1]], _BODY)
+            .join(documents, _ITS_DOCUMENT)
+            .order_by(outbox.c.id)
+        )
         rows = self.db.execute(query.where(*_pending(site), outbox.c.article_id.in_(articles)))
         return [Delivery._make(row) for row in rows]
 
@@ -72,23 +77,23 @@ class Outbox(TableGateway):
     ) -> None:
         """Drops a section's deliveries to sinks that it no longer has, or gives them to another section.
 
-        `heirs` names that section for each article that has one.
+        `new_sections` names that section for each article that has one.
         """
-        gone = (*_pending(site), outbox.c.section == section, outbox.c.sink.not_in(excluding))
+        obsolete = (*_pending(site), outbox.c.section == section, outbox.c.sink.not_in(excluding))
         for article, new_section in new_sections.items():
             self.db.execute(
-                update(outbox).where(*gone, outbox.c.article_id == article).values(section=new_section)
+                update(outbox).where(*obsolete, outbox.c.article_id == article).values(section=new_section)
             )
-        self.db.execute(delete(outbox).where(*gone, outbox.c.article_id.in_(articles)))
+        self.db.execute(delete(outbox).where(*obsolete, outbox.c.article_id.in_(articles)))
 
     def lease_batch(
         self, site: str, section: str, sink: str, owner: str, now: datetime, excluding: Collection[str] = ()
     ) -> Batch | None:
-        """A batch that was begun and abandoned, with the same name and content, or else a new one."""
-        waiting, ours = (*_pending(site), outbox.c.sink == sink), _concerns(section)
-        begun = select(outbox.c.batch, outbox.c.owner, outbox.c.claimed_until).distinct()
+        """Leases an abandoned batch, which keeps its name and items, or else a new one."""
+        waiting, of_section = (*_pending(site), outbox.c.sink == sink), _of_section(section)
+        started = select(outbox.c.batch, outbox.c.owner, outbox.c.claimed_until).distinct()
         rows = self.db.execute(
-            begun.where(*waiting, ours, outbox.c.batch.is_not(None)).order_by(outbox.c.batch)
+            started.where(*waiting, of_section, outbox.c.batch.is_not(None)).order_by(outbox.c.batch)
         )
         free = (row.batch for row in rows.all() if is_lease_over(row.owner, row.claimed_until, now))
         name = next((batch for batch in free if batch not in excluding), None)
@@ -96,7 +101,11 @@ class Outbox(TableGateway):
             members = (*waiting, outbox.c.batch == name)
         else:
             name = f"{now:%Y%m%dT%H%M%S%fZ}-{uuid.uuid4().hex[:8]}"
-            oldest = select(outbox.c.id).where(*waiting, ours, outbox.c.batch.is_(None)).order_by(outbox.c.id)
+            oldest = (
+                select(outbox.c.id)
+                .where(*waiting, of_section, outbox.c.batch.is_(None))
+                .order_by(outbox.c.id)
+            )
             members = (*waiting, outbox.c.id.in_(oldest.limit(BATCH_SIZE).correlate(None)))
         self.db.execute(
             update(outbox).where(*members).values(batch=name, owner=owner, claimed_until=now + LEASE_DURATION)
@@ -107,23 +116,27 @@ class Outbox(TableGateway):
     def finish_batch(
         self, batch: Batch, sink: str, delivered_at: datetime | None, rejected: Collection[BatchItem] = ()
     ) -> None:
-        """Marks the batch delivered, but for what the sink rejected. With None, any run may try it again."""
+        """Marks all but the rejected items delivered. With no `delivered_at`, only ends the lease."""
         members = (*_pending(batch.site), outbox.c.sink == sink, outbox.c.batch == batch.name)
         keys = [(item.id, item.revision) for item in rejected]
-        taken = [tuple_(outbox.c.document_id, outbox.c.revision).not_in(keys)] if keys else []
+        accepted = [tuple_(outbox.c.document_id, outbox.c.revision).not_in(keys)] if keys else []
         done = {"delivered_at": delivered_at, "body": None} if delivered_at else {}
-        self.db.execute(update(outbox).where(*members, *taken).values(owner=None, claimed_until=None, **done))
+        self.db.execute(
+            update(outbox).where(*members, *accepted).values(owner=None, claimed_until=None, **done)
+        )
 
     def requeue(self, site: str, sink: str, batch: str) -> set[tuple[str, int]]:
         """Frees a batch's rejected documents for a new batch, and returns their ids and revisions.
 
-        Those of which the sink has taken a later revision are dropped.
+        A document is dropped if the sink has accepted a later revision of it.
         """
         members = (*_pending(site), outbox.c.sink == sink, outbox.c.batch == batch)
         later = outbox.alias()
         same = (later.c.document_id == outbox.c.document_id, later.c.sink == sink)
-        taken = exists().where(*same, later.c.revision > outbox.c.revision, later.c.delivered_at.is_not(None))
-        self.db.execute(delete(outbox).where(*members, taken))
+        accepted = exists().where(
+            *same, later.c.revision > outbox.c.revision, later.c.delivered_at.is_not(None)
+        )
+        self.db.execute(delete(outbox).where(*members, accepted))
         freed = update(outbox).where(*members).values(batch=None, owner=None, claimed_until=None)
         rows = self.db.execute(freed.returning(outbox.c.document_id, outbox.c.revision))
         return {(row.document_id, row.revision) for row in rows}
@@ -133,7 +146,7 @@ class Outbox(TableGateway):
 
     def _items(self, *members: ColumnElement[bool]) -> list[BatchItem]:
         query = select(outbox.c.document_id, outbox.c.revision, outbox.c.article_id, _BODY)
-        rows = self.db.execute(query.join(documents, _STORED).where(*members).order_by(outbox.c.id))
+        rows = self.db.execute(query.join(documents, _ITS_DOCUMENT).where(*members).order_by(outbox.c.id))
         return [BatchItem(*row) for row in rows]
 
 
@@ -141,8 +154,8 @@ def _pending(site: str) -> tuple[ColumnElement[bool], ...]:
     return _PENDING, outbox.c.site == site
 
 
-def _concerns(section: str) -> ColumnElement[bool]:
-    """The section's own deliveries, and those of a shared story that another section has yet to make."""
+def _of_section(section: str) -> ColumnElement[bool]:
+    """The section's own deliveries, and those of a shared article that another section has yet to make."""
     emitting = (links.c.section == section, links.c.due_at.is_not(None), links.c.stage == Stage.EMIT)
     return (outbox.c.section == section) | outbox.c.article_id.in_(
         select(links.c.document_id).where(*emitting)

@@ -16,6 +16,8 @@ _ENTRY = select(pages.c.warc_ref, pages.c.key, pages.c.fetched_at)
 
 
 class ArchivedPage(NamedTuple):
+    """An entry of the index."""
+
     warc_ref: str
     key: str
     fetched_at: datetime
@@ -56,7 +58,7 @@ class Pages(TableGateway):
         return ArchivedPage(*row) if row else None
 
     def latest(self, section: str, role: Role, limit: int | None = None) -> list[ArchivedPage]:
-        """What live runs fetched, newest first."""
+        """The pages that polls fetched, newest first. Those of backfills are left out."""
         query = _ENTRY.where(pages.c.section == section, pages.c.role == role, pages.c.live)
         return [
             ArchivedPage(*row)

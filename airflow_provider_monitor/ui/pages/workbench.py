@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from airflow_provider_monitor.hooks.settings import airflow_settings
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.store.archive import Archive
-from airflow_provider_monitor.store.queries.sections import stored_page, stored_pages
+from airflow_provider_monitor.store.queries.sections import has_page, stored_pages
 from airflow_provider_monitor.store.tables.sections import Sections, SectionState
 from airflow_provider_monitor.ui.context import Db, ReadableSection
 from airflow_provider_monitor.ui.highlight import patch
@@ -42,7 +42,7 @@ def _config(state: _Standing) -> jobs.Draft:
 
 
 def _page(section: ReadableSection, db: Db, warc_ref: str) -> Page:
-    if stored_page(db, section.id, warc_ref) is None:
+    if not has_page(db, section.id, warc_ref):
         raise HTTPException(404, "This section has no such stored page. It may have been pruned.")
     return Archive(airflow_settings().archive).read(warc_ref)
 
