@@ -1,4 +1,7 @@
-"""Reads a moment from text. Machine formats come first, since they need no language and no heavy import."""
+"""Reads dates and times from text and from URLs.
+
+Machine formats are tried first, since they need no language and no heavy import.
+"""
 
 import re
 from calendar import monthrange
@@ -56,23 +59,27 @@ def parse_date(text: str, *, zone: str, language: str | None, now: datetime) -> 
 
 
 def latest_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
-    """The last moment that the text can mean, so the end of a year, a month or a day that stands alone."""
+    """The last moment that the text can mean: a year, month or day with no time gives its end."""
     if _TIME_OF_DAY.search(text) and not _PERIOD.fullmatch(clean(text)):
         return parse_date(text, zone=zone, language=language, now=now)
-    day = _read(text, zone, _last_day)  # no words: `May 2027` would be read as its first day
+    day = _read(text, zone, _last_day)  # not in words: `May 2027` would give its first day
     return day and day.replace(hour=23, minute=59, second=59, microsecond=999_999)
 
 
-def _last_day(text: str, local: tzinfo) -> datetime | None:
-    if period := _PERIOD.fullmatch(text):
-        year, month = int(period["year"]), int(period["month"] or 12)
-        return datetime(year, month, monthrange(year, month)[1], tzinfo=local)
-    return _machine_date(text, local)
-
-
 def machine_date(text: str, zone: str) -> datetime | None:
-    """Only forms that programs write. Dates in words would cost every poll the import of dateparser."""
+    """Like `parse_date`, but only for machine formats. It spares each poll the import of dateparser."""
     return _read(text, zone, _machine_date)
+
+
+def date_in_url(url: str, zone: str) -> datetime | None:
+    """The start of the day that a URL's path spells out, year first, as in `/2027/01/02/`."""
+    path = re.sub(r"^\w+://[^/]*|[?#].*", "", url)
+    for found in _DAY_IN_URL.finditer(unquote(path)):
+        year, month, day = map(int, filter(None, found.groups()))
+        if year in _URL_YEARS:
+            with suppress(ValueError):
+                return datetime(year, month, day, tzinfo=ZoneInfo(zone))
+    return None
 
 
 def _read(text: str, zone: str, reader: Callable[[str, ZoneInfo], datetime | None]) -> datetime | None:
@@ -88,15 +95,12 @@ def _read(text: str, zone: str, reader: Callable[[str, ZoneInfo], datetime | Non
     return moment if moment.tzinfo else moment.replace(tzinfo=local)
 
 
-def date_in_url(url: str, zone: str) -> datetime | None:
-    """The start of the day that a URL's path spells out, year first, as in `/2027/01/02/`."""
-    path = re.sub(r"^\w+://[^/]*|[?#].*", "", url)
-    for found in _DAY_IN_URL.finditer(unquote(path)):
-        year, month, day = map(int, filter(None, found.groups()))
-        if year in _URL_YEARS:
-            with suppress(ValueError):
-                return datetime(year, month, day, tzinfo=ZoneInfo(zone))
-    return None
+def _last_day(text: str, local: tzinfo) -> datetime | None:
+    """The last day of a year or a month, or else the date itself."""
+    if period := _PERIOD.fullmatch(text):
+        year, month = int(period["year"]), int(period["month"] or 12)
+        return datetime(year, month, monthrange(year, month)[1], tzinfo=local)
+    return _machine_date(text, local)
 
 
 def _machine_date(text: str, local: tzinfo) -> datetime | None:

@@ -1,4 +1,4 @@
-"""Reads a section's typed fields on an article."""
+"""Reads a section's typed fields from an article: text, numbers, dates, addresses and HTML."""
 
 import math
 import re
@@ -19,10 +19,12 @@ from airflow_provider_monitor.extract.dom.locate import Match, locate
 from airflow_provider_monitor.extract.dom.text import clean
 from airflow_provider_monitor.extract.fields.dates import parse_date
 
-_LONGEST_QUOTE = 60
-_SPELLED_OUT_URL = re.compile(r"(?:https?:/)?/\S+")  # any other words would pass for a relative link
 _Value = TypeVar("_Value")
 
+_LONGEST_QUOTE = 60  # characters
+_SPELLED_OUT_URL = re.compile(r"(?:https?:/)?/\S+")  # any other words would pass for a relative link
+
+# Numbers.
 _MARKS = str.maketrans({"٫": ".", "٬": "'", "’": "'", "，": ",", "．": ".", "−": "-", "–": "-"})
 _NUMBER = re.compile(r"(?:(?<![\w.,])[.,])?\d+(?:[.,]\d+|[ ']\d{3}(?!\d))*")
 # Thousands, or the lakhs and crores of South Asia.
@@ -31,6 +33,7 @@ _DECIMAL = re.compile(r"(?P<whole>.*)(?P<mark>[.,])(?P<fraction>\d+)")
 # The minus of `-5`, `-$5` or `-R$ 5`, but not the hyphen of `A-5` or the dash of `Fare - 5`.
 _MINUS = re.compile(r"(?<!\w)-(?:[A-Z]{0,2}[^\w\s-] ?)?$")
 
+# The tags of safe HTML.
 _KEPT = frozenset(
     """br p big em small strong sub sup ins del code kbd samp tt var pre listing plaintext abbr acronym
     address bdo blockquote q cite dfn table tr th td tbody ul ol li dl dd dt""".split()  # noqa: SIM905
@@ -48,7 +51,7 @@ class FieldValues:
 
 
 def read_fields(html: Html, config: SectionConfig) -> FieldValues:
-    """`published` is a datetime, `authors` a list of all its matches, and any other value fits in JSON."""
+    """Every field of the section. Values fit in JSON, but `published` is a datetime."""
     result = FieldValues()
     for name, rule in config.fields.items():
         try:
@@ -67,28 +70,40 @@ def field_value(name: str, rule: Field, matches: list[Match], html: Html, config
         return None
 
 
+def safe_html(markup: str) -> str:
+    """The markup with only harmless tags and no attributes. Other elements keep just their content."""
+    import bleach
+
+    tree = parse_markup(f"<body>{markup}")[-1]
+    etree.strip_elements(tree, *_DROPPED_WITH_CONTENT, with_tail=False)
+    for element in list(tree.iter(*_REPLACED)):
+        element.tag = _REPLACED[str(element.tag)]
+    serialised = Match(element=tree).markup()
+    if tree.find(".//plaintext") is not None:  # it has no end, so the tags that lxml closes would become text
+        serialised = serialised[: serialised.rindex("</plaintext>")]
+    return bleach.clean(serialised, tags=_KEPT, attributes={}, strip=True).strip()
+
+
 def _read(name: str, rule: Field, matches: list[Match], html: Html, config: SectionConfig) -> Any:
+    """The first match that fits the field's type, or all matches for `authors`. Else raises ValueError."""
     if not matches:
         raise ValueError(f"nothing matched `{rule}`")
     if name == "authors" and (authors := list(filter(None, map(_text_of, matches)))):
         return list(dict.fromkeys(authors))
-    value = _first_fitting(matches, rule.type or BUILT_IN_FIELDS.get(name, "text"), _Types(html, config))
-    return value.isoformat() if isinstance(value, datetime) and name != "published" else value
-
-
-def _first_fitting(matches: list[Match], kind: str, types: "_Types") -> object:
-    read, complaints = types.reader(kind), []
+    kind = rule.type or BUILT_IN_FIELDS.get(name, "text")
+    read, problems = _Readers(html, config).reader(kind), []
     for match in matches:
         try:
-            return read(match)
-        except ValueError as misfit:
+            value = read(match)
+            return value.isoformat() if isinstance(value, datetime) and name != "published" else value
+        except ValueError as error:
             if text := _text_of(match):
-                complaints.append(f"`{_quoted(text)}` {misfit}")
-    raise ValueError(complaints[0] if complaints else f"what matched holds no `{kind}` value")
+                problems.append(f"`{_quoted(text)}` {error}")
+    raise ValueError(problems[0] if problems else f"what matched holds no `{kind}` value")
 
 
 def _text_of(match: Match) -> str:
-    """A `meta` element has no text but its content."""
+    """The match's text, or the `content` of a `meta` element."""
     return match.line() or ("" if match.element is None else clean(match.element.get("content", "")))
 
 
@@ -96,15 +111,15 @@ def _quoted(text: str) -> str:
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
 
 
-def _present(value: _Value | None, complaint: str) -> _Value:
+def _present(value: _Value | None, problem: str) -> _Value:
     if not value:
-        raise ValueError(complaint)
+        raise ValueError(problem)
     return value
 
 
 @dataclass
-class _Types:
-    """One reader for each field type. Each raises ValueError, with the end of a sentence, on a misfit."""
+class _Readers:
+    """One reader for each field type. Each raises ValueError with what is wrong, such as "is not a date"."""
 
     html: Html
     config: SectionConfig
@@ -133,7 +148,7 @@ class _Types:
     def number(self, match: Match) -> int | float:
         if type(match.data) in (int, float) and abs(match.data) < math.inf:
             return cast("int | float", match.data)  # JSON writes numbers one way in every language
-        return parse_number(_text_of(match), self.language)
+        return _parse_number(_text_of(match), self.language)
 
     def date(self, match: Match) -> datetime:
         zone, now = self.config.timezone, self.html.page.fetched_at
@@ -159,13 +174,13 @@ class _Types:
         return _present(safe_html(match.markup()), "has nothing that is safe to keep")
 
 
-def parse_number(text: str, language: str | None) -> int | float:
-    """Raises ValueError, with the end of a sentence about the text, unless it holds just one clear number."""
+def _parse_number(text: str, language: str | None) -> int | float:
+    """The one number in the text. Raises ValueError if there is none, or several, or it is ambiguous."""
     text = _with_plain_digits(clean(text))
     found = list(_NUMBER.finditer(text))
     if len(found) != 1:
         raise ValueError("holds several numbers" if found else "is not a number")
-    value = _value(found[0][0], language)
+    value = _number(found[0][0], language)
     return -value if _MINUS.search(text[: found[0].start()]) else value
 
 
@@ -173,7 +188,7 @@ def _with_plain_digits(text: str) -> str:
     return re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), text.translate(_MARKS))
 
 
-def _value(digits: str, language: str | None) -> int | float:
+def _number(digits: str, language: str | None) -> int | float:
     whole, fraction = _as_whole(digits), _as_fraction(digits)
     if whole is not None and fraction is not None:  # only the language tells what `1,234` is
         mark = _decimal_mark(language)
@@ -209,17 +224,3 @@ def _decimal_mark(language: str | None) -> str | None:
         except (ValueError, UnknownLocaleError):
             continue
     return None
-
-
-def safe_html(markup: str) -> str:
-    """Other elements lose their tags and keep their content."""
-    import bleach
-
-    tree = parse_markup(f"<body>{markup}")[-1]
-    etree.strip_elements(tree, *_DROPPED_WITH_CONTENT, with_tail=False)
-    for element in list(tree.iter(*_REPLACED)):
-        element.tag = _REPLACED[str(element.tag)]
-    serialised = Match(element=tree).markup()
-    if tree.find(".//plaintext") is not None:  # it has no end, so the tags that lxml closes would become text
-        serialised = serialised[: serialised.rindex("</plaintext>")]
-    return bleach.clean(serialised, tags=_KEPT, attributes={}, strip=True).strip()

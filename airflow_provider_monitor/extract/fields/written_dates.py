@@ -1,4 +1,4 @@
-"""Dates as people write them, read by dateparser in one known language."""
+"""Reads dates as people write them: in words, in a known language, and in other calendars."""
 
 import re
 from collections.abc import Iterator
@@ -51,14 +51,44 @@ _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)?")
 
 
 def read_written_date(text: str, language: str | None, now: datetime) -> datetime | None:
-    """`now` is in the section's zone, and so is the result unless the text names another."""
+    """The moment that the text names. It is in the zone of `now`, unless the text names another."""
     text, now = _in_named_zone(_CLOCK_WITH_H.sub(r"\1:\2", text.replace("：", ": ")), now)
-    readings = (_Reading(candidate, language, now) for candidate in dict.fromkeys(_candidates(text)))
-    return next(filter(None, (reading.moment() for reading in readings)), None)
+    moments = (_Candidate(part, language, now).moment() for part in dict.fromkeys(_candidates(text)))
+    return next(filter(None, moments), None)
+
+
+def with_common_year(text: str) -> str:
+    """The text with a Gregorian year for a Thai, Japanese or Taiwanese one. Months and days are the same."""
+    text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[1]) - _BUDDHIST_LEAD), text)
+    return _YEAR_OF_ERA.sub(lambda era: str(_YEAR_BEFORE_ERA[era[1]] + int(era[2].replace("元", "1"))), text)
+
+
+def from_persian(text: str) -> str:
+    """A Solar Hijri date and its time, as ISO 8601. Any other text is returned as it is."""
+    if not (found := _PERSIAN_DAY.search(text.replace("ي", "ی"))):
+        return text
+    if found[1]:
+        year, month, day = map(int, found.group(1, 2, 3))
+    else:
+        year, month, day = int(found[6]), _PERSIAN_MONTHS.index(found[5]) + 1, int(found[4])
+    if year not in _PERSIAN_YEARS:
+        return text
+    clock = _TIME_OF_DAY.search(text)
+    time = ":".join(f"{int(part):02}" for part in clock[0].split(":")) if clock else "00:00"
+    return f"{_persian_day(year, month, day)}T{time}"
+
+
+def _persian_day(year: int, month: int, day: int) -> date:
+    # Eight of 33 years are leap years, and the first six months have 31 days.
+    new_year = _PERSIAN_EPOCH + 365 * (year - 1) + (8 * year + 21) // 33
+    return date.fromordinal(new_year + 30 * (month - 1) + min(month - 1, 6) + day - 1)
 
 
 def _in_named_zone(text: str, now: datetime) -> tuple[str, datetime]:
-    """Many zones share an abbreviation, such as IST or CST. A site means its own."""
+    """The text without its zone's abbreviation, and `now` in that zone.
+
+    Many zones share an abbreviation, such as IST or CST, so the section's own zone goes first.
+    """
     own = {now.replace(month=month, day=1).tzname() for month in (1, 7)} - {"GMT", "UTC"}
     for found in _ABBREVIATION.finditer(text):
         if found[1] in own:
@@ -77,6 +107,7 @@ def _candidates(text: str) -> Iterator[str]:
 
 
 def _without_label(words: list[str]) -> Iterator[list[str]]:
+    """The words, then the words without the first, and so on up to the first number."""
     for start, word in enumerate(words[: _MAX_LABEL_WORDS + 1]):
         rest = " ".join(words[start:])
         # A bare clock after unknown words is no date: they may have said "yesterday".
@@ -88,7 +119,7 @@ def _without_label(words: list[str]) -> Iterator[list[str]]:
 
 
 def _without_ending(words: list[str]) -> Iterator[str]:
-    """Only a date with its year is certain enough to be cut out of other words."""
+    """The starts of the text that end with a date. Only a date with its year is certain enough."""
     for end in range(len(words) - 1, 0, -1):
         head = " ".join(words[:end])
         if _END_OF_DATE.search(words[end - 1]) and _YEAR.search(head) and _names_a_day(head):
@@ -96,18 +127,20 @@ def _without_ending(words: list[str]) -> Iterator[str]:
 
 
 def _names_a_day(text: str) -> bool:
-    """dateparser would take any lone number for a day or a year."""
+    # dateparser would take any lone number for a day or a year.
     return any(map(str.isalpha, text)) or bool(_NUMERIC_DAY.search(text))
 
 
 @dataclass
-class _Reading:
+class _Candidate:
+    """A piece of text that may be a date."""
+
     text: str
     language: str | None
     now: datetime
 
     def moment(self) -> datetime | None:
-        """A miss costs more than a hit, so the likelier form goes first."""
+        # A failed parse is slower than one that works, so the likelier form goes first.
         if _YEAR.search(self.text):
             return self._absolute() or self._relative()
         return self._relative() or self._absolute()
@@ -119,18 +152,18 @@ class _Reading:
         return moment
 
     def _absolute(self) -> datetime | None:
-        """A partial date is its latest occurrence: today's, else yesterday's, else an earlier one."""
+        """The date as written. A partial one means its latest occurrence: today, yesterday or earlier."""
         if not (any(map(str.isdigit, self.text)) or (self.text.isalpha() and len(self.text) > 5)):
             return None  # with no digits, only the full name of a weekday is more than a chance word
         first = self._parse("absolute-time", self.now, "current_period")
-        if first is None or self._has_come(first):
+        if first is None or self._is_past(first):
             return first
         yesterdays = self._parse("absolute-time", self.now - _DAY, "current_period")
-        if yesterdays and self._has_come(yesterdays):
+        if yesterdays and self._is_past(yesterdays):
             return yesterdays
         return self._parse("absolute-time", self.now, "past")
 
-    def _has_come(self, moment: datetime) -> bool:
+    def _is_past(self, moment: datetime) -> bool:
         return moment <= self.now + _CLOCK_DRIFT
 
     def _parse(self, parser: str, base: datetime, prefer: str) -> datetime | None:
@@ -148,7 +181,7 @@ class _Reading:
         return moment and (moment if moment.tzinfo else moment.replace(tzinfo=self.now.tzinfo))
 
     def _order(self) -> dict[str, str]:
-        """Left to the locale where possible. Without one, the day goes first, as in most of the world."""
+        """The setting for the order of day and month, or none if the locale decides. The default is DMY."""
         fixed = next((order for shape, order in _FIXED_ORDERS.items() if shape.search(self.text)), None)
         return {"DATE_ORDER": fixed or "DMY"} if fixed or not _locales(self.language) else {}
 
@@ -166,30 +199,3 @@ def _locales(language: str | None) -> list[str]:
     own = next((locale for locale in regions if locale in known[base]), base)
     scripts = [name for name in known if name.startswith(f"{base}-")]
     return [own] if base == "en" else [own, *scripts, "en"]
-
-
-def with_common_year(text: str) -> str:
-    """Thailand, Japan and Taiwan have the Gregorian months and days, and count only the years otherwise."""
-    text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[1]) - _BUDDHIST_LEAD), text)
-    return _YEAR_OF_ERA.sub(lambda era: str(_YEAR_BEFORE_ERA[era[1]] + int(era[2].replace("元", "1"))), text)
-
-
-def from_persian(text: str) -> str:
-    """A day of the Solar Hijri calendar and its time, as ISO 8601. Any other text is given as it is."""
-    if not (found := _PERSIAN_DAY.search(text.replace("ي", "ی"))):
-        return text
-    if found[1]:
-        year, month, day = map(int, found.group(1, 2, 3))
-    else:
-        year, month, day = int(found[6]), _PERSIAN_MONTHS.index(found[5]) + 1, int(found[4])
-    if year not in _PERSIAN_YEARS:
-        return text
-    clock = _TIME_OF_DAY.search(text)
-    time = ":".join(f"{int(part):02}" for part in clock[0].split(":")) if clock else "00:00"
-    return f"{_persian_day(year, month, day)}T{time}"
-
-
-def _persian_day(year: int, month: int, day: int) -> date:
-    """Eight of 33 years are leap years, and the first six months have 31 days."""
-    new_year = _PERSIAN_EPOCH + 365 * (year - 1) + (8 * year + 21) // 33
-    return date.fromordinal(new_year + 30 * (month - 1) + min(month - 1, 6) + day - 1)

@@ -1,4 +1,7 @@
-"""Takes captions out of an article's text. Only whole lines go, so prose that quotes a caption stays."""
+"""Adds slides to an article, and removes their captions from its text.
+
+Only whole lines are removed, so a paragraph that quotes a caption stays.
+"""
 
 import re
 import string
@@ -14,42 +17,26 @@ from airflow_provider_monitor.extract.gallery.slide import caption_key, distinct
 from airflow_provider_monitor.model.article import Article, Slide
 
 _MAX_CAPTION_LINES = 12
-_LONGEST_TRIMMING = 40  # characters
+_LONGEST_LABEL = 40  # characters
 # What may share a caption's line, besides its credit: a counter, and the label of the credit.
-_TRIMMING = re.compile(
+_LABEL = re.compile(
     rf"\W*(?:{COUNTER}|\d{{1,3}})?\W*(?:(?:photo|foto|credit|bild|image)s?\W*)?", re.IGNORECASE
 )
 _COUNTER = re.compile(COUNTER, re.IGNORECASE)
 
 
 def with_slides(article: Article, slides: Iterable[Slide], prose: Iterable[str] = ()) -> Article:
-    """Adds slides, and takes their captions out of the text, but for the lines in `prose`."""
+    """The article with these slides, and without their captions in its text. The lines in `prose` stay."""
     gallery = distinct([*article.slides, *slides])
     if not any(slide.caption for slide in gallery):
         return article.replace(slides=())
     was_empty = not (article.text or article.captions)
     return article.replace(
         slides=tuple(gallery),
-        text="\n".join(without_captions(article.text.split("\n"), gallery, prose)),
-        uncaptured=tuple(without_captions(article.uncaptured, gallery)),
+        text="\n".join(_without_captions(article.text.split("\n"), gallery, prose)),
+        uncaptured=tuple(_without_captions(article.uncaptured, gallery)),
         flags=tuple(flag for flag in article.flags if not (was_empty and flag == "partial")),
     )
-
-
-def without_captions(lines: Sequence[str], slides: Sequence[Slide], prose: Iterable[str] = ()) -> list[str]:
-    """`prose` names lines that are the article's own even though a caption has the same words."""
-    wordings = list(map(caption_key, lines))
-    credits = sorted({caption_key(slide.credit) for slide in slides if slide.credit}, key=len, reverse=True)
-    captions = {caption_key(slide.caption) for slide in slides if slide.caption}
-    gone = {i for run in _runs(captions, wordings, credits) for i in run}
-    gone |= _beside(gone, [line in credits or bool(_COUNTER.fullmatch(line)) for line in wordings])
-    spared = Counter(prose)
-    kept = []
-    for i, line in enumerate(lines):
-        if i not in gone or spared[line] > 0:
-            kept.append(line)
-            spared[line] -= 1
-    return kept
 
 
 def prose_beside(elements: Iterable[Element], html: Html, slides: Iterable[Slide]) -> list[str]:
@@ -66,41 +53,57 @@ def prose_beside(elements: Iterable[Element], html: Html, slides: Iterable[Slide
     ]
 
 
-def _runs(captions: Iterable[str], lines: list[str], credits: list[str]) -> Iterator[range]:
-    """The runs of lines that spell a caption and little else."""
+def _without_captions(lines: Sequence[str], slides: Sequence[Slide], prose: Iterable[str] = ()) -> list[str]:
+    """The lines that are no caption, credit or counter of these slides, or are listed in `prose`."""
+    keys = list(map(caption_key, lines))
+    credits = sorted({caption_key(slide.credit) for slide in slides if slide.credit}, key=len, reverse=True)
+    captions = {caption_key(slide.caption) for slide in slides if slide.caption}
+    removed = {i for run in _caption_ranges(captions, keys, credits) for i in run}
+    removed |= _adjoining(removed, [line in credits or bool(_COUNTER.fullmatch(line)) for line in keys])
+    protected = Counter(prose)
+    kept = []
+    for i, line in enumerate(lines):
+        if i not in removed or protected[line] > 0:
+            kept.append(line)
+            protected[line] -= 1
+    return kept
+
+
+def _caption_ranges(captions: Iterable[str], lines: list[str], credits: list[str]) -> Iterator[range]:
+    """The ranges of lines that hold a caption and little else."""
     text, starts = "".join(lines), [0, *accumulate(map(len, lines))]
     for caption in captions:
-        for at in _places(caption, text):
+        for at in _offsets(caption, text):
             end = at + len(caption)
             run = range(bisect_right(starts, at) - 1, bisect_left(starts, end))
             before, after = text[starts[run.start] : at], text[end : starts[run.stop]]
             fits = len(run) == 1 or (len(run) <= _MAX_CAPTION_LINES and not before)
-            if fits and _is_trimming(before + after, credits):
+            if fits and _is_credit_or_counter(before + after, credits):
                 yield run
 
 
-def _places(part: str, text: str) -> Iterator[int]:
+def _offsets(part: str, text: str) -> Iterator[int]:
     at = -1
     while (at := text.find(part, at + 1)) >= 0:
         yield at
 
 
-def _is_trimming(rest: str, credits: list[str]) -> bool:
+def _is_credit_or_counter(rest: str, credits: list[str]) -> bool:
     credit = next((credit for credit in credits if credit in rest), "")
     rest = rest.replace(credit, "", 1)
-    if len(rest) > _LONGEST_TRIMMING:
+    if len(rest) > _LONGEST_LABEL:
         return False
     is_part_of_a_credit = any(credit.startswith(rest.lstrip(string.digits)) for credit in credits)
-    return is_part_of_a_credit or bool(_TRIMMING.fullmatch(rest))
+    return is_part_of_a_credit or bool(_LABEL.fullmatch(rest))
 
 
-def _beside(captions: set[int], is_trimming: list[bool]) -> set[int]:
-    """Credits and counters go only where they touch a caption. Elsewhere a name may be a signature."""
+def _adjoining(captions: set[int], is_credit_or_counter: list[bool]) -> set[int]:
+    """The lines of credits and counters that touch a caption. Elsewhere a name may be a signature."""
     found = set()
     for start in captions:
         for step in (-1, 1):
             i = start + step
-            while 0 <= i < len(is_trimming) and is_trimming[i]:
+            while 0 <= i < len(is_credit_or_counter) and is_credit_or_counter[i]:
                 found.add(i)
                 i += step
     return found

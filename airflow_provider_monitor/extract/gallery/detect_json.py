@@ -25,7 +25,7 @@ from airflow_provider_monitor.extract.gallery.slide import SlideMatch, Slideshow
 _FEWEST_UNNAMED = 3  # captions that the page does not print
 _MAX_DEPTH = 40
 
-# Of `caption`, `imageGallery` and so on. Three searches for a word are far quicker than one for any of them.
+# Parts of keys such as `imageGallery`. Three searches for a word are far quicker than one for any of them.
 _HINTS = [re.compile(rf'{word}\w*\\?"') for word in ("aption", "allery", "lides")]
 _PLAIN_ATTRIBUTES = frozenset(
     "class id href src srcset sizes alt title style width height rel target role type d fill".split()  # noqa: SIM905
@@ -43,10 +43,10 @@ _LINK_KEYS = (
     "uri",
     "slug",
 )
-_NEIGHBOURS = re.compile(
+_OTHER_DATA = re.compile(
     r"\b(?:next|prev|previous|promos?|menu|nav|navigation|footer|authors?|videos?|playlist)\b(?! items)"
 )
-_STORY_PARTS = re.compile(r"\b(?:content elements|promo items|body|blocks|lead)\b")
+_ARTICLE_PARTS = re.compile(r"\b(?:content elements|promo items|body|blocks|lead)\b")
 
 _Path = tuple[str | None, ...]  # keys, with None for the items of a list
 
@@ -83,7 +83,7 @@ def _has_hint(text: str) -> bool:
 
 
 def _lists(value: Any, path: _Path, is_named: bool, html: Html) -> Iterator[tuple[_Path, list[Any], bool]]:
-    """The lists of objects in this story's data, and whether each is called a gallery."""
+    """The lists of objects in this article's data, and whether each is called a gallery."""
     if len(path) > _MAX_DEPTH:
         return
     if isinstance(value, list):
@@ -93,7 +93,7 @@ def _lists(value: Any, path: _Path, is_named: bool, html: Html) -> Iterator[tupl
             if isinstance(item, dict | list):
                 yield from _lists(item, (*path, None), False, html)
     elif isinstance(value, dict) and (
-        not _is_another_story(value, html) or _is_embedded_gallery(value, path)
+        not _is_another_article(value, html) or _is_embedded_gallery(value, path)
     ):
         is_gallery = _is_typed_gallery(value) or (is_named and len(path) < 2) or _is_gallery_key(path[-1:])
         for key, inner in value.items():
@@ -108,7 +108,7 @@ def _is_gallery_key(keys: _Path) -> bool:
 
 @lru_cache(maxsize=4096)
 def _names_other_stories(key: str) -> bool:
-    return bool(ELSEWHERE_NAME.search(words_in(key)) or _NEIGHBOURS.search(words_in(key)))
+    return bool(ELSEWHERE_NAME.search(words_in(key)) or _OTHER_DATA.search(words_in(key)))
 
 
 def _is_typed_gallery(value: dict[str, Any]) -> bool:
@@ -117,12 +117,12 @@ def _is_typed_gallery(value: dict[str, Any]) -> bool:
 
 
 def _is_embedded_gallery(value: dict[str, Any], path: _Path) -> bool:
-    """A gallery inside a story may have a headline and a page of its own."""
-    return _is_typed_gallery(value) and any(key and _STORY_PARTS.search(words_in(key)) for key in path)
+    """Whether it is a gallery in the article's body. That may have a headline and a page of its own."""
+    return _is_typed_gallery(value) and any(key and _ARTICLE_PARTS.search(words_in(key)) for key in path)
 
 
-def _is_another_story(value: dict[str, Any], html: Html) -> bool:
-    """It has a headline, and links of which none leads to this page or to a picture."""
+def _is_another_article(value: dict[str, Any], html: Html) -> bool:
+    """Whether it has a headline, and links of which none leads to this page or to a picture."""
     if _HEADLINE_KEYS.isdisjoint(value):
         return False
     links = [link for key in _LINK_KEYS if isinstance(link := value.get(key), str) and link]
@@ -132,20 +132,20 @@ def _is_another_story(value: dict[str, Any], html: Html) -> bool:
 
 
 def _slides(items: list[Any], is_named: bool, html: Html) -> list[SlideMatch]:
-    items = [item for item in items if isinstance(item, dict) and not _is_another_story(item, html)]
+    items = [item for item in items if isinstance(item, dict) and not _is_another_article(item, html)]
     is_named = is_named or (
         bool(items) and _is_gallery_key(tuple(items[0])) and bool(stated_caption(items[0]))
     )
     if not is_named and not _has_hidden_captions(items, html):
         return []
     slides = [slide for item in items if (slide := read_slide(Match(data=item), html)).image]
-    # A title stands in for a caption only if it says something: menus have titles and pictures too.
+    # A title stands in for a caption only if it is descriptive: menus have titles and pictures too.
     is_captioned = any(map(stated_caption, items)) or have_descriptive_captions(slides)
     return [SlideMatch(Match(data=s), s) for s in slides] if len(slides) > 1 and is_captioned else []
 
 
 def _has_hidden_captions(items: list[dict[str, Any]], html: Html) -> bool:
-    """A plain list of pictures is the article's inline figures, unless the page prints none of them."""
+    """Whether the page does not print most of the captions. If it does, they are of inline figures."""
     if len(items) < _FEWEST_UNNAMED or not all(map(stated_caption, items[:2])):
         return False
     printed = _printed(html.root)

@@ -1,6 +1,6 @@
-"""Unpacks gzip, deflate, Brotli and Zstandard under a cap, and never takes a part of a stream for the whole.
+"""Decompresses gzip, deflate, Brotli and Zstandard up to a size limit. A stream that is cut off is an error.
 
-Each function gives up once it has more than `limit` bytes, so its caller can tell by the length.
+Each function stops once it has more than `limit` bytes, so its caller can tell by the length.
 """
 
 import sys
@@ -27,7 +27,7 @@ _DAMAGED = "the compressed file is cut off or damaged"
 
 
 def decoded(body: bytes, codings: Sequence[str], limit: int) -> bytes:
-    """An answer's body without its content codings, which are named in the order of their use."""
+    """A response's body without its content codings, which are listed in the order that they were applied."""
     # A proxy may name gzip again. Whether it also packed again is seen at the end.
     for coding in reversed(["gzip"] if set(codings) == {"gzip"} else codings):
         if body and len(body) <= limit and coding in _DECODERS:
@@ -38,7 +38,7 @@ def decoded(body: bytes, codings: Sequence[str], limit: int) -> bytes:
 
 
 def gunzipped(body: bytes, limit: int) -> bytes:
-    """Goes by the bytes, since names and headers are often wrong. Anything but gzip is given as it is."""
+    """The body without any layers of gzip. The bytes decide, since names and headers are often wrong."""
     for _ in range(_LAYERS):
         if body.startswith(GZIP_MAGIC) and len(body) <= limit:
             body = _from_gzip(body, limit)
@@ -54,7 +54,7 @@ def _from_zstandard(body: bytes, limit: int) -> bytes:
 
 
 def _from_deflate(body: bytes, limit: int) -> bytes:
-    """Some servers send it without its zlib wrapper."""
+    # Some servers send it without its zlib wrapper.
     return _stream(body, limit, isal_zlib.decompressobj(_ZLIB if body[0] & 15 == 8 else _BARE))[0]
 
 
@@ -68,12 +68,12 @@ def _from_brotli(body: bytes, limit: int) -> bytes:
 
 
 def _members(body: bytes, limit: int, decompressor: Callable[[], Any], start: bytes) -> bytes:
-    """Several streams in a row. A rest that does not begin with `start`, as a cache's note, is dropped."""
+    """The content of several streams in a row. A rest that does not begin with `start` is dropped."""
     plain = b""
     for _ in range(_MAX_MEMBERS):
         member, body = _stream(body, limit - len(plain), decompressor())
         plain += member
-        if len(plain) > limit or not (body and body.startswith(start)):
+        if len(plain) > limit or not (body and body.startswith(start)):  # a cache may append a note
             return plain
     raise ExtractionError(f"the compressed file has more than {_MAX_MEMBERS} parts")
 

@@ -1,6 +1,6 @@
 """Tells markup that was cut off from markup that only leaves out its last end tags.
 
-To refuse a whole page loses its story for good, so an ending that may be either counts as whole.
+To refuse a complete page loses its article for good, so an ending that may be either counts as complete.
 """
 
 import re
@@ -21,8 +21,8 @@ _NO_HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:[{\[]|(?:<[?!][^>]*+>\s*+)*+<(?:rss|feed|rdf:RDF|urlset|sitemapindex)\b)"
 )
 _PAGE_START = re.compile(rb"<(?:!doctype\s+h|html|head\b|body)", re.IGNORECASE)
-# The end tag, a cache's note, or the report of a server's program, which another try would give again.
-_LAST_WORDS = re.compile(
+# The end tag, a cache's note, or an error report of the server, which a retry would give again.
+_COMPLETE_ENDING = re.compile(
     rb"""</(?:body|html)>\s*+(?:<!--[^>]*+>\s*+)*+\Z
     | <!--[^>]*(?:cache|generated|served|rendered)[^>]*+>\s*+\Z
     | (?:error|warning|notice|deprecated)(?:</b>)?:.*\bin\ \S*(?:\.\w|Unknown)\S*\ on\ line\ (?:<[bi]>)?\d
@@ -32,11 +32,12 @@ _LAST_WORDS = re.compile(
 _COPYRIGHT = re.compile(
     rb"(?:&copy;|\xa9|copyright)(?: \(c\))? ?(?:19|20)\d\d|rights reserved", re.IGNORECASE
 )
+# In bytes of an unknown encoding, so any character outside ASCII may end a sentence.
 _SENTENCE_END = re.compile(rb"(?:[.!?\"')\]\n\x80-\xff]|&\w+;)\s*\Z")
 _TAIL_BYTES = 2048
 _LAST_LINE_BYTES = 150
 _SHORTEST_PARAGRAPH = 100  # bytes; a shorter last line may be a credit, which needs no full stop
-_FORGOTTEN_WRAPPERS = 2
+_MOST_UNCLOSED_WRAPPERS = 2
 
 # No minifier may leave out the end tags of these.
 _WRAPPERS = frozenset(b"div table section footer aside nav header".split())
@@ -57,7 +58,7 @@ def where_cut(markup: bytes) -> str | None:
     is_page = bool(_PAGE_START.search(markup))
     if _NO_HTML.match(markup) or not (is_page or markup.lstrip().startswith(b"<")):
         return None
-    if _LAST_WORDS.search(markup[-_TAIL_BYTES:]):
+    if _COMPLETE_ENDING.search(markup[-_TAIL_BYTES:]):
         return None
     tags, end = list[_Tag](), 0
     for part in _PART.finditer(markup):
@@ -72,20 +73,20 @@ def where_cut(markup: bytes) -> str | None:
 
 
 def _is_past_body(tags: list[_Tag]) -> bool:
-    """An advert may bring a `</body>` of its own, so there must be no paragraph or heading after it."""
+    """Whether no paragraph or heading follows `</body>`. An advert may bring a `</body>` of its own."""
     last = next((tag for tag in reversed(tags) if tag.name in (b"body", b"html", b"p", b"h1", b"h2")), None)
     return last is not None and last.is_end and last.name in (b"body", b"html")
 
 
 def _unfinished_part(tags: list[_Tag], text: bytes) -> str | None:
-    """`text` is what follows the last tag."""
+    """What was left unfinished, if anything. `text` is what follows the last tag."""
     if not text.strip() and all(tag.name in _OPENING_TAGS for tag in tags):
         # A page that only forwards its reader needs no body.
         return None if any(b"refresh" in tag.written.lower() for tag in tags) else "before its first text"
     if text.strip() and _is_in_a_sentence(tags, text):
         return "in the middle of a text"
     still_open, closed = _blocks(tags)
-    if not still_open or _are_forgotten(still_open, closed, tags[-1]):
+    if not still_open or _only_lacks_end_tags(still_open, closed, tags[-1]):
         return None
     return f"inside a `{still_open[-1].name.decode()}` element"
 
@@ -94,9 +95,9 @@ def _is_in_a_sentence(tags: list[_Tag], text: bytes) -> bool:
     if not tags or (tags[-1].name in _BLOCKS and tags[-1].is_end):
         return False  # a cache's note
     paragraphs = [tag.is_end for tag in tags if tag.name == b"p"]
-    owes_an_end_tag = paragraphs[-3:] == [False, True, False] and 2 * sum(paragraphs) == len(paragraphs) - 1
+    lacks_an_end_tag = paragraphs[-3:] == [False, True, False] and 2 * sum(paragraphs) == len(paragraphs) - 1
     lacks_a_stop = len(text) >= _SHORTEST_PARAGRAPH and not _SENTENCE_END.search(text[-20:])
-    return owes_an_end_tag or lacks_a_stop or (tags[-1].name in _INLINE and not tags[-1].is_end)
+    return lacks_an_end_tag or lacks_a_stop or (tags[-1].name in _INLINE and not tags[-1].is_end)
 
 
 def _blocks(tags: list[_Tag]) -> tuple[list[_Tag], list[_Tag]]:
@@ -118,17 +119,17 @@ def _blocks(tags: list[_Tag]) -> tuple[list[_Tag], list[_Tag]]:
     return stack, closed[-1]
 
 
-def _are_forgotten(still_open: list[_Tag], closed: list[_Tag], last: _Tag) -> bool:
+def _only_lacks_end_tags(still_open: list[_Tag], closed: list[_Tag], last: _Tag) -> bool:
     """Whether the page ends with its footer, its article or another block that is not one of a row."""
     if not closed or any(tag.name in (b"article", b"ul", b"ol") for tag in still_open[-1:]):
         return False
     if (
         any(b"foot" in tag.written.lower() for tag in closed[-2:])
-        and len(still_open) <= 2 * _FORGOTTEN_WRAPPERS
+        and len(still_open) <= 2 * _MOST_UNCLOSED_WRAPPERS
     ):
         return not any(tag.name == b"article" for tag in still_open)
     is_in_a_row = len(closed) > 1 and closed[-1].written == closed[-2].written
-    if is_in_a_row or len(still_open) > _FORGOTTEN_WRAPPERS:
+    if is_in_a_row or len(still_open) > _MOST_UNCLOSED_WRAPPERS:
         return False
     only_wrappers = all(tag.name in _WRAPPERS for tag in still_open)
     return last.is_end and last.name in _BLOCKS and (only_wrappers or last.name == b"article")

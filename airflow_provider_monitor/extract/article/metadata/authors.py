@@ -1,4 +1,4 @@
-"""Who wrote an article."""
+"""Finds an article's authors."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -22,21 +22,21 @@ _LONGEST_NAME = 60
 
 
 def authors_of(declared: StructuredData, headline: Element | None) -> tuple[str, ...]:
-    """The first source that names somebody. The site's own name counts only when none does."""
-    house: tuple[str, ...] = ()
+    """The names from the first source that has any. The site's own name counts only if nobody else's does."""
+    site_names: tuple[str, ...] = ()
     for source in _sources(declared, headline):
         names = _names(source)
         if not all(map(declared.is_site_name, names)):
             return names
-        house = house or names
-    # The weakest source: what is named for an author may be a button to follow one.
-    return house or _names(_printed_byline(near_headline(declared.html.root, headline)))
+        site_names = site_names or names
+    # Class names are the weakest source: an `author` element may be a button to follow one.
+    return site_names or _names(_printed_byline(near_headline(declared.html.root, headline)))
 
 
 def _sources(declared: StructuredData, headline: Element | None) -> Iterator[Iterable[str]]:
     yield (_name_in(author) for author in declared.values("author"))
     yield from (declared.meta(name) for name in _META_NAMES)
-    yield _neighbours(list(filter(_is_marked_author, near_headline(declared.html.root, headline))))
+    yield _authors_in_byline(list(filter(_is_marked_author, near_headline(declared.html.root, headline))))
 
 
 def _names(texts: Iterable[str]) -> tuple[str, ...]:
@@ -59,8 +59,8 @@ def _is_marked_author(element: Element) -> bool:
     return element.tag == "a" and bool(_PROFILE.search(element.get("href", "")) and line_of(element))
 
 
-def _neighbours(marked: list[Element]) -> Iterator[str]:
-    """The first author, and those beside it. Others belong to teasers."""
+def _authors_in_byline(marked: list[Element]) -> Iterator[str]:
+    """The first marked author, and those beside it. The others belong to cards of other articles."""
     byline = marked and marked[0].xpath("ancestor::*[position() <= 2][not(self::body)]")[:1]
     for element in marked:
         if element is marked[0] or any(holder in byline for holder in element.iterancestors()):

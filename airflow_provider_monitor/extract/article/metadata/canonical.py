@@ -1,4 +1,4 @@
-"""The address that a page gives as its own. A false one would merge different stories."""
+"""Reads an article's canonical URL, with care: a false one would merge different articles."""
 
 import re
 from urllib.parse import parse_qsl, urlsplit
@@ -10,7 +10,7 @@ _EDITION = re.compile(r"^(?:(?:www?\d?|m|mobile|amp)\.)+")
 _HOME = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|home|default)(?:\.\w+)?)?/?", re.IGNORECASE)
 # What may follow an article's own path in the address of a copy of it.
 _VARIANT = re.compile(r"amp|print|mobile|index|all|full|comments?|(?:amp|print|index)\.\w+")
-_STORY_NUMBER = re.compile(r"\d{5,}")
+_ARTICLE_ID = re.compile(r"\d{5,}")
 _VIEW_PARAMETER = re.compile(
     r"ref\w*|from|src|source|via|share\w*|rss|feed|c(?:a)?mp\w*|amp|print|output\w*|format|view",
     re.IGNORECASE,
@@ -20,9 +20,23 @@ _VIEW_PARAMETER = re.compile(
 def canonical_of(declared: StructuredData) -> tuple[str | None, list[str]]:
     """The canonical URL if it can be trusted, and a note if it cannot."""
     stated = _stated(declared)
-    if stated and (doubt := _doubt_about(stated, declared.html.url)):
-        return None, [f"the canonical link {stated} was ignored: it {doubt}"]
+    if stated and (reason := _reason_to_ignore(stated, declared.html.url)):
+        return None, [f"the canonical link {stated} was ignored: it {reason}"]
     return stated, []
+
+
+def names_a_story(path: str) -> bool:
+    """Whether the path identifies one story: it has a long number, or a slug of several words."""
+    slug = path.rstrip("/").rpartition("/")[2]
+    return bool(_ARTICLE_ID.search(path)) or len(re.split(r"[-_+]", slug)) > 3
+
+
+def same_host_but_for_edition(url: str, other: str) -> bool:
+    """Whether the hosts differ at most by `www.`, `m.` or the like.
+
+    This is stricter than `same_site`, since another subdomain may hold other articles.
+    """
+    return _EDITION.sub("", host_of(url)) == _EDITION.sub("", host_of(other))
 
 
 def _stated(declared: StructuredData) -> str | None:
@@ -31,18 +45,18 @@ def _stated(declared: StructuredData) -> str | None:
     return declared.html.resolve(link or next(declared.meta("og:url"), None))
 
 
-def _doubt_about(canonical: str, url: str) -> str | None:
-    """Why the page at `url` cannot be the story at `canonical`, or None if it can."""
+def _reason_to_ignore(canonical: str, url: str) -> str | None:
+    """Why the page at `url` cannot be the article at `canonical`, or None if it can."""
     if url_key(canonical) == url_key(url):
         return None
-    if _EDITION.sub("", host_of(canonical)) != _EDITION.sub("", host_of(url)):
+    if not same_host_but_for_edition(canonical, url):
         return "is on another host"
     stated, actual = urlsplit(canonical), urlsplit(url)
     if _HOME.fullmatch(stated.path) and not stated.query:
         return "is the home page"
     if not stated.query and _is_section_of(stated.path, actual.path):
         return "is a section's page"
-    if stated.path == actual.path and _drops_the_story(canonical, url):
+    if stated.path == actual.path and _drops_article_id(canonical, url):
         return "lacks the part of the address that names the story"
     return None
 
@@ -57,14 +71,8 @@ def _is_section_of(stated: str, actual: str) -> bool:
     return not re.search(r"\d", stated) and upper[-1] not in lower
 
 
-def names_a_story(path: str) -> bool:
-    """It has a long number, or a slug of several words."""
-    slug = path.rstrip("/").rpartition("/")[2]
-    return bool(_STORY_NUMBER.search(path)) or len(re.split(r"[-_+]", slug)) > 3
-
-
-def _drops_the_story(canonical: str, url: str) -> bool:
-    """`/view?n=2` is not `/view`. Where the path names the story, the query is only a way to it."""
+def _drops_article_id(canonical: str, url: str) -> bool:
+    """Whether the canonical URL lacks a query or fragment that selects the article, as in `/view?n=2`."""
     stated, actual = urlsplit(url_key(canonical)), urlsplit(url_key(url))
     dropped = set(parse_qsl(actual.query)) - set(parse_qsl(stated.query))
     may_select = any(not _VIEW_PARAMETER.fullmatch(name) for name, _ in dropped)

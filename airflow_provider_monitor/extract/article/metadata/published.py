@@ -1,4 +1,4 @@
-"""When an article was first published."""
+"""Finds when an article was first published."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ _META_NAMES = """article:published_time og:article:published_time og:published_t
     dc.date.issued dcterms.created dcterms.date dc.date citation_publication_date date""".split()  # noqa: SIM905
 _DATE_NAME = re.compile(r"date|time|publish|posted|meta|byline|fecha|datum", re.IGNORECASE)
 _NOT_PUBLICATION = re.compile(r"updat|modif|clock|today|current", re.IGNORECASE)
-# Only with its year: "5 minutes ago" would give another time at each reading.
+# Only with its year: "5 minutes ago" would give another time at each download.
 _WITH_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\d{8}|\d\d?[./]\d\d?[./]\d\d(?!\d)")
 _SCRIPT_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 _LONGEST_DATELINE = 100
@@ -29,7 +29,7 @@ _OFFSET = re.compile(r":\d\d.*(?:Z|[+-]\d\d:?\d\d|GMT|UTC)$")
 def published_of(
     declared: StructuredData, headline: Element | None, zone: str, language: str | None
 ) -> datetime | None:
-    """Printed dates are read only if the page states none for machines."""
+    """The time that the page states for machines, or else the date that it prints near the headline."""
     read = partial(parse_date, zone=zone, language=language, now=declared.html.page.fetched_at)
     stated = ((text, read(text)) for text in _machine_times(declared, headline) if _WITH_YEAR.search(text))
     return _most_exact(stated) or next(filter(None, map(read, _printed(declared, headline))), None)
@@ -61,6 +61,7 @@ def _machine_times(declared: StructuredData, headline: Element | None) -> Iterat
 
 
 def _is_another_time(element: Element) -> bool:
+    """Whether its names mark it as the time of an update, or as the current time."""
     names = f"{element.get('class')} {element.get('itemprop')}"
     around = next(element.iterancestors(), element).get("class")
     return bool(_NOT_PUBLICATION.search(f"{names} {around}")) and "publish" not in names.lower()

@@ -9,20 +9,21 @@ from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.text import clean, line_of
 
 _SEPARATOR = re.compile(r"(\s+(?:[-–—·•»›/]|::)\s+|\s*[|｜ㅣ]\s*)")
+# How alike two titles are, from 0 to 1.
 _SAME_WORDS = 0.9  # only the punctuation differs
 _SAME_HEADLINE = 0.8
-_SAME_STORY = 0.35  # editors reword a headline for search engines, but keep its names
+_SAME_SUBJECT = 0.35  # editors reword a headline for search engines, but keep its names
 
 _REACH = 150  # elements; share bars and pictures stand between a headline and its byline
-_ELSEWHERE = frozenset({"nav", "aside", "script", "style", "svg", "form", "figure"})
-_COMMENTS = ("comment", "related")
+_SKIPPED_TAGS = frozenset({"nav", "aside", "script", "style", "svg", "form", "figure"})
+_SKIPPED_NAMES = ("comment", "related")
 
 
 def headline_element(declared: StructuredData) -> Element | None:
-    """Logos, teasers and dialogs use `h1` too, so the stated titles say which heading is the story's."""
+    """The heading most like the titles that the page states. Logos, cards and dialogs use `h1` too."""
     root, stated = declared.html.root, _stated_titles(declared)
     headings = [h1 for h1 in root.iter("h1") if not _is_masthead(h1, declared)]
-    found = _most_alike(headings, stated, _SAME_STORY)
+    found = _most_alike(headings, stated, _SAME_SUBJECT)
     if found is None:
         found = _most_alike(root.iter("h2", "h3"), stated, _SAME_HEADLINE)
     if found is None:
@@ -31,6 +32,7 @@ def headline_element(declared: StructuredData) -> Element | None:
 
 
 def title_of(declared: StructuredData, headline: Element | None) -> str | None:
+    """The headline's text, or else the first title that the page states."""
     stated = _stated_titles(declared)
     if headline is None:
         return next(iter(stated), None)
@@ -40,13 +42,23 @@ def title_of(declared: StructuredData, headline: Element | None) -> str | None:
 
 
 def alternative_title(declared: StructuredData, shown: str) -> str | None:
-    """Another headline of the same story, if both the browser's tab and shared links show it."""
+    """A rewording of the `shown` headline, if both `title` and `og:title` have it."""
     shared = _without_site(next(declared.meta("og:title"), ""), declared)
     tab = _without_site(clean(declared.html.root.findtext("head/title") or ""), declared)
     if not shared or not tab.startswith(shared) or shown in shared or shared in shown:
         return None
-    is_reworded = _SAME_STORY < _likeness(_trigrams(shared), _trigrams(shown)) < _SAME_WORDS
+    is_reworded = _SAME_SUBJECT < _likeness(_trigrams(shared), _trigrams(shown)) < _SAME_WORDS
     return shared if is_reworded else None
+
+
+def near_headline(root: Element, headline: Element | None) -> Iterator[Element]:
+    """The elements after the headline, then those in its header. This leaves out the masthead's clock."""
+    if headline is None:
+        yield from (element for article in islice(root.iter("article"), 1) for element in _inside(article))
+        return
+    yield from islice(_following(headline), _REACH)
+    holders = headline.xpath("ancestor::article[1] | parent::*[not(self::body)] | ../parent::header")
+    yield from (element for holder in holders[:1] for element in _inside(holder))
 
 
 def _stated_titles(declared: StructuredData) -> list[str]:
@@ -61,13 +73,13 @@ def _without_site(title: str, declared: StructuredData) -> str:
     pieces = _SEPARATOR.split(title)  # parts, with the separators between them
     if len(pieces) > 1 and declared.is_site_name(pieces[0]):
         del pieces[:2]
-    while len(pieces) > 1 and _is_signature(pieces, declared):
+    while len(pieces) > 1 and _ends_with_site_label(pieces, declared):
         del pieces[-2:]
     return "".join(pieces)
 
 
-def _is_signature(pieces: list[str], declared: StructuredData) -> bool:
-    """A dash may be part of a headline. A bar with a few words after it never is."""
+def _ends_with_site_label(pieces: list[str], declared: StructuredData) -> bool:
+    """Whether the last part is the site's name, or a short label after a bar. A dash may be in a headline."""
     *before, separator, last = pieces
     is_label = separator.strip() in "|｜ㅣ" and len(last) < len("".join(before))
     return is_label or declared.is_site_name(last)
@@ -105,19 +117,9 @@ def _likeness(one: set[str], other: set[str]) -> float:
 
 
 def _trigrams(text: str) -> set[str]:
-    """Runs of characters and not words, since not every script has spaces between its words."""
+    """Its runs of three characters. Words would not do, since some scripts have no spaces."""
     text = f" {text.casefold()} "
     return {text[start : start + 3] for start in range(len(text) - 2)}
-
-
-def near_headline(root: Element, headline: Element | None) -> Iterator[Element]:
-    """What follows the headline, then what shares a header with it. The masthead's clock is in neither."""
-    if headline is None:
-        yield from (element for article in islice(root.iter("article"), 1) for element in _inside(article))
-        return
-    yield from islice(_following(headline), _REACH)
-    holders = headline.xpath("ancestor::article[1] | parent::*[not(self::body)] | ../parent::header")
-    yield from (element for holder in holders[:1] for element in _inside(holder))
 
 
 def _following(headline: Element) -> Iterator[Element]:
@@ -132,10 +134,12 @@ def _inside(element: Element) -> Iterator[Element]:
     waiting = [element]
     while waiting:
         element = waiting.pop()
-        if not _is_elsewhere(element):
+        if not _is_skipped(element):
             yield element
             waiting += element.iterchildren("*", reversed=True)
 
 
-def _is_elsewhere(element: Element) -> bool:
-    return element.tag in _ELSEWHERE or element.get("class", element.get("id", "")).startswith(_COMMENTS)
+def _is_skipped(element: Element) -> bool:
+    return element.tag in _SKIPPED_TAGS or element.get("class", element.get("id", "")).startswith(
+        _SKIPPED_NAMES
+    )
