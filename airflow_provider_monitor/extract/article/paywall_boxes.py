@@ -1,4 +1,4 @@
-"""Finds a paywall's elements: by their names, and by their place right after the text."""
+"""Finds a paywall's elements: by their names, and by their place right after the article's text."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,14 @@ from typing import NamedTuple
 from lxml import etree
 
 from airflow_provider_monitor.extract.dom.html import Element
+from airflow_provider_monitor.extract.dom.names import says
+from airflow_provider_monitor.extract.dom.roles import has_tag, is_hidden
 from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS, clean, lines_of
-from airflow_provider_monitor.extract.vocabulary.paywalls import asks_to_subscribe, is_wall_notice
+from airflow_provider_monitor.extract.dom.tree import lineage, outermost, with_ancestors
+from airflow_provider_monitor.extract.vocabulary.paywalls import asks_to_subscribe, is_paywall_notice
 
-_WALL_NAME = re.compile(
+# These match names as they are written, since a vendor's name or a style does not split into words.
+_PAYWALL_NAME = re.compile(
     r"pay[-_]?(?:wall|gate)|reg[-_i]?wall|(?:subscri(?:ber?|ption)s?|premium|members?|registration|login|content)"
     r"[-_]{0,2}(?:only|wall|barrier|gate|locked)|(?:locked|restricted)[-_]content"
     # Piano, Poool, Zephr, Pelcro, Laterpay, Plenigo, Memberful, Ghost, Steady and WordPress plug-ins
@@ -22,100 +26,35 @@ _FADE = re.compile(
     r"fade[-_]?out|(?:text|content|article|body|paywall|teaser)[-_]+fade|\bfaded?\b(?![-_])|truncated"
 )
 _BLUR = re.compile(r"(?<!backdrop-)blur(?!b)|obfuscat|scrambl")
-_SHORTEST_BLURRED = 150
+_SHORTEST_BLURRED = 150  # characters
 
 _REACH = 400  # characters after the text
 _PROBE = 24  # characters by which a line is found in the page
-_SITE_PARTS = frozenset({"nav", "footer", "header", "script", "style", "template", "noscript"})
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_HIDING_CLASSES = frozenset({"hidden", "hide", "is-hidden", "d-none"})
-_HOLDING = etree.XPath(
-    "descendant::body/descendant::text()[contains(., $probe)]"
-    "[not(parent::script or parent::style or ancestor::a)]"
+_BOX_TAGS = frozenset({"div", "section", "aside", "p"})
+_SKIPPED_TAGS = frozenset({"nav", "footer", "header", "script", "style", "template", "noscript"})
+_TEXTS_WITH = etree.XPath(
+    "body/descendant::text()[contains(., $probe)][not(parent::script or parent::style or ancestor::a)]"
 )
 
 
-def has_wall(root: Element, story: str) -> bool:
-    """A visible box that is named for a wall, and makes an offer, and does not hold the story's last line.
-
-    The name also goes on paid text, and on a wrapper of the whole page with its "Subscribe" button.
-    """
-    last_line = story.rpartition("\n")[2]
-    for box in _outermost(root, _WALL_NAME):
-        lines = lines_of(box, HIDDEN)
-        if last_line in lines:
-            continue
-        if any(is_wall_notice(line) or asks_to_subscribe(line) for line in lines):
-            return True
-    return False
-
-
-def has_blurred_text(root: Element) -> bool:
-    """Not in a box with the headline: a whole page is blurred behind its menu."""
-    blurred = (box for box in _outermost(root, _BLUR) if box.find(".//h1") is None)
-    paragraphs = (p for box in blurred for p in box.iter("p"))
-    return any(len(p.text or "") >= _SHORTEST_BLURRED for p in paragraphs)
-
-
-def is_wall(element: Element) -> bool:
-    return bool(_WALL_NAME.search(_names(element)))
-
-
-def is_fade_out(element: Element) -> bool:
-    names = _names(element)
-    return bool(_FADE.search(names)) and "modal" not in names  # a dialog fades in
-
-
-def _outermost(root: Element, name: re.Pattern[str]) -> Iterator[Element]:
-    """The visible boxes of this name. None is inside another, so no text is read twice."""
-    walk = etree.iterwalk(root, events=("start",), tag=("div", "section", "aside", "p"))
-    for _, box in walk:
-        if box in HIDDEN:
-            walk.skip_subtree()
-        elif name.search(_names(box)):
-            walk.skip_subtree()
-            yield box
-
-
-def _names(element: Element) -> str:
-    names = (element.get(name) for name in ("class", "id", "data-testid", "style"))
-    return " ".join(filter(None, names)).lower()
-
-
 class TextEnding(NamedTuple):
+    """What a page shows right after the article's text."""
+
     elements: list[Element]
     """The block with the last line, and the visible elements within reach after it."""
     lines: list[str]
-    """What those after it say."""
-
-
-class Hidden:
-    """Holds the elements that their own attributes hide, to be given as `skip`."""
-
-    def __contains__(self, element: object) -> bool:
-        return isinstance(element, Element) and (
-            element.get("hidden") is not None
-            or element.get("subscriptions-section") == "content-not-granted"
-            or not _HIDING_CLASSES.isdisjoint(element.get("class", "").split())
-            or bool(_HIDING_STYLE.search(element.get("style", "")))
-        )
-
-
-HIDDEN = Hidden()
+    """The text of those after it."""
 
 
 def ending_after(line: str, root: Element) -> TextEnding:
-    """Empty if the page does not have the line."""
+    """What follows this line on the page. It is empty if the page does not have the line."""
     block = _block_with(line, root)
     if block is None:
         return TextEnding([], [])
     ending, room = TextEnding([block], []), _REACH
-    for part in _following(block):
-        if isinstance(part, str):
-            lines = [part]
-        else:
-            ending.elements.append(part)
-            lines = [] if _has_blocks(part) else lines_of(part, HIDDEN)
+    for element, lines in _following(block):
+        if element is not None:
+            ending.elements.append(element)
         ending.lines.extend(lines)
         room -= sum(map(len, lines)) + 1
         if room <= 0:
@@ -123,34 +62,90 @@ def ending_after(line: str, root: Element) -> TextEnding:
     return ending
 
 
+def shows_paywall(root: Element, last_line: str) -> bool:
+    """Whether a visible box is named for a paywall, makes an offer, and lacks the article's last line.
+
+    The name also goes on paid text, and on a wrapper of the whole page with its "Subscribe" button.
+    """
+    texts = (lines_of(box, _HIDDEN) for box in outermost([root], _is_paywall_box, skip=_is_hidden_box))
+    lines = (line for text in texts if last_line not in text for line in text)
+    return any(is_paywall_notice(line) or asks_to_subscribe(line) for line in lines)
+
+
+def has_blurred_text(root: Element) -> bool:
+    """Whether a long paragraph is blurred. A box with the headline does not count: menus blur the page."""
+    holders = with_ancestors(p for p in root.iter("p") if len(p.text or "") >= _SHORTEST_BLURRED)
+    blurred = outermost([root], _is_blurred_box, skip=lambda box: box not in holders or _is_hidden_box(box))
+    return not all(has_tag(box, "h1") for box in blurred)
+
+
+def is_paywall(element: Element) -> bool:
+    return says(_names(element), _PAYWALL_NAME)
+
+
+def is_fade_out(element: Element) -> bool:
+    names = _names(element)
+    return says(names, _FADE) and "modal" not in names  # a dialog fades in
+
+
+def _is_paywall_box(element: Element) -> bool:
+    return element.tag in _BOX_TAGS and is_paywall(element)
+
+
+def _is_blurred_box(element: Element) -> bool:
+    return element.tag in _BOX_TAGS and says(_names(element), _BLUR)
+
+
+def _is_hidden_box(element: Element) -> bool:
+    """A hidden `body` does not count, since a script shows it."""
+    return element.tag in _BOX_TAGS and element in _HIDDEN
+
+
+def _names(element: Element) -> str:
+    return " ".join(filter(None, map(element.get, ("class", "id", "data-testid", "style")))).lower()
+
+
+class _Hidden:
+    """Contains every hidden element, to be passed as `skip`. AMP hides its paywall by an attribute."""
+
+    def __contains__(self, element: object) -> bool:
+        return isinstance(element, Element) and (
+            is_hidden(element) or element.get("subscriptions-section") == "content-not-granted"
+        )
+
+
+_HIDDEN = _Hidden()
+
+
 def _block_with(line: str, root: Element) -> Element | None:
-    """Markup may run through the line's end, so its start is tried as well."""
+    """The last block with the line's end, or else with its start, since tags may split either."""
+    paragraphs = list(root.iter("p")) if len(line) > _PROBE else []
+    for paragraph in reversed(paragraphs):  # the usual case, and far quicker than the search below
+        end = (paragraph[-1].tail if len(paragraph) else paragraph.text) or ""
+        if end.rstrip().endswith(line[-_PROBE:]) and next(paragraph.iterancestors("a"), None) is None:
+            return paragraph
     for probe in filter(None, (line[-_PROBE:], line[:_PROBE])):
-        if found := _HOLDING(root, probe=probe):
-            last = found[-1]
-            holder: Element = last.getparent()
-            if last.is_tail and holder.tag in BLOCK_TAGS:
-                return holder
-            return next((e for e in (holder, *holder.iterancestors()) if e.tag in BLOCK_TAGS), holder)
+        if found := _TEXTS_WITH(root, probe=probe):
+            holder: Element = found[-1].getparent()
+            return next((element for element in lineage(holder) if element.tag in BLOCK_TAGS), holder)
     return None
 
 
-def _following(block: Element) -> Iterator[Element | str]:
-    """Visible elements and loose text in page order, as deep as the innermost blocks."""
-    for holder in (block, *block.iterancestors()):
-        stack: list[Element | str] = []
-        for sibling in holder.itersiblings():
-            stack += [sibling.tail or "", sibling]
-            while stack:
-                part = stack.pop()
-                if isinstance(part, str):
-                    yield from filter(None, [clean(part)])
-                elif isinstance(part.tag, str) and part.tag not in _SITE_PARTS and part not in HIDDEN:
-                    yield part
-                    if _has_blocks(part):
-                        stack += [each for child in reversed(part) for each in (child.tail or "", child)]
-                        stack.append(part.text or "")
-
-
-def _has_blocks(element: Element) -> bool:
-    return any(child.tag in BLOCK_TAGS and child.tag != "br" for child in element)
+def _following(block: Element) -> Iterator[tuple[Element | None, list[str]]]:
+    """The visible elements and loose text after the block. Only innermost blocks come with their lines."""
+    for sibling in (sibling for holder in lineage(block) for sibling in holder.itersiblings()):
+        stack: list[Element | str | None] = [sibling.tail, sibling]
+        while stack:
+            part = stack.pop()
+            if part is None or isinstance(part, str):
+                if part and not part.isspace() and (line := clean(part)):
+                    yield None, [line]
+            elif isinstance(part.tag, str) and part.tag not in _SKIPPED_TAGS and part not in _HIDDEN:
+                if not len(part):
+                    yield part, list(filter(None, [clean(part.text or "")]))
+                elif any(child.tag in BLOCK_TAGS and child.tag != "br" for child in part):
+                    yield part, []
+                    stack += [each for child in reversed(part) for each in (child.tail, child)]
+                    stack.append(part.text)
+                else:
+                    yield part, lines_of(part, _HIDDEN)

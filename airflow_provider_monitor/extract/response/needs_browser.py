@@ -10,6 +10,7 @@ from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import locate, select
 from airflow_provider_monitor.extract.dom.roles import content_elements
 from airflow_provider_monitor.extract.dom.text import direct_text, lines_of
+from airflow_provider_monitor.extract.dom.tree import lineage
 from airflow_provider_monitor.extract.gallery.gallery import slide_matches
 from airflow_provider_monitor.extract.response.pagination import frames_of
 
@@ -23,7 +24,7 @@ _EMPTY_GALLERY = (
 
 _ENOUGH_TEXT = 200  # characters; a shell's slogan and notices stay under it
 _SCRIPT_TYPE = re.compile(r"\s*(module|.*(java|ecma)script.*)?\s*", re.IGNORECASE)
-_COUNTER = re.compile(r"analytics|googletagmanager|gtag|dataLayer|matomo|_paq|plausible|chartbeat")
+_ANALYTICS = re.compile(r"analytics|googletagmanager|gtag|dataLayer|matomo|_paq|plausible|chartbeat")
 _MOUNT_POINT = re.compile(r"(?:[\w-]*[-_])?(?:app|root|next|nuxt|gatsby|svelte)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"\W*(?:loading|please wait|cargando|carregando|chargement|caricamento|laden|lädt|wird geladen|загрузка"
@@ -34,7 +35,10 @@ _PLACEHOLDER = re.compile(
 
 
 class RenderReason(Enum):
+    """What a page needs the browser for."""
+
     EVERYTHING = auto()
+    """The page is an app shell."""
     CONSENT = auto()
     BODY = auto()
     """No content filter matches, and scripts may be the reason."""
@@ -42,6 +46,7 @@ class RenderReason(Enum):
 
 
 def render_reason(html: Html, config: SectionConfig) -> RenderReason | None:
+    """What the page needs the browser for, or None if it needs none."""
     if not has_scripts(html) and not html.page.rendered:
         return None
     if any(rule.click and select(rule.click, html.root) for rule in config.filters.gallery):
@@ -50,12 +55,13 @@ def render_reason(html: Html, config: SectionConfig) -> RenderReason | None:
         return None
     if not has_body(html, config):
         return RenderReason.EVERYTHING if is_app_shell(html) else RenderReason.BODY
-    if any(not locate(field, html) for field in config.fields.values() if field.required):
+    if not _has_required_fields(html, config):
         return RenderReason.BODY
     return RenderReason.GALLERY if _awaits_gallery(html, config) else None
 
 
 def has_body(html: Html, config: SectionConfig) -> bool:
+    """Whether a content filter finds text or, without content filters, the page is no app shell."""
     if not config.filters.content:
         return not is_app_shell(html)
     matches = (match for rule in config.filters.content for match in locate(rule, html))
@@ -64,43 +70,7 @@ def has_body(html: Html, config: SectionConfig) -> bool:
 
 def is_ready(html: Html, config: SectionConfig) -> bool:
     """Whether a page that is being rendered has all that the filters are waiting for."""
-    has_fields = all(locate(field, html) for field in config.fields.values() if field.required)
-    return has_body(html, config) and has_fields and not _awaits_gallery(html, config)
-
-
-def _awaits_gallery(html: Html, config: SectionConfig) -> bool:
-    """Most articles have no gallery, so a filter that finds none is no sign. Traces of one are."""
-    idle = [rule for rule in config.filters.gallery if not (rule.jmespath or slide_matches(rule, html))]
-    return bool(idle) and (
-        any(_has_traces(rule, html) for rule in idle) or bool(html.root.xpath(_EMPTY_GALLERY))
-    )
-
-
-def _has_traces(rule: GalleryFilter, html: Html) -> bool:
-    """The gallery's box is there without slides, or a script of the page names its classes."""
-    if (outermost := _OUTERMOST.match(rule.css or "")) and any(
-        box.find(".//img") is None and len(box.text_content()) < 100
-        for box in select(outermost[1], html.root)
-    ):
-        return True
-    names = _CLASS_OR_ID.findall(rule.css or "")
-    scripts = (
-        script.text or "" for script in html.root.iter("script") if "json" not in script.get("type", "")
-    )
-    return bool(names) and any(
-        all(
-            re.search(rf"(?:class|id)(?:Name)?\s*=\s*\\?[\"'][^\"']*\b{re.escape(name)}\b", text)
-            for name in names
-        )
-        for text in scripts
-        if names[-1] in text
-    )
-
-
-def _has_text(element: Element) -> bool:
-    """Asked of every article, so it looks at the first paragraph before it reads the whole."""
-    first = next(element.iter("p"), None)
-    return bool((first is not None and lines_of(first)) or lines_of(element))
+    return has_body(html, config) and _has_required_fields(html, config) and not _awaits_gallery(html, config)
 
 
 def has_scripts(html: Html) -> bool:
@@ -120,21 +90,55 @@ def is_app_shell(html: Html) -> bool:
             return False
         has_empty_mount = has_empty_mount or _is_empty_mount(element)
     is_empty = (has_empty_mount or not has_content) and not frames_of(html)
-    return is_empty and not all(map(_only_counts_visits, _scripts(html)))
+    return is_empty and not all(map(_is_analytics, _scripts(html)))
+
+
+def _has_required_fields(html: Html, config: SectionConfig) -> bool:
+    return all(locate(field, html) for field in config.fields.values() if field.required)
+
+
+def _awaits_gallery(html: Html, config: SectionConfig) -> bool:
+    """Whether a gallery filter finds nothing, but there are traces of a gallery. Most articles have none."""
+    missed = [rule for rule in config.filters.gallery if not (rule.jmespath or slide_matches(rule, html))]
+    return any(_has_traces(rule, html) for rule in missed) or bool(missed and html.root.xpath(_EMPTY_GALLERY))
+
+
+def _has_traces(rule: GalleryFilter, html: Html) -> bool:
+    """Whether the gallery's box is there without slides, or a script of the page names its classes."""
+    if (outermost := _OUTERMOST.match(rule.css or "")) and any(
+        box.find(".//img") is None and len(box.text_content()) < 100
+        for box in select(outermost[1], html.root)
+    ):
+        return True
+    names = _CLASS_OR_ID.findall(rule.css or "")
+    scripts = (each.text or "" for each in html.root.iter("script") if "json" not in each.get("type", ""))
+    return bool(names) and any(_assigns(names, script) for script in scripts if names[-1] in script)
+
+
+def _assigns(names: list[str], script: str) -> bool:
+    """Whether the script writes each name into a `class` or an `id`."""
+    attribute = r"""(?:class|id)(?:Name)?\s*=\s*\\?["'][^"']*"""
+    return all(re.search(rf"{attribute}\b{re.escape(name)}\b", script) for name in names)
+
+
+def _has_text(element: Element) -> bool:
+    # This is asked of every article, so the first paragraph is tried before the whole.
+    first = next(element.iter("p"), None)
+    return bool((first is not None and lines_of(first)) or lines_of(element))
 
 
 def _scripts(html: Html) -> Iterator[Element]:
     return (script for script in html.root.iter("script") if _SCRIPT_TYPE.fullmatch(script.get("type", "")))
 
 
-def _only_counts_visits(script: Element) -> bool:
+def _is_analytics(script: Element) -> bool:
     code = script.get("src") or script.text or ""
-    return len(code) < 1000 and bool(_COUNTER.search(code))
+    return len(code) < 1000 and bool(_ANALYTICS.search(code))
 
 
 def _is_masthead(element: Element) -> bool:
-    """A shell is often sent with the name of the site or the section."""
-    around = {element.tag, *(ancestor.tag for ancestor in element.iterancestors())}
+    """Whether it may be the name of the site or the section, which a shell often has."""
+    around = {each.tag for each in lineage(element)}
     if "article" in around or ("a" in around and "header" not in around):
         return False
     return not around.isdisjoint(("header", "h1", "h2"))

@@ -122,6 +122,11 @@ def test_where_an_article_lands_may_give_it_away(landed, expected):
     assert verdict("<h1>Harbour Post</h1><p>Welcome.</p>", landed) == expected
 
 
+def test_the_home_page_of_the_mobile_edition_is_the_home_page():
+    assert verdict(PROSE, "https://m.news.example.com/") == "soft 404"
+    assert verdict(PROSE, "https://ridge.example.com/") == ""
+
+
 def test_a_story_may_move_to_a_site_of_its_own_or_an_unlucky_address():
     assert verdict(PROSE, "https://ridge.example.org/") == verdict(PROSE, "/law/consent") == ""
     assert verdict("<h1>Ferry late</h1><p>Fog.</p>", "/story/404") == ""
