@@ -1,1 +1,1 @@
-"""Drafts, migrates and repairs configs, and proves each by running it."""
+"""Drafts, migrates and repairs configs, and checks each result by running it."""

@@ -22,18 +22,17 @@ from airflow_provider_monitor.extract.selectors.derive import derive_across, out
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import PARTS
 
-_MOST_PAGES = 12  # to derive from; the result is compared on all
+_MAX_PAGES = 12  # to derive from; the result is compared on all
 _SHOWN_DIFFERENCES = 5
+_MAX_PART_NAMES = 30
+_SLIDE_PARTS = ("caption", "credit", "image")
+_TEXT_ATTRIBUTES = ("title", "alt", "aria-label")
 
 _Facts = list[str]
 """What a filter gives on one page, in order, with a line for each value."""
 
-Rule = TypeVar("Rule", TitleFilter, ContentFilter, GalleryFilter)
-Mismatches = Callable[[Rule], int]
-
-_SLIDE_PARTS = ("caption", "credit", "image")
-_TEXT_ATTRIBUTES = ("title", "alt", "aria-label")
-_MOST_PART_NAMES = 30
+_Rule = TypeVar("_Rule", TitleFilter, ContentFilter, GalleryFilter)
+_Mismatches = Callable[[_Rule], int]
 
 
 @dataclass(frozen=True)
@@ -51,11 +50,13 @@ def regex_filters(section: Section) -> list[Locator]:
 
 def migrate(section: Section, pages: SamplePages) -> Migration:
     notes, filters = list[str](), section.filters
-    titles = _Kind[TitleFilter](
-        pages.listings, partial(_headlines, section), partial(title_twins, section), notes
+    titles = _Migrator[TitleFilter](
+        pages.listings, partial(_headlines, section), partial(_title_candidates, section), notes
     )
-    contents = _Kind[ContentFilter](pages.articles, _text, lambda rule, on, _: content_twins(rule, on), notes)
-    galleries = _Kind[GalleryFilter](pages.articles, _slides, gallery_twins, notes)
+    contents = _Migrator[ContentFilter](
+        pages.articles, _text, lambda rule, on, _: _content_candidates(rule, on), notes
+    )
+    galleries = _Migrator[GalleryFilter](pages.articles, _slides, _gallery_candidates, notes)
     migrated: dict[str, Sequence[Locator]] = {
         "title": tuple(map(titles.migrated, filters.title)),
         "content": tuple(map(contents.migrated, filters.content)),
@@ -68,43 +69,43 @@ def migrate(section: Section, pages: SamplePages) -> Migration:
 
 
 @dataclass
-class _Kind(Generic[Rule]):
-    """How one kind of filter is read and imitated."""
+class _Migrator(Generic[_Rule]):
+    """Migrates the filters of one kind, given how to `read` a page with one, and CSS `candidates`."""
 
     pages: Sequence[Html]
-    read: Callable[[Rule, Html], _Facts]
-    twins: Callable[[Rule, Sequence[Html], Mismatches[Rule]], Iterable[Rule]]
+    read: Callable[[_Rule, Html], _Facts]
+    candidates: Callable[[_Rule, Sequence[Html], _Mismatches[_Rule]], Iterable[_Rule]]
     notes: list[str]
 
-    def migrated(self, rule: Rule) -> Rule:
+    def migrated(self, rule: _Rule) -> _Rule:
         if not rule.regex:
             return rule
         if rule.jmespath:
             return self._kept(rule, "it reads JSON")
         try:
-            return self._twin_of(rule)
+            return self._best_css_for(rule)
         except ExtractionError as error:
             return self._kept(rule, str(error))
 
-    def _twin_of(self, rule: Rule) -> Rule:
+    def _best_css_for(self, rule: _Rule) -> _Rule:
         expected = {html: self.read(rule, html) for html in self.pages}
         if not any(expected.values()):
             return self._kept(rule, f"it matches on none of {len(self.pages)} pages")
-        differences = cache(lambda twin: list(_differences(expected, partial(self.read, twin))))
+        differences = cache(lambda candidate: list(_differences(expected, partial(self.read, candidate))))
 
-        def mismatches(twin: Rule) -> int:
-            return len(differences(twin))
+        def mismatches(candidate: _Rule) -> int:
+            return len(differences(candidate))
 
-        samples = sorted(self.pages, key=lambda html: not expected[html])[:_MOST_PAGES]
-        best = min(self.twins(rule, samples, mismatches), key=mismatches, default=None)
+        samples = sorted(self.pages, key=lambda html: not expected[html])[:_MAX_PAGES]
+        best = min(self.candidates(rule, samples, mismatches), key=mismatches, default=None)
         if not best:
-            return self._kept(rule, "no durable selector matches only what it matches")
+            return self._kept(rule, "no stable selector matches only what it matches")
         if found := differences(best):
             return self._kept(rule, f"the closest filter, `{best}`, differs in {len(found)} places", found)
         self.notes.append(f"`{rule}` is now `{best}`, with the same result on all {len(self.pages)} pages.")
         return best
 
-    def _kept(self, rule: Rule, reason: str, differences: Sequence[str] = ()) -> Rule:
+    def _kept(self, rule: _Rule, reason: str, differences: Sequence[str] = ()) -> _Rule:
         self.notes.append(f"Kept `{rule}`: {reason}.")
         self.notes.extend(f"  {difference[:300]}" for difference in differences[:_SHOWN_DIFFERENCES])
         return rule
@@ -122,9 +123,7 @@ def _differences(expected: Mapping[Html, _Facts], read: Callable[[Html], _Facts]
 
 
 def _headlines(section: Section, rule: TitleFilter, html: Html) -> _Facts:
-    headlines = merge_headlines(
-        headline_match.headline for headline_match in apply_title_filter(rule, html, section)
-    ).values()
+    headlines = merge_headlines(match.headline for match in apply_title_filter(rule, html, section)).values()
     parts = {"url", *PARTS, "excluded"}
     return [
         headline.url if name == "url" else f"the {name} “{value}” of {headline.url}"
@@ -142,10 +141,10 @@ def _slides(rule: GalleryFilter, html: Html) -> _Facts:
     return [f"the {name} “{value}”" for slide in slides for name, value in slide.items()]
 
 
-def title_twins(
-    config: SectionConfig, rule: TitleFilter, pages: Sequence[Html], mismatches: Mismatches[TitleFilter]
+def _title_candidates(
+    config: SectionConfig, rule: TitleFilter, pages: Sequence[Html], mismatches: _Mismatches[TitleFilter]
 ) -> Iterator[TitleFilter]:
-    """On the links first, and then on their cards, where a part stands beside the link."""
+    """Filters on the links, and then on their cards, for when a part stands beside the link."""
     links, cards, others = list[Element](), list[Element](), list[Element]()
     for html in pages:
         page = Cards(html)
@@ -153,17 +152,17 @@ def title_twins(
         own = [page.around(link) for link in map(page.link, found) if link]
         links += [card.link.element for card in own]
         cards += [card.element for card in own]
-        twins = {link.element for card in own for link in (card.link, *card.twins)}
-        others += [link.element for link in page.links_in(html.root) if link.element not in twins]
+        repeats = {link.element for card in own for link in (card.link, *card.twins)}
+        others += [link.element for link in page.links_in(html.root) if link.element not in repeats]
     beside = [part for html in pages for part in outside(cards, html.root) if part.find(".//a") is not None]
     for wanted, avoid in ((links, others), (cards, others + beside)):
         if css := ", ".join(derive_across(wanted, avoid)):
             yield _with_parts(_as_css(rule, css), PARTS, wanted, mismatches)
-    yield from _too_broad(rule, links)
+    yield from _nearest_miss(rule, links)
 
 
-def content_twins(rule: ContentFilter, pages: Sequence[Html]) -> Iterator[ContentFilter]:
-    """The box around the text, the same with more to discard, and then the paragraphs one by one."""
+def _content_candidates(rule: ContentFilter, pages: Sequence[Html]) -> Iterator[ContentFilter]:
+    """Filters for the box around the text, for the same with more to discard, and for each paragraph."""
     whole = rule.model_copy(update={"discard": ()})
     texts = {html: lines for html in pages if (lines := filtered_lines(html, [whole]))}
     boxes = {
@@ -178,11 +177,11 @@ def content_twins(rule: ContentFilter, pages: Sequence[Html]) -> Iterator[Conten
     blocks = [part for html, lines in texts.items() for part in _parts(html.root, lines, are_in=True)]
     if css := _selector(blocks, pages):
         yield _as_css(rule, css)
-    yield from _too_broad(rule, list(boxes))
+    yield from _nearest_miss(rule, list(boxes))
 
 
-def gallery_twins(
-    rule: GalleryFilter, pages: Sequence[Html], mismatches: Mismatches[GalleryFilter]
+def _gallery_candidates(
+    rule: GalleryFilter, pages: Sequence[Html], mismatches: _Mismatches[GalleryFilter]
 ) -> Iterator[GalleryFilter]:
     slides: list[Element] = []
     for html in pages:
@@ -195,12 +194,12 @@ def gallery_twins(
         yield _with_parts(_as_css(rule, css), _SLIDE_PARTS, slides, mismatches)
 
 
-def _too_broad(rule: Rule, wanted: list[Element]) -> list[Rule]:
-    """Where nothing fits, the nearest miss shows what the regex does that CSS cannot."""
+def _nearest_miss(rule: _Rule, wanted: list[Element]) -> list[_Rule]:
+    """A filter that may match too much. If no other fits, it shows what the regex does that CSS cannot."""
     return [_as_css(rule, css) for css in derive_across(wanted, (), limit=1)]
 
 
-def _as_css(rule: Rule, css: str) -> Rule:
+def _as_css(rule: _Rule, css: str) -> _Rule:
     return rule.model_copy(update={"regex": None, "css": css})
 
 
@@ -210,11 +209,11 @@ def _selector(wanted: list[Element], pages: Sequence[Html]) -> str:
 
 
 def _with_parts(
-    rule: Rule, names: Sequence[str], matches: list[Element], mismatches: Mismatches[Rule]
-) -> Rule:
+    rule: _Rule, names: Sequence[str], matches: list[Element], mismatches: _Mismatches[_Rule]
+) -> _Rule:
     """Gives a part a locator of its own where that brings the result closer to the regex's."""
     inner = [part for match in matches[:1] for part in match.iter("*")]
-    selectors = own_names(inner)[:_MOST_PART_NAMES]
+    selectors = own_names(inner)[:_MAX_PART_NAMES]
     parts = [Part(css=css) for css in selectors]
     for css in selectors:
         found = select(css, matches[0])[0]

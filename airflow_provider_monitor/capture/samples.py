@@ -1,4 +1,4 @@
-"""The pages on which a section's filters are tried: stored, saved or fetched now."""
+"""The stored or saved pages on which a section's filters are tried."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -25,12 +25,12 @@ _NEWEST_LISTINGS = 12
 _OLDER_LISTINGS = 12
 _NEWEST_ARTICLES = 40
 _OLDER_ARTICLES = 10
-_LOOKED_BACK = 5000
+_PAGES_SEARCHED = 5000
 
 
 @dataclass(frozen=True)
 class SamplePages:
-    """Newest first."""
+    """A section's listings and articles, newest first."""
 
     listings: list[Html] = field(default_factory=list)
     articles: list[Html] = field(default_factory=list)
@@ -38,20 +38,20 @@ class SamplePages:
     """The latest documents, by the key of their URL."""
     memory: CrawlState = field(default_factory=CrawlState)
 
-    def before(self, newer: "SamplePages") -> "SamplePages":
+    def with_newer(self, newer: "SamplePages") -> "SamplePages":
         return replace(self, listings=newer.listings + self.listings, articles=newer.articles + self.articles)
 
 
 def stored_samples(section: Section, store: Store, archive: Archive) -> SamplePages:
     """The newest pages, and some from further back, since a section may have been broken for days."""
     with store.read() as tables:
-        listed = tables.pages.latest(section.id, Role.LISTING, _LOOKED_BACK)
-        read = tables.pages.latest(section.id, Role.ARTICLE, _LOOKED_BACK)
+        listed = tables.pages.latest(section.id, Role.LISTING, _PAGES_SEARCHED)
+        read = tables.pages.latest(section.id, Role.ARTICLE, _PAGES_SEARCHED)
         state = tables.sections.state(section.id)
         starts = set(map(url_key, section.url))
         older_starts = [entry for entry in listed[_NEWEST_LISTINGS:] if entry.key in starts]
-        listed = listed[:_NEWEST_LISTINGS] + _thinning(older_starts, _OLDER_LISTINGS)
-        read = read[:_NEWEST_ARTICLES] + _thinning(read[_NEWEST_ARTICLES:], _OLDER_ARTICLES)
+        listed = listed[:_NEWEST_LISTINGS] + _at_doubling_steps(older_starts, _OLDER_LISTINGS)
+        read = read[:_NEWEST_ARTICLES] + _at_doubling_steps(read[_NEWEST_ARTICLES:], _OLDER_ARTICLES)
         links = [
             *tables.links.by_key(section.id, {entry.key for entry in read}).values(),
             *tables.links.recent(section.id, _NEWEST_ARTICLES),  # their pages may have been pruned
@@ -67,7 +67,7 @@ def stored_samples(section: Section, store: Store, archive: Archive) -> SamplePa
 
 
 def saved_samples(section: Section, files: Sequence[Path]) -> SamplePages:
-    """A file does not say what it is, so it counts as whatever the section's filters can read in it."""
+    """The files as pages. Each counts as a listing or an article if a filter of that kind matches it."""
     pages = [Html(saved_page(file, section.url[0], Role.LISTING), section.encoding) for file in files]
     filters = section.filters
 
@@ -78,11 +78,12 @@ def saved_samples(section: Section, files: Sequence[Path]) -> SamplePages:
     return SamplePages(read_by(*filters.title), read_by(*filters.content, *galleries))
 
 
-def key_of(page: Page) -> str:
+def requested_key(page: Page) -> str:
+    """The key of the URL that was asked for, before any redirect."""
     return url_key(page.requested_url or page.url)
 
 
-def _thinning(entries: Sequence[ArchivedPage], limit: int) -> list[ArchivedPage]:
+def _at_doubling_steps(entries: Sequence[ArchivedPage], limit: int) -> list[ArchivedPage]:
     """The 1st, 2nd, 4th, 8th and so on."""
     return list(islice((entries[2**step - 1] for step in range(len(entries).bit_length())), limit))
 

@@ -1,4 +1,4 @@
-"""From a URL to a working section."""
+"""Drafts a section's config from a URL."""
 
 import asyncio
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from airflow_provider_monitor.capture.draft.draft import Draft
-from airflow_provider_monitor.capture.draft.report import DraftReport, prove
+from airflow_provider_monitor.capture.draft.draft import SectionDraft
+from airflow_provider_monitor.capture.draft.report import DraftReport, report_on
 from airflow_provider_monitor.capture.yaml_edit.write import Commented
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.config.filters import Locator
@@ -20,7 +20,7 @@ from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import web_address
 from airflow_provider_monitor.pipeline.commands.preview import saved_page
 
-SAMPLES = 16
+_SAMPLES = 16
 
 
 @dataclass(frozen=True)
@@ -38,27 +38,30 @@ def capture(
     saved_at: datetime | None = None,
     fetch: Fetch | None = None,
     items_selector: str | None = None,
-    limit: int = SAMPLES,
+    limit: int = _SAMPLES,
     max_requests: int | None = None,
     max_redirects: int | None = None,
 ) -> Capture:
-    """`limit` is the number of articles to sample. With a `saved` listing, nothing is requested."""
+    """Drafts a config from at most `limit` articles. With a `saved` listing, nothing is requested."""
     url, fetch, hint = web_address(url), fetch or Fetch(), _checked(items_selector)
     if saved:
-        draft, requests = Draft.of(url, Html(saved_page(saved, url, Role.LISTING, saved_at)), hint), 0
+        draft, requests = (
+            SectionDraft.from_listing(url, Html(saved_page(saved, url, Role.LISTING, saved_at)), hint),
+            0,
+        )
         draft.strategy = None if fetch.strategy == "auto" else Commented("", fetch.strategy)
         draft.notes.append("From a saved page, no article is sampled and no pagination is tried.")
     else:
-        from airflow_provider_monitor.capture.draft.live_checks import survey
+        from airflow_provider_monitor.capture.draft.live_checks import draft_live
 
         try:
             rules = SectionConfig(url=(url,), fetch=fetch)
-            draft, requests = asyncio.run(survey(rules, hint, limit, max_requests, max_redirects))
+            draft, requests = asyncio.run(draft_live(rules, hint, limit, max_requests, max_redirects))
         except FetchError as error:
             raise type(error)(f"{url} gave no listing: {error}") from None
     text = draft.text()
     config = parse_section(text, Path("site", "draft.yaml"))
-    return Capture(text, config, prove(config, draft, requests=requests, is_hinted=bool(hint)))
+    return Capture(text, config, report_on(config, draft, requests))
 
 
 def _checked(selector: str | None) -> str | None:

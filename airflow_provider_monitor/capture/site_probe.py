@@ -1,121 +1,104 @@
-"""Requests the few pages that a draft or a repair needs. Only the listing is indispensable."""
+"""Requests the few pages that a draft or a repair needs, through the downloaders that a run uses."""
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 
+from airflow_provider_monitor.config.fetching import Pagination
+from airflow_provider_monitor.config.filters import Filters, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
-from airflow_provider_monitor.extract.dom.locate import select
-from airflow_provider_monitor.extract.listing.auto.classify import story_links
-from airflow_provider_monitor.extract.listing.feeds import read_feed
-from airflow_provider_monitor.extract.response.block_page import block_page_of
-from airflow_provider_monitor.extract.response.needs_browser import has_scripts
-from airflow_provider_monitor.fetch.fetcher import Fetcher, Rendering
+from airflow_provider_monitor.extract.listing.listing import Listing
+from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader, ArticlePages
+from airflow_provider_monitor.model.poll import CrawlState, SourceState
+from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader
+from airflow_provider_monitor.pipeline.crawl.downloader import ListingDownloader
+from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
 
-_FEW_STORIES = 4  # a page that scripts fill often comes with a teaser or two of its own
-_PROMISES_PICTURES = re.compile(
+_SUGGESTS_GALLERY = re.compile(
     r"galler|galeri|slideshow|diaporama|(?<![a-z])(?:photos?|fotos?|pictures|images|imagenes|bilder)",
     re.IGNORECASE,
 )
 
 
 class SiteProbe:
+    """Only `first_page` raises. Any other page that fails is left out, and `notes` gets the reason."""
+
     def __init__(self, config: SectionConfig, fetcher: Fetcher, notes: list[str]) -> None:
-        self._config, self._fetcher, self._notes = config, fetcher, notes
+        self._config, self._fetcher, self.notes = config, fetcher, notes
         self.may_render = config.fetch.strategy != "http"
-        self.plain: Html | None = None
-        """The listing as the server sent it."""
 
-    async def listing(self, url: str, hint: str | None) -> Html:
-        """Over HTTP, or in the browser if that shows more. A wall is reported and not got round."""
-        if self._config.fetch.strategy == "browser":
-            return self._unless_walled(await self._render(url, hint), hint)
-        self.plain = plain = self._unless_walled(Html(await self._fetcher.get(url, Role.LISTING)), hint)
-        if read_feed(plain.page, self._config) or not has_scripts(plain):
-            return plain
-        count = _stories(plain, hint)
-        rendered = await self.rendered(url, hint) if count < _FEW_STORIES else None
-        return rendered if rendered and _stories(rendered, hint) > count else plain
+    async def first_page(self, titles: Sequence[TitleFilter]) -> Listing:
+        """The listing, as the first run of a section with these title filters would get it."""
+        async with aclosing(self._pages(self._config.url[0], titles)) as pages:
+            return await anext(pages)
 
-    async def rendered(self, url: str, hint: str | None = None) -> Html | None:
+    async def listing(self, url: str, titles: Sequence[TitleFilter], *, render: bool) -> Listing | None:
+        """A listing page. With `render`, as a run gets it once it knows that the browser is needed."""
+        if render and not self.may_render:
+            return None
         try:
-            return await self._render(url, hint) if self.may_render else None
+            async with aclosing(self._pages(url, titles, render=render)) as pages:
+                return await anext(pages)
         except MonitorError as error:
-            self._notes.append(f"{url} could not be rendered: {error}.")
+            self.notes.append(f"{url} could not be {'rendered' if render else 'read'}: {error}.")
             return None
 
-    async def later_page(self, url: str, *, rendered: bool) -> Html | None:
+    async def after_click(self, titles: Sequence[TitleFilter], button: str) -> Listing | None:
+        """The listing after one click on its "load more" button."""
+        if not self.may_render:
+            return None
         try:
-            return (
-                await self._render(url, None)
-                if rendered
-                else Html(await self._fetcher.get(url, Role.LISTING))
-            )
+            async with aclosing(self._pages(self._config.url[0], titles, button=button)) as pages:
+                await anext(pages)
+                return await anext(pages, None)
         except MonitorError as error:
-            self._notes.append(f"The next page, {url}, could not be read: {error}.")
+            self.notes.append(f"`{button}` could not be clicked: {error}.")
             return None
 
-    async def after_click(self, url: str, button: str) -> Html | None:
-        try:
-            async with self._open(url, None) as tab, self._fetcher.slot(url):
-                page = await tab.click(button)
-        except MonitorError as error:
-            self._notes.append(f"`{button}` could not be clicked: {error}.")
-            return None
-        return Html(page) if page else None
-
-    async def articles(self, urls: Sequence[str], config: SectionConfig | None = None) -> list[ArticlePages]:
-        """Those that could be read, each with its later pages."""
-        rules = config or self._config
-        reader = ArticleDownloader(rules, self._fetcher)
-        turns = asyncio.Semaphore(rules.fetch.concurrency)
+    async def articles(self, urls: Sequence[str], filters: Filters | None = None) -> list[list[Html]]:
+        """The pages of each article that could be read."""
+        config = self._config.model_copy(update={"filters": filters or Filters(), "fields": {}})
+        downloader = ArticleDownloader(config, self._fetcher)
+        slots = asyncio.Semaphore(config.fetch.concurrency)
         failures: dict[str, list[str]] = {}
 
-        async def read(url: str) -> ArticlePages | None:
+        async def read(url: str) -> list[Html]:
             try:
-                async with turns:
-                    return await reader.read(url)
+                async with slots:
+                    return (await downloader.read(url)).pages
             except MonitorError as error:
                 failures.setdefault(str(error), []).append(url)
-                return None
+                return []
 
         found = await asyncio.gather(*map(read, urls))
         for cause, failed in failures.items():
             others = f" and {len(failed) - 1} more" if failed[1:] else ""
-            self._notes.append(f"{failed[0]}{others} could not be sampled: {cause}.")
+            self.notes.append(f"{failed[0]}{others} could not be sampled: {cause}.")
         return list(filter(None, found))
 
-    def _unless_walled(self, html: Html, hint: str | None) -> Html:
-        if (
-            not read_feed(html.page, self._config)
-            and (wall := block_page_of(html))
-            and _stories(html, hint) < _FEW_STORIES
-        ):
-            raise wall.error()
-        return html
-
-    async def _render(self, url: str, hint: str | None) -> Html:
-        async with self._open(url, hint) as tab:
-            return Html(tab.page)
-
-    def _open(self, url: str, hint: str | None) -> Rendering:
-        return self._fetcher.render(url, Role.LISTING, lambda page: _stories(Html(page), hint) > 1)
+    async def _pages(
+        self, url: str, titles: Sequence[TitleFilter], *, render: bool = False, button: str | None = None
+    ) -> AsyncGenerator[Listing]:
+        rules = {"filters": Filters(title=tuple(titles)), "pagination": button and Pagination(more=button)}
+        history = CrawlHistory()
+        history.memory = CrawlState(sources={url: SourceState(needs_browser=render)})
+        downloader = ListingDownloader(self._config.model_copy(update=rules), self._fetcher, history)
+        async with aclosing(downloader.pages(url, url, None)) as responses:
+            async for response in responses:
+                self.notes += [finding.message for finding in downloader.findings]
+                yield response.listing
 
 
-def worth_sampling(headlines: Sequence[Headline], limit: int) -> list[str]:
-    """Galleries are rare, so stories that promise pictures get up to half the places. The rest are spread."""
+def urls_to_sample(headlines: Sequence[Headline], limit: int) -> list[str]:
+    """Up to `limit` URLs, spread over the listing. Galleries are rare, so likely ones get up to half."""
     titles = {headline.url: headline.title for headline in headlines if not headline.excluded}
-    promising = [url for url, title in titles.items() if _PROMISES_PICTURES.search(f"{url} {title}")]
-    chosen = promising[: limit // 2]
+    chosen = [url for url, title in titles.items() if _SUGGESTS_GALLERY.search(f"{url} {title}")][
+        : limit // 2
+    ]
     others = [url for url in titles if url not in chosen]
-    places = min(len(others), limit - len(chosen))
-    return chosen + [others[place * len(others) // places] for place in range(places)]
-
-
-def _stories(html: Html, hint: str | None) -> int:
-    return len(select(hint, html.root) if hint else {link.url for link in story_links(html)})
+    count = min(len(others), limit - len(chosen))
+    return chosen + [others[index * len(others) // count] for index in range(count)]

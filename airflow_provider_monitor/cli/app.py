@@ -7,10 +7,7 @@ from typing import Annotated
 import typer
 
 from airflow_provider_monitor import __version__
-from airflow_provider_monitor.cli import capture as capturing
-from airflow_provider_monitor.cli import check as authoring
-from airflow_provider_monitor.cli import demo, init, ledger
-from airflow_provider_monitor.cli import run as running
+from airflow_provider_monitor.cli import capture, check, demo, init, ledger, run
 from airflow_provider_monitor.cli.output import BROKEN, WRONG_CALL, say
 from airflow_provider_monitor.model.errors import ConfigError, MonitorError, UsageError
 
@@ -22,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (running, authoring, capturing, ledger, init, demo):
+for commands in (run, check, capture, ledger, init, demo):
     app.add_typer(commands.app)
 
 

@@ -1,4 +1,4 @@
-"""Commands that write a config: from a URL, from its regexes, or from what a redesign left of it."""
+"""The commands that write a config: `capture`, `migrate` and `repair`."""
 
 from contextlib import closing
 from enum import StrEnum
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-class Strategy(StrEnum):
+class _Strategy(StrEnum):
     AUTO = "auto"
     HTTP = "http"
     BROWSER = "browser"
@@ -29,7 +29,7 @@ def capture(
     url: Annotated[str, typer.Argument(metavar="URL", help="A listing, a feed or a sitemap.")],
     saved: Input = None,
     saved_at: SavedAt = None,
-    strategy: Annotated[Strategy, typer.Option(help="Pin how pages are requested.")] = Strategy.AUTO,
+    strategy: Annotated[_Strategy, typer.Option(help="Pin how pages are requested.")] = _Strategy.AUTO,
     items_selector: Annotated[str | None, typer.Option(metavar="CSS", help="The stories' cards.")] = None,
     limit: Annotated[int, typer.Option(min=0, help="Sample at most this many articles.")] = 16,
     max_requests: Annotated[int | None, typer.Option(min=1, help="Request at most this many pages.")] = None,
@@ -78,9 +78,9 @@ def migrate(
         say("The section has no regex filter.")
         _show_config(section.source)
         return
-    pages = saved_samples(section, saved) if saved else _stored(section)
+    pages = saved_samples(section, saved) if saved else _stored_samples(section)
     if not (saved or (pages.listings and pages.articles)):
-        pages = pages.before(_fresh(section, pages))
+        pages = pages.with_newer(_live_samples(section, pages))
     result = migration.migrate(section, pages)
     _show_config(result.text)
     say("\n".join(result.notes))
@@ -93,9 +93,9 @@ def repair(config: Config) -> None:
     from airflow_provider_monitor.config.loader import load_draft
 
     section = load_draft(config)
-    pages = _stored(section)
+    pages = _stored_samples(section)
     try:  # stored pages may be older than the redesign, or too few
-        pages = pages.before(_fresh(section, pages))
+        pages = pages.with_newer(_live_samples(section, pages))
     except FetchError as error:
         if not pages.listings:
             raise
@@ -110,7 +110,7 @@ def _show_config(text: str) -> None:
     show(text.removesuffix("\n"))
 
 
-def _stored(section: "Section") -> "SamplePages":
+def _stored_samples(section: "Section") -> "SamplePages":
     from airflow_provider_monitor.capture.samples import SamplePages, stored_samples
     from airflow_provider_monitor.config.settings import Settings
     from airflow_provider_monitor.store.archive import Archive
@@ -126,8 +126,8 @@ def _stored(section: "Section") -> "SamplePages":
         return stored_samples(section, store, Archive(settings.archive))
 
 
-def _fresh(section: "Section", stored: "SamplePages") -> "SamplePages":
-    from airflow_provider_monitor.capture.repair import live_samples
+def _live_samples(section: "Section", stored: "SamplePages") -> "SamplePages":
+    from airflow_provider_monitor.capture.repair.live_samples import live_samples
 
     say(f"Reading {section.url[0]} and some of its articles.")
     notes: list[str] = []

@@ -1,4 +1,4 @@
-"""Commands for writing a section. None of them stores anything."""
+"""The commands that try a config and store nothing: `validate`, `schema`, `preview` and `extract`."""
 
 import json
 from datetime import datetime
@@ -73,13 +73,11 @@ def preview(config: Config, saved: Input = None, saved_at: SavedAt = None, as_js
     for headline in found.headlines:
         if headline.excluded:
             say(f"Excluded {headline.url}: {headline.excluded}")
-    for box in (
-        box for result in found.results for box in result.compared.learnt_boxes if not box.is_ignored
-    ):
+    boxes = (box for result in found.results for box in result.compared.learnt_boxes)
+    for box in (box for box in boxes if not box.is_ignored):
         say(f"No title filter takes the {box.stories} stories in `{box.selector}`, such as “{box.example}”")
-    if any(not group.children for group in section.groups) and not any(
-        v.page.rendered for v in found.results
-    ):
+    is_rendered = any(result.page.rendered for result in found.results)
+    if not (is_rendered or all(group.children for group in section.groups)):
         say("The page was not rendered, so groups follow page order and not the screen.")
     say(f"{len(kept)} headlines on {len(found.results)} page{'s' * (len(found.results) != 1)}")
     say_findings(found.findings)

@@ -46,7 +46,7 @@ def init(
 
 
 def dag_files(configs: Path) -> dict[str, str]:
-    """By name. `configs` is relative to the DAG folder, so that the two can be moved together."""
+    """The DAG files' texts by name. `configs` is relative to the DAG folder, so both can move together."""
     climbs = configs.parts.count("..")
     steps = ["Path(__file__)" + ".parent" * (1 + climbs), *map(_literal, configs.parts[climbs:])]
     files = {

@@ -23,7 +23,7 @@ class Fault(StrEnum):
 
 
 class DemoBlock(StrEnum):
-    """A page that stands where the wanted one should be."""
+    """A block or error page that is served in place of the wanted one."""
 
     CONSENT_WALL = "consent-wall"
     BOT_CHALLENGE = "bot-challenge"
@@ -40,12 +40,12 @@ class Faults:
     kinds: tuple[Fault, ...] = tuple(Fault)
 
     @cached_property
-    def _dice(self) -> Random:
+    def _random(self) -> Random:
         return Random(self.seed)
 
     def draw(self) -> Fault | None:
-        """The fate of the next request."""
-        return self._dice.choice(self.kinds) if self._dice.random() < self.rate else None
+        """The fault for the next request, if it gets one."""
+        return self._random.choice(self.kinds) if self._random.random() < self.rate else None
 
 
 @dataclass(frozen=True)

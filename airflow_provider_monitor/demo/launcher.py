@@ -67,7 +67,7 @@ class LocalAirflow:
         return own | {"AIRFLOW_HOME": str(self.home)} | dict(self._extra)
 
     def write_shell_file(self) -> Path:
-        """A shell that sources it has its `airflow` commands reach this Airflow."""
+        """Writes a file to `source`, after which a shell's `airflow` commands reach this Airflow."""
         lines = [f"unset {shlex.quote(name)}" for name in os.environ if name.startswith(_FOREIGN)]
         lines += [f"export {name}={shlex.quote(value)}" for name, value in self._variables.items()]
         self._make_home()
@@ -110,7 +110,7 @@ class LocalAirflow:
         return self._processes[name]
 
     def wait(self) -> None:
-        """Until a component dies."""
+        """Blocks until a component dies, and then raises."""
         while True:
             self._require_alive()
             time.sleep(1)
@@ -150,17 +150,17 @@ class LocalAirflow:
         return MonitorError(f"Airflow's {name} failed. The end of {log}:\n{last_lines}")
 
     def _stop(self) -> None:
-        """Tasks run in sessions of their own, so a signal to the group would miss them."""
-        family: list[psutil.Process] = []
+        """Signals each descendant: tasks run in sessions of their own, and a group signal would miss them."""
+        processes: list[psutil.Process] = []
         for process in self._processes.values():
             with suppress(psutil.Error):
                 parent = psutil.Process(process.pid)
-                family += [parent, *parent.children(recursive=True)]
+                processes += [parent, *parent.children(recursive=True)]
         try:
-            _signal_all(family, signal.SIGTERM)
-            psutil.wait_procs(family, timeout=_STOP_SECONDS)
+            _signal_all(processes, signal.SIGTERM)
+            psutil.wait_procs(processes, timeout=_STOP_SECONDS)
         finally:
-            _signal_all(family, signal.SIGKILL)
+            _signal_all(processes, signal.SIGKILL)
 
 
 def _signal_all(processes: list[psutil.Process], number: signal.Signals) -> None:

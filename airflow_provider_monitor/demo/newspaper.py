@@ -14,15 +14,15 @@ from airflow_provider_monitor.demo.stories import (
     Series,
     feature_of,
     number_of,
-    place_of,
     scheduled,
+    series_and_index,
     time_of,
     write_story,
 )
 from airflow_provider_monitor.model.errors import UsageError
 
 FRONT = "front"
-PAGE_SIZE = 8
+_PAGE_SIZE = 8
 
 _FRONT_GROUPS = (
     ("Top stories", "local", slice(6)),
@@ -44,7 +44,7 @@ class Request(NamedTuple):
 
 
 class Newspaper:
-    """With `now`, the clock stands still between calls of `advance`.
+    """The demo newspaper. With `now`, its clock stands still between calls of `advance`.
 
     A `quiet` paper publishes nothing more by itself, however much time passes.
     """
@@ -107,7 +107,9 @@ class Newspaper:
         numbers = scheduled(section, self._opened, self._opened if self._quiet else self.now)
         stories = [_scheduled_story(section, number) for number in numbers]
         stories += [story for story in self._extras if story.section == section]
-        stories.sort(key=lambda story: (story.published.timestamp(), place_of(story.number)), reverse=True)
+        stories.sort(
+            key=lambda story: (story.published.timestamp(), series_and_index(story.number)), reverse=True
+        )
         return [self._edited(story) for story in stories if day in (None, story.published.date())]
 
     def listed(self, section: str, pages: int = 1) -> list[DemoStory]:
@@ -118,11 +120,11 @@ class Newspaper:
 
     def pages(self, section: str) -> list[list[DemoStory]]:
         stories = self.stories(section)
-        return [grouped(stories[start : start + PAGE_SIZE]) for start in range(0, len(stories), PAGE_SIZE)]
+        return [grouped(stories[start : start + _PAGE_SIZE]) for start in range(0, len(stories), _PAGE_SIZE)]
 
     def story(self, section: str, number: int) -> DemoStory | None:
-        """Finds the wire stories of an earlier run too, so that a restart breaks no link."""
-        if place_of(number)[0] is Series.EXTRA:
+        """The story with this number. Those of an earlier run are found too, so a restart breaks no link."""
+        if series_and_index(number)[0] is Series.EXTRA:
             story = next((s for s in self._extras if (s.section, s.number) == (section, number)), None)
         else:
             story = _scheduled_story(section, number)

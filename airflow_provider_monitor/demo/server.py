@@ -17,7 +17,7 @@ from airflow_provider_monitor.demo.site import Site
 from airflow_provider_monitor.model.errors import UsageError
 
 _HOST = "127.0.0.1"
-_NO_WHOLE_ANSWER = 0
+_NO_STATUS = 0
 
 
 @contextmanager
@@ -68,8 +68,8 @@ class _Handler(BaseHTTPRequestHandler):
         match newspaper.overrides.get(self.path) or newspaper.faults.draw():
             case Fault() as fault:
                 self._fail(fault)
-            case DemoBlock() as obstacle:
-                self._send(site.obstacle(obstacle))
+            case DemoBlock() as kind:
+                self._send(site.block_page(kind))
             case Reply() as reply:
                 self._send(reply)
             case int(status):
@@ -90,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
         if fault.isdigit():
             self._send(self.server.site.error(int(fault)))
             return
-        self._record(_NO_WHOLE_ANSWER)
+        self._record(_NO_STATUS)
         self.close_connection = True
         if fault is Fault.STALL:
             self.server.stopped.wait(self.server.newspaper.faults.stall_seconds)

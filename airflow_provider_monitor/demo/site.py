@@ -55,7 +55,7 @@ class Site:
         }
 
     def answer(self, target: str) -> Reply:
-        """A query that no page knows is ignored, as tracking parameters are on a real site."""
+        """The reply to a path and query. An unknown query is ignored, as tracking parameters are."""
         for spelling in (target, target.partition("?")[0]):
             for pattern, page in self._routes.items():
                 if found := re.fullmatch(pattern, spelling):
@@ -67,10 +67,10 @@ class Site:
         notice = "not-found" if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) else "error"
         return Reply(self.notice(notice).text, status, headers=headers)
 
-    def obstacle(self, obstacle: DemoBlock) -> Reply:
-        if obstacle is DemoBlock.SOFT_404:
+    def block_page(self, kind: DemoBlock) -> Reply:
+        if kind is DemoBlock.SOFT_404:
             return self.notice("not-found")
-        return Reply(self._render(f"{obstacle.name.lower()}.html"))
+        return Reply(self._render(f"{kind.name.lower()}.html"))
 
     def notice(self, notice: str) -> Reply:
         return Reply(self._render("notice.html", notice=notice))

@@ -15,19 +15,17 @@ import yaml
 ZONE = ZoneInfo("Europe/Madrid")
 SECTIONS = ("local", "business", "sport", "culture")
 
-WIRE_PACE = timedelta(minutes=5)
-WIRE_HEAD_START = timedelta(hours=1)
+_WIRE_INTERVAL = timedelta(minutes=5)
+_WIRE_HEAD_START = timedelta(hours=1)
 ARCHIVE_DAYS = 30
 FIRST_DAY = date(2020, 1, 1)
 
 _FIRST_MOMENT = datetime.combine(FIRST_DAY, time(), UTC)
 # The first and the last are close to midnight, where a reader in the wrong zone gets the day wrong.
 _DAILY_TIMES = (time(0, 20), time(8, 10), time(12, 35), time(18, 5), time(23, 40))
-
-
 # Any twelve wire stories in a row show every feature, so the first two pages of a section always do.
 _CYCLE = 12
-_CLICK_SLIDER_TURN = 10
+_CLICK_SLIDER_INDEX = 10
 # Topics, places and figures come round at lengths with no common factor, so a title takes weeks to recur.
 _FIGURES = 31
 
@@ -39,38 +37,6 @@ class Series(IntEnum):
     """A story every few minutes while the demo runs."""
     EXTRA = 2
     """Published on request."""
-
-
-def number_of(series: Series, index: int) -> int:
-    return index * len(Series) + series
-
-
-def place_of(number: int) -> tuple[Series, int]:
-    index, series = divmod(number, len(Series))
-    return Series(series), index
-
-
-def time_of(section: str, number: int) -> datetime:
-    """When a daily or a wire story comes out, in UTC. Sections take turns, a minute apart."""
-    series, index = place_of(number)
-    turn = timedelta(minutes=SECTIONS.index(section))
-    if series is Series.WIRE:
-        return _FIRST_MOMENT + index * WIRE_PACE + turn
-    days, slot = divmod(index, len(_DAILY_TIMES))
-    return datetime.combine(FIRST_DAY + timedelta(days), _DAILY_TIMES[slot], ZONE).astimezone(UTC) + turn
-
-
-def scheduled(section: str, opened: datetime, until: datetime) -> list[int]:
-    """The numbers of the stories that a paper started at `opened` has out by `until`."""
-    first_day, last_day = ((moment.astimezone(ZONE).date() - FIRST_DAY).days for moment in (opened, until))
-    daily = range((first_day - ARCHIVE_DAYS) * len(_DAILY_TIMES), (last_day + 1) * len(_DAILY_TIMES))
-    wire = range(_wire_index(opened - WIRE_HEAD_START), _wire_index(until) + 1)
-    numbers = [number_of(Series.DAILY, i) for i in daily] + [number_of(Series.WIRE, i) for i in wire]
-    return [number for number in numbers if time_of(section, number) <= until]
-
-
-def _wire_index(moment: datetime) -> int:
-    return (moment - _FIRST_MOMENT) // WIRE_PACE
 
 
 class Feature(StrEnum):
@@ -124,7 +90,7 @@ class DemoStory:
 
     @property
     def captions(self) -> tuple[str, ...]:
-        """Of its gallery, each once."""
+        """The captions of its gallery, each once."""
         return tuple(slide.caption for slide in self.slides)
 
     @property
@@ -134,21 +100,49 @@ class DemoStory:
         return "\n".join(filter(None, (self.standfirst, lead, self.figure_caption, *rest)))
 
 
+def number_of(series: Series, index: int) -> int:
+    return index * len(Series) + series
+
+
+def series_and_index(number: int) -> tuple[Series, int]:
+    index, series = divmod(number, len(Series))
+    return Series(series), index
+
+
+def time_of(section: str, number: int) -> datetime:
+    """When a daily or a wire story comes out, in UTC. The sections publish a minute apart."""
+    series, index = series_and_index(number)
+    offset = timedelta(minutes=SECTIONS.index(section))
+    if series is Series.WIRE:
+        return _FIRST_MOMENT + index * _WIRE_INTERVAL + offset
+    days, slot = divmod(index, len(_DAILY_TIMES))
+    return datetime.combine(FIRST_DAY + timedelta(days), _DAILY_TIMES[slot], ZONE).astimezone(UTC) + offset
+
+
+def scheduled(section: str, opened: datetime, until: datetime) -> list[int]:
+    """The numbers of the stories that a paper started at `opened` has out by `until`."""
+    first_day, last_day = ((moment.astimezone(ZONE).date() - FIRST_DAY).days for moment in (opened, until))
+    daily = range((first_day - ARCHIVE_DAYS) * len(_DAILY_TIMES), (last_day + 1) * len(_DAILY_TIMES))
+    wire = range(_wire_index(opened - _WIRE_HEAD_START), _wire_index(until) + 1)
+    numbers = [number_of(Series.DAILY, i) for i in daily] + [number_of(Series.WIRE, i) for i in wire]
+    return [number for number in numbers if time_of(section, number) <= until]
+
+
 def feature_of(section: str, number: int) -> Feature:
-    series, index = place_of(number)
+    series, index = series_and_index(number)
     # Only culture has the slider that needs a browser, since its listing needs one anyway.
-    if (section, series, index % _CYCLE) == ("culture", Series.WIRE, _CLICK_SLIDER_TURN):
+    if (section, series, index % _CYCLE) == ("culture", Series.WIRE, _CLICK_SLIDER_INDEX):
         return Feature.CLICK_SLIDER
     return _FEATURES.get(index % _CYCLE, Feature.PLAIN)
 
 
 @lru_cache(maxsize=20_000)
 def write_story(section: str, number: int, published: datetime, feature: Feature) -> DemoStory:
-    desk, index = _wording()["desks"][section], place_of(number)[1]
-    topic, facts = _in_turn(desk["topics"], index), _facts(section, number, published)
-    dice = Random(f"{section}/{number}")
-    title = _in_turn(topic["titles"], index).format_map(facts)
-    paragraphs = [*topic["body"], *dice.sample(desk["background"], 2), dice.choice(_wording()["endings"])]
+    desk, index = _wording()["desks"][section], series_and_index(number)[1]
+    topic, facts = _cycled(desk["topics"], index), _facts(section, number, published)
+    random = Random(f"{section}/{number}")
+    title = _cycled(topic["titles"], index).format_map(facts)
+    paragraphs = [*topic["body"], *random.sample(desk["background"], 2), random.choice(_wording()["endings"])]
     captions = [line.format_map(facts | {"scene": topic["scene"]}) for line in _wording()["captions"]]
     pictures = f"/pictures/{section}-{number}"
     return DemoStory(
@@ -170,17 +164,21 @@ def write_story(section: str, number: int, published: datetime, feature: Feature
     )
 
 
+def _wire_index(moment: datetime) -> int:
+    return (moment - _FIRST_MOMENT) // _WIRE_INTERVAL
+
+
 def _facts(section: str, number: int, published: datetime) -> dict[str, object]:
-    series, index = place_of(number)
-    turn = index + 6 * SECTIONS.index(section)  # or all desks would write about one place at once
+    series, index = series_and_index(number)
+    offset = index + 6 * SECTIONS.index(section)  # or all desks would write about one place at once
     return {
-        "place": _in_turn(_wording()["places"], turn),
-        "n": 12 + len(Series) * (turn * 11 % _FIGURES) + series,
+        "place": _cycled(_wording()["places"], offset),
+        "n": 12 + len(Series) * (offset * 11 % _FIGURES) + series,
         "weekday": f"{published.astimezone(ZONE):%A}",
     }
 
 
-def _in_turn(choices: list[Any], index: int) -> Any:
+def _cycled(choices: list[Any], index: int) -> Any:
     return choices[index % len(choices)]
 
 

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from airflow_provider_monitor.capture.draft.content_filter import changing_parts, draft_content_filter
-from airflow_provider_monitor.capture.draft.time_zone import zone_of
+from airflow_provider_monitor.capture.draft.time_zone import guess_zone
 from airflow_provider_monitor.capture.section import capture
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.demo import Feature, Newspaper, serve
@@ -101,10 +101,10 @@ def test_the_number_of_requests_is_bounded(site):
 
 
 def test_the_number_of_redirects_is_bounded(site):
-    moved = site.add("/old", status=301, headers={"Location": publish(site)})
-    assert capture(moved, fetch=QUICK, limit=0).report.headlines == 4
+    with_locator = site.add("/old", status=301, headers={"Location": publish(site)})
+    assert capture(with_locator, fetch=QUICK, limit=0).report.headlines == 4
     with pytest.raises(FetchError, match="gave no listing: it redirects"):
-        capture(moved, fetch=QUICK, max_redirects=0)
+        capture(with_locator, fetch=QUICK, max_redirects=0)
 
 
 def test_a_feed_gets_a_content_filter_and_no_title_filter():
@@ -175,10 +175,10 @@ def test_more_news_in_another_section_is_no_pagination():
         (URL, '<script>var c = {"timezone": "Asia\\/Tokyo"}</script>', "Asia/Tokyo", "scripts name it"),
     ],
 )
-def test_a_time_zone_is_never_guessed_silently(url, body, name, remark):
-    zone = zone_of([page(body, url)], "en")
+def test_a_time_zone_is_never_guessed_silently(url, body, name, comment):
+    zone = guess_zone([page(body, url)], "en")
     assert zone.name == name
-    assert remark in zone.remark
+    assert comment in zone.comment
 
 
 def test_no_content_filter_is_drafted_for_a_body_that_only_json_states():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from airflow_provider_monitor.capture.draft.draft import feed_of
+from airflow_provider_monitor.capture.draft.draft import section_feed
 from airflow_provider_monitor.capture.section import capture
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.extract.dom.locate import locate
@@ -107,7 +107,7 @@ def test_a_story_is_worth_two_stray_links(draft):
 def test_a_story_that_no_filter_takes_is_named_in_a_comment(draft):
     tags = "".join(f'<p><a href="/tag/our-own-desk-{n}">Desk</a></p>' for n in range(9))
     drafted = draft(f"{cards(range(6))}<p>{link(8)}</p>{tags}")
-    assert f"for want of a durable selector:\n# “{title(8)}”\n" in drafted.text
+    assert f"since no stable selector matches them:\n# “{title(8)}”\n" in drafted.text
     assert drafted.config.ignore == ()
 
 
@@ -186,7 +186,7 @@ def feeds(*addresses):
     ],
 )
 def test_only_the_sections_own_feed_is_drafted(url, named, own):
-    assert feed_of(page("", url, feeds(*named))) == (own and SITE + own)
+    assert section_feed(page("", url, feeds(*named))) == (own and SITE + own)
 
 
 @pytest.mark.parametrize(("feed", "hint"), [("/feed/", None), ("/harbour/feed/", ".card")])

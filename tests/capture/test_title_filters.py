@@ -32,7 +32,7 @@ def front(hero, grid, side):
 
 
 def numbers(headline_matches):
-    return {int(headline_match.headline.title.split()[-1]) for headline_match in headline_matches}
+    return {int(found.headline.title.split()[-1]) for found in headline_matches}
 
 
 def test_a_draft_still_holds_after_the_stories_have_changed():

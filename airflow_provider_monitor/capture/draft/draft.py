@@ -1,12 +1,12 @@
-"""A section in the making, and its text."""
+"""A section's draft: its rules so far, its YAML, and the choice of its name and feed."""
 
 import re
 from dataclasses import dataclass, field
 
-from airflow_provider_monitor.capture.draft.gallery_filters import UNSEEN_FORMATS, UNSEEN_FORMATS_REMARK
+from airflow_provider_monitor.capture.draft.gallery_filters import AUTO_GALLERY, AUTO_GALLERY_COMMENT
 from airflow_provider_monitor.capture.draft.groups import draft_groups
-from airflow_provider_monitor.capture.draft.ignore import Ignored, boxes_around, not_ignored, quoted
-from airflow_provider_monitor.capture.draft.time_zone import zone_of
+from airflow_provider_monitor.capture.draft.ignore import IgnoreEntry, ignore_entries, not_ignored, quoted
+from airflow_provider_monitor.capture.draft.time_zone import guess_zone
 from airflow_provider_monitor.capture.draft.title_filters import TitleDraft, draft_without_sponsored
 from airflow_provider_monitor.capture.yaml_edit.write import Commented, to_yaml, written
 from airflow_provider_monitor.config.fetching import Pagination
@@ -22,10 +22,9 @@ from airflow_provider_monitor.extract.listing.feeds import advertised_feeds, rea
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 from airflow_provider_monitor.model.urls import url_key
 
-_MOST_EXAMPLES = 5
-
-_LONGEST_NAME = 60  # characters
-_LONGEST_URL = 200
+_MAX_EXAMPLES = 5
+_MAX_NAME_LENGTH = 60
+_MAX_URL_LENGTH = 200
 _SEPARATOR = re.compile(r"\s+[-|–—·•:»]+\s+|\s*[|｜]\s*")
 _NOT_THE_SECTION = re.compile(
     r"/(?:category|categories|sections?|topics?|tags?)(?=/)|/page/\d+$|\.\w{3,5}$|&(?:utm_\w+|paged?)=[^&]*"
@@ -33,7 +32,7 @@ _NOT_THE_SECTION = re.compile(
 
 
 @dataclass
-class Draft:
+class SectionDraft:
     url: str
     listing: Html
     explanation: Explanation | None = None
@@ -41,7 +40,7 @@ class Draft:
     titles: TitleDraft = field(default_factory=TitleDraft)
     groups: list[Group] = field(default_factory=list)
     pagination: Pagination | None = None
-    ignored: list[Ignored] = field(default_factory=list)
+    ignored: list[IgnoreEntry] = field(default_factory=list)
     hint: str | None = None
     untaken: list[Anchor] = field(default_factory=list)
     """The stories that neither a title filter nor `ignore` accounts for."""
@@ -52,8 +51,8 @@ class Draft:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, url: str, listing: Html, hint: str | None) -> "Draft":
-        """All that the listing alone can tell."""
+    def from_listing(cls, url: str, listing: Html, hint: str | None) -> "SectionDraft":
+        """A draft of the rules that the listing alone shows."""
         config = SectionConfig(url=(url,))
         if not listing.page.rendered and read_feed(listing.page, config):
             return cls(url, listing)
@@ -62,22 +61,17 @@ class Draft:
         groups = draft_groups(listing, titles.headline_matches)
         pagination = draft_pagination(listing, found.segmenters)
         draft = cls(url, listing, found, titles, groups, pagination, paid if titles.filters else [], hint)
-        draft.untaken = draft._left_over()
+        draft.untaken = draft._untaken()
         if hint:
-            taken = [
-                headline_match.element
-                for headline_match in titles.headline_matches
-                if headline_match.element is not None
-            ]
-            draft.ignored += boxes_around(draft.untaken, taken, listing)
-            draft.untaken = draft._left_over()
+            draft.ignored += ignore_entries(draft.untaken, titles.elements, listing)
+            draft.untaken = draft._untaken()
         return draft
 
-    def _left_over(self) -> list[Anchor]:
-        """Without a title filter there are none, since automatic extraction takes them all."""
+    def _untaken(self) -> list[Anchor]:
+        """The stories that are neither taken nor ignored. Empty if there is no title filter."""
         if not (self.explanation and self.titles.filters):
             return []
-        taken = {url_key(headline_match.headline.url) for headline_match in self.titles.headline_matches}
+        taken = {url_key(match.headline.url) for match in self.titles.headline_matches}
         links = [link for link in self.explanation.links if url_key(link.url) not in taken]
         return not_ignored(links, self.ignored, self.listing)
 
@@ -92,15 +86,15 @@ class Draft:
         page = self.listing if self.explanation else None
         pages = [page, *self.articles] if page else self.articles
         language = next(filter(None, (language_of(StructuredData(html)) for html in pages)), None)
-        zone = zone_of(pages or [self.listing], language)
+        zone = guess_zone(pages or [self.listing], language)
+        titles = {match.headline.title for match in self.titles.headline_matches}
         return to_yaml(
             {
-                "name": page
-                and name_of(page, {found.headline.title for found in self.titles.headline_matches}),
+                "name": page and _section_name(page, titles),
                 "url": Commented("" if page else "A feed or a sitemap needs no title filter.", self.url),
                 "feed": page and self._feed(page),
                 "language": language,
-                "timezone": Commented(zone.remark, zone.name),
+                "timezone": Commented(zone.comment, zone.name),
                 "fetch": {"strategy": self.strategy},
                 "pagination": written(self.pagination),
                 "filters": self._filters(),
@@ -110,59 +104,59 @@ class Draft:
         )
 
     def _feed(self, page: Html) -> Commented:
-        """All that a feed lists is collected, so one that lists more than was asked for is only mentioned."""
-        own = feed_of(page)
+        """The `feed` entry. A feed that lists more than was asked for is only named in a comment."""
+        own = section_feed(page)
         if own and not (self.hint and self.titles.filters):
             return Commented("", own)
-        wider = own or next(iter(feeds_of(page)), None)
+        wider = own or next(iter(_story_feeds(page)), None)
         return Commented(f"No feed: {wider} may list more than this section." if wider else "")
 
     def _ignore(self) -> Commented:
         stories = list({link.url: quoted(link.text or link.url) for link in self.untaken}.values())
-        lines = [f"  {story}" for story in stories[:_MOST_EXAMPLES]]
-        lead = f"No filter takes {len(stories)} of the page's stories, for want of a durable selector:"
-        entries = [Commented(each.remark, each.locator) for each in self.ignored]
+        lines = [f"  {story}" for story in stories[:_MAX_EXAMPLES]]
+        lead = f"No filter takes {len(stories)} of the page's stories, since no stable selector matches them:"
+        entries = [Commented(each.comment, each.locator) for each in self.ignored]
         return Commented("\n".join([lead, *lines]) if stories else "", written(entries))
 
     def _filters(self) -> Commented:
-        remarks = [f"No title filter: {self.titles.reason}."] if self.titles.reason else []
+        comments = [f"No title filter: {self.titles.reason}."] if self.titles.reason else []
         if not self.content:
-            remarks.append(
+            comments.append(
                 "With no content filter, each article's text and slideshows are found automatically."
             )
         galleries = [
-            Commented(UNSEEN_FORMATS_REMARK * (rule == UNSEEN_FORMATS), rule) for rule in self.galleries
+            Commented(AUTO_GALLERY_COMMENT * (rule == AUTO_GALLERY), rule) for rule in self.galleries
         ]
         filters = {"title": self.titles.filters, "content": self.config.filters.content, "gallery": galleries}
-        return Commented("\n".join(remarks), {kind: written(rules) for kind, rules in filters.items()})
+        return Commented("\n".join(comments), {kind: written(rules) for kind, rules in filters.items()})
 
 
-def name_of(html: Html, titles: set[str | None]) -> str | None:
-    """Many sites give their `h1` to the logo or to the lead story, whose `titles` are known."""
-    declared = StructuredData(html)
-    headings = [line_of(heading) for heading in html.root.iter("h1")]
-    stated = [*map(line_of, html.root.xpath("(//title)[1]")), *declared.meta("og:title")]
-    parts = [part for text in stated for part in _SEPARATOR.split(text)]
-    names = [*(headings if len(headings) == 1 else ()), *parts]
-    fitting = [name for name in names if 0 < len(name) <= _LONGEST_NAME and name not in titles]
-    return min(fitting, key=declared.is_site_name, default=None)
-
-
-def feeds_of(html: Html) -> list[str]:
-    """The feeds of stories that a page names. A feed of readers' comments is none."""
-    feeds = (url for url in advertised_feeds(html) if len(url) <= _LONGEST_URL)
-    return [url for url in feeds if "comments" not in _words(url) - _words(html.url)]
-
-
-def feed_of(html: Html) -> str | None:
+def section_feed(html: Html) -> str | None:
     """The section's own feed. A section often names the whole site's too, or only that."""
-    feeds, page = feeds_of(html), UrlFeatures.of(html.url)
+    feeds, page = _story_feeds(html), UrlFeatures.of(html.url)
     section = _words(f"{_NOT_THE_SECTION.sub('', page.path)} {_NOT_THE_SECTION.sub('', f'&{page.query}')}")
     by_address = (url for url in feeds if _is_within(UrlFeatures.of(url), page, section))
     # Where feeds go by number, their titles tell them apart.
     titles = {html.resolve(link.get("href")): link.get("title", "") for link in html.root.iter("link")}
     by_title = (url for url in feeds if section and _words(titles[url]) - {"rss", "feed"} == section)
     return next(by_address, None) or (next(by_title, None) if len(feeds) > 1 else None)
+
+
+def _section_name(html: Html, titles: set[str | None]) -> str | None:
+    """A name from the page's `h1` or title. It is none of the stories' `titles`, and not the logo's text."""
+    declared = StructuredData(html)
+    headings = [line_of(heading) for heading in html.root.iter("h1")]
+    stated = [*map(line_of, html.root.xpath("(//title)[1]")), *declared.meta("og:title")]
+    parts = [part for text in stated for part in _SEPARATOR.split(text)]
+    names = [*(headings if len(headings) == 1 else ()), *parts]
+    fitting = [name for name in names if 0 < len(name) <= _MAX_NAME_LENGTH and name not in titles]
+    return min(fitting, key=declared.is_site_name, default=None)
+
+
+def _story_feeds(html: Html) -> list[str]:
+    """The feeds that a page names, without those of readers' comments."""
+    feeds = (url for url in advertised_feeds(html) if len(url) <= _MAX_URL_LENGTH)
+    return [url for url in feeds if "comments" not in _words(url) - _words(html.url)]
 
 
 def _is_within(feed: UrlFeatures, page: UrlFeatures, section: set[str]) -> bool:

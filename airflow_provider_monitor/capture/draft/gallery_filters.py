@@ -26,26 +26,26 @@ from airflow_provider_monitor.extract.selectors.pagination import (
 )
 from airflow_provider_monitor.model.article import Slide
 
-UNSEEN_FORMATS = GalleryFilter(auto=True)
-"""A content filter turns the automatic search for slideshows off, and a sample may well hold none."""
-UNSEEN_FORMATS_REMARK = "Finds the formats that no sampled article had."
+AUTO_GALLERY = GalleryFilter(auto=True)
+"""Added to drafts, since a content filter turns the automatic search for slideshows off."""
+AUTO_GALLERY_COMMENT = "Finds the formats that no sampled article had."
 
 _COUNTER = re.compile(r"(?<![\d/])1 ?(?:/|of|de|von|sur|di|van|из) ?\d{1,3}(?![\d/])")
-_LONGEST_BAR = 100  # characters
+_MAX_BAR_LENGTH = 100
 _SLIDER_LEVELS = 3  # from a slide up to the box that also holds its button
 
 
 def draft_gallery_filters(pages: Sequence[Html], known: Sequence[GalleryFilter] = ()) -> list[GalleryFilter]:
-    """One for each format whose captions the `known` filters leave behind."""
+    """A filter for each gallery format whose captions the `known` filters miss."""
     drafted: list[GalleryFilter] = []
     for html in pages:
         for show in find_slideshows(html):
-            if _wordings(show.slides) - _wordings(find_slides([html], [*known, *drafted])):
+            if _caption_keys(show.slides) - _caption_keys(find_slides([html], [*known, *drafted])):
                 drafted += [rule for rule in _filters_for(show, html) if _takes_only_slides(rule, pages)]
     return drafted
 
 
-def one_at_a_time(html: Html) -> Iterator[GalleryFilter]:
+def slider_filters(html: Html) -> Iterator[GalleryFilter]:
     """Filters for what look like sliders that hold a single slide. Only a browser can tell for sure."""
     for caption in filter(is_caption, html.root.iter("*")):
         slide = next((box for box in caption.iterancestors() if box.find(".//img") is not None), None)
@@ -59,21 +59,22 @@ def one_at_a_time(html: Html) -> Iterator[GalleryFilter]:
                 yield GalleryFilter(css=css, next=Locator(css=onward))
 
 
-def controls_of(rule: GalleryFilter, html: Html) -> list[str]:
+def control_bar_selectors(rule: GalleryFilter, html: Html) -> list[str]:
     """A selector for the bar that holds a slider's button, with its counter."""
     button = select(rule.click, html.root)[0] if rule.click else html.root
-    bars = [bar for bar in button.xpath("parent::*[not(.//img)]") if len(line_of(bar)) <= _LONGEST_BAR]
+    bars = [bar for bar in button.xpath("parent::*[not(.//img)]") if len(line_of(bar)) <= _MAX_BAR_LENGTH]
     return [css for css in own_names(bars) if not css.isalnum() and select(css, html.root) == bars][:1]
 
 
 def lost_captions(html: Html, filters: Sequence[GalleryFilter]) -> set[str]:
+    """The keys of the captions that are found automatically, and not by these filters."""
     shown = [slide for show in find_slideshows(html) for slide in show.slides]
-    return _wordings(shown) - _wordings(find_slides([html], filters))
+    return _caption_keys(shown) - _caption_keys(find_slides([html], filters))
 
 
 def _takes_only_slides(rule: GalleryFilter, pages: Sequence[Html]) -> bool:
     """Whether it finds no caption on any page that has no slideshow."""
-    return not any(_wordings(find_slides([html], [rule])) and not find_slideshows(html) for html in pages)
+    return not any(_caption_keys(find_slides([html], [rule])) and not find_slideshows(html) for html in pages)
 
 
 def _filters_for(show: Slideshow, html: Html) -> list[GalleryFilter]:
@@ -84,7 +85,10 @@ def _filters_for(show: Slideshow, html: Html) -> list[GalleryFilter]:
 
 
 def _selector(slides: Sequence[Element], html: Html) -> str | None:
-    """`figure` or `.photo` may do on this page, but would make a gallery of another article's one picture."""
+    """A selector for the slides. A general name such as `figure` is tied to their parent.
+
+    Alone, it would make a gallery of another article's one picture.
+    """
     others = [part for part in outside(slides, html.root) if not is_clone(part)]
     inner = [part for slide in slides for part in slide.iterdescendants("*")]
     css = ", ".join(derive_selectors(slides, [*others, *inner], limit=2, strict=True))
@@ -97,14 +101,15 @@ def _selector(slides: Sequence[Element], html: Html) -> str | None:
 
 
 def _button_of(slide: Element) -> Element | None:
+    """The "next" button of the slider that holds only this slide."""
     for box in (slide, *islice(slide.iterancestors(), _SLIDER_LEVELS)):
         if sum(map(is_caption, box.iter("*"))) > 1 or box.find(".//h1") is not None:
             return None
         is_slider = is_named_gallery(box) or is_named_gallery(slide) or _COUNTER.search(line_of(box))
         if is_slider and (buttons := list(filter(is_next_control, controls_in(box)))):
-            return buttons[0] if len(line_of(box)) < len(line_of(slide)) + _LONGEST_BAR else None
+            return buttons[0] if len(line_of(box)) < len(line_of(slide)) + _MAX_BAR_LENGTH else None
     return None
 
 
-def _wordings(slides: Sequence[Slide]) -> set[str]:
+def _caption_keys(slides: Sequence[Slide]) -> set[str]:
     return {caption_key(slide.caption) for slide in slides if slide.caption}

@@ -14,31 +14,31 @@ from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch
 from airflow_provider_monitor.extract.listing.groups.assign import assign_groups_and_columns
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, own_names
 
-_LONGEST_NAME = 50  # characters
-_NO_NAME = re.compile(r"advert\w*|\d[\d.]* \w+\W*\d*|\w+ \d\d?\W*\d*", re.IGNORECASE)  # a day is no group
-_MOST_KINDS = 3
-_FEWEST_GROUPS = 2  # a lone heading names the page, and tells no story from another
+_MAX_NAME_LENGTH = 50
+_NOT_A_GROUP_NAME = re.compile(r"advert\w*|\d[\d.]* \w+\W*\d*|\w+ \d\d?\W*\d*", re.IGNORECASE)  # or a day
+_MAX_KINDS = 3
+_MIN_GROUPS = 2  # a lone heading names the page, not a part of it
 
 
-def draft_groups(html: Html, headline_matches: Sequence[HeadlineMatch]) -> list[Group]:
-    """By containment where each heading has a block of its own, else by position."""
-    page = _Page(html, headline_matches)
+def draft_groups(html: Html, matches: Sequence[HeadlineMatch]) -> list[Group]:
+    """The page's groups: by containment where each heading has a block of its own, else by position."""
+    page = _Headings(html, matches)
     groups: list[Group] = []
-    for headings in page.kinds()[:_MOST_KINDS]:
+    for headings in page.kinds()[:_MAX_KINDS]:
         group = page.by_containment(headings) or page.by_position(headings)
         if group and page.names([*groups, group]) > page.names(groups):
             groups.append(group)
-    return groups if len(page.names(groups)) >= _FEWEST_GROUPS else []
+    return groups if len(page.names(groups)) >= _MIN_GROUPS else []
 
 
-class _Page:
-    def __init__(self, html: Html, headline_matches: Sequence[HeadlineMatch]) -> None:
+class _Headings:
+    def __init__(self, html: Html, matches: Sequence[HeadlineMatch]) -> None:
         self._html = html
-        self._urls = {s.element: s.headline.url for s in headline_matches if s.element is not None}
-        self._titles = {headline_match.headline.title for headline_match in headline_matches}
+        self._urls = {s.element: s.headline.url for s in matches if s.element is not None}
+        self._titles = {match.headline.title for match in matches}
         self._held = holders(list(self._urls))
         self._stories = story_counts(self._held)
-        self._last = {box: max(map(self._place, links)) for box, links in self._held.items()}
+        self._last = {box: max(map(self._position, links)) for box, links in self._held.items()}
         self._blocks = dict(self._headed_blocks())
 
     def kinds(self) -> list[list[Element]]:
@@ -49,7 +49,7 @@ class _Page:
         return sorted(kinds.values(), key=len, reverse=True)
 
     def names(self, groups: Sequence[Group]) -> set[str | None]:
-        """None at all if a story's own title would name a group."""
+        """The titles of the groups that the stories get. Empty if one of them is a story's own title."""
         names = {
             found.pocket.title
             for found in assign_groups_and_columns(list(self._urls), self._html, groups)
@@ -59,8 +59,10 @@ class _Page:
 
     def by_containment(self, headings: list[Element]) -> Group | None:
         blocks = [self._blocks[heading] for heading in headings]
-        sharers = Counter(self._blocks.values())
-        if len(set(blocks)) < len(blocks) or 2 * sum(sharers[block] > 1 for block in blocks) > len(blocks):
+        headings_per_block = Counter(self._blocks.values())
+        if len(set(blocks)) < len(blocks) or 2 * sum(headings_per_block[block] > 1 for block in blocks) > len(
+            blocks
+        ):
             return None
         firsts = (
             css
@@ -69,18 +71,18 @@ class _Page:
         )
         if not (name := next(firsts, None)):
             return None
-        # A like block with one story today is as good as the others tomorrow.
+        # A block of the same template may match: it has one story today, but may have more tomorrow.
         alike = {_template(block) for block in blocks if block.get("class")}
         named = {holder for found in select(name, self._html.root) for holder in found.iterancestors()}
-        strangers = named.difference(blocks)
-        others = [box for box in self._held if box in strangers and _template(box) not in alike]
+        unheaded = named.difference(blocks)
+        others = [box for box in self._held if box in unheaded and _template(box) not in alike]
         if not (css := self._selector(blocks, others)):
             return None
         return Group(selector=css, children=True, extractors=GroupExtractors(name=Part(css=name)))
 
     def by_position(self, headings: list[Element]) -> Group | None:
-        """A heading that stands alone is left out: it is not worth a browser on every poll."""
-        if len(headings) < _FEWEST_GROUPS:
+        """None for a single heading, which is not worth a browser on every poll."""
+        if len(headings) < _MIN_GROUPS:
             return None
         kind, known = _template(headings[0]), set(headings)
         lookalikes = select(", ".join(own_names(headings)) or "*", self._html.root)
@@ -93,7 +95,7 @@ class _Page:
         return Group(selector=css, extractors=GroupExtractors(name=Part(css=INNER_TEXT))) if css else None
 
     def _selector(self, wanted: list[Element], others: list[Element]) -> str | None:
-        """A name of their own, if they share one. A pair of selectors would describe today's page only."""
+        """A class or id that they share, or else one derived selector. Several would fit today only."""
         for css in (css for css in own_names(wanted[:1]) if not css.isalnum()):
             found = set(select(css, self._html.root))
             if found.issuperset(wanted) and found.isdisjoint(others):
@@ -104,25 +106,30 @@ class _Page:
         """Each heading of several stories, with the nearest box that holds it and them."""
         for heading in filter(is_title, self._html.root.iter(*HEADINGS[1:], "div", "span", "p", "header")):
             block = next((box for box in heading.iterancestors() if box in self._held), None)
-            if block is not None and heading not in self._held and self._heads(heading, block):
+            if block is not None and heading not in self._held and self._is_group_heading(heading, block):
                 yield heading, block
 
-    def _heads(self, heading: Element, block: Element) -> bool:
+    def _is_group_heading(self, heading: Element, block: Element) -> bool:
+        """Whether the heading is a group's name, above at least two stories of the block."""
         if self._stories[block] < 2 or heading.xpath("ancestor::nav | ancestor::footer"):
             return False
         is_wrapper = heading.tag not in HEADINGS and any(map(is_title, heading.iterdescendants("*")))
-        is_over_a_story = self._last[block] > self._place(heading)
+        is_over_a_story = self._last[block] > self._position(heading)
         text = line_of(heading)
-        is_name = 1 < len(text) <= _LONGEST_NAME and text not in self._titles and not _NO_NAME.fullmatch(text)
+        is_name = (
+            1 < len(text) <= _MAX_NAME_LENGTH
+            and text not in self._titles
+            and not _NOT_A_GROUP_NAME.fullmatch(text)
+        )
         return is_name and is_over_a_story and not is_wrapper and not self._is_of_another_card(heading, block)
 
     def _is_of_another_card(self, heading: Element, block: Element) -> bool:
-        """An advert between the stories has a heading too, but in a card of its own."""
+        """Whether the heading is in a card of its own, as that of an advert between the stories is."""
         box = next(box for box in (heading, *heading.iterancestors()) if box.getparent() is block)
         is_pictured = box.tag != "header" and box.find(".//img") is not None
         return box.tag in ("article", "li") or is_pictured
 
-    def _place(self, element: Element) -> int:
+    def _position(self, element: Element) -> int:
         return self._html.position(element) or 0
 
 

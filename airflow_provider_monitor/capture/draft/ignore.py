@@ -1,4 +1,4 @@
-"""Names the boxes that a draft leaves out on purpose, and the stories that it takes nowhere."""
+"""Drafts the `ignore` entries for the boxes that a section leaves out on purpose."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -12,49 +12,50 @@ from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 from airflow_provider_monitor.extract.selectors.stable_names import ElementNamer
 
-_LONGEST_QUOTE = 60  # characters
+_MAX_QUOTE_LENGTH = 60  # characters
 
 
-class Ignored(NamedTuple):
+class IgnoreEntry(NamedTuple):
     """An entry of `ignore`."""
 
     locator: Locator
-    remark: str
+    comment: str
 
 
-def boxes_around(unwanted: Sequence[Anchor], taken: Sequence[Element], html: Html) -> list[Ignored]:
-    """Boxes that hold the `unwanted` links and none of the `taken`.
+def ignore_entries(unwanted: Sequence[Anchor], taken: Sequence[Element], html: Html) -> list[IgnoreEntry]:
+    """Entries for boxes that hold the `unwanted` links and none of the `taken`.
 
-    A box goes by its own name where it has one: `h3 a` would also hide the boxes that the site adds later.
+    A box's own class or id is preferred: `h3 a` would also hide the boxes that the site adds later.
     """
     if not unwanted:
         return []
-    namer, shunned = ElementNamer(html.root, ()), _with_ancestors(taken)
+    namer, protected = ElementNamer(html.root, ()), _with_ancestors(taken)
     holders = dict.fromkeys(box for link in unwanted for box in (link.element, *link.element.iterancestors()))
-    steps = (step for box in holders if box not in shunned for step in namer.of(box)[1:])
+    steps = (step for box in holders if box not in protected for step in namer.of(box)[1:])
     names = dict.fromkeys(
         step.css for step in sorted(steps, key=lambda s: s.cost) if not step.is_presentational
     )
-    matches = {css: found for css in names if (found := set(select(css, html.root))).isdisjoint(shunned)}
+    matches = {css: found for css in names if (found := set(select(css, html.root))).isdisjoint(protected)}
     left, ignored = list(unwanted), []
 
-    def name(css: str, boxes: set[Element]) -> None:
+    def add_entry(css: str, boxes: set[Element]) -> None:
         if inside := _inside(left, boxes):
             box = next(
                 each for each in (inside[0].element, *inside[0].element.iterancestors()) if each in boxes
             )
-            ignored.append(Ignored(Locator(css=css), heading_of(box, inside)))
+            ignored.append(IgnoreEntry(Locator(css=css), heading_of(box, inside)))
             left[:] = [link for link in left if link not in inside]
 
     for css in sorted(matches, key=lambda css: (-len(_inside(left, matches[css])), len(matches[css]))):
-        name(css, matches[css])
+        add_entry(css, matches[css])
     elements = [link.element for link in left]
-    for css in derive_selectors(elements, {*html.root.iter("a"), *shunned}, limit=len(left), strict=True):
-        name(css, set(select(css, html.root)))
+    for css in derive_selectors(elements, {*html.root.iter("a"), *protected}, limit=len(left), strict=True):
+        add_entry(css, set(select(css, html.root)))
     return ignored
 
 
-def not_ignored(links: Sequence[Anchor], ignored: Iterable[Ignored], html: Html) -> list[Anchor]:
+def not_ignored(links: Sequence[Anchor], ignored: Iterable[IgnoreEntry], html: Html) -> list[Anchor]:
+    """The links that are in none of the ignored boxes."""
     inside = set(_inside(links, {box for each in ignored for box in _matches(each.locator, html)}))
     return [link for link in links if link not in inside]
 
@@ -74,7 +75,7 @@ def heading_of(box: Element, links: Sequence[Anchor]) -> str:
 def quoted(text: str) -> str:
     """A site's text, on one short line."""
     line = " ".join(text.split())
-    return f"“{line[:_LONGEST_QUOTE]}{'…' * (len(line) > _LONGEST_QUOTE)}”"
+    return f"“{line[:_MAX_QUOTE_LENGTH]}{'…' * (len(line) > _MAX_QUOTE_LENGTH)}”"
 
 
 def _matches(locator: Locator, html: Html) -> set[Element]:

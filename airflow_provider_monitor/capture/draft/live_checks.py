@@ -1,64 +1,89 @@
-"""Completes a draft on the live site: tries its buttons and links, and samples articles."""
+"""Drafts a section on the live site: tries its buttons and links, samples articles, and picks a strategy."""
 
 from airflow_provider_monitor.capture.draft.content_filter import changing_parts, draft_content_filter
-from airflow_provider_monitor.capture.draft.draft import Draft
+from airflow_provider_monitor.capture.draft.draft import SectionDraft
 from airflow_provider_monitor.capture.draft.gallery_filters import (
-    UNSEEN_FORMATS,
-    controls_of,
+    AUTO_GALLERY,
+    control_bar_selectors,
     draft_gallery_filters,
     lost_captions,
-    one_at_a_time,
+    slider_filters,
 )
-from airflow_provider_monitor.capture.site_probe import SiteProbe, worth_sampling
+from airflow_provider_monitor.capture.site_probe import SiteProbe, urls_to_sample
 from airflow_provider_monitor.capture.yaml_edit.write import Commented
-from airflow_provider_monitor.config.fetching import Pagination
-from airflow_provider_monitor.config.filters import Filters, GalleryFilter
+from airflow_provider_monitor.config.fetching import Pagination, Strategy
+from airflow_provider_monitor.config.filters import Filters, GalleryFilter, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.gallery.gallery import find_slides
 from airflow_provider_monitor.extract.listing.listing import Listing
-from airflow_provider_monitor.extract.response.needs_browser import RenderReason, render_reason
+from airflow_provider_monitor.extract.response.needs_browser import RenderReason, has_scripts, render_reason
 from airflow_provider_monitor.extract.response.pagination import next_listing_page
 from airflow_provider_monitor.fetch.fetcher import MAX_REDIRECTS, Fetcher
 from airflow_provider_monitor.model.headline import Headline
 
-_FEWEST_SAMPLES = 2  # one page cannot show which of its names every article has
-_READ_TWICE = 2
+_FEW_STORIES = 4  # a page that scripts fill often comes with a teaser or two of its own
+_MIN_SAMPLES = 2  # one page cannot show which of its names every article has
+_READ_TWICE = 2  # articles
 
 
-async def survey(
+async def draft_live(
     config: SectionConfig, hint: str | None, limit: int, max_requests: int | None, max_redirects: int | None
-) -> tuple[Draft, int]:
+) -> tuple[SectionDraft, int]:
     """The draft, and the number of requests that it took."""
     hops = MAX_REDIRECTS if max_redirects is None else max_redirects
     async with Fetcher(config, max_requests=max_requests, max_redirects=hops) as fetcher:
-        notes: list[str] = []
-        scout = SiteProbe(config, fetcher, notes)
-        draft = Draft.of(config.url[0], await scout.listing(config.url[0], hint), hint)
-        draft.notes = notes
-        await _Survey(draft, scout, config).complete(limit)
+        probe, url = SiteProbe(config, fetcher, []), config.url[0]
+        draft = SectionDraft.from_listing(url, await _fullest_listing(probe, url, hint), hint)
+        draft.notes = probe.notes
+        await _LiveChecks(draft, probe, config.fetch.strategy).complete(limit)
     return draft, fetcher.requests
 
 
-class _Survey:
-    def __init__(self, draft: Draft, scout: SiteProbe, config: SectionConfig) -> None:
-        self._draft, self._scout, self._fetch = draft, scout, config.fetch
-        self._browser_for = ["the listing"] if draft.listing.page.rendered else []
+async def _fullest_listing(probe: SiteProbe, url: str, hint: str | None) -> Html:
+    """The page that a run would get, or the rendered one if that page has few stories and this has more.
+
+    A first run cannot know that stories are missing, so the draft then pins the browser.
+    """
+    titles = [TitleFilter(css=hint)] if hint else []
+    first = await probe.first_page(titles)
+    if first.feed or first.html.page.rendered or not has_scripts(first.html):
+        return first.html
+    count = _story_count(first)
+    rendered = await probe.listing(url, titles, render=True) if count < _FEW_STORIES else None
+    return (rendered if rendered and _story_count(rendered) > count else first).html
+
+
+def _story_count(listing: Listing) -> int:
+    return len({headline.url for headline in listing.headlines()})
+
+
+class _LiveChecks:
+    def __init__(self, draft: SectionDraft, probe: SiteProbe, strategy: Strategy) -> None:
+        self._draft, self._probe, self._strategy = draft, probe, strategy
+        self._titles = draft.titles.filters
+        self._browser_for: list[str] = []
 
     async def complete(self, limit: int) -> None:
-        headlines = self._headlines(self._draft.listing)
+        draft, is_auto_enough = self._draft, True
+        if draft.listing.page.rendered and self._strategy == "auto":
+            self._browser_for.append("the listing")
+            with_filters = await self._probe.listing(draft.url, self._titles, render=False)
+            is_auto_enough = with_filters is not None and with_filters.html.page.rendered
+        headlines = Listing(draft.listing.page, draft.config).headlines()
         headlines += await self._try_pagination({headline.url for headline in headlines})
-        await self._try_positions()
-        await self._sample(worth_sampling(headlines, limit))
-        self._draft.strategy = self._strategy()
+        await self._render_for_groups()
+        await self._sample(urls_to_sample(headlines, limit))
+        draft.strategy = self._drafted_strategy(is_auto_enough)
 
     async def _try_pagination(self, seen: set[str]) -> list[Headline]:
-        """A link that could not be followed stays in the draft. A button costs a browser, so it must work."""
+        """The new headlines of the second page. If it has none, the pagination is dropped."""
         draft, pagination = self._draft, self._draft.pagination
         if not pagination:
             return []
         page = await self._second_page(pagination)
-        further = [found for found in self._headlines(page) if found.url not in seen] if page else []
+        further = [found for found in page.headlines() if found.url not in seen] if page else []
+        # A link that could not be followed stays in the draft. A button costs a browser, so it must work.
         if not further and (page or pagination.more):
             draft.notes.append(
                 f"`{pagination.more or pagination.next}` brought no further story, so there is no pagination."
@@ -66,99 +91,90 @@ class _Survey:
             draft.pagination = None
         elif pagination.more:
             self._browser_for.append("its button")
+        elif page and page.html.page.rendered and not draft.listing.page.rendered:
+            self._browser_for.append("later pages")
         return further
 
-    async def _second_page(self, pagination: Pagination) -> Html | None:
-        draft, scout = self._draft, self._scout
+    async def _second_page(self, pagination: Pagination) -> Listing | None:
         if pagination.more:
-            return await scout.after_click(draft.url, pagination.more) if scout.may_render else None
-        url = next_listing_page(draft.listing, pagination)
-        return await scout.later_page(url, rendered=draft.listing.page.rendered) if url else None
+            return await self._probe.after_click(self._titles, pagination.more)
+        first = self._draft.listing
+        url = next_listing_page(first, pagination)
+        return await self._probe.listing(url, self._titles, render=first.page.rendered) if url else None
 
-    async def _try_positions(self) -> None:
+    async def _render_for_groups(self) -> None:
+        """Groups by position need the page's layout."""
         draft = self._draft
         if all(group.children for group in draft.groups):
             return
-        laid_out = draft.listing if draft.listing.page.rendered else await self._scout.rendered(draft.url)
-        if laid_out:
-            draft.listing = laid_out
-            self._browser_for.append("the groups by position")
-        else:
-            draft.notes.append("Without the browser, groups follow page order and not the screen.")
+        if not draft.listing.page.rendered:
+            if not (rendered := await self._probe.listing(draft.url, self._titles, render=True)):
+                draft.notes.append("Without the browser, groups follow page order and not the screen.")
+                return
+            draft.listing = rendered.html
+        self._browser_for.append("the groups by position")
 
     async def _sample(self, urls: list[str]) -> None:
         draft = self._draft
-        draft.articles = pages = [article.pages[0] for article in await self._scout.articles(urls)]
+        draft.articles = pages = [article[0] for article in await self._probe.articles(urls)]
         if any(html.page.rendered for html in pages):
             self._browser_for.append("articles")
-        if len(pages) < _FEWEST_SAMPLES:
+        if len(pages) < _MIN_SAMPLES:
             return
         draft.articles = pages = await self._with_scripted_galleries(pages)
-        sliders = await self._sliders(pages)
-        changing = [css for rule, html in sliders.items() for css in controls_of(rule, html)]
-        changing += await self._changing(pages[:_READ_TWICE])
+        sliders = await self._working_sliders(pages)
+        changing = [css for rule, html in sliders.items() for css in control_bar_selectors(rule, html)]
+        changing += await self._changing_parts(pages[:_READ_TWICE])
         draft.content = draft_content_filter(pages, changing=changing)
         draft.galleries = [*draft_gallery_filters(pages), *sliders]
-        if not draft.content:
-            draft.notes.append(
-                "No durable selector gives the articles' text, so they are read automatically."
-            )
+        if draft.content:
+            draft.galleries.append(AUTO_GALLERY)
         else:
-            draft.galleries.append(UNSEEN_FORMATS)
+            draft.notes.append("No stable selector gives the articles' text, so they are read automatically.")
 
     async def _with_scripted_galleries(self, pages: list[Html]) -> list[Html]:
-        """An empty box that is named like a gallery may be filled by a script."""
-        trial = self._trial(UNSEEN_FORMATS)
+        """The pages, with a rendered copy in place of one whose gallery is filled by a script."""
+        config = SectionConfig(url=(self._draft.url,), filters=Filters(gallery=(AUTO_GALLERY,)))
         suspects = [
             html
             for html in pages
-            if self._scout.may_render and render_reason(html, trial) is RenderReason.GALLERY
+            if self._probe.may_render and render_reason(html, config) is RenderReason.GALLERY
         ]
         for html in suspects[:_READ_TWICE]:
-            for rendered in (await self._read_with(UNSEEN_FORMATS, html))[:1]:
+            for rendered in (await self._read_with(AUTO_GALLERY, html))[:1]:
                 if lost_captions(rendered, ()) > lost_captions(html, ()):
                     pages = [rendered if page is html else page for page in pages]
                     self._browser_for.append("galleries")
         return pages
 
-    async def _read_with(self, rule: GalleryFilter, html: Html) -> list[Html]:
-        articles = await self._scout.articles([html.url], self._trial(rule))
-        return articles[0].pages if articles else []
-
-    def _trial(self, rule: GalleryFilter) -> SectionConfig:
-        return SectionConfig(url=(self._draft.url,), fetch=self._fetch, filters=Filters(gallery=(rule,)))
-
-    async def _changing(self, pages: list[Html]) -> list[str]:
-        again = {a.pages[0].url: a.pages[0] for a in await self._scout.articles([html.url for html in pages])}
-        names = (css for html in pages if html.url in again for css in changing_parts(html, again[html.url]))
-        return list(dict.fromkeys(names))
-
-    async def _sliders(self, pages: list[Html]) -> dict[GalleryFilter, Html]:
-        """The sliders that gave further slides when they were worked, each with its page."""
-        proven, suspects = {}, {rule: page for page in pages for rule in one_at_a_time(page)}
+    async def _working_sliders(self, pages: list[Html]) -> dict[GalleryFilter, Html]:
+        """The sliders whose button or link gave further slides, each with its page."""
+        working, suspects = {}, {rule: page for page in pages for rule in slider_filters(page)}
         for rule, html in suspects.items():
             read = await self._read_with(rule, html)
             if len(find_slides(read, [rule])) > len(find_slides([html], [rule])):
-                proven[rule] = html
+                working[rule] = html
                 self._browser_for += ["sliders"] * bool(rule.click)
             else:
                 self._draft.notes.append(
                     f"{html.url} seems to have a slider, but `{rule.click or rule.next}` gave no more slides."
                 )
-        return proven
+        return working
 
-    def _strategy(self) -> Commented:
-        if self._fetch.strategy != "auto":
-            return Commented("", self._fetch.strategy)
+    async def _read_with(self, rule: GalleryFilter, html: Html) -> list[Html]:
+        return next(iter(await self._probe.articles([html.url], Filters(gallery=(rule,)))), [])
+
+    async def _changing_parts(self, pages: list[Html]) -> list[str]:
+        again = {first.url: first for first, *_ in await self._probe.articles([html.url for html in pages])}
+        names = (css for html in pages if html.url in again for css in changing_parts(html, again[html.url]))
+        return list(dict.fromkeys(names))
+
+    def _drafted_strategy(self, is_auto_enough: bool) -> Commented:
+        if self._strategy != "auto":
+            return Commented("", self._strategy)
         if not self._browser_for:
             return Commented("", "http")
         needs = f"Needs the browser: {', '.join(dict.fromkeys(self._browser_for))}."
-        # `auto` renders a listing only when a required title filter finds nothing without the browser.
-        plain = self._scout.plain and Listing(self._scout.plain.page, self._draft.config)
-        required = [str(rule) for rule in self._draft.titles.filters if not rule.optional]
-        if "the listing" in self._browser_for and plain and all(map(plain.matches.get, required)):
-            return Commented(needs, "browser")
-        return Commented(f"{needs} The rest comes over HTTP.", "auto")
-
-    def _headlines(self, html: Html) -> list[Headline]:
-        return Listing(html.page, self._draft.config).headlines()
+        if is_auto_enough:
+            return Commented(f"{needs} The rest comes over HTTP.", "auto")
+        return Commented(needs, "browser")

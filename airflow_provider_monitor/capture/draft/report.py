@@ -1,9 +1,9 @@
-"""How good a draft is, by what the real pipeline makes of it."""
+"""Runs a draft on its own pages, and reports how good it is."""
 
 from collections import Counter
 from contextlib import suppress
 
-from airflow_provider_monitor.capture.draft.draft import Draft
+from airflow_provider_monitor.capture.draft.draft import SectionDraft
 from airflow_provider_monitor.capture.draft.ignore import not_ignored
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
@@ -13,7 +13,7 @@ from airflow_provider_monitor.model.record import Record
 from airflow_provider_monitor.pipeline.commands.preview import article_in, preview_page
 
 
-class Sample(Record):
+class SampleReport(Record):
     url: str
     extracted_by: str
     characters: int
@@ -33,7 +33,7 @@ class DraftReport(Record):
     """Why there is no title filter."""
     filters: dict[str, int]
     groups: dict[str, int]
-    samples: tuple[Sample, ...]
+    samples: tuple[SampleReport, ...]
     requests: int
     notes: tuple[str, ...]
     left_out: tuple[RejectedLink, ...]
@@ -52,12 +52,15 @@ class DraftReport(Record):
         ]
 
 
-def prove(config: SectionConfig, draft: Draft, *, requests: int, is_hinted: bool) -> DraftReport:
-    preview, found = preview_page(config, draft.listing.page), draft.explanation
+def report_on(config: SectionConfig, draft: SectionDraft, requests: int) -> DraftReport:
+    preview, explanation = preview_page(config, draft.listing.page), draft.explanation
     kept = {headline.url: headline for headline in preview.headlines if not headline.excluded}
-    reasons = {link.url: link for link in (found.left_out if found else ())}
-    unnamed = {link.url for link in not_ignored(found.links if found else [], draft.ignored, draft.listing)}
-    for headline in (headline_match.headline for headline_match in (found.headline_matches if found else ())):
+    reasons = {link.url: link for link in (explanation.left_out if explanation else ())}
+    unnamed = {
+        link.url
+        for link in not_ignored(explanation.links if explanation else [], draft.ignored, draft.listing)
+    }
+    for headline in (match.headline for match in (explanation.headline_matches if explanation else ())):
         reason = "no title filter matches it" if headline.url in unnamed else "in a box under `ignore`"
         reasons[headline.url] = RejectedLink(url=headline.url, text=headline.title, reason=reason)
     for headline in preview.headlines:
@@ -66,9 +69,9 @@ def prove(config: SectionConfig, draft: Draft, *, requests: int, is_hinted: bool
         )
     return DraftReport(
         strategy="input" if not requests else "browser" if draft.listing.page.rendered else "http",
-        segmenter="feed" if not found else "hint" if is_hinted else found.segmenter,
+        segmenter="feed" if not explanation else "hint" if draft.hint else explanation.segmenter,
         headlines=len(kept),
-        coverage=round(draft.titles.coverage, 3) if found else 1.0,
+        coverage=round(draft.titles.coverage, 3) if explanation else 1.0,
         reason=draft.titles.reason,
         filters=dict(preview.results[0].matches),
         groups=Counter(pocket.key for headline in kept.values() for pocket in headline.pockets),
@@ -79,9 +82,11 @@ def prove(config: SectionConfig, draft: Draft, *, requests: int, is_hinted: bool
     )
 
 
-def _sample(html: Html, config: SectionConfig) -> Sample | None:
+def _sample(html: Html, config: SectionConfig) -> SampleReport | None:
     with suppress(MonitorError):
-        story = article_in([html], config)
-        sizes = {"characters": len(story.text), "slides": len(story.slides)}
-        return Sample(url=html.url, extracted_by=story.extracted_by, uncaptured=story.uncaptured, **sizes)
+        article = article_in([html], config)
+        sizes = {"characters": len(article.text), "slides": len(article.slides)}
+        return SampleReport(
+            url=html.url, extracted_by=article.extracted_by, uncaptured=article.uncaptured, **sizes
+        )
     return None

@@ -1,4 +1,4 @@
-"""A site's time zone. An offset alone does not name one, so a guess is always called a guess."""
+"""Guesses a site's time zone. An offset alone does not name one, so a comment says how sure it is."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,35 +13,35 @@ from airflow_provider_monitor.model.urls import host_of
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?[+-]\d\d:?\d\d")
 _STAMP_HOLDERS = "//time/@datetime | //meta/@content | //script[contains(@type, 'ld+json')]/text()"
 _STATED = re.compile(r"""ime_?[zZ]one\w*\\?["']?\s*[:=]\s*\\?["']([A-Z][a-z]+(?:\\?/[A-Z]\w+){1,2})""")
-_SOLD_ABROAD = frozenset({"AI", "CC", "CO", "FM", "IO", "LY", "ME", "TO", "TV", "WS"})
-_MOST_STAMPS = 20  # of a page
+_GENERIC_COUNTRY_DOMAINS = frozenset({"AI", "CC", "CO", "FM", "IO", "LY", "ME", "TO", "TV", "WS"})
+_MAX_STAMPS = 20  # of a page
 
 
-class Zone(NamedTuple):
+class ZoneGuess(NamedTuple):
     name: str | None
-    remark: str
+    comment: str
 
 
-def zone_of(pages: Sequence[Html], language: str | None) -> Zone:
+def guess_zone(pages: Sequence[Html], language: str | None) -> ZoneGuess:
     stamps = [stamp for html in pages for stamp in _local_stamps(html)]
     stated = {name.replace("\\", "") for html in pages[:2] for name in _STATED.findall(html.source)}
     if len(stated) == 1 and _fits(name := stated.pop(), stamps):
-        return Zone(name, "As the site's scripts name it.")
+        return ZoneGuess(name, "As the site's scripts name it.")
     offsets = " and ".join(sorted({stamp.isoformat()[-6:] for stamp in stamps}))
     country = _country(pages[0].url, language if stamps else None)
     zones = [name for name in _zones_in(country) if _fits(name, stamps)]
-    if len(set(map(_seasons, zones))) == 1:
+    if len(set(map(_winter_and_summer_offsets, zones))) == 1:
         basis = f"the site's country ({country})" + (f" and its offset ({offsets})" if stamps else "")
-        return Zone(zones[0], f"A guess from {basis}. Check it.")
+        return ZoneGuess(zones[0], f"A guess from {basis}. Check it.")
     seen = f" The site's times carry the offset {offsets}, which several zones share." if stamps else ""
-    return Zone(
+    return ZoneGuess(
         None, f"The time zone is unknown.{seen}\nSet `timezone`, or times without an offset are read as UTC."
     )
 
 
 def _local_stamps(html: Html) -> Iterator[datetime]:
-    """Sites all over the world state their times in UTC, so those say nothing."""
-    for text in _STAMP.findall(" ".join(html.root.xpath(_STAMP_HOLDERS)))[:_MOST_STAMPS]:
+    """The page's times that have an offset other than UTC, which sites all over the world use."""
+    for text in _STAMP.findall(" ".join(html.root.xpath(_STAMP_HOLDERS)))[:_MAX_STAMPS]:
         with suppress(ValueError):
             if (stamp := datetime.fromisoformat(text)).utcoffset() and 1970 < stamp.year < 9999:
                 yield stamp
@@ -57,13 +57,13 @@ def _fits(name: str, stamps: Sequence[datetime]) -> bool:
 
 def _country(url: str, language: str | None) -> str:
     ending = host_of(url).rpartition(".")[2].upper()
-    if len(ending) == 2 and ending.isalpha() and ending not in _SOLD_ABROAD:
+    if len(ending) == 2 and ending.isalpha() and ending not in _GENERIC_COUNTRY_DOMAINS:
         return "GB" if ending == "UK" else ending
     return (language or "").partition("-")[2]
 
 
 def _zones_in(country: str) -> list[str]:
-    """The database lists the most populous first, where geography allows."""
+    """The country's zones, the one with most people first as far as the database tells."""
     from importlib.resources import files
 
     rows = (
@@ -74,7 +74,7 @@ def _zones_in(country: str) -> list[str]:
     return [row[2] for row in sorted(zones, key=lambda row: not re.search("most|mainland", row[-1]))]
 
 
-def _seasons(name: str) -> tuple[object, ...]:
+def _winter_and_summer_offsets(name: str) -> tuple[object, ...]:
     return tuple(
         datetime(2025, month, 15, tzinfo=UTC).astimezone(ZoneInfo(name)).utcoffset() for month in (1, 7)
     )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from airflow_provider_monitor.capture.draft.ignore import Ignored, heading_of, holds_any
+from airflow_provider_monitor.capture.draft.ignore import IgnoreEntry, heading_of, holds_any
 from airflow_provider_monitor.config.filters import Locator, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Element, Html
@@ -19,10 +19,10 @@ from airflow_provider_monitor.extract.selectors.derive import own_names
 from airflow_provider_monitor.extract.selectors.stories import story_selectors
 from airflow_provider_monitor.model.urls import url_key
 
-_FEWEST_STORIES = 2
-_FEWEST_IN_A_MAIN_LIST = 5
+_MIN_STORIES = 2
+_MIN_IN_A_MAIN_LIST = 5
 _SMALL_SHARE = 0.4  # of the stories; editors take such a module off the page at will
-_COMES_AND_GOES = re.compile(
+_TEMPORARY_BOX = re.compile(
     r"breaking|alert|banner|ticker|urgent|sidebar|aside|widget|popular|(?<![a-z])(?:live|most)", re.IGNORECASE
 )
 
@@ -40,7 +40,7 @@ _PAID_HEADING = re.compile(
     r"|contenut[oi] sponsorizzat[oi]|gesponsert",
     re.IGNORECASE,
 )
-_MOST_IN_A_BOX = 8  # stories; a longer list is the paper's own, and only has a sponsor
+_MAX_IN_A_BOX = 8  # stories; a longer list is the paper's own, and only has a sponsor
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,10 @@ class TitleDraft:
     """Wanted URLs that no filter gave."""
     reason: str | None = None
     """Why there is no filter."""
+
+    @property
+    def elements(self) -> list[Element]:
+        return [match.element for match in self.headline_matches if match.element is not None]
 
 
 def draft_title_filters(
@@ -72,32 +76,58 @@ def draft_title_filters(
     urls = {url_key(url): url for url in ((link.url for link in stories) if wanted is None else wanted)}
     selectors = [hint] if hint else _derived(html, stories, set(urls))
     yields = {css: apply_title_filter(TitleFilter(css=css), html, config) for css in selectors}
-    headline_matches = [headline_match for each in yields.values() for headline_match in each]
-    found = {url_key(headline_match.headline.url) for headline_match in headline_matches}
-    if len(found) < _FEWEST_STORIES:
+    matches = [match for each in yields.values() for match in each]
+    found = {url_key(match.headline.url) for match in matches}
+    if len(found) < _MIN_STORIES:
         return TitleDraft(missed=tuple(urls.values()), reason=_why_not(len(urls), len(found), hint))
     return TitleDraft(
-        filters=filters_for({css: {s.headline.url for s in each} for css, each in yields.items()}),
-        headline_matches=tuple(headline_matches),
+        filters=_filters_for({css: {s.headline.url for s in each} for css, each in yields.items()}),
+        headline_matches=tuple(matches),
         coverage=len(urls.keys() & found) / len(urls) if urls else 1.0,
         missed=tuple(url for key, url in urls.items() if key not in found),
     )
 
 
-def filters_for(urls: dict[str, set[str]], exclude: tuple[str, ...] = ()) -> tuple[TitleFilter, ...]:
+def draft_without_sponsored(
+    html: Html, config: SectionConfig, page: Explanation, hint: str | None
+) -> tuple[TitleDraft, list[IgnoreEntry]]:
+    """The title filters, and the paid boxes that they do not take."""
+    stories, others = page.segmenters, (link.url for link in page.left_out)
+    links = page.links
+    folders = {url: folder[0] for url in (*stories, *others) if (folder := _PAID_FOLDER.search(url))}
+    boxes = _paid_boxes(links)
+    unboxed = [link for link in links if boxes.keys().isdisjoint(link.element.iterancestors())]
+    wanted = list(dict.fromkeys(link.url for link in unboxed if link.url not in folders))
+    if len(wanted) < max(2, len(stories) / 2):  # they are what the section is about
+        return draft_title_filters(html, config, stories, hint, links), []
+    # A sponsored card has the markup of a story, so a selector that avoided it would lose stories too.
+    draft = draft_title_filters(html, config, [*wanted, *folders], hint, unboxed)
+    if folders and draft.filters:
+        draft = _with_exclude(draft, html, config, folders, len(wanted))
+    taken = {match.headline.url for match in draft.headline_matches}
+    by_address = sorted({folders[url] for url in stories if url in folders and url not in taken})
+    paid = [IgnoreEntry(Locator(css=f'a[href*="{folder}"]'), "Sponsored stories") for folder in by_address]
+    paid += [IgnoreEntry(locator, f"Sponsored: {heading_of(box, links)}") for box, locator in boxes.items()]
+    distinct = {each.locator: each for each in reversed(paid)}
+    return draft, [each for each in distinct.values() if not holds_any(each.locator, html, draft.elements)]
+
+
+def _filters_for(urls: dict[str, set[str]], exclude: tuple[str, ...] = ()) -> tuple[TitleFilter, ...]:
     """A filter for each selector, given its stories. The main one comes first, and is never optional."""
     few = _SMALL_SHARE * len(set().union(*urls.values()))
-    passing = {css for css in urls if _COMES_AND_GOES.search(css)}
-    lists = {css for css in urls.keys() - passing if len(urls[css]) >= _FEWEST_IN_A_MAIN_LIST}
-    ranked = sorted(urls, key=lambda css: (css not in lists, -len(urls[css]), css in passing))
+    temporary = {css for css in urls if _TEMPORARY_BOX.search(css)}
+    lists = {css for css in urls.keys() - temporary if len(urls[css]) >= _MIN_IN_A_MAIN_LIST}
+    ranked = sorted(urls, key=lambda css: (css not in lists, -len(urls[css]), css in temporary))
     return tuple(
-        TitleFilter(css=css, exclude=exclude, optional=place > 0 and (css in passing or len(urls[css]) < few))
+        TitleFilter(
+            css=css, exclude=exclude, optional=place > 0 and (css in temporary or len(urls[css]) < few)
+        )
         for place, css in enumerate(ranked)
     )
 
 
 def _derived(html: Html, stories: list[Anchor], keys: set[str]) -> list[str]:
-    """Every appearance is wanted: a side list that repeats the grid today has other stories tomorrow."""
+    """Selectors for every link to the wanted stories. A list of repeats may have other stories tomorrow."""
     cards = Cards(html)
     wanted = [link for link in stories if url_key(link.url) in keys]
     if unseen := keys - {url_key(link.url) for link in wanted}:
@@ -109,63 +139,37 @@ def _derived(html: Html, stories: list[Anchor], keys: set[str]) -> list[str]:
 def _why_not(wanted: int, found: int, hint: str | None) -> str:
     if hint:
         return f"`{hint}` matches {'only one story' if found else 'no story'}; a filter needs two"
-    if wanted < _FEWEST_STORIES:
+    if wanted < _MIN_STORIES:
         return f"the page links to {'only one article' if wanted else 'no article'}; a filter needs two"
-    return f"no durable selector matches two of the {wanted} articles without the page's other links"
-
-
-def draft_without_sponsored(
-    html: Html, config: SectionConfig, page: Explanation, hint: str | None
-) -> tuple[TitleDraft, list[Ignored]]:
-    """The title filters, and the paid boxes that they do not take."""
-    stories, others = page.segmenters, (link.url for link in page.left_out)
-    links = page.links
-    folders = {url: folder[0] for url in (*stories, *others) if (folder := _PAID_FOLDER.search(url))}
-    boxes = _paid_boxes(links)
-    unboxed = [link for link in links if boxes.keys().isdisjoint(link.element.iterancestors())]
-    wanted = list(dict.fromkeys(link.url for link in unboxed if link.url not in folders))
-    if len(wanted) < max(2, len(stories) / 2):  # they are what the section is about
-        return draft_title_filters(html, config, stories, hint, links), []
-    # A sponsored card has the markup of a story, so a selector that shunned it would shun stories too.
-    draft = draft_title_filters(html, config, [*wanted, *folders], hint, unboxed)
-    if folders and draft.filters:
-        draft = _with_exclude(draft, html, config, folders, len(wanted))
-    taken = {headline_match.headline.url for headline_match in draft.headline_matches}
-    by_address = sorted({folders[url] for url in stories if url in folders and url not in taken})
-    paid = [Ignored(Locator(css=f'a[href*="{folder}"]'), "Sponsored stories") for folder in by_address]
-    paid += [Ignored(locator, f"Sponsored: {heading_of(box, links)}") for box, locator in boxes.items()]
-    kept = [
-        headline_match.element
-        for headline_match in draft.headline_matches
-        if headline_match.element is not None
-    ]
-    distinct = {each.locator: each for each in reversed(paid)}
-    return draft, [each for each in distinct.values() if not holds_any(each.locator, html, kept)]
+    return f"no stable selector matches two of the {wanted} articles without the page's other links"
 
 
 def _with_exclude(
     draft: TitleDraft, html: Html, config: SectionConfig, folders: dict[str, str], wanted: int
 ) -> TitleDraft:
-    """`exclude` lets the ledger say why a card was not delivered. A filter for paid cards alone goes."""
+    """The draft with the paid folders under `exclude`, and without a filter that takes only paid cards.
+
+    With `exclude`, the ledger can say why a card was not delivered.
+    """
     yields = {rule.css or "": apply_title_filter(rule, html, config) for rule in draft.filters}
-    found = {css: {headline_match.headline.url for headline_match in each} for css, each in yields.items()}
+    found = {css: {match.headline.url for match in each} for css, each in yields.items()}
     # The card may stand in another slot tomorrow, so every filter gets the pattern.
     exclude = tuple(sorted({folders[url] for urls in found.values() for url in urls if url in folders}))
     unpaid = {css: urls - folders.keys() for css, urls in found.items() if urls - folders.keys()}
     missed = tuple(url for url in draft.missed if url not in folders)
     return replace(
         draft,
-        filters=filters_for(unpaid, exclude),
-        headline_matches=tuple(headline_match for css in unpaid for headline_match in yields[css]),
+        filters=_filters_for(unpaid, exclude),
+        headline_matches=tuple(match for css in unpaid for match in yields[css]),
         missed=missed,
         coverage=1 - len(missed) / wanted,
     )
 
 
 def _paid_boxes(links: list[Anchor]) -> dict[Element, Locator]:
-    """Each locator rests on the word that says "paid", so it cannot match a box of news later."""
+    """The small boxes that are marked as paid. Each locator uses that mark, so it cannot match news later."""
     held = Counter(box for link in links for box in link.element.iterancestors())
-    small = (box for box, count in held.items() if count <= _MOST_IN_A_BOX)
+    small = (box for box, count in held.items() if count <= _MAX_IN_A_BOX)
     return {box: locator for box in small if (locator := _by_name(box) or _by_heading(box))}
 
 

@@ -1,18 +1,18 @@
-"""Mends content and gallery filters. The old ones stay beside the new, so old pages can be replayed."""
+"""Repairs content and gallery filters. The old ones stay beside the new, so old pages can be replayed."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from airflow_provider_monitor.capture.draft.content_filter import draft_content_filter
 from airflow_provider_monitor.capture.draft.gallery_filters import (
-    UNSEEN_FORMATS,
-    UNSEEN_FORMATS_REMARK,
+    AUTO_GALLERY,
+    AUTO_GALLERY_COMMENT,
     draft_gallery_filters,
     lost_captions,
-    one_at_a_time,
+    slider_filters,
 )
 from airflow_provider_monitor.capture.repair.copies import ArticleCopies
-from airflow_provider_monitor.capture.repair.patch import ConfigPatch
+from airflow_provider_monitor.capture.yaml_edit.edit import ConfigPatch
 from airflow_provider_monitor.capture.yaml_edit.write import Commented
 from airflow_provider_monitor.config.filters import ContentFilter, GalleryFilter, Locator
 from airflow_provider_monitor.config.section import Section
@@ -27,30 +27,30 @@ from airflow_provider_monitor.pipeline.commands.preview import article_in
 
 _ENOUGH_TO_CHECK = 3
 _ENOUGH_TO_DRAFT = 6  # an advert or a teaser box may stand in only half of the articles
-_MOST_SAMPLES = 16
+_MAX_SAMPLES = 16
 _AGREEMENT = 0.9
 _TRY_AGAIN = "Run `monitor repair` again when more stories have come."
 
 
 class ArticleRepair:
-    def __init__(self, section: Section, copies: ArticleCopies, mending: ConfigPatch) -> None:
-        self._section, self._copies, self._mending = section, copies, mending
+    def __init__(self, section: Section, copies: ArticleCopies, patch: ConfigPatch) -> None:
+        self._section, self._copies, self._patch = section, copies, patch
         self._content, self._gallery = list(section.filters.content), list(section.filters.gallery)
         self._missed = copies.missed
         self._all = [copy for html in copies.today for copy in (html, *copies.earlier_copies(html))]
 
-    def mend(self) -> None:
+    def run(self) -> None:
         has_new_layout = self._copies.has_new_layout
         if has_new_layout:
-            self._mend_content()
+            self._repair_content()
         self._discard_boilerplate()
-        self._mend_galleries(has_new_layout)
+        self._repair_galleries(has_new_layout)
         if has_new_layout:
             self._compare_with_delivered()
         elif self._copies.has_new_listing or not self._copies.today:
-            self._say_what_is_checked()
+            self._report_unchecked()
 
-    def _say_what_is_checked(self) -> None:
+    def _report_unchecked(self) -> None:
         kinds = {
             "content filters": self._content,
             "gallery filters": self._gallery,
@@ -61,48 +61,44 @@ class ArticleRepair:
         rules = " and ".join(filter(None, (", ".join(used[:-1]), used[-1])))
         new = [html for html in self._copies.since_redesign if html not in self._missed]
         if not self._copies.today:
-            self._mending.warn(f"The {rules} are unchecked: there is no article to try them on.")
+            self._patch.warn(f"The {rules} are unchecked: there is no article to try them on.")
         elif len(new) < _ENOUGH_TO_CHECK:
-            self._mending.warn(
+            self._patch.warn(
                 f"The {rules} are unchecked. The listing has changed, but {len(new) or 'none'} of the"
                 f" {len(self._copies.today)} articles tried can be shown to be newer than that, and older"
                 f" stories may keep the old layout. {_TRY_AGAIN}"
             )
-        elif partly := [story for html in new if (story := self._story(html)).uncaptured]:
-            self._mending.warn(
+        elif partly := [article for html in new if (article := self._article(html)).uncaptured]:
+            self._patch.warn(
                 f"{len(partly)} of {len(new)} articles from after the listing changed have text that no"
                 f" filter takes, such as “{partly[0].uncaptured[0][:80]}” in {partly[0].url}."
             )
-        elif self._mending.changes:
-            self._mending.note(
-                f"The {rules} were tried on {len(new)} articles from after the listing changed."
-            )
+        elif self._patch.changes:
+            self._patch.note(f"The {rules} were tried on {len(new)} articles from after the listing changed.")
 
-    def _mend_content(self) -> None:
+    def _repair_content(self) -> None:
         total, missed = len(self._copies.today), self._missed
-        self._mending.note(
-            f"No content filter matches {len(missed)} of the {total} articles that were tried."
-        )
-        if not (rule := draft_content_filter(missed[:_MOST_SAMPLES], clutter=self._discarded_before())):
-            self._mending.fail(
-                "No durable selector gives their text. Remove `content` to read them automatically."
+        self._patch.note(f"No content filter matches {len(missed)} of the {total} articles that were tried.")
+        if not (rule := draft_content_filter(missed[:_MAX_SAMPLES], boilerplate=self._discarded_before())):
+            self._patch.fail(
+                "No stable selector gives their text. Remove `content` to read them automatically."
             )
             return
-        rule = self._heir(rule)
+        rule = self._inheriting(rule)
         # A broad new selector may also match the old layout, which the old filters read better.
         matches_old = any(filtered_lines(h, [rule]) for h in self._all if filtered_lines(h, self._content))
         self._content = [*self._content, rule] if matches_old else [rule, *self._content]
-        self._mending.change(("filters", "content"), self._content)
+        self._patch.change(("filters", "content"), self._content)
         found = sum(bool(filtered_lines(html, [rule])) for html in missed)
-        self._mending.note(f"New content filter `{rule}`: text on {found} of those {len(missed)}.")
+        self._patch.note(f"New content filter `{rule}`: text on {found} of those {len(missed)}.")
         if found < _ENOUGH_TO_DRAFT:
-            self._mending.warn(
+            self._patch.warn(
                 f"The new content filter rests on too few articles ({found}, where {_ENOUGH_TO_DRAFT} are"
                 f" needed), so its `discard` may lack adverts and boxes that others have. {_TRY_AGAIN}"
             )
 
     def _discard_boilerplate(self) -> None:
-        """A filter may go on matching while its `discard` no longer does."""
+        """Adds boilerplate boxes to `discard`. A filter may still match when its `discard` does not."""
         contents = [c for html in self._copies.today if (c := filtered_content(html, self._content))]
         for place, rule in enumerate(self._content):
             own = [content for content in contents if content.rule is rule]
@@ -112,15 +108,15 @@ class ArticleRepair:
                 new = css and old.model_copy(update={"discard": (*old.discard, Locator(css=css))})
                 if new and not any(_loses_text(old, new, each.html) for each in own):
                     self._content[place] = new
-                    self._mending.change(("filters", "content"), self._content)
-                    self._mending.note(f"New in the `discard` of `{rule}`: {box}, as in {html.url}.")
+                    self._patch.change(("filters", "content"), self._content)
+                    self._patch.note(f"New in the `discard` of `{rule}`: {box}, as in {html.url}.")
                 else:
-                    self._mending.warn(
+                    self._patch.warn(
                         f"The text of {html.url} holds {box}, which no selector was found to discard safely."
                     )
 
-    def _heir(self, rule: ContentFilter) -> ContentFilter:
-        """It takes over the `discard` entries and the `next` link that still find something."""
+    def _inheriting(self, rule: ContentFilter) -> ContentFilter:
+        """The rule with the old filters' `discard` entries and `next` link, where they still match."""
         old = self._section.filters.content
         discard = dict.fromkeys([*rule.discard, *(part for each in old for part in each.discard)])
         working = [part for part in discard if any(locate(part, html) for html in self._missed)]
@@ -130,11 +126,12 @@ class ArticleRepair:
         return rule.model_copy(update={"discard": tuple(working), "next": next(onward, None)})
 
     def _discarded_before(self) -> set[str]:
+        """The lines that the old filters' `discard` removed."""
         whole = [rule.model_copy(update={"discard": ()}) for rule in self._content]
         kept = {line for html in self._all for line in filtered_lines(html, self._content)}
         return {line for html in self._all for line in filtered_lines(html, whole)} - kept
 
-    def _mend_galleries(self, has_new_layout: bool) -> None:
+    def _repair_galleries(self, has_new_layout: bool) -> None:
         old = self._section.filters.gallery
         pages = self._missed if has_new_layout else self._since_the_last_gallery()
         if not old or not (has_new_layout or any(lost_captions(html, old) for html in pages)):
@@ -142,29 +139,29 @@ class ArticleRepair:
         new = draft_gallery_filters(pages, old)
         if any(rule.click or rule.next for rule in old):
             new += dict.fromkeys(
-                r for html in pages if not find_slides([html], old) for r in one_at_a_time(html)
+                r for html in pages if not find_slides([html], old) for r in slider_filters(html)
             )
         if any(rule.click for rule in old) and not any(rule.click for rule in new):
-            self._mending.warn("No clicked slider was seen in the new layout. Check its filter by hand.")
+            self._patch.warn("No clicked slider was seen in the new layout. Check its filter by hand.")
         for rule in new:
             slides = sum(len(find_slides([html], [rule])) for html in pages)
-            self._mending.note(f"New gallery filter `{rule}`: {slides} slides that the old ones miss.")
+            self._patch.note(f"New gallery filter `{rule}`: {slides} slides that the old ones miss.")
         entries: list[GalleryFilter | Commented] = [*old, *new]
-        if has_new_layout and len(new) < len(old) and UNSEEN_FORMATS not in old:
-            new.append(UNSEEN_FORMATS)
-            entries.append(Commented(UNSEEN_FORMATS_REMARK, UNSEEN_FORMATS))
-            self._mending.note("Not every gallery format was seen in the new layout, so `auto` stands in.")
+        if has_new_layout and len(new) < len(old) and AUTO_GALLERY not in old:
+            new.append(AUTO_GALLERY)
+            entries.append(Commented(AUTO_GALLERY_COMMENT, AUTO_GALLERY))
+            self._patch.note("Not every gallery format was seen in the new layout, so `auto` is added.")
         if new:
             self._gallery += new
-            self._mending.change(("filters", "gallery"), entries)
+            self._patch.change(("filters", "gallery"), entries)
 
     def _since_the_last_gallery(self) -> Sequence[Html]:
-        """Empty if the filters never matched, since then nothing shows that they broke."""
+        """The articles newer than the last match. With no match: all if a rule was repaired, else none."""
         articles = self._copies.today
         matched = (place for place, html in enumerate(articles) if find_slides([html], self._gallery))
-        return articles[: next(matched, len(articles) if self._mending.changes else 0)]
+        return articles[: next(matched, len(articles) if self._patch.changes else 0)]
 
-    def _story(self, html: Html) -> Article:
+    def _article(self, html: Html) -> Article:
         """What the proposed filters make of the page."""
         filters = self._section.filters.model_copy(
             update={"content": tuple(self._content), "gallery": tuple(self._gallery)}
@@ -173,13 +170,13 @@ class ArticleRepair:
 
     def _compare_with_delivered(self) -> None:
         pairs = [
-            (self._story(html).text, document.text)
+            (self._article(html).text, document.text)
             for html in self._missed
             if (document := self._copies.document_of(html))
         ]
         if pairs:
             agreeing = sum(_share_within(text, document) >= _AGREEMENT for text, document in pairs)
-            self._mending.note(
+            self._patch.note(
                 f"The new text agrees with the delivered document on {agreeing} of {len(pairs)} articles."
             )
 
@@ -192,6 +189,6 @@ def _loses_text(old: ContentFilter, new: ContentFilter, html: Html) -> bool:
 
 
 def _share_within(text: str, document: str) -> float:
-    """The document may be longer, since it holds an article's later pages too."""
+    """The share of the text's words that the document has. The document may also hold later pages."""
     words = Counter(text.split())
     return (words & Counter(document.split())).total() / max(1, words.total())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import cache
 
-from airflow_provider_monitor.capture.samples import SamplePages, key_of
+from airflow_provider_monitor.capture.samples import SamplePages, requested_key
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import Section, SectionConfig
 from airflow_provider_monitor.extract.article.article import read_article
@@ -21,9 +21,8 @@ from airflow_provider_monitor.model.poll import CrawlState, SourceState
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.crawl.comparison import Compared, Comparer
 
-_MOST_PAGES = 5
-
-_RECENT = 5
+_MAX_LATER_PAGES = 5
+_RECENT_ARTICLES = 5
 _ROUNDING = timedelta(minutes=1)  # pages seldom state the seconds
 
 
@@ -43,45 +42,31 @@ class ListingCopies:
         """What a poll would make of the page under this config."""
         return Comparer(config, self.memory_of(html)).compare(Listing(html.page, config))
 
-    def is_sound(self, html: Html) -> bool:
+    def missed_nothing(self, html: Html) -> bool:
         """Whether the filters missed nothing on an earlier copy, so that what they left out was meant."""
         comparison = self.compare(html, self._section).comparison
         return not (comparison.missed or comparison.menu_links)
 
     def memory_of(self, html: Html) -> SourceState:
         starts = {url_key(url): url for url in self._section.url}
-        if start := starts.get(key_of(html.page)):
+        if start := starts.get(requested_key(html.page)):
             return self._memory.sources.get(start) or SourceState()
         return self._memory.of_any_page()
 
     def earlier_copies(self, html: Html) -> list[Html]:
-        return [other for other in self.earlier if key_of(other.page) == key_of(html.page)]
+        return [other for other in self.earlier if requested_key(other.page) == requested_key(html.page)]
 
     def last_working(self, rules: Sequence[TitleFilter], pages: Iterable[Html]) -> Html | None:
+        """The first of the pages on which the filters match a story."""
         return next((html for html in pages if self.urls(rules, [html])), None)
 
     def headline_matches(self, rules: Iterable[TitleFilter], pages: Sequence[Html]) -> list[HeadlineMatch]:
         """What the filters match outside menus."""
-        found = (
-            headline_match for rule in rules for html in pages for headline_match in self._found(rule, html)
-        )
-        return [
-            headline_match for headline_match in found if headline_match.headline.url not in self.menu_links
-        ]
+        found = (found for rule in rules for html in pages for found in self._found(rule, html))
+        return [match for match in found if match.headline.url not in self.menu_links]
 
     def urls(self, rules: Iterable[TitleFilter], pages: Sequence[Html]) -> set[str]:
-        return {headline_match.headline.url for headline_match in self.headline_matches(rules, pages)}
-
-
-def _current(pages: Sequence[Html], section: Section) -> tuple[list[Html], list[Html]]:
-    """The newest copy of each start page, and of some of the pages that were read after them."""
-    newest = {key_of(html.page): html for html in reversed(pages)}
-    starts = [newest[key] for key in map(url_key, section.url) if key in newest]
-    since = min((html.page.fetched_at for html in starts), default=None)
-    later = [
-        html for html in newest.values() if html not in starts and since and html.page.fetched_at >= since
-    ]
-    return starts, later[:_MOST_PAGES]
+        return {match.headline.url for match in self.headline_matches(rules, pages)}
 
 
 class ArticleCopies:
@@ -113,8 +98,8 @@ class ArticleCopies:
         return self._delivered.get(url_key(html.url))
 
     def _are_missed(self, newest_first: list[Html]) -> bool:
-        """One odd page is no redesign, unless the listing has changed too."""
-        missed = [html in self.missed for html in newest_first[:_RECENT]]
+        """Whether enough are missed to show a redesign. One is enough only if the listing changed too."""
+        missed = [html in self.missed for html in newest_first[:_RECENT_ARTICLES]]
         if self.has_new_listing:
             new = [html in self.missed for html in self.since_redesign]
             return any(missed[:1]) or any(4 * sum(pages) > len(pages) for pages in (missed, new))
@@ -124,8 +109,23 @@ class ArticleCopies:
         """The earliest time at which the story is known to have been there."""
         html = copies[-1]
         published = read_article([html], self._section).published
-        signs = (html.page.fetched_at, listed.get(key_of(html.page)), published and published + _ROUNDING)
+        signs = (
+            html.page.fetched_at,
+            listed.get(requested_key(html.page)),
+            published and published + _ROUNDING,
+        )
         return min(filter(None, signs))
+
+
+def _current(pages: Sequence[Html], section: Section) -> tuple[list[Html], list[Html]]:
+    """The newest copy of each start page, and of some of the pages that were read after them."""
+    newest = {requested_key(html.page): html for html in reversed(pages)}
+    starts = [newest[key] for key in map(url_key, section.url) if key in newest]
+    since = min((html.page.fetched_at for html in starts), default=None)
+    later = [
+        html for html in newest.values() if html not in starts and since and html.page.fetched_at >= since
+    ]
+    return starts, later[:_MAX_LATER_PAGES]
 
 
 def _first_listed(listings: Sequence[Html]) -> dict[str, datetime]:
@@ -140,7 +140,7 @@ def _first_listed(listings: Sequence[Html]) -> dict[str, datetime]:
 def _last_old_listing(
     section: Section, listings: Sequence[Html], titles: Sequence[TitleFilter]
 ) -> datetime | None:
-    """When a start page last had another layout, as the title filters tell. They may be mended already."""
+    """When a start page last had another layout, as the title filters tell. They may be repaired already."""
     changed = set(titles) ^ set(section.filters.title)
 
     def layout(html: Html) -> list[bool]:
@@ -148,6 +148,8 @@ def _last_old_listing(
             return [bool(locate(rule, html)) for rule in changed]
         return [any(locate(rule, html) for rule in titles)]
 
-    starts = ([html for html in listings if key_of(html.page) == key] for key in map(url_key, section.url))
+    starts = (
+        [html for html in listings if requested_key(html.page) == key] for key in map(url_key, section.url)
+    )
     old = (html for copies in starts for html in copies[1:] if layout(html) != layout(copies[0]))
     return max((html.page.fetched_at for html in old), default=None)

@@ -1,4 +1,4 @@
-"""Mends a field, by finding the place that gives the values that it gave before."""
+"""Repairs a field, by finding the place that gives the values that it gave before."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,20 +7,20 @@ from operator import eq
 from typing import Any
 
 from airflow_provider_monitor.capture.repair.copies import ArticleCopies
-from airflow_provider_monitor.capture.repair.field_places import (
+from airflow_provider_monitor.capture.repair.field_locators import (
     are_alike,
+    clue_words,
+    find_locators,
     has_digits,
-    joined,
-    kind_of,
-    moved,
-    places_of,
+    same_kind_test,
     tag_at,
-    text_of,
-    texts_of,
+    union_locator,
+    value_text,
+    value_texts,
+    with_locator,
     words_about,
-    words_of,
 )
-from airflow_provider_monitor.capture.repair.patch import ConfigPatch
+from airflow_provider_monitor.capture.yaml_edit.edit import ConfigPatch
 from airflow_provider_monitor.capture.yaml_edit.write import written
 from airflow_provider_monitor.config.filters import Field, Locator
 from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, Section
@@ -29,18 +29,18 @@ from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.locate import Match, locate
 from airflow_provider_monitor.extract.fields.fields import field_value
 
-_FEWEST_PROOFS = 2
+_MIN_PROOFS = 2
 _SEARCHED_PAGES = 3
 _PAGES_SEARCHED_BY_KIND = 6  # not all of them may have a value
-_MOST_PAGES = 16
+_MAX_PAGES = 16
 _NEARLY_ALL = 0.8  # a story may have been corrected since
 # The odds that a field which works is missing on so many articles in a row.
 _SURELY_BROKEN, _PERHAPS_BROKEN = 0.01, 0.1
 
 
 class FieldRepair:
-    def __init__(self, name: str, section: Section, copies: ArticleCopies, mending: ConfigPatch) -> None:
-        self._name, self._section, self._copies, self._mending = name, section, copies, mending
+    def __init__(self, name: str, section: Section, copies: ArticleCopies, patch: ConfigPatch) -> None:
+        self._name, self._section, self._copies, self._patch = name, section, copies, patch
         self._field = field = section.fields[name]
         self._value = cache(lambda rule, html: field_value(name, rule, locate(rule, html), html, section))
         self._is_redesigned = copies.has_new_listing or copies.has_new_layout
@@ -57,7 +57,7 @@ class FieldRepair:
         }
         self._values = [*self._old.values(), *self._former.values()]
 
-    def mend(self) -> None:
+    def run(self) -> None:
         if not self._suspects:
             return
         count, odds = len(self._suspects), (1 - self._usual_share()) ** len(self._suspects)
@@ -76,18 +76,18 @@ class FieldRepair:
         )
         finding = f"The field `{self._name}` has {fault} on {count} of the newest articles{lost}."
         if (is_broken or may_be_redesigned) and (proposal := self._proposal()):
-            self._mending.note(finding)
-            self._adopt(*proposal)
+            self._patch.note(finding)
+            self._propose(*proposal)
         elif is_broken:
-            self._mending.fail(
-                f"{finding} No place gives such values on {_FEWEST_PROOFS} or more of them, so there is no"
-                " proposal. Mend it by hand."
+            self._patch.fail(
+                f"{finding} No place gives such values on {_MIN_PROOFS} or more of them, so there is no"
+                " proposal. Fix it by hand."
             )
         else:
-            self._mending.warn(f"{finding} It is unchecked: they may have none, or it may be broken.")
+            self._patch.warn(f"{finding} It is unchecked: they may have none, or it may be broken.")
 
     def _former_value(self, html: Html) -> Any:
-        """From an earlier copy, or from a document that is older than any copy."""
+        """The value in an earlier copy, or in a document that is older than any copy."""
         earlier = self._copies.earlier_copies(html)
         values = [self._value(self._field, copy) for copy in reversed(earlier)]
         document = self._copies.document_of(html)
@@ -96,14 +96,14 @@ class FieldRepair:
         return next((value for value in values if value is not None), None)
 
     def _value_in(self, record: Any) -> Any:
-        """The field's value in a story or a document."""
+        """The field's value in an article or a document."""
         if self._name not in BUILT_IN_FIELDS:
             return record.fields.get(self._name)
         value = getattr(record, self._name)
         return (list(value) if self._name == "authors" else value) or None
 
     def _pages_that_lost_it(self) -> list[Html]:
-        """Empty unless most did, since an editor may take a value out or change it."""
+        """The articles whose value is gone or changed. Empty unless most are, since editors change values."""
         must_stay = self._is_redesigned and not self._field.vary and len(self._former) > 1
         lost = [
             html
@@ -117,7 +117,7 @@ class FieldRepair:
         return self._copies.missed if self._copies.has_new_layout else self._copies.since_redesign
 
     def _pages_without_it(self) -> list[Html]:
-        """Those that lost it, the newest ones down to the first that has it, and a new layout's."""
+        """The articles that lost the value, the newest ones that lack it, and those in a new layout."""
         today, new = self._copies.today, self._new_pages()
         having = [h for h in today if h not in self._lost and self._value(self._field, h) is not None]
         suspects = {*self._lost, *today[: today.index(having[0]) if having else None]}
@@ -125,40 +125,39 @@ class FieldRepair:
         return [html for html in today if html in suspects]
 
     def _usual_share(self) -> float:
-        """Of the articles, how many had a value. A few articles never make it certain."""
-        open_to_doubt = set(self._suspects).difference(self._former, self._known_to_lack_it())
-        judged = [html for html in self._copies.today if html not in open_to_doubt]
+        """The share of the articles that had a value. It stays below 1, since a few articles prove little."""
+        uncertain = set(self._suspects).difference(self._former, self._known_to_lack_it())
+        judged = [html for html in self._copies.today if html not in uncertain]
         return sum(html in self._former or html in self._old for html in judged) / (len(judged) + 1)
 
     def _proposal(self) -> tuple[Field, str] | None:
         """The field in its new place, and how that was proved. The strictest proof that holds is taken."""
         former = {html: self._former[html] for html in self._lost}
-        if former and (field := self._giving(former | self._known_to_lack_it(), eq)):
+        if former and (field := self._best_matching(former | self._known_to_lack_it(), eq)):
             return (
                 field,
                 f"gives the earlier value on {self._agreeing(field, former, eq)} of {len(former)}",
             )
         if former and not self._field.vary:
-            field = self._giving(former, are_alike)
-            return self._doubted(field, "gives the earlier values, but written in another way")
-        if (automatic := self._automatic_values()) and (field := self._giving(automatic, eq)):
+            field = self._best_matching(former, are_alike)
+            return self._with_warning(field, "gives the earlier values, but written in another way")
+        if (automatic := self._automatic_values()) and (field := self._best_matching(automatic, eq)):
             agreeing = self._agreeing(field, automatic, eq)
             return field, f"agrees with automatic extraction on {agreeing} of {len(automatic)}"
         field = self._of_the_same_kind()
-        return self._doubted(field, "was chosen by its name and by the kind of its values")
+        return self._with_warning(field, "was chosen by its name and by the kind of its values")
 
-    def _doubted(self, field: Field | None, reason: str) -> tuple[Field, str] | None:
+    def _with_warning(self, field: Field | None, reason: str) -> tuple[Field, str] | None:
+        """The proposal, with a warning that asks the reader to check it."""
         if not field:
             return None
         html = next(html for html in self._suspects if self._value(field, html) is not None)
-        sample = text_of(self._value(field, html))[:80]
-        self._mending.warn(
-            f"Check the field `{self._name}`. Its new place {reason}: “{sample}” in {html.url}."
-        )
+        sample = value_text(self._value(field, html))[:80]
+        self._patch.warn(f"Check the field `{self._name}`. Its new place {reason}: “{sample}” in {html.url}.")
         return field, "gives no earlier value exactly"
 
     def _known_to_lack_it(self) -> dict[Html, None]:
-        """Articles that had no value while others had one. A place that gives them one is another thing."""
+        """The articles that had no value while others had one. The right locator gives them none either."""
         earlier = self._copies.earlier_copies
         times = [copy.page.fetched_at for html in self._lost for copy in earlier(html) if copy in self._old]
         return {
@@ -168,24 +167,26 @@ class FieldRepair:
         }
 
     def _automatic_values(self) -> dict[Html, Any]:
-        """Empty if the field gave other values than these, which is then the reason for having it."""
+        """A built-in field's automatic values. Empty if the field used to give other values than these."""
         if self._name not in BUILT_IN_FIELDS:
             return {}
         plain = self._section.model_copy(update={"fields": {}})
 
         def automatic(pages: Sequence[Html]) -> dict[Html, Any]:
-            return {html: self._value_in(read_article([html], plain)) for html in pages[:_MOST_PAGES]}
+            return {html: self._value_in(read_article([html], plain)) for html in pages[:_MAX_PAGES]}
 
         before = automatic(list(self._old))
         if self._agreeing(self._field, before, eq) < _NEARLY_ALL * len(before):
             return {}
         return {html: value for html, value in automatic(self._suspects).items() if value is not None}
 
-    def _giving(self, expected: dict[Html, Any], agree: Callable[[Any, Any], bool]) -> Field | None:
+    def _best_matching(self, expected: dict[Html, Any], agree: Callable[[Any, Any], bool]) -> Field | None:
+        """The field with the locator that best gives the `expected` values, if one gives nearly all."""
+
         def places(html: Html) -> list[Locator]:
             wanted = expected[html]
             parts = [wanted, *([name] for name in wanted)] if isinstance(wanted, list) else [wanted]
-            return places_of(
+            return find_locators(
                 html, partial(self._read, html), lambda value: any(agree(value, p) for p in parts)
             )
 
@@ -198,42 +199,42 @@ class FieldRepair:
             for field in fields
             if all(self._agreeing(field, part, agree) >= _NEARLY_ALL * len(part) for part in parts)
         ]
-        return max(proved, key=lambda field: (scores[field], *self._likeness(field)), default=None)
+        return max(proved, key=lambda field: (scores[field], *self._similarity(field)), default=None)
 
     def _of_the_same_kind(self) -> Field | None:
-        """None also if places that are as likely give different values."""
+        """The field with a locator of a like name and kind of value. None if equally likely ones disagree."""
 
         def places(html: Html) -> list[Locator]:
             read = partial(self._read, html)
-            named = places_of(html, read, fits, clues)
-            return named + places_of(html, Match.line, texts.__contains__)
+            named = find_locators(html, read, fits, clues)
+            return named + find_locators(html, Match.line, texts.__contains__)
 
-        clues, fits = self._clues(), kind_of(self._values)
-        texts = {text for value in self._values for text in texts_of(value) if re.search(r"[^\W\d]", text)}
+        clues, fits = self._clues(), same_kind_test(self._values)
+        texts = {text for value in self._values for text in value_texts(value) if re.search(r"[^\W\d]", text)}
         found = self._candidates(
             [place for html in self._suspects[:_PAGES_SEARCHED_BY_KIND] for place in places(html)]
         )
         ranks = {}
         for field in found:
             values = self._new_values(field)
-            must_differ = len(set(map(text_of, self._values))) != 1
-            if all(map(fits, values)) and not (must_differ and len(set(map(text_of, values))) < 2):
-                known = sum(texts.issuperset(texts_of(value)) for value in values) / len(values)
-                if (named := self._likeness(field)[0]) or known >= _NEARLY_ALL:
+            must_differ = len(set(map(value_text, self._values))) != 1
+            if all(map(fits, values)) and not (must_differ and len(set(map(value_text, values))) < 2):
+                known = sum(texts.issuperset(value_texts(value)) for value in values) / len(values)
+                if (named := self._similarity(field)[0]) or known >= _NEARLY_ALL:
                     ranks[field] = (known >= _NEARLY_ALL, named)
         best = [field for field, rank in ranks.items() if rank == max(ranks.values())]
-        if len({text_of(self._new_values(field)) for field in best}) != 1:
+        if len({value_text(self._new_values(field)) for field in best}) != 1:
             return None
-        return max(best, key=self._likeness)
+        return max(best, key=self._similarity)
 
     def _candidates(self, places: list[Locator]) -> list[Field]:
-        """Those that give a value on several articles, and about as often as the field did."""
+        """The field with each locator that gives a value on several articles, about as often as before."""
         share = _NEARLY_ALL if self._field.required else self._usual_share() / 2
-        fewest = max(_FEWEST_PROOFS, share * len(self._suspects))
-        fields = (moved(self._field, place) for place in dict.fromkeys(places))
+        fewest = max(_MIN_PROOFS, share * len(self._suspects))
+        fields = (with_locator(self._field, place) for place in dict.fromkeys(places))
         return [field for field in fields if len(self._new_values(field)) >= fewest]
 
-    def _likeness(self, field: Field) -> tuple[int, bool, bool]:
+    def _similarity(self, field: Field) -> tuple[int, bool, bool]:
         """How many words name both places, whether both are read in one way, and whether their tags agree."""
         html = next(html for html in self._suspects if locate(field, html))
         old = self._field
@@ -243,22 +244,22 @@ class FieldRepair:
 
     def _clues(self) -> set[str]:
         named = (words_about(self._field, html) for html in list(self._old)[:1])
-        return words_of(f"{self._name} {self._field}").union(*named)
+        return clue_words(f"{self._name} {self._field}").union(*named)
 
-    def _adopt(self, new: Field, proof: str) -> None:
-        self._mending.note(
+    def _propose(self, new: Field, proof: str) -> None:
+        self._patch.note(
             f"New place for `{self._name}`, `{new}`: a value on {len(self._new_values(new))} of those"
             f" {len(self._suspects)}. It {proof}."
         )
         expected = self._old | {html: self._value(new, html) for html in self._suspects}
-        both = joined(self._field, new)
-        options = (new, moved(new, both)) if both else (new,)
+        both = union_locator(self._field, new)
+        options = (new, with_locator(new, both)) if both else (new,)
         field = next((f for f in options if self._agreeing(f, expected, eq) == len(expected)), None)
         if not field:
-            fate = "quarantine them" if new.required else "read them without it"
-            self._mending.warn(
+            outcome = "quarantine them" if new.required else "read them without it"
+            self._patch.warn(
                 f"The new `{self._name}` does not give the old values on pages in the old layout. A replay"
-                f" would {fate}, so limit it with `--since`."
+                f" would {outcome}, so limit it with `--since`."
             )
         self._change(field or new)
 
@@ -266,9 +267,9 @@ class FieldRepair:
         keys = ("fields", self._name)
         old, new = ({"css": w} if isinstance(w, str) else w for w in map(written, (self._field, field)))
         gone = [key for key in old if key not in new]
-        self._mending.change(keys, new if gone else field)
+        self._patch.change(keys, new if gone else field)
         for key in gone:  # or the site's defaults would put it back
-            self._mending.change((*keys, key), None)
+            self._patch.change((*keys, key), None)
 
     def _read(self, html: Html, match: Match) -> Any:
         is_date = (self._field.type or BUILT_IN_FIELDS.get(self._name)) == "date"

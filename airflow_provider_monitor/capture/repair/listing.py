@@ -1,11 +1,11 @@
-"""Mends the rules for listings. Title filters come first, since the others are judged by their stories."""
+"""Repairs the rules for listings. Title filters come first, since the others are judged by their stories."""
 
 from collections.abc import Sequence
 
 from airflow_provider_monitor.capture.draft.groups import draft_groups
 from airflow_provider_monitor.capture.repair.copies import ListingCopies
-from airflow_provider_monitor.capture.repair.patch import ConfigPatch
 from airflow_provider_monitor.capture.repair.titles import TitleRepair
+from airflow_provider_monitor.capture.yaml_edit.edit import ConfigPatch
 from airflow_provider_monitor.config.filters import Group
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.dom.html import Html
@@ -19,44 +19,43 @@ from airflow_provider_monitor.model.poll import CrawlState
 
 class ListingRepair:
     def __init__(
-        self, section: Section, listings: Sequence[Html], memory: CrawlState, mending: ConfigPatch
+        self, section: Section, listings: Sequence[Html], memory: CrawlState, patch: ConfigPatch
     ) -> None:
-        self._section, self._mending = section, mending
+        self._section, self._patch = section, patch
         self._copies = ListingCopies(section, listings, memory)
 
-    def mend(self) -> None:
+    def run(self) -> None:
         if self._copies.today:
             newest = self._copies.today[0]
-            titles = TitleRepair(self._section, self._copies, self._mending).mend()
-            self._mend_groups(newest, self._copies.headline_matches(titles, [newest]))
-            self._mend_pagination(newest, self._copies.urls(titles, [newest]))
-            self._mend_wait(newest)
+            titles = TitleRepair(self._section, self._copies, self._patch).run()
+            self._repair_groups(newest, self._copies.headline_matches(titles, [newest]))
+            self._repair_pagination(newest, self._copies.urls(titles, [newest]))
+            self._repair_wait(newest)
 
-    def _mend_groups(self, html: Html, headline_matches: list[HeadlineMatch]) -> None:
+    def _repair_groups(self, html: Html, matches: list[HeadlineMatch]) -> None:
         old = self._section.groups
-        known = {
-            group: self._former_keys(group) for group in old if not _keys([group], html, headline_matches)
-        }
-        broken = [group for group, keys in known.items() if keys or self._mending.changes]
+        known = {group: self._former_keys(group) for group in old if not _keys([group], html, matches)}
+        broken = [group for group, keys in known.items() if keys or self._patch.changes]
         if not broken:
             return
         groups, former = [group for group in old if group not in broken], set[str]().union(*known.values())
-        for drafted in draft_groups(html, headline_matches):
-            heirs = [drafted.model_copy(update={"prefix": group.prefix}) for group in broken]
-            heir = max(heirs, key=lambda each: len(_keys([each], html, headline_matches) & former))
-            if keys := _keys([*groups, heir], html, headline_matches) - _keys(groups, html, headline_matches):
-                groups.append(heir)
-                self._mending.note(
-                    f"New group `{heir.selector}`: {', '.join(sorted(keys))} ({len(keys & former)} known)."
+        for drafted in draft_groups(html, matches):
+            successors = [drafted.model_copy(update={"prefix": group.prefix}) for group in broken]
+            successor = max(successors, key=lambda each: len(_keys([each], html, matches) & former))
+            if keys := _keys([*groups, successor], html, matches) - _keys(groups, html, matches):
+                groups.append(successor)
+                self._patch.note(
+                    f"New group `{successor.selector}`: {', '.join(sorted(keys))} ({len(keys & former)} known)."
                 )
         if len(groups) + len(broken) > len(old):
-            self._mending.change(("groups",), groups)
+            self._patch.change(("groups",), groups)
         else:
-            self._mending.note(
+            self._patch.note(
                 f"The group `{broken[0].selector}` holds no headline, and no other headings were found."
             )
 
     def _former_keys(self, group: Group) -> set[str]:
+        """The keys that the group gave on earlier copies."""
         titles, copies = self._section.filters.title, self._copies
         return {
             key
@@ -64,29 +63,29 @@ class ListingRepair:
             for key in _keys([group], page, copies.headline_matches(titles, [page]))
         }
 
-    def _mend_pagination(self, html: Html, stories: set[str]) -> None:
+    def _repair_pagination(self, html: Html, stories: set[str]) -> None:
         old = self._section.pagination
         if not old or old.scroll:
             return
         if select(old.more, html.root) if old.more else next_listing_page(html, old):
             return
         if new := draft_pagination(html, stories):
-            self._mending.change(("pagination", "next"), new.next)
-            self._mending.change(("pagination", "more"), new.more)
-            self._mending.note(f"The pagination leads nowhere. New: `{new.more or new.next}`.")
+            self._patch.change(("pagination", "next"), new.next)
+            self._patch.change(("pagination", "more"), new.more)
+            self._patch.note(f"The pagination leads nowhere. New: `{new.more or new.next}`.")
 
-    def _mend_wait(self, html: Html) -> None:
+    def _repair_wait(self, html: Html) -> None:
         css = self._section.fetch.wait_for
-        if css and self._mending.changes and not select(css, html.root):
-            self._mending.change(("fetch", "wait_for"), None)
-            self._mending.note(
+        if css and self._patch.changes and not select(css, html.root):
+            self._patch.change(("fetch", "wait_for"), None)
+            self._patch.note(
                 f"`wait_for: {css}` is gone from the page. The browser now waits for a title filter."
             )
 
 
-def _keys(groups: Sequence[Group], html: Html, headline_matches: list[HeadlineMatch]) -> set[str]:
+def _keys(groups: Sequence[Group], html: Html, matches: list[HeadlineMatch]) -> set[str]:
     return {
         found.pocket.key
-        for found in assign_groups_and_columns([s.element for s in headline_matches], html, groups)
+        for found in assign_groups_and_columns([s.element for s in matches], html, groups)
         if found.pocket
     }

@@ -1,10 +1,10 @@
-"""Mends title filters, by comparing today's listings with those on which the filters still worked."""
+"""Repairs title filters, by comparing today's listings with those on which the filters still worked."""
 
 from collections.abc import Iterator, Sequence
 
 from airflow_provider_monitor.capture.draft.title_filters import draft_title_filters
 from airflow_provider_monitor.capture.repair.copies import ListingCopies
-from airflow_provider_monitor.capture.repair.patch import ConfigPatch
+from airflow_provider_monitor.capture.yaml_edit.edit import ConfigPatch
 from airflow_provider_monitor.config.filters import Locator, TitleFilter
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.dom.html import Html
@@ -18,61 +18,59 @@ from airflow_provider_monitor.pipeline.crawl.comparison import A_FEW
 
 
 class TitleRepair:
-    def __init__(self, section: Section, copies: ListingCopies, mending: ConfigPatch) -> None:
-        self._section, self._copies, self._mending = section, copies, mending
+    def __init__(self, section: Section, copies: ListingCopies, patch: ConfigPatch) -> None:
+        self._section, self._copies, self._patch = section, copies, patch
         self._titles, self._ignore = list(section.filters.title), list(section.ignore)
 
-    def mend(self) -> list[TitleFilter]:
+    def run(self) -> list[TitleFilter]:
         """The filters that the section has afterwards."""
         old = self._section.filters.title
         broken = self._broken()
         self._titles = [rule for rule in old if rule not in broken]
         for rule in broken:
-            self._note_break(rule)
+            self._note_broken(rule)
         for html in self._copies.today:
-            self._mend_on(html, broken)
+            self._repair_on(html, broken)
         if broken and not self._copies.urls(self._titles, self._copies.today):
-            self._mending.fail(
-                "No title filter can be proposed: the newest listing shows no list of articles."
-            )
+            self._patch.fail("No title filter can be proposed: the newest listing shows no list of articles.")
             return self._titles
         for html in dict.fromkeys([*self._copies.today, *self._copies.later_pages]):
-            self._mend_missed(html)
+            self._repair_missed(html)
         if self._titles != list(old):
-            self._mending.change(("filters", "title"), self._titles)
+            self._patch.change(("filters", "title"), self._titles)
         if self._ignore != list(self._section.ignore):
-            self._mending.change(("ignore",), self._ignore)
+            self._patch.change(("ignore",), self._ignore)
         return self._titles
 
     def _broken(self) -> list[TitleFilter]:
-        """One that has never matched is not broken, unless no other matches either."""
+        """The required filters that match nothing now. One that never matched counts only if none matches."""
         old, copies = self._section.filters.title, self._copies
         stopped = [rule for rule in old if not rule.optional and not copies.urls([rule], copies.today)]
         has_none = not copies.urls(old, copies.today)
         return [rule for rule in stopped if has_none or copies.last_working([rule], copies.earlier)]
 
-    def _note_break(self, rule: TitleFilter) -> None:
+    def _note_broken(self, rule: TitleFilter) -> None:
         copies, past = self._copies, ""
         # A later page of the listing may be the newest copy, but its count is not the one to compare.
         if then := copies.last_working([rule], [*copies.earlier_copies(copies.today[0]), *copies.earlier]):
             past = f"{len(copies.urls([rule], [then]))} on {then.page.fetched_at:%Y-%m-%d %H:%M} UTC and "
         matches_menu = apply_title_filter(rule, copies.today[0], self._section)
         now = "only links in menus" if matches_menu else "no headline"
-        self._mending.note(f"The title filter `{rule}` gave {past}{now} on the newest listing.")
+        self._patch.note(f"The title filter `{rule}` gave {past}{now} on the newest listing.")
 
-    def _mend_on(self, html: Html, broken: Sequence[TitleFilter]) -> None:
+    def _repair_on(self, html: Html, broken: Sequence[TitleFilter]) -> None:
         then = self._copies.last_working(broken, self._copies.earlier_copies(html))
         if then or (broken and html is self._copies.today[0]):
             self._draft_titles(html, then, broken)
 
-    def _mend_missed(self, html: Html) -> None:
+    def _repair_missed(self, html: Html) -> None:
         """Each box that a poll would report gets a filter or, if it was left out before, `ignore`."""
         if not (boxes := self._copies.compare(html, self._config()).comparison.missed):
             return
         unwanted, old = self._unwanted(html), self._section.filters.title
         for missed in (missed for missed in boxes if unwanted.issuperset(missed.urls)):
             self._ignore.append(Locator(css=missed.selector))
-            self._mending.note(
+            self._patch.note(
                 f"`{missed.selector}` goes under `ignore`: the old filters left its stories out."
             )
         wanted = [url for missed in boxes if not unwanted.issuperset(missed.urls) for url in missed.urls]
@@ -82,9 +80,9 @@ class TitleRepair:
             drafted = tuple(TitleFilter(css=m.selector) for m in boxes if not unwanted.issuperset(m.urls))
         for rule in drafted:
             count = len(self._copies.urls([rule], [html]) & set(wanted))
-            heir = self._heir(rule, old, self._copies.earlier_copies(html)[:1])
-            self._titles.append(heir.model_copy(update={"optional": count <= A_FEW}))
-            self._mending.note(
+            successor = self._inheriting(rule, old, self._copies.earlier_copies(html)[:1])
+            self._titles.append(successor.model_copy(update={"optional": count <= A_FEW}))
+            self._patch.note(
                 f"New title filter `{rule}`: {count} stories on {html.url} that the others miss."
             )
 
@@ -97,7 +95,7 @@ class TitleRepair:
         copies, old = self._copies, self._section.filters.title
         listing, memory = Listing(html.page, self._section), copies.memory_of(html)
         urls = {each.headline.url for stories in listing.ignored.values() for each in stories}
-        if not (then := copies.last_working(old, filter(copies.is_sound, copies.earlier_copies(html)))):
+        if not (then := copies.last_working(old, filter(copies.missed_nothing, copies.earlier_copies(html)))):
             return urls
         taken = copies.urls(old, [then])
         urls |= {link.url for link in story_links(then)} - taken
@@ -119,37 +117,40 @@ class TitleRepair:
         linked = {link.url for link in Cards(html).links_in(html.root)}
         wanted = ({link.url for link in story_links(html)} - self._unwanted(html)) | (known & linked)
         new = [
-            fixed for rule in broken if rule.pocket for fixed in self._pocketed(rule, html, before, wanted)
+            fixed
+            for rule in broken
+            if rule.pocket
+            for fixed in self._with_fixed_group(rule, html, before, wanted)
         ]
         if wanted - self._copies.urls([*self._titles, *new], [html]):
             taken = self._copies.urls([rule for rule in [*self._titles, *new] if rule.pocket], [html])
             for rule in draft_title_filters(html, self._section, sorted(wanted - taken)).filters:
                 if self._copies.urls([rule], [html]) - self._copies.urls([*self._titles, *new], [html]):
-                    new.append(self._heir(rule, broken, before))
+                    new.append(self._inheriting(rule, broken, before))
         self._titles += new
-        self._note_yield(html, new, known if then else None, linked)
+        self._note_counts(html, new, known if then else None, linked)
 
-    def _note_yield(
+    def _note_counts(
         self, html: Html, new: list[TitleFilter], known: set[str] | None, linked: set[str]
     ) -> None:
         for rule in new:
-            self._mending.note(
+            self._patch.note(
                 f"New title filter `{rule}`: {len(self._copies.urls([rule], [html]))} headlines."
             )
         found = self._copies.urls(self._titles, [html])
         now = f"{html.url} now gives {len(found)} headlines"
         if known is None:
-            self._mending.note(f"{now}; there is no earlier copy to compare with.")
+            self._patch.note(f"{now}; there is no earlier copy to compare with.")
         else:
             again = (
                 f"Of the {len(known & linked)} known URLs still on it, {len(known & found)} are found again."
             )
-            self._mending.note(f"{now}, and gave {len(known)} before. {again}")
+            self._patch.note(f"{now}, and gave {len(known)} before. {again}")
 
-    def _pocketed(
+    def _with_fixed_group(
         self, rule: TitleFilter, html: Html, before: list[Html], wanted: set[str]
     ) -> Iterator[TitleFilter]:
-        """A filter that sets a group is followed by its own stories, since it must not take the others'."""
+        """A successor for a filter that sets a group. It must match only that filter's own stories."""
         own, known = self._copies.urls([rule], before), self._copies.urls(self._section.filters.title, before)
         cards = Cards(html)
         links = [card.link for card in cards.distinct(html.root) if card.link.url in own]
@@ -160,13 +161,15 @@ class TitleRepair:
         ]
         selectors = derive_selectors([link.element for link in links], others, limit=1, strict=True)
         if not selectors:
-            self._mending.note(
+            self._patch.note(
                 f"The stories of `{rule}` cannot be told from the others, so its `pocket` is lost."
             )
         yield from (TitleFilter(css=css, exclude=rule.exclude, pocket=rule.pocket) for css in selectors)
 
-    def _heir(self, rule: TitleFilter, broken: Sequence[TitleFilter], before: list[Html]) -> TitleFilter:
-        """It takes over every `exclude` but one that would turn down a story which another filter kept."""
+    def _inheriting(
+        self, rule: TitleFilter, broken: Sequence[TitleFilter], before: list[Html]
+    ) -> TitleFilter:
+        """The rule with the old `pocket` and `exclude`, but no pattern that would drop a kept story."""
         kept = [
             s.headline
             for s in self._copies.headline_matches(self._section.filters.title, before)

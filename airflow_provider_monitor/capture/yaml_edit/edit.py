@@ -17,35 +17,76 @@ from airflow_provider_monitor.config.section import Section, SectionConfig
 from airflow_provider_monitor.model.errors import ConfigError
 
 Keys = tuple[str, ...]
-
 Changes = Mapping[Keys, object]
 """New values by their keys: config blocks, scalars or lists of them. None removes the key."""
 
 
 @dataclass
-class Span:
+class ConfigPatch:
+    """The changes that are proposed for a config, with the reasons."""
+
+    changes: dict[Keys, object] = field(default_factory=dict)
+    evidence: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    has_failed: bool = False
+
+    def change(self, keys: Keys, value: object) -> None:
+        self.changes[keys] = value
+
+    def note(self, sentence: str) -> None:
+        self.evidence.append(sentence)
+
+    def warn(self, sentence: str) -> None:
+        """Records what could not be checked, and so is left to the reader."""
+        self.warnings.append(sentence)
+
+    def fail(self, sentence: str) -> None:
+        self.note(sentence)
+        self.has_failed = True
+
+
+def edited(section: Section, changes: Changes) -> Section:
+    """The section with the changes in its `source`, as the loader reads that."""
+    if not changes:
+        return section
+    rewritten = _load(_rewritten(section, changes), section)
+    with suppress(ConfigError, yaml.YAMLError):
+        text = section.source
+        for keys, value in changes.items():
+            text = _changed(text, section, keys, written(value))
+        if (kept := _load(text, section)).config_digest() == rewritten.config_digest():
+            return kept
+    return rewritten  # an anchor ties the changed value to another one
+
+
+@dataclass
+class _TextRange:
+    """Where a YAML value stands in the text, with the ranges of its parts."""
+
     start: int
     end: int
     is_flow: bool = False
-    pairs: dict[str, tuple["Span", "Span"]] = field(default_factory=dict)
-    items: list["Span"] = field(default_factory=list)
+    pairs: dict[str, tuple["_TextRange", "_TextRange"]] = field(default_factory=dict)
+    items: list["_TextRange"] = field(default_factory=list)
 
 
-class Splice(NamedTuple):
+class _Splice(NamedTuple):
     start: int
     end: int
     text: str
 
 
-class Text:
+class _YamlText:
+    """A YAML document. Its methods give a changed text, or a `_Splice` that would change it."""
+
     def __init__(self, source: str) -> None:
         source = source.replace("\r\n", "\n")
         self._source = source if source.endswith("\n") else f"{source}\n"
         events = yaml.parse(self._source)
         first: Any = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
-        self._root = self._span(first, events) if first else Span(0, 0)
+        self._root = self._span(first, events) if first else _TextRange(0, 0)
 
-    def at(self, keys: Keys) -> Span | None:
+    def at(self, keys: Keys) -> _TextRange | None:
         span = self._root
         for key in keys:
             if key not in span.pairs:
@@ -66,60 +107,60 @@ class Text:
         return self.with_lines(keys, to_yaml({keys[-1]: value}))
 
     def with_null(self, keys: Keys) -> str:
-        return Text(self.without(keys)).with_lines(keys, f"{keys[-1]}: null\n")
+        return _YamlText(self.without(keys)).with_lines(keys, f"{keys[-1]}: null\n")
 
     def with_lines(self, keys: Keys, lines: str) -> str:
         """Adds a key that is not there, at the end of its mapping."""
         holder = self.at(keys[:-1])
         if not holder or not (holder.pairs or len(keys) == 1):
-            above = Text(self.without(keys[:-1]))
+            above = _YamlText(self.without(keys[:-1]))
             return above.with_lines(keys[:-1], f"{keys[-2]}:\n{textwrap.indent(lines, '  ')}")
         if holder.is_flow:
             pair = _flow(yaml.safe_load(lines))[1:-1]
-            return self.spliced([Splice(holder.start + 1, holder.start + 1, f"{pair}, ")])
+            return self.spliced([_Splice(holder.start + 1, holder.start + 1, f"{pair}, ")])
         end = self._line_end(holder.end)
-        return self.spliced([Splice(end, end, textwrap.indent(lines, " " * self._column(holder.start)))])
+        return self.spliced([_Splice(end, end, textwrap.indent(lines, " " * self._column(holder.start)))])
 
     def without(self, keys: Keys) -> str:
         holder = self.at(keys[:-1])
         return self.spliced([self.pair_replaced(holder, keys[-1], {})] if holder and self.at(keys) else [])
 
-    def pair_replaced(self, holder: Span, key: str, values: Mapping[str, object]) -> Splice:
+    def pair_replaced(self, holder: _TextRange, key: str, values: Mapping[str, object]) -> _Splice:
         start, end = holder.pairs[key][0].start, holder.pairs[key][1].end
         if holder.is_flow:
             comma = None if values else re.compile(r"\s*,\s*").match(self._source, end)
-            return Splice(start, comma.end() if comma else end, _flow(dict(values))[1:-1])
+            return _Splice(start, comma.end() if comma else end, _flow(dict(values))[1:-1])
         if not values:
-            return Splice(self._line_start(start), self._line_end(end), "")
-        return Splice(start, end, textwrap.indent(to_yaml(values), " " * self._column(start)).strip())
+            return _Splice(self._line_start(start), self._line_end(end), "")
+        return _Splice(start, end, textwrap.indent(to_yaml(values), " " * self._column(start)).strip())
 
-    def value_replaced(self, span: Span, value: object) -> Splice:
-        return Splice(span.start, span.end, _flow(value))
+    def value_replaced(self, span: _TextRange, value: object) -> _Splice:
+        return _Splice(span.start, span.end, _flow(value))
 
-    def items_replaced(self, span: Span, start: int, end: int, items: Sequence[object]) -> Splice:
-        """In a block list. New items take the place of `span.items[start:end]`."""
+    def items_replaced(self, span: _TextRange, start: int, end: int, items: Sequence[object]) -> _Splice:
+        """Puts new items in the place of `span.items[start:end]` in a block list."""
         dashes = [self._dash_before(item) for item in span.items]
         lines = textwrap.dedent(to_yaml({"list": list(items)}).partition("\n")[2])
         after = self._line_end(span.items[end - 1].end) if end else self._line_start(dashes[0])
         first = self._line_start(dashes[start]) if start < end else after
-        return Splice(first, after, textwrap.indent(lines, " " * self._column(dashes[0])))
+        return _Splice(first, after, textwrap.indent(lines, " " * self._column(dashes[0])))
 
-    def spliced(self, splices: Sequence[Splice]) -> str:
+    def spliced(self, splices: Sequence[_Splice]) -> str:
         text = self._source
         for start, end, new in sorted(splices, reverse=True):
             text = text[:start] + new + text[end:]
         return text
 
-    def _span(self, event: Any, events: Iterator[Any]) -> Span:
+    def _span(self, event: Any, events: Iterator[Any]) -> _TextRange:
         start = event.start_mark.index
         if not isinstance(event, yaml.CollectionStartEvent):
-            return Span(start, start + len(self._source[start : event.end_mark.index].rstrip()))
+            return _TextRange(start, start + len(self._source[start : event.end_mark.index].rstrip()))
         names, parts = [], []
         inner: Any
         while type(inner := next(events)) not in (yaml.SequenceEndEvent, yaml.MappingEndEvent):
             names.append(getattr(inner, "value", ""))
             parts.append(self._span(inner, events))
-        span = Span(
+        span = _TextRange(
             start, inner.end_mark.index if event.flow_style else parts[-1].end, bool(event.flow_style)
         )
         if isinstance(event, yaml.SequenceStartEvent):
@@ -128,7 +169,7 @@ class Text:
             span.pairs = dict(zip(names[::2], zip(parts[::2], parts[1::2], strict=True), strict=True))
         return span
 
-    def _dash_before(self, item: Span) -> int:
+    def _dash_before(self, item: _TextRange) -> int:
         dashes = re.finditer(r"(?m)^ *-(?=\s)", self._source[: item.start])
         return max((dash.end() - 1 for dash in dashes), default=item.start)
 
@@ -147,25 +188,11 @@ def _flow(value: object) -> str:
     return str(yaml.safe_dump(data_of(value), default_flow_style=True, **options)).strip()
 
 
-def edited(section: Section, changes: Changes) -> Section:
-    """The section with the changes in its `source`, as the loader reads that."""
-    if not changes:
-        return section
-    afresh = _load(_written_afresh(section, changes), section)
-    with suppress(ConfigError, yaml.YAMLError):
-        text = section.source
-        for keys, value in changes.items():
-            text = _changed(text, section, keys, written(value))
-        if (kept := _load(text, section)).config_digest() == afresh.config_digest():
-            return kept
-    return afresh  # an anchor ties the changed value to another one
-
-
 def _load(text: str, section: Section) -> Section:
     return parse_section(text, section.path, section.site_source)
 
 
-def _written_afresh(section: Section, changes: Changes) -> str:
+def _rewritten(section: Section, changes: Changes) -> str:
     plain = _with_nulls(yaml_file.parse(section.source, section.path))
     for keys, value in changes.items():
         holder = plain
@@ -177,18 +204,20 @@ def _written_afresh(section: Section, changes: Changes) -> str:
 
 
 def _with_nulls(node: yaml_file.Node) -> Any:
-    """A null is no idle key: it turns a default of the site off."""
+    """The node's plain values, with null keys kept: a null turns a default of the site off."""
     if isinstance(node.value, dict):
         return {key: _with_nulls(inner) for key, inner in node.value.items()}
     return node.plain()
 
 
 def _changed(source: str, section: Section, keys: Keys, value: object) -> str:
-    text, site = Text(source), Text(section.site_source)
+    text, site = _YamlText(source), _YamlText(section.site_source)
     if value is None:
         return text.with_null(keys) if site.at(keys) else text.without(keys)
     if not text.at(keys) and isinstance(value, list) and (inherited := site.lines_of(keys)):
-        text = Text(text.with_lines(keys, inherited))  # a list replaces the site's, so it is repeated whole
+        text = _YamlText(
+            text.with_lines(keys, inherited)
+        )  # a list replaces the site's, so it is repeated whole
     if not (text.at(keys) and (holder := text.at(keys[:-1]))):
         return text.with_value(keys, value)
     return text.spliced(_pair(text, holder, keys[-1], written(_value_at(section, keys)), value))
@@ -201,7 +230,7 @@ def _value_at(section: SectionConfig, keys: Keys) -> object:
     return value
 
 
-def _pair(text: Text, holder: Span, key: str, old: object, new: object) -> list[Splice]:
+def _pair(text: _YamlText, holder: _TextRange, key: str, old: object, new: object) -> list[_Splice]:
     if old == data_of(new):
         return []
     span = holder.pairs[key][1]
@@ -213,7 +242,7 @@ def _pair(text: Text, holder: Span, key: str, old: object, new: object) -> list[
     return _mapping(text, span, old, new) or [text.pair_replaced(holder, key, {key: new})]
 
 
-def _items(text: Text, span: Span, old: list[object], new: list[object]) -> list[Splice]:
+def _items(text: _YamlText, span: _TextRange, old: list[object], new: list[object]) -> list[_Splice]:
     splices = []
     before, after = ([repr(data_of(item)) for item in items] for items in (old, new))
     for kind, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
@@ -230,8 +259,11 @@ def _items(text: Text, span: Span, old: list[object], new: list[object]) -> list
     return splices
 
 
-def _mapping(text: Text, span: Span, old: object, new: object) -> list[Splice]:
-    """New keys take the place of the first key that goes. Empty if the whole has to be written anew."""
+def _mapping(text: _YamlText, span: _TextRange, old: object, new: object) -> list[_Splice]:
+    """The splices that turn one mapping into the other. Empty if it has to be written anew.
+
+    New keys take the place of the first key that goes.
+    """
     if not (isinstance(old, dict) and isinstance(new, dict) and old.keys() <= span.pairs.keys()):
         return []
     gone = [key for key in span.pairs if (key in old) != (key in new)]

@@ -27,8 +27,26 @@ class Commented:
 
 
 def to_yaml(values: Mapping[str, object]) -> str:
-    """Values are scalars, lists, mappings or `Commented`. None and empty ones are left out."""
+    """The YAML for scalars, lists, mappings and `Commented` values. None and empty ones are left out."""
     return "".join(f"{line}\n" for line in _mapping(values))
+
+
+def written(value: object) -> Any:
+    """A config value as plain data: no defaults, and a bare string for CSS except at a filter's head."""
+    if isinstance(value, Commented):
+        return Commented(value.comment, written(value.value))
+    if isinstance(value, list | tuple):
+        return [_head(item) for item in value]
+    return _short(_dump(value)) if isinstance(value, Block) else value
+
+
+def data_of(value: object) -> Any:
+    """A written value without its comments."""
+    if isinstance(value, Commented):
+        return data_of(value.value)
+    if isinstance(value, dict):
+        return {key: data_of(inner) for key, inner in value.items()}
+    return [data_of(item) for item in value] if isinstance(value, list) else value
 
 
 def _mapping(values: Mapping[str, object]) -> Iterator[str]:
@@ -71,7 +89,7 @@ def _unwrapped(entry: object) -> tuple[list[str], object]:
 
 
 def _comment(text: str) -> list[str]:
-    """A comment may quote a site, so no character of it may end the line or upset the parser."""
+    """The lines of a comment. It may quote a site, so characters that could end a line are removed."""
     return [f"# {''.join(filter(str.isprintable, clean(line)))}".rstrip() for line in text.splitlines()]
 
 
@@ -91,24 +109,6 @@ def _escaped(character: str) -> str:
     if character.isprintable() or character in "\n\r\t":
         return json.dumps(character, ensure_ascii=False)[1:-1]
     return f"\\U{ord(character):08x}"
-
-
-def written(value: object) -> Any:
-    """Without defaults, and with a bare string for CSS everywhere but at the head of a filter."""
-    if isinstance(value, Commented):
-        return Commented(value.comment, written(value.value))
-    if isinstance(value, list | tuple):
-        return [_head(item) for item in value]
-    return _short(_dump(value)) if isinstance(value, Block) else value
-
-
-def data_of(value: object) -> Any:
-    """A written value without its comments."""
-    if isinstance(value, Commented):
-        return data_of(value.value)
-    if isinstance(value, dict):
-        return {key: data_of(inner) for key, inner in value.items()}
-    return [data_of(item) for item in value] if isinstance(value, list) else value
 
 
 def _head(item: object) -> Any:

@@ -1,4 +1,4 @@
-"""The places on a page that may hold a field's value, and how their values compare with the old ones."""
+"""Finds the locators that may give a field's value, and compares their values with the old ones."""
 
 import json
 import re
@@ -16,33 +16,30 @@ from airflow_provider_monitor.extract.dom.names import names_of, words_in
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, outside, own_names
 
-WAYS = ("css", "xpath", "regex", "jmespath", "attr")
-"""The keys of a field that say where its value stands."""
-
+_LOCATOR_KEYS = ("css", "xpath", "regex", "jmespath", "attr")
 _NO_VALUE_TAGS = frozenset({"html", "head", "body", "script", "style"})
 _NO_VALUE_ATTRIBUTES = frozenset({"class", "id", "style", "name", "property", "itemprop", "rel", "role"})
 _LABEL = re.compile(r'[^\d"]{2,30}')
 _PLAIN_KEY = re.compile(r"[A-Za-z_]\w*", re.ASCII)
-_MOST_ELEMENTS = 12
+_MAX_ELEMENTS = 12
 _NEAR_LEVELS = 3
-_DEEPEST_JSON = 8
+_MAX_JSON_DEPTH = 8
+_MAX_LABEL_WORDS = 2  # as in "Written by"
+_LENGTH_FACTOR = 3
 # Any element of any page may be named so.
-_EMPTY_WORDS = frozenset(
+_GENERIC_WORDS = frozenset(
     """div span class css xpath regex json attr contains text meta name property content data article story
     post item value main body page the and""".split()  # noqa: SIM905
 )
 
-_LONGEST_LABEL = 2  # words: "Written by"
-_LENGTH_FACTOR = 3
 
-
-def places_of(
+def find_locators(
     html: Html, read: Callable[[Match], object], fits: Callable[[object], bool], clues: set[str] | None = None
 ) -> list[Locator]:
     """Locators for the texts, attributes and JSON values that fit. With `clues`, only those named so."""
 
     def is_place(element: Element, attr: str | None) -> bool:
-        if clues is not None and clues.isdisjoint(_words_about(element) | words_of(attr or "")):
+        if clues is not None and clues.isdisjoint(_words_about(element) | clue_words(attr or "")):
             return False
         if attr:
             return fits(read(Match(text=element.get(attr))))
@@ -61,11 +58,11 @@ def places_of(
     ]
     places = [
         place.model_copy(update={"attr": attr})
-        for element, attr in found[:_MOST_ELEMENTS]
+        for element, attr in found[:_MAX_ELEMENTS]
         for place in _locators(element, [other for other, _ in found], html)
     ]
     for path, value in (leaf for data in html.json for leaf in _leaves(data, ())):
-        if (clues is None or clues & words_of(path)) and fits(read(Match(data=value, source=str(value)))):
+        if (clues is None or clues & clue_words(path)) and fits(read(Match(data=value, source=str(value)))):
             places.append(Locator.model_validate({"json": path}))
     return list(dict.fromkeys(places))
 
@@ -74,7 +71,7 @@ def words_about(place: Locator, html: Html) -> set[str]:
     """The words of a locator, and those with which the page names and labels its first match."""
     holders = locate(place.model_copy(update={"attr": None}), html)[:1]
     own = (_words_about(match.element) for match in holders if match.element is not None)
-    return words_of(str(place)).union(*own)
+    return clue_words(str(place)).union(*own)
 
 
 def tag_at(place: Locator, html: Html) -> object:
@@ -83,17 +80,18 @@ def tag_at(place: Locator, html: Html) -> object:
     return next((match.element.tag for match in holders if match.element is not None), None)
 
 
-def words_of(text: str) -> set[str]:
-    return {word for word in words_in(text).split() if len(word) > 2} - _EMPTY_WORDS
+def clue_words(text: str) -> set[str]:
+    """The words of a name that may tell what a value is."""
+    return {word for word in words_in(text).split() if len(word) > 2} - _GENERIC_WORDS
 
 
-def moved(field: Field, place: Locator) -> Field:
+def with_locator(field: Field, place: Locator) -> Field:
     """The field with another locator."""
-    return field.model_copy(update={way: getattr(place, way) for way in WAYS})
+    return field.model_copy(update={key: getattr(place, key) for key in _LOCATOR_KEYS})
 
 
-def joined(old: Locator, new: Locator) -> Locator | None:
-    """One locator for the matches of both. A regex or JSON cannot be joined."""
+def union_locator(old: Locator, new: Locator) -> Locator | None:
+    """One locator for the matches of both, or None if either is a regex or JSON."""
     if any(place.regex or place.jmespath for place in (old, new)):
         return None
     if old.css and new.css and old.attr == new.attr:
@@ -102,6 +100,50 @@ def joined(old: Locator, new: Locator) -> Locator | None:
     with suppress(ValueError):
         return Locator(xpath=" | ".join(f"({path})/@{attr}" if attr else path for path, attr in paths))
     return None
+
+
+def are_alike(value: object, other: object) -> bool:
+    """Whether they are the same but for markup, case, a short label, or the seconds of `published`."""
+    if value is None or other is None or isinstance(value, int | float):
+        return value == other
+    shorter, longer = sorted(
+        (re.findall(r"\w+", value_text(each).lower()) for each in (value, other)), key=len
+    )
+    is_inside = f" {' '.join(shorter)} " in f" {' '.join(longer)} "
+    return bool(shorter) and is_inside and len(longer) <= len(shorter) + _MAX_LABEL_WORDS
+
+
+def same_kind_test(values: Sequence[object]) -> Callable[[object], bool]:
+    """A test for values of the same kind: a text must be about as long, and have digits as these do."""
+    texts = [text for value in values for text in value_texts(value)]
+    lengths, digits = set(map(len, texts)), set(map(has_digits, texts))
+
+    def fits(value: object) -> bool:
+        if not (texts and isinstance(value, str | list)):
+            return value is not None
+        shortest, longest = min(lengths) / _LENGTH_FACTOR, max(lengths) * _LENGTH_FACTOR
+        return all(
+            shortest <= len(text) <= longest and has_digits(text) in digits for text in value_texts(value)
+        )
+
+    return fits
+
+
+def value_text(value: object) -> str:
+    return ", ".join(value_texts(value))
+
+
+def value_texts(value: object) -> list[str]:
+    """The value as plain text, one for each item of a list."""
+    if isinstance(value, list):
+        return list(map(value_text, value))
+    if isinstance(value, datetime):
+        return [value.astimezone(UTC).isoformat(timespec="minutes")]
+    return [Match(source=str(value)).line() or str(value)]
+
+
+def has_digits(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _locators(element: Element, alike: list[Element], html: Html) -> Iterator[Locator]:
@@ -136,15 +178,15 @@ def _label_of(element: Element) -> str:
 
 
 def _words_about(element: Element) -> set[str]:
-    """An element without a name goes by its parent's."""
+    """The words of an element's names and label. One without a name gets its parent's."""
     own = names_of(element) or names_of(next(element.iterancestors(), element))
     names = (own, element.get("name", ""), element.get("property", ""), _label_of(element))
-    return words_of(" ".join(names))
+    return clue_words(" ".join(names))
 
 
 def _leaves(data: object, path: tuple[str, ...]) -> Iterator[tuple[str, object]]:
     """Each plain value with its JMESPath."""
-    if len(path) > _DEEPEST_JSON:
+    if len(path) > _MAX_JSON_DEPTH:
         return
     if isinstance(data, dict):
         for key, inner in data.items():
@@ -154,45 +196,3 @@ def _leaves(data: object, path: tuple[str, ...]) -> Iterator[tuple[str, object]]
             yield from _leaves(inner, (*path, "[]"))
     elif path and data is not None:
         yield "".join(path).removeprefix("."), data
-
-
-def are_alike(value: object, other: object) -> bool:
-    """Whether they are the same but for markup, case, a short label, or the seconds of `published`."""
-    if value is None or other is None or isinstance(value, int | float):
-        return value == other
-    shorter, longer = sorted((re.findall(r"\w+", text_of(each).lower()) for each in (value, other)), key=len)
-    is_inside = f" {' '.join(shorter)} " in f" {' '.join(longer)} "
-    return bool(shorter) and is_inside and len(longer) <= len(shorter) + _LONGEST_LABEL
-
-
-def kind_of(values: Sequence[object]) -> Callable[[object], bool]:
-    """A test for values of the same kind: a text must be about as long, and have digits as these do."""
-    texts = [text for value in values for text in texts_of(value)]
-    lengths, digits = set(map(len, texts)), set(map(has_digits, texts))
-
-    def fits(value: object) -> bool:
-        if not (texts and isinstance(value, str | list)):
-            return value is not None
-        shortest, longest = min(lengths) / _LENGTH_FACTOR, max(lengths) * _LENGTH_FACTOR
-        return all(
-            shortest <= len(text) <= longest and has_digits(text) in digits for text in texts_of(value)
-        )
-
-    return fits
-
-
-def text_of(value: object) -> str:
-    return ", ".join(texts_of(value))
-
-
-def texts_of(value: object) -> list[str]:
-    """The value as plain text, one for each item of a list."""
-    if isinstance(value, list):
-        return list(map(text_of, value))
-    if isinstance(value, datetime):
-        return [value.astimezone(UTC).isoformat(timespec="minutes")]
-    return [Match(source=str(value)).line() or str(value)]
-
-
-def has_digits(text: str) -> bool:
-    return any(map(str.isdigit, text))
