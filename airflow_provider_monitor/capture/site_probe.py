@@ -1,7 +1,6 @@
 """Requests the few pages that a draft or a repair needs, through the downloaders that a run uses."""
 
 import asyncio
-import re
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
@@ -10,6 +9,7 @@ from airflow_provider_monitor.config.filters import Filters, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.listing.listing import Listing
+from airflow_provider_monitor.extract.vocabulary.story_kinds import SUGGESTS_GALLERY
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.headline import Headline
@@ -17,11 +17,6 @@ from airflow_provider_monitor.model.poll import CrawlState, SourceState
 from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader
 from airflow_provider_monitor.pipeline.crawl.downloader import ListingDownloader
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
-
-_SUGGESTS_GALLERY = re.compile(
-    r"galler|galeri|slideshow|diaporama|(?<![a-z])(?:photos?|fotos?|pictures|images|imagenes|bilder)",
-    re.IGNORECASE,
-)
 
 
 class SiteProbe:
@@ -96,9 +91,7 @@ class SiteProbe:
 def urls_to_sample(headlines: Sequence[Headline], limit: int) -> list[str]:
     """Up to `limit` URLs, spread over the listing. Galleries are rare, so likely ones get up to half."""
     titles = {headline.url: headline.title for headline in headlines if not headline.excluded}
-    chosen = [url for url, title in titles.items() if _SUGGESTS_GALLERY.search(f"{url} {title}")][
-        : limit // 2
-    ]
+    chosen = [url for url, title in titles.items() if SUGGESTS_GALLERY.search(f"{url} {title}")][: limit // 2]
     others = [url for url in titles if url not in chosen]
     count = min(len(others), limit - len(chosen))
     return chosen + [others[index * len(others) // count] for index in range(count)]

@@ -10,8 +10,9 @@ from airflow_provider_monitor.extract.article.auto.body import find_body
 from airflow_provider_monitor.extract.article.content_filter import filtered_lines
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
+from airflow_provider_monitor.extract.dom.roles import SIDE_TAGS
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
-from airflow_provider_monitor.extract.dom.tree import outermost
+from airflow_provider_monitor.extract.dom.tree import lineage, outermost, parent_of
 from airflow_provider_monitor.extract.gallery.captions import holds_caption, is_caption
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, outside, own_names
 
@@ -22,7 +23,7 @@ _MIN_CLEAN = 0.75
 _BOILERPLATE_PENALTY = 0.5  # a lost word is worse than a stray one
 _LOSS_PENALTY = 20
 _MAX_CHANGING_LENGTH = 300  # characters; a longer box that changes is a story being updated
-_BOILERPLATE_TAGS = frozenset({"aside", "nav", "form", "button", "footer", "h1"})
+_BOILERPLATE_TAGS = SIDE_TAGS | {"form", "button", "h1"}
 
 
 def draft_content_filter(
@@ -120,11 +121,11 @@ def _does_as_well(rule: ContentFilter, samples: Sequence[_Sample]) -> bool:
 
 def _name_around(part: Element, changed: Collection[Element]) -> str | None:
     """The name of the nearest small box that has one, and shares it with nothing that stays the same."""
-    for box in (part, *part.iterancestors()):
+    for box in lineage(part):
         if box not in changed or len(line_of(box)) > _MAX_CHANGING_LENGTH:
             break
         for css in _specific_names([box]):
-            if all(other in changed for other in select(css, next(box.iterancestors()))):
+            if all(other in changed for other in select(css, parent_of(box))):
                 return css
     return None
 

@@ -9,6 +9,7 @@ from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.names import words_in
 from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.dom.tree import lineage
 from airflow_provider_monitor.extract.gallery.captions import is_caption
 from airflow_provider_monitor.extract.gallery.detect_markup import (
     GALLERY_NAME,
@@ -24,13 +25,13 @@ from airflow_provider_monitor.extract.selectors.pagination import (
     controls_in,
     is_next_control,
 )
+from airflow_provider_monitor.extract.vocabulary.story_kinds import FIRST_SLIDE_COUNTER
 from airflow_provider_monitor.model.article import Slide
 
 AUTO_GALLERY = GalleryFilter(auto=True)
 """Added to drafts, since a content filter turns the automatic search for slideshows off."""
 AUTO_GALLERY_COMMENT = "Finds the formats that no sampled article had."
 
-_COUNTER = re.compile(r"(?<![\d/])1 ?(?:/|of|de|von|sur|di|van|из) ?\d{1,3}(?![\d/])")
 _MAX_BAR_LENGTH = 100
 _SLIDER_LEVELS = 3  # from a slide up to the box that also holds its button
 
@@ -102,10 +103,12 @@ def _selector(slides: Sequence[Element], html: Html) -> str | None:
 
 def _button_of(slide: Element) -> Element | None:
     """The "next" button of the slider that holds only this slide."""
-    for box in (slide, *islice(slide.iterancestors(), _SLIDER_LEVELS)):
+    for box in islice(lineage(slide), 1 + _SLIDER_LEVELS):
         if sum(map(is_caption, box.iter("*"))) > 1 or box.find(".//h1") is not None:
             return None
-        is_slider = is_named_gallery(box) or is_named_gallery(slide) or _COUNTER.search(line_of(box))
+        is_slider = (
+            is_named_gallery(box) or is_named_gallery(slide) or FIRST_SLIDE_COUNTER.search(line_of(box))
+        )
         if is_slider and (buttons := list(filter(is_next_control, controls_in(box)))):
             return buttons[0] if len(line_of(box)) < len(line_of(slide)) + _MAX_BAR_LENGTH else None
     return None

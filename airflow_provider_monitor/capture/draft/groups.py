@@ -7,15 +7,16 @@ from collections.abc import Iterator, Sequence
 from airflow_provider_monitor.config.filters import INNER_TEXT, Group, GroupExtractors, Part
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
-from airflow_provider_monitor.extract.dom.names import HEADINGS, is_title
+from airflow_provider_monitor.extract.dom.names import HEADINGS, first_class, is_title
 from airflow_provider_monitor.extract.dom.text import line_of
-from airflow_provider_monitor.extract.dom.tree import holders, story_counts
+from airflow_provider_monitor.extract.dom.tree import holders, lineage, story_counts
 from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch
 from airflow_provider_monitor.extract.listing.groups.assign import assign_groups_and_columns
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, own_names
+from airflow_provider_monitor.extract.vocabulary.phrases import is_advert_label
 
 _MAX_NAME_LENGTH = 50
-_NOT_A_GROUP_NAME = re.compile(r"advert\w*|\d[\d.]* \w+\W*\d*|\w+ \d\d?\W*\d*", re.IGNORECASE)  # or a day
+_ADVERT_OR_DAY = re.compile(r"advert\w*|\d[\d.]* \w+\W*\d*|\w+ \d\d?\W*\d*", re.IGNORECASE)
 _MAX_KINDS = 3
 _MIN_GROUPS = 2  # a lone heading names the page, not a part of it
 
@@ -117,15 +118,13 @@ class _Headings:
         is_over_a_story = self._last[block] > self._position(heading)
         text = line_of(heading)
         is_name = (
-            1 < len(text) <= _MAX_NAME_LENGTH
-            and text not in self._titles
-            and not _NOT_A_GROUP_NAME.fullmatch(text)
+            1 < len(text) <= _MAX_NAME_LENGTH and text not in self._titles and not _is_advert_or_day(text)
         )
         return is_name and is_over_a_story and not is_wrapper and not self._is_of_another_card(heading, block)
 
     def _is_of_another_card(self, heading: Element, block: Element) -> bool:
         """Whether the heading is in a card of its own, as that of an advert between the stories is."""
-        box = next(box for box in (heading, *heading.iterancestors()) if box.getparent() is block)
+        box = next(box for box in lineage(heading) if box.getparent() is block)
         is_pictured = box.tag != "header" and box.find(".//img") is not None
         return box.tag in ("article", "li") or is_pictured
 
@@ -133,5 +132,9 @@ class _Headings:
         return self._html.position(element) or 0
 
 
-def _template(element: Element) -> tuple[object, ...]:
-    return (element.tag, *element.get("class", "").split()[:1])
+def _is_advert_or_day(text: str) -> bool:
+    return is_advert_label(text) or bool(_ADVERT_OR_DAY.fullmatch(text))
+
+
+def _template(element: Element) -> tuple[object, str]:
+    return element.tag, first_class(element)

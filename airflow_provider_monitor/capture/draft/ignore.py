@@ -8,6 +8,7 @@ from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import locate, select
 from airflow_provider_monitor.extract.dom.names import HEADINGS
 from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.dom.tree import is_within_any, lineage, with_ancestors
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 from airflow_provider_monitor.extract.selectors.stable_names import ElementNamer
@@ -29,8 +30,8 @@ def ignore_entries(unwanted: Sequence[Anchor], taken: Sequence[Element], html: H
     """
     if not unwanted:
         return []
-    namer, protected = ElementNamer(html.root, ()), _with_ancestors(taken)
-    holders = dict.fromkeys(box for link in unwanted for box in (link.element, *link.element.iterancestors()))
+    namer, protected = ElementNamer(html.root, ()), with_ancestors(taken)
+    holders = dict.fromkeys(box for link in unwanted for box in lineage(link.element))
     steps = (step for box in holders if box not in protected for step in namer.of(box)[1:])
     names = dict.fromkeys(
         step.css for step in sorted(steps, key=lambda s: s.cost) if not step.is_presentational
@@ -40,9 +41,7 @@ def ignore_entries(unwanted: Sequence[Anchor], taken: Sequence[Element], html: H
 
     def add_entry(css: str, boxes: set[Element]) -> None:
         if inside := _inside(left, boxes):
-            box = next(
-                each for each in (inside[0].element, *inside[0].element.iterancestors()) if each in boxes
-            )
+            box = next(each for each in lineage(inside[0].element) if each in boxes)
             ignored.append(IgnoreEntry(Locator(css=css), heading_of(box, inside)))
             left[:] = [link for link in left if link not in inside]
 
@@ -62,7 +61,7 @@ def not_ignored(links: Sequence[Anchor], ignored: Iterable[IgnoreEntry], html: H
 
 def holds_any(locator: Locator, html: Html, elements: Iterable[Element]) -> bool:
     """Whether one of the elements is a match, or is inside one."""
-    return not _matches(locator, html).isdisjoint(_with_ancestors(elements))
+    return not _matches(locator, html).isdisjoint(with_ancestors(elements))
 
 
 def heading_of(box: Element, links: Sequence[Anchor]) -> str:
@@ -83,8 +82,4 @@ def _matches(locator: Locator, html: Html) -> set[Element]:
 
 
 def _inside(links: Sequence[Anchor], boxes: set[Element]) -> list[Anchor]:
-    return [link for link in links if not boxes.isdisjoint(_with_ancestors([link.element]))]
-
-
-def _with_ancestors(elements: Iterable[Element]) -> set[Element]:
-    return {holder for element in elements for holder in (element, *element.iterancestors())}
+    return [link for link in links if is_within_any(link.element, boxes)]

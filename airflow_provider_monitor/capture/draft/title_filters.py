@@ -17,6 +17,7 @@ from airflow_provider_monitor.extract.listing.cards.card import Cards, HeadlineM
 from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
 from airflow_provider_monitor.extract.selectors.derive import own_names
 from airflow_provider_monitor.extract.selectors.stories import story_selectors
+from airflow_provider_monitor.extract.vocabulary.story_kinds import PAID_FOLDER, PAID_HEADING
 from airflow_provider_monitor.model.urls import url_key
 
 _MIN_STORIES = 2
@@ -25,20 +26,8 @@ _SMALL_SHARE = 0.4  # of the stories; editors take such a module off the page at
 _TEMPORARY_BOX = re.compile(
     r"breaking|alert|banner|ticker|urgent|sidebar|aside|widget|popular|(?<![a-z])(?:live|most)", re.IGNORECASE
 )
-
-_PAID_FOLDER = re.compile(
-    r"/(?:sponsored|advertorials?|anzeige|patrocinado|publireportaje"
-    r"|(?:sponsor(?:ed)?|paid|partner|brand(?:ed)?)-(?:content|posts?|stories|studio))/"
-)
 _PAID_NAME = re.compile(
     r"\w*[.#](?:[\w-]+[-_])?(?:sponsor(?:s|ed)?|advertorials?)(?:[-_][\w-]+)?", re.IGNORECASE
-)
-# "Advertisement" is not here: it also stands over an empty slot at the head of a box of stories.
-_PAID_HEADING = re.compile(
-    r"sponsored|advertorials?|(?:sponsored|paid|partner|promoted|branded) (?:content|posts?|stories|links)"
-    r"|from our (?:partners|sponsors)|conte(?:nido|údo) patrocinado|contenus? sponsorisés?"
-    r"|contenut[oi] sponsorizzat[oi]|gesponsert",
-    re.IGNORECASE,
 )
 _MAX_IN_A_BOX = 8  # stories; a longer list is the paper's own, and only has a sponsor
 
@@ -94,7 +83,7 @@ def draft_without_sponsored(
     """The title filters, and the paid boxes that they do not take."""
     stories, others = page.segmenters, (link.url for link in page.left_out)
     links = page.links
-    folders = {url: folder[0] for url in (*stories, *others) if (folder := _PAID_FOLDER.search(url))}
+    folders = {url: folder[0] for url in (*stories, *others) if (folder := PAID_FOLDER.search(url))}
     boxes = _paid_boxes(links)
     unboxed = [link for link in links if boxes.keys().isdisjoint(link.element.iterancestors())]
     wanted = list(dict.fromkeys(link.url for link in unboxed if link.url not in folders))
@@ -182,7 +171,7 @@ def _by_name(box: Element) -> Locator | None:
 def _by_heading(box: Element) -> Locator | None:
     first = next(box.iterchildren("*"), None)
     heading = None if first is None else next(filter(is_title, first.iter("*")), None)
-    if first is None or heading is None or not _PAID_HEADING.fullmatch(line_of(first)):
+    if first is None or heading is None or not PAID_HEADING.fullmatch(line_of(first)):
         return None
     # A second heading of its kind, over no link of its own, begins another part of the same box.
     if sum(other.find(".//a") is None for other in box.iter(str(heading.tag)) if is_title(other)) > 1:

@@ -14,6 +14,7 @@ from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import Match, locate
 from airflow_provider_monitor.extract.dom.names import names_of, words_in
 from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.dom.tree import lineage, parent_of
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, outside, own_names
 
 _LOCATOR_KEYS = ("css", "xpath", "regex", "jmespath", "attr")
@@ -157,7 +158,7 @@ def _locators(element: Element, alike: list[Element], html: Html) -> Iterator[Lo
     derived = derive_selectors([element], outside(alike, html.root), limit=1, strict=True)
     yield from (Locator(css=css) for css in derived if not css.isalnum())
     path = ""
-    for inner, holder in islice(pairwise([element, *element.iterancestors()]), _NEAR_LEVELS):
+    for inner, holder in islice(pairwise(lineage(element)), _NEAR_LEVELS):
         path = f" > {inner.tag!s}{path}"
         if not str(inner.tag).isalnum():
             break
@@ -179,7 +180,7 @@ def _label_of(element: Element) -> str:
 
 def _words_about(element: Element) -> set[str]:
     """The words of an element's names and label. One without a name gets its parent's."""
-    own = names_of(element) or names_of(next(element.iterancestors(), element))
+    own = names_of(element) or names_of(parent_of(element))
     names = (own, element.get("name", ""), element.get("property", ""), _label_of(element))
     return clue_words(" ".join(names))
 

@@ -44,9 +44,8 @@ class ListingRepair:
             successor = max(successors, key=lambda each: len(_keys([each], html, matches) & former))
             if keys := _keys([*groups, successor], html, matches) - _keys(groups, html, matches):
                 groups.append(successor)
-                self._patch.note(
-                    f"New group `{successor.selector}`: {', '.join(sorted(keys))} ({len(keys & former)} known)."
-                )
+                listed = ", ".join(sorted(keys))
+                self._patch.note(f"New group `{successor.selector}`: {listed} ({len(keys & former)} known).")
         if len(groups) + len(broken) > len(old):
             self._patch.change(("groups",), groups)
         else:

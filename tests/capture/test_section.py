@@ -8,11 +8,11 @@ from airflow_provider_monitor.capture.draft.content_filter import changing_parts
 from airflow_provider_monitor.capture.draft.time_zone import guess_zone
 from airflow_provider_monitor.capture.section import capture
 from airflow_provider_monitor.config.fetching import Fetch
-from airflow_provider_monitor.demo import Feature, Newspaper, serve
+from airflow_provider_monitor.demo import DemoBlock, Feature, Newspaper, serve
 from airflow_provider_monitor.extract.article.content_filter import filtered_lines
 from airflow_provider_monitor.extract.response.pagination import next_listing_page
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
-from airflow_provider_monitor.model.errors import FetchError, UsageError
+from airflow_provider_monitor.model.errors import BlockedError, FetchError, UsageError
 from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.pipeline.commands.preview import article_in
 from tests.capture.pages import URL, article, cards, page, paragraphs, path, slider
@@ -198,3 +198,36 @@ def test_a_gallery_that_a_script_builds_is_found_in_the_browser(site):
     drafted = capture(url, fetch=QUICK)
     assert drafted.config.fetch.strategy == "auto"
     assert sorted(sample.slides for sample in drafted.report.samples) == [0, 0, 0, 3]
+
+
+def written_by_script(markup):
+    return f"<script>document.body.insertAdjacentHTML('beforeend', `{markup}`)</script>"
+
+
+def test_a_second_page_that_only_the_browser_shows_keeps_its_pagination(site):
+    second = site.add("/harbour/page/2/", written_by_script(f"<main>{cards(range(4, 8))}</main>"))
+    url = publish(site, after=f'<a class="next" href="{second}">Older stories</a>')
+    drafted = capture(url, fetch=QUICK, limit=0)
+    assert drafted.config.pagination.next
+    assert drafted.config.fetch.strategy == "auto"
+    assert "Needs the browser: later pages." in drafted.text
+
+
+def test_a_listing_that_a_run_renders_by_itself_does_not_pin_the_browser(site):
+    url = site.add("/harbour/", written_by_script(f"<main>{cards(range(6))}</main>"))
+    drafted = capture(url, fetch=QUICK, limit=0)
+    assert (drafted.report.strategy, drafted.report.headlines) == ("browser", 6)
+    assert drafted.config.fetch.strategy == "auto"
+
+
+def test_a_feed_is_read_as_a_feed_also_where_the_browser_is_pinned():
+    with serve(Newspaper(quiet=True)) as base:
+        drafted = capture(f"{base}/local/feed.xml", fetch=Fetch(delay=0, strategy="browser"), limit=0)
+    assert (drafted.report.segmenter, drafted.report.headlines) == ("feed", 16)
+
+
+def test_a_block_page_gives_no_draft():
+    paper = Newspaper(quiet=True)
+    paper.overrides["/local/"] = DemoBlock.BOT_CHALLENGE
+    with serve(paper) as base, pytest.raises(BlockedError, match="gave no listing"):
+        capture(f"{base}/local/", fetch=QUICK)

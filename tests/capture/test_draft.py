@@ -194,3 +194,11 @@ def test_a_feed_that_lists_more_than_was_asked_for_is_only_mentioned(draft, feed
     drafted = draft(cards(range(4)), feeds(feed), items_selector=hint)
     assert drafted.config.feed == ()
     assert f"# No feed: {SITE}{feed} may list more" in drafted.text
+
+
+@pytest.mark.parametrize(
+    ("heading", "has_groups"), [("Quay", True), ("Advertisement", False), ("Anzeige", False)]
+)
+def test_an_advert_label_names_no_group(draft, heading, has_groups):
+    drafted = draft(box("block", [0, 1, 2], "Harbour") + box("block", [3, 4, 5], heading))
+    assert bool(drafted.config.groups) == has_groups
