@@ -183,6 +183,7 @@ def feeds(*addresses):
         (f"{SITE}/?cat=3", ["/?feed=rss2", "/?feed=rss2&cat=3"], "/?feed=rss2&cat=3"),
         (f"{SITE}/sport/", ["/rss/1 Top stories", "/rss/7 Sport"], "/rss/7"),
         (f"{SITE}/", ["https://www.example.com/feed/"], None),
+        ("https://examplesport.example.com/", ["https://www.example.com/feed/"], None),
     ],
 )
 def test_only_the_sections_own_feed_is_drafted(url, named, own):

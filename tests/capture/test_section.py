@@ -162,7 +162,7 @@ def test_more_news_in_another_section_is_no_pagination():
 
 
 @pytest.mark.parametrize(
-    ("url", "body", "name", "remark"),
+    ("url", "body", "name", "comment"),
     [
         (URL, '<time datetime="2027-01-02T09:00+01:00">', None, "unknown"),
         (

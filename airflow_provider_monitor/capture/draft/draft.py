@@ -20,7 +20,7 @@ from airflow_provider_monitor.extract.listing.auto.url_features import UrlFeatur
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
 from airflow_provider_monitor.extract.listing.feeds import advertised_feeds, read_feed
 from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
-from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.model.urls import registrable_domain, same_site, url_key
 
 _MAX_EXAMPLES = 5
 _MAX_NAME_LENGTH = 60
@@ -135,7 +135,7 @@ def section_feed(html: Html) -> str | None:
     """The section's own feed. A section often names the whole site's too, or only that."""
     feeds, page = _story_feeds(html), UrlFeatures.of(html.url)
     section = _words(f"{_NOT_THE_SECTION.sub('', page.path)} {_NOT_THE_SECTION.sub('', f'&{page.query}')}")
-    by_address = (url for url in feeds if _is_within(UrlFeatures.of(url), page, section))
+    by_address = (url for url in feeds if _has_words_of_section(url, html.url, section))
     # Where feeds go by number, their titles tell them apart.
     titles = {html.resolve(link.get("href")): link.get("title", "") for link in html.root.iter("link")}
     by_title = (url for url in feeds if section and _words(titles[url]) - {"rss", "feed"} == section)
@@ -159,11 +159,13 @@ def _story_feeds(html: Html) -> list[str]:
     return [url for url in feeds if "comments" not in _words(url) - _words(html.url)]
 
 
-def _is_within(feed: UrlFeatures, page: UrlFeatures, section: set[str]) -> bool:
+def _has_words_of_section(feed_url: str, page_url: str, section: set[str]) -> bool:
     """Whether the feed's address has all the section's words. A subdomain is a section of its site."""
+    feed, page = UrlFeatures.of(feed_url), UrlFeatures.of(page_url)
     words = _words(f"{feed.path} {feed.query}")
-    if feed.host != page.host and feed.site_name == page.site_name:
-        return section | _words(page.host.partition(page.site_name)[0]) <= words | _words(feed.host)
+    if feed.host != page.host and same_site(feed_url, page_url):
+        subdomain = page.host.removesuffix(registrable_domain(page.host))
+        return section | _words(subdomain) <= words | _words(feed.host)
     return section <= words
 
 
