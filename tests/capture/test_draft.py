@@ -198,8 +198,9 @@ def test_a_feed_that_lists_more_than_was_asked_for_is_only_mentioned(draft, feed
 
 
 @pytest.mark.parametrize(
-    ("heading", "has_groups"), [("Quay", True), ("Advertisement", False), ("Anzeige", False)]
+    ("first", "second", "has_groups"),
+    [("Harbour", "Quay", True), ("Adverts", "Advertisement", False), ("Anzeige", "Werbung", False)],
 )
-def test_an_advert_label_names_no_group(draft, heading, has_groups):
-    drafted = draft(box("block", [0, 1, 2], "Harbour") + box("block", [3, 4, 5], heading))
+def test_advert_labels_give_no_groups(draft, first, second, has_groups):
+    drafted = draft(box("block", [0, 1, 2], first) + box("block", [3, 4, 5], second))
     assert bool(drafted.config.groups) == has_groups

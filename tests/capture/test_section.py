@@ -201,7 +201,7 @@ def test_a_gallery_that_a_script_builds_is_found_in_the_browser(site):
 
 
 def written_by_script(markup):
-    return f"<script>document.body.insertAdjacentHTML('beforeend', `{markup}`)</script>"
+    return f"<div></div><script>document.body.insertAdjacentHTML('beforeend', `{markup}`)</script>"
 
 
 def test_a_second_page_that_only_the_browser_shows_keeps_its_pagination(site):
