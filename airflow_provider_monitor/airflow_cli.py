@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import typer
 
 
-class _Everything(Arg):
+class _RemainingArguments(Arg):
     """Takes all that follows as it is, options and `--help` too."""
 
     def add_to_parser(self, parser: ArgumentParser) -> None:
@@ -22,8 +22,8 @@ class _Everything(Arg):
 
 
 def get_cli_commands() -> list[CLICommand]:
-    """Every `airflow` command calls this, so our own commands are not loaded before one of them is run."""
-    arguments = _Everything(("arguments",), nargs="*", help=SUPPRESS)  # type: ignore[no-untyped-call]
+    """The `monitor` subcommand. Every `airflow` command calls this, so it loads none of ours."""
+    arguments = _RemainingArguments(("arguments",), nargs="*", help=SUPPRESS)  # type: ignore[no-untyped-call]
     return [ActionCommand(name="monitor", help="Monitor news sites", func=_monitor, args=[arguments])]
 
 
@@ -54,10 +54,10 @@ def _add_backfill(app: "typer.Typer") -> None:
         ] = None,
     ) -> None:
         """Trigger one run with `since` and `until` for every section of a site."""
-        backfill_site(site, since, until)
+        _backfill_site(site, since, until)
 
 
-def backfill_site(site: str, since: str, until: str | None) -> None:
+def _backfill_site(site: str, since: str, until: str | None) -> None:
     from airflow.api.client import get_current_api_client
     from airflow.models import DagModel
     from airflow.utils.session import create_session

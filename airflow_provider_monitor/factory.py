@@ -38,6 +38,7 @@ _OPERATORS = (
     operators.CheckHealthOperator,
 )
 
+_BROKEN_HEADING = "### This section is not polled until its file is mended\n\n"
 _HOW_TO = """\
 ### Trigger it with
 
@@ -56,7 +57,7 @@ choose **All Runs** (`--reprocess-behavior completed`), or use `since` and `unti
 
 @contextmanager
 def _without_garbage_collection() -> Iterator[None]:
-    """All that we build stays alive, and searching it for garbage takes a fifth of the time."""
+    # All that we build stays alive, and searching it for garbage takes a fifth of the time.
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -77,18 +78,18 @@ def build_dags(
     """
     root, running = configs_folder(Path(folder)), get_parsing_context().dag_id
     fleet = load_only(running, root, shard) if running else load_shard(root, shard)
-    stand_ins = [
+    broken = [
         _broken_dag(path, error, default_args)
         for path, error in fleet.broken.items()
         if section_id_of(dag_id_of(section_id_at(path)))
     ]
-    return {dag.dag_id: dag for dag in (*stand_ins, *(build_dag(s, default_args) for s in fleet.sections))}
+    return {dag.dag_id: dag for dag in (*broken, *(build_dag(s, default_args) for s in fleet.sections))}
 
 
 def raise_config_errors(folder: Path | str, *, shard: Shard = (0, 1)) -> None:
     """Shows every mistake as an import error. That stops a file's DAGs, so call it in a file with none."""
-    if mistakes := load_shard(configs_folder(Path(folder)), shard).issues:
-        raise ConfigError(*mistakes)
+    if issues := load_shard(configs_folder(Path(folder)), shard).issues:
+        raise ConfigError(*issues)
 
 
 def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -> DAG:
@@ -97,14 +98,14 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
         default_args,
         schedule=_timetable(section.id, section.schedule, section.timezone),
         description=section.name or section.url[0],
-        doc_md=section_docs(section),
+        doc_md=_section_docs(section),
         is_paused_upon_creation=section.paused,
     )
     # Until Airflow next parses the file, it still starts a task that an edit has made needless.
     wanted = {*stages_of(section), get_parsing_context().task_id}
     kinds = [kind for kind in _OPERATORS if kind.stage in wanted]
     tasks = [kind(task_id=kind.stage.value, section=section, dag=dag) for kind in kinds]
-    tasks[0].operator_extra_links = ()  # the plugin's PollLink stands in
+    tasks[0].operator_extra_links = ()  # the plugin's PollLink replaces it
     chain(*tasks)
     # Last, or each task gets its own copy, which Airflow validates whenever it serialises the DAG.
     dag.params.update(dag_params(section))
@@ -112,19 +113,20 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
 
 
 def _broken_dag(path: Path, error: ConfigError, default_args: Mapping[str, Any] | None) -> DAG:
-    section_id, mistakes = section_id_at(path), list(map(str, error.issues))
+    """The DAG of a section whose config does not load: one task, which fails with the mistakes."""
+    section_id, issues = section_id_at(path), list(map(str, error.issues))
     dag = _dag(
         section_id,
         default_args,
         schedule=_timetable(section_id, timedelta(minutes=15), "UTC"),
         description="Its config is broken",
-        doc_md=broken_docs(mistakes),
+        doc_md=_BROKEN_HEADING + _fenced("\n".join(issues), "text"),
         is_paused_upon_creation=_says_paused(path),
     )
     dag.tags.add(BROKEN_CONFIG_TAG)
     # Until Airflow next parses the file, it starts the tasks that the section had.
     task_id = get_parsing_context().task_id or Stage.HEALTH.value
-    BrokenConfigOperator(task_id=task_id, path=path, mistakes=mistakes, dag=dag)
+    BrokenConfigOperator(task_id=task_id, path=path, mistakes=issues, dag=dag)
     return dag
 
 
@@ -148,7 +150,7 @@ def _timetable(section_id: str, schedule: timedelta | str | None, zone: str) -> 
 
 
 def _says_paused(path: Path) -> bool:
-    """Airflow reads `paused` only when it first sees a DAG, which may be while the file is broken."""
+    """Whether a broken config says `paused`. Airflow reads that only when it first sees a DAG."""
     files = [*files_named(path.parent, path.stem), *files_named(path.parent, "_site")]
     said = (
         re.search(rb"(?im)^paused: *(\w+)", file.read_bytes()) for file in files if os.access(file, os.R_OK)
@@ -156,17 +158,11 @@ def _says_paused(path: Path) -> bool:
     return next((found[1].lower() in (b"true", b"yes", b"on") for found in said if found), False)
 
 
-def section_docs(section: Section) -> str:
+def _section_docs(section: Section) -> str:
     parts = [f"### {section.path.name}", _fenced(section.source, "yaml")]
     if section.site_source:
         parts += ["### The site's defaults", _fenced(section.site_source, "yaml")]
     return "\n\n".join([*parts, _HOW_TO.format(zone=section.timezone)])
-
-
-def broken_docs(mistakes: list[str]) -> str:
-    return "### This section is not polled until its file is mended\n\n" + _fenced(
-        "\n".join(mistakes), "text"
-    )
 
 
 def _fenced(text: str, language: str) -> str:

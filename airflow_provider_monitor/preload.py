@@ -1,6 +1,6 @@
 """Importing this loads what every task needs, so that tasks forked from this process find it ready.
 
-It is most of the cost of a poll that finds nothing. Libraries that only some sections use stay out.
+That loading is most of the cost of a poll that finds nothing. Libraries that only some sections use stay out.
 """
 
 import pkgutil
@@ -29,7 +29,7 @@ _SAMPLE = "url: https://example.com/\nschedule: 15m\nfilters: {title: [a.story]}
 
 
 def _build(model: type[BaseModel]) -> None:
-    """Our models put off building their validators, which keeps the CLI quick to start."""
+    """Builds the validators of a model and its subclasses, which they put off for the CLI's sake."""
     model.model_rebuild()
     for subclass in model.__subclasses__():
         _build(subclass)

@@ -26,6 +26,7 @@ def shard_of(dag_file: Path | str) -> Shard:
 
 
 def load_shard(root: Path, shard: Shard) -> Fleet:
+    """Loads the shard's sections. A file at the wrong depth is reported."""
     files = [file for file in section_files(root) if _is_in(shard, section_id_at(file))]
     fleet = load_fleet(file for file in files if file.parent.parent == root)
     for stray in (file for file in files if file.parent.parent != root):
@@ -36,7 +37,7 @@ def load_shard(root: Path, shard: Shard) -> Fleet:
 
 
 def load_only(dag_id: str, root: Path, shard: Shard) -> Fleet:
-    """Every task imports its DAG file anew, and then needs just its own section."""
+    """Loads one DAG's section. Every task imports its DAG file again, and needs no other."""
     section_id = section_id_of(dag_id)
     if not (section_id and _is_in(shard, section_id)):
         return Fleet()

@@ -15,8 +15,10 @@ _HOUR = 3600
 
 
 class SpreadTimetable(Timetable):
-    """Data intervals end on round times, so a backfill covers just the days asked for if the interval divides
-    a day. Only the start of each run is put off, by a fixed share of the interval.
+    """A fixed interval, whose runs start a fixed offset after it ends.
+
+    Data intervals end on round times, so a backfill covers just the days asked for if the interval divides
+    a day.
     """
 
     def __init__(self, seconds: int, offset: int, zone: str) -> None:
@@ -70,12 +72,14 @@ class SpreadTimetable(Timetable):
         )
 
     def _time_of(self, tick: int) -> DateTime:
-        """Long intervals follow the local clock. Short ones must not, or they would skip an autumn hour."""
-        reading = _EPOCH + timedelta(seconds=tick * self._seconds)
+        # Long intervals follow the local clock. Short ones must not, or they would skip an hour in autumn.
+        clock_time = _EPOCH + timedelta(seconds=tick * self._seconds)
         if self._seconds > _HOUR:
-            return pendulum.datetime(*reading.timetuple()[:6], tz=self._zone).in_timezone("UTC")
+            return pendulum.datetime(*clock_time.timetuple()[:6], tz=self._zone).in_timezone("UTC")
         ahead = pendulum.datetime(2026, 1, 1, tz=self._zone).offset or 0
-        return pendulum.instance(reading).subtract(seconds=ahead % _HOUR)  # India's hours begin at half past
+        return pendulum.instance(clock_time).subtract(
+            seconds=ahead % _HOUR
+        )  # India's hours begin at half past
 
     def _tick_at(self, moment: datetime) -> int:
         """The last tick at or before the moment."""

@@ -31,23 +31,23 @@ def why(url: Annotated[str, typer.Argument(metavar="URL")], as_json: AsJson = Fa
 
     store = Store.open(Settings.from_environment().store, create=False)
     with store.connection() as db:
-        history = link_history(db, url)
-    if not history.placements:
+        found = link_history(db, url)
+    if not found.placements:
         say(f"Looked in {store}")
     if as_json:
-        show_json(history)
+        show_json(found)
         return
-    show(printable(f"{history.url}\n{history.state}: {history.reason}"))
-    for difference in history.ignored:
+    show(printable(f"{found.url}\n{found.state}: {found.reason}"))
+    for difference in found.ignored:
         show(printable(f"Ignored {difference}"))
-    if history.similar:
+    if found.similar:
         show("\nThese have other parameters, and may be other stories:")
-    for other in history.similar:
+    for other in found.similar:
         show(printable(f"  {other.url} ({other.state} in {other.section})"))
-    for placement in history.placements:
+    for placement in found.placements:
         due = f", due again {format_time(placement.due_at)}" if placement.due_at else ""
         show(f"\nIn {placement.section} ({placement.state}{due}):")
-        for event in (event for event in history.history if event.section == placement.section):
+        for event in (event for event in found.history if event.section == placement.section):
             show(printable(f"  {format_time(event.at)}  {event.stage:<14}  {event.text}"))
 
 

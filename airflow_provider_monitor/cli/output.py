@@ -1,4 +1,4 @@
-"""Results go to stdout, and everything else to stderr. A site's text is never markup."""
+"""What commands print: results to stdout (`show`), and everything else to stderr (`say`)."""
 
 import json
 import re
@@ -22,7 +22,7 @@ def say(message: str) -> None:
 
 
 def show(text: str) -> None:
-    """As UTF-8 whatever the locale, so that a file made with `>` is right."""
+    """Prints as UTF-8 whatever the locale, so that a file made with `>` is right."""
     sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
     sys.stdout.buffer.flush()
 
@@ -34,7 +34,7 @@ def show_json(value: object) -> None:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Nothing is wrapped or cut, so URLs can be copied and lines can be searched."""
+    """Prints aligned columns. Nothing is wrapped or cut, so URLs can be copied and lines searched."""
     from rich.cells import cell_len
 
     def padded(cell: str, width: int, is_numeric: bool) -> str:
@@ -42,10 +42,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         return pad + cell if is_numeric else cell + pad
 
     values = [list(row) for row in rows]
-    cells = [
-        list(header),
-        *([printable("" if cell is None else str(cell)) for cell in row] for row in values),
-    ]
+    cells = [header, *([printable("" if cell is None else str(cell)) for cell in row] for row in values)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     numeric = [any(isinstance(row[column], int) for row in values) for column in range(len(header))]
     for row in cells:
@@ -58,7 +55,7 @@ def say_findings(findings: Iterable["Finding"], section: str | None = None) -> N
 
 
 def printable(text: str) -> str:
-    """Without the control characters by which a page could drive a terminal."""
+    """The text without control characters, by which a page could control a terminal."""
     return _CONTROL.sub("", text)
 
 

@@ -1,4 +1,4 @@
-"""Who is asking, and what Airflow lets them see. The pages use Airflow's internals only here."""
+"""The logged-in user, and the sections they may see. The pages use Airflow's internals only here."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -21,18 +21,19 @@ from airflow_provider_monitor.ui.mounting import BROKEN_CONFIG_TAG
 
 
 class SectionDag(NamedTuple):
+    """What Airflow knows of a section's DAG."""
+
     id: str
     description: str | None
     is_paused: bool
     is_stale: bool
     """Its file is gone, or the DAG file no longer loads."""
-    is_stand_in: bool
-    """Its config is broken."""
+    has_broken_config: bool
     team: str | None
 
 
-class Visitor:
-    """A logged-in user, for the length of one request. A section is theirs to see if its DAG is."""
+class User:
+    """A logged-in user, for one request. They may see a section if they may read its DAG."""
 
     def __init__(self, user: GetUserDep) -> None:
         self._user = user
@@ -46,7 +47,7 @@ class Visitor:
     def sections(self) -> dict[str, SectionDag]:
         return self._readable(self._all_sections)
 
-    def among(self, section_ids: Iterable[str]) -> dict[str, SectionDag]:
+    def readable_among(self, section_ids: Iterable[str]) -> dict[str, SectionDag]:
         """Those of the sections that the user may read."""
         return self._readable(_dags(only=[dag_id_of(section) for section in section_ids]))
 
@@ -56,7 +57,8 @@ class Visitor:
     def config_errors(self) -> list[str]:
         """The text of the import errors that `raise_config_errors` caused."""
         may_view = self._manager.is_authorized_view(access_view=AccessView.IMPORT_ERRORS, user=self._user)
-        if not (may_view and self._reads_all):  # one error lists the files of every site
+        # One error lists the files of every site.
+        if not (may_view and len(self.sections) == len(self._all_sections)):
             return []
         ours = ParseImportError.stacktrace.contains(f"{ConfigError.__module__}.{ConfigError.__name__}: ")
         with create_session() as session:
@@ -66,12 +68,8 @@ class Visitor:
     def _all_sections(self) -> dict[str, SectionDag]:
         return _dags()
 
-    @property
-    def _reads_all(self) -> bool:
-        return len(self.sections) == len(self._all_sections)
-
     def _readable(self, dags: dict[str, SectionDag]) -> dict[str, SectionDag]:
-        # Most users may read everything. Asking that is far cheaper than a list, which takes a thread a DAG.
+        # Most users may read everything. To ask that is far cheaper than a list, with a thread for each DAG.
         if self._may("GET", dags.values()):
             return dags
         allowed = self._manager.get_authorized_dag_ids(user=self._user)
@@ -84,7 +82,7 @@ class Visitor:
         )
 
 
-LoggedIn = Annotated[Visitor, Depends()]
+LoggedIn = Annotated[User, Depends()]
 
 
 def docs_of(dag: SectionDag) -> str:
@@ -98,10 +96,10 @@ def _dags(only: list[str] | None = None) -> dict[str, SectionDag]:
     facts = (DagModel.dag_id, DagModel.description, DagModel.is_paused, DagModel.is_stale)
     with create_session() as session:
         rows = session.connection().execute(select(*facts, DagModel.bundle_name).where(ours)).all()
-        stand_ins = set(session.scalars(select(DagTag.dag_id).where(DagTag.name == BROKEN_CONFIG_TAG)))
+        broken = set(session.scalars(select(DagTag.dag_id).where(DagTag.name == BROKEN_CONFIG_TAG)))
         teams = DagBundleModel.get_team_names({row[-1] for row in rows}, session=session)
     return {
-        section: SectionDag(dag_id, description, paused, stale, dag_id in stand_ins, teams.get(bundle))
+        section: SectionDag(dag_id, description, paused, stale, dag_id in broken, teams.get(bundle))
         for dag_id, description, paused, stale, bundle in rows
         if (section := section_id_of(dag_id))
     }

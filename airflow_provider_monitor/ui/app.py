@@ -6,26 +6,25 @@ from pathlib import Path
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
-from starlette.exceptions import HTTPException as Refusal
+from starlette.exceptions import HTTPException as StarletteHTTPException
 
 from airflow_provider_monitor.model.errors import MonitorError, UsageError
-from airflow_provider_monitor.ui.access import Visitor
-from airflow_provider_monitor.ui.pages import document, documents, fleet, run, section, why, workbench
+from airflow_provider_monitor.ui.access import User
+from airflow_provider_monitor.ui.pages import document, fleet, run, search, section, why, workbench
 from airflow_provider_monitor.ui.rendering import render
 from airflow_provider_monitor.ui.security import refuse_nul, require_same_origin, with_strict_headers
 
 _STATIC = {file.name: file for file in Path(__file__).with_name("static").iterdir()}
 _TITLES = {401: "Log in to Airflow to see this page", 403: "Not allowed", 404: "Nothing here"}
 
-
 app = FastAPI(
-    openapi_url=None, dependencies=[Depends(Visitor), Depends(require_same_origin), Depends(refuse_nul)]
+    openapi_url=None, dependencies=[Depends(User), Depends(require_same_origin), Depends(refuse_nul)]
 )
 app.middleware("http")(with_strict_headers)
-for page in (fleet, section, run, documents, document, why, workbench):
+for page in (fleet, section, run, search, document, why, workbench):
     app.include_router(page.router)
 
-# A page about thousands of sections sets off a full garbage collection every few requests. That would walk
+# A page about thousands of sections sets off a full garbage collection every few requests. That would scan
 # all that Airflow has imported, which takes longer than the page does.
 gc.freeze()
 
@@ -37,13 +36,13 @@ def static_file(name: str) -> Response:
     return FileResponse(_STATIC[name], headers={"Cache-Control": "private, max-age=300"})
 
 
-@app.exception_handler(Refusal)
-def refused(request: Request, error: Refusal) -> Response:
+@app.exception_handler(StarletteHTTPException)
+def refused(request: Request, error: StarletteHTTPException) -> Response:
     return _problem(request, error.status_code, error.detail)
 
 
 @app.exception_handler(RequestValidationError)
-def misspelt(request: Request, error: RequestValidationError) -> Response:
+def invalid(request: Request, error: RequestValidationError) -> Response:
     return _problem(request, 400, " ".join(f"`{e['loc'][-1]}`: {e['msg']}." for e in error.errors()))
 
 

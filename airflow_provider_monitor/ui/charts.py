@@ -10,7 +10,7 @@ from typing import NamedTuple
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 
 
-class Span(NamedTuple):
+class Period(NamedTuple):
     """The last `length` hours or days, the current one included."""
 
     length: int
@@ -23,6 +23,8 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
+    """Stacked bars, each with the start of its hour or day and its counts."""
+
     bars: list[tuple[datetime, Counter[str]]]
     series: Sequence[str]
     """What is stacked in each bar, from the bottom."""
@@ -37,7 +39,7 @@ class Chart:
 
     @property
     def top(self) -> int:
-        """A round number, whose half is round too."""
+        """The top of the axis: a round number, whose half is round too."""
         rounds = (digit * int(10**power) for power in count() for digit in (2, 4, 6, 10))
         return next(number for number in rounds if number >= self.peak)
 

@@ -1,4 +1,4 @@
-"""What routes ask for: the store, the section that the path names, and a page of a long list."""
+"""The dependencies of routes: the store, the section that the path names, and a page of a long list."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -19,7 +19,7 @@ PAGE_SIZE = 50
 
 
 def _store(request: Request) -> Iterator[Store]:
-    """A page never creates the store. Until a run does, an empty one stands in."""
+    """The store or, until a run has created it, an empty one in memory."""
     url = airflow_settings().store
     try:
         store = Store.open(url, create=False)
@@ -34,12 +34,12 @@ def _store(request: Request) -> Iterator[Store]:
 OpenStore = Annotated[Store, Depends(_store)]
 
 
-def _reading(store: OpenStore) -> Iterator[Connection]:
+def _connection(store: OpenStore) -> Iterator[Connection]:
     with store.connection() as db:
         yield db
 
 
-Db = Annotated[Connection, Depends(_reading)]
+Db = Annotated[Connection, Depends(_connection)]
 
 
 @dataclass(frozen=True)
@@ -58,19 +58,19 @@ class SectionRef:
         return f"/sections/{self.id}"
 
 
-def _subject(site: str, slug: str, visitor: LoggedIn) -> SectionRef:
+def _readable_section(site: str, slug: str, user: LoggedIn) -> SectionRef:
     section = f"{site}/{slug}"
-    dag = visitor.among([section]).get(section)
+    dag = user.readable_among([section]).get(section)
     if dag is None:
         raise HTTPException(404, f"Airflow has no DAG for `{section}` that you may read.")
     return SectionRef(section, dag)
 
 
-ReadableSection = Annotated[SectionRef, Depends(_subject)]
+ReadableSection = Annotated[SectionRef, Depends(_readable_section)]
 
 
 def section_path(dag_id: str) -> str:
-    """Where a tab on a DAG leads."""
+    """The path of the Section page for a DAG."""
     if section := section_id_of(dag_id):
         return f"/sections/{section}"
     raise HTTPException(404, "This DAG is not a section's. Sections are listed under Monitor, in the menu.")

@@ -36,10 +36,10 @@ def _pattern(terms: Sequence[str]) -> re.Pattern[str]:
     return re.compile(f"(?<![a-z0-9])({any_term})(?![a-z0-9])", re.IGNORECASE)
 
 
-def patch(before: str, after: str, name: str) -> list[str]:
+def unified_patch(before: str, after: str, name: str) -> list[str]:
     return list(unified_diff(before.splitlines(), after.splitlines(), name, name, lineterm=""))
 
 
 def changed_lines(before: str, after: str) -> list[str]:
-    """Each starts with `-` or `+`."""
-    return [f"{line[0]} {line[1:]}" for line in patch(before, after, "")[2:] if line[0] in "-+"]
+    """The removed and added lines, each after its `-` or `+`."""
+    return [f"{line[0]} {line[1:]}" for line in unified_patch(before, after, "")[2:] if line[0] in "-+"]

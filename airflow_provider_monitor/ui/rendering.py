@@ -28,14 +28,14 @@ def render(request: Request, template: str, status: int = 200, **values: object)
         kept = dict(request.query_params) | {"page": None, "retried": None}
         return link(path or request.url.path.removeprefix(root), **(kept | changes))
 
-    surroundings = {
+    common = {
         "link": link,
         "here": here,
         "airflow": root.removesuffix(PREFIX),
         "nav_route": NAV_ROUTE,
         "no_store": getattr(request.state, "no_store", None),
     }
-    return HTMLResponse(_templates.get_template(f"{template}.html").render(surroundings | values), status)
+    return HTMLResponse(_templates.get_template(f"{template}.html").render(common | values), status)
 
 
 def redirect(request: Request, path: str, **parameters: object) -> RedirectResponse:
@@ -47,7 +47,7 @@ def _address(request: Request, path: str, parameters: dict[str, object]) -> str:
     return f"{request.scope['root_path']}{path}{query}"
 
 
-def _stamp(moment: datetime) -> str:
+def _timestamp(moment: datetime) -> str:
     moment = moment.astimezone(UTC) if moment.year > 1 else moment
     return f"{moment.day} {moment:%b %Y, %R} UTC"
 
@@ -59,11 +59,11 @@ def _ago(moment: datetime) -> Markup:
     )
     span = next(spans, None)
     words = "just now" if span is None else f"{span} ago" if seconds > 0 else f"in {span}"
-    return Markup('<time title="{}">{}</time>').format(_stamp(moment), words)
+    return Markup('<time title="{}">{}</time>').format(_timestamp(moment), words)
 
 
-def _prose(message: str) -> Markup:
-    """Our messages put keys and selectors in backticks."""
+def _with_code(message: str) -> Markup:
+    """The message, with what stands in backticks as code."""
     return tagged(message, _CODE, "code")
 
 
@@ -84,8 +84,8 @@ _templates = Environment(
 )
 _templates.filters |= {
     "ago": _ago,
-    "stamp": _stamp,
-    "prose": _prose,
+    "timestamp": _timestamp,
+    "with_code": _with_code,
     "counted": _counted,
     "sentence": _sentence,
     "number": "{:,}".format,

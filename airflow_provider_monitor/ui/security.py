@@ -1,4 +1,4 @@
-"""The pages show crawled text on Airflow's own origin. These rules hold even if some escaping fails."""
+"""Security headers and request checks, since the pages show crawled text on Airflow's own origin."""
 
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
@@ -26,10 +26,10 @@ async def with_strict_headers(
 
 
 def require_same_origin(request: Request) -> None:
-    """Airflow's cookie also goes with a form that is posted from a sister host or another port."""
+    """Refuses a form that is posted from another host or port, which may carry Airflow's cookie too."""
     if request.method == "GET":
         return
-    # Browsers say this only over HTTPS and on loopback. It comes first, since a proxy may rewrite `Host`.
+    # Browsers send this only over HTTPS and on loopback. It comes first, since a proxy may rewrite `Host`.
     site = request.headers.get("sec-fetch-site")
     origin = urlsplit(request.headers.get("origin", "")).netloc
     if not (site == "same-origin" if site else origin == request.url.netloc):
@@ -37,6 +37,6 @@ def require_same_origin(request: Request) -> None:
 
 
 def refuse_nul(request: Request) -> None:
-    """PostgreSQL cannot even compare a text that holds one."""
+    """Refuses an address with a NUL character, which PostgreSQL cannot compare."""
     if "\0" in request.scope["path"] or any("\0" in value for value in request.query_params.values()):
         raise HTTPException(400, "The address holds a NUL character.")

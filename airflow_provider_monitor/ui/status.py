@@ -1,4 +1,4 @@
-"""How a section stands, from what its runs found and what Airflow knows of its DAG."""
+"""A section's health, from what its runs found and what Airflow knows of its DAG."""
 
 import json
 import re
@@ -12,10 +12,11 @@ from airflow_provider_monitor.model.health import Finding, FindingKind, Level, b
 from airflow_provider_monitor.store.queries.sections import SectionSummary, not_polled
 from airflow_provider_monitor.ui.access import SectionDag, docs_of
 
-_MISTAKE = re.compile(r"^(.+?):(\d+): (.+)$", re.MULTILINE)
+_CONFIG_ISSUE = re.compile(r"^(.+?):(\d+): (.+)$", re.MULTILINE)
+_NOT_POLLED = "It is not polled until mended."
 _NO_DAG = "Airflow no longer finds its DAG. Either its file was removed, or the DAG file does not load."
 
-CAUSES = {
+_TITLES = {
     FindingKind.CONFIG: "Its config has a mistake",
     FindingKind.UNREACHABLE: "The site cannot be reached",
     FindingKind.BLOCKED: "The site turns us away",
@@ -40,7 +41,7 @@ CAUSES = {
 
 
 class Status(StrEnum):
-    """In the order in which they need attention."""
+    """A section's status, the most urgent first."""
 
     BROKEN = "broken"
     WARNING = "warning"
@@ -59,26 +60,24 @@ class SectionHealth:
 
     @classmethod
     def of(cls, dag: SectionDag, summary: SectionSummary, now: datetime) -> Self:
-        findings = (
-            [] if summary.findings == "[]" else [Finding(**found) for found in json.loads(summary.findings)]
-        )
+        stored = () if summary.findings == "[]" else json.loads(summary.findings)  # most are empty
+        findings = [Finding(**found) for found in stored]
         if dag.is_stale:
-            owed = [found for found in findings if found.kind in (FindingKind.STRANDED, FindingKind.SINK)]
-            status = Status.BROKEN if owed else Status.REMOVED
-            return cls(dag, summary, status, [*owed, warning(FindingKind.NOT_POLLED, _NO_DAG)])
-        if dag.is_stand_in:
-            return cls(
-                dag, summary, Status.BROKEN, [broken(FindingKind.CONFIG, "It is not polled until mended.")]
-            )
+            undelivered = [
+                found for found in findings if found.kind in (FindingKind.STRANDED, FindingKind.SINK)
+            ]
+            status = Status.BROKEN if undelivered else Status.REMOVED
+            return cls(dag, summary, status, [*undelivered, warning(FindingKind.NOT_POLLED, _NO_DAG)])
+        if dag.has_broken_config:
+            return cls(dag, summary, Status.BROKEN, [broken(FindingKind.CONFIG, _NOT_POLLED)])
         if dag.is_paused:
             return cls(dag, summary, Status.PAUSED, findings)
         findings += not_polled(summary.polled_at, summary.interval_seconds, now)
         if not findings:
             return cls(dag, summary, Status.HEALTHY if summary.polled_at else Status.NEW, [])
         findings.sort(key=lambda finding: -finding.level)
-        return cls(
-            dag, summary, Status.BROKEN if level_of(findings) == Level.BROKEN else Status.WARNING, findings
-        )
+        status = Status.BROKEN if level_of(findings) == Level.BROKEN else Status.WARNING
+        return cls(dag, summary, status, findings)
 
     @property
     def site(self) -> str:
@@ -86,21 +85,26 @@ class SectionHealth:
 
     @property
     def name(self) -> str:
-        """Before its first run, only the DAG knows it. A section with no name has its URL there."""
-        described = not (self.dag.is_stand_in or "://" in (self.dag.description or "://"))
-        return self.summary.name or (described and self.dag.description) or self.summary.id.partition("/")[2]
+        """The section's name, else its slug. Before its first run, only the DAG's description has it."""
+        description = "" if self.dag.has_broken_config else self.dag.description or ""
+        dag_name = "" if "://" in description else description  # with no name, it is the URL
+        return self.summary.name or dag_name or self.summary.id.partition("/")[2]
 
     @property
     def causes(self) -> list[tuple[Level, str, str]]:
-        """Each finding's level, its gist and its message."""
-        return [(found.level, CAUSES.get(found.kind, found.kind), found.message) for found in self.findings]
+        """Each finding's level, its title and its message."""
+        return [(found.level, _TITLES.get(found.kind, found.kind), found.message) for found in self.findings]
 
     @property
-    def mistakes(self) -> list[tuple[str, str, str]]:
-        """A stand-in DAG has them in its docs from the moment it is parsed."""
-        return config_issues_in(docs_of(self.dag)) if self.dag.is_stand_in and not self.dag.is_stale else []
+    def issues(self) -> list[tuple[str, str, str]]:
+        """What is wrong in a broken config. Its DAG has that in its docs as soon as it is parsed."""
+        return (
+            config_issues_in(docs_of(self.dag))
+            if self.dag.has_broken_config and not self.dag.is_stale
+            else []
+        )
 
 
 def config_issues_in(text: str) -> list[tuple[str, str, str]]:
-    """File, line and message of each mistake, in a DAG's docs or at the end of a traceback."""
-    return _MISTAKE.findall(text.split(f".{ConfigError.__name__}: ", 1)[-1])
+    """File, line and message of each `ConfigIssue`, in a DAG's docs or at the end of a traceback."""
+    return _CONFIG_ISSUE.findall(text.split(f".{ConfigError.__name__}: ", 1)[-1])

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pkgutil import resolve_name
@@ -34,3 +35,13 @@ def test_all_that_the_provider_names_can_be_imported():
 
     for name in (*info["operators"][0]["python-modules"], *info["extra-links"], *info["cli"]):
         assert resolve_name(name)
+
+
+def test_the_plugin_loads_neither_the_web_app_nor_the_store(tmp_path):
+    code = "import sys, airflow_provider_monitor.plugin; print(*sys.modules)"
+    environment = {"AIRFLOW_HOME": str(tmp_path)}
+    loaded = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split()
+    assert "fastapi" not in loaded
+    assert {name for name in loaded if re.match(r"airflow_provider_monitor\.(ui\.|store|extract)", name)} == {
+        "airflow_provider_monitor.ui.mounting",
+    }

@@ -71,7 +71,7 @@ def test_headlines_that_are_on_their_way_are_waited_for(reader, site):
     assert sorted(texts(page, "a")) == ["asked", "first", "timed"]
 
 
-def test_patience_lasts_while_a_request_is_pending_and_ends_when_the_page_has_stopped(reader, site):
+def test_waiting_lasts_while_a_request_is_pending_and_ends_when_the_page_has_stopped(reader, site):
     site.add("/slow", "slow", delay=4)
     ask = "const x = new XMLHttpRequest; x.open('GET', '/slow'); x.onload = () => add(x.response); x.send()"
     clock = "<p>Quiet day</p><b id=c></b><script>setInterval(() => c.innerText = Date.now(), 50)</script>"
@@ -161,8 +161,8 @@ def test_a_site_that_is_down_is_an_error_with_the_cause(reader):
 def test_consent_is_given_on_the_page_and_in_a_frame(reader, site):
     site.add("/frame", "<button class=agree onclick='parent.postMessage(1); this.remove()'>Agree</button>")
     framed = "<iframe src=/frame></iframe><script>onmessage = () => add('open')</script>"
-    for wall in (framed, """<button class=agree onclick="add('open'); this.remove()">Agree</button>"""):
-        assert texts(reader.render(site.add("/", ADD + wall), "a"), "a") == ["open"]
+    for banner in (framed, """<button class=agree onclick="add('open'); this.remove()">Agree</button>"""):
+        assert texts(reader.render(site.add("/", ADD + banner), "a"), "a") == ["open"]
 
 
 def test_pictures_media_fonts_pop_ups_and_workers_are_not_loaded(reader, site):

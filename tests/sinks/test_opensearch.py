@@ -37,7 +37,7 @@ def test_an_answer_that_confirms_nothing_is_a_failure(index, receiver, answer):
         index.write(batch(item("a")))
 
 
-def test_a_password_that_the_server_quotes_is_concealed(index, receiver):
+def test_a_password_that_the_server_quotes_is_redacted(index, receiver):
     receiver.script = [bulk({"status": 403, "error": {"type": "security", "reason": "not find-it-all-31"}})]
     with pytest.raises(SinkError, match=r"not \*\*\*"):
         index.write(batch(item("a")))

@@ -96,9 +96,9 @@ def test_the_concurrency_holds_across_processes(host, together, delay):
     assert max(visit.in_flight for visit in host.visits) == 2
 
 
-def test_a_short_retry_after_is_sat_out_by_every_process(host, together):
-    pace = {"delay": 0.2, "concurrency": 1}
-    outputs = together(fetching(host, ["/busy/2"], **pace), fetching(host, paths("other", 8), **pace))
+def test_a_short_retry_after_is_waited_for_by_every_process(host, together):
+    limits = {"delay": 0.2, "concurrency": 1}
+    outputs = together(fetching(host, ["/busy/2"], **limits), fetching(host, paths("other", 8), **limits))
     assert outputs == ["", ""]
     refusal = [visit.path for visit in host.visits].index("/busy/2")
     assert host.visits[refusal + 1].at - host.visits[refusal].at >= 2
@@ -121,7 +121,7 @@ def test_live_runs_go_before_backfills(host, together):
     assert kinds[-1] == "backfill"
 
 
-def test_the_turn_of_a_machine_that_died_ends_with_its_lease(room):
+def test_the_slot_of_a_machine_that_died_ends_with_its_lease(room):
     now, lease = datetime.now(UTC), timedelta(minutes=1)
     ours = HostLimits("paper.example", new_lease_owner(), 1, timedelta(), lease, low_priority=False)
     with room.store.write(ours.host) as tables:

@@ -53,8 +53,8 @@ def store(room, *paths, document=None):
 )
 def test_a_pasted_address_finds_its_story(room, stored, pasted, ignored):
     store(room, stored, "/ab", "/a/b")
-    fate = room.why(pasted)
-    assert (fate.document_id, fate.ignored) == (SITE + stored, ignored)
+    found = room.why(pasted)
+    assert (found.document_id, found.ignored) == (SITE + stored, ignored)
 
 
 @pytest.mark.parametrize(
@@ -73,9 +73,9 @@ def test_a_pasted_address_finds_its_story(room, stored, pasted, ignored):
 )
 def test_another_story_at_the_same_path_is_only_similar(room, stored, pasted):
     store(room, *stored)
-    fate = room.why(SITE + pasted)
-    assert (fate.state, fate.document_id) == ("unknown", None)
-    assert [other.url for other in fate.similar] == [SITE + path for path in stored]
+    found = room.why(SITE + pasted)
+    assert (found.state, found.document_id) == ("unknown", None)
+    assert [other.url for other in found.similar] == [SITE + path for path in stored]
 
 
 def test_links_that_differ_but_gave_one_document_are_one_story(room):
@@ -104,8 +104,8 @@ def test_an_alias_is_found_and_one_that_is_no_address_is_passed_over(room):
 def test_a_hidden_section_gives_nothing_away(room, pasted):
     store(room, "/a?id=1")
     with room.store.connection() as db:
-        fate = link_history(db, SITE + pasted, visible=set())
-    assert (fate.state, fate.ignored, fate.similar) == ("unknown", [], [])
+        found = link_history(db, SITE + pasted, visible=set())
+    assert (found.state, found.ignored, found.similar) == ("unknown", [], [])
 
 
 @pytest.mark.parametrize("pasted", ["ftp://x", "", "no address"])

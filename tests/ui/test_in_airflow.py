@@ -162,8 +162,13 @@ def test_the_runs_tab_and_a_tasks_link_show_each_drops_reason(fleet, page):
             re.compile(r"Failed: −1.*HTTP 404", re.DOTALL)
         )
         expect(frame.locator("#emit")).to_contain_text("Galleries")
-    links = f"/api/v2/dags/monitor.demo.business/dagRuns/{RUN_ID}/taskInstances/emit/links"
-    assert RunPageLink.name in fleet.admin.get(links, headers=token).json()["extra_links"]
+    tasks = f"/api/v2/dags/monitor.demo.business/dagRuns/{RUN_ID}/taskInstances"
+    first, emit = (
+        fleet.admin.get(f"{tasks}/{task_id}/links", headers=token).json()["extra_links"]
+        for task_id in ("fetch_listing", "emit")
+    )
+    assert first[RunPageLink.name].endswith(f"{BUSINESS}/run?name={quote(RUN_ID)}#fetch_listing")
+    assert RunPageLink.name in emit
 
 
 def test_a_broken_section_gets_a_repair_to_copy(visit, page):

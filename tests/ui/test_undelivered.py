@@ -22,7 +22,7 @@ from tests.small_paper import SmallPaper, titles_of
         (FindingKind.NO_MATCH, Status.REMOVED),
     ],
 )
-def test_a_removed_section_is_broken_only_for_what_it_owes(kind, status):
+def test_a_removed_section_is_broken_only_if_it_has_undelivered_stories(kind, status):
     summary = SectionSummary(
         "paper/news", findings=json.dumps([broken(kind, "Why.").model_dump(mode="json")])
     )
@@ -44,12 +44,12 @@ def test_the_retry_button_keeps_the_days_of_a_backfill(room, site, monkeypatch):
     news.write("/of-the-day", published="2026-05-03T12:00Z")
     news.write("/later", published="2026-05-09T12:00Z")
     news.list([])
-    visitor = SimpleNamespace(name="editor", may_edit=lambda _: True)
+    user = SimpleNamespace(name="editor", may_edit=lambda _: True)
     monkeypatch.setattr(section_page, "redirect", lambda *_, retried: retried)
 
     assert (
         section_page.retry(
-            None, visitor, SimpleNamespace(id="paper/news", site="paper", dag=None, path=""), room.store
+            None, user, SimpleNamespace(id="paper/news", site="paper", dag=None, path=""), room.store
         )
         == 2
     )

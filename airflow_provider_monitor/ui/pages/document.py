@@ -17,22 +17,24 @@ _NOT_FOUND = "No section that you may read has this document."
 
 
 @router.get("/documents/{document_id}")
-def document(request: Request, visitor: LoggedIn, db: Db, document_id: str, revision: int = 0) -> Response:
-    if (dossier := document_detail(db, document_id)) is None:
+def document(request: Request, user: LoggedIn, db: Db, document_id: str, revision: int = 0) -> Response:
+    if (detail := document_detail(db, document_id)) is None:
         raise HTTPException(404, _NOT_FOUND)
-    readable = visitor.among({each.section for each in dossier.versions} | {e.section for e in dossier.links})
+    readable = user.readable_among(
+        {each.section for each in detail.versions} | {e.section for e in detail.links}
+    )
     if not readable:
         raise HTTPException(404, _NOT_FOUND)
-    versions = {version.revision: version for version in dossier.versions}
-    version = versions.get(revision, dossier.versions[-1])
+    versions = {version.revision: version for version in detail.versions}
+    version = versions.get(revision, detail.versions[-1])
     before = versions.get(version.revision - 1)
     texts = [f"{d.title or ''}\n{d.text}" for each in (before, version) if each and (d := each.document)]
-    links = [link for link in dossier.links if link.section in readable]
+    links = [link for link in detail.links if link.section in readable]
     return render(
         request,
         "document",
         version=version,
-        versions=dossier.versions,
+        versions=detail.versions,
         document=version.document,
         changes=changed_lines(*texts) if len(texts) == 2 else [],
         gallery=Documents(db).latest(gallery_id(document_id)),

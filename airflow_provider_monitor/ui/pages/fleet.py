@@ -14,21 +14,21 @@ from airflow_provider_monitor.store.queries.sections import (
     states_over_time,
 )
 from airflow_provider_monitor.ui.access import LoggedIn
-from airflow_provider_monitor.ui.charts import DAY, Chart, Span
+from airflow_provider_monitor.ui.charts import DAY, Chart, Period
 from airflow_provider_monitor.ui.context import PAGE_SIZE, Db, Paged
 from airflow_provider_monitor.ui.rendering import render
 from airflow_provider_monitor.ui.status import SectionHealth, Status, config_issues_in
 
 router = APIRouter()
 
-_TREND = Span(14, DAY)
-_URGENCY = {status: place for place, status in enumerate(Status)}
+_TREND_PERIOD = Period(14, DAY)
+_ORDER = {status: position for position, status in enumerate(Status)}
 
 
 @router.get("/")
 def fleet(
     request: Request,
-    visitor: LoggedIn,
+    user: LoggedIn,
     db: Db,
     paging: Paged,
     q: str = "",
@@ -38,39 +38,34 @@ def fleet(
     now, known = datetime.now(UTC), section_summaries(db)
     everything = [
         SectionHealth.of(dag, known.get(id_) or SectionSummary(id_), now)
-        for id_, dag in visitor.sections.items()
+        for id_, dag in user.sections.items()
     ]
-    found = _matching(everything, q, site)
+    found = [each for each in everything if not site or each.site == site]
+    for word in q.casefold().split():
+        found = [each for each in found if word in _searchable(each)]
     chosen = [each for each in found if not status or each.status == status]
-    chosen.sort(key=lambda each: (_URGENCY[each.status], each.site, each.summary.id))
+    chosen.sort(key=lambda each: (_ORDER[each.status], each.site, each.summary.id))
     shown = chosen[paging.skip : paging.skip + PAGE_SIZE]
-    ids, days = [each.summary.id for each in shown], _TREND.starts(now)
-    fates = states_over_time(db, ids, days[0])
+    ids, days = [each.summary.id for each in shown], _TREND_PERIOD.starts(now)
+    states = states_over_time(db, ids, days[0])
     return render(
         request,
         "fleet",
-        asked={"q": q, "status": status, "site": site},
+        form={"q": q, "status": status, "site": site},
         size=len(everything),
         sites=sorted({each.site for each in everything}),
         statuses=Counter(each.status for each in found),
         order=list(Status),
         groups=[(*key, list(group)) for key, group in groupby(shown, lambda each: (each.status, each.site))],
-        trends={id_: Chart.of(fates[id_], days, State.DELIVERED) for id_ in ids},
+        trends={id_: Chart.of(states[id_], days, State.DELIVERED) for id_ in ids},
         open_counts=open_counts(db, ids),
-        mistakes=sorted({mistake for text in visitor.config_errors() for mistake in config_issues_in(text)}),
+        issues=sorted({issue for text in user.config_errors() for issue in config_issues_in(text)}),
         paging=paging,
         total=len(chosen),
         has_more=len(chosen) > paging.skip + PAGE_SIZE,
     )
 
 
-def _matching(conditions: list[SectionHealth], typed: str, site: str) -> list[SectionHealth]:
-    found = [each for each in conditions if each.site == site] if site else conditions
-    for word in typed.casefold().split():
-        found = [each for each in found if word in _searchable(each)]
-    return found
-
-
-def _searchable(condition: SectionHealth) -> str:
-    causes = (f"{gist} {message}" for _, gist, message in condition.causes)
-    return " ".join([condition.summary.id, condition.name, *causes]).casefold()
+def _searchable(health: SectionHealth) -> str:
+    causes = (f"{title} {message}" for _, title, message in health.causes)
+    return " ".join([health.summary.id, health.name, *causes]).casefold()

@@ -1,9 +1,9 @@
-"""The search for documents, and its result as a download."""
+"""The Documents page: a search, and its results as a download."""
 
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Any, Literal
@@ -27,12 +27,13 @@ router = APIRouter()
 
 _Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]  # a form sends empty fields too
 
+_MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}
 _COLUMNS = tuple(Document.model_fields)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @dataclass
-class Asked:
+class SearchForm:
     q: str = ""
     site: str = ""
     section: str = ""
@@ -55,27 +56,27 @@ class Asked:
         )
 
 
-def _readable(visitor: LoggedIn, db: Db) -> list[str]:
-    return [id_ for id_ in section_ids(db) if id_ in visitor.sections]
+def _readable(user: LoggedIn, db: Db) -> list[str]:
+    return [id_ for id_ in section_ids(db) if id_ in user.sections]
 
 
-_Asked = Annotated[Asked, Depends()]
+_Form = Annotated[SearchForm, Depends()]
 _Readable = Annotated[list[str], Depends(_readable)]
 
 
 @router.get("/documents")
-def documents(request: Request, db: Db, asked: _Asked, readable: _Readable, paging: Paged) -> Response:
+def search_page(request: Request, db: Db, form: _Form, readable: _Readable, paging: Paged) -> Response:
     sites = _sites(readable)
-    asked.site = asked.site or (sites[0] if len(sites) == 1 else "")
-    search = asked.search(readable)
+    form.site = form.site or (sites[0] if len(sites) == 1 else "")
+    search = form.search(readable)
     found = list(map(Document.model_validate_json, find_documents(db, search, paging.skip, PAGE_SIZE + 1)))
-    of_site = sorted(id_ for id_ in readable if id_.startswith(f"{asked.site}/"))
+    of_site = sorted(id_ for id_ in readable if id_.startswith(f"{form.site}/"))
     pockets = (headline.pocket for headline in current_headlines(db, of_site[:PAGE_SIZE]))
     return render(
         request,
-        "documents",
-        asked=asked,
-        is_narrowed=any((asked.q, asked.section, asked.group, asked.since, asked.until)),
+        "search",
+        form=form,
+        is_narrowed=any((form.q, form.section, form.group, form.since, form.until)),
         sites=sites,
         slugs=[id_.partition("/")[2] for id_ in of_site],
         pockets={pocket.key: pocket.title for pocket in pockets if pocket},
@@ -89,24 +90,16 @@ def documents(request: Request, db: Db, asked: _Asked, readable: _Readable, pagi
 
 
 @router.get("/documents.{ending}")
-def download(ending: Literal["csv", "jsonl"], db: Db, asked: _Asked, readable: _Readable) -> Response:
-    media_type, lines_of = FORMATS[ending]
-    lines = lines_of(find_documents(db, asked.search(readable)))
+def download(ending: Literal["csv", "jsonl"], db: Db, form: _Form, readable: _Readable) -> Response:
+    bodies = find_documents(db, form.search(readable))
+    lines = _csv_lines(bodies) if ending == "csv" else (f"{on_one_line(body)}\n" for body in bodies)
+    blocks = map("".join, chunks(lines, 200))  # each piece of a streamed response costs a change of thread
     saved_as = {"Content-Disposition": f'attachment; filename="documents.{ending}"'}
-    return StreamingResponse(in_blocks(lines), media_type=media_type, headers=saved_as)
+    return StreamingResponse(blocks, media_type=_MEDIA_TYPES[ending], headers=saved_as)
 
 
 def _sites(sections: list[str]) -> list[str]:
     return sorted({id_.partition("/")[0] for id_ in sections})
-
-
-def in_blocks(lines: Iterable[str]) -> Iterator[str]:
-    """Each piece of a streamed response costs a change of thread."""
-    return map("".join, chunks(lines, 200))
-
-
-def _json_lines(bodies: Iterable[str]) -> Iterator[str]:
-    return (f"{on_one_line(body)}\n" for body in bodies)
 
 
 def _csv_lines(bodies: Iterable[str]) -> Iterator[str]:
@@ -127,13 +120,7 @@ def _row(cells: Iterable[object]) -> str:
 
 
 def _cell(value: Any) -> object:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    """The value for a CSV cell. An apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False) if value else ""
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS) else value
-
-
-FORMATS: dict[str, tuple[str, Callable[[Iterable[str]], Iterator[str]]]] = {
-    "csv": ("text/csv; charset=utf-8", _csv_lines),
-    "jsonl": ("application/jsonl; charset=utf-8", _json_lines),
-}

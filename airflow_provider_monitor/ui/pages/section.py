@@ -11,11 +11,11 @@ from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.pipeline.frontier.requeue import retry_links
-from airflow_provider_monitor.store.queries import sections as overview
+from airflow_provider_monitor.store.queries import sections as queries
 from airflow_provider_monitor.store.queries.runs import latest_runs
 from airflow_provider_monitor.store.tables.links import Stamp
 from airflow_provider_monitor.ui.access import LoggedIn
-from airflow_provider_monitor.ui.charts import DAY, HOUR, Chart, Span
+from airflow_provider_monitor.ui.charts import DAY, HOUR, Chart, Period
 from airflow_provider_monitor.ui.context import (
     PAGE_SIZE,
     Db,
@@ -29,8 +29,8 @@ from airflow_provider_monitor.ui.status import SectionHealth
 
 router = APIRouter()
 
-_SPANS = {"48h": Span(48, HOUR), "14d": Span(14, DAY), "90d": Span(90, DAY)}
-_SERIES = (State.DELIVERED, State.DUPLICATE, overview.FAILED, State.WAITING, State.EXCLUDED)
+_PERIODS = {"48h": Period(48, HOUR), "14d": Period(14, DAY), "90d": Period(90, DAY)}
+_SERIES = (State.DELIVERED, State.DUPLICATE, queries.FAILED, State.WAITING, State.EXCLUDED)
 _REPAIRABLE = {
     FindingKind.NO_MATCH,
     FindingKind.LOW_YIELD,
@@ -51,7 +51,7 @@ def dag_tab(request: Request, dag_id: str) -> Response:
 @router.get("/sections/{site}/{slug}")
 def section_page(
     request: Request,
-    visitor: LoggedIn,
+    user: LoggedIn,
     section: ReadableSection,
     db: Db,
     paging: Paged,
@@ -59,48 +59,47 @@ def section_page(
     retried: int | None = None,
 ) -> Response:
     now, id_ = datetime.now(UTC), section.id
-    condition = SectionHealth.of(
-        section.dag, overview.section_summaries(db, id_).get(id_) or overview.SectionSummary(id_), now
-    )
-    first_found = overview.first_found(db, id_)
+    summary = queries.section_summaries(db, id_).get(id_) or queries.SectionSummary(id_)
+    health = SectionHealth.of(section.dag, summary, now)
+    first_found = queries.first_found(db, id_)
     span = span or ("14d" if first_found and now - first_found > 2 * DAY else "48h")
-    starts, hourly = _SPANS[span].starts(now), _SPANS[span].step == HOUR
-    waiting = overview.open_counts(db, [id_])[id_]
+    starts, hourly = _PERIODS[span].starts(now), _PERIODS[span].step == HOUR
+    open_counts = queries.open_counts(db, [id_])[id_]
     return render(
         request,
         "section",
         section=section,
-        condition=condition,
-        is_repairable=any(finding.kind in _REPAIRABLE for finding in condition.findings),
+        health=health,
+        is_repairable=any(finding.kind in _REPAIRABLE for finding in health.findings),
         has_links=first_found is not None,
         span=span,
         hourly=hourly,
-        chart=Chart.of(overview.states_over_time(db, [id_], starts[0], hourly=hourly)[id_], starts, *_SERIES),
-        groups=by_group(overview.current_headlines(db, [id_])),
-        left_out=overview.left_out_boxes(db, id_),
-        open_counts=waiting,
-        open_links=overview.open_links(db, id_, paging.skip, PAGE_SIZE),
+        chart=Chart.of(queries.states_over_time(db, [id_], starts[0], hourly=hourly)[id_], starts, *_SERIES),
+        groups=by_group(queries.current_headlines(db, [id_])),
+        left_out=queries.left_out_boxes(db, id_),
+        open_counts=open_counts,
+        open_links=queries.open_links(db, id_, paging.skip, PAGE_SIZE),
         runs=latest_runs(db, id_, _RUNS_SHOWN),
-        may_edit=visitor.may_edit(section.dag),
+        may_edit=user.may_edit(section.dag),
         retried=retried,
         now=now,
         paging=paging,
-        has_more=waiting.total() > paging.skip + PAGE_SIZE,
+        has_more=open_counts.total() > paging.skip + PAGE_SIZE,
     )
 
 
 @router.post("/sections/{site}/{slug}/retry")
 def retry(
     request: Request,
-    visitor: LoggedIn,
+    user: LoggedIn,
     section: ReadableSection,
     store: OpenStore,
     link: Annotated[int | None, Form()] = None,
 ) -> Response:
     """Makes one stuck link due, or all of them. The section's next run does the fetching."""
-    if not visitor.may_edit(section.dag):
+    if not user.may_edit(section.dag):
         raise HTTPException(403, "Retrying links takes the right to edit this section's DAG.")
-    reason, stamp = f"tried again at the request of {visitor.name}", Stamp(datetime.now(UTC), "retry")
+    reason, stamp = f"tried again at the request of {user.name}", Stamp(datetime.now(UTC), "retry")
     with store.write(section.site) as tables:
         count = retry_links(tables, section.id, reason, stamp, lambda each: link in (None, each.id))
     return redirect(request, section.path, retried=count)

@@ -12,13 +12,13 @@ router = APIRouter()
 
 
 @router.get("/why")
-def why(request: Request, visitor: LoggedIn, db: Db, url: str = "") -> Response:
-    url, fate, mistake = url.strip(), None, None
+def why(request: Request, user: LoggedIn, db: Db, url: str = "") -> Response:
+    url, found, problem = url.strip(), None, None
     try:
         if url:
             whole = link_history(db, url)
             concerned = {placement.section for placement in (*whole.placements, *whole.similar)}
-            fate = link_history(db, url, visible=set(visitor.among(concerned)))
+            found = link_history(db, url, visible=set(user.readable_among(concerned)))
     except UsageError as error:
-        mistake = str(error)
-    return render(request, "why", url=url, fate=fate, mistake=mistake)
+        problem = str(error)
+    return render(request, "why", url=url, found=found, problem=problem)

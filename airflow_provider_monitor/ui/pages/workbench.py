@@ -12,33 +12,34 @@ from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.queries.sections import has_page, stored_pages
 from airflow_provider_monitor.store.tables.sections import Sections, SectionState
 from airflow_provider_monitor.ui.context import Db, ReadableSection
-from airflow_provider_monitor.ui.highlight import patch
+from airflow_provider_monitor.ui.highlight import unified_patch
 from airflow_provider_monitor.ui.pages.section import by_group
 from airflow_provider_monitor.ui.rendering import render
 from airflow_provider_monitor.ui.security import STORED_PAGE_POLICY
 from airflow_provider_monitor.ui.workbench import jobs
-from airflow_provider_monitor.ui.workbench.worker import Worker
+from airflow_provider_monitor.ui.workbench.worker import JobProcess
 
 router = APIRouter(prefix="/sections/{site}/{slug}")
 
 _PAGES_OFFERED = 30
 _PAGES_COUNTED = 5
-_quick, _slow = Worker(seconds=20), Worker(seconds=120)  # typing never waits for a repair
+_quick, _slow = JobProcess(seconds=20), JobProcess(seconds=120)  # typing never waits for a repair
 
 
-def _standing(section: ReadableSection, db: Db) -> SectionState | None:
+def _state(section: ReadableSection, db: Db) -> SectionState | None:
+    """The section's stored state, or None if it has never run."""
     state = Sections(db).state(section.id)
     return state if state and state.source else None
 
 
-_Standing = Annotated[SectionState | None, Depends(_standing)]
+_State = Annotated[SectionState | None, Depends(_state)]
 
 
-def _config(state: _Standing) -> jobs.Draft:
+def _config(state: _State) -> jobs.ConfigText:
     """The config as it was last run."""
     if state is None:
         raise HTTPException(404, "This section has not run yet.")
-    return jobs.Draft(state.source, Path(state.path), state.site_source)
+    return jobs.ConfigText(state.source, Path(state.path), state.site_source)
 
 
 def _page(section: ReadableSection, db: Db, warc_ref: str) -> Page:
@@ -47,12 +48,12 @@ def _page(section: ReadableSection, db: Db, warc_ref: str) -> Page:
     return Archive(airflow_settings().archive).read(warc_ref)
 
 
-_Config = Annotated[jobs.Draft, Depends(_config)]
+_Config = Annotated[jobs.ConfigText, Depends(_config)]
 _Page = Annotated[Page, Depends(_page)]
 
 
 @router.get("/workbench")
-def workbench(request: Request, section: ReadableSection, db: Db, state: _Standing) -> Response:
+def workbench(request: Request, section: ReadableSection, db: Db, state: _State) -> Response:
     pages = stored_pages(db, section.id, _PAGES_OFFERED) if state else []
     return render(request, "workbench", section=section, state=state, pages=pages)
 
@@ -64,8 +65,8 @@ def outline(request: Request, config: _Config, page: _Page) -> Response:
 
 
 @router.post("/workbench/try")
-def attempt(request: Request, config: _Config, page: _Page, text: Annotated[str, Form()] = "") -> Response:
-    trial = _quick.run(jobs.attempt, config._replace(text=text), page)
+def try_config(request: Request, config: _Config, page: _Page, text: Annotated[str, Form()] = "") -> Response:
+    trial = _quick.run(jobs.try_config, config._replace(text=text), page)
     return render(
         request,
         "parts/trial",
@@ -93,5 +94,5 @@ def filter_matches(request: Request, section: ReadableSection, db: Db, config: _
 @router.get("/repair")
 def repair(request: Request, config: _Config) -> Response:
     proposal = _slow.run(jobs.repair, config, airflow_settings())
-    changes = patch(config.text, proposal.text, config.path.name) if proposal.changed else []
+    changes = unified_patch(config.text, proposal.text, config.path.name) if proposal.changed else []
     return render(request, "parts/repair", proposal=proposal, changes=changes)

@@ -1,6 +1,6 @@
 // The server runs the filters and names the matched elements by number. This marks them in the stored page.
 const base = document.querySelector(".workbench").dataset.base;
-const [config, place, frame, trial, selectors] = ["config", "place", "page", "trial", "selectors"].map((id) =>
+const [config, storedPage, frame, trial, selectors] = ["config", "stored-page", "page", "trial", "selectors"].map((id) =>
   document.getElementById(id),
 );
 const hint = selectors.firstElementChild;
@@ -8,7 +8,7 @@ const PAUSE_MS = 250;
 let elements = new Map();
 let pause, isTrying, isOutdated, suggesting;
 
-const address = (path, more) => `${base}/${path}?${new URLSearchParams({ warc_ref: place.value, ...more })}`;
+const address = (path, more) => `${base}/${path}?${new URLSearchParams({ warc_ref: storedPage.value, ...more })}`;
 const numbered = (numbers) => (numbers ?? "").split(" ").flatMap((number) => elements.get(number) ?? []);
 
 function highlight() {
@@ -78,5 +78,5 @@ selectors.addEventListener("click", ({ target }) => {
   document.execCommand("insertText", false, `'${css.replaceAll("'", "''")}'`); // unlike setting the value, it can be undone
 });
 
-place.addEventListener("change", showPage);
+storedPage.addEventListener("change", showPage);
 showPage();

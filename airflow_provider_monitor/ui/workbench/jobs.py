@@ -1,4 +1,4 @@
-"""What the worker is asked to do. The API server imports this too, so each job loads its own libraries."""
+"""The jobs of a `JobProcess`. The API server imports this too, so each job loads its own libraries."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -16,11 +16,11 @@ from airflow_provider_monitor.model.article import Article
 from airflow_provider_monitor.model.errors import BlockedError, ConfigError, ConfigIssue, ExtractionError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page, Role
-from airflow_provider_monitor.ui.workbench.matches import Matches, matches_on
+from airflow_provider_monitor.ui.workbench.matches import RuleMatches, matches_on
 from airflow_provider_monitor.ui.workbench.picker import Suggestion, outline_of, suggestions_for
 
 
-class Draft(NamedTuple):
+class ConfigText(NamedTuple):
     """A config as text. The path only names it."""
 
     text: str
@@ -32,14 +32,14 @@ class Draft(NamedTuple):
 
 
 @dataclass
-class Trial:
-    """What a config makes of one page."""
+class TrialResult:
+    """What a config extracts from one page, or why it cannot."""
 
-    mistakes: Sequence[ConfigIssue] = ()
+    issues: Sequence[ConfigIssue] = ()
     problem: str | None = None
-    matches: list[Matches] = field(default_factory=list)
+    matches: list[RuleMatches] = field(default_factory=list)
     headlines: list[Headline] = field(default_factory=list)
-    story: Article | None = None
+    article: Article | None = None
 
 
 class Proposal(NamedTuple):
@@ -51,34 +51,34 @@ class Proposal(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def outline(config: Draft, page: Page) -> Markup:
+def outline(config: ConfigText, page: Page) -> Markup:
     return outline_of(Html(page, config.section().encoding))
 
 
-def suggest(config: Draft, page: Page, position: int) -> list[Suggestion]:
+def suggest(config: ConfigText, page: Page, position: int) -> list[Suggestion]:
     return suggestions_for(Html(page, config.section().encoding), position)
 
 
-def attempt(draft: Draft, page: Page) -> Trial:
+def try_config(config: ConfigText, page: Page) -> TrialResult:
     from airflow_provider_monitor.pipeline.commands.preview import article_in, preview_page
 
-    trial = Trial()
+    trial = TrialResult()
     try:
-        section = draft.section()
+        section = config.section()
         html = Html(page, section.encoding)
         trial.matches = matches_on(html, section)
         if page.role == Role.LISTING:
             trial.headlines = preview_page(section, page).headlines
         else:
-            trial.story = article_in([html], section)
+            trial.article = article_in([html], section)
     except ConfigError as error:
-        trial.mistakes = error.issues
+        trial.issues = error.issues
     except (ExtractionError, BlockedError) as error:
         trial.problem = str(error)
     return trial
 
 
-def count_matches(config: Draft, pages: Sequence[Page]) -> dict[tuple[str, str], list[int]]:
+def count_matches(config: ConfigText, pages: Sequence[Page]) -> dict[tuple[str, str], list[int]]:
     """For each kind of filter and its locator, how often it matches on each page that it applies to."""
     section = config.section()
     counts: dict[tuple[str, str], list[int]] = {}
@@ -89,7 +89,7 @@ def count_matches(config: Draft, pages: Sequence[Page]) -> dict[tuple[str, str],
     return counts
 
 
-def repair(config: Draft, settings: Settings) -> Proposal:
+def repair(config: ConfigText, settings: Settings) -> Proposal:
     from airflow_provider_monitor.capture.repair import propose_repair
     from airflow_provider_monitor.store.archive import Archive
     from airflow_provider_monitor.store.store import Store

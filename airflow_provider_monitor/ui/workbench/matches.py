@@ -11,7 +11,7 @@ from airflow_provider_monitor.extract.gallery.gallery import slide_matches
 from airflow_provider_monitor.model.page import Role
 
 
-class Matches(NamedTuple):
+class RuleMatches(NamedTuple):
     kind: str
     locator: str
     number: int
@@ -19,7 +19,7 @@ class Matches(NamedTuple):
     """The matched elements, by their place in the page. A match in the source or in JSON may have none."""
 
 
-def matches_on(html: Html, config: SectionConfig) -> list[Matches]:
+def matches_on(html: Html, config: SectionConfig) -> list[RuleMatches]:
     if html.page.role != Role.LISTING:
         return [_matches(kind, rule, html) for kind, rule in _article_rules(config)]
     from airflow_provider_monitor.extract.listing.feeds import read_feed
@@ -38,25 +38,18 @@ def _article_rules(config: SectionConfig) -> Iterator[tuple[str, Locator]]:
     yield from ((f"field {name}", rule) for name, rule in config.fields.items())
 
 
-def _matches(kind: str, rule: Locator, html: Html) -> Matches:
+def _matches(kind: str, rule: Locator, html: Html) -> RuleMatches:
     found = slide_matches(rule, html) if isinstance(rule, GalleryFilter) else locate(rule, html)
-    return Matches(kind, str(rule), len(found), _positions([match.element for match in found], html))
+    return RuleMatches(kind, str(rule), len(found), _positions([match.element for match in found], html))
 
 
-def _title_matches(rule: TitleFilter, html: Html, config: SectionConfig) -> Matches:
-    """A title filter counts in stories. Where it matches no element, their links show what it found."""
+def _title_matches(rule: TitleFilter, html: Html, config: SectionConfig) -> RuleMatches:
+    """Counts a title filter's stories. If it matches no element, the positions are their links'."""
     from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
 
-    headline_matches = apply_title_filter(rule, html, config)
-    positions = _matches("title", rule, html).positions or _positions(
-        [s.element for s in headline_matches], html
-    )
-    return Matches(
-        "title",
-        str(rule),
-        len({headline_match.headline.url for headline_match in headline_matches}),
-        positions,
-    )
+    found = apply_title_filter(rule, html, config)
+    positions = _matches("title", rule, html).positions or _positions([each.element for each in found], html)
+    return RuleMatches("title", str(rule), len({each.headline.url for each in found}), positions)
 
 
 def _positions(elements: list[Element | None], html: Html) -> list[int]:

@@ -18,37 +18,21 @@ from airflow_provider_monitor.extract.selectors.derive import derive_selectors
 from airflow_provider_monitor.extract.selectors.stable_names import ElementNamer
 from airflow_provider_monitor.model.errors import UsageError
 
-_KEPT = frozenset("b blockquote em figcaption figure h1 h2 h3 h4 h5 h6 i small strong".split())  # noqa: SIM905
-_UNSEEN = frozenset({"head", "script", "style", "template", "svg", "iframe", "object", "select", "noscript"})
-
+_KEPT_TAGS = frozenset("b blockquote em figcaption figure h1 h2 h3 h4 h5 h6 i small strong".split())  # noqa: SIM905
+_SKIPPED_TAGS = frozenset(
+    {"head", "script", "style", "template", "svg", "iframe", "object", "select", "noscript"}
+)
 _LEVELS = 4  # a click lands on a word, and may mean its heading, its card or the whole body
-
-
-def outline_of(html: Html) -> Markup:
-    return Markup("".join(_pieces(html)))
-
-
-def _pieces(html: Html) -> Iterator[str]:
-    walk = etree.iterwalk(html.root, events=("start", "end", "comment", "pi"))
-    for event, element in walk:
-        if event != "start":
-            yield f"</{_tag(element)}>" if event == "end" and element.tag not in _UNSEEN else ""
-            yield escape(element.tail or "")
-        elif element.tag in _UNSEEN:
-            walk.skip_subtree()
-        else:
-            yield f'<{_tag(element)} data-n="{html.position(element)}" data-tag="{escape(element.tag)}">'
-            yield escape(element.get("alt") or "picture" if element.tag == "img" else element.text or "")
-
-
-def _tag(element: Element) -> str:
-    """Browsers move `p`, `a`, `li` and the parts of tables about, so those become plain boxes."""
-    return str(element.tag) if element.tag in _KEPT else "div" if element.tag in BLOCK_TAGS else "span"
 
 
 class Suggestion(NamedTuple):
     css: str
     positions: list[int]
+
+
+def outline_of(html: Html) -> Markup:
+    """The page as inert markup, in which each element has its position."""
+    return Markup("".join(_pieces(html)))
 
 
 def suggestions_for(html: Html, position: int) -> list[Suggestion]:
@@ -67,11 +51,29 @@ def suggestions_for(html: Html, position: int) -> list[Suggestion]:
     return [Suggestion(*pair) for pair in found.items()]
 
 
+def _pieces(html: Html) -> Iterator[str]:
+    events = etree.iterwalk(html.root, events=("start", "end", "comment", "pi"))
+    for event, element in events:
+        if event != "start":
+            yield f"</{_tag(element)}>" if event == "end" and element.tag not in _SKIPPED_TAGS else ""
+            yield escape(element.tail or "")
+        elif element.tag in _SKIPPED_TAGS:
+            events.skip_subtree()
+        else:
+            yield f'<{_tag(element)} data-n="{html.position(element)}" data-tag="{escape(element.tag)}">'
+            yield escape(element.get("alt") or "picture" if element.tag == "img" else element.text or "")
+
+
+def _tag(element: Element) -> str:
+    """The tag to write. Browsers move `p`, `a`, `li` and table parts, so those become plain boxes."""
+    return str(element.tag) if element.tag in _KEPT_TAGS else "div" if element.tag in BLOCK_TAGS else "span"
+
+
 def _kind(element: Element, steps: ElementNamer) -> list[str]:
-    """Its most telling name. One that has only its tag is known by where it stands."""
+    """What similar elements share: the tags up to the nearest named ancestor, and its best name."""
     path = []
-    for holder in islice((element, *element.iterancestors()), _LEVELS):
-        path.append(str(holder.tag))
-        if names := steps.of(holder)[1:]:
+    for ancestor in islice((element, *element.iterancestors()), _LEVELS):
+        path.append(str(ancestor.tag))
+        if names := steps.of(ancestor)[1:]:
             return [*path, min(names, key=lambda step: step.cost).css]
     return path

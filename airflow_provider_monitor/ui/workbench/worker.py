@@ -1,6 +1,6 @@
 """Runs filters in a process of their own.
 
-Airflow's API server also hears every task's heartbeat. A typed XPath can run for ever and cannot be
+Airflow's API server also receives every task's heartbeat. A typed XPath can run for ever and cannot be
 interrupted, so it must not run there.
 """
 
@@ -20,36 +20,36 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 
-class Worker:
-    """Starts with its first job, does one at a time, and ends with its parent."""
+class JobProcess:
+    """A child process that starts with its first job, does one at a time, and ends with its parent."""
 
     def __init__(self, seconds: int) -> None:
         self._seconds = seconds
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
     def run(
         self, job: Callable[_Arguments, _Result], *args: _Arguments.args, **kwargs: _Arguments.kwargs
     ) -> _Result:
-        if not self._turn.acquire(timeout=self._seconds):
+        if not self._lock.acquire(timeout=self._seconds):
             raise MonitorError("Other filters are being tried. Try again in a moment.")
         try:
             result: _Result
-            result, failure = self._ask((self._seconds, job, args, kwargs))
+            result, failure = self._send((self._seconds, job, args, kwargs))
         finally:
-            self._turn.release()
+            self._lock.release()
         if failure:
             raise ExtractionError(failure)
         return result
 
-    def _ask(self, order: object) -> Any:
+    def _send(self, request: object) -> Any:
         if self._process is None or self._process.poll() is not None:
             command = [sys.executable, "-P", "-m", __name__]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._process.stdin
         assert self._process.stdout
         try:
-            pickle.dump(order, self._process.stdin)
+            pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
@@ -59,18 +59,18 @@ class Worker:
 
 
 def _serve() -> None:
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    responses, sys.stdout = sys.stdout.buffer, sys.stderr
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             seconds, job, args, kwargs = pickle.load(sys.stdin.buffer)
             signal.alarm(seconds)  # with no handler it ends the process, even inside a C library
-            answer = _answer(job, args, kwargs)
+            response = _run_job(job, args, kwargs)
             signal.alarm(0)
-            pickle.dump(answer, answers)
-            answers.flush()
+            pickle.dump(response, responses)
+            responses.flush()
 
 
-def _answer(job: Callable[..., object], args: Any, kwargs: Any) -> tuple[object, str | None]:
+def _run_job(job: Callable[..., object], args: Any, kwargs: Any) -> tuple[object, str | None]:
     try:
         return job(*args, **kwargs), None
     except MonitorError as error:
