@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from types import SimpleNamespace
@@ -15,6 +14,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from airflow_provider_monitor.demo import Newspaper, serve
+from airflow_provider_monitor.fetch.chromium import find_chromium
 from airflow_provider_monitor.ui.mounting import RunPageLink
 from tests.newsroom import Newsroom
 from tests.rendering import Site
@@ -53,7 +53,9 @@ def fleet(tmp_path_factory):
 def page(fleet):
     """One tab, logged in through Airflow's own form."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=find_chromium(playwright.chromium.executable_path)
+        )
         context = browser.new_context(viewport={"width": 1400, "height": 900}, base_url=fleet.airflow.url)
         context.grant_permissions(["clipboard-read"])
         expect.set_options(timeout=30_000)
