@@ -152,7 +152,7 @@ def _title_candidates(
         own = [page.around(link) for link in map(page.link, found) if link]
         links += [card.link.element for card in own]
         cards += [card.element for card in own]
-        repeats = {link.element for card in own for link in (card.link, *card.twins)}
+        repeats = {link.element for card in own for link in (card.link, *card.all_links)}
         others += [link.element for link in page.links_in(html.root) if link.element not in repeats]
     beside = [part for html in pages for part in outside(cards, html.root) if part.find(".//a") is not None]
     for wanted, avoid in ((links, others), (cards, others + beside)):

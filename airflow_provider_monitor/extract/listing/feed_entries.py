@@ -18,20 +18,19 @@ from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.model.urls import resolve, url_key
 
-_ID_TAG = re.compile(rb"<(guid|id)(?:\s[^<>]*)?(?<!/)>", re.IGNORECASE)
-
 JSON_FEED_TYPE = "application/feed+json"
 
-_OBJECT = re.compile(rb"[\s\0\xef\xbb\xbf\xff\xfe]*\{")  # after a BOM
-_VERSION = re.compile(r'"version"\s*:\s*"[^"]{0,20}jsonfeed\.org', re.IGNORECASE)
+_ID_TAG = re.compile(rb"<(guid|id)(?:\s[^<>]*)?(?<!/)>", re.IGNORECASE)
+_JSON_OBJECT = re.compile(rb"[\s\0\xef\xbb\xbf\xff\xfe]*\{")  # after a BOM
+_JSON_FEED_VERSION = re.compile(r'"version"\s*:\s*"[^"]{0,20}jsonfeed\.org', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class FeedEntry:
     """One story of a feed, whatever the format. Its dates are as the feed wrote them."""
 
-    addresses: Sequence[str]
-    """Web addresses that may lead to it, best first."""
+    urls: Sequence[str]
+    """The URLs that may lead to it, best first."""
     id: str = ""
     fragment: str = ""
     """The place on the page that its link names."""
@@ -44,7 +43,7 @@ class FeedEntry:
 
     @property
     def fingerprint(self) -> str:
-        """The same for an entry that the feed repeats. An id alone is not enough, since sites reuse them."""
+        """A digest that a repeated entry shares. An id alone is not enough, since sites reuse them."""
         return digest(self.id, self.fragment, self.title)[:12]
 
 
@@ -58,56 +57,77 @@ class Channel:
     next: str | None
 
 
-def address(reference: str | None, base: str) -> str | None:
-    """None for a blank reference, which would otherwise lead to the feed itself."""
+def resolve_link(reference: str | None, base: str) -> str | None:
+    """The URL of a link in a feed. None for a blank one, which would otherwise lead to the feed itself."""
     return resolve(reference, base) if reference and not reference.isspace() else None
-
-
-def permalink(id_: str, base: str) -> str | None:
-    """The address that an entry's id spells, if it is one. `17` is not."""
-    return resolve(id_, base if id_.startswith("/") else None)
 
 
 def entry_links(channel: Channel) -> Iterator[tuple[str, FeedEntry]]:
     """The links to collect, in the feed's order.
 
-    Where several entries link to one page, each is collected at another address of its own. One that has none
-    gets the page's address with `#!` and its fingerprint, so the page is read again for each new entry.
+    Where several entries link to one page, each is collected at another URL of its own. One that has none
+    gets the page's URL with `#!` and its fingerprint, so the page is read again for each new entry.
     """
     by_page: dict[str, dict[str, FeedEntry]] = defaultdict(dict)
     for entry in channel.entries:
-        if entry.addresses:
-            by_page[url_key(entry.addresses[0])].setdefault(entry.fingerprint, entry)
+        if entry.urls:
+            by_page[url_key(entry.urls[0])].setdefault(entry.fingerprint, entry)
     uses = Counter(
-        key
-        for page in by_page.values()
-        for entry in page.values()
-        for key in set(map(url_key, entry.addresses))
+        key for page in by_page.values() for entry in page.values() for key in set(map(url_key, entry.urls))
     )
     for key, page in by_page.items():
         first, is_home = next(iter(page.values())), key == url_key(channel.home or "")
-        own = {name: _own_address(entry, uses) for name, entry in page.items()}
+        own = {name: _own_url(entry, uses) for name, entry in page.items()}
         is_default = is_home or (len(by_page) == 1 and len({entry.title for entry in page.values()}) > 1)
         if not (is_default and all(own.values())):  # only a template's default is surely no story
-            yield first.addresses[0], first
+            yield first.urls[0], first
         for name, entry in page.items():
             if len(page) > 1 or (is_home and own[name]):
-                yield own[name] or f"{entry.addresses[0]}#!{name}", entry
-
-
-def _own_address(entry: FeedEntry, uses: Counter[str]) -> str | None:
-    link, *others = entry.addresses
-    return next((url for url in others if uses[url_key(url)] == 1 and url_key(url) != url_key(link)), None)
+                yield own[name] or f"{entry.urls[0]}#!{name}", entry
 
 
 def xml_channel(markup: FeedMarkup, url: str) -> Channel:
-    parsed = _parse(markup, url)
+    """Reads an RSS or Atom feed."""
+    parsed = _parse_xml(markup, url)
     following = (link.get("href") for link in parsed.feed.get("links", ()) if link.get("rel") == "next")
-    entries = [_entry(entry, url, parsed.feed.get("language"), markup.kind) for entry in parsed.entries]
-    return Channel(entries, address(parsed.feed.get("link"), url), address(next(following, None), url))
+    entries = [_xml_entry(entry, url, parsed.feed.get("language"), markup.kind) for entry in parsed.entries]
+    return Channel(
+        entries, resolve_link(parsed.feed.get("link"), url), resolve_link(next(following, None), url)
+    )
 
 
-def _parse(markup: FeedMarkup, url: str) -> Any:
+def json_channel(page: Page, config: SectionConfig) -> Channel | None:
+    """Reads a JSON Feed. None for any other page, and for a feed that the section's `json` filters read."""
+    if not _JSON_OBJECT.match(page.body):
+        return None
+    html = Html(page, config.encoding or "utf-8")
+    if not (page.media_type == JSON_FEED_TYPE or _JSON_FEED_VERSION.search(html.source)):
+        return None
+    try:
+        feed = json.JSONDecoder(strict=False).raw_decode(html.source.lstrip())[0]
+    except (ValueError, RecursionError) as error:
+        raise ExtractionError(f"the JSON Feed is cut off or broken: {error}") from None
+    if any(locate(rule, html) for rule in config.filters.title if rule.jmespath):
+        return None
+    if not isinstance(items := feed.get("items"), list):
+        raise ExtractionError("the JSON Feed has no list of `items`")
+    entries = [_json_entry(item, page.url, _json_text(feed, "language")) for item in items]
+    home, following = (resolve_link(_json_text(feed, key), page.url) for key in ("home_page_url", "next_url"))
+    return Channel(entries, home, following)
+
+
+def _own_url(entry: FeedEntry, uses: Counter[str]) -> str | None:
+    """A further URL of the entry that no other entry has."""
+    link, *others = entry.urls
+    return next((url for url in others if uses[url_key(url)] == 1 and url_key(url) != url_key(link)), None)
+
+
+def _permalink(id_: str, base: str) -> str | None:
+    """The entry's id as a URL, if it is one. `17` is not."""
+    return resolve(id_, base if id_.startswith("/") else None)
+
+
+def _parse_xml(markup: FeedMarkup, url: str) -> Any:
     import feedparser
 
     xml, headers = markup.xml, {"content-type": "application/xml; charset=utf-8"}
@@ -122,11 +142,11 @@ def _parse(markup: FeedMarkup, url: str) -> Any:
         )
     except Exception as error:  # its fallback for broken XML fails in many ways of its own
         raise ExtractionError(f"the feed cannot be read: {error!r}") from None
-    markup.expect(len(parsed.entries), "item", "entry")
+    markup.check_count(len(parsed.entries), "item", "entry")
     return parsed
 
 
-def _entry(entry: Any, url: str, language: str | None, kind: str) -> FeedEntry:
+def _xml_entry(entry: Any, url: str, language: str | None, kind: str) -> FeedEntry:
     title, summary = entry.get("title_detail") or {}, entry.get("summary_detail") or {}
     base = summary.get("base") or title.get("base") or url  # feedparser applies it only to links
     links = [link for link in entry.get("links", ()) if link.get("href")]
@@ -137,29 +157,29 @@ def _entry(entry: Any, url: str, language: str | None, kind: str) -> FeedEntry:
     pages = (
         each.href for each in links if each.rel in ("self", "enclosure") and "html" in each.get("type", "")
     )
-    addresses = (address(link, base), permalink(id_, base), *(address(page, base) for page in pages))
+    urls = (resolve_link(link, base), _permalink(id_, base), *(resolve_link(page, base) for page in pages))
     # feedparser files RSS's `dc:date` under `updated`. Only in Atom does that mean a change.
     published, updated = entry.get("published") or "", dict.get(entry, "updated") or ""
     return FeedEntry(
-        addresses=list(filter(None, addresses)),
+        urls=list(filter(None, urls)),
         id=id_,
         fragment=link.partition("#")[2],
-        title=_text(title),
-        subtitle=_text(summary),
-        image=address(next(_images(entry), None), base),
+        title=_xml_text(title),
+        subtitle=_xml_text(summary),
+        image=resolve_link(next(_xml_images(entry), None), base),
         published=published if kind == "feed" else published or updated,
         updated=updated,
         language=entry.get("language") or title.get("language") or language,
     )
 
 
-def _text(detail: Any) -> str | None:
+def _xml_text(detail: Any) -> str | None:
     if not detail:
         return None
     return (clean(detail.value) if detail.type == "text/plain" else Match(source=detail.value).line()) or None
 
 
-def _images(entry: Any) -> Iterator[str]:
+def _xml_images(entry: Any) -> Iterator[str]:
     for media in (*entry.get("media_content", ()), *entry.get("enclosures", ())):
         if (media.get("medium") or media.get("type") or "image").startswith("image"):
             yield media.get("url") or media.get("href")
@@ -168,35 +188,17 @@ def _images(entry: Any) -> Iterator[str]:
         yield from Match(source=summary).tree.xpath(".//img[not(@width = 1)]/@src")
 
 
-def json_channel(page: Page, config: SectionConfig) -> Channel | None:
-    """None for any other page, and for a JSON Feed that the section reads with its own `json` filters."""
-    if not _OBJECT.match(page.body):
-        return None
-    html = Html(page, config.encoding or "utf-8")
-    if not (page.media_type == JSON_FEED_TYPE or _VERSION.search(html.source)):
-        return None
-    try:
-        feed = json.JSONDecoder(strict=False).raw_decode(html.source.lstrip())[0]
-    except (ValueError, RecursionError) as error:
-        raise ExtractionError(f"the JSON Feed is cut off or broken: {error}") from None
-    if any(locate(rule, html) for rule in config.filters.title if rule.jmespath):
-        return None
-    if not isinstance(items := feed.get("items"), list):
-        raise ExtractionError("the JSON Feed has no list of `items`")
-    entries = [_json_entry(item, page.url, _json_text(feed, "language")) for item in items]
-    home, following = (address(_json_text(feed, key), page.url) for key in ("home_page_url", "next_url"))
-    return Channel(entries, home, following)
-
-
 def _json_entry(item: Any, base: str, language: str) -> FeedEntry:
     link, external, id_ = (_json_text(item, key) for key in ("url", "external_url", "id"))
     return FeedEntry(
-        addresses=list(filter(None, (address(link, base), address(external, base), permalink(id_, base)))),
+        urls=list(
+            filter(None, (resolve_link(link, base), resolve_link(external, base), _permalink(id_, base)))
+        ),
         id=id_,
         fragment=(link or external).partition("#")[2],
         title=clean(_json_text(item, "title")) or None,
         subtitle=clean(_json_text(item, "summary")) or None,
-        image=address(next(filter(None, _json_images(item)), None), base),
+        image=resolve_link(next(filter(None, _json_images(item)), None), base),
         published=_json_text(item, "date_published"),
         updated=_json_text(item, "date_modified"),
         language=_json_text(item, "language") or language,
@@ -212,6 +214,6 @@ def _json_images(item: Any) -> Iterator[str]:
 
 
 def _json_text(item: Any, key: str) -> str:
-    """Empty for a value that is missing or of the wrong type. Ids and times may be numbers."""
+    """A string or a number as text, since ids and times may be numbers. Empty for any other value."""
     value = item.get(key) if isinstance(item, dict) else None
     return str(value).encode(errors="replace").decode().strip() if type(value) in (str, int, float) else ""

@@ -9,27 +9,30 @@ from airflow_provider_monitor.extract.response.compression import gunzipped
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page
 
+SITEMAP_ROOTS = ("urlset", "sitemapindex")
+
 _HEAD_BYTES = 16 * 1024
-_SITEMAP_ROOTS = ("urlset", "sitemapindex")
-_ROOTS = ("rss", "feed", "rdf", *_SITEMAP_ROOTS)
+_ROOTS = ("rss", "feed", "rdf", *SITEMAP_ROOTS)
 _PREFIX = r"(?:[\w.-]+:)?"
-_MORE_TO_COME = re.compile(
+_MORE_ENTRIES = re.compile(
     rf"<(?:\?xml|{_PREFIX}(?:{'|'.join(_ROOTS)}|item|entry|loc))(?:[\s>]|\Z)".encode(), re.IGNORECASE
 )
 _DECLARATION = re.compile(r"<\?xml[^<>]*>|<!DOCTYPE[^<>]*>", re.IGNORECASE)
 # PHP prints its notices, with `br` and `b`, before a feed that is otherwise sound.
 _FIRST_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?!br?\b)(?P<name>[A-Za-z][\w.:-]*)", re.DOTALL)
 _TEXT_SITEMAP = re.compile(r"[\s\xef\xbb\xbf\xff\xfe]*https?://[^<]*\Z", re.IGNORECASE)  # after a BOM
-_ADDRESS_LINE = re.compile(r"(?<![^\r\n])[ \t]*(https?://[^\r\n]+)", re.IGNORECASE)
+_URL_LINE = re.compile(r"(?<![^\r\n])[ \t]*(https?://[^\r\n]+)", re.IGNORECASE)
 _LITERAL = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
 _LOOSE_AMPERSAND = re.compile(rf"{_LITERAL}|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{{1,32}};)?", re.DOTALL)
-# One that is left open swallows the entries after it, up to the end of the next.
+# A CDATA section or comment that is left open hides the entries after it, up to the end of the next.
 _CLOSED_LITERAL = re.compile(rb"<!\[CDATA\[(?:(?!<!\[CDATA\[).)*?\]\]>|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
 class FeedMarkup:
+    """The repaired XML of a feed or a sitemap."""
+
     kind: str
     """The root element's name, in lower case and without a prefix."""
     xml: bytes
@@ -37,10 +40,10 @@ class FeedMarkup:
 
     @property
     def is_sitemap(self) -> bool:
-        return self.kind in _SITEMAP_ROOTS
+        return self.kind in SITEMAP_ROOTS
 
-    def expect(self, found: int, *tags: str) -> None:
-        """Forgiving parsers skip what they cannot follow, so their entries are counted against the source."""
+    def check_count(self, found: int, *tags: str) -> None:
+        """Raises if the source has more `tags` than a parser `found`. Lenient parsers skip broken entries."""
         source = _CLOSED_LITERAL.sub(b"", self.xml)
         written = len(re.findall(rf"<(?:{'|'.join(tags)})[\s>]".encode(), source, re.IGNORECASE))
         if found < written:
@@ -55,7 +58,7 @@ def unpacked(page: Page) -> Page:
 
 
 def feed_markup(page: Page, encoding: str | None) -> FeedMarkup | None:
-    """None for anything but an XML feed or a sitemap."""
+    """The page's repaired XML. None for anything but an XML feed or a sitemap."""
     page = unpacked(page)
     head = page.body[:_HEAD_BYTES].replace(b"\0", b"").decode("latin-1")  # tags can be told so in UTF-16 too
     is_text = _TEXT_SITEMAP.match(head)
@@ -66,8 +69,8 @@ def feed_markup(page: Page, encoding: str | None) -> FeedMarkup | None:
 
 
 def _as_urlset(text: str) -> str:
-    """A sitemap may be plain text, with one URL on each line."""
-    entries = (f"<url><loc>{escape(url)}</loc></url>" for url in _ADDRESS_LINE.findall(text))
+    """The XML for a sitemap that is plain text, with one URL on each line."""
+    entries = (f"<url><loc>{escape(url)}</loc></url>" for url in _URL_LINE.findall(text))
     return f"<urlset>{''.join(entries)}</urlset>"
 
 
@@ -92,17 +95,16 @@ def _kind(name: str) -> str:
 
 
 def _root_elements(text: str, name: str) -> str:
-    """Generators may write several documents into one file."""
-    is_sitemap = _kind(name) in _SITEMAP_ROOTS
-    root = f"{_PREFIX}(?:{'|'.join(_SITEMAP_ROOTS)})" if is_sitemap else re.escape(name)
+    """The text up to the root's last end tag. Generators may write several documents into one file."""
+    is_sitemap = _kind(name) in SITEMAP_ROOTS
+    root = f"{_PREFIX}(?:{'|'.join(SITEMAP_ROOTS)})" if is_sitemap else re.escape(name)
     whole = re.match(rf".*</{root}\s*>|<[^<>]*/>", text, re.DOTALL | re.IGNORECASE)
-    if not whole or _MORE_TO_COME.search(
-        _CLOSED_LITERAL.sub(b"", text[whole.end() :].encode(errors="replace"))
-    ):
+    rest = text[whole.end() :].encode(errors="replace") if whole else b""
+    if not whole or _MORE_ENTRIES.search(_CLOSED_LITERAL.sub(b"", rest)):
         raise ExtractionError(f"the feed is cut off: it ends before `</{name}>`")
     return whole[0]
 
 
 def _escaped(found: re.Match[str]) -> str:
-    """Templates print HTML's entities and bare ampersands, which would cost a URL its query."""
+    """An HTML entity or a bare ampersand as valid XML. Left as it is, it would cost a URL its query."""
     return found[0] if found[0].startswith("<") else escape(unescape(found[0]))

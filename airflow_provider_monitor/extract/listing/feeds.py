@@ -12,9 +12,9 @@ from airflow_provider_monitor.extract.fields.dates import latest_date, parse_dat
 from airflow_provider_monitor.extract.listing.feed_entries import (
     JSON_FEED_TYPE,
     Channel,
-    address,
     entry_links,
     json_channel,
+    resolve_link,
     xml_channel,
 )
 from airflow_provider_monitor.extract.listing.feed_markup import feed_markup, unpacked
@@ -43,7 +43,7 @@ class Feed:
 
 
 def read_feed(page: Page, config: SectionConfig) -> Feed | None:
-    """None for an ordinary web page. A feed that cannot be read to its end is an ExtractionError."""
+    """Reads a feed or a sitemap, and raises ExtractionError if it is incomplete. None for a web page."""
     page = unpacked(page)
     markup, dates = feed_markup(page, config.encoding), _Dates(page, config)
     if markup and markup.is_sitemap:
@@ -64,16 +64,15 @@ def advertised_feeds(html: Html) -> list[str]:
 
 
 def _names_feed(link: Element) -> bool:
-    """JSON Feed 1.0 has no type of its own, and sites name their APIs as `application/json` too."""
     kind = link.get("type", "").partition(";")[0].strip().lower()
+    # JSON Feed 1.0 has no type of its own, and sites name their APIs as `application/json` too.
     is_json_feed = kind == "application/json" and "feed" in f"{link.get('title')} {link.get('href')}".lower()
-    return (kind in _FEED_TYPES or is_json_feed) and "alternate" in link.get(
-        "rel", "alternate"
-    ).lower().split()
+    relations = link.get("rel", "alternate").lower().split()
+    return (kind in _FEED_TYPES or is_json_feed) and "alternate" in relations
 
 
 class _Dates:
-    """Reads each of a feed's dates once, since a sitemap repeats a few thousands of times."""
+    """Reads each of a feed's dates once, since a sitemap may repeat one thousands of times."""
 
     def __init__(self, page: Page, config: SectionConfig) -> None:
         self._page, self._config = page, config
@@ -82,7 +81,7 @@ class _Dates:
     def read(
         self, reader: Callable[..., datetime | None], text: str, own: str | None = None
     ) -> datetime | None:
-        """`own` is the language that the feed declares."""
+        """The date that `reader` finds in the text. `own` is the language that the feed declares."""
         if (key := (reader, text, own)) not in self._known:
             zone, now = self._config.timezone, self._page.fetched_at
             readings = (reader(text, zone=zone, language=each, now=now) for each in self._languages(own))
@@ -91,7 +90,7 @@ class _Dates:
         return self._known[key]
 
     def _languages(self, own: str | None) -> list[str | None]:
-        """Templates declare English whatever the site's language, so there the section's goes first."""
+        """The languages to try. Templates declare English on any site, so the section's precedes it."""
         own = own or self._page.headers.get("content-language", "").partition(",")[0]
         pair = (self._config.language, own) if own.lower().startswith("en") else (own, self._config.language)
         return [*dict.fromkeys(filter(None, pair))] or [None]
@@ -102,13 +101,13 @@ def _from_sitemap(entries: list[SitemapEntry], base: str, dates: _Dates) -> Feed
     for is_sitemap, location, values in entries:
         modified = dates.read(latest_date, values.get("lastmod", ""))
         title = Match(source=values["news/title"]).line() if values.get("news/title") else None
-        if (url := address(location, base)) is None:
+        if (url := resolve_link(location, base)) is None:
             feed.unlinked.append(title or location.strip() or "an entry with no `loc`")
         elif is_sitemap:
             feed.sitemaps.append((url, modified))
         else:
             published = dates.read(parse_date, values.get("news/publication_date", ""))
-            image = address(values.get("image/loc"), base)
+            image = resolve_link(values.get("image/loc"), base)
             feed.headlines.append(
                 Headline(url=url, title=title, date=published, image=image, modified=modified)
             )
@@ -116,22 +115,19 @@ def _from_sitemap(entries: list[SitemapEntry], base: str, dates: _Dates) -> Feed
 
 
 def _from_channel(channel: Channel, dates: _Dates) -> Feed:
-    unlinked = [
-        each.title or each.id or "an untitled entry" for each in channel.entries if not each.addresses
-    ]
-    feed = Feed(next=channel.next, unlinked=unlinked)
     uses = Counter(entry.id for entry in channel.entries)
-    for url, entry in entry_links(channel):
-        feed.headlines.append(
-            Headline(
-                url=url,
-                title=entry.title,
-                subtitle=entry.subtitle,
-                date=dates.read(parse_date, entry.published, entry.language),
-                image=entry.image,
-                modified=dates.read(latest_date, entry.updated, entry.language),
-                fragments=(entry.fragment,) if entry.fragment else (),
-                feed_id=entry.id if entry.id and uses[entry.id] == 1 else None,
-            )
+    headlines = [
+        Headline(
+            url=url,
+            title=entry.title,
+            subtitle=entry.subtitle,
+            date=dates.read(parse_date, entry.published, entry.language),
+            image=entry.image,
+            modified=dates.read(latest_date, entry.updated, entry.language),
+            fragments=(entry.fragment,) if entry.fragment else (),
+            feed_id=entry.id if entry.id and uses[entry.id] == 1 else None,
         )
-    return feed
+        for url, entry in entry_links(channel)
+    ]
+    unlinked = [each.title or each.id or "an untitled entry" for each in channel.entries if not each.urls]
+    return Feed(headlines, next=channel.next, unlinked=unlinked)

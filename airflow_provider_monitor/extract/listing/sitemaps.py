@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from airflow_provider_monitor.extract.listing.feed_markup import FeedMarkup
+from airflow_provider_monitor.extract.listing.feed_markup import SITEMAP_ROOTS, FeedMarkup
 from airflow_provider_monitor.model.errors import ExtractionError
 
 _ENTRIES = ("url", "sitemap")
@@ -19,7 +19,7 @@ class SitemapEntry(NamedTuple):
 
 
 def sitemap_entries(markup: FeedMarkup) -> list[SitemapEntry]:
-    """One for each address, in the file's order."""
+    """An entry for each URL, in the file's order."""
     parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
     root = etree.fromstring(markup.xml, parser)
     elements = [element for element in root.iter() if _is_entry(element)]
@@ -27,15 +27,13 @@ def sitemap_entries(markup: FeedMarkup) -> list[SitemapEntry]:
         raise ExtractionError("the sitemap has addresses, but not in `url` or `sitemap` elements")
     entries = [list(_entries(element)) for element in elements]
     if parser.error_log:
-        markup.expect(sum(bool(each[0].location) for each in entries), *_ENTRIES)
+        markup.check_count(sum(bool(each[0].location) for each in entries), *_ENTRIES)
     return [entry for each in entries for entry in each]
 
 
 def _is_entry(element: etree._Element) -> bool:
-    """An extension may call a plain value `url` too."""
-    return _name(element.tag) in _ENTRIES and (
-        len(element) > 0 or _parent(element) in ("urlset", "sitemapindex")
-    )
+    # An extension may call a plain value `url` too.
+    return _name(element.tag) in _ENTRIES and (len(element) > 0 or _parent(element) in SITEMAP_ROOTS)
 
 
 def _entries(element: etree._Element) -> Iterator[SitemapEntry]:
@@ -43,7 +41,7 @@ def _entries(element: etree._Element) -> Iterator[SitemapEntry]:
     named = [child for child in element if _name(child.tag) == "loc"]
     own = [child for child in named if _namespace(child.tag) == _namespace(element.tag)]  # not `image:loc`
     locations = dict.fromkeys(filter(None, ((child.text or "").strip() for child in own or named))) or [""]
-    # With several addresses, a date may be any one's, and a wrong date would rule the others out.
+    # With several URLs, a date may be any one's, and a wrong date would rule the others out.
     values = dict(reversed(list(_values(element)))) if len(locations) == 1 else {}
     return (SitemapEntry(is_sitemap, location, values) for location in locations)
 
@@ -61,7 +59,7 @@ def _parent(element: etree._Element) -> str:
 
 
 def _name(tag: object) -> str:
-    """Sitemaps misspell their namespaces, or use prefixes that they never declare."""
+    """A tag's local name. Sitemaps misspell their namespaces, or use prefixes that they never declare."""
     return str(tag).rpartition("}")[2].rpartition(":")[2].lower()
 
 

@@ -10,13 +10,14 @@ from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.names import HEADINGS
 from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.dom.tree import Inherited, is_within_any, lineage
 from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch
 from airflow_provider_monitor.extract.listing.story_lists import StoryTree
 from airflow_provider_monitor.model.poll import StoryBox
 
 _CHILD = " > "
 _IDENTIFIER = re.compile(r"[A-Za-z][\w-]{0,59}", re.ASCII)
-# Selectors are stored, so a change here makes every box that was left out look new.
+# Names that vary between copies of a page. Selectors are stored, so a change here makes every box look new.
 _CHANGING = re.compile(
     r"\d|^(?:category|tag|author|format|status|is|has|no|with|js)[-_]"
     r"|(?:^|[-_])(?:first|last|odd|even|active|current|selected|hidden|visible|loaded)$"
@@ -31,18 +32,18 @@ class StoryBoxes:
         self._html, self._taken, self._others = html, [s for s in taken if s.element is not None], others
         self._taken_tree = StoryTree(taken)
         self._tree = StoryTree([*taken, *others])
-        self._paths: dict[Element, str] = {}
-        self._card_steps: dict[Element, Counter[str]] = {}
+        self._paths = Inherited("", lambda path, inner: path + _CHILD + _step(inner) if path else "html")
+        self._step_counts: dict[Element, Counter[str]] = {}
 
     def describe(self, stories: Iterable[HeadlineMatch]) -> list[tuple[StoryBox, list[HeadlineMatch]]]:
-        """The boxes in which the stories stand, each with its own."""
+        """The boxes that the stories are in, each with its stories."""
         boxes: dict[tuple[str, bool], list[HeadlineMatch]] = defaultdict(list)
         for story in stories:
             boxes[self._selector(_link(story))].append(story)
         return [(self._box(*key, members), members) for key, members in boxes.items()]
 
     def within(self, box: StoryBox, stories: Iterable[HeadlineMatch]) -> list[HeadlineMatch]:
-        """Those of the stories that stand in a box which was described on an earlier copy."""
+        """Those of the stories that are in a box which was described on an earlier copy."""
         inside = [story for story in stories if self._has_markup_of(box, _link(story))]
         if box.folders:
             inside = [story for story in inside if story.headline.url.startswith(box.folders)]
@@ -54,18 +55,17 @@ class StoryBoxes:
         return [s for s, heading in zip(inside, headings, strict=True) if _without_numbers(heading) in known]
 
     def short_selector(self, box: StoryBox, stories: Sequence[HeadlineMatch]) -> str:
-        """A selector for a config: it matches around these stories, and if it can be had, around no other."""
+        """A selector for a config, which matches around these stories and, if possible, around no other."""
         links, urls = [_link(story) for story in stories], {story.headline.url for story in stories}
-        strangers = StoryTree(s for s in (*self._taken, *self._others) if s.headline.url not in urls)
-        around = [e for e in (links[0], *links[0].iterancestors()) if not strangers.holds_any(e)]
+        others = StoryTree(s for s in (*self._taken, *self._others) if s.headline.url not in urls)
+        around = [e for e in lineage(links[0]) if not others.holds_any(e)]
         names = [name for element in reversed(around) for name in _names(element)]
         steps = box.selector.split(_CHILD)
         tails = [_CHILD.join(steps[-length:]) for length in range(2, len(steps))]
         for css in (*sorted(names, key=lambda name: bool(_CHANGING.search(name[1:]))), *tails):
             matches = set(select(css, self._html.root))
-            if not any(map(strangers.holds_any, matches)) and all(
-                not matches.isdisjoint((link, *link.iterancestors())) for link in links
-            ):
+            covers_all = all(is_within_any(link, matches) for link in links)
+            if covers_all and not any(map(others.holds_any, matches)):
                 return css
         return box.selector
 
@@ -73,18 +73,15 @@ class StoryBoxes:
         """The path to the link's box from the nearest element with taken stories, and if it is a list."""
         card, holder = self._tree.card_of(link), self._tree.list_of(link)
         is_list = self._has_like_siblings(card) and not self._taken_tree.holds_any(holder)
-        fork = next(e for e in (*link.iterancestors(), link) if self._is_fork(e) or e is link)
-        start = self._path(fork).count(_CHILD)
-        steps = self._path(holder).split(_CHILD)[start:]
-        if is_list and not all(map(_IDENTIFIER.fullmatch, steps[1:])):  # bare tags would fit many a later box
+        with_taken = (e for e in link.iterancestors() if e.tag == "body" or self._taken_tree.holds_any(e))
+        start = self._paths[next(with_taken, link)].count(_CHILD)
+        steps = self._paths[holder].split(_CHILD)[start:]
+        if is_list and not all(map(_IDENTIFIER.fullmatch, steps[1:])):  # bare tags would fit many other boxes
             return _CHILD.join(steps), True
-        return _CHILD.join(self._path(link).split(_CHILD)[start:]), False
-
-    def _is_fork(self, element: Element) -> bool:
-        return element.tag == "body" or self._taken_tree.holds_any(element)
+        return _CHILD.join(self._paths[link].split(_CHILD)[start:]), False
 
     def _box(self, selector: str, is_list: bool, stories: list[HeadlineMatch]) -> StoryBox:
-        """Where the filters take stories in the same markup, a heading or a folder tells them apart."""
+        """Describes a box. If taken stories have the same markup, a heading or a folder tells it apart."""
         headings = dict.fromkeys(self._heading(_link(story)) for story in stories)
         box = StoryBox(
             selector=selector,
@@ -105,19 +102,17 @@ class StoryBoxes:
 
     def _has_markup_of(self, box: StoryBox, link: Element) -> bool:
         if not box.is_list:
-            return self._path(link).endswith(_CHILD + box.selector)
+            return self._paths[link].endswith(_CHILD + box.selector)
         steps = f"{_CHILD}{box.selector}{_CHILD}"
         # A further list inside a list is a box of its own.
-        return steps in self._path(link) and steps not in self._path(self._tree.list_of(link))
+        return steps in self._paths[link] and steps not in self._paths[self._tree.list_of(link)]
 
     def _has_like_siblings(self, card: Element) -> bool:
         if (parent := card.getparent()) is None:
             return False
-        if parent not in self._card_steps:
-            self._card_steps[parent] = Counter(
-                _step(child) for child in parent if self._tree.holds_one(child)
-            )
-        return self._card_steps[parent][_step(card)] > 1
+        if parent not in self._step_counts:
+            self._step_counts[parent] = Counter(map(_step, filter(self._tree.holds_one, parent)))
+        return self._step_counts[parent][_step(card)] > 1
 
     def _heading(self, link: Element) -> str:
         """The last heading above the link that is no part of a story's card."""
@@ -140,16 +135,6 @@ class StoryBoxes:
                 texts.append(text[:_LONGEST_TEXT])
         return positions, texts
 
-    def _path(self, element: Element) -> str:
-        if element not in self._paths:
-            for inner in reversed([element, *element.iterancestors()]):
-                if inner not in self._paths:
-                    parent = inner.getparent()
-                    self._paths[inner] = (
-                        "html" if parent is None else self._paths[parent] + _CHILD + _step(inner)
-                    )
-        return self._paths[element]
-
 
 def _link(story: HeadlineMatch) -> Element:
     assert story.element is not None
@@ -157,20 +142,22 @@ def _link(story: HeadlineMatch) -> Element:
 
 
 def _step(element: Element) -> str:
+    """The element's part of a selector: its tag, with its classes and id that do not vary."""
     tag = str(element.tag) if _IDENTIFIER.fullmatch(str(element.tag)) else "*"
     names = () if tag == "body" else _names(element)
     return tag + "".join(sorted({name for name in names if not _CHANGING.search(name[1:])}))
 
 
 def _names(element: Element) -> list[str]:
+    """Its classes and its id, as selectors."""
     names = [*(f".{name}" for name in element.get("class", "").split()), f"#{element.get('id', '')}"]
     return [name for name in names if _IDENTIFIER.fullmatch(name[1:])]
 
 
 def _folders(url: str) -> Iterator[str]:
-    """The site, and then each folder above the page."""
-    address = url.partition("?")[0].rstrip("/")
-    return (address[: slash.end()] for slash in list(re.finditer("/", address))[2:])
+    """The URL of the site, and then of each folder above the page."""
+    page = url.partition("?")[0].rstrip("/")
+    return (page[: slash.end()] for slash in list(re.finditer("/", page))[2:])
 
 
 def _without_numbers(heading: str) -> str:

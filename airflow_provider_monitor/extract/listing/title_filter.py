@@ -1,12 +1,13 @@
-"""Applies a title filter to a listing. Its matches may be elements, source text or JSON."""
+"""Applies a title filter to a listing: finds the stories in its matches, then reads the parts of each.
+
+A match may be an element, a piece of the page's source or a JSON value.
+"""
 
 import re
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from itertools import islice
 
 import regex
 
@@ -15,47 +16,52 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.images import image_of
 from airflow_provider_monitor.extract.dom.locate import Match, find_all, locate
-from airflow_provider_monitor.extract.dom.names import (
-    is_title,
-)
+from airflow_provider_monitor.extract.dom.names import is_title
 from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.dom.tree import walk
 from airflow_provider_monitor.extract.fields.dates import machine_date, parse_date
-from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
-from airflow_provider_monitor.extract.listing.cards.card import (
-    Card,
-    Cards,
-    HeadlineMatch,
-    adds_no_story,
-    headline_of,
-)
+from airflow_provider_monitor.extract.listing.cards.anchor import Anchor, stories_among
+from airflow_provider_monitor.extract.listing.cards.card import Card, Cards, HeadlineMatch, json_parts
 from airflow_provider_monitor.extract.listing.cards.title import own_title
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import PARTS, Headline, Pocket
 
-_ADDRESS = re.compile(r"\s*(?:https?:|\.{0,2}/|\?)[^\s<>]*\s*")
+TimedOutPatterns = dict[str, str]
+"""The patterns of `exclude` that ran out of time, each with its error message. They are not tried again."""
 
-Runaways = dict[str, str]
-"""The patterns of `exclude` that ran out of time, each with its complaint. They are not tried again."""
+_URL = re.compile(r"\s*(?:https?:|\.{0,2}/|\?)[^\s<>]*\s*")
+_MAX_INTENDED_NESTING = 8  # matches inside each other, as the levels of a menu are
 
-# Comments and scripts are matched only to step over them: their links are not in the tree.
-_ANCHOR = re.compile(
-    r"""<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)
-    |<a\s(?:[^<>]*?\s)??href\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""",
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
 
-_KEYS = {
-    "url": ("url", "link", "href", "permalink", "canonicalurl", "weburl", "uri", "path", "@id"),
-    "title": ("headline", "title", "name"),
-    "subtitle": ("subtitle", "standfirst", "summary", "description", "excerpt"),
-    "date": ("datepublished", "publishedat", "published", "pubdate", "date"),
-    "image": ("image", "imageurl", "thumbnail", "thumbnailurl"),
-}
-_INNER_KEYS = ("rendered", "url", "href", "src", "text")
+def apply_title_filter(
+    title_filter: TitleFilter, html: Html, config: SectionConfig, timed_out: TimedOutPatterns | None = None
+) -> list[HeadlineMatch]:
+    """Every story that the filter matches, in page order. Excluded ones are marked, not left out."""
+    reader, found = _PartReader(title_filter, html, config), []
+    for story in _StoryLocator(title_filter, html).stories():
+        headline = reader.headline(story)
+        reason = exclusion(title_filter.exclude, headline, timed_out)
+        found.append(HeadlineMatch(headline.replace(excluded=reason) if reason else headline, story.element))
+    return found
+
+
+def exclusion(
+    patterns: Iterable[str], headline: Headline, timed_out: TimedOutPatterns | None = None
+) -> str | None:
+    """Why `exclude` drops the headline, if it does. A timeout is noted in `timed_out`, or else raised."""
+    for pattern in (pattern for pattern in patterns if pattern not in (timed_out or ())):
+        try:
+            if any(find_all(pattern, text) for text in (headline.url, headline.title) if text):
+                return f"`exclude` matched '{pattern}'"
+        except ExtractionError as error:
+            if timed_out is None:
+                raise
+            timed_out[pattern] = f"`exclude` was not applied: {error}"
+    return None
 
 
 @dataclass
-class Find:
+class _LocatedStory:
     """A story that a match points to, before its parts are read."""
 
     url: str
@@ -69,16 +75,13 @@ class Find:
     """Parts that are known by convention, as the keys of a JSON object are."""
 
 
-class Finder:
-    """Turns a filter's matches into stories."""
+class _StoryLocator:
+    """Finds the stories in a filter's matches."""
 
     def __init__(self, title_filter: TitleFilter, html: Html) -> None:
-        self._filter = title_filter
-        self._html = html
-        self._cards = Cards(html)
-        self._source_links = SourceLinks(html, self._cards)
+        self._filter, self._html, self._cards = title_filter, html, Cards(html)
 
-    def finds(self) -> Iterator[Find]:
+    def stories(self) -> Iterator[_LocatedStory]:
         if self._filter.regex and not self._filter.jmespath:
             for found in find_all(self._filter.regex, self._html.source):
                 yield from self._in_regex_match(found)
@@ -88,238 +91,165 @@ class Finder:
         matches = locate(self._filter, self._html)
         elements = {match.element for match in matches if match.element is not None}
         for match in matches:
-            if match.element is not None and adds_no_story(match.element, elements, urls, self._cards):
+            if match.element is not None and self._adds_no_story(match.element, elements, urls):
                 continue  # to read each unclosed card whole would take quadratic time
-            for find in self._in_match(match):
-                if match.element is None or (find.element, find.url) not in seen:  # matches may nest
-                    seen.add((find.element, find.url))
-                    urls.add(find.url)
-                    yield find
+            for story in self._in_value(match) if match.element is None else self._in_element(match):
+                if match.element is None or (story.element, story.url) not in seen:  # matches may nest
+                    seen.add((story.element, story.url))
+                    urls.add(story.url)
+                    yield story
 
-    def _in_match(self, match: Match) -> list[Find]:
-        if match.element is not None:
-            return self._in_element(match, match.element)
-        is_wording = match.text and not _ADDRESS.fullmatch(match.text)
-        if is_wording and (link := self._source_links.worded(match.line())):
-            return [self._in_tree(self._cards.around(link), match, 1, {})]  # as `//h2/a/text()` gives
-        implied = json_parts(match.data)
-        urls = self._located_urls(match) or self._urls([implied.get("url", match)])
-        if isinstance(match.data, dict | list) or not self._holds_links(match):
-            return self._off_tree(urls, match, implied=implied)
-        return self._in_markup(match)
+    def _adds_no_story(self, match: Element, matches: Container[Element], found: Container[str]) -> bool:
+        """Whether a match is inside many others, and its stories outside the inner ones are found already."""
+        outer = (ancestor for ancestor in match.iterancestors() if ancestor in matches)
+        if self._cards.is_small(match) or next(islice(outer, _MAX_INTENDED_NESTING, None), None) is None:
+            return False
+        own = walk([match], skip=lambda element: element in matches and element is not match)
+        links = (self._cards.link(element) for element in own if element.tag in ("a", "area"))
+        stories = stories_among(list(filter(None, links)))
+        return bool(stories) and all(link.url in found for link in stories)
 
-    def _in_element(self, match: Match, element: Element) -> list[Find]:
-        located = locate(self._filter.url, self._html, match) if self._filter.url else []
-        if urls := self._urls(located):
-            return self._at_urls(urls, match, element)
+    def _in_element(self, match: Match) -> list[_LocatedStory]:
+        element = match.tree
+        if urls := self._located_urls(match):
+            return self._in_element_by_url(urls, match)
         if self._filter.url and not self._filter.enhance:
             return []
         cards = self._cards.at(element)
-        stated = _title_at(element, cards)
-        return [self._in_tree(card, match, len(cards), stated) for card in cards]
+        # A filter that points at a heading with no link in it has said which text it means.
+        is_meant = len(cards) == 1 and is_title(element) and next(element.iter("a"), None) is None
+        title = own_title(element) if is_meant else None
+        return _on_cards(cards, match, {"title": Match(text=title)} if title else {})
 
-    def _at_urls(self, urls: list[str], match: Match, element: Element) -> list[Find]:
-        wanted = set(urls)
+    def _in_element_by_url(self, urls: list[str], match: Match) -> list[_LocatedStory]:
+        element, wanted = match.tree, set(urls)
         links = [link for link in self._cards.links_in(element) if link.url in wanted]
-        if not links and len(urls) == 1:
-            return [Find(urls[0], match, self._cards.unlinked(element, urls[0]), element)]
-        cards, linked = self._cards.among(links, element), {link.url for link in links}
-        bare = [Find(url, Match(), None, element) for url in urls if url not in linked]
-        return [self._in_tree(card, match, len(cards), {}) for card in cards] + bare
+        if not links and len(urls) == 1:  # the URL is in an attribute or a script
+            return _on_cards([Card(element, Anchor(element, urls[0]), (), self._cards)], match, {})
+        linked = {link.url for link in links}
+        unlinked = [_LocatedStory(url, Match(), None, element) for url in urls if url not in linked]
+        return _on_cards(self._cards.among(links, element), match, {}) + unlinked
 
-    def _in_tree(self, card: Card, match: Match, stories: int, stated: Mapping[str, Match]) -> Find:
-        scope = match if stories == 1 else Match(element=card.element)
-        return Find(card.link.url, scope, card, card.link.element, stated)
+    def _in_value(self, match: Match) -> list[_LocatedStory]:
+        """The stories in a text node, an attribute or a JSON value."""
+        is_text = match.text and not _URL.fullmatch(match.text)
+        if is_text and (link := self._cards.link_with_text(match.line())):
+            return _on_cards([self._cards.around(link)], match, {})  # as `//h2/a/text()` gives
+        implied = json_parts(match.data)
+        urls = self._located_urls(match) or self._urls([implied.get("url", match)])
+        if isinstance(match.data, dict | list) or not _holds_links(match):
+            return self._by_url(urls, match, implied=implied)
+        return self._in_markup(match, None, {})
 
-    def _in_regex_match(self, found: regex.Match[str]) -> list[Find]:
+    def _in_regex_match(self, found: regex.Match[str]) -> list[_LocatedStory]:
         match = Match(source=found[0], whole=found[0])
         stated = {name: Match(source=text) for name, text in found.groupdict().items() if text}
         named = set(found.re.groupindex.values())
         unnamed = [Match(source=text) for n, text in enumerate(found.groups(), 1) if text and n not in named]
-        if "url" not in found.re.groupindex and unnamed and self._is_address(unnamed[0], match):
+        if "url" not in found.re.groupindex and unnamed and _is_url(unnamed[0], match):
             stated["url"] = unnamed.pop(0)
-        if unnamed and self._holds_links(unnamed[0]) and "url" not in stated:
+        if unnamed and _holds_links(unnamed[0]) and "url" not in stated:
             match = Match(source=unnamed[0].source, whole=found[0])
         elif unnamed:
             stated.setdefault("title", unnamed[0])
         if urls := self._located_urls(match) or self._urls([stated["url"]] if "url" in stated else []):
-            return self._off_tree(urls, match, found.start(), stated=stated)
+            return self._by_url(urls, match, found.start(), stated=stated)
         return [] if "url" in stated else self._in_markup(match, found.start(), stated)
 
     def _in_markup(
-        self, match: Match, offset: int | None = None, stated: Mapping[str, Match] | None = None
-    ) -> list[Find]:
-        """The stories in a piece of markup, which is parsed apart from the page."""
-        cards = self._cards.at(match.tree)
-        finds = [
-            self._in_tree(card, match, len(cards), stated if stated and len(cards) == 1 else {})
-            for card in cards
-        ]
-        for find in finds:
-            link = self._source_links.find(find.url, offset)
-            find.element = link.element if link else None
-            find.card = self._cards.around(link) if link else find.card
-        return finds
+        self, match: Match, offset: int | None, stated: Mapping[str, Match]
+    ) -> list[_LocatedStory]:
+        """The stories in a piece of markup. It is parsed apart from the page, whose own cards are better."""
+        stories = _on_cards(self._cards.at(match.tree), match, stated)
+        for story in stories:
+            card, story.element = self._on_page(story.url, offset)
+            story.card = card or story.card
+        return stories
 
-    def _off_tree(
+    def _by_url(
         self, urls: list[str], match: Match, offset: int | None = None, **parts: Mapping[str, Match]
-    ) -> list[Find]:
-        """A match with several addresses is a list, whose title or picture is no one story's."""
-        finds = []
+    ) -> list[_LocatedStory]:
+        """The stories at the URLs that a match spells out. If there are several, its parts belong to none."""
+        stories = []
         for url in urls:
-            link = self._source_links.find(url, offset)
-            card, element = (self._cards.around(link), link.element) if link else (None, None)
+            card, element = self._on_page(url, offset)
             if len(urls) == 1:
-                return [Find(url, match, card, element, **parts)]
-            finds.append(Find(url, Match(element=card.element if card else None), card, element))
-        return finds
+                return [_LocatedStory(url, match, card, element, **parts)]
+            stories.append(_LocatedStory(url, Match(element=card.element if card else None), card, element))
+        return stories
+
+    def _on_page(self, url: str, offset: int | None) -> tuple[Card | None, Element | None]:
+        """The card and the link that the page's tree has for a URL."""
+        link = self._cards.link_to(url, offset)
+        return (self._cards.around(link), link.element) if link else (None, None)
 
     def _located_urls(self, match: Match) -> list[str]:
         return self._urls(locate(self._filter.url, self._html, match)) if self._filter.url else []
 
     def _urls(self, matches: Iterable[Match]) -> list[str]:
-        spelled = (match for match in matches if isinstance(match.data, str | None))
-        urls = (self._html.resolve(match.reference()) for match in spelled)
+        references = (match.reference() for match in matches if isinstance(match.data, str | None))
+        urls = map(self._html.resolve, references)
         return list(dict.fromkeys(url for url in urls if url and self._cards.leads_away(url)))
 
-    def _holds_links(self, match: Match) -> bool:
-        return "href" in (match.source or "").lower() and match.tree.find(".//a[@href]") is not None
 
-    def _is_address(self, group: Match, whole: Match) -> bool:
-        text = group.source or ""
-        if _ADDRESS.fullmatch(text):
-            return True
-        if self._holds_links(whole):
-            return "<" not in text and group.reference() in whole.tree.xpath(".//@href")
-        return not re.search(r"[\s<]", text)
+def _on_cards(cards: list[Card], match: Match, stated: Mapping[str, Match]) -> list[_LocatedStory]:
+    """The stories of a match's cards. If there are several, the parts of each are read on its own card."""
+    if len(cards) == 1:
+        return [_LocatedStory(cards[0].link.url, match, cards[0], cards[0].link.element, stated)]
+    return [
+        _LocatedStory(card.link.url, Match(element=card.element), card, card.link.element) for card in cards
+    ]
 
 
-def _title_at(match: Element, cards: list[Card]) -> dict[str, Match]:
-    """A filter that points at a heading has said which text it means."""
-    is_meant = len(cards) == 1 and is_title(match) and next(match.iter("a"), None) is None
-    title = own_title(match) if is_meant else None
-    return {"title": Match(text=title)} if title else {}
+def _holds_links(match: Match) -> bool:
+    return "href" in (match.source or "").lower() and match.tree.find(".//a[@href]") is not None
 
 
-def apply_title_filter(
-    title_filter: TitleFilter, html: Html, config: SectionConfig, runaways: Runaways | None = None
-) -> list[HeadlineMatch]:
-    """Every story that the filter matches, in page order. Excluded ones are marked, not left out."""
-    finds = Finder(title_filter, html).finds()
-    reader = _Reader(title_filter, html, config, runaways)
-    return [HeadlineMatch(reader.headline(find), find.element) for find in finds]
+def _is_url(group: Match, whole: Match) -> bool:
+    text = group.source or ""
+    if _URL.fullmatch(text):
+        return True
+    if _holds_links(whole):
+        return "<" not in text and group.reference() in whole.tree.xpath(".//@href")
+    return not re.search(r"[\s<]", text)
 
 
-def exclusion(patterns: Iterable[str], headline: Headline, runaways: Runaways | None = None) -> str | None:
-    """Why `exclude` turns the headline down. Given `runaways`, a timeout is noted there and keeps it."""
-    for pattern in (pattern for pattern in patterns if pattern not in (runaways or ())):
-        try:
-            if any(find_all(pattern, text) for text in (headline.url, headline.title) if text):
-                return f"`exclude` matched '{pattern}'"
-        except ExtractionError as error:
-            if runaways is None:
-                raise
-            runaways[pattern] = f"`exclude` was not applied: {error}"
-    return None
-
-
-class _Reader:
+class _PartReader:
     """Reads a story's parts. A locator beats a regex's group, which beats what `enhance` finds."""
 
-    def __init__(
-        self, title_filter: TitleFilter, html: Html, config: SectionConfig, runaways: Runaways | None
-    ) -> None:
-        self._runaways = runaways
-        self._filter = title_filter
-        self._html = html
-        self._config = config
+    def __init__(self, title_filter: TitleFilter, html: Html, config: SectionConfig) -> None:
+        self._filter, self._html, self._config = title_filter, html, config
         self._pocket = Pocket(**title_filter.pocket.model_dump()) if title_filter.pocket else None
 
-    def headline(self, find: Find) -> Headline:
-        parts = {name: value for name in PARTS if (value := self._part(name, find))}
-        headline = self._from_card(find).replace(**parts, pocket=self._pocket, found_by="filter")
-        reason = exclusion(self._filter.exclude, headline, self._runaways)
-        return headline.replace(excluded=reason) if reason else headline
+    def headline(self, story: _LocatedStory) -> Headline:
+        parts = {name: value for name in PARTS if (value := self._part(name, story))}
+        return self._from_card(story).replace(**parts, pocket=self._pocket, found_by="filter")
 
-    def _from_card(self, find: Find) -> Headline:
-        if find.card is None:
-            return Headline(url=find.url)
-        if self._filter.enhance:
-            return headline_of(find.card, self._html, self._config.timezone)
-        title = None if self._filter.title else line_of(find.card.link.element)
-        return Headline(url=find.url, title=title or None)
+    def _from_card(self, story: _LocatedStory) -> Headline:
+        if story.card and self._filter.enhance:
+            return story.card.read(self._config.timezone).headline
+        title = line_of(story.card.link.element) if story.card and not self._filter.title else None
+        return Headline(url=story.url, title=title or None)
 
-    def _part(self, name: str, find: Find) -> str | datetime | None:
+    def _part(self, name: str, story: _LocatedStory) -> str | datetime | None:
         locator: Part | None = getattr(self._filter, name)
-        matches = locate(locator, self._html, find.scope) if locator else []
-        matches += [find.stated[name]] if name in find.stated else []
+        matches = locate(locator, self._html, story.scope) if locator else []
+        matches += [story.stated[name]] if name in story.stated else []
         value = next(filter(None, (self._value(name, match) for match in matches)), None)
-        if value or not self._filter.enhance or name not in find.implied:
+        if value or not self._filter.enhance or name not in story.implied:
             return value
         if name == "date":
-            return machine_date(find.implied[name].line(), self._config.timezone)
-        return self._value(name, find.implied[name])
+            return machine_date(story.implied[name].line(), self._config.timezone)
+        return self._value(name, story.implied[name])
 
     def _value(self, name: str, match: Match) -> str | datetime | None:
         if name == "date":
             return self._date(match)
-        if name == "image":
-            return image_of(match, self._html)
-        return match.line()
+        return image_of(match, self._html) if name == "image" else match.line()
 
     def _date(self, match: Match) -> datetime | None:
         stamp = None if match.element is None else match.element.get("datetime")
         zone, language = self._config.timezone, self._config.language or self._html.root.get("lang")
-        moments = (
-            parse_date(text, zone=zone, language=language, now=self._html.page.fetched_at)
-            for text in (stamp, match.line())
-            if text
-        )
+        texts, now = filter(None, (stamp, match.line())), self._html.page.fetched_at
+        moments = (parse_date(text, zone=zone, language=language, now=now) for text in texts)
         return next(filter(None, moments), None)
-
-
-class SourceLinks:
-    def __init__(self, html: Html, cards: Cards) -> None:
-        self._html = html
-        self._cards = cards
-
-    def find(self, url: str, offset: int | None = None) -> Anchor | None:
-        """The page's link to `url`. Of several, the first from this offset in the source on."""
-        links = self._cards.links_to(url)
-        if len(links) < 2 or offset is None:
-            return links[0] if links else None
-        return links[min(bisect_right(self._offsets[url], offset), len(links) - 1)]
-
-    def worded(self, text: str) -> Anchor | None:
-        """The page's link that has this text."""
-        return self._by_text.get(text)
-
-    @cached_property
-    def _by_text(self) -> dict[str | None, Anchor]:
-        return {link.text: link for link in reversed(list(self._cards.links_in(self._html.root)))}
-
-    @cached_property
-    def _offsets(self) -> dict[str | None, list[int]]:
-        offsets = defaultdict(list)
-        for anchor in _ANCHOR.finditer(self._html.source):
-            if reference := anchor[2] or anchor[3] or anchor[4]:
-                offsets[self._html.resolve(Match(source=reference).reference())].append(anchor.end())
-        return offsets
-
-
-def json_parts(data: object) -> dict[str, Match]:
-    if not isinstance(data, dict):
-        return {}
-    values = {key.lower().replace("_", ""): _text(value) for key, value in data.items()}
-    texts = {part: next(filter(None, map(values.get, keys)), None) for part, keys in _KEYS.items()}
-    own = {part: Match(data=text, source=text) for part, text in texts.items() if text}
-    item = data.get("item")  # where a schema.org list keeps each story
-    return json_parts({"url": item} if isinstance(item, str) else item) | own
-
-
-def _text(value: object) -> str | None:
-    if isinstance(value, list) and value:
-        value = value[0]
-    if isinstance(value, dict):
-        value = next(filter(None, map(value.get, _INNER_KEYS)), None)
-    return value if isinstance(value, str) else None

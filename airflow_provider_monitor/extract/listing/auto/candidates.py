@@ -8,16 +8,24 @@ from functools import cached_property
 from itertools import islice
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
-from airflow_provider_monitor.extract.dom.names import name_words
+from airflow_provider_monitor.extract.dom.names import first_class, name_words, says
+from airflow_provider_monitor.extract.dom.tree import Inherited, lineage
 from airflow_provider_monitor.extract.listing.auto.url_features import UrlFeatures
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
-from airflow_provider_monitor.extract.listing.cards.card import Card, Cards
+from airflow_provider_monitor.extract.listing.cards.card import WHOLE_PAGE_TAGS, Card, Cards
+from airflow_provider_monitor.extract.vocabulary.class_names import (
+    AD_NETWORKS,
+    ADVERTS,
+    FOOTERS,
+    MENUS,
+    name_pattern,
+)
 from airflow_provider_monitor.extract.vocabulary.sentences import word_count
-
-_FEWEST_STORIES = 3
 
 
 class Region(StrEnum):
+    """The kind of place on a page."""
+
     CONTENT = "content"
     ARTICLE = "article"
     MENU = "menu"
@@ -26,74 +34,29 @@ class Region(StrEnum):
 
 
 _BY_TAG = {"nav": Region.MENU, "footer": Region.FOOTER, "article": Region.ARTICLE}
-_BY_ROLE = {
-    "navigation": Region.MENU,
-    "menu": Region.MENU,
-    "banner": Region.MENU,
-    "contentinfo": Region.FOOTER,
-}
+_BY_ROLE = {"contentinfo": Region.FOOTER} | dict.fromkeys(("navigation", "menu", "banner"), Region.MENU)
 _BY_NAME = {
-    Region.ADVERT: {"ad", "ads", "advert", "advertisement", "advertising", "sponsored"}
-    | {"outbrain", "taboola"},
-    Region.MENU: {"nav", "navbar", "navigation", "subnav", "menu", "submenu", "dropdown", "breadcrumb"}
-    | {"breadcrumbs", "masthead", "blogroll", "cookie", "consent"},
-    Region.FOOTER: {"footer", "foot", "colophon"},
+    Region.ADVERT: name_pattern(ADVERTS, AD_NETWORKS),
+    Region.MENU: name_pattern(MENUS, "navbar|subnav|submenu|dropdown|masthead|blogroll|cookie|consent"),
+    Region.FOOTER: name_pattern(FOOTERS, "foot|colophon"),
 }
-
-
-class Regions:
-    def __init__(self, evident_stories: Sequence[Element]) -> None:
-        """A wrapper of most stories is no menu, though it may be called `nav-open` or lack its end tag."""
-        held = Counter(ancestor for link in evident_stories for ancestor in link.iterancestors())
-        most = max(_FEWEST_STORIES, len(evident_stories) * 0.6)
-        self._wrappers = {element for element, count in held.items() if count >= most}
-        self._lists = {element for element, count in held.items() if count > 1}
-        self._known: dict[Element, Region] = {}
-
-    def of(self, element: Element) -> Region:
-        unknown = []
-        step: Element | None = element
-        while step is not None and step not in self._known:
-            unknown.append(step)
-            step = step.getparent()
-        region = Region.CONTENT if step is None else self._known[step]
-        for inner in reversed(unknown):
-            region = self._known[inner] = self._within(region, inner)
-        return region
-
-    def _within(self, outer: Region, element: Element) -> Region:
-        if element in self._wrappers or element.tag in ("html", "body", "main"):
-            return Region.CONTENT
-        own = _marked_as(element)
-        if own is Region.ADVERT and element in self._lists and "sponsored" not in name_words(element):
-            own = None  # a grid of stories that makes room for an advert
-        if own is Region.ADVERT or outer is Region.CONTENT:
-            return own or outer
-        return own if outer is Region.ARTICLE and own is Region.MENU else outer
-
-
-def _marked_as(element: Element) -> Region | None:
-    words = name_words(element) | set(element.get("id", "").lower().replace("_", "-").split("-"))
-    by_name = next((region for region, names in _BY_NAME.items() if words & names), None)
-    if by_name is Region.ADVERT or "sponsored" in element.get("rel", ""):
-        return Region.ADVERT
-    return _BY_TAG.get(str(element.tag)) or _BY_ROLE.get(element.get("role", "")) or by_name
+_FEWEST_IN_A_WRAPPER = 3  # stories
 
 
 @dataclass(eq=False)
 class Candidate:
-    """One appearance of a link. A card's picture, heading and "Read more" count as one."""
+    """One appearance of a link that may be a story. A card's picture, heading and "Read more" are one."""
 
     card: Card
-    address: UrlFeatures
+    url: UrlFeatures
     region: Region = Region.CONTENT
-    is_foreign: bool = False
+    is_on_another_site: bool = False
     is_folder: bool = False
-    """Other links lead to stories below its address."""
-    is_echo: bool = False
-    """It has no words of its own, and the title beside it belongs to another link."""
+    """Whether other links lead to stories below its URL."""
+    borrows_title: bool = False
+    """Whether it has no text of its own, and the title beside it belongs to another link."""
     is_label: bool = False
-    """Its words stand on many cards."""
+    """Whether its text is short, and is on many cards."""
 
     @property
     def link(self) -> Anchor:
@@ -101,54 +64,73 @@ class Candidate:
 
     @cached_property
     def words(self) -> float:
+        """The number of words in its title."""
         return word_count(self.card.title or "")
 
     @property
-    def is_evident(self) -> bool:
-        """Whether both its words and its address are a story's."""
-        return self.words >= 5 and (self.address.is_numbered or self.address.slug_words >= 4)
+    def is_obvious(self) -> bool:
+        """Whether both its title and its URL are like a story's."""
+        return self.words >= 5 and self.url.is_like_a_story
 
     @cached_property
     def template(self) -> tuple[object, ...]:
-        """What the links of one list have in common."""
-        path = [self.link.element, *islice(self.link.element.iterancestors(), 4)]
-        return self.region, *(step.tag for step in path), *map(_first_name, path[:1] + path[2:4])
+        """The region, and the tags and classes around the link. The links of one list share it."""
+        path = list(islice(lineage(self.link.element), 5))
+        classes = ("".join(filter(str.isalpha, first_class(step))) for step in path[:1] + path[2:4])
+        return self.region, *(step.tag for step in path), *classes
 
 
 def candidates_of(html: Html) -> list[Candidate]:
-    cards = Cards(html).distinct(html.root)
-    candidates = [Candidate(card, UrlFeatures.of(card.link.url)) for card in cards]
-    evident = [each for each in candidates if each.is_evident and not each.link.is_in_prose]
-    publishers = _publishers(UrlFeatures.of(html.url), evident)
-    evident = [each for each in evident if publishers is None or each.address.site_name in publishers]
-    regions = Regions([candidate.link.element for candidate in evident])
-    folders = Counter(folder for candidate in evident for folder in candidate.address.folders)
-    for candidate in candidates:
-        address = candidate.address
-        candidate.region = regions.of(candidate.link.element)
-        candidate.is_foreign = publishers is not None and address.site_name not in publishers
-        candidate.is_folder = "id=" not in address.query and folders[address.host, address.path] > 0
-    _mark_borrowed_words(candidates)
+    """One for each link of the page, in page order."""
+    candidates = [Candidate(card, UrlFeatures.of(card.link.url)) for card in Cards(html).distinct(html.root)]
+    obvious = [each for each in candidates if each.is_obvious and not each.link.is_in_prose]
+    sites = _own_sites(UrlFeatures.of(html.url), obvious)
+    obvious = [each for each in obvious if sites is None or each.url.site_name in sites]
+    regions = page_regions([each.link.element for each in obvious])
+    folders = {folder for each in obvious for folder in each.url.folders}
+    text_counts = Counter(each.link.text for each in candidates)
+    url_by_text = {each.link.text: each.link.url for each in candidates if each.link.text}
+    for each in candidates:
+        title, link, url = each.card.title or "", each.link, each.url
+        each.region = regions[link.element]
+        each.is_on_another_site = sites is not None and url.site_name not in sites
+        each.is_folder = "id=" not in url.query and (url.host, url.path) in folders
+        each.borrows_title = title != link.text and url_by_text.get(title, link.url) != link.url
+        each.is_label = text_counts[title] > 2 and each.words < 5
     return candidates
 
 
-def _mark_borrowed_words(candidates: list[Candidate]) -> None:
-    texts = Counter(candidate.link.text for candidate in candidates)
-    owners = {candidate.link.text: candidate.link.url for candidate in candidates if candidate.link.text}
-    for candidate in candidates:
-        title, link = candidate.card.title or "", candidate.link
-        candidate.is_echo = title != link.text and owners.get(title, link.url) != link.url
-        candidate.is_label = texts[title] > 2 and candidate.words < 5
+def page_regions(story_links: Sequence[Element]) -> Inherited[Region]:
+    """The region of each element, on a page where these links surely lead to stories."""
+    stories_in = Counter(ancestor for link in story_links for ancestor in link.iterancestors())
+    most = max(_FEWEST_IN_A_WRAPPER, len(story_links) * 0.6)
+
+    def region(outer: Region, element: Element) -> Region:
+        # A wrapper of most stories is no menu, though it may be called `nav-open` or lack its end tag.
+        if stories_in[element] >= most or element.tag in WHOLE_PAGE_TAGS:
+            return Region.CONTENT
+        own = _marked_as(element)
+        if own is Region.ADVERT and stories_in[element] > 1 and "sponsored" not in name_words(element):
+            own = None  # a grid of stories that makes room for an advert
+        if own is Region.ADVERT or outer is Region.CONTENT:
+            return own or outer
+        return own if outer is Region.ARTICLE and own is Region.MENU else outer
+
+    return Inherited(Region.CONTENT, region)
 
 
-def _publishers(page: UrlFeatures, evident: list[Candidate]) -> set[str] | None:
-    """Whose stories the page lists. None for a press review, whose stories are everybody's."""
-    counts = Counter(candidate.address.site_name for candidate in evident)
-    if counts[page.site_name] < len(evident) / 4 and len(evident) >= 3:
+def _marked_as(element: Element) -> Region | None:
+    id_words = element.get("id", "").lower().replace("_", "-").split("-")
+    words = " ".join([*sorted(name_words(element)), *filter(str.isalpha, id_words)])
+    by_name = next((region for region, names in _BY_NAME.items() if says(words, names)), None)
+    if by_name is Region.ADVERT or "sponsored" in element.get("rel", ""):
+        return Region.ADVERT
+    return _BY_TAG.get(str(element.tag)) or _BY_ROLE.get(element.get("role", "")) or by_name
+
+
+def _own_sites(page: UrlFeatures, obvious: list[Candidate]) -> set[str] | None:
+    """The names of the page's site and its sister sites. None for a press review, which links to any site."""
+    counts = Counter(candidate.url.site_name for candidate in obvious)
+    if counts[page.site_name] < len(obvious) / 4 and len(obvious) >= 3:
         return None
-    sisters = {site_name for site_name, count in counts.items() if count >= max(5, len(evident) / 4)}
-    return {page.site_name, *sisters}
-
-
-def _first_name(element: Element) -> str:
-    return "".join(filter(str.isalpha, element.get("class", "").strip().partition(" ")[0]))
+    return {page.site_name, *(name for name, count in counts.items() if count >= max(5, len(obvious) / 4))}

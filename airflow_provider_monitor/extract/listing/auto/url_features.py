@@ -1,11 +1,13 @@
-"""What a link's address says about the page behind it."""
+"""What a link's URL says about the page behind it."""
 
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
+from airflow_provider_monitor.extract.vocabulary.controls import SERVICE_PAGE
 from airflow_provider_monitor.extract.vocabulary.sentences import word_count
+from airflow_provider_monitor.model.urls import registrable_domain
 
 _DAY = re.compile(r"(?<!\d)(?:19|20)\d\d[/-]?(?:\d\d?|[a-z]{3})[/-]")
 _ID = re.compile(r"\d{4,}|(?<![a-z0-9])(?=[a-z]*\d+[a-z]+\d)[a-z0-9]{8,}|/\d+(?:\.\w+|/)?$")
@@ -18,21 +20,18 @@ _EXTENSION = re.compile(r"\.[a-z]{3,5}$")
 _NOT_A_PAGE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|svg|xml|rss|atom|zip|exe|apk|mp3|css|js)$|/(?:feed|rss)/?$"
 )
-_SERVICE = re.compile(
-    r"(?:about|contact|contacto|kontakt|privacy|privacidad|datenschutz|impressum|terms|cookies?|legal"
-    r"|log-?in|sign-?(?:in|up)|register|account|subscribe|subscriptions?|newsletters?|abo|advertis\w+|careers"
-    r"|help|faqs?|search|sitemap|cart|donate|(?:(?:forgot|lost|reset)[-_]?)?password$)(?![a-z])"
-)
+_SERVICE = re.compile(rf"{SERVICE_PAGE}(?![a-z])")
 _ADVERT = re.compile(r"(?:^|/)(?:ads?|adserver|adclick|sponsored|advertorial|partner-content)[./]")
 _SOCIAL = frozenset(
     """facebook twitter x instagram youtube linkedin pinterest tiktok whatsapp telegram t vk weibo
     reddit flipboard threads bsky""".split()  # noqa: SIM905
 )
-_SECOND_LEVELS = frozenset({"co", "com", "org", "net", "gov", "gob", "ac", "edu", "or", "ne", "go"})
 
 
 @dataclass
 class UrlFeatures:
+    """A URL in lower case, without `www.`, an index file or a last slash. Its query is as written."""
+
     host: str
     path: str
     query: str
@@ -46,20 +45,23 @@ class UrlFeatures:
 
     @cached_property
     def site_name(self) -> str:
-        """The name that `news.example.com` and `example.co.uk` share."""
-        labels = self.host.split(".")[:-1] or [self.host]
-        return labels[-2] if len(labels) > 1 and labels[-1] in _SECOND_LEVELS else labels[-1]
+        """`example` for both `news.example.com` and `example.co.uk`, which `same_site` would tell apart."""
+        return registrable_domain(self.host).partition(".")[0]
 
     @cached_property
     def slug_words(self) -> float:
-        """The number of words in the path's wordiest step."""
-        steps = _EXTENSION.sub("", self.path).split("/")
-        return max(word_count(re.sub(r"[-_.+,]+", " ", step)) for step in steps)
+        """The number of words in the path segment that has most."""
+        segments = _EXTENSION.sub("", self.path).split("/")
+        return max(word_count(re.sub(r"[-_.+,]+", " ", segment)) for segment in segments)
 
     @cached_property
     def is_numbered(self) -> bool:
         """Whether it holds a date or an id."""
         return bool(_DAY.search(self.path) or _ID.search(self.path) or _ID_PARAMETER.search(self.query))
+
+    @property
+    def is_like_a_story(self) -> bool:
+        return self.is_numbered or self.slug_words >= 4
 
     @property
     def is_home(self) -> bool:
@@ -77,9 +79,13 @@ class UrlFeatures:
 
     @property
     def is_service(self) -> bool:
-        """A story's own words may hold "help" or "privacy", but then there are more of them."""
-        steps = [step for step in self.path.split("/") if step.count("-") < 3 or step.startswith("terms")]
-        return not _DAY.search(self.path) and any(map(_SERVICE.match, steps))
+        """Whether it is a page such as "help" or "privacy". A story's slug with such a word is longer."""
+        segments = [
+            segment
+            for segment in self.path.split("/")
+            if segment.count("-") < 3 or segment.startswith("terms")
+        ]
+        return not _DAY.search(self.path) and any(map(_SERVICE.match, segments))
 
     @property
     def is_advert(self) -> bool:
@@ -95,19 +101,14 @@ class UrlFeatures:
         return [(self.host, self.path[: slash.start()]) for slash in re.finditer("/", self.path)]
 
     @cached_property
-    def has_own_family(self) -> bool:
-        """Whether its family says something. Stories at the top of a site look like any other page."""
+    def has_distinct_pattern(self) -> bool:
+        """Whether its pattern can tell stories from other pages. That of `/some-words` cannot."""
         return self.is_numbered or self.path.count("/") > 1
 
     @cached_property
-    def family(self) -> tuple[object, ...]:
-        """Stories of one kind differ only in their last step and their numbers."""
+    def pattern(self) -> tuple[object, ...]:
+        """The URL without its last segment and its numbers. The stories of one section share it."""
         folder, _, name = self.path.rpartition("/")
         keys = tuple(re.findall(r"(?:^|&)(?!utm_)([^&=]+)=", self.query))
-        return (
-            self.host,
-            re.sub(r"\d+", "0", folder),
-            self.is_numbered,
-            name if "." in name and keys else "",
-            keys,
-        )
+        script = name if "." in name and keys else ""
+        return self.host, re.sub(r"\d+", "0", folder), self.is_numbered, script, keys

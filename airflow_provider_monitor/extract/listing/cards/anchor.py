@@ -1,58 +1,82 @@
-"""A listing's links: what each is for, and which is a story's main link."""
+"""The links of a listing: what each is for, and which of a card's links lead to stories."""
 
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from itertools import islice
 from urllib.parse import urlsplit
 
-from airflow_provider_monitor.extract.dom.html import Element
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import Match, destination_of
 from airflow_provider_monitor.extract.dom.names import HEADINGS, is_title, name_words
 from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS
-from airflow_provider_monitor.extract.listing.cards.title import label_of, own_title
+from airflow_provider_monitor.extract.listing.cards.title import accessible_name, own_title
+from airflow_provider_monitor.extract.vocabulary.controls import (
+    AUTHOR_FOLDER,
+    PAGER_FOLDER,
+    PAGER_PARAMETER,
+    TAG_FOLDER,
+)
 from airflow_provider_monitor.extract.vocabulary.phrases import holds_date
 from airflow_provider_monitor.extract.vocabulary.sentences import is_headline_length, word_count
+from airflow_provider_monitor.model.urls import url_key
 
-TAG, AUTHOR, COMMENTS, SHARE, PAGINATION = (
-    "a tag or category",
-    "an author's page",
-    "a link to comments",
-    "a share button",
-    "pagination",
-)
-_ROLE_BY_REL = {"tag": TAG, "category": TAG, "author": AUTHOR, "next": PAGINATION, "prev": PAGINATION}
+
+class LinkRole(StrEnum):
+    """What a link is that goes with stories but is none. The values are shown to users."""
+
+    TAG = "a tag or category"
+    AUTHOR = "an author's page"
+    COMMENTS = "a link to comments"
+    SHARE = "a share button"
+    PAGINATION = "pagination"
+
+
+_ROLE_BY_REL = {
+    "tag": LinkRole.TAG,
+    "category": LinkRole.TAG,
+    "author": LinkRole.AUTHOR,
+    "next": LinkRole.PAGINATION,
+    "prev": LinkRole.PAGINATION,
+}
 _ROLE_BY_URL = {
-    TAG: re.compile(
-        r"/(?:tags?|categor(?:y|ies|ia|ie)|kategori[ea]?|topics?|temas?|themen|thema|labels?|sections?|rubri\w+)"
-        r"/[^/\d][^/]*/?$|[?&](?:tag|cat|category)=[^&]*$"
-    ),
-    AUTHOR: re.compile(
-        r"/(?:authors?|autor(?:es|en|e)?|auteurs?|by|profiles?|people|staff|contributors?|users?|members?)"
-        r"/(?:\d+/)?[^/]+/?$|[?&]author=[^&]*$"
-    ),
-    COMMENTS: re.compile(r"/comments/?$|[?&]replytocom="),
-    SHARE: re.compile(
+    LinkRole.TAG: re.compile(rf"/{TAG_FOLDER}/[^/\d][^/]*/?$|[?&](?:tag|cat|category)=[^&]*$"),
+    LinkRole.AUTHOR: re.compile(rf"/{AUTHOR_FOLDER}/(?:\d+/)?[^/]+/?$|[?&]author=[^&]*$"),
+    LinkRole.COMMENTS: re.compile(r"/comments/?$|[?&]replytocom="),
+    LinkRole.SHARE: re.compile(
         r"/(?:share|sharer|intent|shareArticle)(?:[/.?]|$)|[?&]share=|[?&](?:u|url)=https?(?::|%3A)"
     ),
-    PAGINATION: re.compile(r"/(?:page|pagina|seite)[/-]?\d+/?(?:\?|$)|[?&](?:page|paged|pagina)=\d+$"),
+    LinkRole.PAGINATION: re.compile(rf"/{PAGER_FOLDER}[/-]?\d+/?(?:\?|$)|[?&]{PAGER_PARAMETER}=\d+$"),
+}
+# Fewer than the names of boilerplate, since a role rules a story out: `kommentar` is also an opinion piece.
+_ROLE_BY_NAME = {
+    LinkRole.TAG: {"tag", "tags", "category", "categories", "cat", "kicker", "topic", "rubric", "eyebrow"},
+    LinkRole.AUTHOR: {"author", "authors", "byline", "avatar"},
+    LinkRole.COMMENTS: {"comment", "comments"},
+    LinkRole.SHARE: {"share", "sharing", "social"},
+    LinkRole.PAGINATION: {"pagination", "pager", "paging"},
 }
 _SURELY_A_TAG = re.compile(r"/(?:tag|category)(?:/[a-z]+(?:-[a-z]+)?){1,3}/?$")
-# A sentence runs into the link. After a time, a colon or a dash, a headline begins.
-_RUNS_ON = re.compile(r"[^\W\d][,.(\"“]?\s*\Z")
-_ROLE_BY_NAME = {
-    TAG: {"tag", "tags", "category", "categories", "cat", "kicker", "topic", "rubric", "eyebrow"},
-    AUTHOR: {"author", "authors", "byline", "avatar"},
-    COMMENTS: {"comment", "comments"},
-    SHARE: {"share", "sharing", "social"},
-    PAGINATION: {"pagination", "pager", "paging"},
-}
-
-_TEMPLATE_LEVELS = 6
+# The end of text that continues in the link. After a time, a colon or a dash, a headline begins instead.
+_ENDS_IN_PROSE = re.compile(r"[^\W\d][,.(\"“]?\s*\Z")
+# Comments and scripts are matched only to step over them: their links are not in the tree.
+_LINK_IN_SOURCE = re.compile(
+    r"""<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)
+    |<a\s(?:[^<>]*?\s)??href\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+_ANCESTORS_COMPARED = 6
+_LINKS_ASKED_FOR_TEXT = 8
 
 
 @dataclass(eq=False)
 class Anchor:
+    """An element that leads to another web page."""
+
     element: Element
     url: str
 
@@ -63,21 +87,25 @@ class Anchor:
 
     @cached_property
     def heading(self) -> Element | None:
-        """The heading, by tag or by name, that the link stands in or holds."""
+        """The heading, by tag or by name, that is around the link or inside it."""
         near = [*islice(self.element.iterancestors(), 2), *islice(self.element.iter("*"), 40)]
         return next(filter(is_title, near), None)
 
     @cached_property
-    def side_role(self) -> str | None:
-        """What the link is, if it only goes with a story."""
+    def role(self) -> LinkRole | None:
+        """None for a link that may lead to a story."""
         for relation in self.element.get("rel", "").split():
             if relation in _ROLE_BY_REL:
                 return _ROLE_BY_REL[relation]
         if _SURELY_A_TAG.search(self.url):
-            return TAG
+            return LinkRole.TAG
         if self.heading is not None and is_headline_length(self.text):
             return None  # some sites keep their stories under /topics/ or /people/
-        return self._role_by_url() or self._role_by_name()
+        by_url = next((role for role, pattern in _ROLE_BY_URL.items() if pattern.search(self.url)), None)
+        if by_url or is_headline_length(self.text):
+            return by_url
+        words = name_words(self.element).union(*map(name_words, islice(self.element.iterancestors(), 1)))
+        return next((role for role, names in _ROLE_BY_NAME.items() if words & names), None)
 
     @cached_property
     def is_in_prose(self) -> bool:
@@ -87,79 +115,128 @@ class Anchor:
             return False
         previous = self.element.getprevious()
         before = parent.text if previous is None else "" if previous.tag in BLOCK_TAGS else previous.tail
-        if not before or holds_date(before) or not _RUNS_ON.search(before):
+        if not before or holds_date(before) or not _ENDS_IN_PROSE.search(before):
             return False
         return word_count(f"{before} {self.element.tail or ''}") >= (4 if parent.tag == "p" else 6)
 
     @cached_property
-    def shape(self) -> tuple[str, ...]:
-        """What the addresses of one site's stories have in common."""
+    def url_shape(self) -> tuple[str, ...]:
+        """The host, the kind of each path segment, and the query's keys. Stories of any section share it."""
         parts = urlsplit(self.url)
-        steps = [_shape_of(step) for step in parts.path.split("/") if step]
-        return (parts.netloc, *steps, *sorted(re.findall(r"([^&=]+)=", parts.query)))
-
-    def _role_by_url(self) -> str | None:
-        return next((role for role, pattern in _ROLE_BY_URL.items() if pattern.search(self.url)), None)
-
-    def _role_by_name(self) -> str | None:
-        if is_headline_length(self.text):
-            return None
-        near = [self.element, *islice(self.element.iterancestors(), 1)]
-        words = frozenset().union(*map(name_words, near))
-        return next((role for role, names in _ROLE_BY_NAME.items() if words & names), None)
+        segments = [_segment_kind(segment) for segment in parts.path.split("/") if segment]
+        return (parts.netloc, *segments, *sorted(re.findall(r"([^&=]+)=", parts.query)))
 
 
-def _shape_of(step: str) -> str:
-    return "0" if step.isdigit() else "a0" if re.search(r"\d{4}", step) and "-" not in step else "a"
+class PageLinks:
+    """Looks up the links of one page. An element always gives the same `Anchor`."""
+
+    def __init__(self, html: Html) -> None:
+        self.html = html
+        self._own_keys = {url_key(url) for url in (html.url, html.page.requested_url) if url}
+        self._links: dict[Element, Anchor | None] = {}
+
+    def leads_away(self, url: str) -> bool:
+        return url_key(url) not in self._own_keys
+
+    def link(self, element: Element) -> Anchor | None:
+        """None unless the element leads to another web page."""
+        if element not in self._links:
+            url = self.html.resolve(destination_of(element))
+            self._links[element] = Anchor(element, url) if url and self.leads_away(url) else None
+        return self._links[element]
+
+    def links_in(self, element: Element) -> Iterator[Anchor]:
+        return filter(None, map(self.link, element.iter("a", "area")))
+
+    def links_to(self, url: str) -> list[Anchor]:
+        return self._by_url.get(url, [])
+
+    def link_to(self, url: str, offset: int | None = None) -> Anchor | None:
+        """The first link to `url` from this offset in the page's source on, or else the last."""
+        links = self.links_to(url)
+        if len(links) < 2 or offset is None:
+            return links[0] if links else None
+        return links[min(bisect_right(self._offsets[url], offset), len(links) - 1)]
+
+    def link_with_text(self, text: str) -> Anchor | None:
+        return self._by_text.get(text)
+
+    def text_for(self, url: str) -> str | None:
+        """The text of the first link to `url` that has any."""
+        return next((link.text for link in self.links_to(url)[:_LINKS_ASKED_FOR_TEXT] if link.text), None)
+
+    @cached_property
+    def _by_url(self) -> dict[str, list[Anchor]]:
+        links = defaultdict(list)
+        for link in self.links_in(self.html.root):
+            links[link.url].append(link)
+        return links
+
+    @cached_property
+    def _by_text(self) -> dict[str | None, Anchor]:
+        return {link.text: link for link in reversed(list(self.links_in(self.html.root)))}
+
+    @cached_property
+    def _offsets(self) -> dict[str | None, list[int]]:
+        offsets = defaultdict(list)
+        for found in _LINK_IN_SOURCE.finditer(self.html.source):
+            if reference := found[2] or found[3] or found[4]:
+                offsets[self.html.resolve(Match(source=reference).reference())].append(found.end())
+        return offsets
 
 
 def stories_among(links: Sequence[Anchor]) -> list[Anchor]:
     """The main link and any that lead to further stories, one for each URL, in page order."""
     if len(links) < 2:
         return list(links)
-    main = max(links, key=prominence)
+    main, *competing_links = sorted(links, key=prominence, reverse=True)
     chosen = {main.url: main}
-    for link in sorted(links, key=prominence, reverse=True):
-        if link.url not in chosen and is_rival(link, main):
+    for link in competing_links:
+        if link.url not in chosen and is_another_story(link, main):
             chosen[link.url] = link
     return [link for link in links if chosen.get(link.url) is link]
 
 
 def prominence(link: Anchor) -> tuple[bool, ...]:
-    is_long = is_headline_length(link.text)
-    is_headed = link.heading is not None
+    """A sort key, which is greatest for the main link of a card."""
+    is_long, has_heading = is_headline_length(link.text), link.heading is not None
     return (
-        link.side_role is None,
+        link.role is None,
         not link.is_in_prose,
-        is_headed and is_long,
+        has_heading and is_long,
         link.heading is not None and link.heading.tag in HEADINGS[:4],
         is_long,
-        is_headed,
-        link.text is None and label_of(link.element) is not None,
+        has_heading,
+        link.text is None and accessible_name(link.element) is not None,
     )
 
 
-def is_rival(other: Anchor, main: Anchor) -> bool:
-    """Whether `other` leads to a story of its own. When in doubt it does: a lost story costs more."""
-    if other.side_role not in (None, main.side_role) or (other.is_in_prose and not main.is_in_prose):
+def is_another_story(other: Anchor, main: Anchor) -> bool:
+    """Whether `other` leads to a story of its own. When in doubt it does, so that no story is lost."""
+    if other.role not in (None, main.role) or (other.is_in_prose and not main.is_in_prose):
         return False
-    return is_headline_length(other.text) or _are_peers(other, main)
+    return is_headline_length(other.text) or _is_like(other, main)
 
 
-def _are_peers(short: Anchor, main: Anchor) -> bool:
-    """Whether a link with few words has the place or the address of a story like `main`."""
-    parent, mains_parent = short.element.getparent(), main.element.getparent()
-    is_deep_like_main = short.shape == main.shape and len(short.shape) > 2  # kickers lead to `/world`
-    if parent is None or mains_parent is None:
+def _is_like(short: Anchor, main: Anchor) -> bool:
+    """Whether a link with few words has the place or the URL of a story like `main`."""
+    parent, main_parent = short.element.getparent(), main.element.getparent()
+    if parent is None or main_parent is None:
         return False
-    if parent is mains_parent:
-        return is_deep_like_main or (short.shape == main.shape and not is_headline_length(main.text))
-    if _tags(short.element.iterancestors()) == _tags(main.element.iterancestors()):
-        return parent.tag == "li" or name_words(parent) == name_words(mains_parent) or is_deep_like_main
-    return (is_deep_like_main and parent.tag == "li") or (
-        short.shape == main.shape and short.heading is not None
-    )
+    is_same_shape = short.url_shape == main.url_shape
+    is_same_deep_shape = is_same_shape and len(short.url_shape) > 2  # kickers lead to `/world`
+    if parent is main_parent:
+        return is_same_deep_shape or (is_same_shape and not is_headline_length(main.text))
+    if _ancestor_tags(short) == _ancestor_tags(main):
+        return parent.tag == "li" or name_words(parent) == name_words(main_parent) or is_same_deep_shape
+    return (is_same_deep_shape and parent.tag == "li") or (is_same_shape and short.heading is not None)
 
 
-def _tags(ancestors: Iterable[Element]) -> list[object]:
-    return [ancestor.tag for ancestor in islice(ancestors, _TEMPLATE_LEVELS)]
+def _ancestor_tags(link: Anchor) -> list[object]:
+    return [ancestor.tag for ancestor in islice(link.element.iterancestors(), _ANCESTORS_COMPARED)]
+
+
+def _segment_kind(segment: str) -> str:
+    if segment.isdigit():
+        return "number"
+    return "id" if re.search(r"\d{4}", segment) and "-" not in segment else "words"

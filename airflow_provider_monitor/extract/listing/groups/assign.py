@@ -36,11 +36,11 @@ def assign_groups_and_columns(
     headings = _pockets([group for group in groups if not group.children], html)
     heading_of = _headings_of(links, list(headings), html)
     columns = columns_of(links, html)
-    places: dict[Element | None, Placement] = {
+    placements: dict[Element | None, Placement] = {
         link: Placement(_pocket(link, heading_of.get(link), containers, headings), columns.get(link))
         for link in links
     }
-    return [places.get(element, Placement()) for element in elements]
+    return [placements.get(element, Placement()) for element in elements]
 
 
 def group_key(prefix: str, name: str) -> str:
@@ -55,7 +55,7 @@ def _belongs_in_key(character: str) -> bool:
 def _pocket(
     link: Element, heading: Element | None, containers: _Pockets, headings: _Pockets
 ) -> Pocket | None:
-    """The innermost wins: a container beats a heading outside it, and yields to one inside it."""
+    """The link's innermost group: a container beats a heading outside it, but not one inside it."""
     container = next((element for element in lineage(link) if containers.get(element)), None)
     by_heading = None if heading is None else headings[heading]
     if container is None or (heading is not None and by_heading and is_within(heading, container)):
@@ -64,19 +64,48 @@ def _pocket(
 
 
 def _headings_of(links: list[Element], headings: list[Element], html: Html) -> dict[Element, Element]:
+    """The heading of each link: by position on a rendered page, and else by page order."""
     if not headings:
         return {}
     if not html.page.rendered:
-        return headings_before(links, [each for each in headings if not is_hidden(each)], html)
+        return _headings_before(links, [each for each in headings if not is_hidden(each)], html)
     # A link in a closed tab has no place on the screen, and neither has the tab's heading.
     unseen = {
-        link: head for link, head in headings_before(links, headings, html).items() if not html.box(link)
+        link: head for link, head in _headings_before(links, headings, html).items() if not html.box(link)
     }
     return unseen | headings_above(links, headings, html)
 
 
+def _headings_before(
+    links: Sequence[Element], headings: Sequence[Element], html: Html
+) -> dict[Element, Element]:
+    """For each link, the last heading before it whose box it is in."""
+    linked, stories = set(links), story_counts(holders(links))
+    boxes = {heading: _box_of(heading, stories) for heading in headings}
+    found: dict[Element, Element] = {}
+    open_headings: list[Element] = []
+    for element in sorted({*headings, *links}, key=lambda each: html.position(each) or 0):
+        while open_headings and not is_within(element, boxes[open_headings[-1]]):
+            open_headings.pop()
+        if element in boxes:
+            open_headings.append(element)
+        if open_headings and element in linked:
+            found[element] = open_headings[-1]
+    return found
+
+
+def _box_of(heading: Element, stories: Counter[Element]) -> Element:
+    """The block whose end is the end of the heading's group."""
+    for block in heading.iterancestors():
+        others = stories[block] - stories[heading]
+        # One link beside a heading may be its "see all", so that alone does not make a box.
+        if others > 1 or is_sidebar(block) or is_hidden(block) or (others and is_marked_column(block)):
+            return block
+    return heading.getroottree().getroot()
+
+
 def _pockets(groups: Sequence[Group], html: Html) -> _Pockets:
-    """A block with no name has no pocket, but as a heading it still ends the group above it."""
+    """The pocket of each block. One with no name has None, but as a heading it still ends a group."""
     pockets: _Pockets = {}
     for group in groups:
         blocks = dict.fromkeys(select(group.selector, html.root))
@@ -105,34 +134,6 @@ def _texts(part: Part, block: Element, blocks: Container[Element], html: Html) -
 
 
 def _shown_text(element: Element, html: Html) -> str:
-    """Headings often carry a second, hidden wording for small screens."""
+    """Its text without hidden parts. Headings often have a second, hidden text for small screens."""
     hidden = {part for part in element.iter() if not html.box(part)} if html.box(element) else set()
     return line_of(element, hidden) or line_of(element)
-
-
-def headings_before(
-    links: Sequence[Element], headings: Sequence[Element], html: Html
-) -> dict[Element, Element]:
-    """For each link, the last heading before it whose box it is in."""
-    linked, stories = set(links), story_counts(holders(links))
-    boxes = {heading: _box_of(heading, stories) for heading in headings}
-    found: dict[Element, Element] = {}
-    open_headings: list[Element] = []
-    for element in sorted({*headings, *links}, key=lambda each: html.position(each) or 0):
-        while open_headings and not is_within(element, boxes[open_headings[-1]]):
-            open_headings.pop()
-        if element in boxes:
-            open_headings.append(element)
-        if open_headings and element in linked:
-            found[element] = open_headings[-1]
-    return found
-
-
-def _box_of(heading: Element, stories: Counter[Element]) -> Element:
-    """The block whose end is the end of the heading's group."""
-    for block in heading.iterancestors():
-        others = stories[block] - stories[heading]
-        # One link beside a heading may be its "see all", so that alone does not make a box.
-        if others > 1 or is_sidebar(block) or is_hidden(block) or (others and is_marked_column(block)):
-            return block
-    return heading.getroottree().getroot()

@@ -1,7 +1,7 @@
-"""Compares boxes on the screen, and numbers a rendered listing's columns in reading order.
+"""Numbers a rendered listing's columns in reading order, and compares boxes on the screen.
 
 Each block is split on its own, so a row of three cards and a row of two both start at column 1.
-A block that holds several columns pushes on the numbers of the blocks after it.
+A block that holds several columns raises the numbers of the blocks after it.
 """
 
 from bisect import bisect_right
@@ -14,9 +14,26 @@ from airflow_provider_monitor.extract.dom.roles import runs_right_to_left
 from airflow_provider_monitor.extract.dom.tree import holders, lineage, story_counts
 from airflow_provider_monitor.model.page import Box
 
-SLACK = 2  # pixels: boxes are rounded, and borders overlap
+TOLERANCE = 2  # pixels: boxes are rounded, and borders overlap
 
-NOWHERE = Box(0, 0, 0, 0)
+
+def columns_of(links: Sequence[Element], html: Html) -> dict[Element, int]:
+    """The column of each visible link, from 1."""
+    links = [link for link in links if html.box(link)]
+    held = holders(links)
+    widths: dict[Element, int] = {}
+    offsets: dict[Element, int] = {}
+    shared = (block for block, stories in story_counts(held).items() if stories > 1)
+    for block in sorted(shared, key=lambda each: -(html.position(each) or 0)):  # children before parents
+        spans = _spans(block, held, html)
+        columns = _side_by_side(spans)
+        ends = [spans[column].end for column in columns]
+        before = [0, *accumulate(widths.get(column, 1) for column in columns)]
+        for child, span in spans.items():
+            offsets[child] = before[bisect_right(ends, span.start + TOLERANCE)]
+        shown = (child for child in spans if _is_on_page(child, html))  # a carousel is longer than the page
+        widths[block] = max((offsets[child] + widths.get(child, 1) for child in shown), default=1)
+    return {link: 1 + sum(offsets.get(element, 0) for element in lineage(link)) for link in links}
 
 
 def right(box: Box) -> int:
@@ -32,15 +49,15 @@ def edges(box: Box) -> tuple[int, int]:
 
 
 def share_a_row(one: Box, other: Box) -> bool:
-    return min(bottom(one), bottom(other)) - max(one.top, other.top) > SLACK
+    return min(bottom(one), bottom(other)) - max(one.top, other.top) > TOLERANCE
 
 
-def share_a_lane(one: Box, other: Box) -> bool:
-    return min(right(one), right(other)) - max(one.left, other.left) > SLACK
+def share_a_column(one: Box, other: Box) -> bool:
+    return min(right(one), right(other)) - max(one.left, other.left) > TOLERANCE
 
 
-def line_up(one: Box, other: Box) -> bool:
-    return abs(one.left - other.left) <= SLACK and abs(right(one) - right(other)) <= SLACK
+def have_same_edges(one: Box, other: Box) -> bool:
+    return abs(one.left - other.left) <= TOLERANCE and abs(right(one) - right(other)) <= TOLERANCE
 
 
 class _Span(NamedTuple):
@@ -50,30 +67,12 @@ class _Span(NamedTuple):
     end: int
 
 
-def columns_of(links: Sequence[Element], html: Html) -> dict[Element, int]:
-    """The column of each visible link, from 1."""
-    links = [link for link in links if html.box(link)]
-    held = holders(links)
-    widths: dict[Element, int] = {}
-    offsets: dict[Element, int] = {}
-    shared = (block for block, stories in story_counts(held).items() if stories > 1)
-    for block in sorted(shared, key=lambda each: -(html.position(each) or 0)):  # children before parents
-        spans = _spans(block, held, html)
-        lanes = _lanes(spans)
-        ends = [spans[lane].end for lane in lanes]
-        before = [0, *accumulate(widths.get(lane, 1) for lane in lanes)]
-        offsets |= {child: before[bisect_right(ends, span.start + SLACK)] for child, span in spans.items()}
-        shown = (child for child in spans if _is_on_page(child, html))  # a carousel is longer than the page
-        widths[block] = max((offsets[child] + widths.get(child, 1) for child in shown), default=1)
-    return {link: 1 + sum(offsets.get(element, 0) for element in lineage(link)) for link in links}
-
-
 def _spans(block: Element, held: dict[Element, list[Element]], html: Html) -> dict[Element, _Span]:
     boxes = {
-        child: box for child in block if child in held and (box := html.box(child)) and box.width > SLACK
+        child: box for child in block if child in held and (box := html.box(child)) and box.width > TOLERANCE
     }
     sides = {child: edges(box) for child, box in boxes.items()}
-    if _overlap(list(boxes.values())):  # blocks run on behind a float, and only their text makes way for it
+    if _overlap(list(boxes.values())):  # a block extends behind a float, and only its text makes way
         for child in boxes:
             texts = [box for link in held[child] if (box := html.box(link))]
             sides[child] = min(box.left for box in texts), max(right(box) for box in texts)
@@ -85,19 +84,19 @@ def _spans(block: Element, held: dict[Element, list[Element]], html: Html) -> di
 
 def _overlap(boxes: list[Box]) -> bool:
     by_top = sorted(boxes, key=lambda box: box.top)
-    return any(share_a_row(one, other) and share_a_lane(one, other) for one, other in pairwise(by_top))
+    return any(share_a_row(one, other) and share_a_column(one, other) for one, other in pairwise(by_top))
 
 
-def _lanes(spans: dict[Element, _Span]) -> list[Element]:
+def _side_by_side(spans: dict[Element, _Span]) -> list[Element]:
     """The most children that fit side by side."""
-    lanes: list[Element] = []
+    columns: list[Element] = []
     for child in sorted(spans, key=lambda each: spans[each].end):
         start, end = spans[child]
-        if end - start > SLACK and (not lanes or start + SLACK >= spans[lanes[-1]].end):
-            lanes.append(child)
-    return lanes
+        if end - start > TOLERANCE and (not columns or start + TOLERANCE >= spans[columns[-1]].end):
+            columns.append(child)
+    return columns
 
 
 def _is_on_page(element: Element, html: Html) -> bool:
     box, page = html.box(element), html.box(html.root)
-    return not box or not page or share_a_lane(box, page)
+    return not box or not page or share_a_column(box, page)

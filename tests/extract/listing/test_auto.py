@@ -26,12 +26,12 @@ FRONT = f"""<body class="nav-open">{MENU}
 <footer><a href="/how-we-use-your-data">How we use your data</a></footer>"""
 
 
-def page(markup):
-    return Html(Page(f"{SITE}/", markup.encode(), datetime(2027, 1, 2, tzinfo=UTC)), "utf-8")
+def page(markup, site=SITE):
+    return Html(Page(f"{site}/", markup.encode(), datetime(2027, 1, 2, tzinfo=UTC)), "utf-8")
 
 
 def titles(markup):
-    return [headline_match.headline.title for headline_match in find_headlines(page(markup), CONFIG)]
+    return [each.headline.title for each in find_headlines(page(markup), CONFIG)]
 
 
 def test_hero_grid_and_side_list_are_found_with_their_short_titles():
@@ -102,3 +102,38 @@ def test_a_masthead_is_not_taken_for_a_small_pages_stories():
         "Ferry back",
         "Bus late",
     ]
+
+
+@pytest.mark.parametrize(
+    ("site", "other", "reasons"),
+    [
+        ("news.example.com", "sport.example.com", []),
+        ("www.example.com", "example.co.uk", []),
+        ("www.example.com", "sport.example.web.id", []),
+        ("sport.daily.com", "sport.rival.com", ["on another site"]),
+        ("daily.web.id", "rival.web.id", ["on another site"]),
+        ("daily.blogspot.com", "rival.blogspot.com", ["on another site"]),
+    ],
+)
+def test_a_site_is_known_by_the_name_before_its_public_suffix(site, other, reasons):
+    own = "".join(f'<li><a href="/news/{1000 + n}">Council votes on plan {n}</a>' for n in range(4))
+    link = f'<li><a href="https://{other}/news/2000">Night ferry returns to the harbour</a>'
+    explanation = explain_headlines(page(own + link, f"https://{site}"), CONFIG)
+    assert [link.reason for link in explanation.left_out] == reasons
+
+
+@pytest.mark.parametrize("name", ["ad", "adverts", "advertorial", "taboola"])
+def test_an_advert_has_the_same_names_as_in_an_article(name):
+    assert titles(FRONT.replace('class="ad"', f'class="{name}"')) == titles(FRONT)
+
+
+@pytest.mark.parametrize(
+    ("link", "prose"),
+    [
+        ("Ferry back", "The harbour office is closed for repairs until the spring."),
+        ("渡轮复航", "港口办公室因维修关闭至明年春天。"),
+    ],
+)
+def test_a_single_plain_link_is_a_story_only_on_a_page_with_no_other_text(link, prose):
+    markup = f'<div><a href="/a">{link}</a></div>'
+    assert (titles(markup), titles(f"{markup}<p>{prose}</p>")) == ([link], [])

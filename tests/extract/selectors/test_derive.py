@@ -10,21 +10,21 @@ def derive(markup, **options):
     return derive_selectors(root.xpath("//*[text()='yes']"), root.xpath("//*[text()='no']"), **options)
 
 
-def test_a_meaningful_name_beats_one_for_looks():
+def test_a_meaningful_name_beats_a_presentational_one():
     assert derive('<div class="col-wide mt article-body">yes</div><div>no</div>') == [".article-body"]
 
 
 @pytest.mark.parametrize(
     "name", ["css-1x9kq2", "kPbZBw", "post-4411", "_1643obv1", "first", "tag-ferry", "md:flex"]
 )
-def test_generated_and_passing_names_are_never_used(name):
+def test_generated_and_temporary_names_are_never_used(name):
     assert derive(f'<p class="{name}" id="{name}">yes</p><p>no</p>', strict=True) == []
 
 
 @pytest.mark.parametrize(
     ("name", "kept"), [("Card_title__x7Yz2", "Card_title__"), ("StoryLink-cxRzVg", "StoryLink-")]
 )
-def test_the_chosen_part_of_a_hashed_name_is_used(name, kept):
+def test_the_part_before_a_hash_is_used(name, kept):
     assert derive(f'<p class="{name}">yes</p><p>no</p>') == [f'[class*="{kept}"]']
 
 
@@ -41,3 +41,8 @@ def test_the_limit_keeps_the_selectors_that_match_most():
     assert derive(
         '<p class="lead">yes</p><p>no</p>' + '<p class="story">yes</p>' * 3, limit=1, strict=True
     ) == [".story"]
+
+
+@pytest.mark.parametrize("name", ["box-march", "sommerspezial", "xmas-closed", "promoNavidad"])
+def test_names_from_the_calendar_are_never_used(name):
+    assert derive(f'<p class="{name}">yes</p><p>no</p>', strict=True) == []
