@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from airflow_provider_monitor.extract.dom.locate import locate
 from airflow_provider_monitor.extract.response.block_page import block_page_of
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import ExtractionError
-from airflow_provider_monitor.model.page import Page, Role
+from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.poll import CrawlState
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.commands.preview import saved_page
@@ -37,9 +37,6 @@ class SamplePages:
     delivered: dict[str, Document] = field(default_factory=dict)
     """The latest documents, by the key of their URL."""
     memory: CrawlState = field(default_factory=CrawlState)
-
-    def with_newer(self, newer: "SamplePages") -> "SamplePages":
-        return replace(self, listings=newer.listings + self.listings, articles=newer.articles + self.articles)
 
 
 def stored_samples(section: Section, store: Store, archive: Archive) -> SamplePages:
@@ -78,9 +75,9 @@ def saved_samples(section: Section, files: Sequence[Path]) -> SamplePages:
     return SamplePages(read_by(*filters.title), read_by(*filters.content, *galleries))
 
 
-def requested_key(page: Page) -> str:
+def request_key(html: Html) -> str:
     """The key of the URL that was asked for, before any redirect."""
-    return url_key(page.requested_url or page.url)
+    return url_key(html.page.requested_url or html.url)
 
 
 def _at_doubling_steps(entries: Sequence[ArchivedPage], limit: int) -> list[ArchivedPage]:

@@ -1,7 +1,7 @@
 """Requests the few pages that a draft or a repair needs, through the downloaders that a run uses."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import Sequence
 from contextlib import aclosing
 
 from airflow_provider_monitor.config.fetching import Pagination
@@ -20,38 +20,39 @@ from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
 
 
 class SiteProbe:
-    """Only `first_page` raises. Any other page that fails is left out, and `notes` gets the reason."""
+    """Only `listing` raises. Any other page that fails is left out, and `notes` gets the reason."""
 
     def __init__(self, config: SectionConfig, fetcher: Fetcher, notes: list[str]) -> None:
         self._config, self._fetcher, self.notes = config, fetcher, notes
         self.may_render = config.fetch.strategy != "http"
 
-    async def first_page(self, titles: Sequence[TitleFilter]) -> Listing:
-        """The listing, as the first run of a section with these title filters would get it."""
-        async with aclosing(self._pages(self._config.url[0], titles)) as pages:
-            return await anext(pages)
+    async def listing(
+        self, url: str, titles: Sequence[TitleFilter], *, render: bool = False, button: str | None = None
+    ) -> Listing:
+        """The page as the first run of a section with these title filters would get it.
 
-    async def listing(self, url: str, titles: Sequence[TitleFilter], *, render: bool) -> Listing | None:
-        """A listing page. With `render`, as a run gets it once it knows that the browser is needed."""
-        if render and not self.may_render:
+        With `render`, as a run that knows it needs the browser. With a `button`, after one click on it.
+        """
+        rules = {"filters": Filters(title=tuple(titles)), "pagination": button and Pagination(more=button)}
+        history = CrawlHistory()
+        history.memory = CrawlState(sources={url: SourceState(needs_browser=render)})
+        downloader = ListingDownloader(self._config.model_copy(update=rules), self._fetcher, history)
+        async with aclosing(downloader.pages(url, url, None)) as responses:
+            first = await anext(responses)
+            self.notes += [finding.message for finding in downloader.findings]
+            return (await anext(responses, first) if button else first).listing
+
+    async def try_listing(
+        self, url: str, titles: Sequence[TitleFilter], *, render: bool = False, button: str | None = None
+    ) -> Listing | None:
+        """Like `listing`, but None if that fails, or if it needs a browser that the strategy forbids."""
+        if (render or button) and not self.may_render:
             return None
         try:
-            async with aclosing(self._pages(url, titles, render=render)) as pages:
-                return await anext(pages)
+            return await self.listing(url, titles, render=render, button=button)
         except MonitorError as error:
-            self.notes.append(f"{url} could not be {'rendered' if render else 'read'}: {error}.")
-            return None
-
-    async def after_click(self, titles: Sequence[TitleFilter], button: str) -> Listing | None:
-        """The listing after one click on its "load more" button."""
-        if not self.may_render:
-            return None
-        try:
-            async with aclosing(self._pages(self._config.url[0], titles, button=button)) as pages:
-                await anext(pages)
-                return await anext(pages, None)
-        except MonitorError as error:
-            self.notes.append(f"`{button}` could not be clicked: {error}.")
+            what, action = (f"`{button}`", "clicked") if button else (url, "rendered" if render else "read")
+            self.notes.append(f"{what} could not be {action}: {error}.")
             return None
 
     async def articles(self, urls: Sequence[str], filters: Filters | None = None) -> list[list[Html]]:
@@ -74,18 +75,6 @@ class SiteProbe:
             others = f" and {len(failed) - 1} more" if failed[1:] else ""
             self.notes.append(f"{failed[0]}{others} could not be sampled: {cause}.")
         return list(filter(None, found))
-
-    async def _pages(
-        self, url: str, titles: Sequence[TitleFilter], *, render: bool = False, button: str | None = None
-    ) -> AsyncGenerator[Listing]:
-        rules = {"filters": Filters(title=tuple(titles)), "pagination": button and Pagination(more=button)}
-        history = CrawlHistory()
-        history.memory = CrawlState(sources={url: SourceState(needs_browser=render)})
-        downloader = ListingDownloader(self._config.model_copy(update=rules), self._fetcher, history)
-        async with aclosing(downloader.pages(url, url, None)) as responses:
-            async for response in responses:
-                self.notes += [finding.message for finding in downloader.findings]
-                yield response.listing
 
 
 def urls_to_sample(headlines: Sequence[Headline], limit: int) -> list[str]:

@@ -80,7 +80,7 @@ def migrate(
         return
     pages = saved_samples(section, saved) if saved else _stored_samples(section)
     if not (saved or (pages.listings and pages.articles)):
-        pages = pages.with_newer(_live_samples(section, pages))
+        pages = _with_live_samples(section, pages)
     result = migration.migrate(section, pages)
     _show_config(result.text)
     say("\n".join(result.notes))
@@ -95,7 +95,7 @@ def repair(config: Config) -> None:
     section = load_draft(config)
     pages = _stored_samples(section)
     try:  # stored pages may be older than the redesign, or too few
-        pages = pages.with_newer(_live_samples(section, pages))
+        pages = _with_live_samples(section, pages)
     except FetchError as error:
         if not pages.listings:
             raise
@@ -126,12 +126,12 @@ def _stored_samples(section: "Section") -> "SamplePages":
         return stored_samples(section, store, Archive(settings.archive))
 
 
-def _live_samples(section: "Section", stored: "SamplePages") -> "SamplePages":
-    from airflow_provider_monitor.capture.repair.live_samples import live_samples
+def _with_live_samples(section: "Section", stored: "SamplePages") -> "SamplePages":
+    from airflow_provider_monitor.capture.repair.live_samples import with_live_samples
 
     say(f"Reading {section.url[0]} and some of its articles.")
     notes: list[str] = []
-    pages = live_samples(section, stored, notes)
+    pages = with_live_samples(section, stored, notes)
     for note in notes:
         say(note)
     return pages

@@ -75,9 +75,8 @@ class _Sample:
         self.skipped = {*body.skipped, *known, *(part for css in changing for part in self.matches(css))}
         self.lines = self.text(self.containers, self.skipped)
         # A body that only the page's JSON states is out of any selector's reach.
-        self.lines |= set(read_article([html], SectionConfig(url=(html.url,))).text.split("\n")).difference(
-            body.lines()
-        )
+        article = read_article([html], SectionConfig(url=(html.url,)))
+        self.lines |= set(article.text.split("\n")).difference(body.lines())
 
     def text(self, containers: Iterable[Element], skipped: Collection[Element]) -> set[str]:
         free = (box for box in containers if not any(holder in skipped for holder in box.iterancestors()))
@@ -98,10 +97,8 @@ class _Sample:
 
     def boilerplate_names(self, containers: Sequence[str]) -> list[str]:
         inside = (part for box in self.matching(containers) for part in box.iterdescendants("*"))
-        boilerplate = [part for part in inside if part in self.skipped and line_of(part)]
-        return _specific_names(
-            [part for part in boilerplate if not (is_caption(part) or holds_caption(part))]
-        )
+        skipped = (part for part in inside if part in self.skipped and line_of(part))
+        return _specific_names([part for part in skipped if not (is_caption(part) or holds_caption(part))])
 
 
 def _does_as_well(rule: ContentFilter, samples: Sequence[_Sample]) -> bool:

@@ -35,7 +35,7 @@ def draft_groups(html: Html, matches: Sequence[HeadlineMatch]) -> list[Group]:
 class _Headings:
     def __init__(self, html: Html, matches: Sequence[HeadlineMatch]) -> None:
         self._html = html
-        self._urls = {s.element: s.headline.url for s in matches if s.element is not None}
+        self._urls = {match.element: match.headline.url for match in matches if match.element is not None}
         self._titles = {match.headline.title for match in matches}
         self._held = holders(list(self._urls))
         self._stories = story_counts(self._held)
@@ -51,19 +51,14 @@ class _Headings:
 
     def names(self, groups: Sequence[Group]) -> set[str | None]:
         """The titles of the groups that the stories get. Empty if one of them is a story's own title."""
-        names = {
-            found.pocket.title
-            for found in assign_groups_and_columns(list(self._urls), self._html, groups)
-            if found.pocket
-        }
+        assigned = assign_groups_and_columns(list(self._urls), self._html, groups)
+        names = {found.pocket.title for found in assigned if found.pocket}
         return names if names.isdisjoint(self._titles) else set()
 
     def by_containment(self, headings: list[Element]) -> Group | None:
         blocks = [self._blocks[heading] for heading in headings]
-        headings_per_block = Counter(self._blocks.values())
-        if len(set(blocks)) < len(blocks) or 2 * sum(headings_per_block[block] > 1 for block in blocks) > len(
-            blocks
-        ):
+        headings_in = Counter(self._blocks.values())
+        if len(set(blocks)) < len(blocks) or 2 * sum(headings_in[box] > 1 for box in blocks) > len(blocks):
             return None
         firsts = (
             css
@@ -117,10 +112,10 @@ class _Headings:
         is_wrapper = heading.tag not in HEADINGS and any(map(is_title, heading.iterdescendants("*")))
         is_over_a_story = self._last[block] > self._position(heading)
         text = line_of(heading)
-        is_name = (
-            1 < len(text) <= _MAX_NAME_LENGTH and text not in self._titles and not _is_advert_or_day(text)
-        )
-        return is_name and is_over_a_story and not is_wrapper and not self._is_of_another_card(heading, block)
+        is_name = 1 < len(text) <= _MAX_NAME_LENGTH and text not in self._titles
+        if not is_name or is_advert_label(text) or _ADVERT_OR_DAY.fullmatch(text):
+            return False
+        return is_over_a_story and not is_wrapper and not self._is_of_another_card(heading, block)
 
     def _is_of_another_card(self, heading: Element, block: Element) -> bool:
         """Whether the heading is in a card of its own, as that of an advert between the stories is."""
@@ -130,10 +125,6 @@ class _Headings:
 
     def _position(self, element: Element) -> int:
         return self._html.position(element) or 0
-
-
-def _is_advert_or_day(text: str) -> bool:
-    return is_advert_label(text) or bool(_ADVERT_OR_DAY.fullmatch(text))
 
 
 def _template(element: Element) -> tuple[object, str]:

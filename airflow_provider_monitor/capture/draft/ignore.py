@@ -17,8 +17,6 @@ _MAX_QUOTE_LENGTH = 60  # characters
 
 
 class IgnoreEntry(NamedTuple):
-    """An entry of `ignore`."""
-
     locator: Locator
     comment: str
 
@@ -55,8 +53,8 @@ def ignore_entries(unwanted: Sequence[Anchor], taken: Sequence[Element], html: H
 
 def not_ignored(links: Sequence[Anchor], ignored: Iterable[IgnoreEntry], html: Html) -> list[Anchor]:
     """The links that are in none of the ignored boxes."""
-    inside = set(_inside(links, {box for each in ignored for box in _matches(each.locator, html)}))
-    return [link for link in links if link not in inside]
+    boxes = {box for each in ignored for box in _matches(each.locator, html)}
+    return [link for link in links if not is_within_any(link.element, boxes)]
 
 
 def holds_any(locator: Locator, html: Html, elements: Iterable[Element]) -> bool:

@@ -46,11 +46,11 @@ async def _fullest_listing(probe: SiteProbe, url: str, hint: str | None) -> Html
     A first run cannot know that stories are missing, so the draft then pins the browser.
     """
     titles = [TitleFilter(css=hint)] if hint else []
-    first = await probe.first_page(titles)
+    first = await probe.listing(url, titles)
     if first.feed or first.html.page.rendered or not has_scripts(first.html):
         return first.html
     count = _story_count(first)
-    rendered = await probe.listing(url, titles, render=True) if count < _FEW_STORIES else None
+    rendered = await probe.try_listing(url, titles, render=True) if count < _FEW_STORIES else None
     return (rendered if rendered and _story_count(rendered) > count else first).html
 
 
@@ -68,7 +68,7 @@ class _LiveChecks:
         draft, is_auto_enough = self._draft, True
         if draft.listing.page.rendered and self._strategy == "auto":
             self._browser_for.append("the listing")
-            with_filters = await self._probe.listing(draft.url, self._titles, render=False)
+            with_filters = await self._probe.try_listing(draft.url, self._titles)
             is_auto_enough = with_filters is not None and with_filters.html.page.rendered
         headlines = Listing(draft.listing.page, draft.config).headlines()
         headlines += await self._try_pagination({headline.url for headline in headlines})
@@ -97,10 +97,10 @@ class _LiveChecks:
 
     async def _second_page(self, pagination: Pagination) -> Listing | None:
         if pagination.more:
-            return await self._probe.after_click(self._titles, pagination.more)
+            return await self._probe.try_listing(self._draft.url, self._titles, button=pagination.more)
         first = self._draft.listing
         url = next_listing_page(first, pagination)
-        return await self._probe.listing(url, self._titles, render=first.page.rendered) if url else None
+        return await self._probe.try_listing(url, self._titles, render=first.page.rendered) if url else None
 
     async def _render_for_groups(self) -> None:
         """Groups by position need the page's layout."""
@@ -108,7 +108,7 @@ class _LiveChecks:
         if all(group.children for group in draft.groups):
             return
         if not draft.listing.page.rendered:
-            if not (rendered := await self._probe.listing(draft.url, self._titles, render=True)):
+            if not (rendered := await self._probe.try_listing(draft.url, self._titles, render=True)):
                 draft.notes.append("Without the browser, groups follow page order and not the screen.")
                 return
             draft.listing = rendered.html

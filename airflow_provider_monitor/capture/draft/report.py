@@ -1,14 +1,13 @@
 """Runs a draft on its own pages, and reports how good it is."""
 
 from collections import Counter
-from contextlib import suppress
 
 from airflow_provider_monitor.capture.draft.draft import SectionDraft
-from airflow_provider_monitor.capture.draft.ignore import not_ignored
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.listing.auto.classify import RejectedLink, Segmenter
 from airflow_provider_monitor.model.errors import MonitorError
+from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.record import Record
 from airflow_provider_monitor.pipeline.commands.preview import article_in, preview_page
 
@@ -55,18 +54,6 @@ class DraftReport(Record):
 def report_on(config: SectionConfig, draft: SectionDraft, requests: int) -> DraftReport:
     preview, explanation = preview_page(config, draft.listing.page), draft.explanation
     kept = {headline.url: headline for headline in preview.headlines if not headline.excluded}
-    reasons = {link.url: link for link in (explanation.left_out if explanation else ())}
-    unnamed = {
-        link.url
-        for link in not_ignored(explanation.links if explanation else [], draft.ignored, draft.listing)
-    }
-    for headline in (match.headline for match in (explanation.headline_matches if explanation else ())):
-        reason = "no title filter matches it" if headline.url in unnamed else "in a box under `ignore`"
-        reasons[headline.url] = RejectedLink(url=headline.url, text=headline.title, reason=reason)
-    for headline in preview.headlines:
-        reasons[headline.url] = RejectedLink(
-            url=headline.url, text=headline.title, reason=headline.excluded or ""
-        )
     return DraftReport(
         strategy="input" if not requests else "browser" if draft.listing.page.rendered else "http",
         segmenter="feed" if not explanation else "hint" if draft.hint else explanation.segmenter,
@@ -78,15 +65,25 @@ def report_on(config: SectionConfig, draft: SectionDraft, requests: int) -> Draf
         samples=tuple(filter(None, (_sample(html, config) for html in draft.articles))),
         requests=requests,
         notes=(*draft.notes, *(finding.message for finding in preview.findings)),
-        left_out=tuple(link for url, link in reasons.items() if url not in kept),
+        left_out=tuple(link for link in _rejected(draft, preview.headlines) if link.url not in kept),
     )
 
 
+def _rejected(draft: SectionDraft, previewed: list[Headline]) -> list[RejectedLink]:
+    """Every link of the page, each with the reason that applies if the draft does not keep it."""
+    found, untaken = draft.explanation, {link.url for link in draft.untaken}
+    reasons = {link.url: (link.text, link.reason) for link in (found.left_out if found else ())}
+    for story in (match.headline for match in (found.headline_matches if found else ())):
+        boxed = draft.ignored and story.url not in untaken
+        reasons[story.url] = story.title, "in a box under `ignore`" if boxed else "no title filter matches it"
+    reasons |= {story.url: (story.title, story.excluded or "") for story in previewed}
+    return [RejectedLink(url=url, text=text, reason=reason) for url, (text, reason) in reasons.items()]
+
+
 def _sample(html: Html, config: SectionConfig) -> SampleReport | None:
-    with suppress(MonitorError):
-        article = article_in([html], config)
-        sizes = {"characters": len(article.text), "slides": len(article.slides)}
-        return SampleReport(
-            url=html.url, extracted_by=article.extracted_by, uncaptured=article.uncaptured, **sizes
-        )
-    return None
+    try:
+        read = article_in([html], config)
+    except MonitorError:
+        return None
+    sizes = {"characters": len(read.text), "slides": len(read.slides)}
+    return SampleReport(url=html.url, extracted_by=read.extracted_by, uncaptured=read.uncaptured, **sizes)

@@ -70,7 +70,7 @@ def draft_title_filters(
     if len(found) < _MIN_STORIES:
         return TitleDraft(missed=tuple(urls.values()), reason=_why_not(len(urls), len(found), hint))
     return TitleDraft(
-        filters=_filters_for({css: {s.headline.url for s in each} for css, each in yields.items()}),
+        filters=_filters_for({css: {m.headline.url for m in each} for css, each in yields.items()}),
         headline_matches=tuple(matches),
         coverage=len(urls.keys() & found) / len(urls) if urls else 1.0,
         missed=tuple(url for key, url in urls.items() if key not in found),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import cache
 
-from airflow_provider_monitor.capture.samples import SamplePages, requested_key
+from airflow_provider_monitor.capture.samples import SamplePages, request_key
 from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import Section, SectionConfig
 from airflow_provider_monitor.extract.article.article import read_article
@@ -49,12 +49,12 @@ class ListingCopies:
 
     def memory_of(self, html: Html) -> SourceState:
         starts = {url_key(url): url for url in self._section.url}
-        if start := starts.get(requested_key(html.page)):
+        if start := starts.get(request_key(html)):
             return self._memory.sources.get(start) or SourceState()
         return self._memory.of_any_page()
 
     def earlier_copies(self, html: Html) -> list[Html]:
-        return [other for other in self.earlier if requested_key(other.page) == requested_key(html.page)]
+        return [other for other in self.earlier if request_key(other) == request_key(html)]
 
     def last_working(self, rules: Sequence[TitleFilter], pages: Iterable[Html]) -> Html | None:
         """The first of the pages on which the filters match a story."""
@@ -109,17 +109,13 @@ class ArticleCopies:
         """The earliest time at which the story is known to have been there."""
         html = copies[-1]
         published = read_article([html], self._section).published
-        signs = (
-            html.page.fetched_at,
-            listed.get(requested_key(html.page)),
-            published and published + _ROUNDING,
-        )
+        signs = (html.page.fetched_at, listed.get(request_key(html)), published and published + _ROUNDING)
         return min(filter(None, signs))
 
 
 def _current(pages: Sequence[Html], section: Section) -> tuple[list[Html], list[Html]]:
     """The newest copy of each start page, and of some of the pages that were read after them."""
-    newest = {requested_key(html.page): html for html in reversed(pages)}
+    newest = {request_key(html): html for html in reversed(pages)}
     starts = [newest[key] for key in map(url_key, section.url) if key in newest]
     since = min((html.page.fetched_at for html in starts), default=None)
     later = [
@@ -148,8 +144,6 @@ def _last_old_listing(
             return [bool(locate(rule, html)) for rule in changed]
         return [any(locate(rule, html) for rule in titles)]
 
-    starts = (
-        [html for html in listings if requested_key(html.page) == key] for key in map(url_key, section.url)
-    )
+    starts = ([html for html in listings if request_key(html) == key] for key in map(url_key, section.url))
     old = (html for copies in starts for html in copies[1:] if layout(html) != layout(copies[0]))
     return max((html.page.fetched_at for html in old), default=None)

@@ -83,8 +83,5 @@ class ListingRepair:
 
 
 def _keys(groups: Sequence[Group], html: Html, matches: list[HeadlineMatch]) -> set[str]:
-    return {
-        found.pocket.key
-        for found in assign_groups_and_columns([s.element for s in matches], html, groups)
-        if found.pocket
-    }
+    assigned = assign_groups_and_columns([match.element for match in matches], html, groups)
+    return {found.pocket.key for found in assigned if found.pocket}

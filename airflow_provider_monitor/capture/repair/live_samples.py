@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from airflow_provider_monitor.capture.repair.listing import ListingRepair
 from airflow_provider_monitor.capture.samples import SamplePages
@@ -22,8 +23,8 @@ _READ_AGAIN = 3
 _LISTING_PAGES = 2
 
 
-def live_samples(section: Section, stored: SamplePages, notes: list[str]) -> SamplePages:
-    """Today's pages. Nothing waits for `wait_for` or an article filter, since they may be broken."""
+def with_live_samples(section: Section, stored: SamplePages, notes: list[str]) -> SamplePages:
+    """Today's pages, then the stored ones. Nothing waits for a selector that may be broken."""
     pagination = section.pagination and section.pagination.model_copy(update={"max_pages": _LISTING_PAGES})
     fetch = section.fetch.model_copy(update={"wait_for": None})
     preview = preview_site(section.model_copy(update={"pagination": pagination, "fetch": fetch}))
@@ -32,7 +33,8 @@ def live_samples(section: Section, stored: SamplePages, notes: list[str]) -> Sam
     listings = [Html(result.page, section.encoding) for result in preview.results]
     headlines = _headlines(section, listings, stored)
     urls = [*_newest(headlines), *urls_to_sample(headlines, _OTHER_STORIES), *_with_fields(section, stored)]
-    return SamplePages(listings, asyncio.run(_articles(section, list(dict.fromkeys(urls)), notes)))
+    articles = asyncio.run(_articles(section, list(dict.fromkeys(urls)), notes))
+    return replace(stored, listings=listings + stored.listings, articles=articles + stored.articles)
 
 
 def _headlines(section: Section, listings: list[Html], stored: SamplePages) -> list[Headline]:

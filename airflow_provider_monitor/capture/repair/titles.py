@@ -30,7 +30,9 @@ class TitleRepair:
         for rule in broken:
             self._note_broken(rule)
         for html in self._copies.today:
-            self._repair_on(html, broken)
+            then = self._copies.last_working(broken, self._copies.earlier_copies(html))
+            if then or (broken and html is self._copies.today[0]):
+                self._draft_titles(html, then, broken)
         if broken and not self._copies.urls(self._titles, self._copies.today):
             self._patch.fail("No title filter can be proposed: the newest listing shows no list of articles.")
             return self._titles
@@ -58,26 +60,20 @@ class TitleRepair:
         now = "only links in menus" if matches_menu else "no headline"
         self._patch.note(f"The title filter `{rule}` gave {past}{now} on the newest listing.")
 
-    def _repair_on(self, html: Html, broken: Sequence[TitleFilter]) -> None:
-        then = self._copies.last_working(broken, self._copies.earlier_copies(html))
-        if then or (broken and html is self._copies.today[0]):
-            self._draft_titles(html, then, broken)
-
     def _repair_missed(self, html: Html) -> None:
         """Each box that a poll would report gets a filter or, if it was left out before, `ignore`."""
         if not (boxes := self._copies.compare(html, self._config()).comparison.missed):
             return
         unwanted, old = self._unwanted(html), self._section.filters.title
-        for missed in (missed for missed in boxes if unwanted.issuperset(missed.urls)):
-            self._ignore.append(Locator(css=missed.selector))
-            self._patch.note(
-                f"`{missed.selector}` goes under `ignore`: the old filters left its stories out."
-            )
-        wanted = [url for missed in boxes if not unwanted.issuperset(missed.urls) for url in missed.urls]
+        for css in (box.selector for box in boxes if unwanted.issuperset(box.urls)):
+            self._ignore.append(Locator(css=css))
+            self._patch.note(f"`{css}` goes under `ignore`: the old filters left its stories out.")
+        boxes = tuple(box for box in boxes if not unwanted.issuperset(box.urls))
+        wanted = [url for box in boxes for url in box.urls]
         drafted = draft_title_filters(html, self._section, wanted).filters if wanted else ()
-        strays = self._copies.urls(drafted, [html]) & unwanted
-        if strays or set(wanted) - self._copies.urls(drafted, [html]):
-            drafted = tuple(TitleFilter(css=m.selector) for m in boxes if not unwanted.issuperset(m.urls))
+        found = self._copies.urls(drafted, [html])
+        if found & unwanted or not found.issuperset(wanted):
+            drafted = tuple(TitleFilter(css=box.selector) for box in boxes)
         for rule in drafted:
             count = len(self._copies.urls([rule], [html]) & set(wanted))
             successor = self._inheriting(rule, old, self._copies.earlier_copies(html)[:1])
@@ -116,12 +112,8 @@ class TitleRepair:
         known = self._copies.urls(old, before)
         linked = {link.url for link in Cards(html).links_in(html.root)}
         wanted = ({link.url for link in story_links(html)} - self._unwanted(html)) | (known & linked)
-        new = [
-            fixed
-            for rule in broken
-            if rule.pocket
-            for fixed in self._with_fixed_group(rule, html, before, wanted)
-        ]
+        grouping = (rule for rule in broken if rule.pocket)
+        new = [each for rule in grouping for each in self._with_fixed_group(rule, html, before, wanted)]
         if wanted - self._copies.urls([*self._titles, *new], [html]):
             taken = self._copies.urls([rule for rule in [*self._titles, *new] if rule.pocket], [html])
             for rule in draft_title_filters(html, self._section, sorted(wanted - taken)).filters:
@@ -134,9 +126,8 @@ class TitleRepair:
         self, html: Html, new: list[TitleFilter], known: set[str] | None, linked: set[str]
     ) -> None:
         for rule in new:
-            self._patch.note(
-                f"New title filter `{rule}`: {len(self._copies.urls([rule], [html]))} headlines."
-            )
+            count = len(self._copies.urls([rule], [html]))
+            self._patch.note(f"New title filter `{rule}`: {count} headlines.")
         found = self._copies.urls(self._titles, [html])
         now = f"{html.url} now gives {len(found)} headlines"
         if known is None:
@@ -154,11 +145,8 @@ class TitleRepair:
         own, known = self._copies.urls([rule], before), self._copies.urls(self._section.filters.title, before)
         cards = Cards(html)
         links = [card.link for card in cards.distinct(html.root) if card.link.url in own]
-        others = [
-            link.element
-            for link in cards.links_in(html.root)
-            if link.url in known - own or link.url not in wanted
-        ]
+        avoided = known - own
+        others = [a.element for a in cards.links_in(html.root) if a.url in avoided or a.url not in wanted]
         selectors = derive_selectors([link.element for link in links], others, limit=1, strict=True)
         if not selectors:
             self._patch.note(
@@ -170,14 +158,10 @@ class TitleRepair:
         self, rule: TitleFilter, broken: Sequence[TitleFilter], before: list[Html]
     ) -> TitleFilter:
         """The rule with the old `pocket` and `exclude`, but no pattern that would drop a kept story."""
-        kept = [
-            s.headline
-            for s in self._copies.headline_matches(self._section.filters.title, before)
-            if not s.headline.excluded
-        ]
+        matches = self._copies.headline_matches(self._section.filters.title, before)
+        kept = [match.headline for match in matches if not match.headline.excluded]
         patterns = dict.fromkeys(pattern for old in broken for pattern in old.exclude)
         exclude = tuple(p for p in patterns if not any(exclusion([p], headline) for headline in kept))
         pockets = {old.pocket for old in self._section.filters.title}
-        return rule.model_copy(
-            update={"exclude": exclude, "pocket": pockets.pop() if len(pockets) == 1 else None}
-        )
+        pocket = pockets.pop() if len(pockets) == 1 else None
+        return rule.model_copy(update={"exclude": exclude, "pocket": pocket})

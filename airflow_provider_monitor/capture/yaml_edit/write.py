@@ -31,13 +31,18 @@ def to_yaml(values: Mapping[str, object]) -> str:
     return "".join(f"{line}\n" for line in _mapping(values))
 
 
-def written(value: object) -> Any:
-    """A config value as plain data: no defaults, and a bare string for CSS except at a filter's head."""
+def written(value: object, *, in_list: bool = False) -> Any:
+    """A config value as plain data, without defaults. CSS is a bare string, except for a filter itself."""
     if isinstance(value, Commented):
-        return Commented(value.comment, written(value.value))
+        return Commented(value.comment, written(value.value, in_list=in_list))
     if isinstance(value, list | tuple):
-        return [_head(item) for item in value]
-    return _short(_dump(value)) if isinstance(value, Block) else value
+        return [written(item, in_list=True) for item in value]
+    if isinstance(value, GalleryFilter) and value.auto:
+        return str(value)
+    if not isinstance(value, Block):
+        return value
+    keys = value.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    return {key: _short(inner) for key, inner in keys.items()} if in_list else _short(keys)
 
 
 def data_of(value: object) -> Any:
@@ -111,21 +116,7 @@ def _escaped(character: str) -> str:
     return f"\\U{ord(character):08x}"
 
 
-def _head(item: object) -> Any:
-    if isinstance(item, Commented):
-        return Commented(item.comment, _head(item.value))
-    if isinstance(item, GalleryFilter) and item.auto:
-        return str(item)
-    return {key: _short(inner) for key, inner in _dump(item).items()} if isinstance(item, Block) else item
-
-
-def _dump(block: Block) -> dict[str, Any]:
-    return block.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-
-
 def _short(value: Any) -> Any:
     if isinstance(value, dict):
-        return (
-            value["css"] if list(value) == ["css"] else {key: _short(inner) for key, inner in value.items()}
-        )
+        return value["css"] if list(value) == ["css"] else {key: _short(each) for key, each in value.items()}
     return [_short(item) for item in value] if isinstance(value, list) else value
