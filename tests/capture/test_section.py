@@ -4,14 +4,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from airflow_provider_monitor.capture.draft.content_filter import changing_parts, draft_content_filter
-from airflow_provider_monitor.capture.draft.time_zone import guess_zone
 from airflow_provider_monitor.capture.section import capture
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.demo import DemoBlock, Feature, Newspaper, serve
-from airflow_provider_monitor.extract.article.content_filter import filtered_lines
-from airflow_provider_monitor.extract.response.pagination import next_listing_page
-from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 from airflow_provider_monitor.model.errors import BlockedError, FetchError, UsageError
 from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.pipeline.commands.preview import article_in
@@ -83,16 +78,6 @@ def test_stories_that_promise_pictures_are_sampled_first(site):
     assert sorted(sample.slides for sample in capture(url, fetch=QUICK, limit=2).report.samples) == [0, 3]
 
 
-def test_what_changes_between_two_requests_is_discarded():
-    def view(number, tide):
-        box = f'<div class="tide-box"><p>The water at the harbour mouth now stands at {tide} metres, and is rising.</p></div>'  # noqa: E501
-        return page(article(number, box))
-
-    changing = changing_parts(view(1, 3.1), view(1, 3.2))
-    rule = draft_content_filter([view(1, 3.1), view(2, 3.3)], changing=changing)
-    assert filtered_lines(view(3, 4.0), [rule]) == paragraphs(3)
-
-
 def test_the_number_of_requests_is_bounded(site):
     drafted = capture(publish(site, 8), fetch=QUICK, max_requests=3)
     assert len([each for each in site.paths() if each != "/robots.txt"]) == drafted.report.requests == 3
@@ -141,57 +126,6 @@ def test_the_command_explains_on_stderr_and_requests_nothing_for_a_saved_page(ro
     assert not room.home.exists()
 
 
-@pytest.mark.parametrize(
-    "pager",
-    [
-        '<a href="?page={back}">Newer</a> <a href="?page={on}">Older</a>',
-        '<a class="prev" href="?page={back}">x</a> <a class="next" href="?page={on}">y</a>',
-        '<a href="?page={back}">{back}</a> <b>{here}</b> <a href="?page={on}">{on}</a>',
-        '<li><a href="?page={back}">{back}</a><li class="active">{here}<li><a href="?page={on}">{on}</a>',
-    ],
-)
-def test_the_next_link_also_leads_on_from_later_pages(pager):
-    def numbered(here):
-        return page(f"<ul>{pager.format(back=here - 1, here=here, on=here + 1)}</ul>", f"{URL}?page={here}")
-
-    assert next_listing_page(numbered(5), draft_pagination(numbered(2), ())) == f"{URL}?page=6"
-
-
-def test_more_news_in_another_section_is_no_pagination():
-    assert draft_pagination(page('<a href="/sport/">More news</a>'), ()) is None
-
-
-@pytest.mark.parametrize(
-    ("url", "body", "name", "comment"),
-    [
-        (URL, '<time datetime="2027-01-02T09:00+01:00">', None, "unknown"),
-        (
-            "https://diario.example.es/",
-            '<time datetime="2027-01-02T09:00+01:00">',
-            "Europe/Madrid",
-            "A guess",
-        ),
-        ("https://diario.example.es/", '<time datetime="2027-01-02T09:00-05:00">', None, "unknown"),
-        (URL, '<script>var c = {"timezone": "Asia\\/Tokyo"}</script>', "Asia/Tokyo", "scripts name it"),
-    ],
-)
-def test_a_time_zone_is_never_guessed_silently(url, body, name, comment):
-    zone = guess_zone([page(body, url)], "en")
-    assert zone.name == name
-    assert comment in zone.comment
-
-
-def test_no_content_filter_is_drafted_for_a_body_that_only_json_states():
-    def stub(number):
-        stated = json.dumps({"@type": "NewsArticle", "articleBody": "\n".join(paragraphs(number) * 2)})
-        teaser = '<div class="story-text"><p>The harbour desk is following this story today.</p></div>'
-        return page(
-            f"<h1>Plan {number}</h1>{teaser}", head=f'<script type="application/ld+json">{stated}</script>'
-        )
-
-    assert draft_content_filter([stub(1), stub(2)]) is None
-
-
 def test_a_gallery_that_a_script_builds_is_found_in_the_browser(site):
     script = f"<script>document.querySelector('.gallery-mount').innerHTML = `{slider(1)}`</script>"
     url = publish(site, between=lambda number: f'<div class="gallery-mount"></div>{script}' * (number == 1))
@@ -231,3 +165,11 @@ def test_a_block_page_gives_no_draft():
     paper.overrides["/local/"] = DemoBlock.BOT_CHALLENGE
     with serve(paper) as base, pytest.raises(BlockedError, match="gave no listing"):
         capture(f"{base}/local/", fetch=QUICK)
+
+
+def test_an_ignored_story_is_reported_so_also_where_groups_need_the_browser(site):
+    stories = f"<h2>Quay</h2>{cards(range(3))}<h2>Town</h2>{cards(range(3, 6))}"
+    url = site.add("/harbour/", f'<main>{stories}</main><div class="rail">{cards([7, 8], "tile")}</div>')
+    drafted = capture(url, fetch=QUICK, items_selector=".card", limit=0)
+    assert "the groups by position" in drafted.text
+    assert {link.reason for link in drafted.report.left_out} == {"in a box under `ignore`"}

@@ -36,8 +36,7 @@ class ArticleRepair:
     def __init__(self, section: Section, copies: ArticleCopies, patch: ConfigPatch) -> None:
         self._section, self._copies, self._patch = section, copies, patch
         self._content, self._gallery = list(section.filters.content), list(section.filters.gallery)
-        self._missed = copies.missed
-        self._all = [copy for html in copies.today for copy in (html, *copies.earlier_copies(html))]
+        self._missed, self._all = copies.missed, copies.all
 
     def run(self) -> None:
         has_new_layout = self._copies.has_new_layout

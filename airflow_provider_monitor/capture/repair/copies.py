@@ -80,6 +80,7 @@ class ArticleCopies:
         known_since = {copies[0]: self._known_since(copies, listed) for copies in self._copies.values()}
         self.today = sorted(known_since, key=known_since.__getitem__, reverse=True)
         """The newest copy of each article, the newest story first."""
+        self.all = [copy for html in self.today for copy in self._copies[url_key(html.url)]]
         last_old = _last_old_listing(section, pages.listings, titles)
         self.has_new_listing = bool(last_old) or set(titles) != set(section.filters.title)
         self.since_redesign = [html for html in self.today if last_old and known_since[html] > last_old]
@@ -93,6 +94,9 @@ class ArticleCopies:
     def earlier_copies(self, html: Html) -> list[Html]:
         """Newest first."""
         return self._copies[url_key(html.url)][1:]
+
+    def first_read_at(self, html: Html) -> datetime:
+        return self._copies[url_key(html.url)][-1].page.fetched_at
 
     def document_of(self, html: Html) -> Document | None:
         return self._delivered.get(url_key(html.url))

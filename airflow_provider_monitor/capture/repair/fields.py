@@ -49,10 +49,9 @@ class FieldRepair:
         }
         self._lost = self._pages_that_lost_it()
         self._suspects = self._pages_without_it()
-        pages = (copy for html in copies.today for copy in (html, *copies.earlier_copies(html)))
         self._old = {
             html: value
-            for html in pages
+            for html in copies.all
             if html not in self._suspects and (value := self._value(field, html)) is not None
         }
         self._values = [*self._old.values(), *self._former.values()]
@@ -91,7 +90,7 @@ class FieldRepair:
         earlier = self._copies.earlier_copies(html)
         values = [self._value(self._field, copy) for copy in reversed(earlier)]
         document = self._copies.document_of(html)
-        if document and document.fetched_at < [html, *earlier][-1].page.fetched_at.replace(microsecond=0):
+        if document and document.fetched_at < self._copies.first_read_at(html).replace(microsecond=0):
             values.append(self._value_in(document))
         return next((value for value in values if value is not None), None)
 
@@ -134,10 +133,8 @@ class FieldRepair:
         """The field in its new place, and how that was proved. The strictest proof that holds is taken."""
         former = {html: self._former[html] for html in self._lost}
         if former and (field := self._best_matching(former | self._known_to_lack_it(), eq)):
-            return (
-                field,
-                f"gives the earlier value on {self._agreeing(field, former, eq)} of {len(former)}",
-            )
+            agreeing = self._agreeing(field, former, eq)
+            return field, f"gives the earlier value on {agreeing} of {len(former)}"
         if former and not self._field.vary:
             field = self._best_matching(former, are_alike)
             return self._with_warning(field, "gives the earlier values, but written in another way")
@@ -163,7 +160,7 @@ class FieldRepair:
         return {
             html: None
             for html in self._suspects
-            if html not in self._former and times and [html, *earlier(html)][-1].page.fetched_at <= max(times)
+            if html not in self._former and times and self._copies.first_read_at(html) <= max(times)
         }
 
     def _automatic_values(self) -> dict[Html, Any]:

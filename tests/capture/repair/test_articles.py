@@ -6,7 +6,7 @@ from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.demo import Feature, Newspaper, serve, write_configs
 from airflow_provider_monitor.model.health import FindingKind
 from tests.capture.pages import article, cards, link, paragraphs, path
-from tests.capture.test_repair import latest, proposal
+from tests.capture.repair.test_repair import latest, proposal
 
 CONFIG = "url: {}\nfilters:\n  title: article.card\n  content: .story-text\n"
 UNCHECKED = "The content filters are unchecked."
