@@ -1,15 +1,15 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from airflow_provider_monitor.demo import Feature
+from airflow_provider_monitor.fetch.chromium import find_chromium
 
 
 @pytest.fixture(scope="module")
 def tab():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        chromium = playwright.chromium
+        yield chromium.launch(executable_path=find_chromium(chromium.executable_path)).new_page()
 
 
 @pytest.mark.parametrize("redesigned", [False, True])
