@@ -2,77 +2,60 @@
 
 import re
 
-from airflow_provider_monitor.extract.vocabulary.phrases import is_cross_reference
+from airflow_provider_monitor.extract.vocabulary.phrases import (
+    has_update_label,
+    is_cross_reference,
+    without_ages_and_counts,
+)
+from airflow_provider_monitor.extract.vocabulary.sentences import UNSPACED, ends_a_sentence
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+")
-_SYLLABLE_PAIR = re.compile(rf"(?=([{_UNSPACED}\uac00-\ud7a3]{{2}}))")  # Korean words are too short for stems
-_RUN = 4  # words
+_WORD = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+")
+_SYLLABLE_PAIR = re.compile(rf"(?=([{UNSPACED}\uac00-\ud7a3]{{2}}))")  # Korean words are too short for stems
+_SHINGLE = 4  # words
 _STEM = 4  # letters; shorter words are mostly articles and prepositions
-
-_NUMBER = r"(?:\d[\d.,\u00a0\u202f ]{0,12}[km]?|an?|una?|une?|eine?[rm]?|uma?|een)"
-_UNIT = (
-    r"(?:s|m|h|d|se[ckg]\w*|min\w*|hours?|hrs?|days?|horas?|d[ií]as?|heures?|jours?|stunden?|std|tag\w*|or[ae]"
-    r"|giorn\w+|uur|dag\w*|godz\w*|dni|сек\w*|мин\w*|час\w*|дн\w+|день)"
-)
-_COUNTED = (
-    r"(?:views?|reads?|readers|hits|comments?|shares?|likes?|visitas|vistas|lecturas|comentarios?|comentários?"
-    r"|visualiza\w+|visualizzazioni|commenti|vues|commentaires?|partages?|aufrufe|kommentare?|reacties"
-    r"|wyświetle\w+|komentarz\w*|просмотр\w*|комментари\w*|阅读|浏览|点击|评论|閲覧|조회)"
-)
-_AGE_OR_COUNTER = re.compile(
-    rf"""(?<!\w)(?:
-        {_NUMBER}\ ?{_UNIT}\.?\ (?:ago|fa|atrás|geleden|temu|sedan|назад)
-        | (?:hace|há|vor|il\ y\ a)\ {_NUMBER}\ ?{_UNIT} | just\ now | moments\ ago
-        | \d[\d.,\u00a0\u202f ]{{0,12}}[km]?\ ?{_COUNTED} | {_COUNTED}\w?[:：(\ ]{{0,3}}\d[\d.,]*[km]?
-    )(?!\w) | \d+\ ?(?:秒|分钟?|小时|時間|天|日|분|시간)\ ?[前전]""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_STAMP = re.compile(
-    r"(?:last )?(?:updated|published|posted|actuali[sz]|aktualisiert|mis à jour|aggiornato)", re.IGNORECASE
-)
 _LONGEST_LABEL = 100  # characters
 
 
 def without_counters(text: str) -> str:
-    """The text without ages, counters and pointers to other stories. In a sentence, an age is a fact."""
-    lines = (_steady(line) if len(line) <= _LONGEST_LABEL else line for line in text.split("\n"))
+    """The text without what changes by itself: ages, counters and "Read also" lines."""
+    lines = (_stable_part(line) if len(line) <= _LONGEST_LABEL else line for line in text.split("\n"))
     return "\n".join(filter(None, lines))
 
 
 def words_of(text: str) -> list[str]:
-    """In lower case. In a script without spaces, each character is one."""
+    """Its words, in lower case. In a script without spaces, each character is a word."""
     return _WORD.findall(text.casefold())
 
 
 def overlap(one: str, other: str) -> float:
-    """The share of the shorter text that the longer one has too, by runs of four words."""
-    runs, other_runs = _runs(one), _runs(other)
-    return len(runs & other_runs) / min(len(runs), len(other_runs)) if runs and other_runs else 0
+    """The share of the shorter text that the longer one has too, compared four words at a time."""
+    ours, theirs = _shingles(one), _shingles(other)
+    return len(ours & theirs) / min(len(ours), len(theirs)) if ours and theirs else 0
 
 
 def count_stems(headline: str | None) -> int:
-    """How many telling words it has."""
+    """How many different words it has, not counting the shortest."""
     return len(_stems(headline or ""))
 
 
 def share_found(headline: str | None, text: str | None) -> float:
-    """The share of a headline's telling words that the text has, in any form."""
+    """The share of a headline's longer words that the text has, with any ending."""
     stems = _stems(headline or "")
     return len(stems & _stems(text or "")) / len(stems) if stems else 0
 
 
-def _steady(line: str) -> str:
-    if is_cross_reference(line):  # "Read also" names another story at each request
+def _stable_part(line: str) -> str:
+    if is_cross_reference(line):
         return ""
-    is_sentence = line.endswith((".", "!", "?", "。", "”", '"')) and not _STAMP.match(line)
-    rest = line if is_sentence else _AGE_OR_COUNTER.sub("", line)
+    if (ends_a_sentence(line) or line.endswith(("”", '"'))) and not has_update_label(line):
+        return line  # in a sentence or a quotation, an age is a fact
+    rest = without_ages_and_counts(line)
     return line if rest == line else " ".join(words_of(rest))
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
+def _shingles(text: str) -> set[tuple[str, ...]]:
     words = words_of(text)
-    return {tuple(words[start : start + _RUN]) for start in range(max(bool(words), len(words) - _RUN + 1))}
+    return {tuple(words[at : at + _SHINGLE]) for at in range(max(bool(words), len(words) - _SHINGLE + 1))}
 
 
 def _stems(text: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""Reads an article's pages into one story."""
+"""Reads an article's pages into one `Article`."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -26,11 +26,11 @@ from airflow_provider_monitor.model.article import Article, Boilerplate, Flag, S
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Role
 
-_LONGEST_BLURB = 2000  # characters
+_LONGEST_BLURB = 2000  # characters; a page with more text is not just a video or a recording
 
 
 class _Part(NamedTuple):
-    """What one page adds to the story. It holds no element, so the page's tree can be freed."""
+    """What one page adds to the article. It holds no element, so the page's tree can be freed."""
 
     lines: list[str]
     is_filtered: bool
@@ -41,7 +41,7 @@ class _Part(NamedTuple):
 
 
 def read_article(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Article:
-    """`pages[0]` is the article. The `headline` on its listing fills what the page does not say."""
+    """The article that starts on `pages[0]`. The `headline` from its listing fills what the pages lack."""
     declared, filters = StructuredData(pages[0]), config.filters.content
     heading = headline_element(declared)
     first = read_content(declared, heading, filters)
@@ -75,12 +75,12 @@ def _read(
     parts: list[_Part],
     config: SectionConfig,
 ) -> Article:
-    """A field that the config sets spares the search for its automatic value."""
+    """The article as its pages give it. A value is only found automatically if no field sets it."""
     html, text = declared.html, _joined(parts)
     fields = read_fields(html, config)
     given = fields.values
     language = config.language or language_of(declared)
-    canonical, doubts = canonical_of(declared)
+    canonical, canonical_notes = canonical_of(declared)
     article = Article(
         url=html.url,
         fetched_at=html.page.fetched_at,
@@ -99,7 +99,7 @@ def _read(
         extracted_by="filter" if all(part.is_filtered for part in parts) else "auto",
         missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),
         boilerplate=next((part.boilerplate for part in parts if part.boilerplate), None),
-        notes=(*fields.notes, *doubts),
+        notes=(*fields.notes, *canonical_notes),
     )
     return article.replace(uncaptured=_uncaptured(article, parts))
 
@@ -113,9 +113,9 @@ def _flags(declared: StructuredData, text: str, parts: list[_Part]) -> tuple[Fla
 
 
 def _retitled(article: Article, declared: StructuredData) -> Article:
-    """The printed headline then opens the text, so the words of both can be found."""
-    rival = article.title and article.text and alternative_title(declared, article.title)
-    return article.replace(title=rival, text=f"{article.title}\n{article.text}") if rival else article
+    """The article under its alternative title, if any. The printed headline then opens the text."""
+    title = article.title and article.text and alternative_title(declared, article.title)
+    return article.replace(title=title, text=f"{article.title}\n{article.text}") if title else article
 
 
 def _gaps_filled(article: Article, headline: Headline | None) -> Article:
@@ -131,7 +131,7 @@ def _gaps_filled(article: Article, headline: Headline | None) -> Article:
 
 
 def _joined(parts: list[_Part]) -> str:
-    """What a later page repeats at its top or bottom is a standfirst or a sign-off."""
+    """The text of all pages, without the standfirst or sign-off that a later page repeats."""
     lines = list(parts[0].lines)
     for part in parts[1:]:
         earlier = set(lines)
@@ -141,6 +141,7 @@ def _joined(parts: list[_Part]) -> str:
 
 
 def _uncaptured(article: Article, parts: list[_Part]) -> tuple[str, ...]:
+    """The lines that the filters missed, unless they are the title, an author or a field's value."""
     elsewhere = " ".join(("", article.title or "", *article.authors, *map(str, article.fields.values()), ""))
     lines = (line for part in parts for line in part.uncaptured if f" {line} " not in elsewhere)
     return tuple(dict.fromkeys(lines))

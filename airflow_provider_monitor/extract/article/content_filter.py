@@ -11,16 +11,103 @@ from airflow_provider_monitor.extract.article.metadata.structured_data import St
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import Match, find_all, locate
 from airflow_provider_monitor.extract.dom.text import clean, lines_of
+from airflow_provider_monitor.extract.dom.tree import common_ancestor, is_within_any, lineage
 
+_STUB_SHARE = 0.25  # a page that shows less of the body in its structured data leaves the rest to a script
 # With a combinator, a selector may name what stands around the body: `main .ad`.
 _LOOKS_OUTSIDE = re.compile(r"[^,\s]\s+[^,\s]|[>+~]")
 _SHORTEST_CUT = 20  # characters; a shorter text is only discarded where it is a whole line
 
-_STUB_SHARE = 0.25  # a page that shows less of its stated body leaves the rest to a script
+
+@dataclass(frozen=True)
+class Content:
+    """The text of one page of an article, and where it was found."""
+
+    html: Html
+    lines: list[str]
+    body: Body
+    """Where the lines are in the page's tree. Empty if they came from a regex or JSON."""
+    rule: ContentFilter | None = None
+    """None if the text was found automatically."""
+    trees: tuple[Element, ...] = ()
+    """The markup that the filter matched, also where that came from a regex or JSON."""
 
 
-def without_patterns(html: Html, discard: Sequence[Locator]) -> Html:
-    """A regex runs on the source, so the page is read anew without all that the regexes match."""
+def read_content(
+    declared: StructuredData, headline: Element | None, filters: Sequence[ContentFilter]
+) -> Content:
+    """The page's content by its filters, or found automatically if none of them yields text."""
+    return filtered_content(declared.html, filters) or _automatic(declared, headline)
+
+
+def filtered_content(html: Html, filters: Sequence[ContentFilter]) -> Content | None:
+    """The content of the first filter that yields any text."""
+    return next((content for rule in filters if (content := _by_filter(html, rule)).lines), None)
+
+
+def filtered_lines(html: Html, filters: Sequence[ContentFilter]) -> list[str]:
+    """The text of the first filter that yields any."""
+    content = filtered_content(html, filters)
+    return content.lines if content else []
+
+
+@dataclass(frozen=True)
+class Discarded:
+    """What a filter's `discard` locators find."""
+
+    elements: dict[Element, None]
+    """An ordered set."""
+    texts: list[str]
+    """The matches that are no elements: attributes, text nodes and JSON values."""
+
+    @classmethod
+    def among(cls, matches: Sequence[Match], discard: Sequence[Locator], html: Html) -> Self:
+        if not (matches and discard):
+            return cls({}, [])
+        scope = _scope(matches, html)
+        found = [match for locator in discard for match in _to_discard(locator, matches, scope, html)]
+        # What holds the whole body cannot be meant: `div` or `form` names the ones inside it.
+        around = set(lineage(scope))
+        return cls(
+            {m.element: None for m in found if m.element is not None and m.element not in around},
+            [line for match in found if match.element is None for line in match.lines()],
+        )
+
+    def lines_left(self, match: Match) -> list[str]:
+        if not (self.elements and (match.element is not None or "<" in (match.source or ""))):
+            return self.without_texts(match.lines())
+        is_discarded = is_within_any(match.tree, self.elements.keys())
+        return [] if is_discarded else self.without_texts(lines_of(match.tree, self.elements))
+
+    def without_texts(self, lines: list[str]) -> list[str]:
+        for text in self.texts:
+            lines = [line for line in lines if line != text]
+            if len(text) >= _SHORTEST_CUT:
+                lines = [rest for line in lines if (rest := clean(line.replace(text, " ")))]
+        return lines
+
+
+def _automatic(declared: StructuredData, headline: Element | None) -> Content:
+    body, text = body_under(headline, declared), next(declared.values("articleBody"), None)
+    shown, stated = body.lines(), Match(data=text, source=text).lines() if isinstance(text, str) else []
+    is_stub = sum(map(len, shown)) < _STUB_SHARE * sum(map(len, stated))
+    return Content(declared.html, stated if is_stub else shown, body)
+
+
+def _by_filter(html: Html, rule: ContentFilter) -> Content:
+    html = _without_regex_matches(html, rule.discard)
+    found = locate(rule, html)
+    elements = {match.element for match in found}
+    matches = [m for m in found if m.element is None or elements.isdisjoint(m.element.iterancestors())]
+    discarded = Discarded.among(matches, rule.discard, html)
+    lines = [line for match in matches for line in discarded.lines_left(match)]
+    containers = tuple(match.element for match in matches if match.element is not None)
+    trees = tuple(match.tree for match in matches if match.has_markup)
+    return Content(html, lines, Body(containers, tuple(discarded.elements)), rule, trees)
+
+
+def _without_regex_matches(html: Html, discard: Sequence[Locator]) -> Html:
+    """The page without what the regexes match. They run on its source, so it must be parsed again."""
     patterns = [locator.regex for locator in discard if locator.regex and not locator.jmespath]
     if not patterns:
         return html
@@ -32,115 +119,22 @@ def without_patterns(html: Html, discard: Sequence[Locator]) -> Html:
     return html if source == html.source else Html(replace(html.page, body=source.encode()), "utf-8")
 
 
-@dataclass(frozen=True)
-class Discarded:
-    elements: dict[Element, None]
-    """An ordered set."""
-    texts: list[str]
-    """What locators found that is no element: attributes, text nodes and JSON values."""
-
-    @classmethod
-    def among(cls, matches: Sequence[Match], discard: Sequence[Locator], html: Html) -> Self:
-        if not (matches and discard):
-            return cls({}, [])
-        found = [match for locator in discard for match in _found(locator, matches, html)]
-        # What holds the whole body cannot be meant: `div` or `form` names the ones inside it.
-        whole = _scope(matches, html)
-        around = {whole, *whole.iterancestors()}
-        elements = (match.element for match in found)
-        return cls(
-            {element: None for element in elements if element is not None and element not in around},
-            [line for match in found if match.element is None for line in match.lines()],
-        )
-
-    def lines_left(self, match: Match) -> list[str]:
-        if not (self.elements and (match.element is not None or "<" in (match.source or ""))):
-            return self.without_texts(match.lines())
-        is_inside_one = any(holder in self.elements for holder in match.tree.iterancestors())
-        return [] if is_inside_one else self.without_texts(lines_of(match.tree, self.elements))
-
-    def without_texts(self, lines: list[str]) -> list[str]:
-        for text in self.texts:
-            lines = [line for line in lines if line != text]
-            if len(text) >= _SHORTEST_CUT:
-                lines = [rest for line in lines if (rest := clean(line.replace(text, " ")))]
-        return lines
-
-
-def _found(locator: Locator, matches: Sequence[Match], html: Html) -> Iterable[Match]:
-    if locator.jmespath:
-        return locate(locator, html)
-    if locator.regex:
-        return []
-    if matches[0].element is None:  # each is a tree of its own
-        return [found for match in matches for found in locate(locator, html, match)]
-    if _LOOKS_OUTSIDE.search(locator.css or "") or (locator.xpath or "").startswith(("/", "(")):
-        return locate(locator, html)
-    scopes = [Match(element=_scope(matches, html)), *(matches if locator.xpath and len(matches) > 1 else ())]
-    return [found for scope in scopes for found in locate(locator, html, scope)]
-
-
 def _scope(matches: Sequence[Match], html: Html) -> Element:
     """The innermost element that holds all matches. A lone paragraph is held by its parent."""
     first, last = matches[0].element, matches[-1].element
     if first is None or last is None:
         return html.root
-    around_last = {last, *last.iterancestors()}
-    holders = (holder for holder in (first, *first.iterancestors()) if holder.tag != "p")
-    return next(holder for holder in holders if holder in around_last)
+    return next(box for box in lineage(common_ancestor([first, last])) if box.tag != "p")
 
 
-@dataclass(frozen=True)
-class Content:
-    html: Html
-    lines: list[str]
-    body: Body
-    """Where the lines stand in the page's tree. Empty if they came from a regex or JSON."""
-    rule: ContentFilter | None = None
-    """None if the text was found automatically."""
-    trees: tuple[Element, ...] = ()
-    """The markup that the filter matched, also where that came from a regex or JSON."""
-
-
-def read_content(
-    declared: StructuredData, headline: Element | None, filters: Sequence[ContentFilter]
-) -> Content:
-    return filtered_content(declared.html, filters) or _automatic(declared, headline)
-
-
-def filtered_content(html: Html, filters: Sequence[ContentFilter]) -> Content | None:
-    """What the first filter that yields any text takes."""
-    return next((content for rule in filters if (content := _by_filter(html, rule)).lines), None)
-
-
-def filtered_lines(html: Html, filters: Sequence[ContentFilter]) -> list[str]:
-    """The text of the first filter that yields any."""
-    content = filtered_content(html, filters)
-    return content.lines if content else []
-
-
-def _automatic(declared: StructuredData, headline: Element | None) -> Content:
-    body = body_under(headline, declared)
-    shown, stated = body.lines(), _stated_lines(declared)
-    is_stub = sum(map(len, shown)) < _STUB_SHARE * sum(map(len, stated))
-    return Content(declared.html, stated if is_stub else shown, body)
-
-
-def _stated_lines(declared: StructuredData) -> list[str]:
-    text = next(declared.values("articleBody"), None)
-    return Match(data=text, source=text).lines() if isinstance(text, str) else []
-
-
-def _by_filter(html: Html, rule: ContentFilter) -> Content:
-    html = without_patterns(html, rule.discard)
-    matches = _outermost(locate(rule, html))
-    discarded = Discarded.among(matches, rule.discard, html)
-    lines = [line for match in matches for line in discarded.lines_left(match)]
-    containers = tuple(match.element for match in matches if match.element is not None)
-    trees = tuple(match.tree for match in matches if match.has_markup)
-    return Content(html, lines, Body(containers, tuple(discarded.elements)), rule, trees)
-
-
-def _outermost(matches: list[Match]) -> list[Match]:
-    elements = {match.element for match in matches}
-    return [m for m in matches if m.element is None or elements.isdisjoint(m.element.iterancestors())]
+def _to_discard(locator: Locator, matches: Sequence[Match], scope: Element, html: Html) -> Iterable[Match]:
+    if locator.jmespath:
+        return locate(locator, html)
+    if locator.regex:  # its matches are cut from the source already
+        return []
+    if matches[0].element is None:  # each is a tree of its own
+        return [found for match in matches for found in locate(locator, html, match)]
+    if _LOOKS_OUTSIDE.search(locator.css or "") or (locator.xpath or "").startswith(("/", "(")):
+        return locate(locator, html)
+    scopes = [Match(element=scope), *(matches if locator.xpath and len(matches) > 1 else ())]
+    return [found for each in scopes for found in locate(locator, html, each)]

@@ -5,31 +5,41 @@ from collections.abc import Collection, Iterator
 
 from lxml import etree
 
-from airflow_provider_monitor.extract.article.auto.body import Body, body_beside
-from airflow_provider_monitor.extract.article.auto.boilerplate import is_link_box, is_pointer, is_teaser_card
+from airflow_provider_monitor.extract.article.auto.body import Body, body_around
+from airflow_provider_monitor.extract.article.auto.boilerplate import (
+    is_link_box,
+    is_link_line,
+    is_teaser_card,
+)
 from airflow_provider_monitor.extract.article.auto.score import paragraphs_with
 from airflow_provider_monitor.extract.article.content_filter import Content, Discarded
+from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
+from airflow_provider_monitor.extract.article.metadata.title import headline_element
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import Match, select
 from airflow_provider_monitor.extract.dom.names import HEADINGS, is_named, words_in
-from airflow_provider_monitor.extract.dom.roles import is_player
+from airflow_provider_monitor.extract.dom.roles import has_tag, is_player
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
+from airflow_provider_monitor.extract.dom.tree import is_within, is_within_any, walk
 from airflow_provider_monitor.extract.gallery.captions import is_own_figure
 from airflow_provider_monitor.extract.selectors.derive import own_names
+from airflow_provider_monitor.extract.vocabulary.class_names import (
+    ADVERTS,
+    OTHER_STORIES,
+    READ_MORE,
+    TEASERS,
+    name_pattern,
+)
 from airflow_provider_monitor.extract.vocabulary.phrases import is_advert_label, is_cross_reference
 from airflow_provider_monitor.model.article import Boilerplate
 
 _BOXES = frozenset({"div", "aside", "section", "nav", "article", "ins"})
-_LOOKED_AT = (*_BOXES, "p", "ul", "ol")
-_SHOWN = (*_LOOKED_AT, *HEADINGS, "span", "small", "b", "strong", "i", "em")
+_CHECKED = (*_BOXES, "p", "ul", "ol")
+_SHOWN = (*_CHECKED, *HEADINGS, "span", "small", "b", "strong", "i", "em")
 _QUOTING = ("blockquote", "table")
-_ADVERT_NAMES = re.compile(r"\b(?:ads?|adv|advert\w*|sponsored)\b")
-_TEASER_NAMES = re.compile(
-    r"""\b(?: related\w* | recommend\w* | recirc\w* | teasers? | promo | read\ ?(?:also|more|next)
-    | see\ also | also\ read | more\ (?:stories|news|on|from) | most\ read | trending )\b""",
-    re.VERBOSE,
-)
-_EITHER_NAMES = re.compile(f"{_ADVERT_NAMES.pattern}|{_TEASER_NAMES.pattern}", re.VERBOSE)
+_ADVERT_NAMES = name_pattern(ADVERTS)
+_TEASER_NAMES = name_pattern(OTHER_STORIES, TEASERS, READ_MORE, "promo")
+_EITHER_NAMES = name_pattern(_ADVERT_NAMES.pattern, _TEASER_NAMES.pattern)
 _HAS_CARD = etree.XPath(
     "boolean(descendant::a[.//img or .//h2 or .//h3 or .//h4 or ../self::h2 or ../self::h3 or ../self::h4][1]"
     " | self::article//a)"
@@ -43,35 +53,51 @@ _LONGEST_QUOTE = 100
 _PARAGRAPHS_IN_A_CARD = 3
 
 
+def uncaptured_lines(content: Content, headline: Element | None) -> list[str]:
+    """The lines of the automatic body that the filter has neither taken nor discarded."""
+    if content.rule is None:
+        return []
+    html = content.html
+    if headline is not None and not is_within(headline, html.root):  # a `discard` regex made a new tree
+        headline = headline_element(StructuredData(html))
+    known = content.body.containers or paragraphs_with("".join(content.lines), html.root)
+    body = body_around(known, headline, html) if known else Body()
+    taken = {*content.body.containers, *body.skipped}
+    missed = _lines_outside(body, taken)
+    if missed and content.rule.discard:
+        discarded = Discarded.among([Match(element=html.root)], content.rule.discard, html)
+        taken.update(content.body.skipped, discarded.elements)
+        missed = discarded.without_texts(_lines_outside(body, taken))
+    whole, text = set(content.lines), " ".join(("", *content.lines, ""))
+    return [line for line in missed if line not in whole and f" {line} " not in text]
+
+
 def boilerplate_in(content: Content) -> Iterator[Boilerplate]:
-    """Only what is plainly no part of the article. Automatic extraction leaves out more."""
+    """The plain adverts and teaser boxes that the filter took. Automatic extraction leaves out more."""
     skipped = set(content.body.skipped)
-    boxes = dict(_boxes(content, skipped))
+    boxes = _boilerplate_boxes(content, skipped)
     for box, text in boxes.items():
         yield Boilerplate(text=text[:_LONGEST_QUOTE], selector=_selector(box, boxes, content, skipped))
 
 
-def _boxes(content: Content, skipped: set[Element]) -> Iterator[tuple[Element, str]]:
+def _boilerplate_boxes(content: Content, skipped: set[Element]) -> dict[Element, str]:
     """The outermost ones with their text, in page order."""
     delivered, size = set(content.lines), sum(map(len, content.lines))
-    waiting = list(reversed(content.trees))
-    while waiting:
-        element = waiting.pop()
-        if element in skipped or element.tag in _QUOTING or not (len(element) or element.text):
-            continue
-        if element.tag in _LOOKED_AT and _may_be_boilerplate(element):
+    settled: dict[Element, str] = {}
+    for element in walk(
+        content.trees,
+        skip=lambda each: each in skipped or each.tag in _QUOTING or not (len(each) or each.text),
+        stop=lambda each: each.tag == "p" or each in settled,
+    ):
+        if element.tag in _CHECKED and _may_be_boilerplate(element):
             lines = [line for line in lines_of(element, skipped) if line in delivered]
-            if not lines:
-                continue
-            if sum(map(len, lines)) < size and _is_boilerplate(element, lines, content.html):
-                yield element, " ".join(lines)
-                continue
-        if element.tag != "p":
-            waiting += element.iterchildren("*", reversed=True)
+            if not lines or (sum(map(len, lines)) < size and _is_boilerplate(element, lines, content.html)):
+                settled[element] = " ".join(lines)
+    return {box: text for box, text in settled.items() if text}
 
 
 def _may_be_boilerplate(element: Element) -> bool:
-    """Spares reading the text of each paragraph again, and of each box around paragraphs."""
+    """A quick first test, which spares reading the text of most paragraphs and boxes again."""
     if element.attrib and is_named(element, _EITHER_NAMES):
         return True
     if element.tag not in _BOXES:
@@ -83,7 +109,7 @@ def _may_be_boilerplate(element: Element) -> bool:
 
 
 def _is_boilerplate(box: Element, lines: list[str], html: Html) -> bool:
-    if next(box.iter(*_QUOTING), None) is not None or is_own_figure(box):
+    if has_tag(box, *_QUOTING) or is_own_figure(box):
         return False
     return _is_advert(box, lines) or _is_teaser_box(box, lines, html)
 
@@ -99,16 +125,15 @@ def _is_advert(box: Element, lines: list[str]) -> bool:
 
 
 def _is_teaser_box(box: Element, lines: list[str], html: Html) -> bool:
-    """A fact box may link to other stories too, so it takes a name, a label or a linked heading."""
+    """Whether it links to other stories and, unlike a fact box, has such a name, label or heading."""
     links = len(box.findall(".//a"))
     text = " ".join(lines)
     if not links or len(text) > _LONGEST_TEASER * links or any(map(is_player, box.iter(*_BOXES))):
         return False
-    leads_away = is_pointer(box, html) or is_link_box(box, text, html)
+    leads_away = is_link_line(box, html) or is_link_box(box, text, html)
     if is_named(box, _TEASER_NAMES) or is_cross_reference(lines[0]):
-        return (
-            leads_away or is_teaser_card(box, html) or any(is_pointer(p, html) for p in box.iter("p", "li"))
-        )
+        blocks = box.iter("p", "li")
+        return leads_away or is_teaser_card(box, html) or any(is_link_line(each, html) for each in blocks)
     is_one_card = len(list(box.iter(*HEADINGS))) <= 1 and len(text) <= _LONGEST_TEASER
     return (leads_away or is_one_card) and is_teaser_card(box, html)
 
@@ -116,7 +141,7 @@ def _is_teaser_box(box: Element, lines: list[str], html: Html) -> bool:
 def _selector(
     box: Element, boxes: Collection[Element], content: Content, skipped: set[Element]
 ) -> str | None:
-    """A name of the box that would discard nothing else of the text."""
+    """A CSS selector for the box that would discard nothing else of the text."""
     gone = {*boxes, *skipped}
     text = line_of(box, skipped)
     frames = [box, *(part for part in box.iterdescendants(*_BOXES) if line_of(part, skipped) == text)]
@@ -128,32 +153,11 @@ def _selector(
     ]
     for css in sorted(names, key=lambda css: not _EITHER_NAMES.search(words_in(css))):
         matches = (match for tree in content.trees for match in select(css, tree))
-        if not any(gone.isdisjoint((m, *m.iterancestors())) and line_of(m, gone) for m in matches):
+        if not any(not is_within_any(match, gone) and line_of(match, gone) for match in matches):
             return css
     return None
 
 
-def uncaptured_lines(content: Content, headline: Element | None) -> list[str]:
-    if content.rule is None:
-        return []
-    article = _article_around(content, headline)
-    taken = {*content.body.containers, *article.skipped}
-    if not _lines_outside(article, taken):
-        return []
-    discarded = Discarded.among([Match(element=content.html.root)], content.rule.discard, content.html)
-    left = discarded.without_texts(
-        _lines_outside(article, {*taken, *content.body.skipped, *discarded.elements})
-    )
-    whole, known = set(content.lines), " ".join(("", *content.lines, ""))
-    return [line for line in left if line not in whole and f" {line} " not in known]
-
-
-def _article_around(content: Content, headline: Element | None) -> Body:
-    html = content.html
-    known = content.body.containers or paragraphs_with("".join(content.lines), html.root)
-    return body_beside(known, html, headline) if known else Body()
-
-
-def _lines_outside(article: Body, taken: set[Element]) -> list[str]:
-    free = (part for part in article.containers if taken.isdisjoint(part.iterancestors()))
-    return [line for part in free for line in lines_of(part, taken)]
+def _lines_outside(body: Body, taken: set[Element]) -> list[str]:
+    free = (container for container in body.containers if not is_within_any(container, taken))
+    return [line for container in free for line in lines_of(container, taken)]

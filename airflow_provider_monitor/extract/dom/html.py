@@ -18,7 +18,7 @@ from w3lib.encoding import html_to_unicode
 from airflow_provider_monitor.extract.dom.embedded_json import json_in_page
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import BOX_ATTRIBUTE, Box, Page
-from airflow_provider_monitor.model.urls import resolve
+from airflow_provider_monitor.model.urls import host_of, resolve, same_site
 
 __all__ = ["Element", "Html", "cached_on_element", "parse_markup"]
 
@@ -50,7 +50,7 @@ def parse_markup(markup: str) -> Element:
 
 
 def _end_head(root: Element) -> None:
-    """A browser starts the body at the first visible element. lxml does so only at the tags of HTML 4."""
+    """Moves visible elements from the head to the body. lxml does so only for the tags of HTML 4."""
     head = root.find("head")
     visible = [] if head is None else [e for e in head.iterchildren(etree.Element) if e.tag not in _HEAD_TAGS]
     if visible:
@@ -59,7 +59,7 @@ def _end_head(root: Element) -> None:
 
 
 def cached_on_element(question: Callable[[Element], _Answer]) -> Callable[[Element], _Answer]:
-    """Keeps the answer on the element, for as long as anything holds that. Trees never change."""
+    """Caches a function's result on the element, for as long as anything refers to that element."""
 
     @wraps(question)
     def ask(element: Element) -> _Answer:
@@ -72,7 +72,7 @@ def cached_on_element(question: Callable[[Element], _Answer]) -> Callable[[Eleme
 
 
 class Html:
-    """Several readers share one tree, so none may change it."""
+    """A page with its parsed tree. Several extractors share the tree, so none may change it."""
 
     def __init__(self, page: Page, encoding: str | None = None) -> None:
         self.page = page
@@ -80,10 +80,10 @@ class Html:
         self._boxes: dict[Element, Box] = {}
         self._resolved: dict[str, str | None] = {}
         self.located: dict[str, list[Any]] = {}
-        """What each locator found on the whole page, since several readers ask the same."""
+        """What each locator found on the whole page, since several extractors ask the same."""
 
     def __reduce__(self) -> tuple[type["Html"], tuple[Page, str | None]]:
-        """Another process gets the page, and parses it itself."""
+        """Pickles only the page, which another process parses for itself."""
         return Html, (replace(self.page, sent=b""), self._encoding)
 
     @property
@@ -127,7 +127,7 @@ class Html:
 
     @cached_property
     def attribute_names(self) -> dict[Element, list[str]]:
-        """Of each element in the body, in page order. One pass serves what would take many XPaths."""
+        """The attribute names of each element in the body, in page order. One pass replaces many XPaths."""
         return {
             element: element.keys() for body in self.root.iterchildren("body") for element in body.iter("*")
         }
@@ -154,8 +154,17 @@ class Html:
             self._resolved[reference] = resolve(self._as_sent(reference), self._base_url)
         return self._resolved[reference]
 
+    def is_on_site(self, url: str) -> bool:
+        """Whether the URL is on this page's site, or on that of one of its editions in another country."""
+        return any(same_site(url, own) for own in self._editions)
+
+    @cached_property
+    def _editions(self) -> list[str]:
+        stated = (self.resolve(link.get("href")) for link in self.root.iterfind("head/link[@hreflang]"))
+        return list({host_of(url): url for url in (self.url, *stated) if url}.values())
+
     def _as_sent(self, reference: str) -> str:
-        """A browser sends a path as UTF-8, but a query in the page's own encoding."""
+        """The address as a browser sends it: the path in UTF-8, but the query in the page's encoding."""
         if reference.isascii() or (encoding := self._decoding[0]).startswith("utf"):
             return reference
         address, hash_sign, fragment = reference.partition("#")
@@ -169,5 +178,5 @@ class Html:
         return self._positions.get(element)
 
     def box(self, element: Element) -> Box | None:
-        """None if the element is hidden or the page was not rendered."""
+        """Where the element is on the screen, or None if it is hidden or the page was not rendered."""
         return self._boxes.get(element)

@@ -56,12 +56,12 @@ def _in_match(match: Match) -> Iterator[str]:
 
 
 def _could_be_an_address(text: str) -> bool:
-    """Any words would resolve against the page's URL, so they must look like a path or a file."""
+    """Whether it looks like a path or a file. Any other words would resolve against the page's URL too."""
     return is_image_file(text) or ("/" in text and " " not in text)
 
 
 def _in_element(element: Element) -> Iterator[str]:
-    """Drawings come last, since beside a photograph they are its icons."""
+    """The addresses in an element. SVG files come last, since beside a photograph they are icons."""
     in_images = (reference for image in element.iter("img", "amp-img") for reference in _in_img(image))
     elsewhere = (reference for holder in element.iter("*") for reference in _in_other(holder))
     drawings = []
@@ -106,7 +106,7 @@ def _lazy(element: Element) -> Iterator[str]:
 
 
 def _in_value(value: str) -> list[str]:
-    """A value is a style, a `srcset` or a single address."""
+    """The addresses in a style, a `srcset` or a single address."""
     return _in_css(value) or (_by_size(value) if _SRCSET.search(value) else [value.strip(" \t\n'\"")])
 
 
@@ -123,7 +123,7 @@ def _by_size(srcset: str) -> list[str]:
 
 
 def _in_json(value: object) -> list[str]:
-    """Image files come first, because `url` may also be the address of a page."""
+    """The addresses in a JSON value. Image files come first, since `url` may also be that of a page."""
     named = list(filter(_could_be_an_address, _strings(value, _JSON_KEYS)))
     anywhere = (text for text in _strings(value) if "/" in text and " " not in text)
     return [*filter(is_image_file, chain(named, anywhere)), *named]

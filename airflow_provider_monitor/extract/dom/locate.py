@@ -21,9 +21,9 @@ from airflow_provider_monitor.extract.dom.text import clean, lines_of
 from airflow_provider_monitor.model.errors import ExtractionError
 
 REGEX_SECONDS = 2
-EXSLT_NAMESPACE = "urn:timed-regular-expressions"  # lxml's own `re:` functions have no time limit
+_TIMED_REGEX = "urn:timed-regular-expressions"  # lxml's own `re:` functions have no time limit
 
-_EXSLT = {"re": EXSLT_NAMESPACE, "set": "http://exslt.org/sets"}
+_EXSLT = {"re": _TIMED_REGEX, "set": "http://exslt.org/sets"}
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|<!--")
 # Without its semicolon, `&copy=1` in a URL is a parameter and not a character.
 _ENTITY = re.compile(r"&#?\w+;")
@@ -32,41 +32,6 @@ _NAVIGATION = re.compile(
     r"""(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:assign|replace)|window\.open)\()"""
     r"""\s*(["'])(?P<url>[^"']+)\1(?!\s*\+)"""
 )
-
-
-def find_all(pattern: str, text: str) -> list[regex.Match[str]]:
-    try:
-        return list(regex.finditer(pattern, text, regex.DOTALL, timeout=REGEX_SECONDS))
-    except TimeoutError:
-        raise ExtractionError(f"the regex `{pattern}` ran for more than {REGEX_SECONDS} s") from None
-
-
-def exslt_functions() -> dict[tuple[str, str], Callable[..., object]]:
-    """EXSLT's `test`, `match` and `replace`, with one time limit for all their calls in an XPath."""
-    deadline = time.monotonic() + REGEX_SECONDS
-
-    def options(flags: str) -> dict[str, Any]:
-        return {"flags": regex.I if "i" in flags else 0, "timeout": max(deadline - time.monotonic(), 0)}
-
-    def match(_: object, value: object, pattern: str, flags: str = "") -> list[str]:
-        if "g" in flags:
-            return [found[0] for found in regex.finditer(pattern, _string(value), **options(flags))]
-        found = regex.search(pattern, _string(value), **options(flags))
-        return [found[0], *found.groups("")] if found else []
-
-    def replace(_: object, value: object, pattern: str, flags: str, by: str) -> str:
-        return regex.sub(pattern, by, _string(value), count=0 if "g" in flags else 1, **options(flags))
-
-    return {
-        (EXSLT_NAMESPACE, "test"): lambda *arguments: bool(match(*arguments)),
-        (EXSLT_NAMESPACE, "match"): match,
-        (EXSLT_NAMESPACE, "replace"): replace,
-    }
-
-
-def _string(value: object) -> str:
-    first = next(iter(value), "") if isinstance(value, list) else value
-    return str(first.text_content() if isinstance(first, Element) else first)
 
 
 @dataclass
@@ -132,22 +97,6 @@ def locate(locator: Locator, html: Html, within: Match | None = None) -> list[Ma
     return list(html.located[name])
 
 
-def _locate(locator: Locator, html: Html, within: Match | None) -> list[Match]:
-    if locator.regex:
-        found = _by_regex(locator.regex, (within.whole or within.markup()) if within else html.source)
-    elif path := locator.xpath or (locator.css and css2xpath(locator.css)):
-        found = _by_xpath(path, within.tree if within else html.root, locator)
-    elif within is None:
-        found = [Match(data=value) for value in html.json]
-    else:
-        found = [within]
-    if locator.attr:
-        found = [attribute for match in found if (attribute := _attribute(match, locator.attr))]
-    if locator.jmespath:
-        found = [result for match in found for result in _by_json(locator.jmespath, match)]
-    return found
-
-
 def first_line(locator: Locator, html: Html, within: Match | None = None) -> str | None:
     """The text of the first match that has any."""
     return next(filter(None, (match.line() for match in locate(locator, html, within))), None)
@@ -164,12 +113,36 @@ def select(css: str, element: Element) -> list[Element]:
 
 
 def destination_of(element: Element) -> str | None:
-    """The address as written. A card or a button that is no real link keeps it for a script."""
+    """Where a click leads, as written. A card or a button may keep the address for a script."""
     href = element.get("href")
     if href and not _SCRIPTED.match(href):
         return href
     navigation = _NAVIGATION.search(f"{element.get('onclick', '')} {href}")
     return element.get("data-href") or element.get("data-url") or (navigation["url"] if navigation else href)
+
+
+def find_all(pattern: str, text: str) -> list[regex.Match[str]]:
+    """All matches of a regex from a config, within the time limit."""
+    try:
+        return list(regex.finditer(pattern, text, regex.DOTALL, timeout=REGEX_SECONDS))
+    except TimeoutError:
+        raise ExtractionError(f"the regex `{pattern}` ran for more than {REGEX_SECONDS} s") from None
+
+
+def _locate(locator: Locator, html: Html, within: Match | None) -> list[Match]:
+    if locator.regex:
+        found = _by_regex(locator.regex, (within.whole or within.markup()) if within else html.source)
+    elif path := locator.xpath or (locator.css and css2xpath(locator.css)):
+        found = _by_xpath(path, within.tree if within else html.root, locator)
+    elif within is None:
+        found = [Match(data=value) for value in html.json]
+    else:
+        found = [within]
+    if locator.attr:
+        found = [attribute for match in found if (attribute := _attribute(match, locator.attr))]
+    if locator.jmespath:
+        found = [result for match in found for result in _by_json(locator.jmespath, match)]
+    return found
 
 
 def _by_regex(pattern: str, text: str) -> list[Match]:
@@ -190,7 +163,7 @@ def _by_xpath(path: str, scope: Element, locator: Locator) -> list[Match]:
         results = scope.xpath(
             path,
             namespaces=_EXSLT,
-            extensions=exslt_functions() if "re:" in path else None,
+            extensions=_exslt_functions() if "re:" in path else None,
             smart_strings=False,
         )
     except TimeoutError:
@@ -205,6 +178,34 @@ def _by_xpath(path: str, scope: Element, locator: Locator) -> list[Match]:
         else Match(text=str(getattr(result, "text", result)))
         for result in results
     ]
+
+
+def _exslt_functions() -> dict[tuple[str, str], Callable[..., object]]:
+    """EXSLT's `test`, `match` and `replace`, with one time limit for all their calls in an XPath."""
+    deadline = time.monotonic() + REGEX_SECONDS
+
+    def options(flags: str) -> dict[str, Any]:
+        return {"flags": regex.I if "i" in flags else 0, "timeout": max(deadline - time.monotonic(), 0)}
+
+    def match(_: object, value: object, pattern: str, flags: str = "") -> list[str]:
+        if "g" in flags:
+            return [found[0] for found in regex.finditer(pattern, _string(value), **options(flags))]
+        found = regex.search(pattern, _string(value), **options(flags))
+        return [found[0], *found.groups("")] if found else []
+
+    def replace(_: object, value: object, pattern: str, flags: str, by: str) -> str:
+        return regex.sub(pattern, by, _string(value), count=0 if "g" in flags else 1, **options(flags))
+
+    return {
+        (_TIMED_REGEX, "test"): lambda *arguments: bool(match(*arguments)),
+        (_TIMED_REGEX, "match"): match,
+        (_TIMED_REGEX, "replace"): replace,
+    }
+
+
+def _string(value: object) -> str:
+    first = next(iter(value), "") if isinstance(value, list) else value
+    return str(first.text_content() if isinstance(first, Element) else first)
 
 
 def _attribute(match: Match, name: str) -> Match | None:

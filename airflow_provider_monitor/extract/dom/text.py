@@ -1,4 +1,4 @@
-"""The one routine that turns markup into text fit for keyword matching."""
+"""Turns markup into clean lines of text, with no word split and no two words joined."""
 
 import re
 import unicodedata
@@ -83,7 +83,7 @@ def _in_canonical_order(marks: regex.Match[str]) -> str:
 
 
 def _is_shown(element: Element) -> bool:
-    """A web component as the server has rendered it, or the text after a drawing that is never closed."""
+    """Whether it is a web component that the server rendered, or an unclosed `svg` with text in it."""
     if element.tag == "template":
         return "shadowrootmode" in element.attrib
     return element.tag == "svg" and next(element.iter("p"), None) is not None
@@ -97,7 +97,7 @@ def _seam_after(element: Element) -> str:
 
 
 def _with_seams_settled(text: str) -> str:
-    """A capital after a seam starts a new word, as a credit does after its caption."""
+    """The text with a space at each seam where a capital starts a new word, as a credit after a caption."""
     first, *others = text.split(_SEAM)
     parts = [first]
     for part in filter(None, others):
@@ -108,7 +108,7 @@ def _with_seams_settled(text: str) -> str:
 
 
 def _with_drop_caps_joined(lines: list[str], element: Element) -> list[str]:
-    """A capital in a block of its own begins the next word, unless it is a label, as in a glossary."""
+    """The lines with each capital that has its own block joined to its word. A glossary's letters stay."""
     letters = {letter.text_content().strip() for letter in element.xpath(_DROP_CAPS)}
     joined: list[str] = []
     for line in lines:

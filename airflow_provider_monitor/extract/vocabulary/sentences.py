@@ -2,8 +2,10 @@
 
 import re
 
-# Scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+"""The scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese."""
+
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _STOPS = (".", "?", "!", "。", "？", "！", "।", "؟", "۔")
 _CLOSING_MARKS = "\"'”“’‘»«)」』"
 _HEADLINE_WORDS = 4

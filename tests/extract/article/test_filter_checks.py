@@ -8,7 +8,7 @@ ADVERT = '<div class="slot"><small>Advertisement</small> <b>Rope for sale</b></d
 FACT = "The wall is two miles long, and was built of granite."
 
 
-def read(between, content=".story-text"):
+def read_with(between, content=".story-text"):
     config = SectionConfig.model_validate({"url": URL, "filters": {"content": content}})
     return read_article([page(article(1, between))], config)
 
@@ -26,7 +26,7 @@ def read(between, content=".story-text"):
     ],
 )
 def test_an_advert_or_a_teaser_box_is_named_and_stays_in_the_text(markup, text, selector):
-    story = read(markup)
+    story = read_with(markup)
     assert (story.boilerplate.text, story.boilerplate.selector) == (text, selector)
     assert text in story.text.replace("\n", " ")
 
@@ -45,14 +45,49 @@ def test_an_advert_or_a_teaser_box_is_named_and_stays_in_the_text(markup, text, 
     ],
 )
 def test_the_articles_own_boxes_raise_no_alarm(markup):
-    assert read(markup).boilerplate is None
+    assert read_with(markup).boilerplate is None
 
 
 def test_what_is_discarded_raises_no_alarm():
-    assert read(ADVERT, {"css": ".story-text", "discard": ".slot"}).boilerplate is None
+    assert read_with(ADVERT, {"css": ".story-text", "discard": ".slot"}).boilerplate is None
 
 
 def test_what_a_regex_takes_is_looked_at_too():
     rule = {"regex": '<div class="story-text">(.*)</div></main>'}
-    assert read(ADVERT, rule).boilerplate.selector == ".slot"
-    assert read(ADVERT, rule | {"discard": ".slot"}).boilerplate is None
+    assert read_with(ADVERT, rule).boilerplate.selector == ".slot"
+    assert read_with(ADVERT, rule | {"discard": ".slot"}).boilerplate is None
+
+
+WINNERS = '<div class="body"><p>Winners:</p><h3>Retail</h3><ul><li>Acme</li></ul></div>'
+
+
+@pytest.mark.parametrize("rule", [".body > p", {"xpath": "//div/p"}])
+def test_lists_and_subheads_that_a_filter_skips_are_reported(read, rule):
+    assert read(WINNERS, content=rule).uncaptured == ("Retail", "Acme")
+
+
+def test_what_a_regex_skips_is_reported(read):
+    markup = WINNERS.replace("Winners:", "These are the winners of the year:")
+    assert read(markup, content={"regex": "<p>(.*?)</p>"}).uncaptured == ("Retail", "Acme")
+
+
+FRAMED = f"""<nav><a href="/">Home</a></nav><article><h1>Prizes given</h1>
+<p class="byline">By Harbour Desk</p><p class="standfirst">The jury sat for two days.</p>
+<figure><img src="/jury.jpg"><figcaption>The jury at work</figcaption></figure>{WINNERS}
+<div class="share"><a href="/share">Share this story with a friend</a></div>
+<aside><figure><a href="/b"><img src="/b.jpg"></a><figcaption>Another story</figcaption></figure></aside>
+</article><footer><p>All rights reserved by the publisher.</p></footer>"""
+
+
+def test_a_standfirst_and_caption_outside_the_filter_are_reported(read):
+    assert read(FRAMED, content=".body").uncaptured == ("The jury sat for two days.", "The jury at work")
+
+
+def test_what_is_taken_discarded_or_read_as_a_field_is_not_reported(read):
+    story = read(FRAMED, content={"css": ".body", "discard": "figure"}, fields={"summary": ".standfirst"})
+    assert story.uncaptured == ()
+
+
+def test_a_discard_by_regex_does_not_disturb_the_report(read):
+    story = read(FRAMED, content={"css": ".body", "discard": {"regex": "<figure>.*?</figure>"}})
+    assert story.uncaptured == ("The jury sat for two days.",)

@@ -9,9 +9,7 @@ DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 STORY = [
     f"The harbour board heard on {day} that the northern quay needs new piles before winter." for day in DAYS
 ]
-SEQUEL = [
-    f"Engineers from Acme will sound the seabed beside the ferry berth on {day} morning." for day in DAYS
-]
+MORE = [f"Engineers from Acme will sound the seabed beside the ferry berth on {day} morning." for day in DAYS]
 OPINIONS = [
     f"Reader {n} would rather see the money spent on the lighthouse and the road to it." for n in range(40)
 ]
@@ -43,8 +41,8 @@ def test_a_misleading_name_on_the_body_loses_nothing(read, name):
 )
 @pytest.mark.parametrize("layout", ["<div>{0}{1}</div>", "<div>{0}</div>{1}", "<article>{0}</article>{1}"])
 def test_the_article_is_followed_into_its_next_box(read, layout, box):
-    body = layout.format(paragraphs(STORY), f"<div {box}>{paragraphs(SEQUEL[:3])}</div>")
-    assert read(f"<main>{HEAD}{body}</main>").text.split("\n") == STORY + SEQUEL[:3]
+    body = layout.format(paragraphs(STORY), f"<div {box}>{paragraphs(MORE[:3])}</div>")
+    assert read(f"<main>{HEAD}{body}</main>").text.split("\n") == STORY + MORE[:3]
 
 
 def test_paragraphs_may_be_plain_boxes(read):
@@ -53,16 +51,16 @@ def test_paragraphs_may_be_plain_boxes(read):
 
 
 def test_unnamed_comments_do_not_outweigh_the_article(read):
-    markup = f"<main><article>{HEAD}{paragraphs(STORY + SEQUEL)}</article><div>{cards(OPINIONS)}</div></main>"
-    assert read(markup).text.split("\n") == STORY + SEQUEL
+    markup = f"<main><article>{HEAD}{paragraphs(STORY + MORE)}</article><div>{cards(OPINIONS)}</div></main>"
+    assert read(markup).text.split("\n") == STORY + MORE
 
 
 def test_the_entries_of_a_live_report_are_read_after_its_long_summary(read):
     entries = [
         f"At {n} minutes past ten the divers came up and reported one more rotten pile." for n in range(30)
     ]
-    body = f'<div class="top">{paragraphs(STORY + SEQUEL)}</div><section>{cards(entries)}</section>'
-    assert read(f"<article>{HEAD}{body}</article>").text.split("\n") == STORY + SEQUEL + entries
+    body = f'<div class="top">{paragraphs(STORY + MORE)}</div><section>{cards(entries)}</section>'
+    assert read(f"<article>{HEAD}{body}</article>").text.split("\n") == STORY + MORE + entries
 
 
 def test_a_long_table_does_not_hide_the_paragraphs_around_it(read):
@@ -71,11 +69,11 @@ def test_a_long_table_does_not_hide_the_paragraphs_around_it(read):
     assert read(f"{HEAD}<div>{body}</div>").text.split("\n") == [STORY[0], *OPINIONS, STORY[1]]
 
 
-def test_a_second_reading_finds_an_article_that_its_name_and_place_speak_against(read):
+def test_trafilatura_finds_an_article_that_its_name_and_place_speak_against(read):
     notice = f'<div class="notice"><div>{" ".join(OPINIONS[:8])}</div></div>'
-    text = paragraphs([*STORY, *SEQUEL, *map(str.upper, STORY)])
+    text = paragraphs([*STORY, *MORE, *map(str.upper, STORY)])
     body = f'<div class="trending"><div class="entry-content">{text}</div></div>'
-    assert set(STORY + SEQUEL) <= set(read(f"{HEAD}{notice}<hr>{body}").text.split("\n"))
+    assert set(STORY + MORE) <= set(read(f"{HEAD}{notice}<hr>{body}").text.split("\n"))
 
 
 def test_the_next_story_of_an_endless_page_is_left_out(read):
@@ -86,8 +84,8 @@ def test_the_next_story_of_an_endless_page_is_left_out(read):
 
 def test_a_brief_is_not_lost_to_its_longer_standfirst(read):
     lead = " ".join(STORY[:2])
-    body = f'<div class="a"><div>{lead}</div></div><div class="b">{paragraphs(SEQUEL[:2])}</div>'
-    assert read(f"<article>{HEAD}{body}</article>").text.split("\n") == [lead, *SEQUEL[:2]]
+    body = f'<div class="a"><div>{lead}</div></div><div class="b">{paragraphs(MORE[:2])}</div>'
+    assert read(f"<article>{HEAD}{body}</article>").text.split("\n") == [lead, *MORE[:2]]
 
 
 def test_a_page_of_pictures_is_not_read_from_the_notice_above_it(read):
@@ -102,7 +100,7 @@ def test_a_reworded_title_that_the_page_goes_by_keeps_the_printed_one_in_the_tex
     assert (story.title, story.text.split("\n")) == (title, ["Rotten quay needs repair", *STORY])
 
 
-def test_the_second_opinion_is_loaded_in_silence():
+def test_trafilatura_is_loaded_in_silence():
     code = """
 from airflow_provider_monitor.extract.article.auto.score import trafilatura_text
 from airflow_provider_monitor.extract.dom.html import parse_markup
@@ -120,4 +118,4 @@ trafilatura_text(parse_markup("<p>Quay</p>"))"""
     ],
 )
 def test_a_short_or_oddly_wrapped_sentence_is_kept(read, markup):
-    assert "Globex" in read(f"<article>{HEAD}{paragraphs(STORY)}{markup}{paragraphs(SEQUEL)}</article>").text
+    assert "Globex" in read(f"<article>{HEAD}{paragraphs(STORY)}{markup}{paragraphs(MORE)}</article>").text

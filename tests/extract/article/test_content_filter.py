@@ -88,39 +88,9 @@ def test_later_pages_are_appended_without_what_each_repeats(page, read):
     assert story.text.split() == ["Standfirst.", "One.", "Yes.", "Sign-off.", "Two.", "Yes.", "Acme."]
 
 
-def test_an_empty_later_page_makes_the_story_partial(page, read):
+def test_an_empty_later_page_makes_the_article_partial(page, read):
     story = read("<p>One.</p>", page("", role=Role.CONTINUATION), content="p")
     assert (story.text, story.flags) == ("One.", ("partial",))
-
-
-WINNERS = '<div class="body"><p>Winners:</p><h3>Retail</h3><ul><li>Acme</li></ul></div>'
-
-
-@pytest.mark.parametrize("rule", [".body > p", {"xpath": "//div/p"}])
-def test_lists_and_subheads_that_a_filter_skips_are_reported(read, rule):
-    assert read(WINNERS, content=rule).uncaptured == ("Retail", "Acme")
-
-
-def test_what_a_regex_skips_is_reported(read):
-    markup = WINNERS.replace("Winners:", "These are the winners of the year:")
-    assert read(markup, content={"regex": "<p>(.*?)</p>"}).uncaptured == ("Retail", "Acme")
-
-
-FRAMED = f"""<nav><a href="/">Home</a></nav><article><h1>Prizes given</h1>
-<p class="byline">By Harbour Desk</p><p class="standfirst">The jury sat for two days.</p>
-<figure><img src="/jury.jpg"><figcaption>The jury at work</figcaption></figure>{WINNERS}
-<div class="share"><a href="/share">Share this story with a friend</a></div>
-<aside><figure><a href="/b"><img src="/b.jpg"></a><figcaption>Another story</figcaption></figure></aside>
-</article><footer><p>All rights reserved by the publisher.</p></footer>"""
-
-
-def test_a_standfirst_and_caption_outside_the_filter_are_reported(read):
-    assert read(FRAMED, content=".body").uncaptured == ("The jury sat for two days.", "The jury at work")
-
-
-def test_what_is_taken_discarded_or_read_as_a_field_is_not_reported(read):
-    story = read(FRAMED, content={"css": ".body", "discard": "figure"}, fields={"summary": ".standfirst"})
-    assert story.uncaptured == ()
 
 
 def test_a_filtered_page_with_ordinary_metadata_imports_nothing_heavy():

@@ -1,8 +1,10 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from airflow_provider_monitor.extract.article.auto.body import find_body
+from airflow_provider_monitor.extract.dom.html import Html
 
 SENTENCES = [
     f"The harbour board heard on {day} that the northern quay needs new piles before the first winter storms."
@@ -35,6 +37,9 @@ def article(inside="", above="", below=""):
         ('<p>It said so on <a href="https://t.test/">Telegram</a>.</p>', ["It said so on Telegram."]),
         ('<p>"Sign up for it," <a href="/b">it</a> said.</p>', ['"Sign up for it," it said.']),
         ("<p>Related costs rose.</p>", ["Related costs rose."]),
+        ("<div>He said no!</div>", ["He said no!"]),
+        ("<div>“Who pays?”</div>", ["“Who pays?”"]),
+        ("<div>他拒绝了。</div>", ["他拒绝了。"]),
         ("<div><span>A</span><p>cme built the quay.</p></div>", ["Acme built the quay."]),
         ('<p>Said <span class="author">the clerk</span>.</p>', ["Said the clerk."]),
         ("<blockquote><p>We will pay.</p><footer>Acme</footer></blockquote>", ["We will pay.", "Acme"]),
@@ -58,6 +63,8 @@ def test_the_articles_own_parts_are_kept_in_order(read, markup, lines):
     [
         '<div class="adSlot">Boats at half price, this week only, in all our yards</div>',
         "<p>Advertisement</p>",
+        "<div>Loading player...</div>",
+        '<ul><li><a href="https://sport.example.com/b">Rowers win the cup</a></ul>',
         '<p>Read also: <a href="/b">Ferry fares rise for the third year</a></p>',
         '<h3>More</h3><ul><li><a href="/b">Ferry fares rise</a></li><li><a href="/c">New pier</a></li></ul>',
         '<div><h3><a href="/b">Ferry fares rise</a></h3><p>Islanders will pay more from May.</p></div>',
@@ -74,8 +81,21 @@ def test_the_articles_own_parts_are_kept_in_order(read, markup, lines):
         '<figure><img src="/q.jpg"><figcaption>Photo: Harbour Desk</figcaption></figure>',
     ],
 )
-def test_clutter_between_paragraphs_is_left_out(read, markup):
+def test_boilerplate_between_paragraphs_is_left_out(read, markup):
     assert read(article(markup)).text.split("\n") == SENTENCES
+
+
+def test_only_links_to_the_sites_own_domains_are_left_out(read):
+    links = '<ul><li><a href="https://sport.daily.co.uk/b">Rowers win the cup</a></ul>'
+    edition = '<link rel="alternate" hreflang="en-gb" href="https://www.daily.co.uk/a">'
+    assert "Rowers" not in read(edition + article(links)).text
+    assert "Rowers" in read(article(links)).text
+
+
+def test_two_sites_with_the_same_subdomain_are_not_one_site(page):
+    markup = article('<ul><li><a href="https://sport.rival.com/b">The full report</a></ul>')
+    html = Html(replace(page(markup).page, url="https://sport.daily.com/a"))
+    assert "The full report" in find_body(html).lines()
 
 
 def test_the_standfirst_and_first_caption_are_kept_but_not_the_byline(read):
