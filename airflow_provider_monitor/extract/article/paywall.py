@@ -11,7 +11,6 @@ from math import inf
 from airflow_provider_monitor.extract.article import paywall_boxes as boxes
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
 from airflow_provider_monitor.extract.article.metadata.title import headline_element, title_of
-from airflow_provider_monitor.extract.article.paywall_boxes import TextEnding
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.text import lines_of
 from airflow_provider_monitor.extract.vocabulary import paywalls as words
@@ -57,7 +56,7 @@ def is_paywalled(declared: StructuredData, text: str) -> bool:
             return False  # a notice in the place of the article
         last_line = last_line or title
     elements, lines = boxes.ending_after(last_line, declared.html.root)
-    return len(body) <= _longest_preview(declared, body, TextEnding(elements, offer + lines))
+    return len(body) <= _longest_preview(declared, body, boxes.TextEnding(elements, offer + lines))
 
 
 def falls_short_of_declared_length(declared: StructuredData, text: str) -> bool:
@@ -73,7 +72,7 @@ def falls_short_of_declared_length(declared: StructuredData, text: str) -> bool:
     return length > max(2 * len(text), len(text) + _LEAST_MISSING)
 
 
-def _longest_preview(declared: StructuredData, body: str, ending: TextEnding) -> float:
+def _longest_preview(declared: StructuredData, body: str, ending: boxes.TextEnding) -> float:
     """The length up to which the page's signs show its text to be only a preview."""
     is_paid = _is_paid(declared)
     has_notice = any(map(words.is_paywall_notice, _with_question_pairs(body, ending.lines)))
@@ -153,7 +152,7 @@ def _paid_part(declared: StructuredData) -> str | None:
     return next(filter(_PLAIN_SELECTOR.fullmatch, named), None)
 
 
-def _shows_paid_part(declared: StructuredData, ending: TextEnding) -> bool:
+def _shows_paid_part(declared: StructuredData, ending: boxes.TextEnding) -> bool:
     """Whether the `_paid_part` holds text of the article, and not only the paywall that follows it."""
     selector = _paid_part(declared)
     parts = select(selector, declared.html.root) if selector else []
@@ -182,6 +181,6 @@ def _trigrams(text: str) -> list[str]:
 
 
 def _word_counts(declared: StructuredData) -> list[int]:
-    stated = map(str.strip, map(str, (*declared.values("wordCount"), *declared.meta(*_WORD_COUNT_METAS))))
+    stated = [*(str(n).strip() for n in declared.values("wordCount")), *declared.meta(*_WORD_COUNT_METAS)]
     counts = (int(re.sub(r"\D", "", count)) for count in stated if _COUNT.fullmatch(count))
     return [count for count in counts if count]

@@ -3,11 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import lru_cache
-from typing import Any, TypeVar, cast
+from functools import lru_cache, partial
+from typing import Any
 
 from lxml import etree
 
@@ -18,8 +17,6 @@ from airflow_provider_monitor.extract.dom.images import image_of
 from airflow_provider_monitor.extract.dom.locate import Match, locate
 from airflow_provider_monitor.extract.dom.text import clean
 from airflow_provider_monitor.extract.fields.dates import parse_date
-
-_Value = TypeVar("_Value")
 
 _LONGEST_QUOTE = 60  # characters
 _SPELLED_OUT_URL = re.compile(r"(?:https?:/)?/\S+")  # any other words would pass for a relative link
@@ -91,10 +88,10 @@ def _read(name: str, rule: Field, matches: list[Match], html: Html, config: Sect
     if name == "authors" and (authors := list(filter(None, map(_text_of, matches)))):
         return list(dict.fromkeys(authors))
     kind = rule.type or BUILT_IN_FIELDS.get(name, "text")
-    read, problems = _Readers(html, config).reader(kind), []
+    problems = []
     for match in matches:
         try:
-            value = read(match)
+            value = _typed(kind, match, html, config)
             return value.isoformat() if isinstance(value, datetime) and name != "published" else value
         except ValueError as error:
             if text := _text_of(match):
@@ -111,67 +108,33 @@ def _quoted(text: str) -> str:
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
 
 
-def _present(value: _Value | None, problem: str) -> _Value:
+def _typed(kind: str, match: Match, html: Html, config: SectionConfig) -> object:
+    """The match as a value of this type. Raises ValueError with what is wrong, such as "is not a date"."""
+    language = config.language or html.root.get("lang")
+    if kind in ("number", "price"):
+        is_json_number = type(match.data) in (int, float) and abs(match.data) < math.inf
+        return match.data if is_json_number else _parse_number(_text_of(match), language)
+    if kind == "date":
+        texts = ("" if match.element is None else match.element.get("datetime", ""), _text_of(match))
+        read = partial(parse_date, zone=config.timezone, language=language, now=html.page.fetched_at)
+        return _present(next(filter(None, map(read, texts)), None), "is not a date")
+    if kind == "url":
+        return _present(html.resolve(_reference_of(match).strip().strip("'\"")), "is not a web address")
+    if kind == "image":
+        return _present(image_of(match, html), "is not a picture")
+    if kind == "safe html":
+        return _present(safe_html(match.markup()), "has nothing that is safe to keep")
+    return _present(match.markup() if kind == "raw html" else _text_of(match), "is empty")
+
+
+def _present(value: object, problem: str) -> object:
     if not value:
         raise ValueError(problem)
     return value
 
 
-@dataclass
-class _Readers:
-    """One reader for each field type. Each raises ValueError with what is wrong, such as "is not a date"."""
-
-    html: Html
-    config: SectionConfig
-
-    def reader(self, kind: str) -> Callable[[Match], object]:
-        readers: dict[str, Callable[[Match], object]] = {
-            "text": self.text,
-            "geopoint": self.text,
-            "number": self.number,
-            "price": self.number,
-            "date": self.date,
-            "url": self.url,
-            "image": self.image,
-            "raw html": self.raw_html,
-            "safe html": self.safe_html,
-        }
-        return readers[kind]
-
-    @property
-    def language(self) -> str | None:
-        return self.config.language or self.html.root.get("lang")
-
-    def text(self, match: Match) -> str:
-        return _present(_text_of(match), "is empty")
-
-    def number(self, match: Match) -> int | float:
-        if type(match.data) in (int, float) and abs(match.data) < math.inf:
-            return cast("int | float", match.data)  # JSON writes numbers one way in every language
-        return _parse_number(_text_of(match), self.language)
-
-    def date(self, match: Match) -> datetime:
-        zone, now = self.config.timezone, self.html.page.fetched_at
-        texts = ("" if match.element is None else match.element.get("datetime", ""), _text_of(match))
-        moments = (parse_date(text, zone=zone, language=self.language, now=now) for text in texts)
-        return _present(next(filter(None, moments), None), "is not a date")
-
-    def url(self, match: Match) -> str:
-        reference = match.reference()
-        if reference is None and _SPELLED_OUT_URL.fullmatch(text := _text_of(match)):
-            reference = text
-        return _present(
-            self.html.resolve(reference and reference.strip().strip("'\"")), "is not a web address"
-        )
-
-    def image(self, match: Match) -> str:
-        return _present(image_of(match, self.html), "is not a picture")
-
-    def raw_html(self, match: Match) -> str:
-        return _present(match.markup(), "is empty")
-
-    def safe_html(self, match: Match) -> str:
-        return _present(safe_html(match.markup()), "has nothing that is safe to keep")
+def _reference_of(match: Match) -> str:
+    return match.reference() or (text if _SPELLED_OUT_URL.fullmatch(text := _text_of(match)) else "")
 
 
 def _parse_number(text: str, language: str | None) -> int | float:

@@ -12,17 +12,17 @@ from itertools import accumulate
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.text import line_of
-from airflow_provider_monitor.extract.gallery.captions import COUNTER, caption_elements
+from airflow_provider_monitor.extract.dom.tree import is_within_any
+from airflow_provider_monitor.extract.gallery.captions import caption_elements
 from airflow_provider_monitor.extract.gallery.slide import caption_key, distinct
+from airflow_provider_monitor.extract.vocabulary.credits import CREDIT_LABEL, SLIDE_COUNTER
 from airflow_provider_monitor.model.article import Article, Slide
 
 _MAX_CAPTION_LINES = 12
 _LONGEST_LABEL = 40  # characters
 # What may share a caption's line, besides its credit: a counter, and the label of the credit.
-_LABEL = re.compile(
-    rf"\W*(?:{COUNTER}|\d{{1,3}})?\W*(?:(?:photo|foto|credit|bild|image)s?\W*)?", re.IGNORECASE
-)
-_COUNTER = re.compile(COUNTER, re.IGNORECASE)
+_LABEL = re.compile(rf"\W*(?:{SLIDE_COUNTER}|\d{{1,3}})?\W*(?:{CREDIT_LABEL}s?\W*)?", re.IGNORECASE)
+_COUNTER = re.compile(SLIDE_COUNTER, re.IGNORECASE)
 
 
 def with_slides(article: Article, slides: Iterable[Slide], prose: Iterable[str] = ()) -> Article:
@@ -47,7 +47,7 @@ def prose_beside(elements: Iterable[Element], html: Html, slides: Iterable[Slide
         line
         for block in blocks
         if (line := line_of(block)) in wanted
-        and inside.isdisjoint([block, *block.iterancestors()])
+        and not is_within_any(block, inside)
         and not (block.tag == "p" and block.xpath("ancestor::figure"))
         and not caption_elements(block)
     ]

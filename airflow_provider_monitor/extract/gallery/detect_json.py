@@ -32,17 +32,7 @@ _PLAIN_ATTRIBUTES = frozenset(
 )
 _TYPE_KEYS = frozenset({"@type", "type", "_type", "__typename", "kind", "subtype", "component", "blockName"})
 _HEADLINE_KEYS = frozenset({"headline", "headlines", "title", "hed"})
-_LINK_KEYS = (
-    "canonical_url",
-    "canonicalUrl",
-    "website_url",
-    "permalink",
-    "link",
-    "href",
-    "url",
-    "uri",
-    "slug",
-)
+_LINK_KEYS = "canonical_url canonicalUrl website_url permalink link href url uri slug".split()  # noqa: SIM905
 _OTHER_DATA = re.compile(
     r"\b(?:next|prev|previous|promos?|menu|nav|navigation|footer|authors?|videos?|playlist)\b(?! items)"
 )
@@ -92,9 +82,7 @@ def _lists(value: Any, path: _Path, is_named: bool, html: Html) -> Iterator[tupl
         for item in value:
             if isinstance(item, dict | list):
                 yield from _lists(item, (*path, None), False, html)
-    elif isinstance(value, dict) and (
-        not _is_another_article(value, html) or _is_embedded_gallery(value, path)
-    ):
+    elif isinstance(value, dict) and (not _is_another_article(value, html) or _is_embedded(value, path)):
         is_gallery = _is_typed_gallery(value) or (is_named and len(path) < 2) or _is_gallery_key(path[-1:])
         for key, inner in value.items():
             if isinstance(inner, dict | list) and not _names_other_stories(key):
@@ -116,7 +104,7 @@ def _is_typed_gallery(value: dict[str, Any]) -> bool:
     return any(isinstance(kind, str) and GALLERY_NAME.search(kind.lower()) for kind in kinds)
 
 
-def _is_embedded_gallery(value: dict[str, Any], path: _Path) -> bool:
+def _is_embedded(value: dict[str, Any], path: _Path) -> bool:
     """Whether it is a gallery in the article's body. That may have a headline and a page of its own."""
     return _is_typed_gallery(value) and any(key and _ARTICLE_PARTS.search(words_in(key)) for key in path)
 
@@ -133,9 +121,7 @@ def _is_another_article(value: dict[str, Any], html: Html) -> bool:
 
 def _slides(items: list[Any], is_named: bool, html: Html) -> list[SlideMatch]:
     items = [item for item in items if isinstance(item, dict) and not _is_another_article(item, html)]
-    is_named = is_named or (
-        bool(items) and _is_gallery_key(tuple(items[0])) and bool(stated_caption(items[0]))
-    )
+    is_named = is_named or any(_is_gallery_key(tuple(item)) and stated_caption(item) for item in items[:1])
     if not is_named and not _has_hidden_captions(items, html):
         return []
     slides = [slide for item in items if (slide := read_slide(Match(data=item), html)).image]
@@ -159,10 +145,5 @@ def _printed(root: Element) -> str:
 
 
 def _jmespath(path: _Path) -> str:
-    steps = (
-        "[]"
-        if key is None
-        else "." + (key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key))
-        for key in path
-    )
-    return "".join(steps).removeprefix(".")
+    keys = (key if key is None or (key.isascii() and key.isidentifier()) else json.dumps(key) for key in path)
+    return "".join("[]" if key is None else f".{key}" for key in keys).removeprefix(".")

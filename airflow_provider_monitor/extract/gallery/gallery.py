@@ -13,7 +13,7 @@ from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import Match, locate
-from airflow_provider_monitor.extract.dom.tree import lineage
+from airflow_provider_monitor.extract.dom.tree import is_within_any
 from airflow_provider_monitor.extract.gallery.caption_lines import prose_beside, with_slides
 from airflow_provider_monitor.extract.gallery.detect_json import json_slideshows
 from airflow_provider_monitor.extract.gallery.detect_markup import markup_slideshows
@@ -118,7 +118,7 @@ class _Formats:
         element = found.match.element
         if element is None:  # JSON names a picture's original and markup a resized copy, so captions decide
             return bool(self._format_of(found))
-        return element in self._ancestors or not self._elements.isdisjoint(lineage(element))
+        return element in self._ancestors or is_within_any(element, self._elements)
 
     def _format_of(self, found: SlideMatch) -> list[SlideMatch] | None:
         return self._format_by_caption.get(caption_key(found.slide.caption))

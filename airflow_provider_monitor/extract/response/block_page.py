@@ -56,8 +56,7 @@ _BUTTONS = """//button | //input[@type='submit' or @type='button']
 def block_page_of(html: Html) -> BlockPage | None:
     """What kind of block page it is and why, or None for an ordinary page."""
     page = _PageSigns(html)
-    checks = (_bot_challenge, _redirected, _consent_page, _soft_404, _notice)
-    return next(filter(None, (check(page) for check in checks)), None)
+    return _bot_challenge(page) or _redirected(page) or _consent_page(page) or _error_page(page)
 
 
 def block_page_at(asked: str, landed: str) -> BlockPage | None:
@@ -75,7 +74,8 @@ def forwarding_address(html: Html) -> str | None:
     """Where a page without an article sends its reader at once, by a `refresh` or a script."""
     targets = filter(None, map(html.resolve, _forwards(html)))
     target = next((url for url in targets if url_key(url) != url_key(html.url)), None)
-    return target if target and _is_stub(html) else None
+    is_stub = target and len(set(html.root.xpath("//a/@href"))) <= _STUB_LINKS
+    return target if is_stub and not _PageSigns(html).has_article else None
 
 
 class _PageSigns:
@@ -101,13 +101,12 @@ class _PageSigns:
         if self.html.page.role is Role.LISTING:
             has_links = self._headline_links >= _LISTING_LINKS or bool(frames_of(self.html))
             return has_links and not self.heading_among(words.MISSING_HEADING)
-        return self.prose_length >= _ARTICLE_LENGTH or bool(
-            self.prose_length and self.html.root.xpath(_DATED)
-        )
+        length = self.prose_length
+        return length >= _ARTICLE_LENGTH or bool(length and self.html.root.xpath(_DATED))
 
     @cached_property
     def has_article(self) -> bool:
-        """Like `has_content`, but a short `article` counts too. Only error pages use the site's template."""
+        """Like `has_content`, but a short `article` counts too. Challenges seldom have that element."""
         return self.has_content or any(
             element.tag == "article" and element.find(".//h1") is not None and self.prose_length
             for element in self._elements
@@ -147,6 +146,16 @@ class _PageSigns:
         )
 
     @cached_property
+    def prose_length(self) -> int:
+        """The most characters in paragraphs that share a parent. Text about consent does not count."""
+        lengths: Counter[Element | None] = Counter()
+        for element in self._elements:
+            text = line_of(element) if element.tag == "p" else direct_text(element)
+            if element.tag in ("p", "div") and not words.CONSENT_TEXT.search(text.lower()):
+                lengths[element.getparent()] += len(text)
+        return max(lengths.values(), default=0)
+
+    @cached_property
     def _headings(self) -> list[str]:
         for tag in ("h1", "h2"):
             own = (each for each in islice(self.html.root.iter(tag), 4) if not _is_site_heading(each))
@@ -165,20 +174,6 @@ class _PageSigns:
     @cached_property
     def _elements(self) -> list[Element]:
         return list(content_elements(self.html.root))
-
-    @cached_property
-    def prose_length(self) -> int:
-        """The most characters in paragraphs that share a parent. Text about consent does not count."""
-        lengths: Counter[Element | None] = Counter()
-        for element in self._elements:
-            text = line_of(element) if element.tag == "p" else direct_text(element)
-            if element.tag in ("p", "div") and not words.CONSENT_TEXT.search(text.lower()):
-                lengths[element.getparent()] += len(text)
-        return max(lengths.values(), default=0)
-
-
-def _is_stub(html: Html) -> bool:
-    return len(set(html.root.xpath("//a/@href"))) <= _STUB_LINKS and not _PageSigns(html).has_article
 
 
 def _forwards(html: Html) -> Iterator[str]:
@@ -232,12 +227,10 @@ def _explains_consent(page: _PageSigns) -> bool:
     return not page.prose_length or page.says(words.CONSENT_TEXT) or page.says(words.AGREEMENT)
 
 
-def _soft_404(page: _PageSigns) -> BlockPage | None:
-    heading = page.heading_among(words.MISSING_HEADING)
-    return _headed(BlockKind.MISSING, heading) if heading and not page.has_content else None
-
-
-def _notice(page: _PageSigns) -> BlockPage | None:
+def _error_page(page: _PageSigns) -> BlockPage | None:
+    """A soft 404, an outage, or a request to log in."""
+    if (heading := page.heading_among(words.MISSING_HEADING)) and not page.has_content:
+        return _headed(BlockKind.MISSING, heading)
     for kind, phrases in ((BlockKind.OUTAGE, words.OUTAGE_HEADING), (BlockKind.CONSENT, words.GATE_HEADING)):
         if (heading := page.heading_among(phrases)) and page.is_notice:
             return _headed(kind, heading)

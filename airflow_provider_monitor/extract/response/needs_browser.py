@@ -13,6 +13,7 @@ from airflow_provider_monitor.extract.dom.text import direct_text, lines_of
 from airflow_provider_monitor.extract.dom.tree import lineage
 from airflow_provider_monitor.extract.gallery.gallery import slide_matches
 from airflow_provider_monitor.extract.response.pagination import frames_of
+from airflow_provider_monitor.extract.vocabulary.block_pages import LOADING
 
 _CLASS_OR_ID = re.compile(r"[.#]([\w-]{3,})")
 _OUTERMOST = re.compile(r"\s*([\w.#-]*[.#][\w-]+)[\s>]")
@@ -27,9 +28,7 @@ _SCRIPT_TYPE = re.compile(r"\s*(module|.*(java|ecma)script.*)?\s*", re.IGNORECAS
 _ANALYTICS = re.compile(r"analytics|googletagmanager|gtag|dataLayer|matomo|_paq|plausible|chartbeat")
 _MOUNT_POINT = re.compile(r"(?:[\w-]*[-_])?(?:app|root|next|nuxt|gatsby|svelte)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
-    r"\W*(?:loading|please wait|cargando|carregando|chargement|caricamento|laden|lädt|wird geladen|загрузка"
-    r"|redirecting|you are being redirected|読み込み中|加载中)\b.{0,25}"
-    r"|.{0,80}\bjavascript\b.{0,80}|\{\{.*\}\}|skip to .*",
+    rf"\W*{LOADING}\b.{{0,25}}|.{{0,80}}\bjavascript\b.{{0,80}}|\{{\{{.*\}}\}}|skip to .*",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -8,17 +8,17 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import links, locate
 from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.vocabulary.controls import PAGE_WORD
 from airflow_provider_monitor.model.urls import url_key
 
-_PAGE = r"(?:page|paged|pg|pagina|page_?(?:no|num|number)|seite|strona|sayfa|sida|side|halaman)"
 _ENDING = r"(?P<ending>/|\.[a-z]{3,5})?"
 _NAMED_PAGE_ONE = re.compile(
-    rf"(?<=[?&]){_PAGE}=1(?:&|$)|[/_,-]{_PAGE}[/_-]?1(?={_ENDING}(?:\?|$))", re.IGNORECASE
+    rf"(?<=[?&]){PAGE_WORD}=1(?:&|$)|[/_,-]{PAGE_WORD}[/_-]?1(?={_ENDING}(?:\?|$))", re.IGNORECASE
 )
-_PAGE_KEY = rf"{_PAGE}|p|pn|cur(?:rent)?_?page|page_?index|pagen_\d|(?:limit)?start"
+_PAGE_KEY = rf"{PAGE_WORD}|p|pn|cur(?:rent)?_?page|page_?index|pagen_\d|(?:limit)?start"
 _CALL = re.compile(r"\s*javascript:\s*(?!void\b)[\w$.]+\(", re.IGNORECASE)
 _IN_QUERY = re.compile(rf"(?:{_PAGE_KEY})=(?P<number>\d{{1,3}})", re.IGNORECASE)
-_IN_PATH = re.compile(rf"(?P<joint>[/_,.-](?:(?:{_PAGE}|p)[/_-]?)?)(?P<number>\d{{1,3}})", re.IGNORECASE)
+_IN_PATH = re.compile(rf"(?P<joint>[/_,.-](?:(?:{PAGE_WORD}|p)[/_-]?)?)(?P<number>\d{{1,3}})", re.IGNORECASE)
 
 
 def next_listing_page(html: Html, pagination: Pagination | None) -> str | None:
@@ -52,6 +52,12 @@ def next_slide_pages(html: Html, config: SectionConfig) -> list[str]:
     )
 
 
+def frames_of(html: Html) -> list[str]:
+    """The web addresses of the page's `frame` elements, each once and in page order."""
+    urls = (html.resolve(frame.get("src")) for frame in html.root.iter("frame"))
+    return list(dict.fromkeys(url for url in urls if url and url != html.url))
+
+
 def _rel_next(html: Html) -> list[str]:
     marked = (link for link in html.root.iter("link", "a") if "next" in link.get("rel", "").lower().split())
     return [url for link in marked if (url := html.resolve(link.get("href")))]
@@ -63,7 +69,7 @@ def _elsewhere(urls: list[str], *visited: str) -> list[str]:
 
 
 def _following(urls: list[str], first_url: str, current_url: str) -> str | None:
-    """A locator may match a whole pager, with the pages that were read already."""
+    """The URL of the next page among these. A locator may match a whole pager, with earlier pages too."""
     current = _page_number(current_url, first_url) or 0
     numbers = {url: _page_number(url, first_url) for url in urls}
     later = sorted((number, url) for url, number in numbers.items() if number and number > current)
@@ -71,7 +77,7 @@ def _following(urls: list[str], first_url: str, current_url: str) -> str | None:
 
 
 def _plainly_numbered(html: Html, first_url: str, number: int) -> str | None:
-    """Addresses count from 0 or from 1, so a pager's label comes first."""
+    """The link to page `number`, without a locator. Addresses count from 0 or 1, so labels come first."""
     unlabelled = None
     for link, url in _links_ending_near(number, html):
         if (counted := _page_number(url, first_url)) is None:
@@ -109,9 +115,3 @@ def _page_number(url: str, first_url: str, *, in_pager: bool = True) -> int | No
 def _parts(url: str) -> tuple[str, set[str]]:
     address, _, query = url.partition("?")
     return re.sub(r"/$|(?<!/)(/[^/]+)\.[a-z]{3,5}$", r"\1", address), set(filter(None, query.split("&")))
-
-
-def frames_of(html: Html) -> list[str]:
-    """The web addresses of the page's `frame` elements, each once and in page order."""
-    urls = (html.resolve(frame.get("src")) for frame in html.root.iter("frame"))
-    return list(dict.fromkeys(url for url in urls if url and url != html.url))

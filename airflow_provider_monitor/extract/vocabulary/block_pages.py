@@ -1,4 +1,4 @@
-"""What error pages, bot challenges and consent pages say. The tables are for text in lower case.
+"""What error pages, bot challenges, consent pages and app shells say. The tables are for text in lower case.
 
 A heading has to consist of these phrases alone, so "Hiker not found" is none of them.
 """
@@ -154,7 +154,19 @@ _ERROR = {
     "en": "error", "de": "fehler", "fr": "erreur", "pt": "erro", "it": "errore", "nl": "fout", "pl": "błąd",
     "ru": "ошибка", "tr": "hata",
 }  # fmt: skip
+_LOADING = {
+    "en": "loading|please wait|redirecting|you are being redirected",
+    "de": "laden|lädt|wird geladen",
+    "fr": "chargement",
+    "es": "cargando",
+    "pt": "carregando",
+    "it": "caricamento",
+    "ru": "загрузка",
+    "ja": "読み込み中",
+    "zh": "加载中",
+}
 
+LOADING = any_language(_LOADING)
 MISSING_HEADING = re.compile(
     rf"(?:(?:http )?{any_language(_ERROR)} )?4(?:04|10)(?: error| page)?|{any_language(_MISSING_HEADING)}"
 )

@@ -39,6 +39,16 @@ AUTHORS = "auth?ors?|auteur|bio"
 BYLINES = "byline"
 METADATA = "timestamp|clock|date|published|meta|metadata"
 PLAYERS = "video|audio|jwplayer|(?:video|audio|media) ?player"
+GALLERIES = (  # with the libraries that draw one; most of these may be a part of a word
+    r"galler|galeri|slide(?! ?(?:in|out|up|down)\b)|carr?ous+el|carrusel|karussell|diaporama|diashow"
+    r"|(?:foto|bilder?) ?(?:strecke|serie)|photo ?(?:swipe|set|essay|story|stream)|lightbox|swiper"
+    r"|\b(?:slick|flickity|splide|glide|owl|embla|fotorama|pswp|album)\b"
+)
+CAPTIONS = (
+    r"\w*(?<!\btext )caption\w*|cutline|legend[ae]?|leyenda|didascalia|bildunterschrift|bildtext"
+    r"|(?:image|img|photo|picture|figure) desc(?:ription)?"
+)
+CREDITS = r"credits?|copyright|photographer|fotograf\w*"
 STANDFIRSTS = (
     r"stand ?first|lead|lede|dek|deck|intro\w*|sub ?(?:title|head\w*|line)|summary|excerpt|abstract"
     r"|description|perex|chapo|chapeau|ingress|vorspann|entradilla|sommario|strapline"

@@ -118,8 +118,8 @@ _OTHER_APPEAL = {
     "pl": r"wesprzyj",
 }
 _NOTICE_HEADING = {
-    "en": r"^(?:please )?(?:subscribe|(?:log|sign) ?(?:in|up)|register|join)(?: (?:now|today|us|to|for|or"
-    r"|and)\b|\W*$)"
+    "en": r"^(?:please )?(?:subscribe|(?:log|sign) ?(?:in|up)|register|join)"
+    r"(?: (?:now|today|us|to|for|or|and)\b|\W*$)"
     r"|^(?:become a (?:member|subscriber)|create (?:a free|an|your) account|support (?:our|us)\b)"
     r"|^(?:for )?(?:subscribers?|members?|premium|subscription)[ -](?:only|content|article|required)\W*$"
     r"|\b(?:you|your)\b.*\b(?:limit|free (?:articles?|stories)|subscription)|^(?:keep|continue) reading\W*$"
@@ -151,9 +151,8 @@ def is_paywall_notice(line: str) -> bool:
     if len(line) > LONGEST_NOTICE or _QUOTATION.search(line):
         return False
     line = _normal(line)
-    return bool(
-        (_says_read_on(line) and _says_access(line)) or _says_reserved(line) or _says_amount_left(line)
-    )
+    is_offer = _says_read_on(line) and _says_access(line)
+    return bool(is_offer or _says_reserved(line) or _says_amount_left(line))
 
 
 def asks_to_subscribe(line: str) -> bool:

@@ -29,16 +29,16 @@ def article(body, after="", head="", title="Quay to be mended"):
 
 
 SOLD = ld(isAccessibleForFree=False)
-WALL = '<div class="paywall">Subscribe to read the full story</div>'
+PAYWALL = '<div class="paywall">Subscribe to read the full story</div>'
 SHIFTED = f"<p>{codecs.encode(LINE, 'rot13')}</p>" * 20
 
-TEASERS = {
+PREVIEWS = {
     "an ellipsis before an offer": article(text(1, "..") + "<p>Subscribe to continue reading.</p>"),
     "an offer in the same paragraph": article(text(2, ".. Log in to read on.")),
     "an offer as the last sentence": article(text(1, f" {LINE} Subscribe to continue reading.")),
-    "a long one that breaks off": article(text(30, ".."), WALL),
-    "a long one that is sold": article(text(10), WALL, SOLD),
-    "a fade-out": article(text(30), '<div class="fade-out"></div>' + WALL),
+    "a long one that breaks off": article(text(30, ".."), PAYWALL),
+    "a long one that is sold": article(text(10), PAYWALL, SOLD),
+    "a fade-out": article(text(30), '<div class="fade-out"></div>' + PAYWALL),
     "a registration wall": article(text(3), "<p>Create a free account to keep reading</p>"),
     "a question": article(text(3), "<h3>Want to read the full story?</h3><a href='/s'>Subscribe</a>"),
     "a tier and a vendor's box": article(
@@ -53,33 +53,33 @@ TEASERS = {
     "shifted letters": article(text(2) + SHIFTED, head=SOLD),
     "a blur": article(text(20), f'<div style="filter: blur(4px)"><p>{LINE}</p></div>', SOLD),
     "only the headline": article("<p>Subscribe to keep reading.</p>"),
-    "a headline about subscribers": article("", WALL, title="Ferry line loses subscribers"),
+    "a headline about subscribers": article("", PAYWALL, title="Ferry line loses subscribers"),
 }
 WHOLE = {
     "sold": article(text(3), head=SOLD),
     "sold, with a last ellipsis": article(text(30, ".."), head=SOLD),
     "sold, with a newsletter": article(text(3) + "<p>Subscribe to our newsletter.</p>", head=SOLD),
     "sold, with comments": article(text(3), "<p>Want to comment?</p><p>Sign in now.</p>", SOLD),
-    "sold, with the wall in its middle": article(text(1) + WALL + text(9), head=SOLD),
+    "sold, with the paywall in its middle": article(text(1) + PAYWALL + text(9), head=SOLD),
     "sold, with characters as its word count": article(
         text(9), head=ld(isAccessibleForFree=False, wordCount=9 * len(LINE))
     ),
     "an appeal": article(text(3) + "<p>Support our work: subscribe to keep reading stories like this.</p>"),
-    "a dialog that is kept ready": article(text(30), f'<div class="modal fade">{WALL}</div>'),
+    "a dialog that is kept ready": article(text(30), f'<div class="modal fade">{PAYWALL}</div>'),
     "a pointer": article(text(3), "<p>Read the full story of the trial here.</p>"),
-    "a hidden wall": article(text(1), f'<div style="display: none">{WALL}</div>'),
-    "a wrapper named for the wall": f'<div class="has-paywall">{article(text(1))}</div>',
+    "a hidden paywall": article(text(1), f'<div style="display: none">{PAYWALL}</div>'),
+    "a wrapper named for the paywall": f'<div class="has-paywall">{article(text(1))}</div>',
     "a quotation": article(text(3) + "<p>The sign said “subscribe to continue reading”, she added.</p>"),
     "a label": article("<p>This article is for subscribers only.</p>" + text(2), head=SOLD),
     "a notice with its own heading": article(
-        "<p>Subscribe to keep reading.</p>", WALL, SOLD, title="You have reached your monthly limit"
+        "<p>Subscribe to keep reading.</p>", PAYWALL, SOLD, title="You have reached your monthly limit"
     ),
 }
 
 
-@pytest.mark.parametrize("name", TEASERS)
-def test_a_teaser_is_flagged(read, name):
-    assert "paywalled" in read(TEASERS[name], content=".text").flags
+@pytest.mark.parametrize("name", PREVIEWS)
+def test_a_preview_is_flagged(read, name):
+    assert "paywalled" in read(PREVIEWS[name], content=".text").flags
 
 
 @pytest.mark.parametrize("name", WHOLE)
@@ -102,15 +102,15 @@ def test_anything_else_is_not(read, name):
         "订阅后继续阅读",
     ],
 )
-def test_a_wall_in_another_language(read, notice):
+def test_a_paywall_in_another_language(read, notice):
     assert read(article(text(3), f"<p>{notice}</p>"), content=".text").flags == ("paywalled",)
 
 
 def test_many_nested_boxes_take_linear_time(page):
     nest = f'<div class="paywall"><p>{LINE}</p>' * 1000 + "</div>" * 1000
-    claims = StructuredData(page(article("<p>The board met.</p>", nest * 5)))
+    declared = StructuredData(page(article("<p>The board met.</p>", nest * 5)))
     start = time.process_time()
-    assert not is_paywalled(claims, "The board met.")
+    assert not is_paywalled(declared, "The board met.")
     assert time.process_time() - start < 1
 
 

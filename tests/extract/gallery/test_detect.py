@@ -108,6 +108,9 @@ NO_SLIDESHOW = {
     "inline figures repeated in linked data": each(FIGURE + PROSE) + script({"image": ITEMS}),
     "linked cards": box("swiper", each('<a href="/news/{name}">' + FIGURE + "</a>")),
     "cards with headlines": box("carousel", each(box("", IMG, '<h3><a href="/{name}">Sold</a></h3>', NOTE))),
+    "cards of a sister subdomain": box(
+        "carousel", each(box("", IMG, '<h3><a href="//sport.example.com/{name}">Sold</a></h3>', NOTE))
+    ),
     "cards with linked pictures": box("slider", each('<p><a href="/{name}">' + IMG + "</a>{text}</p>")),
     "related galleries": box("related", box("gallery", each(FIGURE))),
     "chapters of a long read": box("slides", each(box("slide", IMG, "<h2>{name}</h2>", PROSE * 3))),

@@ -93,6 +93,11 @@ def test_every_kind_of_locator_reads_slides(rule):
     assert slides(markup, rule) == [CRANE]
 
 
+def test_a_long_caption_without_spaces_is_no_credit():
+    text = "港の新しいクレーンは月曜日の夜明けに北側の岸壁へ到着し、来月から稼働する予定だと市は発表した"
+    assert captions(figure("crane", f'<span class="credit">{text}</span>'), "figure") == [text]
+
+
 def test_a_regex_without_groups_is_read_as_markup():
     assert captions(figure("crane") + figure("quay"), {"regex": "<figure.*?</figure>"}) == ["crane", "quay"]
 

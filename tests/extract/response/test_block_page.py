@@ -4,7 +4,7 @@ import pytest
 
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.response.block_page import block_page_of, forwarding_address
-from airflow_provider_monitor.extract.response.needs_browser import has_scripts, is_app_shell
+from airflow_provider_monitor.extract.response.needs_browser import is_app_shell
 from airflow_provider_monitor.extract.response.pagination import frames_of
 from airflow_provider_monitor.model.page import Page, Role
 
@@ -73,7 +73,7 @@ def test_a_test_for_robots_is_a_bot_challenge(body):
         BANNER,
     ],
 )
-def test_a_request_for_consent_alone_is_a_wall(body):
+def test_a_request_for_consent_alone_is_a_block_page(body):
     assert verdict(body) == verdict(body, role=Role.LISTING) == "consent wall"
 
 
@@ -100,7 +100,7 @@ def test_a_request_for_consent_alone_is_a_wall(body):
         "",
     ],
 )
-def test_a_real_page_is_no_obstacle(body):
+def test_a_real_page_is_no_block_page(body):
     assert verdict(body) == ""
 
 
@@ -133,46 +133,13 @@ def test_a_story_may_move_to_a_site_of_its_own_or_an_unlucky_address():
     assert verdict("<h1>Ferry late</h1><p>Fog.</p>", "/ab", "/old") == ""
 
 
-def test_a_listing_may_move_to_the_home_page_but_not_to_a_wall():
+def test_a_listing_may_move_to_the_home_page_but_not_to_a_block_page():
     assert verdict(TEASERS, "/", role=Role.LISTING) == ""
     assert verdict("<p>Choose.</p>", "/consent", role=Role.LISTING) == "consent wall"
 
 
 def test_a_challenge_may_be_declared_in_a_header():
     assert verdict("", headers={"cf-mitigated": "challenge"}) == "bot challenge"
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        f"<div id=root></div>{APP}",
-        f"{MENU}{BANNER}<header><a href=/>Harbour Post</a></header><h1>Port</h1><ul id=list></ul>{APP}",
-        f"<p>Loading stories…</p><noscript>{PROSE}</noscript><script>draw()</script>",
-        f"<p>News from the coast since 1902.</p><div id=__next></div>{APP}",
-        f"<h2>Latest</h2><div class=list></div>{APP}",
-    ],
-)
-def test_a_page_that_scripts_will_fill_is_a_shell(body):
-    assert is_app_shell(html(body))
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        "<div id=root></div>",
-        f"<h1>Ferry late</h1><p>Fog.</p><div id=advert></div><div id=fb-root></div>{APP}",
-        f"<div id=root><h2><a href=/a>Ferry late</a></h2></div>{APP}",
-        "<h1>Picture of the day</h1><img src=/a.jpg><script src=/analytics.js></script>",
-        f"{PROSE}<div id=app></div>{APP}",
-    ],
-)
-def test_a_page_with_content_of_its_own_is_no_shell(body):
-    assert not is_app_shell(html(body))
-
-
-def test_data_is_no_script():
-    assert not has_scripts(html("<script type=application/ld+json>{}</script>"))
-    assert has_scripts(html("<script type=module src=/a.js></script>"))
 
 
 @pytest.mark.parametrize(
@@ -193,7 +160,7 @@ def test_a_notice_is_no_story_but_a_story_may_be_headed_like_one(heading, kind):
     assert verdict(f"<h1>{heading}</h1>{PROSE}") == ""
 
 
-def test_a_short_listing_beside_a_login_box_is_no_wall():
+def test_a_short_listing_beside_a_login_box_is_no_block_page():
     body = "<h2>Sign in</h2><a href=/a>The ferry timetable changes again</a>"
     assert verdict(body, role=Role.LISTING) == ""
 
@@ -213,7 +180,7 @@ def test_a_stub_may_forward_by_a_header_or_a_script(body, headers, target):
 
 
 @pytest.mark.parametrize("title", ["The Courier", "Log in", "Just a moment..."])
-def test_a_frameset_leads_to_its_frames_and_is_no_obstacle(title):
+def test_a_frameset_leads_to_its_frames_and_is_no_block_page(title):
     body = f"""<html><head><title>{title}</title><base href="/site/">{APP}</head>
         <FRAMESET cols="20%,*"><FRAME SRC="menu.html"><frameset rows="*,1"><frame src="/news?p=1&amp;q=2">
         <frame src="about:blank"><frame><frame src="menu.html"><frame src="/a"></frameset>

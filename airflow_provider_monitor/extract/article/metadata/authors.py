@@ -8,13 +8,12 @@ from airflow_provider_monitor.extract.article.metadata.structured_data import St
 from airflow_provider_monitor.extract.article.metadata.title import near_headline
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
+from airflow_provider_monitor.extract.vocabulary.credits import AND, BY
 
 _META_NAMES = """author article:author og:article:author parsely-author sailthru.author cxenseparse:author
     dc.creator dcterms.creator citation_author byl""".split()  # noqa: SIM905
-_BY = re.compile(
-    r"^(?:(?:written |posted |words |text )?by|von|par|por|av|af|door|autor|author)\b:?\s+", re.IGNORECASE
-)
-_LIST = re.compile(r"\s*[;|]\s*|\s*(?:,|,? (?:and|und|et|&|y|og|och) )\s*(?=\S+ \S)")
+_BY = re.compile(rf"^{BY}\b:?\s+", re.IGNORECASE)
+_LIST = re.compile(rf"\s*[;|]\s*|\s*(?:,|,? (?:&|{AND}) )\s*(?=\S+ \S)")
 _NOT_A_NAME = re.compile(r": |https?:|^www\.|@|\d{3}|\d:\d|^\W*$|^\d+$")
 _BYLINE_NAME = re.compile(r"author|byline|autor|auteur|writer", re.IGNORECASE)
 _PROFILE = re.compile(r"/(?:aut(?:h?or|eur)\w*|profiles?|by|journalist\w*|writers?|staff)/\w", re.IGNORECASE)

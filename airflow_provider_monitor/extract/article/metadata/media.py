@@ -11,9 +11,8 @@ from airflow_provider_monitor.extract.article.metadata.structured_data import St
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.images import image_of, is_image_file
 from airflow_provider_monitor.extract.dom.roles import is_boilerplate
+from airflow_provider_monitor.extract.dom.tree import lineage
 from airflow_provider_monitor.extract.fields.dates import machine_date
-
-_OWN_WRAPPERS = 3
 
 _PLAYERS = ("video", "audio", "source", "iframe", "embed", "object")
 _ATTACHMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|odt|mp[34])(?:\?|$)", re.IGNORECASE)
@@ -26,11 +25,31 @@ _PLAYER_IDS = etree.XPath(
     smart_strings=False,
 )
 _MOST_MEDIA = 10
+_OWN_WRAPPERS = 3  # levels around a picture that may mark it as boilerplate
 
 
 def picture_of(declared: StructuredData, body: Body) -> str | None:
-    """The one that the page offers for sharing, else the article's first."""
+    """The picture that the page offers for sharing, or else the article's first."""
     return next(filter(None, _pictures(declared, body)), None)
+
+
+def media_of(declared: StructuredData, headline: Element | None) -> tuple[str, ...]:
+    """The addresses or ids of the article's players, pictures and attached files."""
+    article = None if headline is None else next(headline.iterancestors("article", "main"), None)
+    scope = declared.html.root if article is None else article
+    stated = declared.meta("og:video", "og:video:url", "og:audio", "twitter:player")
+    shown = _shown(scope, is_article=article is not None)
+    found = [*stated, *declared.texts("embedUrl"), *declared.texts("contentUrl"), *shown]
+    urls = filter(None, map(declared.html.resolve, found))
+    return tuple(dict.fromkeys([*urls, *_PLAYER_IDS(scope)]))[:_MOST_MEDIA]
+
+
+def is_live(declared: StructuredData, zone: str, now: datetime) -> bool:
+    """Whether it is a live blog that has not ended."""
+    if not ("LiveBlogPosting" in declared.values("@type") or _LIVE_ADDRESS.search(declared.html.url)):
+        return False
+    ends_at = machine_date(next(declared.texts("coverageEndTime"), ""), zone)
+    return not ends_at or ends_at > now
 
 
 def _pictures(declared: StructuredData, body: Body) -> Iterator[str | None]:
@@ -56,42 +75,16 @@ def _frames(body: Body) -> list[Element]:
 
 
 def _is_own(image: Element, skipped: set[Element]) -> bool:
-    """An advert's or a teaser's picture changes from one visit to the next."""
-    holders = [image, *image.iterancestors()]
+    """Whether it is the article's. An advert's or a card's picture changes from one visit to the next."""
+    holders = list(lineage(image))
     if not skipped.isdisjoint(holders) or any(map(is_boilerplate, holders[:_OWN_WRAPPERS])):
         return False
     return all(is_image_file(holder.get("href", "")) for holder in holders if holder.tag == "a")
 
 
-def media_of(declared: StructuredData, headline: Element | None) -> tuple[str, ...]:
-    """The addresses or ids of the article's players, pictures and attached files."""
-    holders = () if headline is None else headline.iterancestors("article", "main")
-    scope = next(iter(holders), None)
-    stated = [
-        *declared.meta("og:video", "og:video:url", "og:audio", "twitter:player"),
-        *declared.texts("embedUrl"),
-    ]
-    found = [
-        *stated,
-        *declared.texts("contentUrl"),
-        *_shown(declared.html.root if scope is None else scope, scope is not None),
-    ]
-    scripted = _PLAYER_IDS(declared.html.root if scope is None else scope)
-    return tuple(dict.fromkeys([*filter(None, map(declared.html.resolve, found)), *scripted]))[:_MOST_MEDIA]
-
-
-def is_live(declared: StructuredData, zone: str, now: datetime) -> bool:
-    """Whether it is a live blog that has not ended."""
-    if not ("LiveBlogPosting" in declared.values("@type") or _LIVE_ADDRESS.search(declared.html.url)):
-        return False
-    ends_at = machine_date(next(declared.texts("coverageEndTime"), ""), zone)
-    return not ends_at or ends_at > now
-
-
 def _shown(scope: Element, is_article: bool) -> Iterator[str | None]:
-    """Outside an article, a picture or a frame may as well be a logo or an advert."""
+    """The addresses of media. Outside an article only players count: a picture may be a logo or an advert."""
     for element in scope.iter(*_PLAYERS, "img") if is_article else scope.iter("video", "audio", "source"):
         yield element.get("data-src") or element.get("src") or element.get("data") or element.get("poster")
-    yield from (
-        href for link in scope.iter("a") if _ATTACHMENT.search(href := link.get("href", "")) and is_article
-    )
+    if is_article:
+        yield from filter(_ATTACHMENT.search, (link.get("href", "") for link in scope.iter("a")))

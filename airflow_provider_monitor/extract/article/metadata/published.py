@@ -9,6 +9,7 @@ from airflow_provider_monitor.extract.article.metadata.structured_data import St
 from airflow_provider_monitor.extract.article.metadata.title import near_headline
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.text import clean, line_of
+from airflow_provider_monitor.extract.dom.tree import parent_of
 from airflow_provider_monitor.extract.fields.dates import parse_date
 
 _META_NAMES = """article:published_time og:article:published_time og:published_time article:published
@@ -63,7 +64,7 @@ def _machine_times(declared: StructuredData, headline: Element | None) -> Iterat
 def _is_another_time(element: Element) -> bool:
     """Whether its names mark it as the time of an update, or as the current time."""
     names = f"{element.get('class')} {element.get('itemprop')}"
-    around = next(element.iterancestors(), element).get("class")
+    around = parent_of(element).get("class")
     return bool(_NOT_PUBLICATION.search(f"{names} {around}")) and "publish" not in names.lower()
 
 
@@ -74,9 +75,7 @@ def _printed(declared: StructuredData, headline: Element | None) -> Iterator[str
         for text in map(line_of, (element, *element.iterchildren("span"))):
             if len(text) <= _LONGEST_DATELINE and _WITH_YEAR.search(text):
                 yield text
-    unnamed = (
-        clean(element.text or "") for element in near[:_BARE_DATE_REACH] if not _is_another_time(element)
-    )
+    unnamed = (clean(each.text or "") for each in near[:_BARE_DATE_REACH] if not _is_another_time(each))
     yield from filter(_BARE_DATE.fullmatch, unnamed)
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
 from airflow_provider_monitor.extract.dom.html import Element
+from airflow_provider_monitor.extract.dom.roles import SIDE_TAGS
 from airflow_provider_monitor.extract.dom.text import clean, line_of
+from airflow_provider_monitor.extract.dom.tree import lineage, walk
 
 _SEPARATOR = re.compile(r"(\s+(?:[-–—·•»›/]|::)\s+|\s*[|｜ㅣ]\s*)")
 # How alike two titles are, from 0 to 1.
@@ -54,11 +56,11 @@ def alternative_title(declared: StructuredData, shown: str) -> str | None:
 def near_headline(root: Element, headline: Element | None) -> Iterator[Element]:
     """The elements after the headline, then those in its header. This leaves out the masthead's clock."""
     if headline is None:
-        yield from (element for article in islice(root.iter("article"), 1) for element in _inside(article))
+        yield from walk(islice(root.iter("article"), 1), _is_skipped)
         return
     yield from islice(_following(headline), _REACH)
     holders = headline.xpath("ancestor::article[1] | parent::*[not(self::body)] | ../parent::header")
-    yield from (element for holder in holders[:1] for element in _inside(holder))
+    yield from walk(holders[:1], _is_skipped)
 
 
 def _stated_titles(declared: StructuredData) -> list[str]:
@@ -93,7 +95,7 @@ def _is_masthead(heading: Element, declared: StructuredData) -> bool:
 
 def _heads_the_content(heading: Element) -> bool:
     around = {holder.tag for holder in heading.iterancestors()}
-    if around & {"nav", "aside", "footer", "dialog"}:
+    if around & SIDE_TAGS or "dialog" in around:
         return False
     return bool(around & {"article", "main"}) or ("header" not in around and heading.xpath("count(//h1) = 1"))
 
@@ -123,20 +125,8 @@ def _trigrams(text: str) -> set[str]:
 
 
 def _following(headline: Element) -> Iterator[Element]:
-    for holder in (headline, *headline.iterancestors()):
-        if holder.tag == "article":
-            return
-        for sibling in holder.itersiblings("*"):
-            yield from _inside(sibling)
-
-
-def _inside(element: Element) -> Iterator[Element]:
-    waiting = [element]
-    while waiting:
-        element = waiting.pop()
-        if not _is_skipped(element):
-            yield element
-            waiting += element.iterchildren("*", reversed=True)
+    for holder in takewhile(lambda holder: holder.tag != "article", lineage(headline)):
+        yield from walk(holder.itersiblings("*"), _is_skipped)
 
 
 def _is_skipped(element: Element) -> bool:
