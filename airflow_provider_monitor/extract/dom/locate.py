@@ -97,11 +97,6 @@ def locate(locator: Locator, html: Html, within: Match | None = None) -> list[Ma
     return list(html.located[name])
 
 
-def first_line(locator: Locator, html: Html, within: Match | None = None) -> str | None:
-    """The text of the first match that has any."""
-    return next(filter(None, (match.line() for match in locate(locator, html, within))), None)
-
-
 def links(locator: Locator, html: Html, within: Match | None = None) -> list[str]:
     """The web addresses that the matches lead to."""
     return [url for match in locate(locator, html, within) if (url := html.resolve(match.reference()))]

@@ -65,8 +65,10 @@ def parts_above(text_box: Element, headline: Element | None, html: Html) -> Iter
     is_below_headline = frame not in around_headline
 
     def is_skipped(element: Element) -> bool:
-        is_kept = element in around_headline or is_caption(element)
-        return not may_hold_text(element) or (not is_kept and _is_foreign(element, html))
+        if element in around_headline:
+            return not may_hold_text(element)
+        is_site_header = frame.tag == "body" and not is_below_headline
+        return is_site_header or _is_foreign(element, html)
 
     def is_part(element: Element) -> bool:
         if element in around_headline:
@@ -77,22 +79,16 @@ def parts_above(text_box: Element, headline: Element | None, html: Html) -> Iter
     for part in outermost(reversed(above), is_part, is_skipped):
         if part is headline:
             is_below_headline = True
-        elif is_below_headline or frame.tag != "body":
+        else:
             yield part
 
 
 def captions_below(text_box: Element, headline: Element | None, html: Html) -> Iterator[Element]:
     """The captions after the text. There are none unless an `article` element marks where it ends."""
-
-    def is_part(element: Element) -> bool:
-        return element.tag == "figcaption" and is_caption(element)
-
     frame = frame_of(text_box, headline)
     boxes = _path_up(text_box, frame) if frame.tag == "article" else ()
     below = (e for box in boxes for e in box.itersiblings("*") if e.find(".//figcaption") is not None)
-    return outermost(
-        below, is_part, lambda e: not may_hold_text(e) or (not is_part(e) and _is_foreign(e, html))
-    )
+    return outermost(below, lambda e: e.tag == "figcaption" and is_caption(e), lambda e: _is_foreign(e, html))
 
 
 def _path_up(text_box: Element, frame: Element) -> Iterator[Element]:
@@ -101,6 +97,10 @@ def _path_up(text_box: Element, frame: Element) -> Iterator[Element]:
 
 def _is_foreign(element: Element, html: Html) -> bool:
     """Whether nothing in it can be the article's standfirst or one of its captions."""
+    if not may_hold_text(element):
+        return True
+    if is_caption(element):
+        return False
     if element.tag == "details" or is_invisible(element) or is_credit(element):
         return True
     if element.tag == "aside" or is_boilerplate(element):
