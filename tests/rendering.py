@@ -12,6 +12,7 @@ from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.fetch.address_guard import AddressGuard
 from airflow_provider_monitor.fetch.browser import Browser
+from airflow_provider_monitor.fetch.credentials import Credentials
 from airflow_provider_monitor.model.page import Role
 
 
@@ -99,11 +100,11 @@ class Reader:
 @contextmanager
 def reading(**fetch):
     with asyncio.Runner() as runner:
-        browser = Browser(Fetch(**fetch), LoopbackGuard())
+        browser = Browser(Fetch(**fetch), LoopbackGuard(), Credentials())
         try:
             yield Reader(runner, browser)
         finally:
-            runner.run(browser.__aexit__())
+            runner.run(browser.aclose())
 
 
 def shows(css):

@@ -10,6 +10,7 @@ from airflow_provider_monitor.model.errors import UsageError
 _VARIABLE = "MONITOR_CHROMIUM"
 
 _COMMANDS = ("chromium", "google-chrome-stable", "google-chrome", "chromium-browser")
+_PLAYWRIGHT_INSTALL = (sys.executable, "-m", "playwright", "install", "--no-shell", "chromium")
 _APT_GET = (("update",), ("install", "--yes", "--no-install-recommends", "chromium"))
 
 
@@ -38,15 +39,11 @@ def ensure_chromium() -> str:
     except UsageError:
         if os.environ.get(_VARIABLE):
             raise
-    if not (_install_by_playwright() or _install_by_apt()):
+    if not (_succeeds(*_PLAYWRIGHT_INSTALL) or _install_by_apt()):
         raise UsageError(
             f"Chromium could not be installed; install it yourself, on PATH or named in {_VARIABLE}"
         )
     return find_chromium(playwright_path)
-
-
-def _install_by_playwright() -> bool:
-    return _succeeds(sys.executable, "-m", "playwright", "install", "--no-shell", "chromium")
 
 
 def _install_by_apt() -> bool:

@@ -122,9 +122,6 @@ class Credentials:
         return [login for login in self.logins if origin_of(url) in login.origins]
 
 
-ANONYMOUS = Credentials()
-
-
 def _placeholders_of(connection: Connection) -> Iterator[Placeholder]:
     for name, secret in connection.named_secrets.items():
         if len(secret) >= SHORTEST_SECRET:

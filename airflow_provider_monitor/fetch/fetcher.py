@@ -92,7 +92,7 @@ class Fetcher:
             from airflow_provider_monitor.fetch.browser import Browser
 
             self._browser = Browser(self._config.fetch, self._guard, self._credentials)
-            await self._resources.enter_async_context(self._browser)
+            self._resources.push_async_callback(self._browser.aclose)
         async with AsyncExitStack() as opened:
             async with self.slot(url):
                 tab = await opened.enter_async_context(self._browser.open(url, role, ready, wait_for))

@@ -16,7 +16,7 @@ from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.extract.response.compression import decoded
 from airflow_provider_monitor.extract.response.cut_markup import where_cut
 from airflow_provider_monitor.fetch.address_guard import AddressGuard
-from airflow_provider_monitor.fetch.credentials import ANONYMOUS, Credentials
+from airflow_provider_monitor.fetch.credentials import Credentials
 from airflow_provider_monitor.fetch.status import is_success
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, RefusedError, TransientError
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, MAX_PAGE_BYTES, Page, Role
@@ -43,7 +43,7 @@ _UNSUPPORTED_CODINGS = ("compress", "dcb", "dcz")  # other unknown names, such a
 class HttpClient:
     """One aiohttp session, behind the address guard and the section's proxy."""
 
-    def __init__(self, fetch: Fetch, guard: AddressGuard, credentials: Credentials = ANONYMOUS) -> None:
+    def __init__(self, fetch: Fetch, guard: AddressGuard, credentials: Credentials) -> None:
         self._guard = guard
         self._credentials = credentials
         self._relay = credentials.relay(guard)

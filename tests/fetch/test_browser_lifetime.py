@@ -2,7 +2,7 @@ import asyncio
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from pathlib import Path
 
 import psutil
@@ -10,6 +10,7 @@ import pytest
 
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.fetch.browser import Browser
+from airflow_provider_monitor.fetch.credentials import Credentials
 from airflow_provider_monitor.model.errors import FetchError
 from airflow_provider_monitor.model.page import Role
 from tests.rendering import LoopbackGuard, Site, reading, shows, texts
@@ -58,7 +59,7 @@ def test_pages_that_hang_time_out_alone_and_nothing_is_left(site, started):
             return str(error)
 
     async def visit():
-        async with Browser(Fetch(timeout=5), LoopbackGuard()) as browser:
+        async with aclosing(Browser(Fetch(timeout=5), LoopbackGuard(), Credentials())) as browser:
             outcomes = await asyncio.gather(*(outcome(browser, *page) for page in pages))
             return outcomes, await outcome(browser, *pages[-1]), started()
 
@@ -91,7 +92,7 @@ def test_the_browser_starts_again_after_a_crash(site, started, victim):
 def test_a_cancellation_during_the_launch_leaves_nothing(site, started):
     async def visit():
         async with (
-            Browser(Fetch(), LoopbackGuard()) as browser,
+            aclosing(Browser(Fetch(), LoopbackGuard(), Credentials())) as browser,
             browser.open(site.add("/"), Role.ARTICLE, bool),
         ):
             await asyncio.sleep(60)

@@ -12,7 +12,7 @@ from airflow_provider_monitor.fetch.address_guard import AddressGuard
 from airflow_provider_monitor.fetch.browser.session import TabSession
 from airflow_provider_monitor.fetch.browser.tab import Tab, init_script
 from airflow_provider_monitor.fetch.chromium import find_chromium
-from airflow_provider_monitor.fetch.credentials import ANONYMOUS, Credentials
+from airflow_provider_monitor.fetch.credentials import Credentials
 from airflow_provider_monitor.fetch.proxy import GuardProxy
 from airflow_provider_monitor.model.errors import FetchError, MonitorError, RefusedError
 from airflow_provider_monitor.model.page import Page, Role
@@ -50,17 +50,14 @@ _SWITCHES = (
 class Browser:
     """Opens tabs. Chromium starts on first use, and again after a crash. The caller does the throttling."""
 
-    def __init__(self, fetch: Fetch, guard: AddressGuard, credentials: Credentials = ANONYMOUS) -> None:
+    def __init__(self, fetch: Fetch, guard: AddressGuard, credentials: Credentials) -> None:
         self._fetch = fetch
         self._credentials = credentials
         self._proxy = credentials.relay(guard) or GuardProxy(guard)
         self._free_tabs = asyncio.Semaphore(MAX_TABS)
         self._launch: asyncio.Task[_Chromium] | None = None
 
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
+    async def aclose(self) -> None:
         launch, self._launch = self._launch, None
         try:
             await asyncio.shield(_stop(launch))

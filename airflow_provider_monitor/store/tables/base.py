@@ -1,6 +1,7 @@
 """What the classes that hold each table's SQL have in common."""
 
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -18,13 +19,7 @@ class TableGateway:
 
     def _insert(self, table: Table) -> Any:
         """An INSERT that has `on_conflict_do_...`, which both databases spell alike."""
-        if self.db.dialect.name == "sqlite":
-            from sqlalchemy.dialects import sqlite
-
-            return sqlite.insert(table)
-        from sqlalchemy.dialects import postgresql
-
-        return postgresql.insert(table)
+        return import_module(f"sqlalchemy.dialects.{self.db.dialect.name}").insert(table)
 
     def _upsert(self, table: Table, **values: Any) -> None:
         keys = [column.name for column in table.primary_key]

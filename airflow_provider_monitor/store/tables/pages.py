@@ -60,7 +60,5 @@ class Pages(TableGateway):
     def latest(self, section: str, role: Role, limit: int | None = None) -> list[ArchivedPage]:
         """The pages that polls fetched, newest first. Those of backfills are left out."""
         query = _ENTRY.where(pages.c.section == section, pages.c.role == role, pages.c.live)
-        return [
-            ArchivedPage(*row)
-            for row in self.db.execute(query.order_by(pages.c.fetched_at.desc()).limit(limit))
-        ]
+        rows = self.db.execute(query.order_by(pages.c.fetched_at.desc()).limit(limit))
+        return [ArchivedPage(*row) for row in rows]

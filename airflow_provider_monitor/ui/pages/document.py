@@ -13,18 +13,13 @@ from airflow_provider_monitor.ui.rendering import render
 
 router = APIRouter()
 
-_NOT_FOUND = "No section that you may read has this document."
-
 
 @router.get("/documents/{document_id}")
 def document(request: Request, user: LoggedIn, db: Db, document_id: str, revision: int = 0) -> Response:
-    if (detail := document_detail(db, document_id)) is None:
-        raise HTTPException(404, _NOT_FOUND)
-    readable = user.readable_among(
-        {each.section for each in detail.versions} | {e.section for e in detail.links}
-    )
-    if not readable:
-        raise HTTPException(404, _NOT_FOUND)
+    detail = document_detail(db, document_id)
+    sections = {v.section for v in detail.versions} | {e.section for e in detail.links} if detail else ()
+    if not (detail and (readable := user.readable_among(sections))):
+        raise HTTPException(404, "No section that you may read has this document.")
     versions = {version.revision: version for version in detail.versions}
     version = versions.get(revision, detail.versions[-1])
     before = versions.get(version.revision - 1)
