@@ -95,23 +95,24 @@ def extract(
     """Print one article's documents as JSON Lines."""
     from airflow_provider_monitor.config.loader import load_draft
     from airflow_provider_monitor.config.section import SectionConfig
-    from airflow_provider_monitor.extract.dom.html import Html
     from airflow_provider_monitor.model.page import Role
     from airflow_provider_monitor.model.urls import url_key, web_address
     from airflow_provider_monitor.pipeline.articles.fingerprint import article_id, documents_of
-    from airflow_provider_monitor.pipeline.commands.preview import article_at, article_in
+    from airflow_provider_monitor.pipeline.commands.preview import preview_article
 
     url, section = web_address(url), load_draft(config) if config else None
     rules = section.model_copy(update={"url": (url, *section.url)}) if section else SectionConfig(url=(url,))
     try:
-        page = saved and Html(_saved(saved, url, Role.ARTICLE, saved_at), rules.encoding)
-        article = article_in([page], rules) if page else article_at(url, rules)
+        article = preview_article(rules, url, saved and _saved(saved, url, Role.ARTICLE, saved_at))
     except FetchError as error:
         raise FetchError(f"{url} gave no article: {error}") from None
     for note in (*article.notes, *(f"No filter took “{text}”" for text in article.uncaptured)):
         say(note)
     if rules.filters.content and article.extracted_by == "auto":
         say("No content filter matched, so the body was found automatically.")
+    if article.dropped:
+        say(f"A run would exclude this article: it is {article.dropped}")
+        raise typer.Exit(BROKEN)
     if article.missing:
         say(f"A run would quarantine this article, since it lacks the required {', '.join(article.missing)}.")
         raise typer.Exit(BROKEN)

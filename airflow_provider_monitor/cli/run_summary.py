@@ -34,9 +34,8 @@ from airflow_provider_monitor.model.health import level_of
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.pipeline.commands.replay import Difference, differences
-from airflow_provider_monitor.pipeline.removed_sections import finish_removed
 from airflow_provider_monitor.pipeline.run import Observer, Run, RunParams, StageReport
-from airflow_provider_monitor.pipeline.runner import crash, run_section
+from airflow_provider_monitor.pipeline.runner import crash, finish_removed, run_section
 from airflow_provider_monitor.store.store import Store
 
 _COLUMNS = ("section", "health", "headlines", "new", *State, "documents")

@@ -13,6 +13,7 @@ from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.config.emit import Destination
 from airflow_provider_monitor.config.fetching import Backfill, Fetch, Pagination, PoolSource, Strategy
 from airflow_provider_monitor.config.filters import Field, Filters, Group, Locator
+from airflow_provider_monitor.config.processors import ProcessorEntry
 from airflow_provider_monitor.config.values import (
     Duration,
     Encoding,
@@ -72,6 +73,8 @@ class SectionConfig(Block):
     """The listing's content groups."""
     fields: dict[str, Field] = Key(default={})
     """Values to read on each article. `title`, `published`, `authors` and `image` replace automatic ones."""
+    processors: Many[ProcessorEntry] = ()
+    """Processors from installed packages, which enrich or drop each article, in this order."""
     backfill: Backfill = Key(default_factory=Backfill)
     """Where a backfill finds past stories."""
     emit: Many[Destination] = Key(default_factory=lambda: (Destination(jsonl="documents"),), min_length=1)
@@ -115,6 +118,7 @@ class SectionConfig(Block):
     def article_rules(self) -> str:
         """A hash of the keys that decide what is read from an article."""
         keys = {"filters": {"content", "gallery"}, "fields": True, "timezone": True, "language": True}
+        keys["processors"] = True
         return digest(self.model_dump(mode="json", include=keys, exclude_defaults=True))  # type: ignore[arg-type]
 
     @property

@@ -73,6 +73,8 @@ class Article(Record):
     """The first advert or teaser box that a content filter took. It is still in the text."""
     may_have_gallery: bool = True
     """False once it is known that no gallery filter matches its pages."""
+    dropped: str | None = None
+    """Which processor dropped it, and why."""
     notes: tuple[str, ...] = ()
     """Remarks for the ledger, such as why a field has no value."""
 

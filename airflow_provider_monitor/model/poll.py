@@ -7,6 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
+from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.record import Record
@@ -104,6 +105,10 @@ class ListingPage(Record):
 
 class Poll(Record):
     pages: tuple[ListingPage, ...]
+    headlines: dict[str, Headline] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """By key, with their ranks and groups."""
+    config_digest: str | None = None
+    """Of the config that gave the headlines. Under any other, the pages are filtered again."""
     days: Days | None = None
     is_past: bool = False
     """Whether the pages are old, so that they say nothing of links that the ledger has."""

@@ -28,7 +28,7 @@ class PruneOperator(BaseOperator):
         self.document_days = document_days
 
     def execute(self, context: Context) -> dict[str, int]:
-        from airflow_provider_monitor.pipeline.removed_sections import finish_removed
+        from airflow_provider_monitor.pipeline.runner import finish_removed
         from airflow_provider_monitor.store.retention import prune
         from airflow_provider_monitor.store.store import Store
 

@@ -56,9 +56,9 @@ class LinkLeases:
                 return links
         return []
 
-    def hand_back(self, outcomes: Sequence[LinkOutcome], tables: Tables) -> None:
+    def release(self, outcomes: Sequence[LinkOutcome], tables: Tables) -> None:
         run = self._run
-        saved = {link.id for link in tables.links.hand_back([o[1] for o in outcomes], run.owner, run.stamp())}
+        saved = {link.id for link in tables.links.release([o[1] for o in outcomes], run.owner, run.stamp())}
         self._held.difference_update(link.id for _, link in outcomes)
         tables.links.extend_claims(self._held, run.owner, run.now() + LEASE_DURATION)
         for word, link in outcomes:

@@ -1,18 +1,24 @@
-"""Runs one stage, or all of them, and records how it went."""
+"""Runs a section's stages and records how they went. It also finishes what a removed section left.
 
+It reads no listing, and runs may overlap, so no harm is done if the file was only out of sight.
+"""
+
+from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from importlib import import_module
 
+from airflow_provider_monitor.config.loader import files_named
 from airflow_provider_monitor.config.section import stages_of
+from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import MonitorError, StoreError
-from airflow_provider_monitor.model.health import Finding, FindingKind, broken
+from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.frontier.requeue import adopt_config
-from airflow_provider_monitor.pipeline.removed_sections import finish_removed_beside
 from airflow_provider_monitor.pipeline.routing import mark_home
-from airflow_provider_monitor.pipeline.run import Run, StageReport
+from airflow_provider_monitor.pipeline.run import Run, RunParams, StageReport
+from airflow_provider_monitor.store.store import Store
 
 
 def run_section(run: Run) -> dict[Stage, StageReport]:
@@ -60,3 +66,67 @@ def _record(run: Run, finding: Finding) -> None:
     with suppress(StoreError), run.write() as tables:
         tables.runs.record(run.id, run.stage, {}, [finding])
         tables.sections.set_health(run.section.id, [finding])
+
+
+def finish_removed_beside(run: Run) -> list[Finding]:
+    """For the run's site. It looks in its own folder, since an older checkout may still have the file."""
+    if not run.section.path.exists():  # made from text, so its folder says nothing
+        return []
+    with run.store.read() as tables:
+        others = tables.sections.paths(run.section.site).keys() - {run.section.id}
+    removed = [id_ for id_ in others if not files_named(run.section.path.parent, id_.partition("/")[2])]
+    return _finish_all(removed, run.name, run.settings, run.store)
+
+
+def finish_removed(
+    name: str, settings: Settings, store: Store, excluding: Iterable[str] = ()
+) -> list[Finding]:
+    """For all sites but those named, so that a site with no section left is finished too."""
+    with store.read() as tables:
+        paths = tables.sections.paths()
+    skipped = set(excluding)
+    removed = [
+        id_ for id_, path in paths.items() if id_.partition("/")[0] not in skipped and not path.exists()
+    ]
+    return _finish_all(removed, name, settings, store)
+
+
+def _finish_all(sections: list[str], name: str, settings: Settings, store: Store) -> list[Finding]:
+    findings = []
+    for section in sorted(sections):
+        with store.read() as tables:
+            is_due = tables.sections.has_work_left(section, due_by=datetime.now(UTC))
+            state = tables.sections.state(section) if is_due else None
+        if not state:
+            continue
+        try:
+            # As a scheduled run, it keeps to the section's time budget.
+            causes = _finish(Run(state.section(), name, settings, store, RunParams(scheduled=True)))
+        except Exception as error:  # the calling section must still be polled
+            causes = [f"{error if isinstance(error, MonitorError) else repr(error)}."]
+        own = [_stranded(section, cause) for cause in causes]
+        with store.write(section.partition("/")[0]) as tables:
+            tables.sections.set_health(section, own)
+        findings += own
+    return findings
+
+
+def _finish(run: Run) -> list[str]:
+    """Runs the stages between the listing and the health check, and returns what broke."""
+    stages = [stage for stage in stages_of(run.section) if stage not in (Stage.LISTING, Stage.HEALTH)]
+    findings = [finding for stage in stages for finding in run_stage(run, stage, LinkPool()).findings]
+    with run.write() as tables:
+        tables.runs.finish(run.id, run.now())
+        given_up = tables.links.states_after(run.id)[State.QUARANTINED]
+    causes = [finding.message for finding in findings if finding.level == Level.BROKEN]
+    if given_up:  # no later poll will try them again
+        causes.append(f"Its last run quarantined {given_up} of its links; `monitor why` gives the reasons.")
+    return causes
+
+
+def _stranded(section: str, cause: str) -> Finding:
+    return broken(
+        FindingKind.STRANDED,
+        f"The file of {section} is gone, and its last stories are not delivered. {cause}"
+        " To change its sinks or filters, put the file back for one run.",
+    )

@@ -1,71 +1,84 @@
-"""Runs a stage that works on stored pages."""
+"""Runs a stage that extracts from stored pages, and reports the pages that are missing."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
+from itertools import islice
 
-from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.model.errors import ProcessorError
 from airflow_provider_monitor.model.health import Finding, FindingKind, broken
 from airflow_provider_monitor.model.link import HoldReason, Link
-from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.pipeline.leases import LinkLeases, LinkOutcome, held, unreadable
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.archive import PageGoneError
 
-Read = Callable[[SectionConfig, Link, Sequence[Page]], LinkOutcome]
+_Submit = Callable[[ProcessPool, Link], Future[LinkOutcome] | LinkOutcome]
 
 _LOADED_AHEAD = 8  # articles
+_PAGES_NAMED = 10
 
-_NAMED = 10
 
-
-def read_all(run: Run, read: Read, needs_pages: Callable[[Link], bool]) -> StageReport:
-    unread: dict[str, str] = {}
+def extract_due(run: Run, submit: _Submit) -> StageReport:
+    """Calls `submit` for each link that is due. It loads the link's pages, and hands them to the pool."""
     with LinkLeases(run) as leases, ProcessPool(run.section, len(leases)) as processes:
+        extraction = _Extraction(run, lambda link: submit(processes, link))
         while links := leases.take():
-            outcomes = [read(run.section, link, ()) for link in links if not needs_pages(link)]
-            outcomes += _with_pages(run, processes, read, filter(needs_pages, links), unread)
+            outcomes = list(extraction.outcomes(links))
             with run.write() as tables:
-                leases.hand_back(outcomes, tables)
+                leases.release(outcomes, tables)
         report = leases.report()
-    consequence = "What was delivered of them stands." if run.params.replay else "They are fetched again."
-    report.findings += unread_findings(run, unread, consequence)
+    report.findings += extraction.findings()
     return report
 
 
-def _with_pages(
-    run: Run, processes: ProcessPool, read: Read, links: Iterable[Link], unread: dict[str, str]
-) -> Iterator[LinkOutcome]:
-    """Adds to `unread` the URLs of missing pages and, in a replay, of unreadable ones, with the causes."""
-    begun = deque[tuple[Link, Future[LinkOutcome]]]()
-    for link in links:
+class _Extraction:
+    """Keeps the process pool supplied, and charges each failure to its link."""
+
+    def __init__(self, run: Run, submit: Callable[[Link], Future[LinkOutcome] | LinkOutcome]) -> None:
+        self._run, self._submit = run, submit
+        self._unread: dict[str, str] = {}
+        self._unprocessed: dict[str, str] = {}
+
+    def outcomes(self, links: Iterable[Link]) -> Iterator[LinkOutcome]:
+        begun = deque[tuple[Link, Future[LinkOutcome] | LinkOutcome]]()
+        for link in links:
+            try:
+                begun.append((link, self._submit(link)))
+            except PageGoneError as error:
+                yield self._without_pages(link, str(error))
+            if len(begun) > _LOADED_AHEAD:
+                yield self._outcome(*begun.popleft())
+        yield from (self._outcome(*each) for each in begun)
+
+    def findings(self) -> list[Finding]:
+        is_replay = self._run.params.replay
+        consequence = "What was delivered of them stands." if is_replay else "They are fetched again."
+        findings = unread_findings(self._run, self._unread, consequence)
+        for url, reason in islice(self._unprocessed.items(), 1):
+            message = f"On {url}, {reason}. Such articles, {len(self._unprocessed)} in all, are tried again."
+            findings.append(broken(FindingKind.FAILING, message))
+        return findings
+
+    def _outcome(self, link: Link, work: Future[LinkOutcome] | LinkOutcome) -> LinkOutcome:
         try:
-            begun.append((link, processes.submit(read, link, run.stored(link.pages))))
-        except PageGoneError as error:
-            unread[link.url] = str(error)
-            yield _without_pages(run, link, str(error))
-        if len(begun) > _LOADED_AHEAD:
-            yield _outcome(run, *begun.popleft(), unread)
-    yield from (_outcome(run, *each, unread) for each in begun)
+            return work.result() if isinstance(work, Future) else work
+        except WorkerStartError:
+            raise
+        except ProcessorError as error:
+            self._unprocessed[link.url] = str(error)
+            return Count.FAILED, link.replace(article=None).failed(str(error), self._run.now())
+        except Exception as error:
+            if self._run.params.replay and link.document_id:  # it stays delivered, so nothing else shows this
+                self._unread[link.url] = str(error) or repr(error)
+            return unreadable(link, error, self._run)
 
-
-def _outcome(run: Run, link: Link, reading: Future[LinkOutcome], unread: dict[str, str]) -> LinkOutcome:
-    try:
-        return reading.result()
-    except WorkerStartError:
-        raise
-    except Exception as error:
-        if run.params.replay and link.document_id:  # it stays delivered, so nothing else would show this
-            unread[link.url] = str(error) or repr(error)
-        return unreadable(link, error, run)
-
-
-def _without_pages(run: Run, link: Link, cause: str) -> LinkOutcome:
-    if run.params.replay and link.document_id:
-        return held(link, HoldReason.PAGE, cause, run)
-    return "to be fetched again", link.replace(pages=()).again(Stage.FETCH, cause, run.now())
+    def _without_pages(self, link: Link, reason: str) -> LinkOutcome:
+        self._unread[link.url] = reason
+        if self._run.params.replay and link.document_id:
+            return held(link, HoldReason.PAGE, reason, self._run)
+        return Count.TO_BE_FETCHED_AGAIN, link.replace(pages=()).again(Stage.FETCH, reason, self._run.now())
 
 
 def unread_findings(run: Run, causes: Mapping[str, str], consequence: str) -> list[Finding]:
@@ -75,7 +88,9 @@ def unread_findings(run: Run, causes: Mapping[str, str], consequence: str) -> li
     for url, cause in causes.items():
         run.observer.tell(f"Could not read the stored copy of {url}: {cause}")
     urls = list(causes)
-    named = ", ".join(urls[:_NAMED]) + (f" and {len(urls) - _NAMED} more" if urls[_NAMED:] else "")
+    named = ", ".join(urls[:_PAGES_NAMED]) + (
+        f" and {len(urls) - _PAGES_NAMED} more" if urls[_PAGES_NAMED:] else ""
+    )
     message = (
         f"{run.stage} could not read the stored copy of {named}: {causes[urls[0]]}. {consequence}"
         " If pages are missing, check that all machines share `[monitor] archive`."

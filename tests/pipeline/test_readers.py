@@ -19,7 +19,7 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.pipeline import process_pool as reader_process
-from airflow_provider_monitor.pipeline.articles import response_checks as examination
+from airflow_provider_monitor.pipeline.articles import inspection as examination
 from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from tests.newsroom import MONITOR

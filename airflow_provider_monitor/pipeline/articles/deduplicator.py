@@ -178,6 +178,8 @@ class Deduplicator:
         if day and not link.wanted_on(day):
             reason = f"published on {day}, outside the backfill; a run that covers that day takes it"
             return HoldReason.OTHER_DAY, reason
+        if article.dropped:
+            return HoldReason.PROCESSOR, article.dropped
         if article.missing:
             return HoldReason.PAGE, "lacks the required field " + ", ".join(
                 f"`{name}`" for name in article.missing

@@ -1,8 +1,9 @@
-"""Gets all the pages of one article: over HTTP or in the browser, with its later pages and slides.
+"""Downloads all the pages of one article, over HTTP or in the browser, with its later pages and slides.
 
-The pages are parsed only by the readers, so that their limits hold and this process keeps no trees.
+Only the process pool parses pages, so that its limits hold and this process keeps no trees.
 """
 
+import math
 from collections import deque
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -12,12 +13,10 @@ from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.gallery.slide import distinct
 from airflow_provider_monitor.extract.response.needs_browser import RenderReason
 from airflow_provider_monitor.fetch.fetcher import Fetcher
-from airflow_provider_monitor.model.article import Article
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, MonitorError
-from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.pool import LinkPool
-from airflow_provider_monitor.pipeline.articles import response_checks as examination
+from airflow_provider_monitor.pipeline.articles import inspection
 from airflow_provider_monitor.pipeline.process_pool import InProcessPool, ProcessPool
 
 if TYPE_CHECKING:
@@ -26,81 +25,87 @@ if TYPE_CHECKING:
 MAX_ARTICLE_PAGES = 50
 MAX_SLIDES = 200
 _ENOUGH_TO_KNOW = 3
+_ALWAYS_INSPECTED = 20  # pages of each run
 
 
 @dataclass
 class ArticlePages:
     pages: list[Html]
     partial_reason: str | None = None
-    """Why some of it is missing."""
-    article: Article | None = None
-    """None if reading it failed."""
+    """Why some of its pages are missing."""
+    needs_inspection: bool = False
+    """Whether the page was judged by its bytes alone."""
 
 
 class ArticleDownloader:
     def __init__(self, config: SectionConfig, fetcher: Fetcher, processes: ProcessPool | None = None) -> None:
-        """Without `readers`, pages are read in this process, with no limits."""
+        """Without `processes`, pages are parsed in this process, with no limits."""
         self._config = config
         self._fetcher = fetcher
         self._processes = processes or InProcessPool(config)
-        self._browser_helped = 0
+        self._browser_helped = 0  # in a row
         self._browser_in_vain = 0
+        self._to_inspect = float(_ALWAYS_INSPECTED)
 
     @property
     def needs_browser(self) -> bool:
-        """Whether enough articles in a row needed it that plain requests are a waste."""
+        """Whether so many articles in a row needed the browser that plain requests are a waste."""
         return self._browser_helped >= _ENOUGH_TO_KNOW
 
     async def read(
-        self, url: str, copy: Page | None = None, headline: Headline | None = None
+        self, url: str, copy: Page | None = None, *, may_skip_parsing: bool = False
     ) -> ArticlePages:
-        """`copy` is the first page, if another section or run has just fetched it."""
-        if (self._config.fetch.strategy == "browser" or self.needs_browser) and not (copy and copy.rendered):
-            fetched = await self._render(url)
-        else:
-            plain = self._html(copy or await self._fetcher.get(url, Role.ARTICLE))
-            fetched = await self._plain_first(url, plain, headline)
-        if not fetched.article:
-            try:
-                await self._add_later_pages(fetched)
-            except (FetchError, ExtractionError) as error:
-                fetched.partial_reason = f"a later page could not be read: {error}"
-            fetched.article = await self._processes.call(examination.read_ahead, fetched.pages, headline)
-        return fetched
+        """The article's pages. `copy` is the first one, if the caller has it already.
 
-    async def _plain_first(self, url: str, plain: Html, headline: Headline | None) -> ArticlePages:
-        overlooked = RenderReason.BODY if self._browser_in_vain >= _ENOUGH_TO_KNOW else None
-        found = await self._processes.call(examination.first_look, plain, headline, overlooked)
-        if isinstance(found, RenderReason):
-            return await self._with_browser(url, plain, found)
+        With `may_skip_parsing`, a long run on a site that needs no browser leaves ordinary pages unparsed.
+        """
+        if (self._config.fetch.strategy == "browser" or self.needs_browser) and not (copy and copy.rendered):
+            return await self._with_later_pages(await self._render(url))
+        plain = self._html(copy or await self._fetcher.get(url, Role.ARTICLE))
+        if may_skip_parsing and self._to_inspect <= 0 and inspection.looks_whole(self._config, plain.page):
+            return ArticlePages([plain], needs_inspection=True)
+        reason, has_more_pages = await self._processes.call(inspection.inspect, plain)
+        if reason and (reason != RenderReason.BODY or self._browser_in_vain < _ENOUGH_TO_KNOW):
+            return await self._with_later_pages(await self._with_browser(url, plain, reason))
+        self._to_inspect -= 1
         if not self.needs_browser:
             self._browser_helped = 0
-        return ArticlePages([plain], article=found)
+        return (
+            await self._with_later_pages(ArticlePages([plain])) if has_more_pages else ArticlePages([plain])
+        )
 
-    async def _with_browser(self, url: str, plain: Html, need: RenderReason) -> ArticlePages:
+    async def _with_later_pages(self, fetched: ArticlePages) -> ArticlePages:
+        try:
+            await self._add_later_pages(fetched)
+        except (FetchError, ExtractionError) as error:
+            fetched.partial_reason = f"a later page could not be read: {error}"
+        return fetched
+
+    async def _with_browser(self, url: str, plain: Html, reason: RenderReason) -> ArticlePages:
         try:
             rendered = await self._render(url)
         except MonitorError as error:
-            if need in (RenderReason.EVERYTHING, RenderReason.CONSENT):
+            if reason in (RenderReason.EVERYTHING, RenderReason.CONSENT):
                 raise FetchError(f"it needs the browser: {error}") from error
             return ArticlePages(
-                [plain], None if need == RenderReason.BODY else f"its gallery needs the browser: {error}"
+                [plain], None if reason == RenderReason.BODY else f"its gallery needs the browser: {error}"
             )
-        if need == RenderReason.BODY and not await self._processes.call(
-            examination.shows_body, rendered.pages[0]
+        if reason == RenderReason.BODY and not await self._processes.call(
+            inspection.shows_body, rendered.pages[0]
         ):
             self._browser_in_vain += 1
             return ArticlePages([plain])
-        self._browser_helped += need in (RenderReason.EVERYTHING, RenderReason.BODY, RenderReason.CONSENT)
+        self._browser_helped += reason in (RenderReason.EVERYTHING, RenderReason.BODY, RenderReason.CONSENT)
+        self._to_inspect = math.inf
         return rendered
 
     async def _render(self, url: str, role: Role = Role.ARTICLE) -> ArticlePages:
         def is_ready(page: Page) -> bool:  # the tab asks from a thread
-            return self._processes.submit(examination.shows_everything, self._html(page)).result()
+            return self._processes.submit(inspection.shows_everything, self._html(page)).result()
 
         async with self._fetcher.render(url, role, is_ready) as tab:
             fetched = ArticlePages([self._html(tab.page)])
-            await self._processes.call(examination.examine, fetched.pages[0])
+            await self._processes.call(inspection.check_article, fetched.pages[0])
             for button in dict.fromkeys(rule.click for rule in self._config.filters.gallery if rule.click):
                 await self._click_through(tab, button, fetched.pages)
         if len(fetched.pages) > MAX_SLIDES:
@@ -110,13 +115,11 @@ class ArticleDownloader:
     async def _click_through(self, tab: "Tab", button: str, pages: list[Html]) -> None:
         """Adds each state of the page that shows a new slide."""
         idle = 0  # a slider may show an advert between slides, or go round for ever
-        slides = [
-            slide for html in pages for slide in await self._processes.call(examination.slides_on, html)
-        ]
+        slides = [slide for html in pages for slide in await self._processes.call(inspection.slides_on, html)]
         while idle < _ENOUGH_TO_KNOW and len(pages) <= MAX_SLIDES and (page := await tab.click(button)):
             state = self._html(replace(page, role=Role.SLIDE))
             idle += 1
-            with_state = distinct([*slides, *await self._processes.call(examination.slides_on, state)])
+            with_state = distinct([*slides, *await self._processes.call(inspection.slides_on, state)])
             if len(with_state) > len(distinct(slides)):
                 pages.append(state)
                 slides, idle = with_state, 0
@@ -125,7 +128,7 @@ class ArticleDownloader:
         first = latest = fetched.pages[0]
         seen = LinkPool([first.url, first.page.requested_url or first.url])
         for number in range(2, MAX_ARTICLE_PAGES + 2):
-            url = await self._processes.call(examination.page_after, latest, first.url, number)
+            url = await self._processes.call(inspection.page_after, latest, first.url, number)
             if not url or not seen.add(url):
                 break
             if number > MAX_ARTICLE_PAGES:
@@ -136,19 +139,19 @@ class ArticleDownloader:
             fetched.pages.append(latest)
         unread = deque[str]()
         for html in fetched.pages:
-            unread += await self._processes.call(examination.slide_pages_after, html)
+            unread += await self._processes.call(inspection.slide_pages_after, html)
         while unread:
             if seen.add(url := unread.popleft()):
                 if len(fetched.pages) > MAX_SLIDES:
                     raise ExtractionError(f"the gallery has more than {MAX_SLIDES} slides")
                 fetched.pages.append(await self._later_page(url, Role.SLIDE, first))
-                unread += await self._processes.call(examination.slide_pages_after, fetched.pages[-1])
+                unread += await self._processes.call(inspection.slide_pages_after, fetched.pages[-1])
 
     async def _later_page(self, url: str, role: Role, first: Html) -> Html:
         if first.page.rendered:
             return (await self._render(url, role)).pages[0]
         html = self._html(await self._fetcher.get(url, role))
-        await self._processes.call(examination.require_no_obstacle, html)
+        await self._processes.call(inspection.check_not_blocked, html)
         return html
 
     def _html(self, page: Page) -> Html:

@@ -19,11 +19,10 @@ from airflow_provider_monitor.model.errors import (
 )
 from airflow_provider_monitor.model.link import Cause, HoldReason, Link
 from airflow_provider_monitor.model.page import Page, Role
-from airflow_provider_monitor.model.poll import Validators
 from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.articles.baseline import say_the_same, with_last_page_read_anew
 from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader, ArticlePages
+from airflow_provider_monitor.pipeline.articles.extraction import give_same_article
 from airflow_provider_monitor.pipeline.leases import LinkOutcome, held, unreadable
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from airflow_provider_monitor.pipeline.run import Run
@@ -84,7 +83,7 @@ async def download(
             return Download(
                 Count.NOT_MODIFIED, link.replace(fingerprint=fingerprint).unchanged("not modified", run.now())
             )
-        fetched = await reader.read(link.url, first, link.headline)
+        fetched = await reader.read(link.url, first, may_skip_parsing=link.fetched_at is None)
     except RefusedError as error:
         return Download(*_refused(link, error, run))
     except (FetchError, UsageError) as error:
@@ -95,7 +94,6 @@ async def download(
         return Download(*unreadable(link, error, run))
     if fetched.partial_reason and link.document_id and link.partial_reason in (None, fetched.partial_reason):
         return Download(Count.FAILED, link.failed(fetched.partial_reason, run.now()))
-    link = await with_last_page_read_anew(link, fetched, processes, run)
     kept = (entry.warc_ref,) if entry and fetched.pages[0].page is stored else ()
     packed = [pack(html.page) for html in fetched.pages[len(kept) :]]
     return Download(Count.SHARED if kept else Count.FETCHED, _fetched(link, fetched, kept, run), packed)
@@ -117,7 +115,7 @@ async def _if_current(stored: Page, link: Link, fetcher: Fetcher, processes: Pro
     if link.days or stored.rendered or run.now() - stored.fetched_at < _COPY_SERVES_FOR:
         return stored
     current = await fetcher.get(link.url, Role.ARTICLE)
-    return stored if await processes.call(say_the_same, link, stored, current) else current
+    return stored if await processes.call(give_same_article, link, stored, current) else current
 
 
 async def _revalidated(link: Link, fetcher: Fetcher) -> Page | None:
@@ -146,21 +144,11 @@ def _fetched(link: Link, fetched: ArticlePages, kept: tuple[str, ...], run: Run)
         event += f", {len(fetched.pages)} pages in all"
     if first.url != link.url:
         event += f", redirected to {first.url}"
-    if fetched.partial_reason:
-        link, event = (
-            link.failing(now).replace(partial_reason=fetched.partial_reason),
-            f"{event}, but {fetched.partial_reason}",
-        )
-    else:
-        link = link.replace(
-            partial_reason=None
-        )  # its failures stand until the page has proved to be the story
+    link = link.replace(partial_reason=fetched.partial_reason)
+    if fetched.partial_reason:  # otherwise its failures stand, until the page has proved to be the story
+        link, event = link.failing(now), f"{event}, but {fetched.partial_reason}"
     reason = event if link.state == State.WAITING else link.reason
-    is_plain = len(fetched.pages) == 1 and not first.rendered
-    article = fetched.article and fetched.article.replace(
-        validators=Validators.of(first) if is_plain else None
-    )
-    link = link.replace(pages=kept, fetched_at=first.fetched_at, article=article)
+    link = link.replace(pages=kept, fetched_at=first.fetched_at, needs_inspection=fetched.needs_inspection)
     return link.with_events(event, reason=reason, stage=Stage.CONTENT, due_at=now)
 
 

@@ -16,12 +16,11 @@ from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.crawl.backfill import may_belong
 from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, crawl_listings
 from airflow_provider_monitor.pipeline.crawl.feed_audit import crawl_feeds
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
 from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
-from airflow_provider_monitor.pipeline.crawl.result import ListingResult
+from airflow_provider_monitor.pipeline.crawl.result import ListingResult, may_belong
 from airflow_provider_monitor.store.store import Store
 
 _NO_FEED = "The site names no feed or sitemap, so only the listing was checked. Give one under `feed`."

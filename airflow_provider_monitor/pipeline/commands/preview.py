@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
@@ -21,6 +22,9 @@ from airflow_provider_monitor.model.poll import ListingPage, SourceState
 from airflow_provider_monitor.pipeline.crawl.comparison import Comparer
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, Seed
 from airflow_provider_monitor.pipeline.health.listings import check_listings
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.pipeline.articles.downloader import ArticlePages
 
 _AS_HTML = "save the page as HTML only"
 _NO_PAGES = {
@@ -58,34 +62,34 @@ def preview_site(config: SectionConfig) -> Preview:
     return _preview(config, crawler.results, crawler.findings)
 
 
-def article_in(
-    pages: Sequence[Html],
-    config: SectionConfig,
-    read_ahead: Article | None = None,
-    headline: Headline | None = None,
-) -> Article:
-    """What the content and gallery stages make of an article."""
-    from airflow_provider_monitor.extract.article.article import read_article
-    from airflow_provider_monitor.extract.gallery.gallery import read_gallery
-
-    if wall := block_page_of(pages[0]):
-        raise wall.error()
-    return read_gallery(read_ahead or read_article(pages, config, headline), pages, config)
+def article_in(pages: Sequence[Html], config: SectionConfig) -> Article:
+    """What the content and gallery filters make of an article's pages. No processor runs."""
+    return _extract(config.model_copy(update={"processors": ()}), pages)
 
 
-def article_at(url: str, config: SectionConfig) -> Article:
+def preview_article(config: SectionConfig, url: str, saved: Page | None = None) -> Article:
+    """The article at `url`, or on a saved copy of its page, as a run would extract it."""
+    if saved:
+        return _extract(config, [Html(saved, config.encoding)])
+    fetched = asyncio.run(_download(config, url))
+    article, reason = _extract(config, fetched.pages), fetched.partial_reason
+    return article.flagged("partial").replace(notes=(*article.notes, reason)) if reason else article
+
+
+def _extract(config: SectionConfig, pages: Sequence[Html]) -> Article:
+    from airflow_provider_monitor.pipeline.articles.extraction import extract_article
+
+    if block_page := block_page_of(pages[0]):
+        raise block_page.error()
+    return extract_article(config, pages)
+
+
+async def _download(config: SectionConfig, url: str) -> "ArticlePages":
     from airflow_provider_monitor.fetch.fetcher import Fetcher
-    from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader, ArticlePages
+    from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader
 
-    async def read() -> ArticlePages:
-        async with Fetcher(config) as fetcher:
-            return await ArticleDownloader(config, fetcher).read(url)
-
-    fetched = asyncio.run(read())
-    article = article_in(fetched.pages, config, fetched.article)
-    if fetched.partial_reason:
-        return article.flagged("partial").replace(notes=(*article.notes, fetched.partial_reason))
-    return article
+    async with Fetcher(config) as fetcher:
+        return await ArticleDownloader(config, fetcher).read(url)
 
 
 def _preview(config: SectionConfig, results: list[ListingResult], findings: list[Finding]) -> Preview:
@@ -100,7 +104,7 @@ def _preview(config: SectionConfig, results: list[ListingResult], findings: list
 def saved_page(file: Path, url: str, role: Role, saved_at: datetime | None = None) -> Page:
     """The file as a page fetched at `saved_at`, or else now."""
     page = Page(url, _read(file), saved_at or datetime.now(UTC), url, role=role)
-    problem = next((problem for seed, problem in _NO_PAGES.items() if seed.match(page.body)), None)
+    problem = next((problem for start, problem in _NO_PAGES.items() if start.match(page.body)), None)
     if problem and not (role is Role.LISTING and feed_markup(page, None)):  # sites serve sitemaps gzipped
         raise UsageError(f"{file} {problem}")
     return page

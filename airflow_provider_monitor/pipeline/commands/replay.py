@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.document import Document
-from airflow_provider_monitor.model.errors import ExtractionError
-from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.errors import ExtractionError, ProcessorError
+from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.poll import ListingPage, Poll
 from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.model.time import day_of
 from airflow_provider_monitor.pipeline.articles.deduplicator import Deduplicator
+from airflow_provider_monitor.pipeline.articles.extraction import extract_article
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.archive import PageGoneError
 from airflow_provider_monitor.store.tables.base import chunks
@@ -52,15 +54,12 @@ def reopen_stored(run: Run) -> StageReport:
 
 def differences(run: Run) -> Iterator[Difference]:
     """A replay's decisions, with nothing stored."""
-    from airflow_provider_monitor.pipeline.stages.filter_content import extract_content
-    from airflow_provider_monitor.pipeline.stages.filter_gallery import read_slides
-
     for link in (link for links in _fetched_links(run) for link in links if link.pages):
         try:
-            pages = run.stored(link.pages)
-            _, read = extract_content(run.section, link.replace(article=None), pages)
-            _, read = read_slides(run.section, read, pages)
-        except (ExtractionError, PageGoneError) as error:
+            pages = [Html(page, run.section.encoding) for page in run.stored(link.pages)]
+            article = extract_article(run.section, pages, link.headline)
+            read = link.replace(article=article.flagged("partial") if link.partial_reason else article)
+        except (ExtractionError, PageGoneError, ProcessorError) as error:
             yield Difference(link.with_events(str(error)), "unreadable", [])
             continue
         with run.store.read() as tables:
@@ -82,4 +81,6 @@ def _fetched_links(run: Run) -> Iterator[list[Link]]:
 
 
 def _is_wanted(link: Link, run: Run) -> bool:
-    return not run.params.days or run.params.days.holds(link.day_in(run.section.timezone))
+    """A replay gives its links to no pool, so it leaves out those that a user's task took out of one."""
+    days = run.params.days
+    return link.hold != HoldReason.TASK and (not days or days.holds(link.day_in(run.section.timezone)))

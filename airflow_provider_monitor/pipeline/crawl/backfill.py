@@ -14,7 +14,6 @@ from airflow_provider_monitor.extract.listing.story_lists import StoryList, cent
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.fetch.throttle import HostThrottle
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, MonitorError
-from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import FindingKind, broken, warning
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Role
@@ -25,13 +24,12 @@ from airflow_provider_monitor.pipeline.crawl.downloader import ListingDownloader
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory, StoredCrawlHistory
 from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
 from airflow_provider_monitor.pipeline.crawl.poll import enqueue_pooled, report_of, store_poll
-from airflow_provider_monitor.pipeline.crawl.result import ListingResult, Seed
+from airflow_provider_monitor.pipeline.crawl.result import ListingResult, Seed, changed_before
 from airflow_provider_monitor.pipeline.frontier.requeue import retry_links
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.archive import pack
 
 _ARCHIVE = "backfill"
-_ONE_DAY = timedelta(days=1)
 
 SERIES_SHARES_FOR = timedelta(hours=12)
 _ONE_AT_A_TIME = Fetch(delay=0, concurrency=1, timeout=600)
@@ -110,20 +108,6 @@ class BackfillPlan(CrawlPlan):
             for headline in foot
         ]
         return max((day_of(moment, zone) for moment in moments if moment), default=None)
-
-
-def changed_before(modified: datetime | None, days: Days, zone: str) -> bool:
-    """Nothing is published after its last change. A sitemap's bare date may be a day off in our zone."""
-    return modified is not None and day_of(modified, zone) + _ONE_DAY < days.first
-
-
-def may_belong(headline: Headline, days: Days, zone: str) -> bool:
-    """Whether the story may be of these days. Where the listing cannot tell, the article's page will."""
-    if headline.date:
-        return days.holds(day_of(headline.date, zone))
-    if in_url := date_in_url(headline.url, zone):
-        return Days(days.first - _ONE_DAY, days.last + _ONE_DAY).holds(day_of(in_url, zone))
-    return not changed_before(headline.modified, days, zone)
 
 
 def backfill_listings(run: Run, days: Days) -> StageReport:

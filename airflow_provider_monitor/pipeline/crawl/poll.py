@@ -15,7 +15,7 @@ from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, craw
 from airflow_provider_monitor.pipeline.crawl.feed_audit import audit_feeds
 from airflow_provider_monitor.pipeline.crawl.history import StoredCrawlHistory
 from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
-from airflow_provider_monitor.pipeline.crawl.result import ListingResult
+from airflow_provider_monitor.pipeline.crawl.result import ListingResult, headlines_of_days
 from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
 from airflow_provider_monitor.pipeline.frontier.requeue import free_allowed
 from airflow_provider_monitor.pipeline.health.listings import check_listings
@@ -47,6 +47,10 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
         from_feeds = Enqueuer(section, run.now()).consider(audited.missing, tables)
         from_feeds.save(run, tables)
         report.counts += from_feeds.counts
+        if audited.missing:
+            report.pools.setdefault(ARTICLES, LinkPool()).extend(
+                each.url for each in audited.missing.values()
+            )
         left_out = [
             *audited.left_out,
             *(each for result in crawler.results for each in result.compared.left_out),
@@ -86,10 +90,13 @@ def store_poll(run: Run, results: Sequence[ListingResult], days: Days | None) ->
     pages = [
         result.record().replace(warc_ref=result.answer.warc_ref or next(warc_refs)) for result in results
     ]
+    found = (headline for result in results for headline in result.headlines)
+    headlines = headlines_of_days(found, days, run.section.timezone)
+    poll = Poll(pages=tuple(pages), headlines=headlines, config_digest=run.section.config_digest(), days=days)
     with run.write() as tables:
         tables.pages.add(run.section.id, archived, live=days is None)
         if pages:
-            tables.sections.add_poll(run.section.id, Poll(pages=tuple(pages), days=days))
+            tables.sections.add_poll(run.section.id, poll)
 
 
 def enqueue_pooled(

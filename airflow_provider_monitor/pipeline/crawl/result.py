@@ -1,16 +1,21 @@
 """A listing to read, and what one of its pages showed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self
 
-from airflow_provider_monitor.extract.listing.listing import Listing
+from airflow_provider_monitor.extract.fields.dates import date_in_url
+from airflow_provider_monitor.extract.listing.listing import Listing, merge_headlines
 from airflow_provider_monitor.extract.listing.story_lists import StoryList, story_lists
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Comparison, ListingPage
 from airflow_provider_monitor.model.record import digest
+from airflow_provider_monitor.model.time import Days, day_of
 from airflow_provider_monitor.pipeline.crawl.comparison import Compared
+
+_ONE_DAY = timedelta(days=1)
 
 
 class Seed(NamedTuple):
@@ -87,3 +92,22 @@ class ListingResult:
         has_same_validators = bool(page.validators) and page.validators == self.last.validators
         is_stuck = has_same_validators and content_digest != self.last.content_digest
         return page.replace(ignores_changes=self.last.ignores_changes or is_stuck)
+
+
+def changed_before(modified: datetime | None, days: Days, zone: str) -> bool:
+    """Nothing is published after its last change. A sitemap's bare date may be a day off in our zone."""
+    return modified is not None and day_of(modified, zone) + _ONE_DAY < days.first
+
+
+def may_belong(headline: Headline, days: Days, zone: str) -> bool:
+    """Whether the story may be of these days. Where the listing cannot tell, the article's page will."""
+    if headline.date:
+        return days.holds(day_of(headline.date, zone))
+    if in_url := date_in_url(headline.url, zone):
+        return Days(days.first - _ONE_DAY, days.last + _ONE_DAY).holds(day_of(in_url, zone))
+    return not changed_before(headline.modified, days, zone)
+
+
+def headlines_of_days(headlines: Iterable[Headline], days: Days | None, zone: str) -> dict[str, Headline]:
+    """The headlines by key. A backfill leaves those of other days out of the ledger, for other runs."""
+    return merge_headlines(each for each in headlines if not days or may_belong(each, days, zone))

@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.model.health import Finding, FindingKind, broken, warning
 from airflow_provider_monitor.model.link import Cause, HoldReason, Link
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.pipeline.articles.logins import teasers_despite_login
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.tables.sections import SectionState
@@ -16,11 +17,6 @@ _LINKS_LOOKED_AT = 60
 _FEWEST_RECENT = 5
 _BACKLOG_AFTER = timedelta(hours=1)
 _NEWS_POLLS_TO_KNOW_A_RHYTHM = 10
-
-
-_LINKS_FOR_LOGIN = 10
-_FEWEST_TEASERS = 2
-_PROBES = 2
 
 
 def diagnose(run: Run, tables: Tables) -> list[Finding]:
@@ -75,7 +71,7 @@ def _failing(tried: list[Link]) -> Finding | None:
 
 def _doubted(links: list[Link]) -> Finding | None:
     """We may be wrong about such a page, so even one is shown."""
-    doubted = [link for link in links if link.cause == Cause.FALSE_PAGE]
+    doubted = [link for link in links if link.cause == Cause.FALSE_PAGE and _has_failed(link)]
     if not doubted:
         return None
     return warning(
@@ -153,42 +149,3 @@ def _silence(state: SectionState | None, now: datetime) -> Finding | None:
         f"No new story for {silence // hours} hours; the longest pause before was {longest // hours}."
         " Check that the section still lives at this URL.",
     )
-
-
-def teasers_despite_login(section: Section, tables: Tables) -> list[Link]:
-    """The teasers among the newest articles, if they are too many for a login that works.
-
-    On most sites only some articles are sold, so a few are enough.
-    """
-    newest = tables.links.recent(section.id, _LINKS_FOR_LOGIN) if section.fetch.connection else []
-    teasers = [link for link in newest if link.fingerprint and "paywalled" in link.fingerprint.flags]
-    return teasers if len(teasers) >= _FEWEST_TEASERS else []
-
-
-def probe_teasers(run: Run) -> list[int]:
-    """Makes a few teasers due, to see whether the login works now."""
-    if not (run.section.fetch.connection and run.params.is_live):
-        return []
-    with run.write() as tables:
-        teasers = [link for link in teasers_despite_login(run.section, tables) if link.is_resting]
-        probes = sorted(teasers, key=lambda link: link.fetched_at or link.first_seen)[:_PROBES]
-        tables.links.save(
-            [link.again(Stage.FETCH, "read again, to try the login", run.now()) for link in probes],
-            run.stamp(),
-        )
-    return [link.id for link in probes]
-
-
-def reopen_teasers(run: Run, probes: Sequence[int]) -> bool:
-    """Makes all teasers due if a probe has come back whole, and says whether it did."""
-    if not probes:
-        return False
-    with run.write() as tables:
-        if not any(link.article and not link.article.flags for link in tables.links.by_id(probes)):
-            return False
-        teasers = (
-            link for link in tables.links.by_id(tables.links.teasers(run.section.id)) if link.is_resting
-        )
-        reason = "read again, since the login works again"
-        tables.links.save([link.again(Stage.FETCH, reason, run.now()) for link in teasers], run.stamp())
-    return True

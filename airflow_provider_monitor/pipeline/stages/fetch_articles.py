@@ -10,6 +10,7 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader
+from airflow_provider_monitor.pipeline.articles.logins import probe_teasers, reopen_teasers
 from airflow_provider_monitor.pipeline.articles.request import (
     ArticleRequest,
     Download,
@@ -17,7 +18,6 @@ from airflow_provider_monitor.pipeline.articles.request import (
     requests_for,
 )
 from airflow_provider_monitor.pipeline.frontier.manual import enqueue_pool
-from airflow_provider_monitor.pipeline.health.articles import probe_teasers, reopen_teasers
 from airflow_provider_monitor.pipeline.leases import LinkLeases
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool
 from airflow_provider_monitor.pipeline.run import Run, StageReport
@@ -34,7 +34,7 @@ def fetch_articles(run: Run, pool: LinkPool) -> StageReport:
     enqueue_pool(run, pool)
     probes = probe_teasers(run)
     report = _fetch_due(run)
-    if reopen_teasers(run, probes):
+    if probes and reopen_teasers(run, probes):
         more = _fetch_due(run)
         report.counts += more.counts
         report.pools[ARTICLES].extend(more.pools[ARTICLES])
@@ -53,9 +53,7 @@ def _fetch_all(run: Run, leases: LinkLeases) -> None:
     is_paced = config.fetch.delay >= _DELAY_THAT_IDLES_A_CORE
     with ProcessPool(config, pages=1 if is_paced else len(leases)) as processes:
         processes.start()
-        with ThreadPoolExecutor(
-            1, "clerk"
-        ) as db_executor:  # each further thread would keep memory of its own
+        with ThreadPoolExecutor(1, "store") as db_executor:  # each further thread would keep memory
             needs_browser = asyncio.run(_DownloadWorkers(run, leases, db_executor).work(config, processes))
     if needs_browser and config.fetch.strategy == "auto":
         with run.write() as tables:
@@ -135,4 +133,4 @@ class _DownloadWorkers:
         outcomes = [result.stored_at(warc_refs) for result in results]
         with run.write() as tables:
             tables.pages.add(run.section.id, archived, live=run.params.backfill is None)
-            self._leases.hand_back(outcomes, tables)
+            self._leases.release(outcomes, tables)

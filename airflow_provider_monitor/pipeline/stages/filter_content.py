@@ -1,40 +1,60 @@
-"""Reads each fetched article's body, metadata and fields."""
+"""Extracts the body, metadata and fields of each fetched article."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.model.article import Article
+from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
-from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.model.states import Count, Stage
+from airflow_provider_monitor.pipeline.articles.extraction import with_new_article
+from airflow_provider_monitor.pipeline.articles.inspection import is_whole_article
 from airflow_provider_monitor.pipeline.leases import LinkOutcome
 from airflow_provider_monitor.pipeline.run import Run, StageReport
-from airflow_provider_monitor.pipeline.stored_pages import read_all
+from airflow_provider_monitor.pipeline.stored_pages import extract_due
+from airflow_provider_monitor.store.archive import PageGoneError
+
+_NOT_WHOLE = "its page is not the whole article, so the next run fetches it again"
 
 
 def filter_content(run: Run, pool: LinkPool) -> StageReport:
-    return read_all(run, extract_content, needs_pages=lambda link: not link.article)
-
-
-def extract_content(config: SectionConfig, link: Link, pages: Sequence[Page]) -> LinkOutcome:
-    filters = config.filters
-    article = link.article or _read_anew(config, link, pages)
-    if link.partial_reason:
-        article = article.flagged("partial")
-    link = link.with_events(
-        *article.notes, article=article, stage=Stage.GALLERY if filters.gallery else Stage.DEDUP
+    return extract_due(
+        run,
+        lambda processes, link: processes.submit(
+            _extract, link, run.stored(link.pages), _previous(run, link)
+        ),
     )
+
+
+def _previous(run: Run, link: Link) -> list[Page]:
+    """The pages of the link's last version, if they are still stored and the new ones are compared with them.
+
+    After an edit of the filters they are not, since the editor wants the new text.
+    """
+    last = link.fingerprint
+    if last and link.document_id and last.fetched_at != link.fetched_at:
+        with suppress(PageGoneError):
+            return run.stored(last.pages if last.filters == run.section.article_rules else ())
+    return []
+
+
+def _extract(
+    config: SectionConfig, link: Link, pages: Sequence[Page], previous: Sequence[Page]
+) -> LinkOutcome:
+    parsed = [Html(page, config.encoding) for page in pages]
+    if link.needs_inspection and not is_whole_article(config, parsed[0]):
+        link = link.replace(pages=(), needs_inspection=None)
+        return Count.TO_BE_FETCHED_AGAIN, link.with_events(_NOT_WHOLE, reason=_NOT_WHOLE, stage=Stage.FETCH)
+    link = with_new_article(config, link, parsed, previous)
+    assert link.article
+    article, stage = link.article, Stage.GALLERY if config.filters.gallery else Stage.DEDUP
+    link = link.with_events(*article.notes, stage=stage, needs_inspection=None)
     if article.extracted_by == "filter":
-        return "by filter", link
-    if filters.content:
-        return "fell back", link.with_events("no content filter matched, so the body was found automatically")
-    return "automatically", link
-
-
-def _read_anew(config: SectionConfig, link: Link, pages: Sequence[Page]) -> Article:
-    """For a replay or an edited config. Otherwise the story was read while its pages were still parsed."""
-    from airflow_provider_monitor.extract.article.article import read_article
-    from airflow_provider_monitor.extract.dom.html import Html
-
-    return read_article([Html(page, config.encoding) for page in pages], config, link.headline)
+        return Count.BY_FILTER, link
+    if config.filters.content:
+        return Count.FELL_BACK, link.with_events(
+            "no content filter matched, so the body was found automatically"
+        )
+    return Count.AUTOMATICALLY, link

@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.listing.listing import Listing, merge_headlines
+from airflow_provider_monitor.extract.listing.listing import Listing
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.poll import Poll
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Count, Stage
-from airflow_provider_monitor.model.time import Days
+from airflow_provider_monitor.pipeline.crawl.result import headlines_of_days
 from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.stored_pages import unread_findings
@@ -37,7 +36,9 @@ def enqueue_polls(
     with run.store.read() as tables:
         polls = tables.sections.open_polls(run.section.id, *stages)
     for poll_id, poll in polls.items():
-        headlines, unread = _headlines(run, poll, grouped=not awaits_groups)
+        headlines, unread = _headlines(run, poll)
+        if awaits_groups:
+            headlines = {key: each.replace(pocket=None, also_in=()) for key, each in headlines.items()}
         all_unread |= unread
         kept += [headline for headline in headlines.values() if not headline.excluded]
         with run.write() as tables:
@@ -55,29 +56,21 @@ def enqueue_polls(
     return report, kept
 
 
-def of_days(headlines: list[Headline], days: Days | None, config: SectionConfig) -> list[Headline]:
-    """A backfill leaves the stories of other days out of the ledger, free for other runs."""
-    if days is None:
-        return headlines
-    from airflow_provider_monitor.pipeline.crawl.backfill import may_belong
-
-    return [found for found in headlines if may_belong(found, days, config.timezone)]
-
-
-def _headlines(run: Run, poll: Poll, grouped: bool) -> tuple[dict[str, Headline], dict[str, str]]:
-    """The poll's headlines by key, and for the URL of each page that could not be read, the cause."""
+def _headlines(run: Run, poll: Poll) -> tuple[dict[str, Headline], dict[str, str]]:
+    """The poll's headlines by key, and the reason for each URL whose stored page could not be read."""
+    if poll.config_digest == run.section.config_digest():
+        return poll.headlines, {}
     found, unread = list[Headline](), dict[str, str]()
     for stored in poll.pages:
         try:
             listing = Listing(run.archive.read(stored.warc_ref), run.section)
-            headline_matches = (
+            matches = (
                 listing.every_story() if stored.falls_back else listing.headline_matches(stored.comparison)
             )
-            headlines = listing.headlines(headline_matches, grouped=grouped)
-            found += of_days(headlines, poll.days, run.section)
+            found += listing.headlines(matches, grouped=True)
         except (PageGoneError, ExtractionError) as error:
             unread[stored.url] = str(error)
-    return merge_headlines(found), unread
+    return headlines_of_days(found, poll.days, run.section.timezone), unread
 
 
 def _note_live_poll(run: Run, tables: Tables, poll: Poll, has_news: bool) -> None:

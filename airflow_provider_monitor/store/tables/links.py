@@ -165,7 +165,7 @@ class Links(TableGateway):
             mine = (links.c.id.in_(chunk), links.c.owner == owner)
             self.db.execute(update(links).where(*mine).values(claimed_until=until))
 
-    def hand_back(self, worked: Sequence[Link], owner: str, stamp: Stamp) -> list[Link]:
+    def release(self, worked: Sequence[Link], owner: str, stamp: Stamp) -> list[Link]:
         """Saves the links whose claim still stands, and returns them."""
         mine = select(links.c.id).where(links.c.id.in_([link.id for link in worked]), links.c.owner == owner)
         held = set(self.db.scalars(mine))

@@ -1,0 +1,96 @@
+"""Turns an article's stored pages into an `Article`. These functions run in the process pool."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
+from itertools import chain
+
+from airflow_provider_monitor.config.deployment import redact
+from airflow_provider_monitor.config.processors import Drop
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.article.article import read_article
+from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.gallery.gallery import read_gallery, slide_matches
+from airflow_provider_monitor.model.article import Article
+from airflow_provider_monitor.model.errors import MonitorError, ProcessorError
+from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.link import Link
+from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.poll import Validators
+from airflow_provider_monitor.pipeline.articles.fingerprint import fingerprint_of
+
+_START_OF_A_CAPTION = 30  # characters
+
+
+def extract_article(
+    config: SectionConfig, pages: Sequence[Html], headline: Headline | None = None
+) -> Article:
+    """The article as the content filters, the gallery filters and the processors give it."""
+    return with_gallery(config, with_content(config, pages, headline), pages)
+
+
+def with_content(config: SectionConfig, pages: Sequence[Html], headline: Headline | None) -> Article:
+    """The article's text, metadata and fields. If no gallery filter matches, it is finished and processed."""
+    article = read_article(pages, config, headline)
+    each_page = chain(pages[:1], map(copy, pages[1:]))  # a copy's tree is dropped with it
+    if any(slide_matches(rule, html) for html in each_page for rule in config.filters.gallery):
+        return article
+    return _processed(config, article.replace(may_have_gallery=False))
+
+
+def with_gallery(config: SectionConfig, article: Article, pages: Sequence[Html]) -> Article:
+    """Finishes what `with_content` began."""
+    return _processed(config, read_gallery(article, pages, config)) if article.may_have_gallery else article
+
+
+def with_new_article(
+    config: SectionConfig, link: Link, pages: Sequence[Html], previous: Sequence[Page]
+) -> Link:
+    """The link with the content of its pages. `previous` are the pages that gave its fingerprint."""
+    article, first = with_content(config, pages, link.headline), pages[0].page
+    is_new_page = not link.fingerprint or link.fingerprint.fetched_at != first.fetched_at
+    if is_new_page and len(pages) == 1 and not first.rendered:
+        article = article.replace(validators=Validators.of(first))
+    link = link.replace(article=article.flagged("partial") if link.partial_reason else article)
+    return _with_comparable_fingerprint(config, link, article, pages[0], previous) if previous else link
+
+
+def give_same_article(config: SectionConfig, link: Link, *pages: Page) -> bool:
+    """Whether two copies of a page have the same title, text and captions."""
+    articles = (extract_article(config, [Html(page, config.encoding)], link.headline) for page in pages)
+    return len({fingerprint_of(article, link, config).identity for article in articles}) == 1
+
+
+def _with_comparable_fingerprint(
+    config: SectionConfig, link: Link, article: Article, current: Html, previous: Sequence[Page]
+) -> Link:
+    """The link with the fingerprint that its previous pages give today, if the article seems to have changed.
+
+    A change in our own extraction must not look like a change by the publisher.
+    """
+    last, now = link.fingerprint, fingerprint_of(article, link, config)
+    if last and (now.identity, now.credits) != (last.identity, last.credits):
+        with suppress(MonitorError):
+            old = extract_article(config, [Html(page, config.encoding) for page in previous], link.headline)
+            again = fingerprint_of(old, link, config)
+            # If the page still holds the captions, a gallery that we no longer find has not been withdrawn.
+            is_still_there = any(text[:_START_OF_A_CAPTION] in current.source for text in old.captions)
+            last = last.replace(identity=again.identity, credits=again.credits, length=again.length)
+            last = last.replace(has_gallery=again.has_gallery and not is_still_there)
+    return link.replace(fingerprint=last)
+
+
+def _processed(config: SectionConfig, article: Article) -> Article:
+    """The article after the section's processors. A drop is only noted, since the page may prove false."""
+    for name, processor in (entry.load() for entry in config.processors):
+        try:
+            result = processor.process(article)
+            if isinstance(result, Drop):
+                return article.replace(dropped=f"dropped by the processor `{name}`: {result.reason}")
+            if not isinstance(result, Article):
+                raise TypeError(f"it returned {type(result).__name__}, and not an Article or a Drop")
+            # `replace` checks nothing, and a value that is not JSON would fail the whole stage.
+            article = Article.model_validate(dict(result) | {"fetched_at": article.fetched_at})
+        except Exception as error:  # another package's code
+            raise ProcessorError(f"the processor `{name}` failed: {redact(repr(error))}") from None
+    return article
