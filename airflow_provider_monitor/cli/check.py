@@ -95,15 +95,16 @@ def extract(
     """Print one article's documents as JSON Lines."""
     from airflow_provider_monitor.config.loader import load_draft
     from airflow_provider_monitor.config.section import SectionConfig
+    from airflow_provider_monitor.model.document import article_id
     from airflow_provider_monitor.model.page import Role
     from airflow_provider_monitor.model.urls import url_key, web_address
-    from airflow_provider_monitor.pipeline.articles.fingerprint import article_id, documents_of
+    from airflow_provider_monitor.pipeline.articles.fingerprint import documents_of
     from airflow_provider_monitor.pipeline.commands.preview import preview_article
 
     url, section = web_address(url), load_draft(config) if config else None
-    rules = section.model_copy(update={"url": (url, *section.url)}) if section else SectionConfig(url=(url,))
+    rules = section or SectionConfig(url=(url,))
     try:
-        article = preview_article(rules, url, saved and _saved(saved, url, Role.ARTICLE, saved_at))
+        article = preview_article(rules, url, _saved(saved, url, Role.ARTICLE, saved_at) if saved else None)
     except FetchError as error:
         raise FetchError(f"{url} gave no article: {error}") from None
     for note in (*article.notes, *(f"No filter took “{text}”" for text in article.uncaptured)):

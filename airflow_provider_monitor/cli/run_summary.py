@@ -1,11 +1,10 @@
 """Runs sections for a command, and prints their progress and results."""
 
 import difflib
-import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Self
 
 from rich.console import Console
 from rich.progress import (
@@ -29,27 +28,18 @@ from airflow_provider_monitor.cli.output import (
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.document import Document
-from airflow_provider_monitor.model.errors import MonitorError
-from airflow_provider_monitor.model.health import level_of
+from airflow_provider_monitor.model.health import Finding, Level, RunSummary, level_of
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.pipeline.commands.replay import Difference, differences
-from airflow_provider_monitor.pipeline.run import Observer, Run, RunParams, StageReport
-from airflow_provider_monitor.pipeline.runner import crash, finish_removed, run_section
+from airflow_provider_monitor.pipeline.run import Observer, Run, RunParams, run_name
+from airflow_provider_monitor.pipeline.runner import finish_removed, run_and_summarise
 from airflow_provider_monitor.store.store import Store
 
 _COLUMNS = ("section", "health", "headlines", "new", *State, "documents")
 
-_COMPARED = {
-    "title",
-    "authors",
-    "published",
-    "language",
-    "image",
-    "fields",
-    "slides",
-    "flags",
-    "extracted_by",
+_COMPARED = {"title", "authors", "published", "language", "image", "fields", "slides", "flags"} | {
+    "extracted_by"
 }
 
 
@@ -60,64 +50,37 @@ def run_all(
     as_json: bool,
     verbose: bool = False,
 ) -> int:
-    """The exit status. One section's failure does not stop the others."""
-    all_params, settings, summaries = (
-        [params(section) for section in sections],
-        Settings.from_environment(),
-        [],
-    )
-    with closing(Store.open(settings.store, create=not any(each.replay for each in all_params))) as store:
-        for section, each in zip(sections, all_params, strict=True):
+    """Runs the sections in turn, and returns the exit status. One that fails does not stop the others."""
+    runs = [(section, params(section)) for section in sections]
+    settings, summaries, stranded = Settings.from_environment(), list[RunSummary](), list[Finding]()
+    with closing(Store.open(settings.store, create=not any(each.replay for _, each in runs))) as store:
+        for section, each in runs:
             with ProgressBar(section.id, verbose) as bar:
-                reports = _reports(Run(section, _run_name(), settings, store, each, bar))
-            summaries.append(summary := _summary(section, reports))
-            say_findings(summary["findings"], section.id)
-            if each.replay and Stage.DEDUP in reports:
-                read = reports[Stage.DEDUP].counts
-                say(f"{section.id}: {read.total()} articles read again, {read['unchanged']} unchanged")
-                if pruned := reports[Stage.LISTING].counts[Count.PRUNED_ARTICLES]:
-                    say(f"{section.id}: {pruned} articles were not read, since their pages were pruned")
+                summary = run_and_summarise(Run(section, run_name("cli"), settings, store, each, bar))
+            summaries.append(summary)
+            say_findings(summary.findings, section.id)
+            if each.replay and Stage.DEDUP in summary.stages:
+                _say_replayed(summary)
             if as_json:
                 show_json(summary)
-        stranded, polled = [], {s.site for s, each in zip(sections, all_params, strict=True) if each.is_live}
-        if polled:  # each of those sites has finished its own
-            say_findings(stranded := finish_removed(_run_name(), settings, store, excluding=polled))
+        if polled := {
+            section.site for section, each in runs if each.is_live
+        }:  # those have finished their own
+            say_findings(stranded := finish_removed(run_name("cli"), settings, store, excluding=polled))
     if not as_json:
-        rows = ([summary[name] for name in _COLUMNS] for summary in summaries)
+        rows = ([getattr(summary, name) for name in _COLUMNS] for summary in summaries)
         show_table([name.capitalize() for name in _COLUMNS], rows)
-        if any(summary["documents"] for summary in summaries):
+        if any(summary.documents for summary in summaries):
             say(f"Home folder: {settings.home}")
-    return BROKEN if stranded or any(summary["health"] == "broken" for summary in summaries) else 0
+    findings = [*stranded, *(finding for summary in summaries for finding in summary.findings)]
+    return BROKEN if level_of(findings) == Level.BROKEN else 0
 
 
-def _run_name() -> str:
-    return f"cli__{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}_{uuid.uuid4().hex[:6]}"
-
-
-def _reports(run: Run) -> Mapping[Stage, StageReport]:
-    try:
-        return run_section(run)
-    except MonitorError as error:
-        return {Stage.HEALTH: StageReport(findings=[crash(run.stage, error)])}
-
-
-def _summary(section: Section, reports: Mapping[Stage, StageReport]) -> dict[str, Any]:
-    counts = {stage: reports.get(stage, StageReport()).counts for stage in Stage}
-    findings = list(reports.values())[-1].findings
-    is_quiet = Stage.HEALTH not in reports and not findings
-    return {
-        "section": section.id,
-        "health": "nothing new" if is_quiet else level_of(findings).name.lower(),
-        "headlines": counts[Stage.LISTING][Count.HEADLINES],
-        "new": counts[Stage.TITLES][Count.NEW] + counts[Stage.LISTING][Count.NEW],
-        **{state.value: counts[Stage.HEALTH][state] for state in State},
-        # Not those that were delivered or duplicates before, and have only been read again.
-        "delivered": counts[Stage.EMIT][Count.STORIES],
-        "duplicate": counts[Stage.DEDUP][Count.DUPLICATE],
-        "documents": counts[Stage.EMIT][Count.DOCUMENTS],
-        "findings": findings,
-        "stages": {stage: report.counts for stage, report in reports.items()},
-    }
+def _say_replayed(summary: RunSummary) -> None:
+    counts = Counter(summary.stages[Stage.DEDUP])
+    say(f"{summary.section}: {counts.total()} articles read again, {counts[Count.UNCHANGED]} unchanged")
+    if pruned := summary.stages[Stage.LISTING].get(Count.PRUNED_ARTICLES):
+        say(f"{summary.section}: {pruned} articles were not read, since their pages were pruned")
 
 
 def show_differences(
@@ -128,7 +91,7 @@ def show_differences(
         for section in sections:
             found = list(differences(Run(section, "dry run", settings, store, params(section))))
             for each in found:
-                if each.documents or each.outcome != "unchanged":
+                if each.documents or each.outcome != Count.UNCHANGED:
                     _show(each, as_json)
             documents = sum(len(each.documents) for each in found)
             say(f"{section.id}: a replay of {len(found)} stored articles would deliver {documents} documents")

@@ -166,3 +166,13 @@ def section_id_of(dag_id: str) -> str | None:
     names = dag_id.removeprefix(DAG_ID_PREFIX).split(".")
     is_ours = dag_id.startswith(DAG_ID_PREFIX) and len(names) == 2 and all(map(NAME.fullmatch, names))
     return "/".join(names) if is_ours else None
+
+
+def asset_uri_of(section_id: str) -> str:
+    return f"monitor://{section_id}/documents"
+
+
+def section_of_asset(uri: str) -> str | None:
+    """The section whose deliveries an asset stands for, or None if it is another asset."""
+    found = re.fullmatch(asset_uri_of("(.+)"), uri)
+    return found[1] if found else None

@@ -75,3 +75,11 @@ class RejectedError(SinkError):
     def __init__(self, reasons: Mapping[BatchItem, str]) -> None:
         super().__init__(f"{len(reasons)} of the batch's documents were rejected")
         self.reasons = reasons
+
+
+def article_id(site: str | None, key: str) -> str:
+    return digest(site, key)
+
+
+def gallery_id(main: str) -> str:
+    return digest(main, "gallery")

@@ -55,3 +55,22 @@ def warning(kind: FindingKind, message: str) -> Finding:
 
 def level_of(findings: Iterable[Finding]) -> Level:
     return max((finding.level for finding in findings), default=Level.HEALTHY)
+
+
+class RunSummary(Record):
+    """How a run went. The states count the links that it worked on."""
+
+    section: str
+    health: str
+    """`nothing new`, `healthy`, `warning` or `broken`."""
+    headlines: int
+    new: int
+    delivered: int
+    duplicate: int
+    waiting: int
+    quarantined: int
+    excluded: int
+    documents: int
+    findings: list[Finding]
+    stages: dict[str, dict[str, int]]
+    """What each stage counted."""

@@ -1,6 +1,7 @@
 """Named, ordered sets of URLs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from airflow_provider_monitor.model.urls import url_key, web_address
 
@@ -40,3 +41,14 @@ class LinkPool:
 
     def __repr__(self) -> str:
         return f"LinkPool({list(self)})"
+
+
+class PulledPool(NamedTuple):
+    """The pool that a stage works on, and what users' tasks did to it since the stage before."""
+
+    urls: LinkPool
+    added: Sequence[str] = ()
+    removed: Mapping[str, str] = {}
+    """The id of the task that took each URL out."""
+    is_a_share: bool = False
+    """Whether the run's other links may be meant for another task."""

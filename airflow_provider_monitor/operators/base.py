@@ -1,5 +1,6 @@
 """What every stage's operator does: pull a pool, call the stage, push its pools."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -15,10 +16,10 @@ from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.hooks.settings import airflow_settings
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.health import Level, level_of
-from airflow_provider_monitor.model.pool import LinkPool
+from airflow_provider_monitor.model.pool import ARTICLES, LinkPool, PulledPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.operators.params import run_params_of
-from airflow_provider_monitor.operators.pools import pull_pool, push_pool
+from airflow_provider_monitor.operators.pools import pull_pool, pull_with_changes, push_pool
 from airflow_provider_monitor.ui.mounting import RunPageLink
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class StageOperator(BaseOperator):
     operator_extra_links: tuple[RunPageLink, ...] = (RunPageLink(),)
 
     stage: ClassVar[Stage]
-    link_pool: str | None = None
+    link_pool: str | None = ARTICLES
     """The pool that the task pulls."""
     strategy: Strategy | None = None
     _is_in_stage = False
@@ -77,7 +78,7 @@ class StageOperator(BaseOperator):
         section = self.section if isinstance(self.section, Section) else load_section(Path(self.section))
         settings, log = airflow_settings(), TaskLog(self.log)
         params = run_params_of(context, section, self.strategy)
-        pool = pull_pool(self.link_pool, context) if self.link_pool else LinkPool()
+        pool = self._pull(context)
         with closing(Store.open(settings.store)) as store:
             self._require_shared_store(store, context)
             run = Run(section, context["run_id"], settings, store, params, log)
@@ -86,13 +87,25 @@ class StageOperator(BaseOperator):
         _send_metrics(section, self.stage, report)
         return report
 
+    def _pull(self, context: Context) -> PulledPool:
+        if not self.link_pool or self.stage == Stage.LISTING:
+            return PulledPool(pull_pool(self.link_pool, context) if self.link_pool else LinkPool())
+        pool = pull_with_changes(self.link_pool, lambda task: isinstance(task, StageOperator), context)
+        if any(
+            task.task_id != self.task_id and task.stage == self.stage for task in self._own(self.dag.tasks)
+        ):
+            return pool._replace(removed={}, is_a_share=True)  # the other task may want what this one lacks
+        return pool._replace(is_a_share=self.link_pool != ARTICLES)
+
+    def _own(self, tasks: Iterable[object]) -> list["StageOperator"]:
+        """Those of the tasks that are stages of this section."""
+        return [
+            task for task in tasks if isinstance(task, StageOperator) and task.section_id == self.section_id
+        ]
+
     def _require_shared_store(self, store: "Store", context: Context) -> None:
         """With a store of its own, each task would find nothing to do, and succeed."""
-        earlier = sorted(
-            task.task_id
-            for task in self.get_flat_relatives(upstream=True)
-            if isinstance(task, StageOperator) and task.section_id == self.section_id
-        )
+        earlier = sorted(task.task_id for task in self._own(self.get_flat_relatives(upstream=True)))
         if not earlier:
             return
         with store.read() as tables:
@@ -106,11 +119,7 @@ class StageOperator(BaseOperator):
 
     def _is_checked_later(self) -> bool:
         """A broken section still collects, and turns red at the end. Without that task, it turns red here."""
-        return any(
-            isinstance(task, StageOperator)
-            and (task.stage, task.section_id) == (Stage.HEALTH, self.section_id)
-            for task in self.get_flat_relatives(upstream=False)
-        )
+        return any(task.stage == Stage.HEALTH for task in self._own(self.get_flat_relatives(upstream=False)))
 
 
 def task_failure(*messages: str) -> AirflowFailException:

@@ -1,6 +1,6 @@
 """The operators, in the order of a section's DAG.
 
-The ledger, not XCom, says what is due. So each stage also carries on the links that an earlier run left.
+Each works on the pool that it pulls, and on the links that earlier runs left due.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ from airflow.sdk import Asset, Context
 from airflow.sdk.exceptions import AirflowSkipException, DownstreamTasksSkipped
 
 from airflow_provider_monitor.config.fetching import Strategy
+from airflow_provider_monitor.config.section import asset_uri_of, dag_id_of
 from airflow_provider_monitor.model.pool import ARTICLES
 from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.operators.base import StageOperator
@@ -21,13 +22,14 @@ _UNANNOUNCED = "unannounced"
 
 def documents_asset(section_id: str) -> Asset:
     """Gets an event each time that the section delivers. Schedule a DAG on it."""
-    return Asset(
-        name=f"monitor.{section_id.replace('/', '.')}.documents", uri=f"monitor://{section_id}/documents"
-    )
+    return Asset(name=f"{dag_id_of(section_id)}.documents", uri=asset_uri_of(section_id))
 
 
 class FetchListingOperator(StageOperator):
     """Fetches or renders the section's listings, and pushes `listings` and the config's pools.
+
+    It also runs the title filters and groups, since their results decide which pages to request and whether
+    anything is new. It stores the headlines, so the next two tasks parse no page.
 
     :param link_pool: a pool of further listings to read.
     :param strategy: replaces the section's `fetch.strategy`.
@@ -69,21 +71,24 @@ class FetchListingOperator(StageOperator):
 
 
 class FilterTitlesOperator(StageOperator):
-    """Applies the title filters to the fetched listings, and adds what they keep to `articles`."""
+    """Enters the poll's headlines in the ledger, as kept or excluded, and adds the kept ones to `articles`.
+
+    It runs the title filters itself only on stored listings: in a replay, or after an edit of the config.
+    """
 
     stage = Stage.TITLES
-    link_pool = ARTICLES
 
 
 class AssignGroupsOperator(StageOperator):
-    """Gives each headline its content group."""
+    """Records the content groups of the poll's headlines in the ledger, and passes `articles` on."""
 
     stage = Stage.GROUPS
-    link_pool = ARTICLES
 
 
 class FetchArticlesOperator(StageOperator):
-    """Fetches or renders the articles that are due, after adding a pool's unknown URLs to the ledger.
+    """Fetches or renders a pool's articles and archives their pages. Unknown URLs are added to the ledger.
+
+    It looks at a page only for a block page, a need for the browser, and links to further pages.
 
     :param link_pool: the pool of article URLs.
     :param strategy: replaces the section's `fetch.strategy`.
@@ -106,13 +111,13 @@ class RenderPagesOperator(FetchArticlesOperator):
 
 
 class FilterContentOperator(StageOperator):
-    """Reads the body, metadata and fields of each fetched article."""
+    """Extracts the body, metadata and fields from each archived article, and runs the processors."""
 
     stage = Stage.CONTENT
 
 
 class FilterGalleryOperator(StageOperator):
-    """Applies every gallery filter to each article."""
+    """Extracts the slides of each article on which a gallery filter matches, and then runs the processors."""
 
     stage = Stage.GALLERY
 
@@ -160,6 +165,7 @@ class CheckHealthOperator(StageOperator):
     """Fails while the section is broken, with a message that says what to do."""
 
     stage = Stage.HEALTH
+    link_pool = None
 
     def __init__(self, *, trigger_rule: str = "none_failed", **kwargs: Any) -> None:
         # It runs after a skipped `emit`, but not after a failure, which must leave the run red.

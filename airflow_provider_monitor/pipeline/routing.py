@@ -41,14 +41,20 @@ def reroute(run: Run, tables: Tables) -> None:
             tables.outbox.pending_deliveries(site, articles), key=lambda each: each.section != section
         )
         tables.outbox.add([new for each in owed for new in _copies(run, each, own.get(each.article_id))])
-        # Sections share one row for a sink, so another may be waiting for the row that this one gives up.
-        heirs = {
-            link.document_id: link.section
-            for link in links
-            if link.document_id and link.section != section and link.stage == Stage.EMIT
-        }
-        tables.outbox.withdraw(site, section, articles, excluding=list(run.sinks), new_sections=heirs)
+        withdraw(run, tables, articles, excluding=list(run.sinks))
         _exclude_unrouted(run, tables, [link for link in links if link.section == section])
+
+
+def withdraw(run: Run, tables: Tables, articles: Sequence[str], excluding: Sequence[str]) -> None:
+    """Takes the section's pending deliveries of these articles out of the outbox, but for some sinks."""
+    for chunk in chunks(articles):
+        # Sections share one row for a sink, so another may be waiting for the row that this one gives up.
+        waiting = {
+            link.document_id: link.section
+            for link in tables.links.of_documents(chunk)
+            if link.document_id and link.section != run.section.id and link.stage == Stage.EMIT
+        }
+        tables.outbox.withdraw(run.section.site, run.section.id, chunk, excluding, new_sections=waiting)
 
 
 def _copies(run: Run, owed: Delivery, link: Link | None) -> list[Delivery]:

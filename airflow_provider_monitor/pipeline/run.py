@@ -1,5 +1,6 @@
 """What a stage is given, and what it hands back."""
 
+import uuid
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -120,6 +121,8 @@ class Run:
     stage: Stage = field(init=False, default=Stage.LISTING)
     config_changed: bool = field(init=False, default=False)
     owner: str = field(init=False, default_factory=new_lease_owner)
+    left_to_others: set[int] = field(init=False, default_factory=set)
+    """The ids of the run's links that are not in this task's pool."""
 
     @cached_property
     def archive(self) -> Archive:
@@ -159,7 +162,8 @@ class Run:
         # A backfill leaves live links to live runs, which get the host's turn before it does.
         backfill_only = stage == Stage.FETCH and self.params.backfill is not None
         with self.store.read() as tables:
-            return tables.links.due(self.section.id, self.now(), stage, backfill_only=backfill_only)
+            due = tables.links.due(self.section.id, self.now(), stage, backfill_only=backfill_only)
+        return [id_ for id_ in due if id_ not in self.left_to_others]
 
     def memory(self, tables: Tables) -> CrawlState:
         state = tables.sections.state(self.section.id)
@@ -167,3 +171,8 @@ class Run:
 
     def stored(self, places: Iterable[str]) -> list[Page]:
         return [self.archive.read(place) for place in places]
+
+
+def run_name(prefix: str) -> str:
+    """A name for a run that Airflow did not start."""
+    return f"{prefix}__{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}_{uuid.uuid4().hex[:6]}"

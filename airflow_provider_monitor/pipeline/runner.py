@@ -12,9 +12,10 @@ from airflow_provider_monitor.config.loader import files_named
 from airflow_provider_monitor.config.section import stages_of
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import MonitorError, StoreError
-from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken
-from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.health import Finding, FindingKind, Level, RunSummary, broken, level_of
+from airflow_provider_monitor.model.pool import ARTICLES, LinkPool, PulledPool
+from airflow_provider_monitor.model.states import Count, Stage, State
+from airflow_provider_monitor.pipeline.frontier.pools import apply_pool, complete_pool
 from airflow_provider_monitor.pipeline.frontier.requeue import adopt_config
 from airflow_provider_monitor.pipeline.routing import mark_home
 from airflow_provider_monitor.pipeline.run import Run, RunParams, StageReport
@@ -26,16 +27,46 @@ def run_section(run: Run) -> dict[Stage, StageReport]:
     reports: dict[Stage, StageReport] = {}
     articles = LinkPool()
     for stage in stages_of(run.section):
-        report = reports[stage] = run_stage(run, stage, articles)
+        report = reports[stage] = run_stage(run, stage, PulledPool(articles))
         articles = report.pools.get(ARTICLES, articles)
         if report.is_quiet:
             break
     return reports
 
 
-def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None = None) -> StageReport:
-    """`made_at` is when the run was made, if that may be long before the store first heard of it."""
-    run.stage = stage
+def run_and_summarise(run: Run) -> RunSummary:
+    """Runs all stages. If the store or the archive fails, that is the summary's finding."""
+    try:
+        reports = run_section(run)
+    except MonitorError as error:
+        reports = {Stage.HEALTH: StageReport(findings=[_crash(run.stage, error)])}
+    counts = {stage: reports.get(stage, StageReport()).counts for stage in Stage}
+    findings, states = list(reports.values())[-1].findings, counts[Stage.HEALTH]
+    return RunSummary(
+        section=run.section.id,
+        health=level_of(findings).name.lower() if findings or Stage.HEALTH in reports else "nothing new",
+        headlines=counts[Stage.LISTING][Count.HEADLINES],
+        new=counts[Stage.TITLES][Count.NEW] + counts[Stage.LISTING][Count.NEW],
+        # Not those that were delivered or duplicates before, and have only been read again.
+        delivered=counts[Stage.EMIT][Count.STORIES],
+        duplicate=counts[Stage.DEDUP][Count.DUPLICATE],
+        waiting=states[State.WAITING],
+        quarantined=states[State.QUARANTINED],
+        excluded=states[State.EXCLUDED],
+        documents=counts[Stage.EMIT][Count.DOCUMENTS],
+        findings=findings,
+        stages={stage: report.counts for stage, report in reports.items()},
+    )
+
+
+def run_stage(
+    run: Run, stage: Stage, pool: PulledPool | None = None, made_at: datetime | None = None
+) -> StageReport:
+    """Runs one stage and records its report.
+
+    `made_at` is when the run was made, if that may be long before the store first heard of it.
+    """
+    run.stage, pool = stage, pool or PulledPool(LinkPool())
     run.observer.begin(stage)
     if not run.id:
         with run.write() as tables:
@@ -44,20 +75,25 @@ def run_stage(run: Run, stage: Stage, pool: LinkPool, made_at: datetime | None =
             run.config_changed = adopt_config(run, tables, made_at)
             mark_home(run, tables)
     try:
+        excluded = apply_pool(run, pool)
         # A task loads only its own stage, and so only the libraries that the stage needs.
-        report: StageReport = getattr(import_module(f"{__package__}.stages.{stage}"), stage)(run, pool)
+        report: StageReport = getattr(import_module(f"{__package__}.stages.{stage}"), stage)(run, pool.urls)
     except Exception as error:
-        _record(run, crash(run.stage, error))
+        _record(run, _crash(run.stage, error))
         raise
     if stage == Stage.LISTING and run.params.is_live:
         report.findings += finish_removed_beside(run)
         report.is_quiet &= not report.is_broken
+    if excluded:
+        report.counts[Count.EXCLUDED] += excluded
     with run.write() as tables:
+        if stage not in (Stage.LISTING, Stage.GROUPS) and ARTICLES in report.pools:
+            complete_pool(run, tables, report.pools[ARTICLES])
         tables.runs.record(run.id, stage, report.counts, report.findings)
     return report
 
 
-def crash(stage: Stage, error: Exception) -> Finding:
+def _crash(stage: Stage, error: Exception) -> Finding:
     cause = str(error) if isinstance(error, MonitorError) else repr(error)
     return broken(FindingKind.CRASH, f"{stage} failed: {cause}. Nothing is lost: the next run carries on.")
 
@@ -114,7 +150,7 @@ def _finish_all(sections: list[str], name: str, settings: Settings, store: Store
 def _finish(run: Run) -> list[str]:
     """Runs the stages between the listing and the health check, and returns what broke."""
     stages = [stage for stage in stages_of(run.section) if stage not in (Stage.LISTING, Stage.HEALTH)]
-    findings = [finding for stage in stages for finding in run_stage(run, stage, LinkPool()).findings]
+    findings = [finding for stage in stages for finding in run_stage(run, stage).findings]
     with run.write() as tables:
         tables.runs.finish(run.id, run.now())
         given_up = tables.links.states_after(run.id)[State.QUARANTINED]

@@ -1,6 +1,5 @@
 import pytest
 
-from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
 from tests.small_paper import article, cards, prose, titles_of
@@ -264,11 +263,11 @@ def test_a_section_delivers_its_own_and_shared_stories_and_leaves_the_rest_to_th
     news.list(["/shared"], at="/two")
     slow = room.start(news.section(at="/one", name="paper/one"))
     for stage in (Stage.LISTING, Stage.TITLES, Stage.FETCH, Stage.CONTENT, Stage.DEDUP):
-        run_stage(slow, stage, LinkPool())
+        run_stage(slow, stage)
     two = news.section(at="/two", name="paper/two")
 
     room.run(two)
 
     assert room.titles() == titles_of("/shared")
     assert room.run(two).is_quiet
-    assert run_stage(slow, Stage.EMIT, LinkPool()).counts == {"documents": 1, "articles": 1, "stories": 2}
+    assert run_stage(slow, Stage.EMIT).counts == {"documents": 1, "articles": 1, "stories": 2}

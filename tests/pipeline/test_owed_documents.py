@@ -8,7 +8,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from airflow_provider_monitor.model.health import FindingKind, Level
-from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_section, run_stage
 from airflow_provider_monitor.store import schema
@@ -92,11 +91,11 @@ def test_what_a_run_queues_during_an_edit_goes_to_the_new_sink(room, news, obsta
     news.list(["/a"])
     slow = room.start(news.section(DEAD))
     for stage in (Stage.LISTING, Stage.TITLES, Stage.FETCH, Stage.CONTENT):
-        run_stage(slow, stage, LinkPool())
+        run_stage(slow, stage)
     edited = news.section()
-    run_stage(room.start(edited), Stage.LISTING, LinkPool())
+    run_stage(room.start(edited), Stage.LISTING)
     for stage in (Stage.CONTENT, Stage.DEDUP, Stage.EMIT):
-        run_stage(slow, stage, LinkPool())
+        run_stage(slow, stage)
 
     assert not room.run(edited).broken
     assert room.titles() == titles_of("/a")
@@ -115,7 +114,7 @@ def test_a_cleared_run_with_an_older_config_uses_the_newer_one(room, news, obsta
 
     cleared = room.start(news.section())
     cleared.name = "old"
-    run_stage(cleared, Stage.LISTING, LinkPool(), made_at if is_pruned else None)
+    run_stage(cleared, Stage.LISTING, None, made_at if is_pruned else None)
     run_section(cleared)
 
     assert (room.titles(), news.why("/b").state) == (titles_of("/a"), "waiting")
@@ -184,7 +183,7 @@ def test_the_open_poll_and_the_waiting_link_of_a_deleted_site_are_finished(room,
     section = news.section()
     room.run(section)
     news.list(["/b"])
-    run_stage(room.start(section), Stage.LISTING, LinkPool())
+    run_stage(room.start(section), Stage.LISTING)
     shutil.rmtree(section.parent)
     assert levels(room) == {"paper/news": Level.BROKEN}
     news.write("/a")
@@ -201,7 +200,7 @@ def test_the_open_poll_and_the_waiting_link_of_a_deleted_site_are_finished(room,
 def test_a_run_that_gives_up_a_link_of_a_deleted_section_is_red(room, news):
     news.list(["/a"])
     section = news.section("fields: {desk: {css: .desk, required: true}}")
-    run_stage(room.start(section), Stage.LISTING, LinkPool())
+    run_stage(room.start(section), Stage.LISTING)
     section.unlink()
     news.list(["/b"])
 
@@ -213,7 +212,7 @@ def test_a_run_that_gives_up_a_link_of_a_deleted_section_is_red(room, news):
 def test_a_machine_without_the_configs_lists_the_section_and_sees_what_it_owes(room, news, obstacle):
     news.list(["/a"])
     room.run(news.section())
-    run_stage(room.start(news.section(name="paper/stopped")), Stage.LISTING, LinkPool())
+    run_stage(room.start(news.section(name="paper/stopped")), Stage.LISTING)
     shutil.rmtree(room.configs)
 
     assert levels(room, timedelta(days=1)) == {"paper/news": Level.WARNING, "paper/stopped": Level.BROKEN}

@@ -6,7 +6,6 @@ import pytest
 
 from airflow_provider_monitor.extract.listing.auto import classify as automatic
 from airflow_provider_monitor.model.health import FindingKind, Level
-from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
 from airflow_provider_monitor.store.queries.sections import left_out_boxes
@@ -369,7 +368,7 @@ def test_one_page_of_a_pool_that_gives_no_more_headlines_is_red(room, news, page
 
 def test_a_poll_that_was_stored_before_a_redesign_and_an_edit_still_gives_its_stories(room, news, page):
     page(box(stories("town", 6)))
-    run_stage(room.start(news.section()), Stage.LISTING, LinkPool())
+    run_stage(room.start(news.section()), Stage.LISTING)
     page(box(stories("town", 3, newest=9), "tile"))
 
     room.run(news.section(filters="filters: {title: li.tile, content: .body}"))

@@ -1,7 +1,6 @@
 import pytest
 
 from airflow_provider_monitor.model.health import FindingKind
-from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
 from tests.small_paper import cards, prose, titles_of
@@ -62,7 +61,7 @@ def test_an_unchanged_listing_is_asked_for_conditionally(room, news, site):
 def test_a_poll_that_died_after_its_listing_is_finished_by_the_next(room, news):
     news.list(["/brief", "/a"], headers={"ETag": '"one"'})
     section = news.section()
-    run_stage(room.start(section), Stage.LISTING, LinkPool())
+    run_stage(room.start(section), Stage.LISTING)
     news.list(["/a"], headers={"ETag": '"two"'})
 
     room.run(section)

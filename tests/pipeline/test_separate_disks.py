@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from airflow_provider_monitor.config.section import stages_of
 from airflow_provider_monitor.model.health import FindingKind
-from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
 from airflow_provider_monitor.store.retention import prune
@@ -18,7 +17,7 @@ def run_losing_pages(room, section, before):
     for stage in stages_of(run.section):
         if stage == before:
             shutil.rmtree(room.settings.archive)
-        report = run_stage(run, stage, LinkPool())
+        report = run_stage(run, stage)
     return report.findings
 
 
@@ -38,7 +37,7 @@ def test_a_run_whose_article_is_missing_is_red_and_fetches_it_again(room, news):
     news.list(["/a"])
     run = room.start(news.section())
     for stage in (Stage.LISTING, Stage.TITLES, Stage.FETCH):
-        run_stage(run, stage, LinkPool())
+        run_stage(run, stage)
     edited = news.section(filters=FILTERS.replace(".body", "div.body"))
 
     (finding,) = run_losing_pages(room, edited, before=Stage.CONTENT)
@@ -77,7 +76,7 @@ def test_nothing_is_delivered_into_a_home_that_others_cannot_see(room, news, tmp
     news.list(["/a"])
     section = news.section(f"emit: [{{jsonl: documents}}, {{jsonl: {room.home}/mounted}}]")
     first = room.settings = replace(room.settings, home=tmp_path / "first")
-    run_stage(room.start(section), Stage.LISTING, LinkPool())
+    run_stage(room.start(section), Stage.LISTING)
     room.settings = replace(first, home=tmp_path / "second")
 
     (finding,) = room.run(section).broken

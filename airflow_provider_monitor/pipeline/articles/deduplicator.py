@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from airflow_provider_monitor.extract.similarity import without_counters
 from airflow_provider_monitor.model.article import Article
-from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.document import Document, gallery_id
 from airflow_provider_monitor.model.fingerprint import Fingerprint
 from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.states import Count, Stage, State
@@ -18,7 +18,6 @@ from airflow_provider_monitor.pipeline.articles.fingerprint import (
     credits_of,
     documents_of,
     fingerprint_of,
-    gallery_id,
 )
 from airflow_provider_monitor.pipeline.articles.identity import KnownStories, MatchedBy, StoryKeys
 from airflow_provider_monitor.pipeline.leases import LinkOutcome, held

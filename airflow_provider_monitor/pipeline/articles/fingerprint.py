@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
 from airflow_provider_monitor.extract.similarity import without_counters
 from airflow_provider_monitor.model.article import Article
-from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.document import Document, gallery_id
 from airflow_provider_monitor.model.fingerprint import Fingerprint
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.link import Link
@@ -13,14 +13,6 @@ from airflow_provider_monitor.model.record import digest
 
 REMOVED = "removed"
 """The content of a revision that says its story is gone."""
-
-
-def article_id(site: str | None, key: str) -> str:
-    return digest(site, key)
-
-
-def gallery_id(main: str) -> str:
-    return digest(main, "gallery")
 
 
 def documents_of(

@@ -20,13 +20,12 @@ from airflow_provider_monitor.extract.article.metadata.canonical import names_a_
 from airflow_provider_monitor.extract.fields.dates import date_in_url
 from airflow_provider_monitor.extract.similarity import overlap, share_found, words_of
 from airflow_provider_monitor.model.article import Article, is_short
-from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.document import Document, article_id, gallery_id
 from airflow_provider_monitor.model.fingerprint import Fingerprint
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.articles.fingerprint import article_id, gallery_id
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.tables.documents import Revision
 

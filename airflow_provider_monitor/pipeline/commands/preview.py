@@ -88,7 +88,8 @@ async def _download(config: SectionConfig, url: str) -> "ArticlePages":
     from airflow_provider_monitor.fetch.fetcher import Fetcher
     from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader
 
-    async with Fetcher(config) as fetcher:
+    named = config.model_copy(update={"url": (url, *config.url)})  # so it may be on a private network
+    async with Fetcher(named) as fetcher:
         return await ArticleDownloader(config, fetcher).read(url)
 
 

@@ -10,13 +10,12 @@ from airflow_provider_monitor.model.poll import Poll
 from airflow_provider_monitor.model.pool import ARTICLES, LISTINGS, LinkPool
 from airflow_provider_monitor.model.states import Count
 from airflow_provider_monitor.model.time import Days
-from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, crawl_listings
 from airflow_provider_monitor.pipeline.crawl.feed_audit import audit_feeds
 from airflow_provider_monitor.pipeline.crawl.history import StoredCrawlHistory
 from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, headlines_of_days
-from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
+from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, headlines_for
 from airflow_provider_monitor.pipeline.frontier.requeue import free_allowed
 from airflow_provider_monitor.pipeline.health.listings import check_listings
 from airflow_provider_monitor.pipeline.run import Run, StageReport
@@ -47,10 +46,6 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
         from_feeds = Enqueuer(section, run.now()).consider(audited.missing, tables)
         from_feeds.save(run, tables)
         report.counts += from_feeds.counts
-        if audited.missing:
-            report.pools.setdefault(ARTICLES, LinkPool()).extend(
-                each.url for each in audited.missing.values()
-            )
         left_out = [
             *audited.left_out,
             *(each for result in crawler.results for each in result.compared.left_out),
@@ -103,7 +98,7 @@ def enqueue_pooled(
     run: Run, tables: Tables, crawler: ListingCrawler, headlines: Mapping[str, Headline], days: Days | None
 ) -> None:
     """Articles that the config's own pool names, and that are not headlines as well."""
-    pooled = {url_key(url): Headline(url=url) for url in crawler.pools.get(ARTICLES, ())}
+    pooled = headlines_for(crawler.pools.get(ARTICLES, ()))
     unlisted = {key: headline for key, headline in pooled.items() if key not in headlines}
     enqueuer = Enqueuer(run.section, run.now(), days, is_live_pool=days is None)
     enqueuer.consider(unlisted, tables).save(run, tables)

@@ -11,6 +11,7 @@ from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.similarity import without_counters
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.link import UNTAKEN, Cause, HoldReason, Link
+from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.model.time import Days, day_of, is_recent
 from airflow_provider_monitor.model.urls import url_key
@@ -43,6 +44,8 @@ class Enqueuer:
     is_live_pool: bool = False
     """Whether a live poll found the links in the config's own pool, and so wants them whatever their day."""
 
+    is_pulled_pool: bool = False
+    """Whether the links have passed the users' tasks, and are about to be fetched."""
     counts: Counter[str] = field(default_factory=Counter)
     forbidden: list[Link] = field(default_factory=list)
     """The known links among them that robots.txt forbade."""
@@ -139,12 +142,16 @@ class Enqueuer:
             return link.held(HoldReason.PATTERN, link.headline.excluded, self.now)
         if link.hold == HoldReason.PATTERN and not link.headline.excluded:
             return link.again(Stage.FETCH, "no longer excluded", self.now).replace(stage=self._first_stage)
+        if link.hold == HoldReason.TASK and self.is_pulled_pool and not link.fetched_at:
+            return link.again(Stage.FETCH, "back in the link pool", self.now)
         if link.stage == Stage.GROUPS and not self.awaits_groups:
             return link.replace(stage=Stage.FETCH)
         if link.hold == HoldReason.OTHER_DAY and self._is_wanted(link):
             return link.again(Stage.CONTENT, "another run wants its day", self.now)
-        if link.headline.excluded or not link.is_resting or self._is_due(link):
-            return None
+        is_idle = link.is_resting and not (link.headline.excluded or self._is_due(link))
+        return self._reopening_at_rest(before, link) if is_idle else None
+
+    def _reopening_at_rest(self, before: Link, link: Link) -> Link | None:
         if link.state == State.QUARANTINED and self._is_time_to_retry(link):
             # Its failures stand, so one more puts it back in quarantine.
             return link.becomes(
@@ -190,6 +197,11 @@ class Enqueuer:
 
     def _is_due(self, link: Link) -> bool:
         return link.stage == Stage.FETCH and link.due_at is not None and link.due_at <= self.now
+
+
+def headlines_for(urls: Iterable[str]) -> dict[str, Headline]:
+    """Headlines with only a URL, by key."""
+    return {url_key(url): Headline(url=url) for url in LinkPool(urls)}
 
 
 def _found(headline: Headline) -> str:

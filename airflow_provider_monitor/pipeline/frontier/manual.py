@@ -1,36 +1,28 @@
-"""Links that a person or another task hands to a section."""
+"""Makes links due because a person asks for it: `add` and `refetch`."""
 
 from collections import Counter
 from collections.abc import Iterable
 
-from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.link import Link
-from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Count, Stage, State
-from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
+from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, headlines_for
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.tables.base import chunks
 
 
-def enqueue_pool(run: Run, pool: LinkPool) -> None:
-    """Adds the links that the ledger lacks. Most pools hold only what the stages before have made due."""
-    with run.write() as tables:
-        due = set() if run.params.backfill else tables.links.due_keys(run.section.id, run.now(), Stage.FETCH)
-        _admit(run, tables, _as_headlines(url for url in pool if url_key(url) not in due))
-
-
 def add_urls(run: Run, urls: Iterable[str]) -> Counter[str]:
     """A person's word overrides `exclude`, a quarantine and any pause. A known story is read again."""
-    headlines = _as_headlines(urls)
+    headlines = headlines_for(urls)
     with run.write() as tables:
         known = [link for link in tables.links.by_key(run.section.id, headlines).values() if link.is_resting]
         again = [link.again(Stage.FETCH, "added by hand", run.now()) for link in known]
         tables.links.save(
             [link if link.document_id else link.replace(days=None) for link in again], run.stamp()
         )
-        return _admit(run, tables, headlines)
+        enqueuer = Enqueuer(run.section, run.now()).consider(headlines, tables)
+        enqueuer.save(run, tables)
+        return enqueuer.counts
 
 
 def refetch(run: Run) -> Counter[str]:
@@ -60,13 +52,3 @@ def _is_ordered(link: Link, run: Run, tables: Tables) -> bool:
     return not flags or bool(
         flags.intersection(document.flags if document else link.fingerprint.flags if link.fingerprint else ())
     )
-
-
-def _admit(run: Run, tables: Tables, headlines: dict[str, Headline]) -> Counter[str]:
-    enqueuer = Enqueuer(run.section, run.now(), run.params.backfill).consider(headlines, tables)
-    enqueuer.save(run, tables)
-    return enqueuer.counts
-
-
-def _as_headlines(urls: Iterable[str]) -> dict[str, Headline]:
-    return {url_key(url): Headline(url=url) for url in LinkPool(urls)}

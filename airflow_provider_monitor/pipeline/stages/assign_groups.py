@@ -15,5 +15,5 @@ def assign_groups(run: Run, pool: LinkPool) -> StageReport:
     report.counts = Counter(
         Count.IN_A_GROUP if headline.pocket else Count.IN_NO_GROUP for headline in headlines
     )
-    report.pools[ARTICLES].extend(pool)
+    report.pools[ARTICLES] = pool
     return report

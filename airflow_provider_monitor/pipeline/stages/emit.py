@@ -86,7 +86,7 @@ def _write(run: Run, sink: Sink, batch: Batch, drained: _Drained) -> dict[BatchI
         return {}
     finally:
         with run.write() as tables:
-            tables.outbox.finish_batch(batch, sink.id, delivered_at, rejected)
+            tables.outbox.finish_batch(batch, sink.id, run.id, delivered_at, rejected)
     taken = [key for item in batch.items if (key := item._replace(json="")) not in rejected]
     drained.sent += taken
     run.observer.tell(f"Delivered {len(taken)} documents to {sink.id} as batch {batch.name}")

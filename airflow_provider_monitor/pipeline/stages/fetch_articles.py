@@ -17,7 +17,7 @@ from airflow_provider_monitor.pipeline.articles.request import (
     download,
     requests_for,
 )
-from airflow_provider_monitor.pipeline.frontier.manual import enqueue_pool
+from airflow_provider_monitor.pipeline.frontier.pools import enqueue_pool
 from airflow_provider_monitor.pipeline.leases import LinkLeases
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool
 from airflow_provider_monitor.pipeline.run import Run, StageReport

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import (
     ColumnElement,
@@ -22,9 +23,12 @@ from sqlalchemy import (
     table,
 )
 
-from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.document import Document, gallery_id
+from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.link import Link
-from airflow_provider_monitor.store.schema import documents, links
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.store.schema import documents, events, links, outbox, runs
+from airflow_provider_monitor.store.tables.base import chunks
 from airflow_provider_monitor.store.tables.links import Links
 
 _TERM = re.compile(r'["“„]([^"“”]*)["”“]|([^\s"]+)')
@@ -54,6 +58,8 @@ class Search:
     """The key of the content group in which one of `placed_in` lists it."""
     since: date | None = None
     until: date | None = None
+    zone: str = "UTC"
+    """Of the two days."""
 
     @property
     def terms(self) -> list[str]:
@@ -62,14 +68,51 @@ class Search:
 
     @property
     def period(self) -> tuple[datetime, datetime]:
-        first, last = self.since or date.min, self.until or date.max
-        return datetime.combine(first, time.min, UTC), datetime.combine(last, time.max, UTC)
+        first, last = (
+            ZoneInfo(self.zone) if day and 1 < day.year < 9999 else UTC for day in (self.since, self.until)
+        )
+        return (
+            datetime.combine(self.since or date.min, time.min, first),
+            datetime.combine(self.until or date.max, time.max, last),
+        )
 
 
 def find_documents(db: Connection, search: Search, skip: int = 0, limit: int | None = None) -> Iterator[str]:
     """The latest revisions as JSON, the last published first. An undated one counts from its fetching."""
     if search.sections:
         yield from db.scalars(_query(db, search).offset(skip).limit(limit).execution_options(yield_per=200))
+
+
+def delivered_by(db: Connection, run_names: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """The documents that these runs delivered, each once and as JSON. A run is a section's id and a name.
+
+    They include the section's new stories that another section had already written to the sink.
+    """
+    keys = set[tuple[str, int]]()
+    for section, name in run_names:
+        if not (run := db.scalar(select(runs.c.id).where(runs.c.section == section, runs.c.name == name))):
+            raise UsageError(f"the store has no run `{name}` of {section}; it may have been pruned")
+        finished = (events.c.run == run, events.c.stage == Stage.EMIT, events.c.state == State.DELIVERED)
+        articles = select(links.c.document_id).join(events, events.c.link == links.c.id).where(*finished)
+        sent = select(outbox.c.document_id, outbox.c.revision).where(outbox.c.run == run)
+        keys.update(db.execute(sent).tuples())
+        latest = select(documents.c.id, func.max(documents.c.revision)).group_by(documents.c.id)
+        written = {id_ for id_, _ in keys}
+        shared = [
+            id_
+            for article in db.scalars(articles)
+            if article not in written
+            for id_ in (article, gallery_id(article))
+        ]
+        keys.update(
+            key
+            for ids in chunks(shared)
+            for key in db.execute(latest.where(documents.c.id.in_(ids))).tuples()
+        )
+    for chunk in chunks(sorted(keys)):
+        query = select(documents.c.id, documents.c.revision, documents.c.body).order_by(documents.c.revision)
+        rows = db.execute(query.where(documents.c.id.in_([id_ for id_, _ in chunk])))
+        yield from (body for id_, revision, body in rows.all() if body and (id_, revision) in chunk)
 
 
 def _query(db: Connection, search: Search) -> Select[Any]:

@@ -1,7 +1,7 @@
 """The ledger: every link's fate, its history, and the claims on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cache
@@ -12,7 +12,7 @@ from sqlalchemy import Column, ColumnElement, Row, Select, bindparam, func, sele
 
 from airflow_provider_monitor.model.link import UNTAKEN, Cause, HoldReason, Link
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.store.schema import aliases, events, links
+from airflow_provider_monitor.store.schema import aliases, events, links, runs
 from airflow_provider_monitor.store.tables.base import TableGateway, chunks
 from airflow_provider_monitor.store.tables.leases import LEASE_DURATION, is_lease_over
 
@@ -114,6 +114,13 @@ class Links(TableGateway):
 
     def due_keys(self, section: str, now: datetime, stage: Stage) -> set[str]:
         return set(self.db.scalars(select(links.c.key).where(*_due(section, now), links.c.stage == stage)))
+
+    def made_due_by(self, run: int, section: str, now: datetime, stages: Collection[Stage]) -> dict[str, int]:
+        """The ids, by key, of the links that have fallen due for these stages since the run began."""
+        began = select(runs.c.started_at).where(runs.c.id == run).scalar_subquery()
+        has_work = (links.c.stage != Stage.EMIT) | (links.c.state == State.WAITING)
+        due = (*_due(section, now), links.c.due_at >= began, links.c.stage.in_(stages), has_work)
+        return {row.key: row.id for row in self.db.execute(select(links.c.key, links.c.id).where(*due))}
 
     def overdue(self, section: str, before: datetime) -> int:
         late = (*_due(section, before), links.c.state == State.WAITING)

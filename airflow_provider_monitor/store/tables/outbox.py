@@ -114,13 +114,18 @@ class Outbox(TableGateway):
         return Batch(name, site, items) if items else None
 
     def finish_batch(
-        self, batch: Batch, sink: str, delivered_at: datetime | None, rejected: Collection[BatchItem] = ()
+        self,
+        batch: Batch,
+        sink: str,
+        run: int,
+        delivered_at: datetime | None,
+        rejected: Collection[BatchItem] = (),
     ) -> None:
         """Marks all but the rejected items delivered. With no `delivered_at`, only ends the lease."""
         members = (*_pending(batch.site), outbox.c.sink == sink, outbox.c.batch == batch.name)
         keys = [(item.id, item.revision) for item in rejected]
         accepted = [tuple_(outbox.c.document_id, outbox.c.revision).not_in(keys)] if keys else []
-        done = {"delivered_at": delivered_at, "body": None} if delivered_at else {}
+        done = {"delivered_at": delivered_at, "run": run, "body": None} if delivered_at else {}
         self.db.execute(
             update(outbox).where(*members, *accepted).values(owner=None, claimed_until=None, **done)
         )

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
+from airflow_provider_monitor.model.document import gallery_id
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.pipeline.articles.fingerprint import gallery_id
 from airflow_provider_monitor.store.queries.documents import document_detail
 from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.ui.access import LoggedIn

@@ -1,0 +1,138 @@
+"""The public Python API. The names in `__all__` stay stable from release to release."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from datetime import UTC, date, datetime
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from airflow_provider_monitor.config.emit import SinkOptions
+from airflow_provider_monitor.config.loader import load_draft, load_section
+from airflow_provider_monitor.config.processors import Drop, Processor
+from airflow_provider_monitor.config.section import SectionConfig, section_of_asset
+from airflow_provider_monitor.config.settings import Settings
+from airflow_provider_monitor.model.article import Article, Slide
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.errors import ConfigError, FetchError, MonitorError, UsageError
+from airflow_provider_monitor.model.headline import Pocket
+from airflow_provider_monitor.model.health import Finding, Level, RunSummary
+from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.time import Days
+from airflow_provider_monitor.model.urls import web_address
+
+if TYPE_CHECKING:
+    from airflow_provider_monitor.capture.section import Capture
+
+__all__ = [
+    "Article", "ConfigError", "Document", "Drop", "FetchError", "Finding", "Level", "MonitorError", "Pocket",
+    "Processor", "RunSummary", "SinkOptions", "Slide", "UsageError",
+    "capture", "documents", "extract_article", "run_section",
+]  # fmt: skip
+
+_File = str | PathLike[str]
+_Day = date | str | None
+
+
+def run_section(
+    path: _File, *, since: _Day = None, until: _Day = None, urls: Sequence[str] = (), replay: bool = False
+) -> RunSummary:
+    """Runs a section once, as `monitor run` does. A broken section raises nothing: see the `health`."""
+    from airflow_provider_monitor.pipeline.run import Run, RunParams, run_name
+    from airflow_provider_monitor.pipeline.runner import run_and_summarise
+    from airflow_provider_monitor.store.store import Store
+
+    section, settings = load_section(Path(path)), _settings()
+    params = RunParams(days=_days(since, until, section.timezone), urls=_many(urls), replay=replay)
+    with closing(Store.open(settings.store, create=not replay)) as store:
+        return run_and_summarise(Run(section, run_name("api"), settings, store, params))
+
+
+def capture(url: str, **options: Any) -> "Capture":
+    """Drafts a section's config from its listing, as `monitor capture` does."""
+    from airflow_provider_monitor.capture import section
+
+    return section.capture(url, **options)
+
+
+def extract_article(url: str, html: str | bytes | None = None, *, config: _File | None = None) -> Article:
+    """The article at `url`, by the filters in `config` or automatically. `html` spares the request."""
+    from airflow_provider_monitor.pipeline.commands.preview import preview_article
+
+    url = web_address(url)
+    rules = load_draft(Path(config)) if config else SectionConfig(url=(url,))
+    if isinstance(html, str):  # whatever its markup declares, it is decoded already
+        rules = rules.model_copy(update={"encoding": "utf-8"})
+        html = html.encode(errors="replace")
+    return preview_article(rules, url, None if html is None else Page(url, html, datetime.now(UTC), url))
+
+
+def documents(
+    section: str | None = None, *, since: _Day = None, until: _Day = None, event: Any = None
+) -> Iterator[Document]:
+    """Stored documents: the latest revisions of a section, a site or all, or what asset events announced."""
+    if event is not None and (section or since or until):
+        raise UsageError("`event` does not go with `section`, `since` or `until`")
+    bodies = _stored(section, since, until) if event is None else _announced(event)
+    return map(Document.model_validate_json, bodies)
+
+
+def _stored(name: str | None, since: _Day, until: _Day) -> Iterator[str]:
+    from airflow_provider_monitor.store.queries.documents import Search, find_documents
+    from airflow_provider_monitor.store.store import Store
+
+    with closing(Store.open(_settings().store, create=False)) as store:
+        with store.read() as tables:
+            known = sorted(tables.sections.paths())
+            chosen = [id_ for id_ in known if name in (id_, id_.partition("/")[0])]
+            state = tables.sections.state(chosen[0]) if chosen else None
+        if name and not chosen:
+            raise UsageError(f"no section or site called `{name}` has run; a section's id is `site/section`")
+        zone = state.section().timezone if state and state.source else "UTC"
+        first, last = (_days(day, day, zone) for day in (since, until))
+        search = Search(
+            known, placed_in=chosen, since=first and first.first, until=last and last.last, zone=zone
+        )
+        with store.connection() as db:
+            yield from find_documents(db, search)
+
+
+def _announced(events: Any) -> Iterator[str]:
+    from airflow_provider_monitor.store.queries.documents import delivered_by
+    from airflow_provider_monitor.store.store import Store
+
+    with closing(Store.open(_settings().store, create=False)) as store, store.connection() as db:
+        yield from delivered_by(db, _runs_of(events))
+
+
+def _runs_of(events: Any) -> Iterator[tuple[str, str]]:
+    """The section and the run of an event, of a list of events, or of a task's `triggering_asset_events`."""
+    if hasattr(events, "source_run_id"):
+        if not (section := section_of_asset(events.asset.uri)) or not events.source_run_id:
+            raise UsageError(f"this event of {events.asset.uri} does not come from a section's `emit` task")
+        yield section, events.source_run_id
+    elif isinstance(events, Mapping):  # a DAG may be scheduled on other assets too
+        ours = (event for each in events.values() for event in each if section_of_asset(event.asset.uri))
+        yield from _runs_of(ours)
+    elif isinstance(events, Iterable) and not isinstance(events, str):
+        yield from (run for event in events for run in _runs_of(event))
+    else:
+        raise UsageError(f"`event` takes Airflow's asset events, not {events!r}")
+
+
+def _days(since: _Day, until: _Day, zone: str) -> Days | None:
+    return Days.typed(str(since or ""), str(until or ""), datetime.now(UTC), zone)
+
+
+def _many(urls: Sequence[str]) -> Sequence[str]:
+    return [urls] if isinstance(urls, str) else urls
+
+
+def _settings() -> Settings:
+    """In a task, Airflow's settings and connections. Elsewhere, what the `monitor` command sees."""
+    if "airflow.sdk" not in sys.modules:
+        return Settings.from_environment()
+    from airflow_provider_monitor.hooks.settings import airflow_settings
+
+    return airflow_settings()
