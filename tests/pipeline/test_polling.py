@@ -273,7 +273,7 @@ def test_a_listing_that_is_nothing_but_plain_links_needs_no_filter(room, news, s
     assert room.titles() == titles_of("/a", "/b")
 
 
-@pytest.mark.parametrize(("script", "troubles"), [("go(2)", {FindingKind.GAP}), ("void(0)", set())])
+@pytest.mark.parametrize(("script", "kinds"), [("go(2)", {FindingKind.GAP}), ("void(0)", set())])
 def test_a_next_link_that_calls_a_script_is_reported(room, news, script, kinds):
     news.list(["/a"], more=f'<a class="on" href="javascript:{script}">Older</a>')
     assert room.run(news.section("pagination: {next: a.on}")).kinds == kinds

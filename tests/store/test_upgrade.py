@@ -32,6 +32,31 @@ def release(tmp_path_factory):
     return folder
 
 
+def run_release(release, room, section):
+    command = [
+        sys.executable,
+        "-c",
+        "from airflow_provider_monitor.cli.app import main; main()",
+        "run",
+        section,
+    ]
+    return subprocess.run(command, cwd=release, env=room.environment, capture_output=True)
+
+
+def test_a_link_that_robots_txt_forbade_before_an_upgrade_is_freed_after_it(release, room, site):
+    news = SmallPaper(site, room)
+    site.add("/robots.txt", "User-agent: *\nDisallow: /closed")
+    news.list(["/a", "/closed"])
+    run_release(release, room, news.section())
+    assert room.titles() == titles_of("/a")
+    site.add("/robots.txt", "")
+    room.let_pass(hours=2)
+
+    room.run(news.section())
+
+    assert room.titles() == titles_of("/a", "/closed")
+
+
 @pytest.mark.parametrize("reads_differently", [False, True])
 def test_nothing_is_lost_or_repeated_by_an_upgrade(release, room, site, monkeypatch, reads_differently):
     news = SmallPaper(site, room)
@@ -43,13 +68,7 @@ def test_nothing_is_lost_or_repeated_by_an_upgrade(release, room, site, monkeypa
     section = news.section(SINKS, filters=FILTERS)
     room.home.mkdir()
     (room.home / "desk").write_text("in the way")
-    program = "from airflow_provider_monitor.cli.app import main; main()"
-    old = subprocess.run(
-        [sys.executable, "-c", program, "run", section],
-        cwd=release,
-        env=room.environment,
-        capture_output=True,
-    )
+    old = run_release(release, room, section)
     before = room.documents()
     assert (old.returncode, len(before), "digest" in before[0]) == (1, 4, False)
     (room.home / "desk").unlink()

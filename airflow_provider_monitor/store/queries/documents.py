@@ -27,9 +27,11 @@ from airflow_provider_monitor.model.document import Document, gallery_id
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.store.schema import documents, events, links, outbox, runs
+from airflow_provider_monitor.store.schema import documents, events, links, outbox
 from airflow_provider_monitor.store.tables.base import chunks
+from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.store.tables.links import Links
+from airflow_provider_monitor.store.tables.runs import Runs
 
 _TERM = re.compile(r'["“„]([^"“”]*)["”“]|([^\s"]+)')
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so no index of words can find them.
@@ -88,31 +90,24 @@ def delivered_by(db: Connection, run_names: Iterable[tuple[str, str]]) -> Iterat
 
     They include the section's new stories that another section had already written to the sink.
     """
-    keys = set[tuple[str, int]]()
-    for section, name in run_names:
-        if not (run := db.scalar(select(runs.c.id).where(runs.c.section == section, runs.c.name == name))):
-            raise UsageError(f"the store has no run `{name}` of {section}; it may have been pruned")
-        finished = (events.c.run == run, events.c.stage == Stage.EMIT, events.c.state == State.DELIVERED)
-        articles = select(links.c.document_id).join(events, events.c.link == links.c.id).where(*finished)
-        sent = select(outbox.c.document_id, outbox.c.revision).where(outbox.c.run == run)
-        keys.update(db.execute(sent).tuples())
-        latest = select(documents.c.id, func.max(documents.c.revision)).group_by(documents.c.id)
-        written = {id_ for id_, _ in keys}
-        shared = [
-            id_
-            for article in db.scalars(articles)
-            if article not in written
-            for id_ in (article, gallery_id(article))
-        ]
-        keys.update(
-            key
-            for ids in chunks(shared)
-            for key in db.execute(latest.where(documents.c.id.in_(ids))).tuples()
-        )
-    for chunk in chunks(sorted(keys)):
+    keys = sorted({key for section, name in run_names for key in _revisions_delivered(db, section, name)})
+    for chunk in chunks(keys):
         query = select(documents.c.id, documents.c.revision, documents.c.body).order_by(documents.c.revision)
         rows = db.execute(query.where(documents.c.id.in_([id_ for id_, _ in chunk])))
         yield from (body for id_, revision, body in rows.all() if body and (id_, revision) in chunk)
+
+
+def _revisions_delivered(db: Connection, section: str, name: str) -> Iterator[tuple[str, int]]:
+    if not (run := Runs(db).find(section, name)):
+        raise UsageError(f"the store has no run `{name}` of {section}; it may have been pruned")
+    sent = db.execute(select(outbox.c.document_id, outbox.c.revision).where(outbox.c.run == run)).all()
+    yield from ((id_, revision) for id_, revision in sent)
+    finished = (events.c.run == run, events.c.stage == Stage.EMIT, events.c.state == State.DELIVERED)
+    stories = db.scalars(
+        select(links.c.document_id).join(events, events.c.link == links.c.id).where(*finished)
+    )
+    shared = {id_ for story in stories for id_ in (story, gallery_id(story))} - {id_ for id_, _ in sent}
+    yield from {each.id: each.revision for each in Documents(db).by_id(shared)}.items()  # the latest
 
 
 def _query(db: Connection, search: Search) -> Select[Any]:
