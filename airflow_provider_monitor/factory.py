@@ -113,7 +113,7 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
 
 
 def _broken_dag(path: Path, error: ConfigError, default_args: Mapping[str, Any] | None) -> DAG:
-    """The DAG of a section whose config does not load: one task, which fails with the mistakes."""
+    """The DAG of a section whose config does not load: one task, which fails with the issues."""
     section_id, issues = section_id_at(path), list(map(str, error.issues))
     dag = _dag(
         section_id,
@@ -126,7 +126,7 @@ def _broken_dag(path: Path, error: ConfigError, default_args: Mapping[str, Any] 
     dag.tags.add(BROKEN_CONFIG_TAG)
     # Until Airflow next parses the file, it starts the tasks that the section had.
     task_id = get_parsing_context().task_id or Stage.HEALTH.value
-    BrokenConfigOperator(task_id=task_id, path=path, mistakes=issues, dag=dag)
+    BrokenConfigOperator(task_id=task_id, path=path, issues=issues, dag=dag)
     return dag
 
 

@@ -177,7 +177,7 @@ def section_row(number: int, id_: str) -> dict[str, object]:
         "site_source": "",
         "config": "",
         "interval_seconds": 900,
-        "memory": "{}",
+        "crawl_state": "{}",
         "level": 0 if number % 25 else 2,
         "findings": [] if number % 25 else [finding.model_dump(mode="json")],
         "headlines": [headline | {"rank": rank} for rank in range(1, 41)],
@@ -210,7 +210,7 @@ def seeds(ids: list[str], links: int) -> dict[Table, list[dict[str, object]]]:
         table("bench_sections", "s", Column("section", Text), Column("site", Text)): [
             {"s": s, "section": id_, "site": id_.partition("/")[0]} for s, id_ in enumerate(ids)
         ],
-        table("bench_slots", "k", Column("at", schema.Moment), Column("state", Text)): [
+        table("bench_slots", "k", Column("at", schema.UtcDateTime), Column("state", Text)): [
             {
                 "k": k,
                 "at": NOW - timedelta(days=DAYS) * (1 - k / links),

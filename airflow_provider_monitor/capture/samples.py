@@ -59,7 +59,7 @@ def stored_samples(section: Section, store: Store, archive: Archive) -> SamplePa
         listings=list(_opened(listed, archive, section)),
         articles=[html for html in _opened(read, archive, section) if not block_page_of(html)],
         delivered={url_key(document.url): document for document in documents if document},
-        memory=state.memory if state else CrawlState(),
+        memory=state.crawl_state if state else CrawlState(),
     )
 
 

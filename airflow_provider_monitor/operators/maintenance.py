@@ -44,17 +44,17 @@ class PruneOperator(BaseOperator):
 class BrokenConfigOperator(BaseOperator):
     """Stands in for a section whose file cannot be loaded, so that its DAG turns red and does not vanish."""
 
-    def __init__(self, *, path: Path, mistakes: list[str], **kwargs: Any) -> None:
+    def __init__(self, *, path: Path, issues: list[str], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.path = path
-        self.mistakes = mistakes
+        self.issues = issues
 
     def execute(self, context: Context) -> None:
         from airflow_provider_monitor.store.store import Store
 
         section = section_id_at(self.path)
         site = section.partition("/")[0]
-        findings = [broken(FindingKind.CONFIG, mistake) for mistake in self.mistakes]
+        findings = [broken(FindingKind.CONFIG, issue) for issue in self.issues]
         with closing(Store.open(airflow_settings().store)) as store, store.write(site) as tables:
             tables.sections.mark_unloadable(section, str(self.path), findings)
-        raise task_failure("The section is not polled until its file is mended.", *self.mistakes)
+        raise task_failure("The section is not polled until its file is mended.", *self.issues)

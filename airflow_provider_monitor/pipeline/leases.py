@@ -41,7 +41,7 @@ class LinkLeases:
     def __exit__(self, *_: object) -> None:
         if self._held:
             with suppress(StoreError), self._run.write() as tables:
-                tables.links.extend_claims(self._held, self._run.owner, self._run.now())
+                tables.links.extend_leases(self._held, self._run.owner, self._run.now())
 
     def __len__(self) -> int:
         return len(self._due)
@@ -50,7 +50,7 @@ class LinkLeases:
         """The next batch. Empty when there is no more."""
         for ids in self._batches:
             with self._run.write() as tables:
-                links = tables.links.claim(ids, self._stage, self._run.owner, self._run.now())
+                links = tables.links.lease(ids, self._stage, self._run.owner, self._run.now())
                 self._held.update(link.id for link in links)
             if links:
                 return links
@@ -58,9 +58,9 @@ class LinkLeases:
 
     def release(self, outcomes: Sequence[LinkOutcome], tables: Tables) -> None:
         run = self._run
-        saved = {link.id for link in tables.links.release([o[1] for o in outcomes], run.owner, run.stamp())}
+        saved = {link.id for link in tables.links.release([o[1] for o in outcomes], run.owner, run.origin())}
         self._held.difference_update(link.id for _, link in outcomes)
-        tables.links.extend_claims(self._held, run.owner, run.now() + LEASE_DURATION)
+        tables.links.extend_leases(self._held, run.owner, run.now() + LEASE_DURATION)
         for word, link in outcomes:
             if link.id in saved:
                 self._report.counts[word] += 1

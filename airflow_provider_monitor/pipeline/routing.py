@@ -79,7 +79,7 @@ def _exclude_unrouted(run: Run, tables: Tables, links: Sequence[Link]) -> None:
         for link in unrouted
         if link.document_id not in pending
     ]
-    tables.links.save(excluded, run.stamp())
+    tables.links.save(excluded, run.origin())
 
 
 def mark_home(run: Run, tables: Tables) -> None:

@@ -26,7 +26,7 @@ from airflow_provider_monitor.sinks.base import Sink, open_sink
 from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.store import Store, Tables
 from airflow_provider_monitor.store.tables.leases import new_lease_owner
-from airflow_provider_monitor.store.tables.links import Stamp
+from airflow_provider_monitor.store.tables.links import EventOrigin
 
 
 @dataclass(frozen=True)
@@ -151,8 +151,8 @@ class Run:
     def now(self) -> datetime:
         return datetime.now(UTC)
 
-    def stamp(self) -> Stamp:
-        return Stamp(self.now(), self.stage, self.id or None)
+    def origin(self) -> EventOrigin:
+        return EventOrigin(self.now(), self.stage, self.id or None)
 
     def write(self) -> AbstractContextManager[Tables]:
         """Sections of one site share documents, so they write one at a time."""
@@ -165,9 +165,9 @@ class Run:
             due = tables.links.due(self.section.id, self.now(), stage, backfill_only=backfill_only)
         return [id_ for id_ in due if id_ not in self.left_to_others]
 
-    def memory(self, tables: Tables) -> CrawlState:
+    def crawl_state(self, tables: Tables) -> CrawlState:
         state = tables.sections.state(self.section.id)
-        return state.memory if state else CrawlState()
+        return state.crawl_state if state else CrawlState()
 
     def stored(self, places: Iterable[str]) -> list[Page]:
         return [self.archive.read(place) for place in places]

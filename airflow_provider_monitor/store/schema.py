@@ -26,7 +26,7 @@ SEARCH_PREFIX = "search_"  # names the indexes that only a migration can spell; 
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
 
-class Moment(TypeDecorator[datetime]):
+class UtcDateTime(TypeDecorator[datetime]):
     """An aware time, kept as UTC."""
 
     impl = DateTime
@@ -65,12 +65,12 @@ sections = Table(
     _required("site_source"),
     _required("config"),  # the fingerprint under which its links were last judged
     Column("interval_seconds", Float),
-    _required("memory"),
+    Column("memory", Text, key="crawl_state", nullable=False),
     _required("level", Integer),
     _required("findings", JSON),
     _required("headlines", JSON),
-    Column("polled_at", Moment),
-    Column("news_at", Moment),
+    Column("polled_at", UtcDateTime),
+    Column("news_at", UtcDateTime),
     Index("sections_by_site", "site"),
 )
 
@@ -80,7 +80,7 @@ former_configs = Table(
     metadata,
     Column("section", Text, primary_key=True),
     Column("config", Text, primary_key=True),
-    _required("replaced_at", Moment),
+    _required("replaced_at", UtcDateTime),
     Column("replaced_by", BigInteger),  # a run
 )
 
@@ -96,8 +96,8 @@ runs = Table(
     _required("section"),
     _required("name"),
     _required("kind"),
-    _required("started_at", Moment),
-    Column("finished_at", Moment),
+    _required("started_at", UtcDateTime),
+    Column("finished_at", UtcDateTime),
     _required("counts", JSON),  # by stage
     _required("findings", JSON),  # by stage
     UniqueConstraint("section", "name", name="runs_by_name"),
@@ -136,7 +136,7 @@ pages = Table(
     _required("role"),
     _required("rendered", Boolean),
     _required("live", Boolean),  # false if a backfill fetched it
-    _required("fetched_at", Moment),
+    _required("fetched_at", UtcDateTime),
     Index("pages_by_key", "key"),
     Index("pages_by_section", "section", "role", "fetched_at"),
 )
@@ -149,7 +149,7 @@ links = Table(
     _required("section"),
     _required("key"),
     _required("headline"),
-    _required("first_seen", Moment),
+    _required("first_seen", UtcDateTime),
     _required("titles"),
     Column("days", Text),
     _required("state"),
@@ -157,19 +157,19 @@ links = Table(
     Column("cause", Text),
     Column("hold", Text),
     Column("stage", Text),
-    Column("due_at", Moment),
+    Column("due_at", UtcDateTime),
     _required("failures", Integer),
-    Column("failing_since", Moment),
-    Column("tried_at", Moment),
+    Column("failing_since", UtcDateTime),
+    Column("tried_at", UtcDateTime),
     _required("pages"),
-    Column("fetched_at", Moment),
+    Column("fetched_at", UtcDateTime),
     Column("shortfall", Text, key="partial_reason"),
     Column("needs_inspection", Boolean),
     Column("story", Text, key="article"),
     Column("reading", Text, key="fingerprint"),
     Column("document_id", Text),
     Column("owner", Text),
-    Column("claimed_until", Moment),
+    Column("claimed_until", UtcDateTime, key="leased_until"),
     UniqueConstraint("key", "section", name="links_by_key"),
     Index("links_by_time", "section", "first_seen"),
     Index("links_by_state", "section", "state"),
@@ -191,7 +191,7 @@ events = Table(
     _id(),
     _required("link", BigInteger),
     Column("run", BigInteger),
-    _required("at", Moment),
+    _required("at", UtcDateTime),
     _required("stage"),
     _required("state"),
     _required("text"),
@@ -212,9 +212,9 @@ documents = Table(
     _required("content"),  # of this document alone
     _required("addresses", JSON),  # keys that redirects and the canonical link join to it
     _required("complete", Boolean),
-    Column("published", Moment),
-    _required("fetched_at", Moment),
-    _required("created_at", Moment),
+    Column("published", UtcDateTime),
+    _required("fetched_at", UtcDateTime),
+    _required("created_at", UtcDateTime),
     Column("body", Text),
     Index("documents_by_identity", "identity"),
     Index("documents_by_time", "section", "created_at"),
@@ -233,8 +233,8 @@ outbox = Table(
     Column("body", Text),  # only while it is not the document's own, and not yet delivered
     Column("batch", Text),
     Column("owner", Text),
-    Column("claimed_until", Moment),
-    Column("delivered_at", Moment),
+    Column("claimed_until", UtcDateTime, key="leased_until"),
+    Column("delivered_at", UtcDateTime),
     Column("run", BigInteger),  # that delivered it
     Index("outbox_by_run", "run"),
     UniqueConstraint("document_id", "revision", "sink", name="outbox_once"),
@@ -245,13 +245,13 @@ hosts = Table(
     "hosts",
     metadata,
     Column("name", Text, primary_key=True),
-    _required("next_at", Moment),
-    _required("paused_until", Moment),
-    Column("written_at", Moment),
+    _required("next_at", UtcDateTime),
+    _required("paused_until", UtcDateTime),
+    Column("written_at", UtcDateTime),
 )
 
 # The queue of requests for each host, over all processes.
-turns = Table(
+slots = Table(
     "turns",
     metadata,
     _id(),
@@ -259,7 +259,7 @@ turns = Table(
     _required("owner"),
     Column("patient", Boolean, key="low_priority", nullable=False),
     _required("active", Boolean),
-    _required("claimed_until", Moment),
+    Column("claimed_until", UtcDateTime, key="leased_until", nullable=False),
     Index("turns_by_host", "host"),
     sqlite_autoincrement=True,
 )
@@ -269,5 +269,5 @@ robots = Table(
     metadata,
     Column("origin", Text, primary_key=True),
     _required("rules"),
-    _required("fetched_at", Moment),
+    _required("fetched_at", UtcDateTime),
 )

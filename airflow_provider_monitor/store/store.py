@@ -103,7 +103,7 @@ class Store:
     def in_memory(cls) -> Self:
         """A store with only the throttle's tables, for commands that make requests and store nothing."""
         store = cls("sqlite://")
-        schema.metadata.create_all(store.engine, [schema.hosts, schema.turns, schema.robots])
+        schema.metadata.create_all(store.engine, [schema.hosts, schema.slots, schema.robots])
         return store
 
     def __str__(self) -> str:

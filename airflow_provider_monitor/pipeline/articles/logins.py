@@ -35,7 +35,7 @@ def probe_teasers(run: Run) -> list[int]:
         probes = sorted(teasers, key=lambda link: link.fetched_at or link.first_seen)[:_PROBES]
         tables.links.save(
             [link.again(Stage.FETCH, "read again, to try the login", run.now()) for link in probes],
-            run.stamp(),
+            run.origin(),
         )
     return [link.id for link in probes]
 
@@ -52,7 +52,7 @@ def reopen_teasers(run: Run, probes: Sequence[int]) -> bool:
             link for link in tables.links.by_id(tables.links.teasers(run.section.id)) if link.is_resting
         )
         reason = "read again, since the login works again"
-        tables.links.save([link.again(Stage.FETCH, reason, run.now()) for link in teasers], run.stamp())
+        tables.links.save([link.again(Stage.FETCH, reason, run.now()) for link in teasers], run.origin())
     return True
 
 

@@ -40,7 +40,7 @@ def reopen_stored(run: Run) -> StageReport:
         with run.write() as tables:
             current = tables.links.by_id(link.id for link in links)
             tables.links.save(
-                [link.again(Stage.CONTENT, "replayed", run.now()) for link in current], run.stamp()
+                [link.again(Stage.CONTENT, "replayed", run.now()) for link in current], run.origin()
             )
         counts[Count.STORED_ARTICLES] += len(links)
     with run.write() as tables:

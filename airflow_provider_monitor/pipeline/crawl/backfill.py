@@ -145,7 +145,7 @@ def _retry_failed(run: Run, days: Days, is_shared: bool) -> None:
     with run.write() as tables:
         if not is_shared or tables.runs.findings(run.id):  # each stage that has run has an entry there
             reason = f"tried again by a backfill of {days}"
-            retry_links(tables, run.section.id, reason, run.stamp(), is_of_the_days)
+            retry_links(tables, run.section.id, reason, run.origin(), is_of_the_days)
 
 
 async def _walk(run: Run, history: StoredCrawlHistory, days: Days) -> StageReport:
@@ -165,9 +165,9 @@ async def _walk(run: Run, history: StoredCrawlHistory, days: Days) -> StageRepor
     with run.write() as tables:
         enqueue_pooled(run, tables, crawler, headlines, days)
         if run.params.in_series and not report.is_broken:
-            memory = run.memory(tables)
+            memory = run.crawl_state(tables)
             recent = {day: at for day, at in memory.backfilled.items() if at > now - SERIES_SHARES_FOR}
-            tables.sections.remember(
+            tables.sections.save_crawl_state(
                 section.id, memory.replace(backfilled=recent | dict.fromkeys(days.each(), now))
             )
     return report

@@ -45,7 +45,7 @@ class StoredCrawlHistory(CrawlHistory):
         self._run = run
         with run.store.read() as tables:
             if state := tables.sections.state(run.section.id):
-                self.memory, self.news_at = state.memory, state.news_at
+                self.memory, self.news_at = state.crawl_state, state.news_at
 
     def now(self) -> datetime:
         return self._run.now()

@@ -51,7 +51,7 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
             *(each for result in crawler.results for each in result.compared.left_out),
         ]
         Enqueuer(section, run.now()).leave_out(left_out, tables, excluding=headlines).save(run, tables)
-        memory = run.memory(tables)
+        memory = run.crawl_state(tables)
         memory = memory.replace(
             sources=memory.sources | sources,
             # While a start page is down, its pools' pages are not read, and must not be forgotten.
@@ -61,7 +61,7 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
             sitemaps_read=memory.sitemaps_read | audited.sitemaps_read | crawler.sitemaps_read(),
             feed_audits=audited.audits,
         )
-        tables.sections.remember(section.id, memory, polled_at=run.now())
+        tables.sections.save_crawl_state(section.id, memory, polled_at=run.now())
         if crawler.results:
             tables.sections.set_headlines(section.id, list(headlines.values()))
     return report

@@ -80,10 +80,10 @@ class Enqueuer:
         return self
 
     def save(self, run: Run, tables: Tables) -> None:
-        stamp = run.stamp()
-        tables.links.add(self._new, stamp)
-        tables.links.save(self._reopened, stamp)
-        tables.links.place(self._placed, stamp)
+        origin = run.origin()
+        tables.links.add(self._new, origin)
+        tables.links.save(self._reopened, origin)
+        tables.links.place(self._placed, origin)
         for link in (*self._new, *self._reopened, *self._placed):
             run.observer.done(link)
 

@@ -18,7 +18,7 @@ def add_urls(run: Run, urls: Iterable[str]) -> Counter[str]:
         known = [link for link in tables.links.by_key(run.section.id, headlines).values() if link.is_resting]
         again = [link.again(Stage.FETCH, "added by hand", run.now()) for link in known]
         tables.links.save(
-            [link if link.document_id else link.replace(days=None) for link in again], run.stamp()
+            [link if link.document_id else link.replace(days=None) for link in again], run.origin()
         )
         enqueuer = Enqueuer(run.section, run.now()).consider(headlines, tables)
         enqueuer.save(run, tables)
@@ -35,7 +35,7 @@ def refetch(run: Run) -> Counter[str]:
             chosen = [link for link in tables.links.by_id(chunk) if _is_ordered(link, run, tables)]
             tables.links.save(
                 [link.again(Stage.FETCH, "ordered to be read again", run.now()) for link in chosen],
-                run.stamp(),
+                run.origin(),
             )
         counts[Count.REOPENED] += len(chosen)
     return counts

@@ -60,7 +60,7 @@ def _exclude(run: Run, tables: Tables, pool: PulledPool) -> int:
     if run.stage == Stage.EMIT:
         withdraw(run, tables, [link.document_id for link, _ in waiting if link.document_id], excluding=())
     excluded = [_undelivered(link).held(HoldReason.TASK, reason, run.now()) for link, reason in waiting]
-    tables.links.save(excluded, run.stamp())
+    tables.links.save(excluded, run.origin())
     for link in excluded:
         run.observer.done(link)
     if run.stage == Stage.FETCH:  # a URL that one task added and another took out is new to the ledger

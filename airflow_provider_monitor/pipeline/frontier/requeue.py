@@ -16,7 +16,7 @@ from airflow_provider_monitor.pipeline.routing import reroute
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.tables.base import chunks
-from airflow_provider_monitor.store.tables.links import Stamp
+from airflow_provider_monitor.store.tables.links import EventOrigin
 from airflow_provider_monitor.store.tables.sections import SectionState
 
 _EDITED = "judged again, since the config was edited"
@@ -37,7 +37,7 @@ def adopt_config(run: Run, tables: Tables, made_at: datetime | None = None) -> b
     if is_edited:
         _take_edit(run, tables, state)
     elif state and (state.source, state.site_source, state.path) != written:
-        tables.sections.register(section, config_digest, state.memory)
+        tables.sections.register(section, config_digest, state.crawl_state)
     # A stage that was under way during the edit may since have queued documents for the former sinks.
     if is_edited or tables.outbox.has_pending_for_other_sinks(section.site, section.id, list(run.sinks)):
         reroute(run, tables)
@@ -45,17 +45,17 @@ def adopt_config(run: Run, tables: Tables, made_at: datetime | None = None) -> b
 
 
 def retry_all(run: Run, tables: Tables) -> int:
-    return retry_links(tables, run.section.id, "tried again on request", run.stamp(), lambda _: True)
+    return retry_links(tables, run.section.id, "tried again on request", run.origin(), lambda _: True)
 
 
 def retry_links(
-    tables: Tables, section: str, reason: str, stamp: Stamp, chosen: Callable[[Link], bool]
+    tables: Tables, section: str, reason: str, origin: EventOrigin, chosen: Callable[[Link], bool]
 ) -> int:
     """Makes failed and quarantined links due, and counts them. A backfill's links keep their days."""
     count = 0
     for ids in chunks(tables.links.stuck(section)):
         links = [link for link in tables.links.by_id(ids) if link.is_resting and chosen(link)]
-        tables.links.save([link.again(Stage.FETCH, reason, stamp.at) for link in links], stamp)
+        tables.links.save([link.again(Stage.FETCH, reason, origin.at) for link in links], origin)
         count += len(links)
     return count
 
@@ -75,7 +75,7 @@ def _take_edit(run: Run, tables: Tables, state: SectionState | None) -> None:
     section = run.section
     if state and state.config:
         tables.sections.note_replaced(section.id, state.config, run.id, run.now())
-    memory = _after_edit(state.memory, section) if state else CrawlState()
+    memory = _after_edit(state.crawl_state, section) if state else CrawlState()
     tables.sections.register(section, section.config_digest(), memory)
     tables.sections.forget_listings(section.id)
     runaways: dict[str, str] = {}
@@ -83,7 +83,7 @@ def _take_edit(run: Run, tables: Tables, state: SectionState | None) -> None:
         with_exclusion = (
             _judged_again(link, section, run.now(), runaways) for link in tables.links.by_id(ids)
         )
-        tables.links.save([link for link in with_exclusion if link], run.stamp())
+        tables.links.save([link for link in with_exclusion if link], run.origin())
 
 
 def _after_edit(memory: CrawlState, section: Section) -> CrawlState:
@@ -131,7 +131,7 @@ def free_allowed(forbidden: Sequence[Link], run: Run) -> None:
                 for link in tables.links.by_id(allowed)
                 if link.hold == HoldReason.REFUSAL
             ]
-            tables.links.save(freed, run.stamp())
+            tables.links.save(freed, run.origin())
 
 
 async def _allowed(links: Sequence[Link], run: Run) -> list[int]:

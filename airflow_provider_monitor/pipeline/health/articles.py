@@ -137,9 +137,9 @@ def _backlog(overdue: int) -> Finding | None:
 
 def _silence(state: SectionState | None, now: datetime) -> Finding | None:
     """Judged by the section's own longest pause, so a slow section raises no alarm."""
-    if not state or not state.news_at or state.memory.news_polls < _NEWS_POLLS_TO_KNOW_A_RHYTHM:
+    if not state or not state.news_at or state.crawl_state.news_polls < _NEWS_POLLS_TO_KNOW_A_RHYTHM:
         return None
-    silence, longest = now - state.news_at, state.memory.longest_silence
+    silence, longest = now - state.news_at, state.crawl_state.longest_silence
     if silence < max(2 * longest, timedelta(hours=18)):  # a young section has not yet seen a night
         return None
     report = broken if silence > max(4 * longest, timedelta(days=5)) else warning  # nor a long weekend

@@ -27,11 +27,11 @@ def dedup(run: Run, pool: LinkPool) -> StageReport:
             )
             tables.outbox.add(deduplicator.deliveries)
             tables.links.add_aliases(deduplicator.aliases)
-            tables.links.save([link for _, link in outcomes], run.stamp())
+            tables.links.save([link for _, link in outcomes], run.origin())
             reason = "read again, since another link casts doubt on its page"
             tables.links.save(
                 [link.again(Stage.FETCH, reason, run.now()) for link in deduplicator.to_read_again.values()],
-                run.stamp(),
+                run.origin(),
             )
             _wake_other_sections(run, tables, [link for word, link in outcomes if word == Count.REVISED])
         for word, link in outcomes:
@@ -48,4 +48,4 @@ def _wake_other_sections(run: Run, tables: Tables, revised: list[Link]) -> None:
         for link in tables.links.of_documents(link.document_id for link in revised if link.document_id)
         if link.section != run.section.id and link.is_resting and not run.params.replay
     ]
-    tables.links.save(others, run.stamp())
+    tables.links.save(others, run.origin())

@@ -116,7 +116,7 @@ def _settle(run: Run, rejections: dict[str, str], failure: str | None) -> LinkPo
             settled = [_finished(link, run) for link in done]
             owed = [link for link in links if link.document_id in pending]
             stalled = _stalled(owed, rejections, failure)
-            tables.links.save([*settled, *stalled], run.stamp())
+            tables.links.save([*settled, *stalled], run.origin())
         delivered.extend(link.url for link in done if link.state == State.WAITING)
         for link in (*settled, *stalled):
             run.observer.done(link)

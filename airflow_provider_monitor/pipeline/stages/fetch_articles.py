@@ -57,14 +57,14 @@ def _fetch_all(run: Run, leases: LinkLeases) -> None:
             needs_browser = asyncio.run(_DownloadWorkers(run, leases, db_executor).work(config, processes))
     if needs_browser and config.fetch.strategy == "auto":
         with run.write() as tables:
-            memory = run.memory(tables).replace(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
-            tables.sections.remember(run.section.id, memory)
+            memory = run.crawl_state(tables).replace(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
+            tables.sections.save_crawl_state(run.section.id, memory)
 
 
 def _config_for(run: Run) -> SectionConfig:
     """Where articles have lately needed the browser, plain requests are a waste."""
     with run.store.read() as tables:
-        until = run.memory(tables).render_articles_until
+        until = run.crawl_state(tables).render_articles_until
     goes_to_browser = run.fetching.fetch.strategy == "auto" and until and run.now() < until
     return run.fetching.with_strategy("browser") if goes_to_browser else run.fetching
 

@@ -46,7 +46,9 @@ def enqueue_polls(
             enqueuer.consider(headlines, tables).save(run, tables)
             tables.sections.advance_poll(poll_id, Stage.GROUPS if awaits_groups else None)
             if poll.days and unread:  # or the same backfill would take its days for done
-                tables.sections.remember(run.section.id, run.memory(tables).replace(backfilled={}))
+                tables.sections.save_crawl_state(
+                    run.section.id, run.crawl_state(tables).replace(backfilled={})
+                )
             if not (poll.days or poll.is_past):
                 read = poll.replace(pages=tuple(page for page in poll.pages if page.url not in unread))
                 _note_live_poll(run, tables, read, has_news=bool(enqueuer.counts[Count.NEW]))
@@ -77,7 +79,7 @@ def _note_live_poll(run: Run, tables: Tables, poll: Poll, has_news: bool) -> Non
     for page in poll.pages:  # with the links, so that "not modified" can never hide one
         tables.sections.keep_listing(run.section.id, page)
     if has_news and (state := tables.sections.state(run.section.id)):
-        memory, now = state.memory, run.now()
+        memory, now = state.crawl_state, run.now()
         silence = max(memory.longest_silence, now - state.news_at if state.news_at else timedelta())
         memory = memory.replace(news_polls=memory.news_polls + 1, longest_silence=silence)
-        tables.sections.remember(run.section.id, memory, news_at=now)
+        tables.sections.save_crawl_state(run.section.id, memory, news_at=now)

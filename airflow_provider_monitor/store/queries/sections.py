@@ -125,7 +125,7 @@ def current_headlines(db: Connection, ids: Collection[str]) -> list[Headline]:
 
 def left_out_boxes(db: Connection, section: str) -> list[StoryBox]:
     """The boxes on the section's listings that its config leaves out on purpose."""
-    stored = db.scalar(select(sections.c.memory).where(sections.c.id == section))
+    stored = db.scalar(select(sections.c.crawl_state).where(sections.c.id == section))
     boxes = CrawlState.model_validate_json(stored).of_any_page().left_out if stored else ()
     return list({(box.selector, box.headings): box for box in boxes}.values())
 

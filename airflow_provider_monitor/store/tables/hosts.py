@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, select, update
 
 from airflow_provider_monitor.model.time import CLOCKS_DIFFER_BY
-from airflow_provider_monitor.store.schema import hosts, robots, turns
+from airflow_provider_monitor.store.schema import hosts, robots, slots
 from airflow_provider_monitor.store.tables.base import TableGateway
 from airflow_provider_monitor.store.tables.leases import is_lease_over
 
@@ -37,38 +37,38 @@ class SlotDecision(NamedTuple):
 class Hosts(TableGateway):
     def request_slot(self, limits: HostLimits, slot_id: int | None, now: datetime) -> SlotDecision:
         """Joins the host's queue or, with the `slot_id` of an earlier decision, asks again."""
-        slots = self._live_slots(limits.host, now)
-        if slot_id not in slots:
-            new = turns.insert().values(
+        queue = self._live_slots(limits.host, now)
+        if slot_id not in queue:
+            new = slots.insert().values(
                 host=limits.host,
                 owner=limits.owner,
                 low_priority=limits.low_priority,
                 active=False,
-                claimed_until=now + limits.lease,
+                leased_until=now + limits.lease,
             )
-            slot_id = self.db.execute(new.returning(turns.c.id)).scalar_one()
-            slots[slot_id] = (False, limits.low_priority)
+            slot_id = self.db.execute(new.returning(slots.c.id)).scalar_one()
+            queue[slot_id] = (False, limits.low_priority)
         assert slot_id is not None
         next_at, paused_until = self._times(limits.host, now)
-        waiting = sorted((low_priority, id_) for id_, (active, low_priority) in slots.items() if not active)
+        waiting = sorted((low_priority, id_) for id_, (active, low_priority) in queue.items() if not active)
         # With a delay only the first in line can go next. Without one, as many as there is room for.
         room = min(
-            limits.concurrency - (len(slots) - len(waiting)), 1 if limits.delay else limits.concurrency
+            limits.concurrency - (len(queue) - len(waiting)), 1 if limits.delay else limits.concurrency
         )
         granted = waiting.index((limits.low_priority, slot_id)) < room and max(next_at, paused_until) <= now
         lease = limits.lease if granted else _WAITING_LEASE
         self.db.execute(
-            update(turns).where(turns.c.id == slot_id).values(active=granted, claimed_until=now + lease)
+            update(slots).where(slots.c.id == slot_id).values(active=granted, leased_until=now + lease)
         )
         if granted and limits.delay:
             self._save_times(limits.host, now + limits.delay, paused_until, now)
         return SlotDecision(slot_id, granted, max(next_at, paused_until), paused_until)
 
     def release_slot(self, slot_id: int) -> None:
-        self.db.execute(delete(turns).where(turns.c.id == slot_id))
+        self.db.execute(delete(slots).where(slots.c.id == slot_id))
 
     def release_slots(self, host: str, owner: str) -> None:
-        self.db.execute(delete(turns).where(turns.c.host == host, turns.c.owner == owner))
+        self.db.execute(delete(slots).where(slots.c.host == host, slots.c.owner == owner))
 
     def pause(self, host: str, until: datetime, now: datetime) -> None:
         next_at, paused_until = self._times(host, now)
@@ -100,9 +100,9 @@ class Hosts(TableGateway):
 
     def _live_slots(self, host: str, now: datetime) -> dict[int, tuple[bool, bool]]:
         """Whether each slot is active, and of low priority. Deletes those whose lease is over."""
-        rows = self.db.execute(select(turns).where(turns.c.host == host)).all()
-        leases = {row.owner: row.claimed_until for row in sorted(rows, key=lambda row: row.claimed_until)}
+        rows = self.db.execute(select(slots).where(slots.c.host == host)).all()
+        leases = {row.owner: row.leased_until for row in sorted(rows, key=lambda row: row.leased_until)}
         expired = {owner for owner, until in leases.items() if is_lease_over(owner, until, now)}
         if expired:
-            self.db.execute(delete(turns).where(turns.c.host == host, turns.c.owner.in_(expired)))
+            self.db.execute(delete(slots).where(slots.c.host == host, slots.c.owner.in_(expired)))
         return {row.id: (row.active, row.low_priority) for row in rows if row.owner not in expired}

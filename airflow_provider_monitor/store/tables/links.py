@@ -26,7 +26,7 @@ _SELECT = select(*(links.c[name] for name in _COLUMNS))
 
 
 @dataclass(frozen=True)
-class Stamp:
+class EventOrigin:
     """Who changed a link, and when."""
 
     at: datetime
@@ -132,53 +132,53 @@ class Links(TableGateway):
         query = select(links.c.state, func.count()).where(touched).group_by(links.c.state)
         return Counter({row[0]: row[1] for row in self.db.execute(query)})
 
-    def add(self, new: Sequence[Link], stamp: Stamp) -> None:
+    def add(self, new: Sequence[Link], origin: EventOrigin) -> None:
         if new:
             rows = [_values(link, _GIVEN) for link in new]
             added = self.db.execute(links.insert().returning(links.c.key, links.c.id), rows)
             ids = {row.key: row.id for row in added}
-            self._log(((ids[link.key], link) for link in new), stamp)
+            self._log(((ids[link.key], link) for link in new), origin)
 
-    def place(self, changed: Sequence[Link], stamp: Stamp) -> None:
+    def place(self, changed: Sequence[Link], origin: EventOrigin) -> None:
         """Saves where links stand on the listing, and leaves their progress and claims alone."""
         self._update(changed, _PLACEMENT)
-        self._log(((link.id, link) for link in changed), stamp)
+        self._log(((link.id, link) for link in changed), origin)
 
-    def save(self, changed: Sequence[Link], stamp: Stamp) -> None:
+    def save(self, changed: Sequence[Link], origin: EventOrigin) -> None:
         """Saves links that this transaction read. A stage that holds one loses its claim."""
         self._update(changed, [*_PLACEMENT, *_PROGRESS], owner=None)
-        self._log(((link.id, link) for link in changed), stamp)
+        self._log(((link.id, link) for link in changed), origin)
 
     def add_aliases(self, pairs: Sequence[tuple[str, int]]) -> None:
         if pairs:
             rows = [{"key": key, "link": link} for key, link in pairs]
             self.db.execute(self._insert(aliases).on_conflict_do_nothing(), rows)
 
-    def claim(self, ids: Sequence[int], stage: Stage, owner: str, now: datetime) -> list[Link]:
+    def lease(self, ids: Sequence[int], stage: Stage, owner: str, now: datetime) -> list[Link]:
         """Those of the links that are still due for the stage, and that no live process holds."""
-        query = select(links.c.id, links.c.owner, links.c.claimed_until, links.c.stage, links.c.due_at)
+        query = select(links.c.id, links.c.owner, links.c.leased_until, links.c.stage, links.c.due_at)
         free = {
             row.id
             for row in self.db.execute(query.where(links.c.id.in_(ids)))
-            if row.stage == stage and row.due_at <= now and is_lease_over(row.owner, row.claimed_until, now)
+            if row.stage == stage and row.due_at <= now and is_lease_over(row.owner, row.leased_until, now)
         }
         self.db.execute(
-            update(links).where(links.c.id.in_(free)).values(owner=owner, claimed_until=now + LEASE_DURATION)
+            update(links).where(links.c.id.in_(free)).values(owner=owner, leased_until=now + LEASE_DURATION)
         )
         return self.by_id(id_ for id_ in ids if id_ in free)
 
-    def extend_claims(self, ids: Iterable[int], owner: str, until: datetime) -> None:
+    def extend_leases(self, ids: Iterable[int], owner: str, until: datetime) -> None:
         for chunk in chunks(ids):
             mine = (links.c.id.in_(chunk), links.c.owner == owner)
-            self.db.execute(update(links).where(*mine).values(claimed_until=until))
+            self.db.execute(update(links).where(*mine).values(leased_until=until))
 
-    def release(self, worked: Sequence[Link], owner: str, stamp: Stamp) -> list[Link]:
+    def release(self, worked: Sequence[Link], owner: str, origin: EventOrigin) -> list[Link]:
         """Saves the links whose claim still stands, and returns them."""
         mine = select(links.c.id).where(links.c.id.in_([link.id for link in worked]), links.c.owner == owner)
         held = set(self.db.scalars(mine))
         saved = [link for link in worked if link.id in held]
         self._update(saved, _PROGRESS, owner=None)
-        self._log(((link.id, link) for link in saved), stamp)
+        self._log(((link.id, link) for link in saved), origin)
         return saved
 
     def _documents(
@@ -206,9 +206,9 @@ class Links(TableGateway):
             rows = [_values(link, names) | fixed | {"link_id": link.id} for link in changed]
             self.db.execute(update(links).where(links.c.id == bindparam("link_id")), rows)
 
-    def _log(self, changed: Iterable[tuple[int, Link]], stamp: Stamp) -> None:
+    def _log(self, changed: Iterable[tuple[int, Link]], origin: EventOrigin) -> None:
         rows = [
-            {"link": id_, "state": link.state, "text": _storable(text), **vars(stamp)}
+            {"link": id_, "state": link.state, "text": _storable(text), **vars(origin)}
             for id_, link in changed
             for text in link.history
         ]

@@ -91,11 +91,11 @@ class Outbox(TableGateway):
     ) -> Batch | None:
         """Leases an abandoned batch, which keeps its name and items, or else a new one."""
         waiting, of_section = (*_pending(site), outbox.c.sink == sink), _of_section(section)
-        started = select(outbox.c.batch, outbox.c.owner, outbox.c.claimed_until).distinct()
+        started = select(outbox.c.batch, outbox.c.owner, outbox.c.leased_until).distinct()
         rows = self.db.execute(
             started.where(*waiting, of_section, outbox.c.batch.is_not(None)).order_by(outbox.c.batch)
         )
-        free = (row.batch for row in rows.all() if is_lease_over(row.owner, row.claimed_until, now))
+        free = (row.batch for row in rows.all() if is_lease_over(row.owner, row.leased_until, now))
         name = next((batch for batch in free if batch not in excluding), None)
         if name:
             members = (*waiting, outbox.c.batch == name)
@@ -108,7 +108,7 @@ class Outbox(TableGateway):
             )
             members = (*waiting, outbox.c.id.in_(oldest.limit(BATCH_SIZE).correlate(None)))
         self.db.execute(
-            update(outbox).where(*members).values(batch=name, owner=owner, claimed_until=now + LEASE_DURATION)
+            update(outbox).where(*members).values(batch=name, owner=owner, leased_until=now + LEASE_DURATION)
         )
         items = self._items(*waiting, outbox.c.batch == name)
         return Batch(name, site, items) if items else None
@@ -127,7 +127,7 @@ class Outbox(TableGateway):
         accepted = [tuple_(outbox.c.document_id, outbox.c.revision).not_in(keys)] if keys else []
         done = {"delivered_at": delivered_at, "run": run, "body": None} if delivered_at else {}
         self.db.execute(
-            update(outbox).where(*members, *accepted).values(owner=None, claimed_until=None, **done)
+            update(outbox).where(*members, *accepted).values(owner=None, leased_until=None, **done)
         )
 
     def requeue(self, site: str, sink: str, batch: str) -> set[tuple[str, int]]:
@@ -142,7 +142,7 @@ class Outbox(TableGateway):
             *same, later.c.revision > outbox.c.revision, later.c.delivered_at.is_not(None)
         )
         self.db.execute(delete(outbox).where(*members, accepted))
-        freed = update(outbox).where(*members).values(batch=None, owner=None, claimed_until=None)
+        freed = update(outbox).where(*members).values(batch=None, owner=None, leased_until=None)
         rows = self.db.execute(freed.returning(outbox.c.document_id, outbox.c.revision))
         return {(row.document_id, row.revision) for row in rows}
 

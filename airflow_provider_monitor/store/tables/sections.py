@@ -1,7 +1,7 @@
 """Each section's config as last run, its memory and its health."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,7 @@ class SectionState:
     path: str
     source: str
     site_source: str
-    memory: CrawlState
+    crawl_state: CrawlState
     level: Level
     polled_at: datetime | None
     news_at: datetime | None
@@ -47,19 +47,18 @@ class SectionState:
         return parse_section(self.source, Path(self.path), self.site_source)
 
 
+_STATE = select(*(sections.c[field.name] for field in fields(SectionState)))
+
+
 class Sections(TableGateway):
     def state(self, section: str) -> SectionState | None:
-        names = ("config", "path", "source", "site_source", "memory", "level", "polled_at", "news_at")
-        row = self.db.execute(select(*(sections.c[n] for n in names)).where(sections.c.id == section)).first()
+        row = self.db.execute(_STATE.where(sections.c.id == section)).first()
         if row is None:
             return None
-        parsed: dict[str, Any] = {
-            "memory": CrawlState.model_validate_json(row.memory),
-            "level": Level(row.level),
-        }
-        return SectionState(**(row._asdict() | parsed))
+        crawl_state = CrawlState.model_validate_json(row.crawl_state)
+        return replace(SectionState(*row), crawl_state=crawl_state, level=Level(row.level))
 
-    def register(self, section: Section, config: str, memory: CrawlState) -> None:
+    def register(self, section: Section, config: str, crawl_state: CrawlState) -> None:
         schedule = section.schedule
         values = {
             "site": section.site,
@@ -69,7 +68,7 @@ class Sections(TableGateway):
             "site_source": section.site_source,
             "config": config,
             "interval_seconds": schedule.total_seconds() if isinstance(schedule, timedelta) else None,
-            "memory": memory.model_dump_json(),
+            "crawl_state": crawl_state.model_dump_json(),
         }
         insert = self._insert(sections).values(id=section.id, level=0, findings=[], headlines=[], **values)
         self.db.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
@@ -113,15 +112,22 @@ class Sections(TableGateway):
 
     def mark_unloadable(self, section: str, path: str, findings: Sequence[Finding]) -> None:
         """A section whose file is broken may never have run."""
-        blank = {"source": "", "site_source": "", "config": "", "memory": "{}", "level": 0, "findings": []}
+        blank = {
+            "source": "",
+            "site_source": "",
+            "config": "",
+            "crawl_state": "{}",
+            "level": 0,
+            "findings": [],
+        }
         new = self._insert(sections).values(
             id=section, site=section.partition("/")[0], path=path, headlines=[], **blank
         )
         self.db.execute(new.on_conflict_do_nothing())
         self.set_health(section, findings)
 
-    def remember(self, section: str, memory: CrawlState, **times: datetime) -> None:
-        self._set(section, memory=memory.model_dump_json(), **times)
+    def save_crawl_state(self, section: str, crawl_state: CrawlState, **times: datetime) -> None:
+        self._set(section, crawl_state=crawl_state.model_dump_json(), **times)
 
     def set_health(self, section: str, findings: Sequence[Finding]) -> None:
         listed = [finding.model_dump(mode="json") for finding in findings]

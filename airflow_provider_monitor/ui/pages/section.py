@@ -13,7 +13,7 @@ from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.pipeline.frontier.requeue import retry_links
 from airflow_provider_monitor.store.queries import sections as queries
 from airflow_provider_monitor.store.queries.runs import latest_runs
-from airflow_provider_monitor.store.tables.links import Stamp
+from airflow_provider_monitor.store.tables.links import EventOrigin
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.charts import DAY, HOUR, Chart, Period
 from airflow_provider_monitor.ui.context import (
@@ -99,9 +99,9 @@ def retry(
     """Makes one stuck link due, or all of them. The section's next run does the fetching."""
     if not user.may_edit(section.dag):
         raise HTTPException(403, "Retrying links takes the right to edit this section's DAG.")
-    reason, stamp = f"tried again at the request of {user.name}", Stamp(datetime.now(UTC), "retry")
+    reason, origin = f"tried again at the request of {user.name}", EventOrigin(datetime.now(UTC), "retry")
     with store.write(section.site) as tables:
-        count = retry_links(tables, section.id, reason, stamp, lambda each: link in (None, each.id))
+        count = retry_links(tables, section.id, reason, origin, lambda each: link in (None, each.id))
     return redirect(request, section.path, retried=count)
 
 
