@@ -42,7 +42,7 @@ def test_a_listing_is_parsed_once_and_articles_are_extracted_by_filter_content(r
     publish(news)
     run = room.start(
         news.section(
-            "groups: [{selector: main, children: true, extractors: {key: h2}}]\nfetch: {concurrency: 1}"
+            "groups: [{selector: main, children: true, extractors: {name: h2}}]\nfetch: {concurrency: 1}"
         )
     )
     counts = {}

@@ -10,7 +10,7 @@ from tests.small_paper import prose, titles_of
 
 EVERY_TASK = """\
 filters: {title: li.story, content: .body, gallery: figure}
-groups: [{selector: main, children: true, extractors: {key: h2}}]
+groups: [{selector: main, children: true, extractors: {name: h2}}]
 """
 
 
