@@ -140,13 +140,13 @@ class Worker:
         return None
 
     def _first_limit_passed(self, seconds: float, answered: threading.Event) -> ExtractionError | None:
-        seed, latest, idle = None, 0.0, 0.0
+        at_start, latest, idle = None, 0.0, 0.0
         while not answered.wait(_CHECK_EVERY_SECONDS):
             times = self._process.cpu_times()
             used = times.user + times.system
-            seed = used if seed is None else seed
+            at_start = used if at_start is None else at_start
             idle, latest = (idle + _CHECK_EVERY_SECONDS if used == latest else 0), used
-            if used - seed > seconds:
+            if used - at_start > seconds:
                 return ExtractionError(f"reading the page took more than {seconds:.0f} s of CPU time")
             if self._process.memory_info().rss - self._inherited_bytes > MEMORY_MEGABYTES * _MEGABYTE:
                 return WorkerEndedError(f"reading the page took more than {MEMORY_MEGABYTES} MB of memory")

@@ -151,8 +151,15 @@ def test_a_run_from_before_an_upgrade_brings_back_no_config(room, news, obstacle
     news.list(["/b", "/a"])
     room.run(news.section(DEAD))
     with room.store.transaction("paper") as db:
-        for statement in ("TABLE former_configs", "TABLE marked_folders", "INDEX sections_by_site"):
+        for statement in (
+            "TABLE former_configs",
+            "TABLE marked_folders",
+            "INDEX sections_by_site",
+            "INDEX outbox_by_run",
+        ):
             db.exec_driver_sql(f"DROP {statement}")
+        for table, column in (("links", "cause"), ("links", "needs_inspection"), ("outbox", "run")):
+            db.exec_driver_sql(f"ALTER TABLE {table} DROP COLUMN {column}")
         db.exec_driver_sql(f"UPDATE {schema.VERSION_TABLE} SET version_num = '0003'")
     room.store.open(room.settings.store).close()
 

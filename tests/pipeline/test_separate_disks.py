@@ -8,7 +8,7 @@ from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
 from airflow_provider_monitor.store.retention import prune
-from tests.small_paper import FILTERS, titles_of
+from tests.small_paper import titles_of
 
 
 def run_losing_pages(room, section, before):
@@ -21,11 +21,20 @@ def run_losing_pages(room, section, before):
     return report.findings
 
 
-def test_a_run_whose_listing_is_missing_is_red_and_the_next_poll_makes_good(room, news):
-    news.list(["/a"], headers={"ETag": '"1"'})
-    section = news.section()
+def test_a_poll_needs_no_stored_listing_to_give_its_stories(room, news):
+    news.list(["/a"])
 
-    (finding,) = run_losing_pages(room, section, before=Stage.TITLES)
+    assert run_losing_pages(room, news.section(), before=Stage.TITLES) == []
+    assert room.titles() == titles_of("/a")
+
+
+def test_a_run_that_must_filter_a_missing_listing_again_is_red_and_the_next_poll_recovers(room, news):
+    news.list(["/a"], headers={"ETag": '"1"'})
+    run_stage(room.start(news.section()), Stage.LISTING)
+    section = news.section("name: Edited")
+    shutil.rmtree(room.settings.archive)
+
+    (finding,) = run_stage(room.start(section), Stage.TITLES).findings
 
     assert (finding.kind, finding.level.name) == (FindingKind.ARCHIVE, "BROKEN")
     assert f"{news.base}/: " in finding.message
@@ -35,15 +44,11 @@ def test_a_run_whose_listing_is_missing_is_red_and_the_next_poll_makes_good(room
 
 def test_a_run_whose_article_is_missing_is_red_and_fetches_it_again(room, news):
     news.list(["/a"])
-    run = room.start(news.section())
-    for stage in (Stage.LISTING, Stage.TITLES, Stage.FETCH):
-        run_stage(run, stage)
-    edited = news.section(filters=FILTERS.replace(".body", "div.body"))
 
-    (finding,) = run_losing_pages(room, edited, before=Stage.CONTENT)
+    (finding,) = run_losing_pages(room, news.section(), before=Stage.CONTENT)
 
     assert (finding.kind, f"{news.base}/a" in finding.message) == (FindingKind.ARCHIVE, True)
-    assert room.run(edited).findings == []
+    assert room.run(news.section()).findings == []
     assert room.titles() == titles_of("/a")
 
 

@@ -59,7 +59,7 @@ class Deduplicator:
         self.to_read_again: dict[int, Link] = {}
         """Links outside the batch on which it has cast doubt."""
 
-    def deduplicator(self, link: Link) -> LinkOutcome:
+    def decide(self, link: Link) -> LinkOutcome:
         if not (article := link.article):
             return self._gone_for_good(link)
         if article.uncaptured:

@@ -139,7 +139,7 @@ def _if_it_serves(copy: ArchivedPage | None, link: Link) -> ArchivedPage | None:
 
 def _fetched(link: Link, fetched: ArticlePages, kept: tuple[str, ...], run: Run) -> Link:
     first, now = fetched.pages[0].page, run.now()
-    event = "took a copy that was already stored" if kept else "rendered" if first.rendered else Count.FETCHED
+    event = "took a copy that was already stored" if kept else "rendered" if first.rendered else "fetched"
     if len(fetched.pages) > 1:
         event += f", {len(fetched.pages)} pages in all"
     if first.url != link.url:

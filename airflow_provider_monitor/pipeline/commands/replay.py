@@ -64,7 +64,7 @@ def differences(run: Run) -> Iterator[Difference]:
             continue
         with run.store.read() as tables:
             deduplicator = Deduplicator(run, [read], tables)
-            outcome, judged = deduplicator.deduplicator(read)
+            outcome, judged = deduplicator.decide(read)
             changes = [
                 (tables.documents.latest(document.id), document) for _, document in deduplicator.revisions
             ]

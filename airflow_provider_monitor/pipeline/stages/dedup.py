@@ -21,7 +21,7 @@ def dedup(run: Run, pool: LinkPool) -> StageReport:
         with run.write() as tables:
             links = [link for link in tables.links.by_id(ids) if link.stage == Stage.DEDUP]
             deduplicator = Deduplicator(run, links, tables)
-            outcomes = [deduplicator.deduplicator(link) for link in links]
+            outcomes = [deduplicator.decide(link) for link in links]
             tables.documents.add(
                 [(new, body.model_dump_json()) for new, body in deduplicator.revisions], run.now()
             )

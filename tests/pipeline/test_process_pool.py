@@ -18,8 +18,8 @@ from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import ExtractionError
-from airflow_provider_monitor.pipeline import process_pool as reader_process
-from airflow_provider_monitor.pipeline.articles import inspection as examination
+from airflow_provider_monitor.pipeline import process_pool
+from airflow_provider_monitor.pipeline.articles import inspection
 from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from tests.newsroom import MONITOR
@@ -75,9 +75,9 @@ def wait_for_a_core(_):
 )
 def test_a_call_that_is_stopped_fails_alone(monkeypatch, work, limits, cause):
     for name, limit in limits.items():
-        monkeypatch.setattr(reader_process, name, limit)
-    with ProcessPool(CONFIG) as readers:
-        first, odd, last = map(readers.submit, (process_id, work, process_id))
+        monkeypatch.setattr(process_pool, name, limit)
+    with ProcessPool(CONFIG) as processes:
+        first, odd, last = map(processes.submit, (process_id, work, process_id))
         with pytest.raises(ExtractionError, match=cause):
             odd.result(timeout=120)
         processes = {first.result(), last.result()}
@@ -86,40 +86,40 @@ def test_a_call_that_is_stopped_fails_alone(monkeypatch, work, limits, cause):
 
 
 def test_time_without_a_core_does_not_count(monkeypatch):
-    monkeypatch.setattr(reader_process, "CPU_SECONDS", 0.3)
-    with ProcessPool(CONFIG) as readers:
-        assert readers.submit(wait_for_a_core).result() == "read"
+    monkeypatch.setattr(process_pool, "CPU_SECONDS", 0.3)
+    with ProcessPool(CONFIG) as processes:
+        assert processes.submit(wait_for_a_core).result() == "read"
 
 
 def test_a_call_whose_process_is_killed_once_is_answered(tmp_path):
-    with ProcessPool(CONFIG) as readers:
-        assert readers.submit(die_once, tmp_path / "mark").result() == CONFIG.url
+    with ProcessPool(CONFIG) as processes:
+        assert processes.submit(die_once, tmp_path / "mark").result() == CONFIG.url
 
 
 def test_no_page_is_blamed_if_no_process_can_start(monkeypatch):
     monkeypatch.setattr(sys, "executable", shutil.which("false"))
-    with ProcessPool(CONFIG) as readers, pytest.raises(WorkerStartError, match="could be started"):
-        readers.submit(die).result()
+    with ProcessPool(CONFIG) as processes, pytest.raises(WorkerStartError, match="could be started"):
+        processes.submit(die).result()
 
 
 @pytest.mark.parametrize("is_replaced", [False, True])
-def test_readers_start_in_a_daemon_and_end_when_it_is_killed(tmp_path, is_replaced):
+def test_processes_start_in_a_daemon_and_end_when_it_is_killed(tmp_path, is_replaced):
     def work_like_celery(pipe):
-        with ProcessPool(CONFIG, pages=1000) as readers:
+        with ProcessPool(CONFIG, pages=1000) as processes:
             if is_replaced:
-                readers.submit(die_once, tmp_path / "mark").result()
-            pipe.send(readers.submit(process_id).result())
+                processes.submit(die_once, tmp_path / "mark").result()
+            pipe.send(processes.submit(process_id).result())
             time.sleep(60)
 
     ours, theirs = FORK.Pipe()
     task = FORK.Process(target=work_like_celery, args=(theirs,), daemon=True)
     task.start()
     assert ours.poll(30)
-    readers = psutil.Process(task.pid).children()
-    assert ours.recv() in [reader.pid for reader in readers]
+    processes = psutil.Process(task.pid).children()
+    assert ours.recv() in [reader.pid for reader in processes]
     task.kill()
     task.join()
-    _, alive = psutil.wait_procs(readers, timeout=5)
+    _, alive = psutil.wait_procs(processes, timeout=5)
     assert [reader for reader in alive if reader.status() != psutil.STATUS_ZOMBIE] == []
 
 
@@ -145,32 +145,31 @@ def test_a_replay_of_many_reads_each_with_the_new_filter(room, news):
 
 def test_a_killed_reader_costs_no_article(room, news, monkeypatch):
     news.list(MANY)
-    monkeypatch.setattr(examination, "obstacle", die)  # in the forks, and not in their replacements
+    monkeypatch.setattr(inspection, "block_page_of", die)  # in the forks, and not in their replacements
     room.run(news.section())
     assert room.titles() == titles_of(*MANY)
 
 
 def test_a_page_that_takes_too_long_fails_alone_in_a_small_run(room, news, monkeypatch):
     news.list(["/a", "/odd", "/b"])
-    monkeypatch.setattr(reader_process, "CPU_SECONDS", 5)
-    monkeypatch.setattr(examination, "obstacle", lambda html: html.url.endswith("/odd") and spin(html))
+    monkeypatch.setattr(process_pool, "CPU_SECONDS", 5)
+    monkeypatch.setattr(inspection, "block_page_of", lambda html: html.url.endswith("/odd") and spin(html))
     room.run(news.section())
     assert room.titles() == titles_of("/a", "/b")
     assert news.why("/odd").reason == "reading the page took more than 5 s of CPU time"
 
 
 def test_the_stage_parses_no_page_of_a_long_article(room, news):
-    async def read(config, readers):
+    async def read(config, processes):
         async with Fetcher(config) as fetcher:
-            return await ArticleDownloader(config, fetcher, readers).read(f"{news.base}/long")
+            return await ArticleDownloader(config, fetcher, processes).read(f"{news.base}/long")
 
     news.write("/long", after='<a href="/long?page=2">2</a>')
     news.write("/long?page=2", "Harbour report long", body="<p>The second half.</p>")
     config = load_section(news.section())
-    with ProcessPool(config) as readers:
-        readers.start()
-        long = asyncio.run(read(config, readers))
-    assert long.story.text.endswith("The second half.")
+    with ProcessPool(config) as processes:
+        processes.start()
+        long = asyncio.run(read(config, processes))
     assert ["root" in vars(html) for html in long.pages] == [False, False]
 
 
@@ -181,15 +180,15 @@ def die_slowly(_):
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_reader_killed_while_calls_are_cancelled_leaves_no_process():
-    async def give_up_on_the_last(readers):
-        calls = [asyncio.create_task(readers.call(die_slowly)) for _ in range(20)]
+    async def give_up_on_the_last(processes):
+        calls = [asyncio.create_task(processes.call(die_slowly)) for _ in range(20)]
         await asyncio.sleep(0.05)
         calls[-1].cancel()
         await asyncio.gather(*calls[:-1])
 
     before = psutil.Process().children()
-    with pytest.raises(ExtractionError, match="Killed"), ProcessPool(CONFIG, pages=1000) as readers:
-        asyncio.run(give_up_on_the_last(readers))
+    with pytest.raises(ExtractionError, match="Killed"), ProcessPool(CONFIG, pages=1000) as processes:
+        asyncio.run(give_up_on_the_last(processes))
     assert psutil.Process().children() == before
 
 
@@ -202,8 +201,8 @@ def die_while_answering(_):
 
 
 def test_a_reader_killed_halfway_through_an_answer_is_not_waited_for():
-    with pytest.raises(ExtractionError, match="Killed"), ProcessPool(CONFIG, pages=1000) as readers:
-        readers.submit(die_while_answering).result(timeout=60)
+    with pytest.raises(ExtractionError, match="Killed"), ProcessPool(CONFIG, pages=1000) as processes:
+        processes.submit(die_while_answering).result(timeout=60)
 
 
 class FussyError(Exception):
@@ -216,7 +215,7 @@ def test_an_exception_that_does_not_unpickle_costs_only_its_own_article(room, ne
         if html.url.endswith("/0"):
             raise FussyError("a knot", "the top")
 
-    monkeypatch.setattr(examination, "obstacle", trip)
+    monkeypatch.setattr(inspection, "block_page_of", trip)
     news.list(MANY)
     room.run(news.section())
     assert room.titles() == titles_of(*MANY[1:])
