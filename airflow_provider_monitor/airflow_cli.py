@@ -67,7 +67,7 @@ def _backfill_site(site: str, since: str, until: str | None) -> None:
     from airflow_provider_monitor.model.errors import UsageError
     from airflow_provider_monitor.model.time import Days
 
-    Days.typed(since, until, datetime.now(UTC), "UTC")
+    Days.parse(since, until, datetime.now(UTC), "UTC")
     of_site = DagModel.dag_id.startswith(dag_id_of(f"{site}/"), autoescape=True)
     with create_session() as session:
         query = select(DagModel.dag_id, DagModel.is_paused).where(of_site, ~DagModel.is_stale)

@@ -122,7 +122,7 @@ def _runs_of(events: Any) -> Iterator[tuple[str, str]]:
 
 
 def _days(since: _Day, until: _Day, zone: str) -> Days | None:
-    return Days.typed(str(since or ""), str(until or ""), datetime.now(UTC), zone)
+    return Days.parse(str(since or ""), str(until or ""), datetime.now(UTC), zone)
 
 
 def _many(urls: Sequence[str]) -> Sequence[str]:

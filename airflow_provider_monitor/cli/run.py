@@ -41,7 +41,7 @@ def run(
     from airflow_provider_monitor.pipeline.run import RunParams
 
     def params(section: Section) -> RunParams:
-        days = Days.typed(since, until, datetime.now(UTC), section.timezone)
+        days = Days.parse(since, until, datetime.now(UTC), section.timezone)
         return RunParams(
             days=days,
             replay=replay,
@@ -100,7 +100,7 @@ def audit(
     from airflow_provider_monitor.store.store import Store
 
     section = load_section(config)
-    days = Days.typed(since, until, datetime.now(UTC), section.timezone)
+    days = Days.parse(since, until, datetime.now(UTC), section.timezone)
     found = audit_section(section, Store.open(Settings.from_environment().store, create=collect), days)
     missed = [miss for miss in found.misses if miss.can_be_collected]
     if as_json:

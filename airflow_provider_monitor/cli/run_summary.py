@@ -149,8 +149,8 @@ class ProgressBar(Observer):
     def done(self, link: Link) -> None:
         self._progress.advance(self._task)
         for event in link.history:
-            self.tell(f"{link.url}: {event}")
+            self.info(f"{link.url}: {event}")
 
-    def tell(self, message: str) -> None:
+    def info(self, message: str) -> None:
         if self._verbose:
             self._progress.console.print(printable(message))

@@ -98,7 +98,7 @@ class Link:
         return self.headline.url
 
     @property
-    def is_resting(self) -> bool:
+    def can_be_requeued(self) -> bool:
         """Whether no reading of it is under way."""
         return self.stage in (None, Stage.FETCH, Stage.EMIT)
 
@@ -121,7 +121,7 @@ class Link:
             reason, state=state, reason=reason, **({"hold": None, "cause": None} | changes)
         )
 
-    def held(self, hold: HoldReason, reason: str, now: datetime, cause: Cause | None = None) -> Self:
+    def put_on_hold(self, hold: HoldReason, reason: str, now: datetime, cause: Cause | None = None) -> Self:
         """Set aside until something frees it. What was delivered stays delivered."""
         if self.document_id:
             return self.unchanged(f"keeps its document: {reason}", now)
@@ -152,7 +152,9 @@ class Link:
         link = self.failing(now)
         link = link.replace(stage=Stage.FETCH, due_at=max(link._retry_time(now), not_before or now))
         if now - (link.failing_since or now) >= GIVE_UP_AFTER:
-            return link.held(HoldReason.FAILURE, f"{reason}; given up after seven days of tries", now, cause)
+            return link.put_on_hold(
+                HoldReason.FAILURE, f"{reason}; given up after seven days of tries", now, cause
+            )
         if self.document_id:
             return link.with_events(f"could not be read again: {reason}")
         return link.becomes(State.WAITING, reason, cause=cause)

@@ -21,7 +21,7 @@ class Days(NamedTuple):
         return cls(day_of(start, zone), day_of(max(start, end - timedelta(microseconds=1)), zone))
 
     @classmethod
-    def typed(cls, since: str | None, until: str | None, now: datetime, zone: str) -> "Days | None":
+    def parse(cls, since: str | None, until: str | None, now: datetime, zone: str) -> "Days | None":
         """From the words of a person. With no `until`, up to today."""
         if until and not since:
             raise UsageError("`until` needs `since`")

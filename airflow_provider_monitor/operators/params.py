@@ -41,7 +41,7 @@ def run_params_of(context: Context, config: SectionConfig, strategy: Strategy | 
     dag_run = context["dag_run"]
     params = {**context["params"], **(dag_run.conf or {})}
     urls = _words(params.get("urls"))
-    days = Days.typed(params.get("since"), params.get("until"), datetime.now(UTC), config.timezone)
+    days = Days.parse(params.get("since"), params.get("until"), datetime.now(UTC), config.timezone)
     in_series = dag_run.run_type == "backfill"  # not by its id, which a reprocessed run keeps
     start, end = context.get("data_interval_start"), context.get("data_interval_end")
     if in_series and start and end and not (days or urls):

@@ -28,16 +28,16 @@ class TaskLog(Observer):
         if link.history:
             self._links += 1
             if self._links <= _MAX_LINKS:
-                self.tell(f"{_label(link)}{'; '.join(link.history)}: {link.url}")
+                self.info(f"{_label(link)}{'; '.join(link.history)}: {link.url}")
 
-    def tell(self, message: str) -> None:
+    def info(self, message: str) -> None:
         self._log.info("%s", _inert(message))
 
     def sum_up(self, report: StageReport) -> None:
         if self._links > _MAX_LINKS:
-            self.tell(f"... and {self._links - _MAX_LINKS} more links; `monitor why URL` tells of any one")
+            self.info(f"... and {self._links - _MAX_LINKS} more links; `monitor why URL` tells of any one")
         counts = ", ".join(_counted(count, word) for word, count in report.counts.items() if count)
-        self.tell(f"Summary: {counts or 'nothing was due'}")
+        self.info(f"Summary: {counts or 'nothing was due'}")
         for finding in report.findings:
             write = self._log.error if finding.level == Level.BROKEN else self._log.warning
             write("%s", _inert(finding.message))

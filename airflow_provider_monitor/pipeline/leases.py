@@ -76,14 +76,16 @@ class LinkLeases:
         return self._report
 
 
-def unreadable(link: Link, error: Exception, run: Run) -> LinkOutcome:
+def error_outcome(link: Link, error: Exception, run: Run) -> LinkOutcome:
     """One odd page never stops the others, even if the fault is ours."""
     if not isinstance(error, MonitorError):
         log.exception("Reading %s failed", link.url)
     cause = str(error) if isinstance(error, MonitorError) else f"reading the page failed with {error!r}"
-    return held(link, HoldReason.PAGE, cause, run)
+    return hold_outcome(link, HoldReason.PAGE, cause, run)
 
 
-def held(link: Link, hold: HoldReason, reason: str, run: Run, cause: Cause | None = None) -> LinkOutcome:
-    link = link.held(hold, reason, run.now(), cause)
+def hold_outcome(
+    link: Link, hold: HoldReason, reason: str, run: Run, cause: Cause | None = None
+) -> LinkOutcome:
+    link = link.put_on_hold(hold, reason, run.now(), cause)
     return Count(link.state) if link.state in (State.EXCLUDED, State.QUARANTINED) else Count.UNCHANGED, link

@@ -75,7 +75,7 @@ def _exclude_unrouted(run: Run, tables: Tables, links: Sequence[Link]) -> None:
     articles = [link.document_id for link in unrouted if link.document_id]
     pending = tables.outbox.pending_articles(run.section.site, run.section.id, list(run.sinks), articles)
     excluded = [
-        link.replace(document_id=None).held(HoldReason.GROUP, _NOT_TAKEN, run.now())
+        link.replace(document_id=None).put_on_hold(HoldReason.GROUP, _NOT_TAKEN, run.now())
         for link in unrouted
         if link.document_id not in pending
     ]

@@ -104,7 +104,7 @@ class Observer:
     def done(self, link: Link) -> None:
         """The link's `history` says what became of it."""
 
-    def tell(self, message: str) -> None:
+    def info(self, message: str) -> None:
         pass
 
 
@@ -137,7 +137,7 @@ class Run:
         return {sink.id: sink for _, sink in self.routes}
 
     @cached_property
-    def fetching(self) -> Section:
+    def section_to_fetch(self) -> Section:
         """The section with the strategy that this run was ordered to use."""
         return self.section.with_strategy(self.params.strategy) if self.params.strategy else self.section
 
@@ -169,7 +169,7 @@ class Run:
         state = tables.sections.state(self.section.id)
         return state.crawl_state if state else CrawlState()
 
-    def stored(self, places: Iterable[str]) -> list[Page]:
+    def archived_pages(self, places: Iterable[str]) -> list[Page]:
         return [self.archive.read(place) for place in places]
 
 

@@ -9,7 +9,7 @@ from airflow_provider_monitor.model.errors import ProcessorError
 from airflow_provider_monitor.model.health import Finding, FindingKind, broken
 from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.states import Count, Stage
-from airflow_provider_monitor.pipeline.leases import LinkLeases, LinkOutcome, held, unreadable
+from airflow_provider_monitor.pipeline.leases import LinkLeases, LinkOutcome, error_outcome, hold_outcome
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.archive import PageGoneError
@@ -72,12 +72,12 @@ class _Extraction:
         except Exception as error:
             if self._run.params.replay and link.document_id:  # it stays delivered, so nothing else shows this
                 self._unread[link.url] = str(error) or repr(error)
-            return unreadable(link, error, self._run)
+            return error_outcome(link, error, self._run)
 
     def _without_pages(self, link: Link, reason: str) -> LinkOutcome:
         self._unread[link.url] = reason
         if self._run.params.replay and link.document_id:
-            return held(link, HoldReason.PAGE, reason, self._run)
+            return hold_outcome(link, HoldReason.PAGE, reason, self._run)
         return Count.TO_BE_FETCHED_AGAIN, link.replace(pages=()).again(Stage.FETCH, reason, self._run.now())
 
 
@@ -86,7 +86,7 @@ def unread_findings(run: Run, causes: Mapping[str, str], consequence: str) -> li
     if not causes:
         return []
     for url, cause in causes.items():
-        run.observer.tell(f"Could not read the stored copy of {url}: {cause}")
+        run.observer.info(f"Could not read the stored copy of {url}: {cause}")
     urls = list(causes)
     named = ", ".join(urls[:_PAGES_NAMED]) + (
         f" and {len(urls) - _PAGES_NAMED} more" if urls[_PAGES_NAMED:] else ""

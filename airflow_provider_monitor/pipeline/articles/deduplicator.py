@@ -20,7 +20,7 @@ from airflow_provider_monitor.pipeline.articles.fingerprint import (
     fingerprint_of,
 )
 from airflow_provider_monitor.pipeline.articles.identity import KnownStories, MatchedBy, StoryKeys
-from airflow_provider_monitor.pipeline.leases import LinkOutcome, held
+from airflow_provider_monitor.pipeline.leases import LinkOutcome, hold_outcome
 from airflow_provider_monitor.pipeline.routing import routes_of
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
@@ -79,7 +79,7 @@ class Deduplicator:
             link = link.replace(failures=0, failing_since=None)
         read = link.replace(fingerprint=fingerprint, article=None, stage=Stage.EMIT)
         if obstacle := self._reason_to_hold(link, article, found[0] if found and change else None):
-            return held(link if link.document_id else read, *obstacle, self._run)
+            return hold_outcome(link if link.document_id else read, *obstacle, self._run)
         id_, matched_by = found or (self._known.new_id(link, fingerprint), MatchedBy.OWN_ADDRESS)
         self._known.bind(story_keys, id_)
         self.aliases += [(key, link.id) for key in story_keys if key != link.key]
@@ -167,7 +167,7 @@ class Deduplicator:
         return Count.QUARANTINED if link.hold else Count.NOT_THE_STORY, link
 
     def _read_again(self, links: Iterable[Link]) -> None:
-        at_rest = (link for link in links if link.is_resting and not link.failures)
+        at_rest = (link for link in links if link.can_be_requeued and not link.failures)
         self.to_read_again |= {link.id: link for link in at_rest if link.id not in self._batch}
 
     def _reason_to_hold(

@@ -31,7 +31,7 @@ def probe_teasers(run: Run) -> list[int]:
     if not (run.section.fetch.connection and run.params.is_live):
         return []
     with run.write() as tables:
-        teasers = [link for link in teasers_despite_login(run.section, tables) if link.is_resting]
+        teasers = [link for link in teasers_despite_login(run.section, tables) if link.can_be_requeued]
         probes = sorted(teasers, key=lambda link: link.fetched_at or link.first_seen)[:_PROBES]
         tables.links.save(
             [link.again(Stage.FETCH, "read again, to try the login", run.now()) for link in probes],
@@ -49,7 +49,7 @@ def reopen_teasers(run: Run, probes: Sequence[int]) -> bool:
             return False
     with run.write() as tables:
         teasers = (
-            link for link in tables.links.by_id(tables.links.teasers(run.section.id)) if link.is_resting
+            link for link in tables.links.by_id(tables.links.teasers(run.section.id)) if link.can_be_requeued
         )
         reason = "read again, since the login works again"
         tables.links.save([link.again(Stage.FETCH, reason, run.now()) for link in teasers], run.origin())
@@ -61,6 +61,6 @@ def _is_whole(run: Run, processes: ProcessPool, probe: Link) -> bool:
     from airflow_provider_monitor.pipeline.articles.extraction import extract_article
 
     with suppress(MonitorError):  # `filter_content` meets it again, and reports it
-        pages = [Html(page, run.section.encoding) for page in run.stored(probe.pages)]
+        pages = [Html(page, run.section.encoding) for page in run.archived_pages(probe.pages)]
         return not processes.submit(extract_article, pages).result().flags
     return False

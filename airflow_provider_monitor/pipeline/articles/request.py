@@ -23,7 +23,7 @@ from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader, ArticlePages
 from airflow_provider_monitor.pipeline.articles.extraction import give_same_article
-from airflow_provider_monitor.pipeline.leases import LinkOutcome, held, unreadable
+from airflow_provider_monitor.pipeline.leases import LinkOutcome, error_outcome, hold_outcome
 from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.archive import WarcRecord, pack
@@ -91,7 +91,7 @@ async def download(
     except (StoreError, WorkerStartError):
         raise
     except Exception as error:
-        return Download(*unreadable(link, error, run))
+        return Download(*error_outcome(link, error, run))
     if fetched.partial_reason and link.document_id and link.partial_reason in (None, fetched.partial_reason):
         return Download(Count.FAILED, link.failed(fetched.partial_reason, run.now()))
     kept = (entry.warc_ref,) if entry and fetched.pages[0].page is stored else ()
@@ -155,11 +155,11 @@ def _fetched(link: Link, fetched: ArticlePages, kept: tuple[str, ...], run: Run)
 def _refused(link: Link, error: RefusedError, run: Run) -> LinkOutcome:
     """Excludes the link. Polls free it if robots.txt forbade its own URL, and no longer does."""
     if not isinstance(error, RobotsError):
-        return held(link, HoldReason.REFUSAL, str(error), run)
+        return hold_outcome(link, HoldReason.REFUSAL, str(error), run)
     if url_key(error.url or link.url) == link.key:
-        return held(link, HoldReason.REFUSAL, str(error), run, Cause.ROBOTS)
+        return hold_outcome(link, HoldReason.REFUSAL, str(error), run, Cause.ROBOTS)
     reason = "robots.txt does not allow the address that it redirects to"
-    return held(link, HoldReason.REFUSAL, reason, run, Cause.BLOCKED)
+    return hold_outcome(link, HoldReason.REFUSAL, reason, run, Cause.BLOCKED)
 
 
 def _failure(link: Link, error: FetchError | UsageError, run: Run) -> LinkOutcome:

@@ -35,7 +35,7 @@ def reopen_stored(run: Run) -> StageReport:
     for wanted in _fetched_links(run):
         links = [link for link in wanted if link.pages]
         for link in (link for link in wanted if not link.pages):
-            run.observer.tell(f"Not read again, since its page was pruned: {link.url}")
+            run.observer.info(f"Not read again, since its page was pruned: {link.url}")
             counts[Count.PRUNED_ARTICLES] += 1
         with run.write() as tables:
             current = tables.links.by_id(link.id for link in links)
@@ -56,7 +56,7 @@ def differences(run: Run) -> Iterator[Difference]:
     """A replay's decisions, with nothing stored."""
     for link in (link for links in _fetched_links(run) for link in links if link.pages):
         try:
-            pages = [Html(page, run.section.encoding) for page in run.stored(link.pages)]
+            pages = [Html(page, run.section.encoding) for page in run.archived_pages(link.pages)]
             article = extract_article(run.section, pages, link.headline)
             read = link.replace(article=article.flagged("partial") if link.partial_reason else article)
         except (ExtractionError, PageGoneError, ProcessorError) as error:

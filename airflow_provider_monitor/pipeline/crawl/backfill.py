@@ -113,7 +113,7 @@ class BackfillPlan(CrawlPlan):
 def backfill_listings(run: Run, days: Days) -> StageReport:
     days = days._replace(last=min(days.last, day_of(run.now(), run.section.timezone)))
     if days.first > days.last:
-        run.observer.tell(f"{days.first} has not begun in {run.section.timezone}")
+        run.observer.info(f"{days.first} has not begun in {run.section.timezone}")
         return StageReport()
     return asyncio.run(_in_turn(run, days))
 
@@ -129,7 +129,7 @@ async def _in_turn(run: Run, days: Days) -> StageReport:
             is_shared = run.params.in_series and is_done
             _retry_failed(run, days, is_shared)
             if is_shared:
-                run.observer.tell(f"Another run of this backfill has read the listings of {days}")
+                run.observer.info(f"Another run of this backfill has read the listings of {days}")
                 return StageReport()
             return await _walk(run, history, days)
     finally:
@@ -157,7 +157,9 @@ async def _walk(run: Run, history: StoredCrawlHistory, days: Days) -> StageRepor
                 (at for at in history.memory.backfilled.values() if at > now - SERIES_SHARES_FOR), default=now
             )
             plan.reuse_since = max(now - SERIES_SHARES_FOR, min(days.end(section.timezone), began))
-        crawler = ListingCrawler(section, ListingDownloader(run.fetching, fetcher, history), plan, history)
+        crawler = ListingCrawler(
+            section, ListingDownloader(run.section_to_fetch, fetcher, history), plan, history
+        )
         await crawler.crawler()
     headlines = crawler.headlines()
     report = report_of(run, crawler, headlines)

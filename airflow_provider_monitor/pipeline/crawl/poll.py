@@ -26,7 +26,7 @@ from airflow_provider_monitor.store.store import Tables
 def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
     section, history = run.section, StoredCrawlHistory(run)
     plan = CrawlPlan(section, history, run.params.variables, more_urls)
-    crawler = asyncio.run(crawl_listings(run.fetching, plan, history, run.store))
+    crawler = asyncio.run(crawl_listings(run.section_to_fetch, plan, history, run.store))
     headlines = crawler.headlines()
     findings, sources = check_listings(
         section, crawler.results, history.memory.sources | crawler.reader.learnt
@@ -70,8 +70,8 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
 def report_of(run: Run, crawler: ListingCrawler, headlines: Mapping[str, Headline]) -> StageReport:
     for sequence in crawler.sequences:
         for result in sequence.results:
-            run.observer.tell(_describe(result))
-        run.observer.tell(f"Stopped following {sequence.seed.url}: {sequence.ending}")
+            run.observer.info(_describe(result))
+        run.observer.info(f"Stopped following {sequence.seed.url}: {sequence.ending}")
     counts = Counter[str]({Count.PAGES: len(crawler.results), Count.HEADLINES: len(headlines)})
     pools = {LISTINGS: LinkPool(result.url for result in crawler.results), **crawler.pools}
     return StageReport(counts, pools, crawler.findings)

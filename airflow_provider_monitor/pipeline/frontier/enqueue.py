@@ -73,7 +73,7 @@ class Enqueuer:
         by_key = {key: each for each in links if (key := url_key(each.headline.url)) not in excluding}
         known = tables.links.by_key(self.section.id, by_key)
         self._new += [
-            Link(self.section.id, key, headline, self.now).held(hold, reason, self.now)
+            Link(self.section.id, key, headline, self.now).put_on_hold(hold, reason, self.now)
             for key, (headline, hold, reason) in by_key.items()
             if key not in known
         ]
@@ -93,7 +93,7 @@ class Enqueuer:
         link = link.replace(headline=headline, titles=titles, days=self.days and (self.days,))
         changed = self._reopened if link.id else self._new
         if headline.excluded:
-            changed.append(link.held(HoldReason.PATTERN, headline.excluded, self.now))
+            changed.append(link.put_on_hold(HoldReason.PATTERN, headline.excluded, self.now))
             return Count.EXCLUDED
         found = _found(headline) + (f" by a backfill of {self.days}" if self.days else "")
         changed.append(link.becomes(State.WAITING, found, stage=self._first_stage, due_at=self.now))
@@ -139,7 +139,7 @@ class Enqueuer:
     def _reopening(self, before: Link, link: Link) -> Link | None:
         """The link with new work to do, if the sighting calls for any."""
         if link.headline.excluded and not before.headline.excluded and not link.document_id:
-            return link.held(HoldReason.PATTERN, link.headline.excluded, self.now)
+            return link.put_on_hold(HoldReason.PATTERN, link.headline.excluded, self.now)
         if link.hold == HoldReason.PATTERN and not link.headline.excluded:
             return link.again(Stage.FETCH, "no longer excluded", self.now).replace(stage=self._first_stage)
         if link.hold == HoldReason.TASK and self.is_pulled_pool and not link.fetched_at:
@@ -148,7 +148,7 @@ class Enqueuer:
             return link.replace(stage=Stage.FETCH)
         if link.hold == HoldReason.OTHER_DAY and self._is_wanted(link):
             return link.again(Stage.CONTENT, "another run wants its day", self.now)
-        is_idle = link.is_resting and not (link.headline.excluded or self._is_due(link))
+        is_idle = link.can_be_requeued and not (link.headline.excluded or self._is_due(link))
         return self._reopening_at_rest(before, link) if is_idle else None
 
     def _reopening_at_rest(self, before: Link, link: Link) -> Link | None:

@@ -15,7 +15,9 @@ def add_urls(run: Run, urls: Iterable[str]) -> Counter[str]:
     """A person's word overrides `exclude`, a quarantine and any pause. A known story is read again."""
     headlines = headlines_for(urls)
     with run.write() as tables:
-        known = [link for link in tables.links.by_key(run.section.id, headlines).values() if link.is_resting]
+        known = [
+            link for link in tables.links.by_key(run.section.id, headlines).values() if link.can_be_requeued
+        ]
         again = [link.again(Stage.FETCH, "added by hand", run.now()) for link in known]
         tables.links.save(
             [link if link.document_id else link.replace(days=None) for link in again], run.origin()
@@ -44,7 +46,7 @@ def refetch(run: Run) -> Counter[str]:
 def _is_ordered(link: Link, run: Run, tables: Tables) -> bool:
     states = set(State).intersection(run.params.refetch_only)
     flags = set(run.params.refetch_only) - states
-    if not link.is_resting or link.state not in (states or set(State) - {State.EXCLUDED}):
+    if not link.can_be_requeued or link.state not in (states or set(State) - {State.EXCLUDED}):
         return False
     if run.params.days and not run.params.days.holds(link.day_in(run.section.timezone)):
         return False

@@ -59,7 +59,9 @@ def _exclude(run: Run, tables: Tables, pool: PulledPool) -> int:
     ]
     if run.stage == Stage.EMIT:
         withdraw(run, tables, [link.document_id for link, _ in waiting if link.document_id], excluding=())
-    excluded = [_undelivered(link).held(HoldReason.TASK, reason, run.now()) for link, reason in waiting]
+    excluded = [
+        _undelivered(link).put_on_hold(HoldReason.TASK, reason, run.now()) for link, reason in waiting
+    ]
     tables.links.save(excluded, run.origin())
     for link in excluded:
         run.observer.done(link)

@@ -29,7 +29,7 @@ def adopt_config(run: Run, tables: Tables, made_at: datetime | None = None) -> b
     """
     state = tables.sections.state(run.section.id)
     if state and _is_outdated(run, tables, state, made_at):
-        run.observer.tell("This run is older than the config's last edit, so it uses the edited config")
+        run.observer.info("This run is older than the config's last edit, so it uses the edited config")
         run.section = state.section()
     section, config_digest = run.section, run.section.config_digest()
     is_edited = not state or state.config != config_digest
@@ -54,7 +54,7 @@ def retry_links(
     """Makes failed and quarantined links due, and counts them. A backfill's links keep their days."""
     count = 0
     for ids in chunks(tables.links.stuck(section)):
-        links = [link for link in tables.links.by_id(ids) if link.is_resting and chosen(link)]
+        links = [link for link in tables.links.by_id(ids) if link.can_be_requeued and chosen(link)]
         tables.links.save([link.again(Stage.FETCH, reason, origin.at) for link in links], origin)
         count += len(links)
     return count

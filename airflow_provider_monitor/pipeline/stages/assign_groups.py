@@ -11,7 +11,7 @@ from airflow_provider_monitor.pipeline.stages.filter_titles import enqueue_polls
 def assign_groups(run: Run, pool: LinkPool) -> StageReport:
     report, headlines = enqueue_polls(run, [Stage.GROUPS], awaits_groups=False)
     for key, count in Counter(h.pocket.key for h in headlines if h.pocket).items():
-        run.observer.tell(f"The group `{key}` holds {count} headlines")
+        run.observer.info(f"The group `{key}` holds {count} headlines")
     report.counts = Counter(
         Count.IN_A_GROUP if headline.pocket else Count.IN_NO_GROUP for headline in headlines
     )

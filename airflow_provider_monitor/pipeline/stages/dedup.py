@@ -46,6 +46,6 @@ def _wake_other_sections(run: Run, tables: Tables, revised: list[Link]) -> None:
     others = [
         link.again(Stage.FETCH, f"read again, since it changed in {run.section.id}", run.now())
         for link in tables.links.of_documents(link.document_id for link in revised if link.document_id)
-        if link.section != run.section.id and link.is_resting and not run.params.replay
+        if link.section != run.section.id and link.can_be_requeued and not run.params.replay
     ]
     tables.links.save(others, run.origin())

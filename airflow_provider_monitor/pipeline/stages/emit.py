@@ -89,7 +89,7 @@ def _write(run: Run, sink: Sink, batch: Batch, drained: _Drained) -> dict[BatchI
             tables.outbox.finish_batch(batch, sink.id, run.id, delivered_at, rejected)
     taken = [key for item in batch.items if (key := item._replace(json="")) not in rejected]
     drained.sent += taken
-    run.observer.tell(f"Delivered {len(taken)} documents to {sink.id} as batch {batch.name}")
+    run.observer.info(f"Delivered {len(taken)} documents to {sink.id} as batch {batch.name}")
     return rejected
 
 

@@ -65,8 +65,8 @@ def _config_for(run: Run) -> SectionConfig:
     """Where articles have lately needed the browser, plain requests are a waste."""
     with run.store.read() as tables:
         until = run.crawl_state(tables).render_articles_until
-    goes_to_browser = run.fetching.fetch.strategy == "auto" and until and run.now() < until
-    return run.fetching.with_strategy("browser") if goes_to_browser else run.fetching
+    goes_to_browser = run.section_to_fetch.fetch.strategy == "auto" and until and run.now() < until
+    return run.section_to_fetch.with_strategy("browser") if goes_to_browser else run.section_to_fetch
 
 
 class _DownloadWorkers:

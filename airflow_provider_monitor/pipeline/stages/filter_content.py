@@ -23,7 +23,7 @@ def filter_content(run: Run, pool: LinkPool) -> StageReport:
     return extract_due(
         run,
         lambda processes, link: processes.submit(
-            _extract, link, run.stored(link.pages), _previous(run, link)
+            _extract, link, run.archived_pages(link.pages), _previous(run, link)
         ),
     )
 
@@ -36,7 +36,7 @@ def _previous(run: Run, link: Link) -> list[Page]:
     last = link.fingerprint
     if last and link.document_id and last.fetched_at != link.fetched_at:
         with suppress(PageGoneError):
-            return run.stored(last.pages if last.filters == run.section.article_rules else ())
+            return run.archived_pages(last.pages if last.filters == run.section.article_rules else ())
     return []
 
 

@@ -19,7 +19,7 @@ from airflow_provider_monitor.pipeline.stored_pages import extract_due
 def filter_gallery(run: Run, pool: LinkPool) -> StageReport:
     def submit(processes: ProcessPool, link: Link) -> Future[LinkOutcome] | LinkOutcome:
         if link.article and link.article.may_have_gallery:
-            return processes.submit(_extract, link, run.stored(link.pages))
+            return processes.submit(_extract, link, run.archived_pages(link.pages))
         return _extract(run.section, link, ())
 
     return extract_due(run, submit)
