@@ -16,8 +16,8 @@ from pathlib import Path
 import psutil
 from sqlalchemy import NullPool, create_engine
 
-from airflow_provider_monitor.demo import Newspaper, serve, write_configs
 from tests.live_airflow import SHIPPED_DAGS, LiveAirflow, until
+from tests.newspaper import Newspaper, serve, write_configs
 from tests.newsroom import Newsroom
 from tests.postgres import Postgres, free_port, running_postgres
 

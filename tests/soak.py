@@ -21,11 +21,11 @@ from pathlib import Path
 import lxml.html
 import psutil
 
-from airflow_provider_monitor.demo import Fault, Faults, Feature, Newspaper, serve, write_configs
-from airflow_provider_monitor.demo.faults import Reply
-from airflow_provider_monitor.demo.site import Site
+from airflow_provider_monitor.demo.site import Reply, Site
+from airflow_provider_monitor.demo.stories import Feature
 from airflow_provider_monitor.model.time import day_of
 from tests.live_airflow import live_airflow, until
+from tests.newspaper import Fault, Faults, Newspaper, serve, write_configs
 from tests.newsroom import MONITOR, Newsroom
 
 SECTIONS = ("local", "business")

@@ -22,8 +22,9 @@ def demo(
     port: Annotated[int, typer.Option(help="Airflow's port.")] = 8080,
 ) -> None:
     """Serve the demo newspaper on this computer until Ctrl-C."""
-    from airflow_provider_monitor.demo import DEFAULT_PORT, Newspaper, serve
     from airflow_provider_monitor.demo.launcher import LocalAirflow
+    from airflow_provider_monitor.demo.newspaper import Newspaper
+    from airflow_provider_monitor.demo.server import DEFAULT_PORT, serve
 
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)

@@ -1,25 +1,17 @@
-"""The state of the demo newspaper: its clock, its stories, and what a test has done to it."""
+"""The demo newspaper's stories, in the order in which its listings show them."""
 
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
-from itertools import chain, count, repeat
-from typing import NamedTuple
+from datetime import UTC, date, datetime
+from itertools import chain, repeat
 
-from airflow_provider_monitor.demo.faults import DemoBlock, Fault, Faults, Reply
 from airflow_provider_monitor.demo.stories import (
-    FIRST_DAY,
-    SECTIONS,
     DemoStory,
     Feature,
     Series,
-    feature_of,
-    number_of,
-    scheduled,
+    scheduled_stories,
+    scheduled_story,
     series_and_index,
-    time_of,
-    write_story,
 )
-from airflow_provider_monitor.model.errors import UsageError
 
 FRONT = "front"
 _PAGE_SIZE = 8
@@ -34,68 +26,16 @@ _FRONT_GROUPS = (
 _BUSINESS_GROUPS = ("Latest",) * 2 + ("Companies & trade",) * 3
 
 
-class Request(NamedTuple):
-    path: str
-    """With its query."""
-    time: float
-    """By `time.monotonic`."""
-    status: int
-    """0 if no whole answer was sent."""
-
-
 class Newspaper:
-    """The demo newspaper. With `now`, its clock stands still between calls of `advance`.
+    """What the newspaper has published by now."""
 
-    A `quiet` paper publishes nothing more by itself, however much time passes.
-    """
-
-    def __init__(self, now: datetime | None = None, *, quiet: bool = False) -> None:
-        if now and not (now.tzinfo and now.year > FIRST_DAY.year):
-            raise UsageError(
-                f"the demo newspaper's `now` needs a time zone and a year after {FIRST_DAY.year}"
-            )
-        self.requests: list[Request] = []
-        self.faults = Faults()
-        self.overrides: dict[str, int | DemoBlock | Fault | Reply] = {}
-        """What a path answers in place of its page. A number is a status."""
+    def __init__(self) -> None:
+        self.opened = self.now
         self.redesigned = False
-        self._frozen_at = now and now.astimezone(UTC)
-        self._skipped = timedelta()
-        self._opened = self.now
-        self._quiet = quiet
-        self._extra_indexes = count(1)
-        self._extras: list[DemoStory] = []
-        self._edits: dict[str, DemoStory] = {}
 
     @property
     def now(self) -> datetime:
-        return (self._frozen_at or datetime.now(UTC)).replace(microsecond=0) + self._skipped
-
-    def advance(self, time: timedelta) -> None:
-        self._skipped += time
-
-    def publish(self, section: str, feature: Feature = Feature.PLAIN) -> DemoStory:
-        """Puts one more story at the top of a section."""
-        _check(section)
-        story = write_story(section, number_of(Series.EXTRA, next(self._extra_indexes)), self.now, feature)
-        self._extras.append(story)
-        return story
-
-    def edit(self, story: DemoStory, title: str | None = None, paragraph: str | None = None) -> DemoStory:
-        """Changes the headline, adds a last paragraph, or both. The path stays."""
-        story = self._edits.get(story.path, story)
-        paragraphs = (*story.paragraphs, paragraph) if paragraph else story.paragraphs
-        self._edits[story.path] = replace(
-            story, title=title or story.title, paragraphs=paragraphs, group=None
-        )
-        return self._edits[story.path]
-
-    def move(self, story: DemoStory, slug: str) -> DemoStory:
-        """Gives the story an address with other words, to which its old one redirects."""
-        moved = replace(self._edited(story), path=f"{story.path.rsplit('/', 2)[0]}/{slug}-{story.number}/")
-        self._edits[story.path] = moved
-        self.overrides[story.path] = Reply(status=301, headers={"Location": moved.path})
-        return moved
+        return datetime.now(UTC).replace(microsecond=0)
 
     def redesign(self) -> None:
         """Changes the markup so that none of the shipped filters matches."""
@@ -103,14 +43,8 @@ class Newspaper:
 
     def stories(self, section: str, day: date | None = None) -> list[DemoStory]:
         """All that a section has published, or did on one day in the paper's zone. Newest first."""
-        _check(section)
-        numbers = scheduled(section, self._opened, self._opened if self._quiet else self.now)
-        stories = [_scheduled_story(section, number) for number in numbers]
-        stories += [story for story in self._extras if story.section == section]
-        stories.sort(
-            key=lambda story: (story.published.timestamp(), series_and_index(story.number)), reverse=True
-        )
-        return [self._edited(story) for story in stories if day in (None, story.published.date())]
+        stories = sorted(self._published(section), key=_time_order, reverse=True)
+        return [story for story in stories if day in (None, story.published.date())]
 
     def listed(self, section: str, pages: int = 1) -> list[DemoStory]:
         """What the first pages of a section show, in page order. The section may be `front`."""
@@ -124,14 +58,11 @@ class Newspaper:
 
     def story(self, section: str, number: int) -> DemoStory | None:
         """The story with this number. Those of an earlier run are found too, so a restart breaks no link."""
-        if series_and_index(number)[0] is Series.EXTRA:
-            story = next((s for s in self._extras if (s.section, s.number) == (section, number)), None)
-        else:
-            story = _scheduled_story(section, number)
-        return self._edited(story) if story and story.published <= self.now else None
+        story = scheduled_story(section, number)
+        return story if story and story.published <= self.now else None
 
-    def _edited(self, story: DemoStory) -> DemoStory:
-        return self._edits.get(story.path, story)
+    def _published(self, section: str) -> list[DemoStory]:
+        return scheduled_stories(section, self.opened, self.now)
 
     def _front_page(self) -> list[DemoStory]:
         return [
@@ -147,10 +78,5 @@ def grouped(page: list[DemoStory]) -> list[DemoStory]:
     return [replace(story, group=next(headings)) if story.section == "business" else story for story in page]
 
 
-def _scheduled_story(section: str, number: int) -> DemoStory:
-    return write_story(section, number, time_of(section, number), feature_of(section, number))
-
-
-def _check(section: str) -> None:
-    if section not in SECTIONS:
-        raise UsageError(f"the demo newspaper files no stories under `{section}`; use {', '.join(SECTIONS)}")
+def _time_order(story: DemoStory) -> tuple[float, Series, int]:
+    return story.published.timestamp(), *series_and_index(story.number)

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from email.utils import format_datetime
 from http import HTTPStatus
@@ -12,7 +13,6 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from airflow_provider_monitor.demo import pictures
-from airflow_provider_monitor.demo.faults import DemoBlock, Reply
 from airflow_provider_monitor.demo.newspaper import FRONT, Newspaper, grouped
 from airflow_provider_monitor.demo.stories import SECTIONS, ZONE, Feature
 
@@ -30,6 +30,16 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters["rfc822"] = format_datetime
 _TEMPLATES.globals.update(paper="The Port Selwen Courier", sections=SECTIONS)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    status: int = 200
+    media_type: str = "text/html"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    cacheable: bool = False
+    """Whether it carries an ETag and honours `If-None-Match`."""
 
 
 class Site:
@@ -59,18 +69,11 @@ class Site:
         for spelling in (target, target.partition("?")[0]):
             for pattern, page in self._routes.items():
                 if found := re.fullmatch(pattern, spelling):
-                    return page(*filter(None, found.groups())) or self.error(HTTPStatus.NOT_FOUND)
-        return self.error(HTTPStatus.NOT_FOUND)
+                    return page(*filter(None, found.groups())) or self.not_found()
+        return self.not_found()
 
-    def error(self, status: int) -> Reply:
-        headers = {"Retry-After": "1"} if status == HTTPStatus.TOO_MANY_REQUESTS else {}
-        notice = "not-found" if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) else "error"
-        return Reply(self.notice(notice).text, status, headers=headers)
-
-    def block_page(self, kind: DemoBlock) -> Reply:
-        if kind is DemoBlock.SOFT_404:
-            return self.notice("not-found")
-        return Reply(self._render(f"{kind.name.lower()}.html"))
+    def not_found(self) -> Reply:
+        return Reply(self.notice("not-found").text, HTTPStatus.NOT_FOUND)
 
     def notice(self, notice: str) -> Reply:
         return Reply(self._render("notice.html", notice=notice))
@@ -102,11 +105,8 @@ class Site:
             return None
         related = [other for other in self._newspaper.stories(section) if other.path != path][:2]
         changing = {"clock": self._newspaper.now.astimezone(ZONE), "view": next(self._article_views)}
-        return Reply(
-            self._render(
-                "article.html", section=section, story=story, page=int(page), related=related, **changing
-            )
-        )
+        values = {"section": section, "story": story, "page": int(page), "related": related}
+        return Reply(self._render("article.html", **values, **changing))
 
     def _culture_cards(self, number: str) -> Reply | None:
         pages, page = self._newspaper.pages("culture"), int(number)
@@ -137,9 +137,8 @@ class Site:
 
     def _stylesheet(self) -> Reply:
         css = _static("paper.css")
-        return Reply(
-            re.sub(r"\.(?=[a-z])", ".v2-", css) if self._newspaper.redesigned else css, 200, "text/css"
-        )
+        css = re.sub(r"\.(?=[a-z])", ".v2-", css) if self._newspaper.redesigned else css
+        return Reply(css, media_type="text/css")
 
     def _list(self, template: str, **values: object) -> Reply:
         return Reply(self._render(template, **values), cacheable=True)

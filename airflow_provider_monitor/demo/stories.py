@@ -109,31 +109,21 @@ def series_and_index(number: int) -> tuple[Series, int]:
     return Series(series), index
 
 
-def time_of(section: str, number: int) -> datetime:
-    """When a daily or a wire story comes out, in UTC. The sections publish a minute apart."""
-    series, index = series_and_index(number)
-    offset = timedelta(minutes=SECTIONS.index(section))
-    if series is Series.WIRE:
-        return _FIRST_MOMENT + index * _WIRE_INTERVAL + offset
-    days, slot = divmod(index, len(_DAILY_TIMES))
-    return datetime.combine(FIRST_DAY + timedelta(days), _DAILY_TIMES[slot], ZONE).astimezone(UTC) + offset
+def scheduled_story(section: str, number: int) -> DemoStory | None:
+    """The daily or wire story with this number. None for a number of the extra series."""
+    if series_and_index(number)[0] is Series.EXTRA:
+        return None
+    return write_story(section, number, _time_of(section, number), _feature_of(section, number))
 
 
-def scheduled(section: str, opened: datetime, until: datetime) -> list[int]:
-    """The numbers of the stories that a paper started at `opened` has out by `until`."""
+def scheduled_stories(section: str, opened: datetime, until: datetime) -> list[DemoStory]:
+    """The stories that a paper started at `opened` has out by `until`."""
     first_day, last_day = ((moment.astimezone(ZONE).date() - FIRST_DAY).days for moment in (opened, until))
     daily = range((first_day - ARCHIVE_DAYS) * len(_DAILY_TIMES), (last_day + 1) * len(_DAILY_TIMES))
     wire = range(_wire_index(opened - _WIRE_HEAD_START), _wire_index(until) + 1)
     numbers = [number_of(Series.DAILY, i) for i in daily] + [number_of(Series.WIRE, i) for i in wire]
-    return [number for number in numbers if time_of(section, number) <= until]
-
-
-def feature_of(section: str, number: int) -> Feature:
-    series, index = series_and_index(number)
-    # Only culture has the slider that needs a browser, since its listing needs one anyway.
-    if (section, series, index % _CYCLE) == ("culture", Series.WIRE, _CLICK_SLIDER_INDEX):
-        return Feature.CLICK_SLIDER
-    return _FEATURES.get(index % _CYCLE, Feature.PLAIN)
+    stories = (scheduled_story(section, number) for number in numbers)
+    return [story for story in stories if story and story.published <= until]
 
 
 @lru_cache(maxsize=20_000)
@@ -162,6 +152,24 @@ def write_story(section: str, number: int, published: datetime, feature: Feature
             for n, credit in enumerate(_CREDITS.get(feature, ()))
         ),
     )
+
+
+def _time_of(section: str, number: int) -> datetime:
+    """When a daily or a wire story comes out, in UTC. The sections publish a minute apart."""
+    series, index = series_and_index(number)
+    offset = timedelta(minutes=SECTIONS.index(section))
+    if series is Series.WIRE:
+        return _FIRST_MOMENT + index * _WIRE_INTERVAL + offset
+    days, slot = divmod(index, len(_DAILY_TIMES))
+    return datetime.combine(FIRST_DAY + timedelta(days), _DAILY_TIMES[slot], ZONE).astimezone(UTC) + offset
+
+
+def _feature_of(section: str, number: int) -> Feature:
+    series, index = series_and_index(number)
+    # Only culture has the slider that needs a browser, since its listing needs one anyway.
+    if (section, series, index % _CYCLE) == ("culture", Series.WIRE, _CLICK_SLIDER_INDEX):
+        return Feature.CLICK_SLIDER
+    return _FEATURES.get(index % _CYCLE, Feature.PLAIN)
 
 
 def _wire_index(moment: datetime) -> int:

@@ -7,9 +7,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from airflow_provider_monitor.demo import Feature, Newspaper, serve, write_configs
+from airflow_provider_monitor.demo.stories import Feature
 from airflow_provider_monitor.model.states import Stage
 from tests.live_airflow import live_airflow, until
+from tests.newspaper import Newspaper, serve, write_configs
 from tests.newsroom import Newsroom
 from tests.rendering import Site
 from tests.small_paper import SmallPaper, titles_of

@@ -3,11 +3,11 @@ from pathlib import Path
 from airflow_provider_monitor.capture.migrate import migrate, regex_filters
 from airflow_provider_monitor.capture.samples import SamplePages
 from airflow_provider_monitor.config.loader import load_section, parse_section
-from airflow_provider_monitor.demo import Newspaper, serve, write_configs
 from airflow_provider_monitor.extract.article.content_filter import filtered_lines
 from airflow_provider_monitor.extract.gallery.gallery import find_slides
 from airflow_provider_monitor.extract.listing.listing import Listing
 from tests.capture.pages import URL, article, cards, page, paragraphs, path, prose, slider, title
+from tests.newspaper import Newspaper, serve, write_configs
 
 FILE = Path("site/news.yaml")
 

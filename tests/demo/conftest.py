@@ -5,9 +5,9 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 from airflow_provider_monitor.config.loader import load_fleet
-from airflow_provider_monitor.demo import Newspaper, serve, write_configs
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.page import Page
+from tests.newspaper import Newspaper, serve, write_configs
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from airflow_provider_monitor.config.loader import load_fleet
-from airflow_provider_monitor.demo import SECTIONS, Feature
+from airflow_provider_monitor.demo.stories import SECTIONS, Feature
 from airflow_provider_monitor.extract.article.article import read_article
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.locate import locate, select

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from airflow_provider_monitor.demo import Feature
+from airflow_provider_monitor.demo.stories import Feature
 from airflow_provider_monitor.fetch.chromium import find_chromium
 
 

@@ -2,8 +2,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from airflow_provider_monitor.demo import SECTIONS, Feature, Newspaper
+from airflow_provider_monitor.demo.stories import SECTIONS, Feature
 from airflow_provider_monitor.model.errors import UsageError
+from tests.newspaper import Newspaper
 
 
 def test_titles_and_bodies_stay_distinct_over_a_week(paper):

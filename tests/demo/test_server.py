@@ -8,9 +8,12 @@ import feedparser
 import pytest
 from parsel import Selector
 
-from airflow_provider_monitor.demo import SECTIONS, DemoBlock, Fault, Faults, Newspaper, Reply, serve
+from airflow_provider_monitor.demo import newspaper, server
+from airflow_provider_monitor.demo.site import Reply
+from airflow_provider_monitor.demo.stories import SECTIONS
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.model.errors import UsageError
+from tests.newspaper import DemoBlock, Fault, Faults, Newspaper, serve
 
 
 @pytest.mark.parametrize("path", ["/", "/local/", "/local/page/2/", "/local/feed.xml"])
@@ -144,3 +147,14 @@ def test_a_post_redesigns_the_paper(paper, base_url):
     connection = HTTPConnection(urlsplit(base_url).netloc)
     connection.request("POST", "/redesign")
     assert (connection.getresponse().status, paper.redesigned) == (200, True)
+
+
+def test_the_paper_that_the_demo_command_serves_links_to_its_stories():
+    paper = newspaper.Newspaper()
+    story = paper.listed("local")[0]
+    with server.serve(paper, 0) as url:
+        connection = HTTPConnection(urlsplit(url).netloc, timeout=10)
+        connection.request("GET", "/local/")
+        assert story.path in connection.getresponse().read().decode()
+        connection.request("GET", story.path)
+        assert connection.getresponse().status == 200

@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from airflow_provider_monitor.demo import SECTIONS, Fault, Newspaper, serve, write_configs
+from airflow_provider_monitor.demo.stories import SECTIONS
 from tests.deployment.cluster import running_cluster
 from tests.live_airflow import until
+from tests.newspaper import Fault, Newspaper, serve, write_configs
 
 pytestmark = pytest.mark.deployment
 

@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 
 from airflow_provider_monitor.cli.init import init
-from airflow_provider_monitor.demo import write_configs
+from tests.newspaper import write_configs
 
 _PARSE = """
 import json, sys

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from airflow_provider_monitor.demo import Newspaper, serve, write_configs
+from tests.newspaper import Newspaper, serve, write_configs
 
 pytestmark = pytest.mark.deployment
 

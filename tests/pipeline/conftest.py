@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from airflow_provider_monitor.demo import Newspaper, serve, write_configs
 from tests.front_page import FrontPage
+from tests.newspaper import Newspaper, serve, write_configs
 from tests.small_paper import SmallPaper
 
 

@@ -6,8 +6,8 @@ from email.utils import format_datetime
 
 import pytest
 
-from airflow_provider_monitor.demo import DemoBlock
 from airflow_provider_monitor.model.health import FindingKind
+from tests.newspaper import DemoBlock
 from tests.rendering import Site
 from tests.small_paper import article, titles_of
 

@@ -1,8 +1,8 @@
 import pytest
 
-from airflow_provider_monitor.demo import DemoBlock
 from airflow_provider_monitor.model.health import FindingKind, Level
 from airflow_provider_monitor.store.queries.sections import fleet_status
+from tests.newspaper import DemoBlock
 from tests.small_paper import cards, title_of, titles_of
 
 STORIES = [f"/news/harbour-report-{n}" for n in range(12)]

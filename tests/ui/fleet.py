@@ -3,9 +3,10 @@
 from html import escape
 
 from airflow_provider_monitor.config.loader import load_section
-from airflow_provider_monitor.demo import Feature, write_configs
+from airflow_provider_monitor.demo.stories import Feature
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.pipeline.runner import run_section
+from tests.newspaper import write_configs
 
 SCRIPT = '<script>top.hacked = 1</script><img src=x onerror="top.hacked = 1">'
 FORMULA = "=SUM(A1:A9) is what the harbour dues come to"

@@ -13,9 +13,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from airflow_provider_monitor.demo import Newspaper, serve
 from airflow_provider_monitor.fetch.chromium import find_chromium
 from airflow_provider_monitor.ui.mounting import RunPageLink
+from tests.newspaper import Newspaper, serve
 from tests.newsroom import Newsroom
 from tests.rendering import Site
 from tests.ui.fleet import FORMULA, RUN_ID, SCRIPT, Fleet

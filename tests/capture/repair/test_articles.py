@@ -3,10 +3,11 @@
 import pytest
 
 from airflow_provider_monitor.config.loader import load_section
-from airflow_provider_monitor.demo import Feature, Newspaper, serve, write_configs
+from airflow_provider_monitor.demo.stories import Feature
 from airflow_provider_monitor.model.health import FindingKind
 from tests.capture.pages import article, cards, link, paragraphs, path
 from tests.capture.repair.test_repair import latest, proposal
+from tests.newspaper import Newspaper, serve, write_configs
 
 CONFIG = "url: {}\nfilters:\n  title: article.card\n  content: .story-text\n"
 UNCHECKED = "The content filters are unchecked."

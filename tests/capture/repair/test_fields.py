@@ -4,9 +4,9 @@ import json
 import pytest
 
 from airflow_provider_monitor.config.loader import load_section
-from airflow_provider_monitor.demo import Newspaper, serve, write_configs
 from tests.capture.pages import cards, path, prose, title
 from tests.capture.repair.test_repair import latest, proposal
+from tests.newspaper import Newspaper, serve, write_configs
 
 OLD, NEW = range(8), range(10, 14)
 NAMES = ("Ann Reed", "Bo Lund", "Cy Marsh", "Di Holt", "Ed Vane")

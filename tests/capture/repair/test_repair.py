@@ -4,9 +4,10 @@ import pytest
 
 from airflow_provider_monitor.capture.repair import propose_repair
 from airflow_provider_monitor.config.loader import load_section
-from airflow_provider_monitor.demo import Feature, Newspaper, serve, write_configs
+from airflow_provider_monitor.demo.stories import Feature
 from airflow_provider_monitor.store.archive import Archive
 from tests.capture.pages import article, cards, link, paragraphs, path, prose, slider, title
+from tests.newspaper import Newspaper, serve, write_configs
 
 CONFIG = """\
 # The harbour desk.
