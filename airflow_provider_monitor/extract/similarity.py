@@ -2,11 +2,7 @@
 
 import re
 
-from airflow_provider_monitor.extract.vocabulary.phrases import (
-    has_update_label,
-    is_cross_reference,
-    without_ages_and_counts,
-)
+from airflow_provider_monitor.extract.vocabulary import phrases
 from airflow_provider_monitor.extract.vocabulary.sentences import UNSPACED, ends_a_sentence
 
 _WORD = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+")
@@ -45,11 +41,11 @@ def share_found(headline: str | None, text: str | None) -> float:
 
 
 def _stable_part(line: str) -> str:
-    if is_cross_reference(line):
+    if phrases.is_cross_reference(line):
         return ""
-    if (ends_a_sentence(line) or line.endswith(("”", '"'))) and not has_update_label(line):
+    if (ends_a_sentence(line) or line.endswith(("”", '"'))) and not phrases.UPDATE_LABEL.match(line):
         return line  # in a sentence or a quotation, an age is a fact
-    rest = without_ages_and_counts(line)
+    rest = phrases.AGE_OR_COUNTER.sub("", line)
     return line if rest == line else " ".join(words_of(rest))
 
 

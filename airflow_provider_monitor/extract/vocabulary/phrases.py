@@ -4,158 +4,154 @@ import re
 
 from airflow_provider_monitor.extract.vocabulary import any_language
 
-_ADVERT_LABELS = {
-    "en": r"advert(?:isement)?|(?:story|article) continues below(?: (?:this )?ad\w*)?",
-    "de": "anzeige|werbung",
-    "es": "publicidad",
-    "fr": "publicité",
-    "it": "pubblicità",
-    "nl": "advertentie",
-    "pl": "reklama?",
-    "pt": "publicidade",
-    "ru": "реклама",
-    "sv": "annonse?",
-}
+_ADVERT_LABELS = any_language(
+    en=r"advert(?:isement)?|(?:story|article) continues below(?: (?:this )?ad\w*)?",
+    de="anzeige|werbung",
+    es="publicidad",
+    fr="publicité",
+    it="pubblicità",
+    nl="advertentie",
+    pl="reklama?",
+    pt="publicidade",
+    ru="реклама",
+    sv="annonse?",
+)
 # What stands before the headline of another story, inside an article.
-_CROSS_REFERENCES = {
-    "en": "read (?:also|more|next)|also read|see also|don.t miss|related(?: (?:stories|articles|news))?",
-    "de": "les(?:en sie|t) auch|auch (?:interessant|lesen|spannend)|mehr zum thema",
-    "es": "le[ae]r? (?:también|más)|(?:también )?(?:te|le) (?:puede|podría) interesar",
-    "fr": "(?:[àa] )?(?:lire|voir) (?:aussi|également)|sur le même sujet",
-    "hi": "(?:ये|यह) भी पढ़ें",
-    "it": "leggi anche",
-    "ja": "関連記事",
-    "ko": "관련 ?기사",
-    "nl": "lees ook",
-    "pl": "czytaj (?:także|też)",
-    "pt": "leia (?:também|mais)",
-    "ru": "читайте также",
-    "sv": "l[eæä]s (?:også|också|mer)",
-    "tr": "ilgili haber",
-}
+_CROSS_REFERENCES = any_language(
+    en="read (?:also|more|next)|also read|see also|don.t miss|related(?: (?:stories|articles|news))?",
+    de="les(?:en sie|t) auch|auch (?:interessant|lesen|spannend)|mehr zum thema",
+    es="le[ae]r? (?:también|más)|(?:también )?(?:te|le) (?:puede|podría) interesar",
+    fr="(?:[àa] )?(?:lire|voir) (?:aussi|également)|sur le même sujet",
+    hi="(?:ये|यह) भी पढ़ें",
+    it="leggi anche",
+    ja="関連記事",
+    ko="관련 ?기사",
+    nl="lees ook",
+    pl="czytaj (?:także|też)",
+    pt="leia (?:também|mais)",
+    ru="читайте также",
+    sv="l[eæä]s (?:også|också|mer)",
+    tr="ilgili haber",
+)
 # The link from a card to its story.
-_READ_MORE = {
-    "en": r"(?:read|see|view|learn|show|load|find out) (?:more|all|on|(?:the )?(?:full|rest|story|article"
+_READ_MORE = any_language(
+    en=r"(?:read|see|view|learn|show|load|find out) (?:more|all|on|(?:the )?(?:full|rest|story|article"
     r"|post)(?: \w+){0,3})|continue(?: reading)?|keep reading|more(?: (?:articles|stories|news|posts))?"
     r"|full (?:story|article)|details|permalink|click here",
-    "ar": "المزيد",
-    "de": r"weiterlesen|mehr(?: \w+)?",
-    "el": "περισσότερα",
-    "es": "(?:leer|ver) m[aá]s|(?:seguir|sigue) leyendo",
-    "fr": "lire (?:la suite|plus|l.article)|en savoir plus",
-    "id": "selengkapnya",
-    "it": "leggi(?: tutto| di più)?|continua(?: a leggere)?",
-    "ja": "続きを読む|もっと見る",
-    "ko": "더보기",
-    "nl": "lees (?:meer|verder)",
-    "pl": r"czytaj \w+",
-    "pt": "(?:leia|ler|saiba) mais",
-    "ru": r"подробнее|далее|читать(?: \w+)?",
-    "sv": "l[äæe]s mere?",
-    "tr": "devamı(?:nı oku)?",
-    "zh": "(?:查看|阅读|了解)?(?:更多|全文|详情|详细)",
-}
+    ar="المزيد",
+    de=r"weiterlesen|mehr(?: \w+)?",
+    el="περισσότερα",
+    es="(?:leer|ver) m[aá]s|(?:seguir|sigue) leyendo",
+    fr="lire (?:la suite|plus|l.article)|en savoir plus",
+    id="selengkapnya",
+    it="leggi(?: tutto| di più)?|continua(?: a leggere)?",
+    ja="続きを読む|もっと見る",
+    ko="더보기",
+    nl="lees (?:meer|verder)",
+    pl=r"czytaj \w+",
+    pt="(?:leia|ler|saiba) mais",
+    ru=r"подробнее|далее|читать(?: \w+)?",
+    sv="l[äæe]s mere?",
+    tr="devamı(?:nı oku)?",
+    zh="(?:查看|阅读|了解)?(?:更多|全文|详情|详细)",
+)
 # Only in the imperative, since news has these words too.
-_CALLS_TO_ACTION = {
-    "en": r"sign up (?:for|to|here|now)|subscribe (?:to|now|here)|click here (?:to|for)|follow us|join our"
+_CALLS_TO_ACTION = any_language(
+    en=r"sign up (?:for|to|here|now)|subscribe (?:to|now|here)|click here (?:to|for)|follow us|join our"
     r"|download (?:our|the) [\w ]{0,25}app|get in touch with our",
-    "de": "abonnieren sie|folgen sie uns|folgt uns",
-    "es": "suscr[ií]b[ea][ts]e|s[ií]g[ua]e?nos|únete a",
-    "fr": "abonnez-vous|suivez-nous|inscrivez-vous",
-    "it": "iscriviti|seguici",
-    "pt": "inscreva-se",
-    "ru": "подписывайтесь",
-}
+    de="abonnieren sie|folgen sie uns|folgt uns",
+    es="suscr[ií]b[ea][ts]e|s[ií]g[ua]e?nos|únete a",
+    fr="abonnez-vous|suivez-nous|inscrivez-vous",
+    it="iscriviti|seguici",
+    pt="inscreva-se",
+    ru="подписывайтесь",
+)
 # Ways to follow a site. These and the next table match parts of words.
-_CHANNELS = {
-    "en": "newsletter|subscribe|sign up|follow us|whatsapp|telegram|google news",
-    "de": "abonn",
-    "es": "suscr[ií]b",
-    "nl": "nieuwsbrief",
-    "sv": "nyhetsbrev",
-}
-_CONSENT_WORDS = {
-    "en": "cookie|consent|privacy (?:settings|policy)",
-    "de": r"datenschutz|privatsphäre|einwillig|externe\w* inhalt",
-}
+_CHANNELS = any_language(
+    en="newsletter|subscribe|sign up|follow us|whatsapp|telegram|google news",
+    de="abonn",
+    es="suscr[ií]b",
+    nl="nieuwsbrief",
+    sv="nyhetsbrev",
+)
+_CONSENT_WORDS = any_language(
+    en="cookie|consent|privacy (?:settings|policy)",
+    de=r"datenschutz|privatsphäre|einwillig|externe\w* inhalt",
+)
 # An age. `{}` stands for a number with its unit.
-_AGES = {
-    "en": "{} ago|just now|moments ago",
-    "de": "vor {}",
-    "es": "hace {}",
-    "fr": "il y a {}",
-    "it": "{} fa",
-    "nl": "{} geleden",
-    "pl": "{} temu",
-    "pt": "há {}|{} atrás",
-    "ru": "{} назад",
-    "sv": "{} (?-i:sedan)",  # with a capital, it ends the name of a car
-}
-_ONE = {"en": "an?", "de": "eine?[rm]?", "es": "una?", "fr": "une", "nl": "een", "pt": "uma?"}
-_TIME_UNITS = {
-    "en": r"[smhd]|se[ckg]\w*|min\w*|hours?|hrs?|days?",
-    "de": r"stunden?|std|tag\w*",
-    "es": "horas?|d[ií]as?",
-    "fr": "heures?|jours?",
-    "it": r"or[ae]|giorn\w+",
-    "nl": r"uur|dag\w*",
-    "pl": r"godz\w*|dni",
-    "ru": r"сек\w*|мин\w*|час\w*|дн\w+|день",
-}
+_AGES = any_language(
+    en="{} ago|just now|moments ago",
+    de="vor {}",
+    es="hace {}",
+    fr="il y a {}",
+    it="{} fa",
+    nl="{} geleden",
+    pl="{} temu",
+    pt="há {}|{} atrás",
+    ru="{} назад",
+    sv="{} (?-i:sedan)",  # with a capital, it ends the name of a car
+)
+_ONE = any_language(en="an?", de="eine?[rm]?", es="una?", fr="une", nl="een", pt="uma?")
+_TIME_UNITS = any_language(
+    en=r"[smhd]|se[ckg]\w*|min\w*|hours?|hrs?|days?",
+    de=r"stunden?|std|tag\w*",
+    es="horas?|d[ií]as?",
+    fr="heures?|jours?",
+    it=r"or[ae]|giorn\w+",
+    nl=r"uur|dag\w*",
+    pl=r"godz\w*|dni",
+    ru=r"сек\w*|мин\w*|час\w*|дн\w+|день",
+)
 # What a counter counts.
-_COUNTED = {
-    "en": "views?|reads?|readers|hits|comments?|shares?|likes?",
-    "de": "aufrufe|kommentare?",
-    "es": r"visitas|vistas|lecturas|comentarios?|visualiza\w+",
-    "fr": "vues|commentaires?|partages?",
-    "it": "visualizzazioni|commenti",
-    "ja": "閲覧",
-    "ko": "조회",
-    "nl": "reacties",
-    "pl": r"wyświetle\w+|komentarz\w*",
-    "pt": "comentários?",
-    "ru": r"просмотр\w*|комментари\w*",
-    "zh": "阅读|浏览|点击|评论",
-}
+_COUNTED = any_language(
+    en="views?|reads?|readers|hits|comments?|shares?|likes?",
+    de="aufrufe|kommentare?",
+    es=r"visitas|vistas|lecturas|comentarios?|visualiza\w+",
+    fr="vues|commentaires?|partages?",
+    it="visualizzazioni|commenti",
+    ja="閲覧",
+    ko="조회",
+    nl="reacties",
+    pl=r"wyświetle\w+|komentarz\w*",
+    pt="comentários?",
+    ru=r"просмотр\w*|комментари\w*",
+    zh="阅读|浏览|点击|评论",
+)
 # The start of a line that says when the page was published or changed.
-_UPDATED = {
-    "en": "(?:last )?(?:updated|published|posted)",
-    "de": "aktualisiert",
-    "es": "actualiz",
-    "fr": "actualis|mis à jour",
-    "it": "aggiornato",
-}
+_UPDATED = any_language(
+    en="(?:last )?(?:updated|published|posted)",
+    de="aktualisiert",
+    es="actualiz",
+    fr="actualis|mis à jour",
+    it="aggiornato",
+)
 
-_ADVERT_LABEL = re.compile(rf"\W*{any_language(_ADVERT_LABELS)}\W*", re.IGNORECASE)
-_CROSS_REFERENCE = re.compile(
-    rf"\W*{any_language(_CROSS_REFERENCES)}\s*(?:[:：|>»】\]–—-]|\W*$)", re.IGNORECASE
-)
-_CALL_TO_ACTION = re.compile(
-    rf"""(?:^[^\w"“„«‘']*|[.?!] ){any_language(_CALLS_TO_ACTION)}\b""", re.IGNORECASE
-)
-_CHANNEL = re.compile(any_language(_CHANNELS), re.IGNORECASE)
-_CONSENT = re.compile(any_language(_CONSENT_WORDS), re.IGNORECASE)
-_UPDATE_LABEL = re.compile(any_language(_UPDATED), re.IGNORECASE)
+_ADVERT_LABEL = re.compile(rf"\W*{_ADVERT_LABELS}\W*", re.IGNORECASE)
+_CROSS_REFERENCE = re.compile(rf"\W*{_CROSS_REFERENCES}\s*(?:[:：|>»】\]–—-]|\W*$)", re.IGNORECASE)
+CALL_TO_ACTION = re.compile(rf"""(?:^[^\w"“„«‘']*|[.?!] ){_CALLS_TO_ACTION}\b""", re.IGNORECASE)
+"""A sentence that starts by telling the reader to sign up, follow or download."""
+CHANNEL = re.compile(_CHANNELS, re.IGNORECASE)
+CONSENT = re.compile(_CONSENT_WORDS, re.IGNORECASE)
+UPDATE_LABEL = re.compile(_UPDATED, re.IGNORECASE)
 
 _NUMBER = r"\d[\d.,\u00a0\u202f ]{0,12}[km]?"
-_DURATION = rf"(?:{_NUMBER}|{any_language(_ONE)}) ?{any_language(_TIME_UNITS)}\.?"
-_AGE_OR_COUNTER = re.compile(
-    rf"(?<!\w)(?:{any_language(_AGES).replace('{}', _DURATION)}|{_NUMBER} ?{any_language(_COUNTED)}"
-    rf"|{any_language(_COUNTED)}\w?[:：( ]{{0,3}}\d[\d.,]*[km]?)(?!\w)"
+_DURATION = rf"(?:{_NUMBER}|{_ONE}) ?{_TIME_UNITS}\.?"
+AGE_OR_COUNTER = re.compile(
+    rf"(?<!\w)(?:{_AGES.replace('{}', _DURATION)}|{_NUMBER} ?{_COUNTED}"
+    rf"|{_COUNTED}\w?[:：( ]{{0,3}}\d[\d.,]*[km]?)(?!\w)"
     r"|\d+ ?(?:秒|分钟?|小时|時間|天|日|분|시간) ?[前전]",
     re.IGNORECASE,
 )
+"""`5 min ago`, `120 views` and the like."""
 
-_ANY_AGE = any_language(_AGES).replace("{}", r"\d+ ?\w+\.?")
+_ANY_AGE = _AGES.replace("{}", r"\d+ ?\w+\.?")
 _TIMESTAMP = (
     rf"(?:updated )?{_ANY_AGE}|\d+ ?\w+\.? read|\d+ ?(?:[smhd]|mins?|hrs?|\w{{1,3}}前)"
     r"|(?:\w+, )?(?:\w{3,9}\.? \d\d?\w{0,2}|\d\d?\.? \w{3,9}\.?),? \d{4}"
     r"(?:\W+(?:\w\w? )?\d\d?[:h]\d\d(?:\W+\w+){0,2})?|[\d :./年月日-]+(?:[ap]m)?"
 )
 _COMMENT_COUNT = r"(?:\d+|no|leave a) ?(?:comm?ent|komm?ent|коммент|repl[iy]|react)\w*"
-_FILLER = re.compile(
-    rf"[\W\d_]*|\W*(?:{any_language(_READ_MORE)}|{_TIMESTAMP}|{_COMMENT_COUNT})\W*", re.IGNORECASE
-)
+_FILLER = re.compile(rf"[\W\d_]*|\W*(?:{_READ_MORE}|{_TIMESTAMP}|{_COMMENT_COUNT})\W*", re.IGNORECASE)
 _DATELINE = re.compile(r"(?:\S+ ){0,2}\d\d? \w+\.?,? \d{4}\W+\d\d?[:h]\d\d(?: ?\|.{1,30})?")
 _DATE = re.compile(
     r"\d\d?[./-]\d\d?[./-]\d\d|\d{4}[./年-]\d\d?[./月-]\d|\b\d\d?\W{1,2}(?:\w+\W{1,2})?20\d\d\b"
@@ -174,28 +170,6 @@ def is_advert_label(text: str) -> bool:
 def is_cross_reference(text: str) -> bool:
     """Whether it is "Read also:" or the like, alone or before a headline."""
     return len(text) <= _LONGEST_CROSS_REFERENCE and bool(_CROSS_REFERENCE.match(text))
-
-
-def has_call_to_action(text: str) -> bool:
-    """Whether one of its sentences starts by telling the reader to sign up, follow or download."""
-    return bool(_CALL_TO_ACTION.search(text))
-
-
-def mentions_channel(text: str) -> bool:
-    return bool(_CHANNEL.search(text))
-
-
-def mentions_consent(text: str) -> bool:
-    return bool(_CONSENT.search(text))
-
-
-def has_update_label(text: str) -> bool:
-    return bool(_UPDATE_LABEL.match(text))
-
-
-def without_ages_and_counts(text: str) -> str:
-    """The text without "5 min ago", "120 views" and the like."""
-    return _AGE_OR_COUNTER.sub("", text)
 
 
 def holds_date(text: str) -> bool:

@@ -121,9 +121,9 @@ def is_appeal(element: Element, text: str) -> bool:
     """Whether it asks the reader to sign up or follow. A paragraph must say so, or be all emphasis."""
     if len(text) > _LONGEST_APPEAL or not has_tag(element, "a", "button"):
         return False
-    if phrases.has_call_to_action(text):
+    if phrases.CALL_TO_ACTION.search(text):
         return True
-    if not phrases.mentions_channel(text):
+    if not phrases.CHANNEL.search(text):
         return False
     emphasised = set(element.iter("em", "i", "strong", "b", "a"))
     return element.tag != "p" or len(line_of(element, emphasised)) <= _LONGEST_CONJUNCTION
@@ -185,14 +185,11 @@ def _is_boilerplate_box(box: Element, html: Html) -> bool:
     if holds_caption(box) or has_tag(box, "table", "blockquote"):
         return False
     text = line_of(box)
+    if has_tag(box, "button") and len(text) <= _LONGEST_CONSENT_REQUEST and phrases.CONSENT.search(text):
+        return True
     return (
         is_player(box)
         or has_input(box)
-        or (
-            has_tag(box, "button")
-            and len(text) <= _LONGEST_CONSENT_REQUEST
-            and phrases.mentions_consent(text)
-        )
         or _is_boilerplate_line(box, text, html)
         or is_link_box(box, text, html)
         or (_links_within_page(box, text) and not has_tag(box, *HEADINGS))
