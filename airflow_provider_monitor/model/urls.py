@@ -22,6 +22,7 @@ _TRACKING = re.compile(
 )
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _PLACEHOLDER = re.compile(r"\*{3}[0-9a-f]{8}\*{3}")  # for a secret; 0.1.0 stored links with `***` alone
+_EDITION = re.compile(r"^(?:(?:www?\d?|m|mobile|amp)\.)+")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _MAX_KEY_LENGTH = 1000  # PostgreSQL cannot index much longer values
 
@@ -67,6 +68,14 @@ def same_site(url: str, other: str) -> bool:
     """Whether two URLs have one registrable domain, as `sport.daily.co.uk` and `www.daily.co.uk` do."""
     host, other_host = host_of(url), host_of(other)
     return host == other_host or registrable_domain(host) == registrable_domain(other_host)
+
+
+def same_host_but_for_edition(url: str, other: str) -> bool:
+    """Whether the hosts differ at most by `www.`, `m.` or the like.
+
+    This is stricter than `same_site`, since another subdomain may hold other articles.
+    """
+    return _EDITION.sub("", host_of(url)) == _EDITION.sub("", host_of(other))
 
 
 @lru_cache(maxsize=1024)

@@ -8,6 +8,7 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.article.article import read_article
 from airflow_provider_monitor.extract.article.auto.body import find_body
 from airflow_provider_monitor.extract.article.content_filter import filtered_lines
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.roles import SIDE_TAGS
@@ -54,8 +55,8 @@ def draft_content_filter(
 
 def changing_parts(html: Html, again: Html) -> list[str]:
     """Selectors for what differs between two requests for one article, such as an advert or a clock."""
-    body = find_body(html)
-    steady = {line_of(part) for box in find_body(again).containers for part in box.iter("*")}
+    body = find_body(ArticlePage(html))
+    steady = {line_of(part) for box in find_body(ArticlePage(again)).containers for part in box.iter("*")}
     skipped = {part for box in body.skipped for part in box.iter("*")}
     parts = (part for box in body.containers for part in box.iterdescendants("*") if part not in skipped)
     changed = dict.fromkeys(part for part in parts if line_of(part) and line_of(part) not in steady)
@@ -67,7 +68,7 @@ class _Sample:
     """An article, with what automatic extraction takes of it and what it leaves."""
 
     def __init__(self, html: Html, boilerplate: Collection[str], changing: Sequence[str]) -> None:
-        body = find_body(html)
+        body = find_body(ArticlePage(html))
         self.html, self.root, self.containers = html, html.root, body.containers
         self.matches = cache(lambda css: select(css, self.root))
         inner = (child for container in self.containers for child in container.iterchildren("*"))

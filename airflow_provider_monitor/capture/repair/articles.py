@@ -19,6 +19,7 @@ from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.article.auto.body import find_body
 from airflow_provider_monitor.extract.article.content_filter import filtered_content, filtered_lines
 from airflow_provider_monitor.extract.article.filter_checks import boilerplate_in
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.locate import locate
 from airflow_provider_monitor.extract.gallery.gallery import find_slides
@@ -184,7 +185,9 @@ def _loses_text(old: ContentFilter, new: ContentFilter, html: Html) -> bool:
     """Whether the new filter drops a line that automatic extraction keeps."""
     gone = set(filtered_lines(html, [old])) - set(filtered_lines(html, [new]))
     kept = " ".join(filtered_lines(html, [new]))
-    return bool(gone) and any(line in gone and line not in kept for line in find_body(html).lines())
+    return bool(gone) and any(
+        line in gone and line not in kept for line in find_body(ArticlePage(html)).lines()
+    )
 
 
 def _share_within(text: str, document: str) -> float:

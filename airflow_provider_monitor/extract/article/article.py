@@ -7,18 +7,14 @@ from typing import NamedTuple
 from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConfig
 from airflow_provider_monitor.extract.article.content_filter import Content, read_content
 from airflow_provider_monitor.extract.article.filter_checks import boilerplate_in, uncaptured_lines
+from airflow_provider_monitor.extract.article.media import is_live, media_of, picture_of
 from airflow_provider_monitor.extract.article.metadata.authors import authors_of
 from airflow_provider_monitor.extract.article.metadata.canonical import canonical_of
-from airflow_provider_monitor.extract.article.metadata.media import is_live, media_of, picture_of
 from airflow_provider_monitor.extract.article.metadata.published import published_of
-from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData, language_of
-from airflow_provider_monitor.extract.article.metadata.title import (
-    alternative_title,
-    headline_element,
-    title_of,
-)
+from airflow_provider_monitor.extract.article.metadata.structured_data import language_of
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.article.paywall import falls_short_of_declared_length, is_paywalled
-from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.fields.fields import read_fields
 from airflow_provider_monitor.extract.gallery.caption_lines import with_slides
 from airflow_provider_monitor.extract.gallery.gallery import slides_and_prose
@@ -42,79 +38,60 @@ class _Part(NamedTuple):
 
 def read_article(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Article:
     """The article that starts on `pages[0]`. The `headline` from its listing fills what the pages lack."""
-    declared, filters = StructuredData(pages[0]), config.filters.content
-    heading = headline_element(declared)
-    first = read_content(declared, heading, filters)
-    later = (_later_part(html, config) for html in pages[1:] if html.page.role is Role.CONTINUATION)
-    parts = [_part(first, heading), *later]
-    article = _gaps_filled(_read(declared, heading, first, parts, config), headline)
+    page, filters = ArticlePage(pages[0]), config.filters.content
+    first = read_content(page, filters)
+    # A copy's tree is dropped with it.
+    later = (ArticlePage(copy(html)) for html in pages[1:] if html.page.role is Role.CONTINUATION)
+    parts = [_part(page, first), *(_part(each, read_content(each, filters)) for each in later)]
+    article = _gaps_filled(_read(page, first, parts, config), headline)
     if first.rule is None and "title" not in config.fields:
-        article = _retitled(article, declared)
+        article = _retitled(article, page)
     for part in parts:
         if not part.is_filtered:
             article = with_slides(article, part.slides, part.prose)
     return article
 
 
-def _later_part(html: Html, config: SectionConfig) -> _Part:
-    declared = StructuredData(copy(html))  # a copy's tree is dropped with it
-    heading = headline_element(declared)
-    return _part(read_content(declared, heading, config.filters.content), heading)
-
-
-def _part(content: Content, heading: Element | None) -> _Part:
+def _part(page: ArticlePage, content: Content) -> _Part:
     slides, prose = ([], []) if content.rule else slides_and_prose(content.html)
-    box, uncaptured = next(boilerplate_in(content), None), uncaptured_lines(content, heading)
+    box, uncaptured = next(boilerplate_in(content), None), uncaptured_lines(content, page)
     return _Part(content.lines, bool(content.rule), box, uncaptured, slides, prose)
 
 
-def _read(
-    declared: StructuredData,
-    heading: Element | None,
-    first: Content,
-    parts: list[_Part],
-    config: SectionConfig,
-) -> Article:
+def _read(page: ArticlePage, first: Content, parts: list[_Part], config: SectionConfig) -> Article:
     """The article as its pages give it. A value is only found automatically if no field sets it."""
-    html, text = declared.html, _joined(parts)
-    fields = read_fields(html, config)
-    given = fields.values
-    language = config.language or language_of(declared)
-    canonical, canonical_notes = canonical_of(declared)
+    html, text = page.html, _joined(parts)
+    given, field_notes = read_fields(html, config)
+    language = config.language or language_of(page)
+    canonical, canonical_notes = canonical_of(page)
+    is_partial = not all(part.lines for part in parts)
+    flags: dict[Flag, bool] = {"paywalled": is_paywalled(page, text), "partial": is_partial}
     article = Article(
         url=html.url,
         fetched_at=html.page.fetched_at,
         canonical=canonical,
-        title=given.get("title") or title_of(declared, heading),
+        title=given.get("title") or page.title(),
         text=text,
-        authors=given.get("authors") or authors_of(declared, heading),
-        published=given.get("published") or published_of(declared, heading, config.timezone, language),
+        authors=given.get("authors") or authors_of(page),
+        published=given.get("published") or published_of(page, config.timezone, language),
         language=language,
-        image=given.get("image") or picture_of(declared, first.body),
+        image=given.get("image") or picture_of(page, first.body),
         fields={name: value for name, value in given.items() if name not in BUILT_IN_FIELDS},
-        media=media_of(declared, heading) if len(text) < _LONGEST_BLURB else (),
-        flags=_flags(declared, text, parts),
-        falls_short=falls_short_of_declared_length(declared, text),
-        is_live=is_live(declared, config.timezone, html.page.fetched_at),
+        media=media_of(page) if len(text) < _LONGEST_BLURB else (),
+        flags=tuple(flag for flag, is_raised in flags.items() if is_raised),
+        falls_short=falls_short_of_declared_length(page, text),
+        is_live=is_live(page, config.timezone, html.page.fetched_at),
         extracted_by="filter" if all(part.is_filtered for part in parts) else "auto",
         missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),
         boilerplate=next((part.boilerplate for part in parts if part.boilerplate), None),
-        notes=(*fields.notes, *canonical_notes),
+        notes=(*field_notes, *canonical_notes),
     )
     return article.replace(uncaptured=_uncaptured(article, parts))
 
 
-def _flags(declared: StructuredData, text: str, parts: list[_Part]) -> tuple[Flag, ...]:
-    signs: dict[Flag, bool] = {
-        "paywalled": is_paywalled(declared, text),
-        "partial": not all(part.lines for part in parts),
-    }
-    return tuple(flag for flag, is_raised in signs.items() if is_raised)
-
-
-def _retitled(article: Article, declared: StructuredData) -> Article:
+def _retitled(article: Article, page: ArticlePage) -> Article:
     """The article under its alternative title, if any. The printed headline then opens the text."""
-    title = article.title and article.text and alternative_title(declared, article.title)
+    title = article.title and article.text and page.alternative_title(article.title)
     return article.replace(title=title, text=f"{article.title}\n{article.text}") if title else article
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from airflow_provider_monitor.config.filters import ContentFilter, Locator
-from airflow_provider_monitor.extract.article.auto.body import Body, body_under
-from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
+from airflow_provider_monitor.extract.article.auto.body import Body, find_body
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import Match, find_all, locate
 from airflow_provider_monitor.extract.dom.text import clean, lines_of
@@ -33,11 +33,14 @@ class Content:
     """The markup that the filter matched, also where that came from a regex or JSON."""
 
 
-def read_content(
-    declared: StructuredData, headline: Element | None, filters: Sequence[ContentFilter]
-) -> Content:
+def read_content(page: ArticlePage, filters: Sequence[ContentFilter]) -> Content:
     """The page's content by its filters, or found automatically if none of them yields text."""
-    return filtered_content(declared.html, filters) or _automatic(declared, headline)
+    if content := filtered_content(page.html, filters):
+        return content
+    body, text = find_body(page), next(page.values("articleBody"), None)
+    shown, stated = body.lines(), Match(data=text, source=text).lines() if isinstance(text, str) else []
+    is_stub = sum(map(len, shown)) < _STUB_SHARE * sum(map(len, stated))
+    return Content(page.html, stated if is_stub else shown, body)
 
 
 def filtered_content(html: Html, filters: Sequence[ContentFilter]) -> Content | None:
@@ -85,13 +88,6 @@ class Discarded:
             if len(text) >= _SHORTEST_CUT:
                 lines = [rest for line in lines if (rest := clean(line.replace(text, " ")))]
         return lines
-
-
-def _automatic(declared: StructuredData, headline: Element | None) -> Content:
-    body, text = body_under(headline, declared), next(declared.values("articleBody"), None)
-    shown, stated = body.lines(), Match(data=text, source=text).lines() if isinstance(text, str) else []
-    is_stub = sum(map(len, shown)) < _STUB_SHARE * sum(map(len, stated))
-    return Content(declared.html, stated if is_stub else shown, body)
 
 
 def _by_filter(html: Html, rule: ContentFilter) -> Content:

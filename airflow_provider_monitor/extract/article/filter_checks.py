@@ -13,14 +13,13 @@ from airflow_provider_monitor.extract.article.auto.boilerplate import (
 )
 from airflow_provider_monitor.extract.article.auto.score import paragraphs_with
 from airflow_provider_monitor.extract.article.content_filter import Content, Discarded
-from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
-from airflow_provider_monitor.extract.article.metadata.title import headline_element
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import Match, select
 from airflow_provider_monitor.extract.dom.names import HEADINGS, is_named, words_in
 from airflow_provider_monitor.extract.dom.roles import has_tag, is_player
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
-from airflow_provider_monitor.extract.dom.tree import is_within, is_within_any, walk
+from airflow_provider_monitor.extract.dom.tree import is_within_any, walk
 from airflow_provider_monitor.extract.gallery.captions import is_own_figure
 from airflow_provider_monitor.extract.selectors.derive import own_names
 from airflow_provider_monitor.extract.vocabulary.class_names import (
@@ -53,15 +52,15 @@ _LONGEST_QUOTE = 100
 _PARAGRAPHS_IN_A_CARD = 3
 
 
-def uncaptured_lines(content: Content, headline: Element | None) -> list[str]:
+def uncaptured_lines(content: Content, page: ArticlePage) -> list[str]:
     """The lines of the automatic body that the filter has neither taken nor discarded."""
     if content.rule is None:
         return []
     html = content.html
-    if headline is not None and not is_within(headline, html.root):  # a `discard` regex made a new tree
-        headline = headline_element(StructuredData(html))
+    if html is not page.html:  # a `discard` regex made a new tree
+        page = ArticlePage(html)
     known = content.body.containers or paragraphs_with("".join(content.lines), html.root)
-    body = body_around(known, headline, html) if known else Body()
+    body = body_around(known, page) if known else Body()
     taken = {*content.body.containers, *body.skipped}
     missed = _lines_outside(body, taken)
     if missed and content.rule.discard:

@@ -9,8 +9,7 @@ from itertools import pairwise
 from math import inf
 
 from airflow_provider_monitor.extract.article import paywall_boxes as boxes
-from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
-from airflow_provider_monitor.extract.article.metadata.title import headline_element, title_of
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.text import lines_of
 from airflow_provider_monitor.extract.vocabulary import paywalls as words
@@ -46,35 +45,35 @@ _CHARACTER_COUNT = (0.8, 1.2)
 _LONGEST_COUNTED = 4000  # characters; beside a longer text, a far higher count is seldom one of words
 
 
-def is_paywalled(declared: StructuredData, text: str) -> bool:
+def is_paywalled(page: ArticlePage, text: str) -> bool:
     """Whether `text` is only what the page shows to those who have not paid or logged in."""
     body, offer = _body_and_offer(text)
     last_line = body.rpartition("\n")[2]
     if len(body) < _SHORT_PREVIEW:
-        title = title_of(declared, headline_element(declared)) or ""
+        title = page.title() or ""
         if not (title or body) or words.is_notice_heading(title):
             return False  # a notice in the place of the article
         last_line = last_line or title
-    elements, lines = boxes.ending_after(last_line, declared.html.root)
-    return len(body) <= _longest_preview(declared, body, boxes.TextEnding(elements, offer + lines))
+    elements, lines = boxes.ending_after(last_line, page.html.root)
+    return len(body) <= _longest_preview(page, body, boxes.TextEnding(elements, offer + lines))
 
 
-def falls_short_of_declared_length(declared: StructuredData, text: str) -> bool:
+def falls_short_of_declared_length(page: ArticlePage, text: str) -> bool:
     """Whether the text has under half of the page's word count or of its stated `articleBody`."""
-    counts = _word_counts(declared) if len(text) <= _LONGEST_COUNTED else []
+    counts = _word_counts(page) if len(text) <= _LONGEST_COUNTED else []
     low, high = _CHARACTER_COUNT
     if any(low * len(text) <= count <= high * len(text) for count in counts):
         return False
     # A word has about six characters, or one in scripts without spaces.
     word = 6 if text.count(" ") > len(text) / 12 else 1
-    bodies = [len(" ".join(_MARKUP.sub(" ", body).split())) for body in declared.texts("articleBody")]
+    bodies = [len(" ".join(_MARKUP.sub(" ", body).split())) for body in page.texts("articleBody")]
     length = max([min(counts, default=0) * word, *bodies])
     return length > max(2 * len(text), len(text) + _LEAST_MISSING)
 
 
-def _longest_preview(declared: StructuredData, body: str, ending: boxes.TextEnding) -> float:
+def _longest_preview(page: ArticlePage, body: str, ending: boxes.TextEnding) -> float:
     """The length up to which the page's signs show its text to be only a preview."""
-    is_paid = _is_paid(declared)
+    is_paid = _is_paid(page)
     has_notice = any(map(words.is_paywall_notice, _with_question_pairs(body, ending.lines)))
     has_box = any(map(boxes.is_paywall, ending.elements[1:]))
     has_paywall = has_notice or (has_box and any(map(words.asks_to_subscribe, ending.lines)))
@@ -85,9 +84,9 @@ def _longest_preview(declared: StructuredData, body: str, ending: boxes.TextEndi
     is_asked = words.asks_to_subscribe(" ".join(ending.lines[:2]))
     if has_paywall and (breaks_off or any(map(words.says_how_much_is_left, ending.lines))):
         return inf
-    if (is_paid or has_paywall) and _is_incomplete(declared, body):
+    if (is_paid or has_paywall) and _is_incomplete(page, body):
         return inf
-    if is_paid and _shows_paid_part(declared, ending):
+    if is_paid and _shows_paid_part(page, ending):
         return _NEVER
     if has_paywall:
         return _LONG_PREVIEW if is_paid or (has_notice and has_box) else _USUAL_PREVIEW
@@ -97,18 +96,18 @@ def _longest_preview(declared: StructuredData, body: str, ending: boxes.TextEndi
         return _USUAL_PREVIEW
     # Sites keep a paywall ready on every page, so one that stands elsewhere says little by itself.
     is_very_short, last_line = len(body) < _SHORT_PREVIEW, body.rpartition("\n")[2]
-    if (is_paid or breaks_off or is_very_short) and boxes.shows_paywall(declared.html.root, last_line):
+    if (is_paid or breaks_off or is_very_short) and boxes.shows_paywall(page.html.root, last_line):
         return _USUAL_PREVIEW
     if is_paid:
-        return _USUAL_PREVIEW if _paid_part(declared) else _SHORT_PREVIEW
+        return _USUAL_PREVIEW if _paid_part(page) else _SHORT_PREVIEW
     return _NEVER
 
 
-def _is_incomplete(declared: StructuredData, body: str) -> bool:
+def _is_incomplete(page: ArticlePage, body: str) -> bool:
     return (
-        falls_short_of_declared_length(declared, body)
+        falls_short_of_declared_length(page, body)
         or _is_scrambled(body)
-        or boxes.has_blurred_text(declared.html.root)
+        or boxes.has_blurred_text(page.html.root)
     )
 
 
@@ -136,26 +135,26 @@ def _with_question_pairs(body: str, lines: list[str]) -> list[str]:
     return lines + [f"{first} {second}" for first, second in pairs if first.endswith("?")]
 
 
-def _is_paid(declared: StructuredData) -> bool:
+def _is_paid(page: ArticlePage) -> bool:
     """Whether the page declares that the article is not free."""
-    parts = (part.get("isAccessibleForFree") for part in declared.values("hasPart") if isinstance(part, dict))
-    metas = declared.html.root.iter("meta")
+    parts = (part.get("isAccessibleForFree") for part in page.values("hasPart") if isinstance(part, dict))
+    metas = page.html.root.iter("meta")
     in_markup = (meta.get("content") for meta in metas if meta.get("itemprop") == "isAccessibleForFree")
-    stated = (next(declared.values("isAccessibleForFree"), None), *parts, *in_markup)
-    has_paid_tier = any(tier.lower() in _PAID_TIERS for tier in declared.meta(*_TIER_METAS))
+    stated = (next(page.values("isAccessibleForFree"), None), *parts, *in_markup)
+    has_paid_tier = any(tier.lower() in _PAID_TIERS for tier in page.meta(*_TIER_METAS))
     return has_paid_tier or any(str(is_free).lower().endswith("false") for is_free in stated)
 
 
-def _paid_part(declared: StructuredData) -> str | None:
+def _paid_part(page: ArticlePage) -> str | None:
     """The selector that the page gives for its subscribers' text."""
-    named = (str(part.get("cssSelector")) for part in declared.values("hasPart") if isinstance(part, dict))
+    named = (str(part.get("cssSelector")) for part in page.values("hasPart") if isinstance(part, dict))
     return next(filter(_PLAIN_SELECTOR.fullmatch, named), None)
 
 
-def _shows_paid_part(declared: StructuredData, ending: boxes.TextEnding) -> bool:
+def _shows_paid_part(page: ArticlePage, ending: boxes.TextEnding) -> bool:
     """Whether the `_paid_part` holds text of the article, and not only the paywall that follows it."""
-    selector = _paid_part(declared)
-    parts = select(selector, declared.html.root) if selector else []
+    selector = _paid_part(page)
+    parts = select(selector, page.html.root) if selector else []
     known = set(parts)
     lines = [line for part in parts if known.isdisjoint(part.iterancestors()) for line in lines_of(part)]
     if any(len(line) > words.LONGEST_NOTICE for line in lines):
@@ -180,7 +179,7 @@ def _trigrams(text: str) -> list[str]:
     return re.findall(r"(?=([a-z]{3}))", text)
 
 
-def _word_counts(declared: StructuredData) -> list[int]:
-    stated = [*(str(n).strip() for n in declared.values("wordCount")), *declared.meta(*_WORD_COUNT_METAS)]
+def _word_counts(page: ArticlePage) -> list[int]:
+    stated = [*(str(n).strip() for n in page.values("wordCount")), *page.meta(*_WORD_COUNT_METAS)]
     counts = (int(re.sub(r"\D", "", count)) for count in stated if _COUNT.fullmatch(count))
     return [count for count in counts if count]

@@ -3,10 +3,9 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -39,22 +38,20 @@ _REPLACED = dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "b"), "strong") |
 _DROPPED_WITH_CONTENT = ("script", "style", "img", "input")
 
 
-@dataclass
-class FieldValues:
-    values: dict[str, Any] = field(default_factory=dict)
+class FieldValues(NamedTuple):
+    values: dict[str, Any]
     """Every configured field, None if it is missing."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
     """Why each missing field is missing."""
 
 
 def read_fields(html: Html, config: SectionConfig) -> FieldValues:
     """Every field of the section. Values fit in JSON, but `published` is a datetime."""
-    result = FieldValues()
+    result = FieldValues(dict.fromkeys(config.fields), [])
     for name, rule in config.fields.items():
         try:
             result.values[name] = _read(name, rule, locate(rule, html), html, config)
         except ValueError as reason:
-            result.values[name] = None
             result.notes.append(f"field `{name}`: {reason}")
     return result
 

@@ -12,7 +12,6 @@ from itertools import islice
 
 from propcache.api import cached_property
 
-from airflow_provider_monitor.extract.article.metadata.canonical import same_host_but_for_edition
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.roles import SIDE_TAGS, content_elements, is_banner
 from airflow_provider_monitor.extract.dom.text import direct_text, line_of
@@ -21,7 +20,7 @@ from airflow_provider_monitor.extract.response.needs_browser import is_app_shell
 from airflow_provider_monitor.extract.response.pagination import frames_of
 from airflow_provider_monitor.extract.vocabulary import block_pages as words
 from airflow_provider_monitor.model.page import BlockKind, BlockPage, Role
-from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.model.urls import same_host_but_for_edition, url_key
 
 _CODE_BYTES = 32 * 1024
 _STUB_LINKS = 2  # "click here", and perhaps the home page; more may be a listing

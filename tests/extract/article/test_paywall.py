@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.article.paywall import falls_short_of_declared_length, is_paywalled
 
 LINE = (
@@ -108,9 +108,9 @@ def test_a_paywall_in_another_language(read, notice):
 
 def test_many_nested_boxes_take_linear_time(page):
     nest = f'<div class="paywall"><p>{LINE}</p>' * 1000 + "</div>" * 1000
-    declared = StructuredData(page(article("<p>The board met.</p>", nest * 5)))
+    nested = ArticlePage(page(article("<p>The board met.</p>", nest * 5)))
     start = time.process_time()
-    assert not is_paywalled(declared, "The board met.")
+    assert not is_paywalled(nested, "The board met.")
     assert time.process_time() - start < 1
 
 
@@ -129,4 +129,4 @@ def test_many_nested_boxes_take_linear_time(page):
     ],
 )
 def test_a_text_beside_its_declared_length(page, head, is_short):
-    assert falls_short_of_declared_length(StructuredData(page(head)), LINE * 3) is is_short
+    assert falls_short_of_declared_length(ArticlePage(page(head)), LINE * 3) is is_short

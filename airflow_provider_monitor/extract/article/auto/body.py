@@ -1,7 +1,7 @@
 """Finds an article's body on a page that no content filter describes."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from airflow_provider_monitor.extract.article.auto.boilerplate import BoilerplateFilter
@@ -12,9 +12,8 @@ from airflow_provider_monitor.extract.article.auto.containers import (
     text_box_of,
 )
 from airflow_provider_monitor.extract.article.auto.score import find_paragraphs
-from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
-from airflow_provider_monitor.extract.article.metadata.title import headline_element
-from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
+from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
 from airflow_provider_monitor.extract.dom.tree import is_within, is_within_any, with_ancestors
 from airflow_provider_monitor.extract.gallery.captions import is_caption
@@ -38,37 +37,26 @@ class Body:
         return _LOOSE_INITIAL.sub(r"\1", "\n".join(lines)).split("\n") if lines else []
 
 
-def find_body(html: Html) -> Body:
+def find_body(page: ArticlePage) -> Body:
     """The page's body, which is empty if the page has no text."""
-    declared = StructuredData(html)
-    return body_under(headline_element(declared), declared)
-
-
-def body_under(headline: Element | None, declared: StructuredData) -> Body:
-    """`find_body`, for a caller that has found the headline already."""
-    html = declared.html
-    paragraphs = find_paragraphs(declared, headline) or _whole_of_a_tiny_page(html.root, headline)
+    paragraphs = find_paragraphs(page) or _whole_of_a_tiny_page(page)
     if not paragraphs:
         return Body()
-    text_box = text_box_of(paragraphs, html)
-    return _without_repeats(_body(text_box, paragraphs, headline, html), text_box)
+    text_box = text_box_of(paragraphs, page.html)
+    boilerplate = BoilerplateFilter(page.html, with_ancestors(paragraphs))
+    return _without_repeats(_body(text_box, page, boilerplate), text_box)
 
 
-def body_around(known: Sequence[Element], headline: Element | None, html: Html) -> Body:
+def body_around(known: Sequence[Element], page: ArticlePage) -> Body:
     """The body that some elements are a part of. Only the text outside them is checked for boilerplate."""
     taken = set(known)
-    return _body(box_around(known), known, headline, html, lambda e: e in taken or _is_blank(e))
+    boilerplate = BoilerplateFilter(page.html, with_ancestors(known), lambda e: e in taken or _is_blank(e))
+    return _body(box_around(known), page, boilerplate)
 
 
-def _body(
-    text_box: Element,
-    paragraphs: Sequence[Element],
-    headline: Element | None,
-    html: Html,
-    is_ignored: Callable[[Element], bool] = lambda _: False,
-) -> Body:
+def _body(text_box: Element, page: ArticlePage, boilerplate: BoilerplateFilter) -> Body:
+    headline, html = page.headline, page.html
     containers = (*parts_above(text_box, headline, html), text_box, *captions_below(text_box, headline, html))
-    boilerplate = BoilerplateFilter(html, with_ancestors(paragraphs), is_ignored)
     skipped = [element for container in containers for element in boilerplate.inside(container)]
     if headline is not None and text_box in headline.iterancestors():
         skipped += [headline, *boilerplate.above(headline, text_box)]
@@ -79,9 +67,9 @@ def _is_blank(element: Element) -> bool:
     return not any(str(text).strip() for text in element.itertext())
 
 
-def _whole_of_a_tiny_page(root: Element, headline: Element | None) -> list[Element]:
+def _whole_of_a_tiny_page(page: ArticlePage) -> list[Element]:
     """The `article`, `main` or `body` of a page that has only a line or two, or pictures and captions."""
-    around = root.iter if headline is None else headline.iterancestors
+    around = page.html.root.iter if page.headline is None else page.headline.iterancestors
     frames = (frame for tag in ("article", "main", "body") for frame in around(tag))
     return next(([frame] for frame in frames if line_of(frame)), [])
 

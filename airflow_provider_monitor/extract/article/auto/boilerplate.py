@@ -54,7 +54,7 @@ class BoilerplateFilter:
     html: Html
     trusted: Container[Element]
     """The article's ordinary paragraphs and their ancestors. These are never dropped for their names."""
-    is_ignored: Callable[[Element], bool]
+    is_ignored: Callable[[Element], bool] = lambda _: False
     """Whether an element and its descendants need no check."""
 
     def inside(self, container: Element) -> Iterator[Element]:

@@ -14,7 +14,7 @@ from airflow_provider_monitor.extract.article.auto.blocks import (
 )
 from airflow_provider_monitor.extract.article.auto.containers import box_around, frame_of
 from airflow_provider_monitor.extract.article.auto.siblings import LONGEST_NOTICE, with_siblings
-from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.tree import is_within, lineage, parent_of
 
@@ -36,9 +36,10 @@ _FEWEST_CARDS = 3
 _Groups = list[BlockGroup]
 
 
-def find_paragraphs(declared: StructuredData, headline: Element | None) -> list[Element]:
+def find_paragraphs(page: ArticlePage) -> list[Element]:
     """The blocks of the article. Empty if the page has no prose under its headline."""
-    groups = block_groups(declared.html.root, headline)
+    headline = page.headline
+    groups = block_groups(page.html.root, headline)
     if not groups:
         return []
     scores = _scores(groups)
@@ -49,7 +50,7 @@ def find_paragraphs(declared: StructuredData, headline: Element | None) -> list[
         others = (group for group in groups if group not in chosen and group.penalty <= best.penalty)
         chosen += _near(best, (g for g in others if scores[g] > _RUNNER_UP_SHARE * scores[best]), headline)
     rest = _left_out(chosen, groups, headline)
-    chosen += _in_article_element(rest, headline) or _confirmed(rest, declared)
+    chosen += _in_article_element(rest, headline) or _confirmed(rest, page)
     if _size(chosen) < _SURELY_AN_ARTICLE and not any(map(_is_plausible, chosen)):
         return []
     return [block for group in chosen for block in group.blocks]
@@ -116,11 +117,11 @@ def _in_article_element(groups: _Groups, headline: Element | None) -> _Groups:
     return [group for group in plain if article is not None and is_within(group.first, article)]
 
 
-def _confirmed(groups: _Groups, declared: StructuredData) -> _Groups:
+def _confirmed(groups: _Groups, page: ArticlePage) -> _Groups:
     """Those that Trafilatura or the structured data have too. It is slow, and few pages need it."""
     if not groups:
         return []
-    text = without_spaces("".join((trafilatura_text(declared.html.root), *declared.texts("articleBody"))))
+    text = without_spaces("".join((trafilatura_text(page.html.root), *page.texts("articleBody"))))
     return [group for group in groups if _is_mostly_in(group, text)]
 
 

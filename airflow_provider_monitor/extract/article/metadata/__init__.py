@@ -1,1 +1,1 @@
-"""An article's title, time, authors, media and canonical address."""
+"""An article's title, time, authors and canonical address."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData, plain
-from airflow_provider_monitor.extract.article.metadata.title import near_headline
+from airflow_provider_monitor.extract.article.metadata.structured_data import plain
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
 from airflow_provider_monitor.extract.vocabulary.credits import AND, BY
@@ -20,22 +20,22 @@ _PROFILE = re.compile(r"/(?:aut(?:h?or|eur)\w*|profiles?|by|journalist\w*|writer
 _LONGEST_NAME = 60
 
 
-def authors_of(declared: StructuredData, headline: Element | None) -> tuple[str, ...]:
+def authors_of(page: ArticlePage) -> tuple[str, ...]:
     """The names from the first source that has any. The site's own name counts only if nobody else's does."""
     site_names: tuple[str, ...] = ()
-    for source in _sources(declared, headline):
+    for source in _sources(page):
         names = _names(source)
-        if not all(map(declared.is_site_name, names)):
+        if not all(map(page.is_site_name, names)):
             return names
         site_names = site_names or names
     # Class names are the weakest source: an `author` element may be a button to follow one.
-    return site_names or _names(_printed_byline(near_headline(declared.html.root, headline)))
+    return site_names or _names(_printed_byline(page.near_headline()))
 
 
-def _sources(declared: StructuredData, headline: Element | None) -> Iterator[Iterable[str]]:
-    yield (_name_in(author) for author in declared.values("author"))
-    yield from (declared.meta(name) for name in _META_NAMES)
-    yield _authors_in_byline(list(filter(_is_marked_author, near_headline(declared.html.root, headline))))
+def _sources(page: ArticlePage) -> Iterator[Iterable[str]]:
+    yield (_name_in(author) for author in page.values("author"))
+    yield from (page.meta(name) for name in _META_NAMES)
+    yield _authors_in_byline(list(filter(_is_marked_author, page.near_headline())))
 
 
 def _names(texts: Iterable[str]) -> tuple[str, ...]:

@@ -4,9 +4,8 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
-from airflow_provider_monitor.model.urls import host_of, url_key
+from airflow_provider_monitor.model.urls import same_host_but_for_edition, url_key
 
-_EDITION = re.compile(r"^(?:(?:www?\d?|m|mobile|amp)\.)+")
 _HOME = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|home|default)(?:\.\w+)?)?/?", re.IGNORECASE)
 # What may follow an article's own path in the address of a copy of it.
 _VARIANT = re.compile(r"amp|print|mobile|index|all|full|comments?|(?:amp|print|index)\.\w+")
@@ -29,14 +28,6 @@ def names_a_story(path: str) -> bool:
     """Whether the path identifies one story: it has a long number, or a slug of several words."""
     slug = path.rstrip("/").rpartition("/")[2]
     return bool(_ARTICLE_ID.search(path)) or len(re.split(r"[-_+]", slug)) > 3
-
-
-def same_host_but_for_edition(url: str, other: str) -> bool:
-    """Whether the hosts differ at most by `www.`, `m.` or the like.
-
-    This is stricter than `same_site`, since another subdomain may hold other articles.
-    """
-    return _EDITION.sub("", host_of(url)) == _EDITION.sub("", host_of(other))
 
 
 def _stated(declared: StructuredData) -> str | None:

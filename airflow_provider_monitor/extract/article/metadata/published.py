@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time, timedelta
 from functools import partial
+from itertools import islice
 
-from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
-from airflow_provider_monitor.extract.article.metadata.title import near_headline
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.text import clean, line_of
 from airflow_provider_monitor.extract.dom.tree import parent_of
@@ -27,13 +27,11 @@ _BARE_DATE_REACH = 5  # elements after the headline; further on, such a line may
 _OFFSET = re.compile(r":\d\d.*(?:Z|[+-]\d\d:?\d\d|GMT|UTC)$")
 
 
-def published_of(
-    declared: StructuredData, headline: Element | None, zone: str, language: str | None
-) -> datetime | None:
+def published_of(page: ArticlePage, zone: str, language: str | None) -> datetime | None:
     """The time that the page states for machines, or else the date that it prints near the headline."""
-    read = partial(parse_date, zone=zone, language=language, now=declared.html.page.fetched_at)
-    stated = ((text, read(text)) for text in _machine_times(declared, headline) if _WITH_YEAR.search(text))
-    return _most_exact(stated) or next(filter(None, map(read, _printed(declared, headline))), None)
+    read = partial(parse_date, zone=zone, language=language, now=page.html.page.fetched_at)
+    stated = ((text, read(text)) for text in _machine_times(page) if _WITH_YEAR.search(text))
+    return _most_exact(stated) or next(filter(None, map(read, _printed(page))), None)
 
 
 def _most_exact(stated: Iterable[tuple[str, datetime | None]]) -> datetime | None:
@@ -49,16 +47,14 @@ def _most_exact(stated: Iterable[tuple[str, datetime | None]]) -> datetime | Non
     return best
 
 
-def _machine_times(declared: StructuredData, headline: Element | None) -> Iterator[str]:
-    root = declared.html.root
-    yield from declared.texts("datePublished")
-    yield from declared.meta(*_META_NAMES)
-    for marked in root.xpath("(//@itemprop[contains(., 'datePublished')])[1]/.."):
+def _machine_times(page: ArticlePage) -> Iterator[str]:
+    yield from page.texts("datePublished")
+    yield from page.meta(*_META_NAMES)
+    for marked in page.html.root.xpath("(//@itemprop[contains(., 'datePublished')])[1]/.."):
         yield marked.get("content") or marked.get("datetime") or line_of(marked)
-    near = (element for element in near_headline(root, headline) if element.tag == "time")
-    times = [element for element in near if element.get("datetime") and not _is_another_time(element)]
-    yield from (element.get("datetime", "") for element in times[:1])
-    yield from declared.texts("dateCreated")
+    times = (each for each in page.near_headline() if each.tag == "time" and not _is_another_time(each))
+    yield from islice(filter(None, (each.get("datetime") for each in times)), 1)
+    yield from page.texts("dateCreated")
 
 
 def _is_another_time(element: Element) -> bool:
@@ -68,9 +64,9 @@ def _is_another_time(element: Element) -> bool:
     return bool(_NOT_PUBLICATION.search(f"{names} {around}")) and "publish" not in names.lower()
 
 
-def _printed(declared: StructuredData, headline: Element | None) -> Iterator[str]:
-    yield from _SCRIPT_DATE.findall(declared.html.source)[:1]  # JSON-LD with a syntax error
-    near = list(near_headline(declared.html.root, headline))
+def _printed(page: ArticlePage) -> Iterator[str]:
+    yield from _SCRIPT_DATE.findall(page.html.source)[:1]  # JSON-LD with a syntax error
+    near = list(page.near_headline())
     for element in filter(_is_named_date, near):
         for text in map(line_of, (element, *element.iterchildren("span"))):
             if len(text) <= _LONGEST_DATELINE and _WITH_YEAR.search(text):

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
+
+from propcache.api import cached_property
 
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
 from airflow_provider_monitor.extract.dom.html import Element
@@ -21,54 +23,53 @@ _SKIPPED_TAGS = frozenset({"nav", "aside", "script", "style", "svg", "form", "fi
 _SKIPPED_NAMES = ("comment", "related")
 
 
-def headline_element(declared: StructuredData) -> Element | None:
-    """The heading most like the titles that the page states. Logos, cards and dialogs use `h1` too."""
-    root, stated = declared.html.root, _stated_titles(declared)
-    headings = [h1 for h1 in root.iter("h1") if not _is_masthead(h1, declared)]
-    found = _most_alike(headings, stated, _SAME_SUBJECT)
-    if found is None:
-        found = _most_alike(root.iter("h2", "h3"), stated, _SAME_HEADLINE)
-    if found is None:
-        found = next((h1 for h1 in headings if not stated or _heads_the_content(h1)), None)
-    return found
+class ArticlePage(StructuredData):
+    """One page of an article: what it declares, and the headline that it shows."""
 
+    @cached_property
+    def headline(self) -> Element | None:
+        """The heading most like the titles that the page states. Logos, cards and dialogs use `h1` too."""
+        root, stated = self.html.root, self._stated_titles
+        headings = [h1 for h1 in root.iter("h1") if not _is_masthead(h1, self)]
+        found = _most_alike(headings, stated, _SAME_SUBJECT)
+        if found is None:
+            found = _most_alike(root.iter("h2", "h3"), stated, _SAME_HEADLINE)
+        if found is None:
+            found = next((h1 for h1 in headings if not stated or _heads_the_content(h1)), None)
+        return found
 
-def title_of(declared: StructuredData, headline: Element | None) -> str | None:
-    """The headline's text, or else the first title that the page states."""
-    stated = _stated_titles(declared)
-    if headline is None:
-        return next(iter(stated), None)
-    # A heading may also hold a kicker, a badge or a clock, each in an element of its own.
-    parts = (line_of(part) for part in headline.iter("*"))
-    return next((part for part in parts if part in stated), None) or line_of(headline)
+    def title(self) -> str | None:
+        """The headline's text, or else the first title that the page states."""
+        if self.headline is None:
+            return next(iter(self._stated_titles), None)
+        # A heading may also hold a kicker, a badge or a clock, each in an element of its own.
+        parts = map(line_of, self.headline.iter("*"))
+        return next((part for part in parts if part in self._stated_titles), None) or line_of(self.headline)
 
+    def alternative_title(self, shown: str) -> str | None:
+        """A rewording of the `shown` headline, if both `title` and `og:title` have it."""
+        shared = _without_site(next(self.meta("og:title"), ""), self)
+        tab = _without_site(clean(self.html.root.findtext("head/title") or ""), self)
+        if not shared or not tab.startswith(shared) or shown in shared or shared in shown:
+            return None
+        is_reworded = _SAME_SUBJECT < _likeness(_trigrams(shared), _trigrams(shown)) < _SAME_WORDS
+        return shared if is_reworded else None
 
-def alternative_title(declared: StructuredData, shown: str) -> str | None:
-    """A rewording of the `shown` headline, if both `title` and `og:title` have it."""
-    shared = _without_site(next(declared.meta("og:title"), ""), declared)
-    tab = _without_site(clean(declared.html.root.findtext("head/title") or ""), declared)
-    if not shared or not tab.startswith(shared) or shown in shared or shared in shown:
-        return None
-    is_reworded = _SAME_SUBJECT < _likeness(_trigrams(shared), _trigrams(shown)) < _SAME_WORDS
-    return shared if is_reworded else None
+    def near_headline(self) -> Iterator[Element]:
+        """The elements after the headline, then those in its header. This leaves out the masthead's clock."""
+        if self.headline is None:
+            return walk(islice(self.html.root.iter("article"), 1), _is_skipped)
+        inside = takewhile(lambda holder: holder.tag != "article", lineage(self.headline))
+        after = (each for holder in inside for each in walk(holder.itersiblings("*"), _is_skipped))
+        header = self.headline.xpath("ancestor::article[1] | parent::*[not(self::body)] | ../parent::header")
+        return chain(islice(after, _REACH), walk(header[:1], _is_skipped))
 
-
-def near_headline(root: Element, headline: Element | None) -> Iterator[Element]:
-    """The elements after the headline, then those in its header. This leaves out the masthead's clock."""
-    if headline is None:
-        yield from walk(islice(root.iter("article"), 1), _is_skipped)
-        return
-    yield from islice(_following(headline), _REACH)
-    holders = headline.xpath("ancestor::article[1] | parent::*[not(self::body)] | ../parent::header")
-    yield from walk(holders[:1], _is_skipped)
-
-
-def _stated_titles(declared: StructuredData) -> list[str]:
-    tab = declared.html.root.find("head/title")
-    titles = [*declared.texts("headline"), *declared.meta("og:title", "twitter:title")]
-    titles += [] if tab is None else [clean(tab.text or "")]
-    bare = (_without_site(title, declared) for title in dict.fromkeys(titles))
-    return [title for title in bare if title and not declared.is_site_name(title)]
+    @cached_property
+    def _stated_titles(self) -> list[str]:
+        tab = self.html.root.findtext("head/title") or ""
+        titles = [*self.texts("headline"), *self.meta("og:title", "twitter:title"), clean(tab)]
+        bare = (_without_site(title, self) for title in dict.fromkeys(titles))
+        return [title for title in bare if title and not self.is_site_name(title)]
 
 
 def _without_site(title: str, declared: StructuredData) -> str:
@@ -124,12 +125,6 @@ def _trigrams(text: str) -> set[str]:
     return {text[start : start + 3] for start in range(len(text) - 2)}
 
 
-def _following(headline: Element) -> Iterator[Element]:
-    for holder in takewhile(lambda holder: holder.tag != "article", lineage(headline)):
-        yield from walk(holder.itersiblings("*"), _is_skipped)
-
-
 def _is_skipped(element: Element) -> bool:
-    return element.tag in _SKIPPED_TAGS or element.get("class", element.get("id", "")).startswith(
-        _SKIPPED_NAMES
-    )
+    name = element.get("class", element.get("id", ""))
+    return element.tag in _SKIPPED_TAGS or name.startswith(_SKIPPED_NAMES)

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from airflow_provider_monitor.extract.article.auto.body import find_body
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Html
 
 SENTENCES = [
@@ -95,7 +96,7 @@ def test_only_links_to_the_sites_own_domains_are_left_out(read):
 def test_two_sites_with_the_same_subdomain_are_not_one_site(page):
     markup = article('<ul><li><a href="https://sport.rival.com/b">The full report</a></ul>')
     html = Html(replace(page(markup).page, url="https://sport.daily.com/a"))
-    assert "The full report" in find_body(html).lines()
+    assert "The full report" in find_body(ArticlePage(html)).lines()
 
 
 def test_the_standfirst_and_first_caption_are_kept_but_not_the_byline(read):
@@ -152,9 +153,8 @@ def test_a_body_that_only_a_script_would_show_is_read_from_json_ld(read):
 
 
 def test_the_body_names_its_containers_and_what_it_skips(page):
-    body = find_body(
-        page(article('<div class="ad">Boats</div>', above='<p class="dek">Piles are rotten</p>'))
-    )
+    html = page(article('<div class="ad">Boats</div>', above='<p class="dek">Piles are rotten</p>'))
+    body = find_body(ArticlePage(html))
     assert [element.get("class") for element in body.containers] == ["dek", "text"]
     assert [element.get("class") for element in body.skipped] == ["ad"]
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import chain
 
 from lxml import etree
 
 from airflow_provider_monitor.extract.article.auto.body import Body
-from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.images import image_of, is_image_file
 from airflow_provider_monitor.extract.dom.roles import is_boilerplate
@@ -28,50 +29,46 @@ _MOST_MEDIA = 10
 _OWN_WRAPPERS = 3  # levels around a picture that may mark it as boilerplate
 
 
-def picture_of(declared: StructuredData, body: Body) -> str | None:
+def picture_of(page: ArticlePage, body: Body) -> str | None:
     """The picture that the page offers for sharing, or else the article's first."""
-    return next(filter(None, _pictures(declared, body)), None)
+    stated = chain(
+        page.meta("og:image", "og:image:url"),
+        page.texts("image", inner="url"),
+        page.meta("twitter:image", "twitter:image:src"),
+    )
+    skipped = set(body.skipped)
+    shown = (image_of(image, page.html) for image in _images(body) if _is_own(image, skipped))
+    return next(filter(None, chain(map(page.html.resolve, stated), shown)), None)
 
 
-def media_of(declared: StructuredData, headline: Element | None) -> tuple[str, ...]:
+def media_of(page: ArticlePage) -> tuple[str, ...]:
     """The addresses or ids of the article's players, pictures and attached files."""
-    article = None if headline is None else next(headline.iterancestors("article", "main"), None)
-    scope = declared.html.root if article is None else article
-    stated = declared.meta("og:video", "og:video:url", "og:audio", "twitter:player")
+    article = None if page.headline is None else next(page.headline.iterancestors("article", "main"), None)
+    scope = page.html.root if article is None else article
+    stated = page.meta("og:video", "og:video:url", "og:audio", "twitter:player")
     shown = _shown(scope, is_article=article is not None)
-    found = [*stated, *declared.texts("embedUrl"), *declared.texts("contentUrl"), *shown]
-    urls = filter(None, map(declared.html.resolve, found))
+    found = [*stated, *page.texts("embedUrl"), *page.texts("contentUrl"), *shown]
+    urls = filter(None, map(page.html.resolve, found))
     return tuple(dict.fromkeys([*urls, *_PLAYER_IDS(scope)]))[:_MOST_MEDIA]
 
 
-def is_live(declared: StructuredData, zone: str, now: datetime) -> bool:
+def is_live(page: ArticlePage, zone: str, now: datetime) -> bool:
     """Whether it is a live blog that has not ended."""
-    if not ("LiveBlogPosting" in declared.values("@type") or _LIVE_ADDRESS.search(declared.html.url)):
+    if not ("LiveBlogPosting" in page.values("@type") or _LIVE_ADDRESS.search(page.html.url)):
         return False
-    ends_at = machine_date(next(declared.texts("coverageEndTime"), ""), zone)
+    ends_at = machine_date(next(page.texts("coverageEndTime"), ""), zone)
     return not ends_at or ends_at > now
 
 
-def _pictures(declared: StructuredData, body: Body) -> Iterator[str | None]:
-    html = declared.html
-    yield from map(html.resolve, declared.meta("og:image", "og:image:url"))
-    yield from map(html.resolve, declared.texts("image", inner="url"))
-    yield from map(html.resolve, declared.meta("twitter:image", "twitter:image:src"))
-    skipped = set(body.skipped)
-    for image in (image for frame in _frames(body) for image in frame.iter("img", "amp-img")):
-        if _is_own(image, skipped):
-            yield image_of(image, html)
-
-
-def _frames(body: Body) -> list[Element]:
-    """The body's boxes, and the figures of the article around it, in page order."""
+def _images(body: Body) -> Iterator[Element]:
+    """The pictures in the body's boxes and in the figures of the article around it, in page order."""
     boxes = {next(box.iterancestors("figure"), box): None for box in body.containers}
-    article = next((article for box in boxes for article in box.iterancestors("article")), None)
-    if article is None:
-        return list(boxes)
-    figures = set(article.xpath(".//figure[not(ancestor::aside)]"))
-    inside = (element for element in article.iter() if element in boxes or element in figures)
-    return list(dict.fromkeys([*inside, *boxes]))
+    frames = list(boxes)
+    if (article := next((each for box in boxes for each in box.iterancestors("article")), None)) is not None:
+        figures = set(article.xpath(".//figure[not(ancestor::aside)]"))
+        frames[:0] = (element for element in article.iter() if element in boxes or element in figures)
+    for frame in dict.fromkeys(frames):
+        yield from frame.iter("img", "amp-img")
 
 
 def _is_own(image: Element, skipped: set[Element]) -> bool:
