@@ -1,7 +1,7 @@
 """Checks a content filter's result for boilerplate that it took and for article text that it missed."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from lxml import etree
 
@@ -22,13 +22,7 @@ from airflow_provider_monitor.extract.dom.text import line_of, lines_of
 from airflow_provider_monitor.extract.dom.tree import is_within_any, walk
 from airflow_provider_monitor.extract.gallery.captions import is_own_figure
 from airflow_provider_monitor.extract.selectors.derive import own_names
-from airflow_provider_monitor.extract.vocabulary.class_names import (
-    ADVERTS,
-    OTHER_STORIES,
-    READ_MORE,
-    TEASERS,
-    name_pattern,
-)
+from airflow_provider_monitor.extract.vocabulary import class_names as names
 from airflow_provider_monitor.extract.vocabulary.phrases import is_advert_label, is_cross_reference
 from airflow_provider_monitor.model.article import Boilerplate
 
@@ -36,9 +30,9 @@ _BOXES = frozenset({"div", "aside", "section", "nav", "article", "ins"})
 _CHECKED = (*_BOXES, "p", "ul", "ol")
 _SHOWN = (*_CHECKED, *HEADINGS, "span", "small", "b", "strong", "i", "em")
 _QUOTING = ("blockquote", "table")
-_ADVERT_NAMES = name_pattern(ADVERTS)
-_TEASER_NAMES = name_pattern(OTHER_STORIES, TEASERS, READ_MORE, "promo")
-_EITHER_NAMES = name_pattern(_ADVERT_NAMES.pattern, _TEASER_NAMES.pattern)
+_ADVERT_NAMES = names.name_pattern(names.ADVERTS)
+_TEASER_NAMES = names.name_pattern(names.OTHER_STORIES, names.TEASERS, names.READ_MORE, "promo")
+_EITHER_NAMES = names.name_pattern(_ADVERT_NAMES.pattern, _TEASER_NAMES.pattern)
 _HAS_CARD = etree.XPath(
     "boolean(descendant::a[.//img or .//h2 or .//h3 or .//h4 or ../self::h2 or ../self::h3 or ../self::h4][1]"
     " | self::article//a)"
@@ -75,8 +69,9 @@ def boilerplate_in(content: Content) -> Iterator[Boilerplate]:
     """The plain adverts and teaser boxes that the filter took. Automatic extraction leaves out more."""
     skipped = set(content.body.skipped)
     boxes = _boilerplate_boxes(content, skipped)
+    gone = {*boxes, *skipped}
     for box, text in boxes.items():
-        yield Boilerplate(text=text[:_LONGEST_QUOTE], selector=_selector(box, boxes, content, skipped))
+        yield Boilerplate(text=text[:_LONGEST_QUOTE], selector=_selector(box, gone, content, skipped))
 
 
 def _boilerplate_boxes(content: Content, skipped: set[Element]) -> dict[Element, str]:
@@ -137,20 +132,14 @@ def _is_teaser_box(box: Element, lines: list[str], html: Html) -> bool:
     return (leads_away or is_one_card) and is_teaser_card(box, html)
 
 
-def _selector(
-    box: Element, boxes: Collection[Element], content: Content, skipped: set[Element]
-) -> str | None:
-    """A CSS selector for the box that would discard nothing else of the text."""
-    gone = {*boxes, *skipped}
+def _selector(box: Element, gone: set[Element], content: Content, skipped: set[Element]) -> str | None:
+    """A CSS selector for the box that would discard no text outside the elements that are `gone`."""
     text = line_of(box, skipped)
     frames = [box, *(part for part in box.iterdescendants(*_BOXES) if line_of(part, skipped) == text)]
+    candidates = own_names(frames, presentational=False)
     # A bare tag would also match the next article's fact box.
-    names = [
-        css
-        for css in own_names(frames, presentational=False)
-        if not (css.isalnum() or _BROAD_NAME.fullmatch(css))
-    ]
-    for css in sorted(names, key=lambda css: not _EITHER_NAMES.search(words_in(css))):
+    specific = (css for css in candidates if not (css.isalnum() or _BROAD_NAME.fullmatch(css)))
+    for css in sorted(specific, key=lambda css: not _EITHER_NAMES.search(words_in(css))):
         matches = (match for tree in content.trees for match in select(css, tree))
         if not any(not is_within_any(match, gone) and line_of(match, gone) for match in matches):
             return css

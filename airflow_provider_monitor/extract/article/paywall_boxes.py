@@ -1,7 +1,7 @@
 """Finds a paywall's elements: by their names, and by their place right after the article's text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from lxml import etree
@@ -67,7 +67,7 @@ def shows_paywall(root: Element, last_line: str) -> bool:
 
     The name also goes on paid text, and on a wrapper of the whole page with its "Subscribe" button.
     """
-    texts = (lines_of(box, _HIDDEN) for box in outermost([root], _is_paywall_box, skip=_is_hidden_box))
+    texts = (lines_of(box, _HIDDEN) for box in _boxes_named(_PAYWALL_NAME, root, skip=_is_hidden_box))
     lines = (line for text in texts if last_line not in text for line in text)
     return any(is_paywall_notice(line) or asks_to_subscribe(line) for line in lines)
 
@@ -75,7 +75,7 @@ def shows_paywall(root: Element, last_line: str) -> bool:
 def has_blurred_text(root: Element) -> bool:
     """Whether a long paragraph is blurred. A box with the headline does not count: menus blur the page."""
     holders = with_ancestors(p for p in root.iter("p") if len(p.text or "") >= _SHORTEST_BLURRED)
-    blurred = outermost([root], _is_blurred_box, skip=lambda box: box not in holders or _is_hidden_box(box))
+    blurred = _boxes_named(_BLUR, root, skip=lambda box: box not in holders or _is_hidden_box(box))
     return not all(has_tag(box, "h1") for box in blurred)
 
 
@@ -88,12 +88,8 @@ def is_fade_out(element: Element) -> bool:
     return says(names, _FADE) and "modal" not in names  # a dialog fades in
 
 
-def _is_paywall_box(element: Element) -> bool:
-    return element.tag in _BOX_TAGS and is_paywall(element)
-
-
-def _is_blurred_box(element: Element) -> bool:
-    return element.tag in _BOX_TAGS and says(_names(element), _BLUR)
+def _boxes_named(name: re.Pattern[str], root: Element, skip: Callable[[Element], bool]) -> Iterator[Element]:
+    return outermost([root], lambda box: box.tag in _BOX_TAGS and says(_names(box), name), skip)
 
 
 def _is_hidden_box(element: Element) -> bool:

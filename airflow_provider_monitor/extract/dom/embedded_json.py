@@ -13,12 +13,6 @@ _NEXT_CHUNK = re.compile(r'\s*self\.__next_f\.push\(\[1,\s*(?=")')
 _MAX_FAILED_STARTS = 200  # each costs a pass over the script, to count lines for the error
 
 
-def json_in_page(source: str, scripts: Iterable[str]) -> Iterator[Any]:
-    """The page itself if it is JSON, else the values in its scripts."""
-    texts = [source] if re.match(r"\s*[\[{]", source) else whole_scripts(scripts)
-    return (value for text in texts for value in json_in_text(text))
-
-
 def whole_scripts(scripts: Iterable[str]) -> Iterator[str]:
     """The scripts, with those that are pieces of one stream put together."""
     streamed = []

@@ -15,7 +15,7 @@ from lxml.html import HtmlElement as Element
 from propcache.api import cached_property  # on Python 3.11, functools' lets one thread parse at a time
 from w3lib.encoding import html_to_unicode
 
-from airflow_provider_monitor.extract.dom.embedded_json import json_in_page
+from airflow_provider_monitor.extract.dom.embedded_json import json_in_text, whole_scripts
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import BOX_ATTRIBUTE, Box, Page
 from airflow_provider_monitor.model.urls import host_of, resolve, same_site
@@ -118,8 +118,9 @@ class Html:
 
     @cached_property
     def json(self) -> list[Any]:
-        """Every JSON value that the page carries."""
-        return list(json_in_page(self._decoded, self.scripts))
+        """The page itself if it is JSON, else the values in its scripts."""
+        texts = [self._decoded] if re.match(r"\s*[\[{]", self._decoded) else whole_scripts(self.scripts)
+        return [value for text in texts for value in json_in_text(text)]
 
     @cached_property
     def scripts(self) -> list[str]:
@@ -128,9 +129,7 @@ class Html:
     @cached_property
     def attribute_names(self) -> dict[Element, list[str]]:
         """The attribute names of each element in the body, in page order. One pass replaces many XPaths."""
-        return {
-            element: element.keys() for body in self.root.iterchildren("body") for element in body.iter("*")
-        }
+        return {each: each.keys() for body in self.root.iterchildren("body") for each in body.iter("*")}
 
     def carrying(self, names: frozenset[str], or_tagged: Container[str] = ()) -> list[Element]:
         """The body's elements that have any of these attributes."""

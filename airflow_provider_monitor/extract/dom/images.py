@@ -115,10 +115,8 @@ def _in_css(style: str) -> list[str]:
 
 
 def _by_size(srcset: str) -> list[str]:
-    sized = [
-        (url, float(size) if re.fullmatch(r"\d*\.?\d+", size) else 1)
-        for url, size in _CANDIDATE.findall(srcset)
-    ]
+    candidates = _CANDIDATE.findall(srcset)
+    sized = [(url, float(size) if re.fullmatch(r"\d*\.?\d+", size) else 1) for url, size in candidates]
     return [url for url, _ in sorted(sized, key=lambda candidate: -candidate[1])]
 
 

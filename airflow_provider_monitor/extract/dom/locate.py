@@ -129,12 +129,11 @@ def _locate(locator: Locator, html: Html, within: Match | None) -> list[Match]:
         found = _by_regex(locator.regex, (within.whole or within.markup()) if within else html.source)
     elif path := locator.xpath or (locator.css and css2xpath(locator.css)):
         found = _by_xpath(path, within.tree if within else html.root, locator)
-    elif within is None:
-        found = [Match(data=value) for value in html.json]
     else:
-        found = [within]
+        found = [within] if within else [Match(data=value) for value in html.json]
     if locator.attr:
-        found = [attribute for match in found if (attribute := _attribute(match, locator.attr))]
+        values = (match.tree.get(locator.attr.lower()) for match in found)
+        found = [Match(text=value) for value in values if value is not None]
     if locator.jmespath:
         found = [result for match in found for result in _by_json(locator.jmespath, match)]
     return found
@@ -154,13 +153,9 @@ def _by_regex(pattern: str, text: str) -> list[Match]:
 def _by_xpath(path: str, scope: Element, locator: Locator) -> list[Match]:
     if path.startswith("//") and scope.getparent() is not None:
         path = f".{path}"  # inside a card, people mean the card and not the whole page
+    functions = _exslt_functions() if "re:" in path else None
     try:
-        results = scope.xpath(
-            path,
-            namespaces=_EXSLT,
-            extensions=_exslt_functions() if "re:" in path else None,
-            smart_strings=False,
-        )
+        results = scope.xpath(path, namespaces=_EXSLT, extensions=functions, smart_strings=False)
     except TimeoutError:
         raise ExtractionError(f"the regex in `{locator}` ran for more than {REGEX_SECONDS} s") from None
     except (etree.XPathError, regex.error, TypeError) as error:
@@ -168,10 +163,8 @@ def _by_xpath(path: str, scope: Element, locator: Locator) -> list[Match]:
     if not isinstance(results, list):
         results = [f"{results:g}" if isinstance(results, float) else results] if results else []
     return [
-        Match(element=result)
-        if isinstance(result, Element)
-        else Match(text=str(getattr(result, "text", result)))
-        for result in results
+        Match(element=each) if isinstance(each, Element) else Match(text=str(getattr(each, "text", each)))
+        for each in results
     ]
 
 
@@ -203,11 +196,6 @@ def _string(value: object) -> str:
     return str(first.text_content() if isinstance(first, Element) else first)
 
 
-def _attribute(match: Match, name: str) -> Match | None:
-    value = match.tree.get(name.lower())
-    return None if value is None else Match(text=value)
-
-
 def _by_json(expression: str, match: Match) -> Iterator[Match]:
     if match.data is not None:
         values = [match.data]
@@ -222,6 +210,5 @@ def _by_json(expression: str, match: Match) -> Iterator[Match]:
             raise ExtractionError(f"`json: {expression}` cannot be evaluated: {error}") from None
         for item in result if isinstance(result, list) else [result]:
             if item is not None:
-                yield Match(
-                    data=item, source=item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
-                )
+                source = item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
+                yield Match(data=item, source=source)

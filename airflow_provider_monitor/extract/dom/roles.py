@@ -79,7 +79,7 @@ def is_invisible(element: Element) -> bool:
 def is_boilerplate(element: Element) -> bool:
     """Whether it is marked as something that stands around articles: an advert, a menu, a button."""
     is_control = element.tag in _CONTROL_TAGS or element.get("role") in _CONTROL_ROLES
-    is_form = element.tag == "form" and (has_input(element) or element.find(".//button") is not None)
+    is_form = element.tag == "form" and (has_input(element) or has_tag(element, "button"))
     return is_control or is_form or is_named(element, _BOILERPLATE_NAMES) or is_unrelated_text(element)
 
 

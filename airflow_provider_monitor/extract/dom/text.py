@@ -91,9 +91,8 @@ def _is_shown(element: Element) -> bool:
 
 def _seam_after(element: Element) -> str:
     following = element.getnext()
-    return (
-        _SEAM if following is not None and following.get("class") not in (None, element.get("class")) else ""
-    )
+    is_styled_apart = following is not None and following.get("class") not in (None, element.get("class"))
+    return _SEAM if is_styled_apart else ""
 
 
 def _with_seams_settled(text: str) -> str:

@@ -49,13 +49,11 @@ _URL_YEARS = range(1990, 2100)  # other digits are an id
 def parse_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
     """The moment that the text names, with its offset. What it leaves out comes from `zone` and `now`."""
     is_persian = (language or "").lower().partition("-")[0] == "fa"
-    return _read(
-        from_persian(clean(text)) if is_persian else text,
-        zone,
-        lambda text, local: (
-            _machine_date(text, local) or read_written_date(text, language, now.astimezone(local))
-        ),
-    )
+
+    def any_date(text: str, local: tzinfo) -> datetime | None:
+        return _machine_date(text, local) or read_written_date(text, language, now.astimezone(local))
+
+    return _read(from_persian(clean(text)) if is_persian else text, zone, any_date)
 
 
 def latest_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
@@ -111,7 +109,9 @@ def _machine_date(text: str, local: tzinfo) -> datetime | None:
     if iso := _ISO.fullmatch(text):
         return _iso_date(iso)
     if _RFC_2822.fullmatch(text):
-        return _mail_date(text)
+        with suppress(ValueError):  # feeds also print this form with the month in their own language
+            moment = parsedate_to_datetime(text)
+            return moment if moment.tzinfo else moment.replace(tzinfo=UTC)  # `-0000` is UTC too
     return None
 
 
@@ -121,11 +121,3 @@ def _iso_date(iso: re.Match[str]) -> datetime:
     offset = iso["offset"] or ("Z" if iso["utc"] else "")
     strict = f"{iso['year']}-{iso['month']:0>2}-{iso['day']:0>2}T{hour:0>2}:{rest}{offset}"
     return datetime.fromisoformat(strict) + timedelta(days=ends_day)
-
-
-def _mail_date(text: str) -> datetime | None:
-    try:
-        moment = parsedate_to_datetime(text)
-    except ValueError:
-        return None  # feeds also print this form with the month in their own language
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)  # `-0000` is UTC too

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from airflow_provider_monitor.config.section import BUILT_IN_FIELDS, SectionConf
 from airflow_provider_monitor.extract.dom.html import Html, parse_markup
 from airflow_provider_monitor.extract.dom.images import image_of
 from airflow_provider_monitor.extract.dom.locate import Match, locate
+from airflow_provider_monitor.extract.dom.names import HEADINGS
 from airflow_provider_monitor.extract.dom.text import clean
 from airflow_provider_monitor.extract.fields.dates import parse_date
 
@@ -34,7 +36,7 @@ _KEPT = frozenset(
     """br p big em small strong sub sup ins del code kbd samp tt var pre listing plaintext abbr acronym
     address bdo blockquote q cite dfn table tr th td tbody ul ol li dl dd dt""".split()  # noqa: SIM905
 )
-_REPLACED = dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "b"), "strong") | {"i": "em"}
+_REPLACED = dict.fromkeys((*HEADINGS, "b"), "strong") | {"i": "em"}
 _DROPPED_WITH_CONTENT = ("script", "style", "img", "input")
 
 
@@ -111,41 +113,33 @@ def _typed(kind: str, match: Match, html: Html, config: SectionConfig) -> object
     if kind in ("number", "price"):
         is_json_number = type(match.data) in (int, float) and abs(match.data) < math.inf
         return match.data if is_json_number else _parse_number(_text_of(match), language)
+    value: object
     if kind == "date":
         texts = ("" if match.element is None else match.element.get("datetime", ""), _text_of(match))
         read = partial(parse_date, zone=config.timezone, language=language, now=html.page.fetched_at)
-        return _present(next(filter(None, map(read, texts)), None), "is not a date")
-    if kind == "url":
-        return _present(html.resolve(_reference_of(match).strip().strip("'\"")), "is not a web address")
-    if kind == "image":
-        return _present(image_of(match, html), "is not a picture")
-    if kind == "safe html":
-        return _present(safe_html(match.markup()), "has nothing that is safe to keep")
-    return _present(match.markup() if kind == "raw html" else _text_of(match), "is empty")
-
-
-def _present(value: object, problem: str) -> object:
+        value, problem = next(filter(None, map(read, texts)), None), "is not a date"
+    elif kind == "url":
+        reference = match.reference() or (text if _SPELLED_OUT_URL.fullmatch(text := _text_of(match)) else "")
+        value, problem = html.resolve(reference.strip().strip("'\"")), "is not a web address"
+    elif kind == "image":
+        value, problem = image_of(match, html), "is not a picture"
+    elif kind == "safe html":
+        value, problem = safe_html(match.markup()), "has nothing that is safe to keep"
+    else:
+        value, problem = match.markup() if kind == "raw html" else _text_of(match), "is empty"
     if not value:
         raise ValueError(problem)
     return value
 
 
-def _reference_of(match: Match) -> str:
-    return match.reference() or (text if _SPELLED_OUT_URL.fullmatch(text := _text_of(match)) else "")
-
-
 def _parse_number(text: str, language: str | None) -> int | float:
     """The one number in the text. Raises ValueError if there is none, or several, or it is ambiguous."""
-    text = _with_plain_digits(clean(text))
+    text = re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), clean(text).translate(_MARKS))
     found = list(_NUMBER.finditer(text))
     if len(found) != 1:
         raise ValueError("holds several numbers" if found else "is not a number")
     value = _number(found[0][0], language)
     return -value if _MINUS.search(text[: found[0].start()]) else value
-
-
-def _with_plain_digits(text: str) -> str:
-    return re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), text.translate(_MARKS))
 
 
 def _number(digits: str, language: str | None) -> int | float:
@@ -179,8 +173,6 @@ def _decimal_mark(language: str | None) -> str | None:
 
     tag = (language or "").strip().replace("-", "_")
     for name in (tag, tag.partition("_")[0]):
-        try:
+        with suppress(ValueError, UnknownLocaleError):
             return get_decimal_symbol(Locale.parse(name))
-        except (ValueError, UnknownLocaleError):
-            continue
     return None

@@ -8,7 +8,7 @@ import string
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.text import line_of
@@ -99,11 +99,6 @@ def _is_credit_or_counter(rest: str, credits: list[str]) -> bool:
 
 def _adjoining(captions: set[int], is_credit_or_counter: list[bool]) -> set[int]:
     """The lines of credits and counters that touch a caption. Elsewhere a name may be a signature."""
-    found = set()
-    for start in captions:
-        for step in (-1, 1):
-            i = start + step
-            while 0 <= i < len(is_credit_or_counter) and is_credit_or_counter[i]:
-                found.add(i)
-                i += step
-    return found
+    lines = groupby(range(len(is_credit_or_counter)), key=is_credit_or_counter.__getitem__)
+    runs = (list(run) for is_marked, run in lines if is_marked)
+    return {i for run in runs if not captions.isdisjoint(range(run[0] - 1, run[-1] + 2)) for i in run}

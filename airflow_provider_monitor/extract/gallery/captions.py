@@ -120,7 +120,7 @@ def is_credit(element: Element) -> bool:
         return False
     text = line_of(element)
     is_short = len(text) <= _LONGEST_CREDIT_LINE or text.startswith(("©", "Copyright"))
-    return is_short and element.find(".//figcaption") is None
+    return is_short and not has_tag(element, "figcaption")
 
 
 def is_own_figure(box: Element) -> bool:
@@ -161,10 +161,8 @@ def _is_unnamed_credit(element: Element) -> bool:
 def _holds_caption_too(element: Element, text: str) -> bool:
     """Whether an element that is named like `caption-credit` is the box around the two."""
     if not _is_slide_caption(element):
-        return any(
-            _is_slide_caption(part) and not says(names_of(part), _SLIDE_CREDIT_NAME)
-            for part in element.iter("*")
-        )
+        captions = filter(_is_slide_caption, element.iter("*"))
+        return not all(says(names_of(caption), _SLIDE_CREDIT_NAME) for caption in captions)
     is_sentence = ends_a_sentence(text) and not _is_marked_credit(text)
     inner = (part for part in element.iterdescendants("*") if says(names_of(part), _SLIDE_CREDIT_NAME))
     return is_sentence or any(line_of(part) not in ("", text) for part in inner)

@@ -38,6 +38,7 @@ _OTHER_DATA = re.compile(
 )
 _ARTICLE_PARTS = re.compile(r"\b(?:content elements|promo items|body|blocks|lead)\b")
 
+_printed = cached_on_element(line_of)
 _Path = tuple[str | None, ...]  # keys, with None for the items of a list
 
 
@@ -54,7 +55,8 @@ def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str], str]]:
         yield from ((value, {}, "") for value in json_in_text(script))
     for holder, name in _unusual_attributes(html):
         text = holder.get(name, "")
-        if '":' in text and _may_hold_slides(name, text) and not is_outside_article(holder):
+        may_hold_slides = '":' in text and (GALLERY_NAME.search(name) or _has_hint(text))
+        if may_hold_slides and re.fullmatch(r"[\w-]+", name) and not is_outside_article(holder):
             yield from ((value, {"css": f"[{name}]", "attr": name}, name) for value in json_in_text(text))
 
 
@@ -62,10 +64,6 @@ def _unusual_attributes(html: Html) -> Iterator[tuple[Element, str]]:
     for holder, names in html.attribute_names.items():
         if not _PLAIN_ATTRIBUTES.issuperset(names):  # quicker than asking of each name
             yield from ((holder, name) for name in names if name not in _PLAIN_ATTRIBUTES)
-
-
-def _may_hold_slides(name: str, text: str) -> bool:
-    return bool(re.fullmatch(r"[\w-]+", name) and (GALLERY_NAME.search(name) or _has_hint(text)))
 
 
 def _has_hint(text: str) -> bool:
@@ -137,11 +135,6 @@ def _has_hidden_captions(items: list[dict[str, Any]], html: Html) -> bool:
     printed = _printed(html.root)
     hidden = {caption for item in items if (caption := stated_caption(item)) and caption[:60] not in printed}
     return len(hidden) >= max(_FEWEST_UNNAMED, len(items) / 2)
-
-
-@cached_on_element
-def _printed(root: Element) -> str:
-    return line_of(root)
 
 
 def _jmespath(path: _Path) -> str:

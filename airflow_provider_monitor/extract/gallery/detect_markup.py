@@ -129,7 +129,8 @@ def _in_box(box: Element, pictures: dict[Element, int], html: Html) -> list[Slid
         return []
     elements = _slides_under(box, pictures)
     loose = _loose_captions(box, set(elements))
-    if _prose(box, {*elements, *loose}) > _MOST_PROSE or any(map(_is_a_chapter, elements)):
+    prose = sum(len(line) for line in lines_of(box, {*elements, *loose}) if len(line) >= _SHORTEST_PARAGRAPH)
+    if prose > _MOST_PROSE or any(map(_is_a_chapter, elements)):
         return []
     formats = [members for members in _by_format(elements) if not _are_teaser_cards(members, html)]
     rows = [members for members in formats if len(members) > 1]
@@ -177,10 +178,6 @@ def _loose_captions(box: Element, slides: set[Element]) -> list[Element]:
     while len(loose) == 1 and len(loose[0]):
         loose = list(loose[0].iterchildren("*"))
     return loose
-
-
-def _prose(box: Element, slides: set[Element]) -> int:
-    return sum(len(line) for line in lines_of(box, slides) if len(line) >= _SHORTEST_PARAGRAPH)
 
 
 def _is_a_chapter(element: Element) -> bool:

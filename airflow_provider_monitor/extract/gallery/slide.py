@@ -203,11 +203,8 @@ def _picture_words(url: str) -> tuple[str, ...]:
 
 def _keys(slide: Slide) -> list[str]:
     """The keys by which its copies are looked up. Copies share at least one."""
-    return list(
-        filter(
-            None, [caption_key(slide.caption), slide.image and "/" + "/".join(_picture_words(slide.image))]
-        )
-    )
+    picture = slide.image and "/" + "/".join(_picture_words(slide.image))
+    return [key for key in (caption_key(slide.caption), picture) if key]
 
 
 def _is_same(one: Slide, other: Slide) -> bool:

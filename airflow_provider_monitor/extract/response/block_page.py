@@ -13,7 +13,7 @@ from itertools import islice
 from propcache.api import cached_property
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
-from airflow_provider_monitor.extract.dom.roles import SIDE_TAGS, content_elements, is_banner
+from airflow_provider_monitor.extract.dom.roles import SIDE_TAGS, content_elements, has_tag, is_banner
 from airflow_provider_monitor.extract.dom.text import direct_text, line_of
 from airflow_provider_monitor.extract.dom.tree import lineage
 from airflow_provider_monitor.extract.response.needs_browser import is_app_shell
@@ -106,10 +106,8 @@ class _PageSigns:
     @cached_property
     def has_article(self) -> bool:
         """Like `has_content`, but a short `article` counts too. Challenges seldom have that element."""
-        return self.has_content or any(
-            element.tag == "article" and element.find(".//h1") is not None and self.prose_length
-            for element in self._elements
-        )
+        has_headline = any(each.tag == "article" and has_tag(each, "h1") for each in self._elements)
+        return self.has_content or (has_headline and self.prose_length > 0)
 
     @cached_property
     def is_notice(self) -> bool:
@@ -123,10 +121,6 @@ class _PageSigns:
     @property
     def has_one_text_at_most(self) -> bool:
         return not any(islice(filter(None, map(direct_text, content_elements(self.html.root))), 1, 2))
-
-    @cached_property
-    def is_bare(self) -> bool:
-        return next(islice(self.html.root.iter(), _BARE_PAGE, None), None) is None
 
     @cached_property
     def asks_to_agree(self) -> bool:
@@ -214,7 +208,8 @@ def _consent_page(page: _PageSigns) -> BlockPage | None:
     heading = page.heading_among(words.CONSENT_HEADING)
     if heading and page.asks_to_agree and not page.has_article and _explains_consent(page):
         return _headed(BlockKind.CONSENT, heading)
-    is_request = page.is_bare and page.asks_to_agree and page.is_only_about_consent
+    is_bare = next(islice(page.html.root.iter(), _BARE_PAGE, None), None) is None
+    is_request = is_bare and page.asks_to_agree and page.is_only_about_consent
     # Under the banner of an app shell there is a page still to come.
     if is_request and (page.html.page.rendered or not is_app_shell(page.html)):
         return BlockPage(BlockKind.CONSENT, "the page holds only a request for consent")

@@ -121,12 +121,10 @@ def _blocks(tags: list[_Tag]) -> tuple[list[_Tag], list[_Tag]]:
 
 def _only_lacks_end_tags(still_open: list[_Tag], closed: list[_Tag], last: _Tag) -> bool:
     """Whether the page ends with its footer, its article or another block that is not one of a row."""
-    if not closed or any(tag.name in (b"article", b"ul", b"ol") for tag in still_open[-1:]):
+    if not closed or still_open[-1].name in (b"article", b"ul", b"ol"):
         return False
-    if (
-        any(b"foot" in tag.written.lower() for tag in closed[-2:])
-        and len(still_open) <= 2 * _MOST_UNCLOSED_WRAPPERS
-    ):
+    has_footer = any(b"foot" in tag.written.lower() for tag in closed[-2:])
+    if has_footer and len(still_open) <= 2 * _MOST_UNCLOSED_WRAPPERS:
         return not any(tag.name == b"article" for tag in still_open)
     is_in_a_row = len(closed) > 1 and closed[-1].written == closed[-2].written
     if is_in_a_row or len(still_open) > _MOST_UNCLOSED_WRAPPERS:

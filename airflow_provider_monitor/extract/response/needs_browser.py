@@ -104,10 +104,8 @@ def _awaits_gallery(html: Html, config: SectionConfig) -> bool:
 
 def _has_traces(rule: GalleryFilter, html: Html) -> bool:
     """Whether the gallery's box is there without slides, or a script of the page names its classes."""
-    if (outermost := _OUTERMOST.match(rule.css or "")) and any(
-        box.find(".//img") is None and len(box.text_content()) < 100
-        for box in select(outermost[1], html.root)
-    ):
+    boxes = select(outermost[1], html.root) if (outermost := _OUTERMOST.match(rule.css or "")) else []
+    if any(box.find(".//img") is None and len(box.text_content()) < 100 for box in boxes):
         return True
     names = _CLASS_OR_ID.findall(rule.css or "")
     scripts = (each.text or "" for each in html.root.iter("script") if "json" not in each.get("type", ""))
@@ -148,6 +146,4 @@ def _is_empty_mount(element: Element) -> bool:
         return False
     if element.get("id") in ("fb-root", "modal-root", "portal-root"):  # these stay empty on any page
         return False
-    return all(
-        _PLACEHOLDER.fullmatch(text) for part in content_elements(element) if (text := direct_text(part))
-    )
+    return all(map(_PLACEHOLDER.fullmatch, filter(None, map(direct_text, content_elements(element)))))

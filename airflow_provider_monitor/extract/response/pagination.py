@@ -47,9 +47,8 @@ def next_article_page(html: Html, first_url: str, number: int, config: SectionCo
 
 def next_slide_pages(html: Html, config: SectionConfig) -> list[str]:
     """Where the gallery filters' `next` links lead."""
-    return _elsewhere(
-        [url for each in config.filters.gallery if each.next for url in links(each.next, html)], html.url
-    )
+    found = [url for each in config.filters.gallery if each.next for url in links(each.next, html)]
+    return _elsewhere(found, html.url)
 
 
 def frames_of(html: Html) -> list[str]:

@@ -86,9 +86,8 @@ class BoilerplateFilter:
             return False
         if is_boilerplate(element):
             return not is_own_figure(element)
-        return (_is_boilerplate_block if element.tag in FLOW_TAGS else _is_boilerplate_box)(
-            element, self.html
-        )
+        check = _is_boilerplate_block if element.tag in FLOW_TAGS else _is_boilerplate_box
+        return check(element, self.html)
 
 
 def is_link_line(element: Element, html: Html) -> bool:

@@ -18,7 +18,9 @@ _VIEW_PARAMETER = re.compile(
 
 def canonical_of(declared: StructuredData) -> tuple[str | None, list[str]]:
     """The canonical URL if it can be trusted, and a note if it cannot."""
-    stated = _stated(declared)
+    links = declared.html.root.iter("link")
+    link = next((link.get("href") for link in links if link.get("rel", "").lower() == "canonical"), None)
+    stated = declared.html.resolve(link or next(declared.meta("og:url"), None))
     if stated and (reason := _reason_to_ignore(stated, declared.html.url)):
         return None, [f"the canonical link {stated} was ignored: it {reason}"]
     return stated, []
@@ -28,12 +30,6 @@ def names_a_story(path: str) -> bool:
     """Whether the path identifies one story: it has a long number, or a slug of several words."""
     slug = path.rstrip("/").rpartition("/")[2]
     return bool(_ARTICLE_ID.search(path)) or len(re.split(r"[-_+]", slug)) > 3
-
-
-def _stated(declared: StructuredData) -> str | None:
-    links = declared.html.root.iter("link")
-    link = next((link.get("href") for link in links if link.get("rel", "").lower() == "canonical"), None)
-    return declared.html.resolve(link or next(declared.meta("og:url"), None))
 
 
 def _reason_to_ignore(canonical: str, url: str) -> str | None:

@@ -53,9 +53,8 @@ class StructuredData:
         found: dict[str, list[str]] = {}
         for tag in self.html.root.iter("meta"):
             if content := tag.get("content"):
-                for name in {tag.get("property"), tag.get("name"), tag.get("http-equiv")}:
-                    if name:
-                        found.setdefault(name.lower(), []).append(content)
+                for name in filter(None, {tag.get("property"), tag.get("name"), tag.get("http-equiv")}):
+                    found.setdefault(name.lower(), []).append(content)
         return found
 
     @cached_property
