@@ -1,5 +1,6 @@
 """Decides what, inside an article's containers, is boilerplate or only leads to other pages."""
 
+import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
@@ -30,6 +31,7 @@ from airflow_provider_monitor.extract.gallery.captions import (
     is_own_figure,
 )
 from airflow_provider_monitor.extract.vocabulary import phrases
+from airflow_provider_monitor.extract.vocabulary.credits import AGENCY
 from airflow_provider_monitor.extract.vocabulary.sentences import ends_a_sentence, word_count
 
 # In characters.
@@ -159,7 +161,12 @@ def _interrupts_text(element: Element) -> bool:
         return False
     if element.tag in ("div", "section", "aside", "nav", "form", "button") and is_boilerplate(element):
         return not is_own_figure(element)
-    return is_invisible(element) or is_credit(element)
+    return is_invisible(element) or (is_credit(element) and not _is_agency_in_sentence(element))
+
+
+def _is_agency_in_sentence(element: Element) -> bool:
+    """Whether it is an agency's name right after a word, as in `the head of <em>Reuters</em>`."""
+    return bool(re.fullmatch(AGENCY, line_of(element))) and _texts_beside(element)[0][-1:].isalpha()
 
 
 def _is_boilerplate_line(element: Element, text: str, html: Html) -> bool:

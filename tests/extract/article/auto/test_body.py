@@ -167,3 +167,14 @@ def test_a_slideshows_captions_move_out_of_the_text(read):
     )
     story = read(article(f'<div class="gallery">{"".join(slides)}</div>'))
     assert (story.captions, story.text.split("\n")) == (captions, SENTENCES)
+
+
+@pytest.mark.parametrize(
+    ("markup", "line"),
+    [
+        ("She was the head of <em>Reuters</em>", "She was the head of Reuters"),
+        ("The crane fell on Monday. <em>Reuters</em>", "The crane fell on Monday."),
+    ],
+)
+def test_an_agency_that_ends_a_sentence_is_no_credit(read, markup, line):
+    assert line in read(article(f"<p>{markup}</p>")).text.split("\n")
