@@ -35,7 +35,7 @@ class SiteProbe:
         """
         rules = {"filters": Filters(title=tuple(titles)), "pagination": button and Pagination(more=button)}
         history = CrawlHistory()
-        history.memory = CrawlState(sources={url: SourceState(needs_browser=render)})
+        history.crawl_state = CrawlState(sources={url: SourceState(needs_browser=render)})
         downloader = ListingDownloader(self._config.model_copy(update=rules), self._fetcher, history)
         async with aclosing(downloader.pages(url, url, None)) as responses:
             first = await anext(responses)

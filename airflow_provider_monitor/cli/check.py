@@ -73,7 +73,7 @@ def preview(config: Config, saved: Input = None, saved_at: SavedAt = None, as_js
     for headline in found.headlines:
         if headline.excluded:
             say(f"Excluded {headline.url}: {headline.excluded}")
-    boxes = (box for result in found.results for box in result.compared.learnt_boxes)
+    boxes = (box for result in found.results for box in result.filter_report.new_boxes)
     for box in (box for box in boxes if not box.is_ignored):
         say(f"No title filter takes the {box.stories} stories in `{box.selector}`, such as “{box.example}”")
     is_rendered = any(result.page.rendered for result in found.results)

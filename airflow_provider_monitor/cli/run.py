@@ -102,7 +102,7 @@ def audit(
     section = load_section(config)
     days = Days.parse(since, until, datetime.now(UTC), section.timezone)
     found = audit_section(section, Store.open(Settings.from_environment().store, create=collect), days)
-    missed = [miss for miss in found.misses if miss.can_be_collected]
+    missed = [miss for miss in found.missing if miss.can_be_collected]
     if as_json:
         for miss in missed:
             show_json(miss)
@@ -110,7 +110,7 @@ def audit(
         show_table(
             ("URL", "State", "Reason", "Seen in"), ((m.url, m.state, m.reason, m.seen_in) for m in missed)
         )
-    excluded = len(found.misses) - len(missed)
+    excluded = len(found.missing) - len(missed)
     say(f"{found.checked} stories checked: {len(missed)} missed, {excluded} excluded on purpose")
     say_findings(found.findings)
     status = BROKEN if level_of(found.findings) == Level.BROKEN else 0

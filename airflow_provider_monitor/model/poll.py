@@ -117,7 +117,7 @@ class Poll(Record):
 class SourceState(Record):
     """What past polls showed of one start URL or pool."""
 
-    steady: dict[str, bool] = {}  # noqa: RUF012 (pydantic copies defaults)
+    always_matched: Annotated[dict[str, bool], Field(alias="steady")] = {}  # noqa: RUF012 (pydantic copies defaults)
     """For each title filter, whether it has matched on every poll."""
     yields: tuple[int, ...] = ()
     """How many stories the filters took on the latest polls that were not broken."""

@@ -143,7 +143,7 @@ def test_an_audit_lists_what_the_feed_and_the_listing_have_and_we_lack(room, pap
     section.write_text(section.read_text().replace("    - css: ul.headlines li\n", ""))
     room.run(section)
 
-    missed = [miss for miss in audit(load_section(section), room.store).misses if miss.can_be_collected]
+    missed = [miss for miss in audit(load_section(section), room.store).missing if miss.can_be_collected]
 
     assert {story.title for story in paper.listed("local", 2)} - set(room.titles()) <= {
         miss.title for miss in missed

@@ -19,7 +19,7 @@ from airflow_provider_monitor.extract.listing.title_filter import apply_title_fi
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.poll import CrawlState, SourceState
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.crawl.comparison import Compared, Comparer
+from airflow_provider_monitor.pipeline.crawl.comparison import FilterChecker, FilterReport
 
 _MAX_LATER_PAGES = 5
 _RECENT_ARTICLES = 5
@@ -38,9 +38,9 @@ class ListingCopies:
             url for html in starts for url in self.compare(html, section).comparison.menu_links
         }
 
-    def compare(self, html: Html, config: SectionConfig) -> Compared:
+    def compare(self, html: Html, config: SectionConfig) -> FilterReport:
         """What a poll would make of the page under this config."""
-        return Comparer(config, self.memory_of(html)).compare(Listing(html.page, config))
+        return FilterChecker(config, self.memory_of(html)).check(Listing(html.page, config))
 
     def missed_nothing(self, html: Html) -> bool:
         """Whether the filters missed nothing on an earlier copy, so that what they left out was meant."""

@@ -27,7 +27,7 @@ _NO_FEED = "The site names no feed or sitemap, so only the listing was checked. 
 
 
 @dataclass(frozen=True)
-class Miss:
+class MissingStory:
     url: str
     title: str | None
     seen_in: str
@@ -43,7 +43,7 @@ class Miss:
 @dataclass(frozen=True)
 class Audit:
     checked: int
-    misses: list[Miss]
+    missing: list[MissingStory]
     findings: list[Finding]
 
 
@@ -67,8 +67,8 @@ def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
         known = tables.links.in_site(section.site, stories)
     delivered = {link.key for link in known if link.state in (State.DELIVERED, State.DUPLICATE)}
     own = {link.key: link for link in known if link.section == section.id}
-    misses = [_miss(*stories[key], own.get(key)) for key in reversed(stories) if key not in delivered]
-    return Audit(len(stories), misses, findings)
+    missing = [_miss(*stories[key], own.get(key)) for key in reversed(stories) if key not in delivered]
+    return Audit(len(stories), missing, findings)
 
 
 def _everything_on(result: ListingResult, section: Section) -> list[Headline]:
@@ -77,7 +77,7 @@ def _everything_on(result: ListingResult, section: Section) -> list[Headline]:
 
 
 def _advertised(crawler: ListingCrawler, section: Section) -> tuple[str, ...]:
-    pages = (Html(v.page, section.encoding) for v in crawler.results if v.seed.is_watched and not v.is_feed)
+    pages = (Html(v.page, section.encoding) for v in crawler.results if v.seed.is_start_url and not v.is_feed)
     return tuple(dict.fromkeys(url for html in pages for url in advertised_feeds(html)))
 
 
@@ -94,11 +94,11 @@ def _under_section(published: list[tuple[str, Headline]], section: Section) -> l
     return [found for found in published if found[1].url.startswith(folders)] or published
 
 
-def _miss(where: str, headline: Headline, link: Link | None) -> Miss:
+def _miss(where: str, headline: Headline, link: Link | None) -> MissingStory:
     if link and link.hold == HoldReason.LEFT_OUT:
-        return Miss(headline.url, headline.title, where, HoldReason.LEFT_OUT, link.reason)
+        return MissingStory(headline.url, headline.title, where, HoldReason.LEFT_OUT, link.reason)
     if link:
-        return Miss(headline.url, headline.title, where, link.state, link.reason)
+        return MissingStory(headline.url, headline.title, where, link.state, link.reason)
     if headline.excluded:
-        return Miss(headline.url, headline.title, where, State.EXCLUDED, headline.excluded)
-    return Miss(headline.url, headline.title, where, "unknown", "no poll has found it")
+        return MissingStory(headline.url, headline.title, where, State.EXCLUDED, headline.excluded)
+    return MissingStory(headline.url, headline.title, where, "unknown", "no poll has found it")

@@ -19,7 +19,7 @@ from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page, Role
 from airflow_provider_monitor.model.poll import ListingPage, SourceState
-from airflow_provider_monitor.pipeline.crawl.comparison import Comparer
+from airflow_provider_monitor.pipeline.crawl.comparison import FilterChecker
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, Seed
 from airflow_provider_monitor.pipeline.health.listings import check_listings
 
@@ -47,9 +47,9 @@ class Preview:
 
 def preview_page(config: SectionConfig, page: Page) -> Preview:
     listing, seed = Listing(page, config), Seed(page.url, source=page.url)
-    compared = Comparer(config, SourceState()).compare(listing)
+    filter_report = FilterChecker(config, SourceState()).check(listing)
     return _preview(
-        config, [ListingResult.of(listing, ListingPage(url=page.url, warc_ref=""), seed, compared)], []
+        config, [ListingResult.of(listing, ListingPage(url=page.url, warc_ref=""), seed, filter_report)], []
     )
 
 

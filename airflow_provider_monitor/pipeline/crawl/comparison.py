@@ -33,47 +33,47 @@ _Boxed = tuple[StoryBox, list[HeadlineMatch]]
 
 
 @dataclass
-class Compared:
+class FilterReport:
     """Only `comparison` is set for a page that has not changed."""
 
     comparison: Comparison = field(default_factory=Comparison)
     left_out: list[LeftOutLink] = field(default_factory=list)
-    learnt_boxes: list[StoryBox] = field(default_factory=list)
+    new_boxes: list[StoryBox] = field(default_factory=list)
     wanted_menus: list[str] = field(default_factory=list)
     has_stories: bool = False
 
 
-class Comparer:
+class FilterChecker:
     """Compares the pages of one listing in turn. The first decides whether anything is learnt from them."""
 
     def __init__(self, config: SectionConfig, memory: SourceState) -> None:
         self._config, self._memory = config, memory
         self._is_first, self._learns = True, memory.is_learning
-        self._has_new_filters = not memory.usual or memory.steady.keys() != set(
+        self._has_new_filters = not memory.usual or memory.always_matched.keys() != set(
             map(str, config.filters.title)
         )
         self._grown: set[str] = set()
 
-    def compare(
+    def check(
         self, listing: Listing, last: Comparison | None = None, *, is_hub: bool = False, is_same: bool = False
-    ) -> Compared:
+    ) -> FilterReport:
         """`last` is the comparison of the page's previous copy, and `is_same` the server's word on that."""
         if listing.feed:
-            return Compared()
+            return FilterReport()
         if not self._config.filters.title:
             stories = listing.headline_matches()
             other_words = _other_words(listing, stories)
             comparison = counted(story_lists(stories)).replace(other_words=other_words)
-            return Compared(comparison, _left_out(_ignored(listing)))
+            return FilterReport(comparison, _left_out(_ignored(listing)))
         is_known = last and last.digest and not self._memory.is_learning
         if last and is_known and (is_same or last.digest == _digest(listing)):
-            compared = Compared(last)
+            filter_report = FilterReport(last)
         else:
-            compared = self._compare(listing, is_hub)
+            filter_report = self._compare(listing, is_hub)
         self._is_first = False
-        return compared
+        return filter_report
 
-    def _compare(self, listing: Listing, is_hub: bool) -> Compared:
+    def _compare(self, listing: Listing, is_hub: bool) -> FilterReport:
         lists = story_lists(listing.taken)
         menu_like = menus_among(lists, listing.taken, listing.automatic, by_labels=True)
         menus = self._unwanted_menus(listing, lists, menu_like)
@@ -102,7 +102,7 @@ class Comparer:
             for s in unknown
             if s.headline.excluded
         ]
-        return Compared(
+        return FilterReport(
             comparison.replace(
                 digest=_digest(listing),
                 missed=_missed(boxes, missed),
@@ -112,7 +112,7 @@ class Comparer:
                 ),
             ),
             left_out=[*_left_out(left_out), *excluded, *map(_in_menu, menu_links.values())],
-            learnt_boxes=[box for box, _ in learnt],
+            new_boxes=[box for box, _ in learnt],
             wanted_menus=[menu.name for menu in menu_like if menu not in menus] if self._learns else [],
             has_stories=any(each not in menu_like for each in lists),
         )
@@ -186,7 +186,7 @@ def _is_failing(config: SectionConfig, listing: Listing, memory: SourceState, is
     """Whether the filters plainly do not do what their author meant."""
     required = required_filters(config)
     matches_nothing = bool(required) and not listing.taken and not is_hub
-    has_stopped = any(memory.steady.get(rule) and not listing.matches[rule] for rule in required)
+    has_stopped = any(memory.always_matched.get(rule) and not listing.matches[rule] for rule in required)
     return matches_nothing or has_stopped or bool(listing.errors)
 
 

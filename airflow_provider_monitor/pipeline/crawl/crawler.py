@@ -23,7 +23,7 @@ from airflow_provider_monitor.model.health import Finding, FindingKind, broken
 from airflow_provider_monitor.model.poll import SourceState
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.crawl.comparison import Comparer
+from airflow_provider_monitor.pipeline.crawl.comparison import FilterChecker
 from airflow_provider_monitor.pipeline.crawl.downloader import ListingDownloader, ListingResponse
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
 from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
@@ -41,7 +41,7 @@ class PageSequence:
     """One listing and its later pages."""
 
     seed: Seed
-    comparer: Comparer
+    checker: FilterChecker
     results: list[ListingResult] = field(default_factory=list)
     leads: list[Seed] = field(default_factory=list)
     """What its pages add to pools, and the sitemaps that they name."""
@@ -91,7 +91,7 @@ class ListingCrawler:
 
     def pool_links(self) -> dict[str, tuple[str, ...]]:
         """What each locator of a pool found in this walk, or else when it last matched."""
-        before = self._history.memory.pool_links
+        before = self._history.crawl_state.pool_links
         found = {key: self._pooled.get(key) or before.get(key, ()) for _, _, key in self._pool_locators()}
         return {key: tuple(dict.fromkeys(urls))[:_POOL_LINKS_KEPT] for key, urls in found.items()}
 
@@ -109,7 +109,7 @@ class ListingCrawler:
     def _of_stopped_pools(self) -> Iterator[Seed]:
         """The last pages of each pool's locator that has matched before, and now finds nothing."""
         for name, source, key in self._pool_locators():
-            before = self._history.memory.pool_links.get(key)
+            before = self._history.crawl_state.pool_links.get(key)
             if before and key in self._pooled and not (self._pooled[key] or source.optional):
                 self._plan.meets_empty_pool(name, source)
                 yield from (Seed(url, source=name, pool=name) for url in before if name != ARTICLES)
@@ -133,7 +133,7 @@ class ListingCrawler:
         return unvisited
 
     async def _follow(self, seed: Seed) -> PageSequence:
-        sequence = PageSequence(seed, Comparer(self._config, self._memory_for(seed)))
+        sequence = PageSequence(seed, FilterChecker(self._config, self._memory_for(seed)))
         async with (
             self._room,
             aclosing(self.reader.pages(seed.url, seed.source, self._plan.reuse_since)) as pages,
@@ -157,7 +157,7 @@ class ListingCrawler:
     def _memory_for(self, seed: Seed) -> SourceState:
         """Only the section's own URLs have a usual yield."""
         memory = self._history.source(seed.source)
-        return memory if seed.is_watched else memory.replace(yields=())
+        return memory if seed.is_start_url else memory.replace(yields=())
 
     async def _take(self, read: ListingResponse, sequence: PageSequence) -> str | None:
         """Notes what the page shows, and says why not to go on, if there is a reason."""
@@ -176,7 +176,7 @@ class ListingCrawler:
         is_repeat = bool(result.depth) and not fresh
         is_needed = not is_repeat and self._plan.needs_next_page(result, fresh)
         read.next_url = sequence.next_url = self._next_url(listing, sequence, is_needed)
-        result.onward = (sequence.next_url or "", *(lead.url for lead in leads))
+        result.linked_pages = (sequence.next_url or "", *(lead.url for lead in leads))
         if is_repeat:
             return "the page showed no story that the earlier ones had not"
         if sequence.next_url and url_key(sequence.next_url) in sequence.urls:
@@ -188,10 +188,12 @@ class ListingCrawler:
     def _visit(self, read: ListingResponse, sequence: PageSequence, is_hub: bool) -> ListingResult:
         last = self._history.last_poll_of(read.answer.url)
         known = last.comparison if last else None
-        compared = sequence.comparer.compare(read.listing, known, is_hub=is_hub, is_same=read.is_not_modified)
+        filter_report = sequence.checker.check(
+            read.listing, known, is_hub=is_hub, is_same=read.is_not_modified
+        )
         found = {"last": last, "depth": len(sequence.results), "is_hub": is_hub}
-        found["had_stories"] = read.answer.url in self._history.memory.checkpoints
-        return ListingResult.of(read.listing, read.answer, sequence.seed, compared, **found)
+        found["had_stories"] = read.answer.url in self._history.crawl_state.checkpoints
+        return ListingResult.of(read.listing, read.answer, sequence.seed, filter_report, **found)
 
     def _next_url(self, listing: Listing, sequence: PageSequence, is_needed: bool) -> str | None:
         """By the pagination, or by the page's own way where that fails or a gap needs closing."""
@@ -212,7 +214,7 @@ class ListingCrawler:
             from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 
             if own := draft_pagination(html, {headline.url for headline in result.headlines}):
-                result.other_way_on = f"more: {own.more}" if own.more else f"next: {{{own.next}}}"
+                result.found_pagination = f"more: {own.more}" if own.more else f"next: {{{own.next}}}"
                 return next_listing_page(html, own)
         return url
 

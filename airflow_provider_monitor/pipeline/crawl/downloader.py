@@ -139,9 +139,9 @@ class ListingDownloader:
 
     def _awaited(self, source: str) -> set[str]:
         """The filters that ought to match: those that always have, and those not yet tried."""
-        steady = self._history.source(source).steady
+        always_matched = self._history.source(source).always_matched
         rules = {str(rule) for rule in self._config.filters.title if not rule.optional}
-        return {rule for rule in rules if steady.get(rule, True)} or rules
+        return {rule for rule in rules if always_matched.get(rule, True)} or rules
 
     def _is_ready(self, page: Page, source: str) -> bool:
         listing = Listing(page, self._config)

@@ -54,14 +54,14 @@ def audit_feeds(run: Run, history: CrawlHistory, listed: Collection[str]) -> Aud
     """`listed` are the keys of this poll's headlines, which the ledger may not have yet."""
     audited, now = Audited(), run.now()
     for url in run.section.feed:
-        last = history.memory.feed_audits.get(url)
+        last = history.crawl_state.feed_audits.get(url)
         is_due = not (last and is_recent(last.last_at, now, _EVERY)) or run.config_changed
         audited.audits[url] = last if last and not is_due else _audit(run, history, url, listed, audited)
     return audited
 
 
 def _audit(run: Run, history: CrawlHistory, url: str, listed: Collection[str], audited: Audited) -> FeedAudit:
-    last, now = history.memory.feed_audits.get(url), run.now()
+    last, now = history.crawl_state.feed_audits.get(url), run.now()
     first_at = last.first_at if last else None
     crawler = crawl_feeds(run.section, [url], history, run.store)
     entries = {key: entry for key, entry in crawler.headlines().items() if key not in listed}

@@ -17,14 +17,14 @@ class StoredCopy(NamedTuple):
 class CrawlHistory:
     """This one knows nothing, as a preview does."""
 
-    memory = CrawlState()
+    crawl_state = CrawlState()
     news_at: datetime | None = None
 
     def now(self) -> datetime:
         return datetime.now(UTC)
 
     def source(self, name: str) -> SourceState:
-        return self.memory.sources.get(name) or SourceState()
+        return self.crawl_state.sources.get(name) or SourceState()
 
     def first_listed(self, keys: Iterable[str]) -> dict[str, datetime]:
         """When a live poll first took each of them from a listing, if one has."""
@@ -45,7 +45,7 @@ class StoredCrawlHistory(CrawlHistory):
         self._run = run
         with run.store.read() as tables:
             if state := tables.sections.state(run.section.id):
-                self.memory, self.news_at = state.crawl_state, state.news_at
+                self.crawl_state, self.news_at = state.crawl_state, state.news_at
 
     def now(self) -> datetime:
         return self._run.now()

@@ -52,7 +52,7 @@ class CrawlPlan:
 
     def seeds(self) -> Iterator[Seed]:
         yield from (Seed(url, source=url) for url in self._config.url)
-        yield from (Seed(url) for url in (*self._more_urls, *self._history.memory.unread))
+        yield from (Seed(url) for url in (*self._more_urls, *self._history.crawl_state.unread))
         for name, sources in self._config.pools.items():
             for source in sources:
                 for template in source.url:
@@ -66,7 +66,7 @@ class CrawlPlan:
         dates = sorted(
             (modified for _, modified in listed if modified and modified <= now + _ONE_DAY), reverse=True
         )[:_NEWEST_SITEMAPS] or [now]
-        read_up_to = self._history.memory.sitemaps_read.get(index) or self._history.news_at
+        read_up_to = self._history.crawl_state.sitemaps_read.get(index) or self._history.news_at
         since = min(dates[-1], min(read_up_to, now) - _ONE_DAY) if read_up_to else dates[-1]
         self._watermarks[index] = (min(read_up_to or since, now), min(dates[0], now))
         return [url for url, modified in listed if not modified or modified >= since or _CURRENT.search(url)]
@@ -166,8 +166,8 @@ class CrawlPlan:
 
     def _checkpoint(self, seed: Seed) -> Checkpoint | None:
         """0.1.0 kept none, so there the ledger stands in."""
-        memory = self._history.memory
-        was_polled = seed.is_watched and seed.source in memory.sources and memory.news_polls
+        memory = self._history.crawl_state
+        was_polled = seed.is_start_url and seed.source in memory.sources and memory.news_polls
         return memory.checkpoints.get(seed.url) or (
             Checkpoint(at=self._history.now()) if was_polled else None
         )

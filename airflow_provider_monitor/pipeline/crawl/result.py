@@ -13,7 +13,7 @@ from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Comparison, ListingPage
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.model.time import Days, day_of
-from airflow_provider_monitor.pipeline.crawl.comparison import Compared
+from airflow_provider_monitor.pipeline.crawl.comparison import FilterReport
 
 _ONE_DAY = timedelta(days=1)
 
@@ -27,7 +27,7 @@ class Seed(NamedTuple):
     is_sitemap: bool = False
 
     @property
-    def is_watched(self) -> bool:
+    def is_start_url(self) -> bool:
         """Whether this is one of the section's own URLs, and so can be compared from poll to poll."""
         return self.source == self.url
 
@@ -45,7 +45,7 @@ class ListingResult:
     matches: Mapping[str, int]
     errors: list[str]
     is_feed: bool
-    compared: Compared = field(default_factory=Compared)
+    filter_report: FilterReport = field(default_factory=FilterReport)
     last: ListingPage | None = None
     """What the last poll kept of this page."""
     had_stories: bool = False
@@ -53,14 +53,16 @@ class ListingResult:
     is_hub: bool = False
     """It leads to other pages by a pool, in frames or as a sitemap index, so it need have no headlines."""
     pagination_matches: bool = False
-    other_way_on: str | None = None
+    found_pagination: str | None = None
     """Where the pagination does not match: the page's own way on, as a config would name it."""
-    onward: tuple[str, ...] = ()
+    linked_pages: tuple[str, ...] = ()
     """Its next page, and the pages that it adds to pools or names as sitemaps."""
 
     @classmethod
-    def of(cls, listing: Listing, answer: ListingPage, seed: Seed, compared: Compared, **rest: Any) -> Self:
-        headline_matches = listing.headline_matches(compared.comparison)
+    def of(
+        cls, listing: Listing, answer: ListingPage, seed: Seed, filter_report: FilterReport, **rest: Any
+    ) -> Self:
+        headline_matches = listing.headline_matches(filter_report.comparison)
         return cls(
             seed,
             listing.html.page,
@@ -70,7 +72,7 @@ class ListingResult:
             listing.matches,
             listing.errors,
             listing.feed is not None,
-            compared,
+            filter_report,
             **rest,
         )
 
@@ -80,12 +82,12 @@ class ListingResult:
 
     @property
     def comparison(self) -> Comparison:
-        return self.compared.comparison
+        return self.filter_report.comparison
 
     def record(self) -> ListingPage:
         """What to keep of it for the next stages and the next poll."""
         stories = sorted({headline.url for headline in self.headlines})
-        content_digest = digest(self.page.url, stories, self.onward, dict(self.matches), self.errors)
+        content_digest = digest(self.page.url, stories, self.linked_pages, dict(self.matches), self.errors)
         page = self.answer.replace(comparison=self.comparison, content_digest=content_digest)
         if not (self.last and self.last.answered_at):
             return page

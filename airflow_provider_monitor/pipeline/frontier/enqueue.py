@@ -183,8 +183,8 @@ class Enqueuer:
                 return link.again(Stage.FETCH, f"to be read again, since {sign}", self.now).replace(
                     due_at=due_at
                 )
-        is_watched = self.section.revisit and rank and rank <= _RANKS_WATCHED and not link.failures
-        if is_watched and self.now - read_at >= fingerprint.pause_while_listed(read_at):
+        is_start_url = self.section.revisit and rank and rank <= _RANKS_WATCHED and not link.failures
+        if is_start_url and self.now - read_at >= fingerprint.pause_while_listed(read_at):
             return link.again(Stage.FETCH, "read again, since it is still listed", self.now)
         return None
 

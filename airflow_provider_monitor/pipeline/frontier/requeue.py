@@ -1,7 +1,8 @@
 """Makes known links due again: after an edit of the config, on request, or when robots.txt allows them."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import NoReturn
@@ -11,7 +12,8 @@ from airflow_provider_monitor.fetch.robots import Robots
 from airflow_provider_monitor.model.errors import FetchError
 from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.poll import CrawlState, SourceState
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.states import Count, Stage, State
+from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, headlines_for
 from airflow_provider_monitor.pipeline.routing import reroute
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
@@ -94,9 +96,9 @@ def _after_edit(memory: CrawlState, section: Section) -> CrawlState:
 
 def _source_after_edit(source: SourceState, rules: set[str]) -> SourceState:
     """What is known of the filters that are still there stands, so that no edit hides a broken one."""
-    if not source.steady.keys() <= rules:  # with a filter gone, less may be wanted
+    if not source.always_matched.keys() <= rules:  # with a filter gone, less may be wanted
         source = source.replace(yields=(), usual=None)
-    if source.steady.keys() != rules:
+    if source.always_matched.keys() != rules:
         source = source.replace(left_out=(), wanted_menus=())
     return source.replace(is_learning=True, has_next_page=False, needs_browser=False, browser_tried_at=None)
 
@@ -122,7 +124,7 @@ def _reads_dates_anew(link: Link, section: Section) -> bool:
     return link.fingerprint is None or link.fingerprint.filters != section.article_rules
 
 
-def free_allowed(forbidden: Sequence[Link], run: Run) -> None:
+def requeue_allowed(forbidden: Sequence[Link], run: Run) -> None:
     """Makes those of the links due that the stored robots.txt now allows. It requests nothing."""
     if forbidden and (allowed := asyncio.run(_allowed(forbidden, run))):
         with run.write() as tables:
@@ -145,3 +147,48 @@ async def _allowed(links: Sequence[Link], run: Run) -> list[int]:
 
 async def _no_download(url: str) -> NoReturn:
     raise FetchError(f"{url} is not stored")
+
+
+def add_urls(run: Run, urls: Iterable[str]) -> Counter[str]:
+    """A person's word overrides `exclude`, a quarantine and any pause. A known story is read again."""
+    headlines = headlines_for(urls)
+    with run.write() as tables:
+        known = [
+            link for link in tables.links.by_key(run.section.id, headlines).values() if link.can_be_requeued
+        ]
+        again = [link.again(Stage.FETCH, "added by hand", run.now()) for link in known]
+        tables.links.save(
+            [link if link.document_id else link.replace(days=None) for link in again], run.origin()
+        )
+        enqueuer = Enqueuer(run.section, run.now()).consider(headlines, tables)
+        enqueuer.save(run, tables)
+        return enqueuer.counts
+
+
+def refetch(run: Run) -> Counter[str]:
+    """Makes the known links due that the order names. Excluded ones must be asked for by their state."""
+    with run.store.read() as tables:
+        ids = tables.links.all_ids(run.section.id)
+    counts = Counter[str]({Count.REOPENED: 0})
+    for chunk in chunks(ids):
+        with run.write() as tables:
+            chosen = [link for link in tables.links.by_id(chunk) if _is_ordered(link, run, tables)]
+            tables.links.save(
+                [link.again(Stage.FETCH, "ordered to be read again", run.now()) for link in chosen],
+                run.origin(),
+            )
+        counts[Count.REOPENED] += len(chosen)
+    return counts
+
+
+def _is_ordered(link: Link, run: Run, tables: Tables) -> bool:
+    states = set(State).intersection(run.params.refetch_only)
+    flags = set(run.params.refetch_only) - states
+    if not link.can_be_requeued or link.state not in (states or set(State) - {State.EXCLUDED}):
+        return False
+    if run.params.days and not run.params.days.holds(link.day_in(run.section.timezone)):
+        return False
+    document = tables.documents.latest(link.document_id) if flags and link.document_id else None
+    return not flags or bool(
+        flags.intersection(document.flags if document else link.fingerprint.flags if link.fingerprint else ())
+    )

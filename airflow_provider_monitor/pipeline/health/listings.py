@@ -60,12 +60,12 @@ class _Source:
         self._config, self._results, self._memory = config, results, memory
         self._firsts = [result for result in results if not result.depth]
         self._first = first = self._firsts[0]
-        self._where = first.url if first.seed.is_watched else f"the pages of `{first.seed.source}`"
+        self._where = first.url if first.seed.is_start_url else f"the pages of `{first.seed.source}`"
         self._matches = Counter[str]()
         for result in self._firsts:
             self._matches.update(result.matches)
         self._missed = [missed for result in results for missed in result.comparison.missed]
-        self._short_by = lost_stories(first.comparison, memory) if first.seed.is_watched else 0
+        self._short_by = lost_stories(first.comparison, memory) if first.seed.is_start_url else 0
 
     def findings(self) -> list[Finding]:
         if all(result.is_feed for result in self._firsts):
@@ -83,16 +83,16 @@ class _Source:
         return found + self._stopped_pagination()
 
     def learnt(self, *, is_broken: bool) -> SourceState:
-        memory, compared = self._memory, [result.compared for result in self._results]
+        memory, filter_report = self._memory, [result.filter_report for result in self._results]
         memory = memory.replace(
             reported=_joined([*memory.reported, *(missed.box for missed in self._missed)])[-_BOXES_KEPT:],
             has_next_page=memory.has_next_page or any(result.pagination_matches for result in self._firsts),
         )
         if memory.is_learning and any(
-            result.headlines or result.compared.left_out for result in self._results
+            result.headlines or result.filter_report.left_out for result in self._results
         ):
-            boxes = (*memory.left_out, *(box for each in compared for box in each.learnt_boxes))
-            menus = (*memory.wanted_menus, *(name for each in compared for name in each.wanted_menus))
+            boxes = (*memory.left_out, *(box for each in filter_report for box in each.new_boxes))
+            menus = (*memory.wanted_menus, *(name for each in filter_report for name in each.wanted_menus))
             memory = memory.replace(
                 is_learning=False,
                 left_out=_joined(boxes)[:_BOXES_KEPT],
@@ -100,11 +100,16 @@ class _Source:
             )
         if is_broken:
             return memory
-        steady = {rule: bool(n) and memory.steady.get(rule, True) for rule, n in self._matches.items()}
+        always_matched = {
+            rule: bool(n) and memory.always_matched.get(rule, True) for rule, n in self._matches.items()
+        }
         memory = memory.replace(
-            steady=steady, has_stories=memory.has_stories or any(c.has_stories for c in compared)
+            always_matched=always_matched,
+            has_stories=memory.has_stories or any(c.has_stories for c in filter_report),
         )
-        return self._with_yield(memory) if self._first.seed.is_watched and not self._first.is_feed else memory
+        return (
+            self._with_yield(memory) if self._first.seed.is_start_url and not self._first.is_feed else memory
+        )
 
     def _with_yield(self, memory: SourceState) -> SourceState:
         """Missed stories keep the usual yield up, so it falls only as the page itself grows shorter."""
@@ -120,7 +125,7 @@ class _Source:
     def _failed_filters(self) -> tuple[FindingKind, str] | None:
         matches, required = self._matches, required_filters(self._config)
         is_hub = any(result.is_hub for result in self._firsts)
-        stopped = [rule for rule in required if self._memory.steady.get(rule) and not matches[rule]]
+        stopped = [rule for rule in required if self._memory.always_matched.get(rule) and not matches[rule]]
         taken = sum(result.comparison.taken for result in self._firsts)
         if required and not matches.total() and (stopped or not is_hub):
             cause = f"No title filter matches on {self._where} ({_quoted(matches)})."
@@ -186,10 +191,10 @@ class _Source:
             return []
         rule = f"The pagination `{pagination.more or pagination.next or 'rel=next'}`"
         for result in self._results:
-            if result.other_way_on:
+            if result.found_pagination:
                 message = (
                     f"{rule} does not match on {result.url}, but the page has another way on:"
-                    f" `{result.other_way_on}`. A link is followed meanwhile, and a button is not."
+                    f" `{result.found_pagination}`. A link is followed meanwhile, and a button is not."
                 )
                 return [warning(FindingKind.PAGINATION, message)]
         if self._memory.has_next_page and not any(result.pagination_matches for result in self._firsts):
@@ -201,7 +206,7 @@ class _Source:
 def _is_emptied(result: ListingResult) -> bool:
     """For one page of a pool, whose other pages still match."""
     gives_something = result.headlines or result.is_hub or result.is_feed
-    return result.had_stories and not (gives_something or result.seed.is_watched)
+    return result.had_stories and not (gives_something or result.seed.is_start_url)
 
 
 def _is_mostly_missed(comparison: Comparison) -> bool:
@@ -243,7 +248,7 @@ def _moved(results: Sequence[ListingResult]) -> list[Finding]:
     return [
         warning(FindingKind.UNREACHABLE, f"{result.url} redirects to the home page. {advice}")
         for result in results
-        if result.seed.is_watched and not result.depth and is_sent_home(result.url, result.page.url)
+        if result.seed.is_start_url and not result.depth and is_sent_home(result.url, result.page.url)
     ]
 
 

@@ -37,17 +37,17 @@ def _start(run: Run, pool: LinkPool) -> StageReport:
 
         return reopen_stored(run)
     if run.params.refetch:
-        from airflow_provider_monitor.pipeline.frontier.manual import refetch
+        from airflow_provider_monitor.pipeline.frontier.requeue import refetch
 
         return StageReport(refetch(run))
     if run.params.urls:
-        from airflow_provider_monitor.pipeline.frontier.manual import add_urls
+        from airflow_provider_monitor.pipeline.frontier.requeue import add_urls
 
         return StageReport(add_urls(run, run.params.urls), {ARTICLES: LinkPool(run.params.urls)})
     if run.params.days:
-        from airflow_provider_monitor.pipeline.crawl.backfill import backfill_listings
+        from airflow_provider_monitor.pipeline.commands.backfill import backfill_listings
 
         return backfill_listings(run, run.params.days)
-    from airflow_provider_monitor.pipeline.crawl.poll import poll_listings
+    from airflow_provider_monitor.pipeline.commands.poll import poll_listings
 
     return poll_listings(run, list(pool))

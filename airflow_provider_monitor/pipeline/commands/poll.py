@@ -16,7 +16,7 @@ from airflow_provider_monitor.pipeline.crawl.history import StoredCrawlHistory
 from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, headlines_of_days
 from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, headlines_for
-from airflow_provider_monitor.pipeline.frontier.requeue import free_allowed
+from airflow_provider_monitor.pipeline.frontier.requeue import requeue_allowed
 from airflow_provider_monitor.pipeline.health.listings import check_listings
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.archive import pack
@@ -29,14 +29,14 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
     crawler = asyncio.run(crawl_listings(run.section_to_fetch, plan, history, run.store))
     headlines = crawler.headlines()
     findings, sources = check_listings(
-        section, crawler.results, history.memory.sources | crawler.reader.learnt
+        section, crawler.results, history.crawl_state.sources | crawler.reader.learnt
     )
     audited = audit_feeds(run, history, headlines)
     report = report_of(run, crawler, headlines)
     report.findings += [*findings, *(found for audit in audited.audits.values() for found in audit.findings)]
     with run.store.read() as tables:
         enqueuer = Enqueuer(section, run.now()).consider(headlines, tables)
-    free_allowed(enqueuer.forbidden, run)
+    requeue_allowed(enqueuer.forbidden, run)
     if enqueuer.has_news or report.is_broken or run.config_changed:
         store_poll(run, crawler.results, days=None)
     with run.write() as tables:
@@ -48,7 +48,7 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
         report.counts += from_feeds.counts
         left_out = [
             *audited.left_out,
-            *(each for result in crawler.results for each in result.compared.left_out),
+            *(each for result in crawler.results for each in result.filter_report.left_out),
         ]
         Enqueuer(section, run.now()).leave_out(left_out, tables, excluding=headlines).save(run, tables)
         memory = run.crawl_state(tables)

@@ -19,11 +19,11 @@ from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.time import Days, day_of
 from airflow_provider_monitor.model.urls import resolve, url_key
+from airflow_provider_monitor.pipeline.commands.poll import enqueue_pooled, report_of, store_poll
 from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler
 from airflow_provider_monitor.pipeline.crawl.downloader import ListingDownloader
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory, StoredCrawlHistory
 from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
-from airflow_provider_monitor.pipeline.crawl.poll import enqueue_pooled, report_of, store_poll
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, Seed, changed_before
 from airflow_provider_monitor.pipeline.frontier.requeue import retry_links
 from airflow_provider_monitor.pipeline.run import Run, StageReport
@@ -65,7 +65,7 @@ class BackfillPlan(CrawlPlan):
         ]
 
     def needs_next_page(self, result: ListingResult, fresh: list[StoryList]) -> bool:
-        return result.seed.is_watched
+        return result.seed.is_start_url
 
     async def reason_to_stop(
         self, result: ListingResult, fresh: list[StoryList], can_go_on: bool
@@ -75,7 +75,7 @@ class BackfillPlan(CrawlPlan):
         oldest = await self._last_day(fresh, may_ask=can_go_on and not is_archive)
         if oldest and oldest < self._days.first:
             return f"it has reached stories of {oldest}"
-        if not can_go_on and seed.is_watched and (oldest > self._days.last if oldest else pages == 1):
+        if not can_go_on and seed.is_start_url and (oldest > self._days.last if oldest else pages == 1):
             report = broken if oldest else warning
             reach = f"goes back only to {oldest}" if oldest else "has no next page"
             message = f"{seed.url} {reach}. Give the section a `backfill.url` or `backfill.sitemap`."
@@ -125,7 +125,7 @@ async def _in_turn(run: Run, days: Days) -> StageReport:
         async with queue.slot(f"backfill of {run.section.id}"):
             history = StoredCrawlHistory(run)
             since = run.now() - SERIES_SHARES_FOR
-            is_done = all(history.memory.backfilled.get(day, since) > since for day in days.each())
+            is_done = all(history.crawl_state.backfilled.get(day, since) > since for day in days.each())
             is_shared = run.params.in_series and is_done
             _retry_failed(run, days, is_shared)
             if is_shared:
@@ -154,7 +154,8 @@ async def _walk(run: Run, history: StoredCrawlHistory, days: Days) -> StageRepor
         plan = BackfillPlan(section, history, run.params.variables, days, partial(_published, run, fetcher))
         if run.params.in_series:  # a copy made before the days were over may lack their last stories
             began = min(
-                (at for at in history.memory.backfilled.values() if at > now - SERIES_SHARES_FOR), default=now
+                (at for at in history.crawl_state.backfilled.values() if at > now - SERIES_SHARES_FOR),
+                default=now,
             )
             plan.reuse_since = max(now - SERIES_SHARES_FOR, min(days.end(section.timezone), began))
         crawler = ListingCrawler(
