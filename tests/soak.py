@@ -79,9 +79,17 @@ class Soak:
         latest = {(d["kind"], d["id"]): d for d in sorted(documents, key=lambda d: d["revision"])}
         texts = sorted((d["title"], d["text"]) for (kind, _), d in latest.items() if kind == "article")
         assert repeats == []
-        assert texts == sorted((story.title, story.text) for story in self.expected.values())
+        printed = sorted((story.title, story.text) for story in self.expected.values())
+        assert texts == printed, self._explain({title for title, _ in set(texts) ^ set(printed)}, documents)
         assert len(latest) - len(texts) == sum(bool(story.slides) for story in self.expected.values())
         return f"{len(texts)} stories, each once"
+
+    def _explain(self, titles, documents):
+        """What the ledger says of the first stories that differ."""
+        urls = {d["url"] for d in documents if d["title"] in titles}
+        urls |= {self.url + story.path for title, story in self.expected.items() if title in titles}
+        answers = (self.room.command("why", url).stdout for url in sorted(urls)[:8])
+        return "\n".join([f"{len(titles)} titles differ: {sorted(titles)[:8]}", *answers])
 
     def stir(self):
         """Edits or moves a new story, or puts a wall or a cut connection on it for a few rounds."""
