@@ -39,7 +39,10 @@ WALL = (
 class Soak:
     def __init__(self, folder, seed):
         self.folder, self.seed, self.random = folder, seed, random.Random(seed)
-        self.room, self.paper = Newsroom(folder), Newspaper(datetime.now(UTC), quiet=True)
+        self.room, self.paper = (
+            Newsroom(folder),
+            Newspaper(datetime.now(UTC) - timedelta(hours=1), quiet=True),
+        )
         self.hindered, self.stirred, self.replaced = [], {}, set()
         self.expected = {
             story.title: story for name in SECTIONS for story in self.paper.listed(name, pages=2)
@@ -65,6 +68,7 @@ class Soak:
 
     def publish(self, count, sections=SECTIONS):
         for _ in range(count):
+            self.paper.advance(timedelta(seconds=1))  # a time that many stories share tells none apart
             story = self.paper.publish(self.random.choice(sections), self.random.choice(FEATURES))
             self.expected[story.title] = story
 
