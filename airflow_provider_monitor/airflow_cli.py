@@ -45,13 +45,13 @@ def _monitor(parsed: Namespace) -> None:
 def _add_backfill(app: "typer.Typer") -> None:
     import typer
 
+    from airflow_provider_monitor.cli.arguments import Until
+
     @app.command()
     def backfill(
         site: Annotated[str, typer.Argument(help="The site's folder name.")],
         since: Annotated[str, typer.Option(metavar="DAY", help="The first day, such as 2027-01-01.")],
-        until: Annotated[
-            str | None, typer.Option(metavar="DAY", help="The last day, included. Today if left out.")
-        ] = None,
+        until: Until = None,
     ) -> None:
         """Trigger one run with `since` and `until` for every section of a site."""
         _backfill_site(site, since, until)

@@ -76,10 +76,8 @@ class SpreadTimetable(Timetable):
         clock_time = _EPOCH + timedelta(seconds=tick * self._seconds)
         if self._seconds > _HOUR:
             return pendulum.datetime(*clock_time.timetuple()[:6], tz=self._zone).in_timezone("UTC")
-        ahead = pendulum.datetime(2026, 1, 1, tz=self._zone).offset or 0
-        return pendulum.instance(clock_time).subtract(
-            seconds=ahead % _HOUR
-        )  # India's hours begin at half past
+        ahead = pendulum.datetime(2026, 1, 1, tz=self._zone).offset or 0  # India's hours begin at half past
+        return pendulum.instance(clock_time).subtract(seconds=ahead % _HOUR)
 
     def _tick_at(self, moment: datetime) -> int:
         """The last tick at or before the moment."""

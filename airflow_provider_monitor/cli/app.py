@@ -4,14 +4,14 @@ import gc
 from collections.abc import Sequence
 from typing import Annotated
 
-import typer
+from typer import Exit, Option, Typer
 
 from airflow_provider_monitor import __version__
 from airflow_provider_monitor.cli import capture, check, demo, init, ledger, run
 from airflow_provider_monitor.cli.output import BROKEN, WRONG_CALL, say
 from airflow_provider_monitor.model.errors import ConfigError, MonitorError, UsageError
 
-app = typer.Typer(
+app = Typer(
     name="monitor",
     help="Monitor news sites: write a section, run it, and ask the ledger what became of a link.",
     no_args_is_help=True,
@@ -26,14 +26,12 @@ for commands in (run, check, capture, ledger, init, demo):
 def _show_version(is_asked: bool) -> None:
     if is_asked:
         print(__version__)
-        raise typer.Exit
+        raise Exit
 
 
 @app.callback()
 def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
-    ] = False,
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
     pass
 

@@ -5,17 +5,17 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Exit, Option, Typer
 
 from airflow_provider_monitor.cli.arguments import Config, Input, SavedAt
-from airflow_provider_monitor.cli.output import BROKEN, say, show
+from airflow_provider_monitor.cli.output import BROKEN, say, show_verbatim
 from airflow_provider_monitor.model.errors import FetchError, UsageError
 
 if TYPE_CHECKING:
     from airflow_provider_monitor.capture.samples import SamplePages
     from airflow_provider_monitor.config.section import Section
 
-app = typer.Typer()
+app = Typer()
 
 
 class _Strategy(StrEnum):
@@ -26,19 +26,15 @@ class _Strategy(StrEnum):
 
 @app.command()
 def capture(
-    url: Annotated[str, typer.Argument(metavar="URL", help="A listing, a feed or a sitemap.")],
+    url: Annotated[str, Argument(metavar="URL", help="A listing, a feed or a sitemap.")],
     saved: Input = None,
     saved_at: SavedAt = None,
-    strategy: Annotated[_Strategy, typer.Option(help="Pin how pages are requested.")] = _Strategy.AUTO,
-    items_selector: Annotated[str | None, typer.Option(metavar="CSS", help="The stories' cards.")] = None,
-    limit: Annotated[int, typer.Option(min=0, help="Sample at most this many articles.")] = 16,
-    max_requests: Annotated[int | None, typer.Option(min=1, help="Request at most this many pages.")] = None,
-    max_redirects: Annotated[
-        int | None, typer.Option(min=0, help="Follow at most this many for a page.")
-    ] = None,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Give the whole report, as JSON on stderr.")
-    ] = False,
+    strategy: Annotated[_Strategy, Option(help="Pin how pages are requested.")] = _Strategy.AUTO,
+    items_selector: Annotated[str | None, Option(metavar="CSS", help="The stories' cards.")] = None,
+    limit: Annotated[int, Option(min=0, help="Sample at most this many articles.")] = 16,
+    max_requests: Annotated[int | None, Option(min=1, help="Request at most this many pages.")] = None,
+    max_redirects: Annotated[int | None, Option(min=0, help="Follow at most this many for a page.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Give the whole report, as JSON on stderr.")] = False,
 ) -> None:
     """Draft a section's YAML from its listing and a few of its articles."""
     from airflow_provider_monitor.capture import section
@@ -54,7 +50,7 @@ def capture(
         max_requests=max_requests,
         max_redirects=max_redirects,
     )
-    _show_config(drafted.text)
+    show_verbatim(drafted.text)
     say(drafted.report.model_dump_json(indent=2) if explain else "\n".join(drafted.report.summary()))
 
 
@@ -63,9 +59,7 @@ def migrate(
     config: Config,
     saved: Annotated[
         list[Path] | None,
-        typer.Option(
-            "--input", metavar="FILE", help="Compare on this listing or article alone. May be repeated."
-        ),
+        Option("--input", metavar="FILE", help="Compare on this listing or article alone. May be repeated."),
     ] = None,
 ) -> None:
     """Print the config with CSS in place of each regex filter that CSS can match exactly."""
@@ -76,13 +70,13 @@ def migrate(
     section = load_draft(config)
     if not migration.regex_filters(section):
         say("The section has no regex filter.")
-        _show_config(section.source)
+        show_verbatim(section.source)
         return
     pages = saved_samples(section, saved) if saved else _stored_samples(section)
     if not (saved or (pages.listings and pages.articles)):
         pages = _with_live_samples(section, pages)
     result = migration.migrate(section, pages)
-    _show_config(result.text)
+    show_verbatim(result.text)
     say("\n".join(result.notes))
 
 
@@ -101,13 +95,9 @@ def repair(config: Config) -> None:
             raise
         say(f"Judging by stored pages alone. {error}")
     result = repair_from(section, pages)
-    _show_config(result.text)
+    show_verbatim(result.text)
     say("\n".join(result.evidence))
-    raise typer.Exit(BROKEN if result.has_failed else 0)
-
-
-def _show_config(text: str) -> None:
-    show(text.removesuffix("\n"))
+    raise Exit(BROKEN if result.has_failed else 0)
 
 
 def _stored_samples(section: "Section") -> "SamplePages":

@@ -5,24 +5,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Exit, Option, Typer
 
 from airflow_provider_monitor.cli.arguments import AsJson, Config, Input, Paths, SavedAt, require_sections
-from airflow_provider_monitor.cli.output import (
-    BROKEN,
-    WRONG_CALL,
-    say,
-    say_findings,
-    show,
-    show_json,
-    show_table,
-)
+from airflow_provider_monitor.cli.output import BROKEN, WRONG_CALL, report, say, show, show_json, show_table
 from airflow_provider_monitor.model.errors import FetchError
 
 if TYPE_CHECKING:
     from airflow_provider_monitor.model.page import Page, Role
 
-app = typer.Typer()
+app = Typer()
 
 
 @app.command()
@@ -38,7 +30,7 @@ def validate(paths: Paths, as_json: AsJson = False) -> None:
             show(str(issue))
     require_sections(fleet, paths)
     say(f"{len(fleet.sections)} valid, {len(fleet.broken)} broken")
-    raise typer.Exit(WRONG_CALL if fleet.broken else 0)
+    raise Exit(WRONG_CALL if fleet.broken else 0)
 
 
 @app.command()
@@ -53,16 +45,12 @@ def schema() -> None:
 def preview(config: Config, saved: Input = None, saved_at: SavedAt = None, as_json: AsJson = False) -> None:
     """Show the headlines that a section's title filters find."""
     from airflow_provider_monitor.config.loader import load_draft
-    from airflow_provider_monitor.model.health import Level, level_of
     from airflow_provider_monitor.model.page import Role
     from airflow_provider_monitor.pipeline.commands.preview import preview_page, preview_site
 
     section = load_draft(config)
-    found = (
-        preview_page(section, _saved(saved, section.url[0], Role.LISTING, saved_at))
-        if saved
-        else preview_site(section)
-    )
+    page = _saved(saved, section.url[0], Role.LISTING, saved_at) if saved else None
+    found = preview_page(section, page) if page else preview_site(section)
     kept = [headline for headline in found.headlines if not headline.excluded]
     if as_json:
         for headline in kept:
@@ -80,17 +68,16 @@ def preview(config: Config, saved: Input = None, saved_at: SavedAt = None, as_js
     if not (is_rendered or all(group.children for group in section.groups)):
         say("The page was not rendered, so groups follow page order and not the screen.")
     say(f"{len(kept)} headlines on {len(found.results)} page{'s' * (len(found.results) != 1)}")
-    say_findings(found.findings)
-    raise typer.Exit(BROKEN if level_of(found.findings) == Level.BROKEN else 0)
+    raise Exit(report(found.findings))
 
 
 @app.command()
 def extract(
-    url: Annotated[str, typer.Argument(metavar="URL", help="The article's address.")],
+    url: Annotated[str, Argument(metavar="URL", help="The article's address.")],
     saved: Input = None,
     saved_at: SavedAt = None,
-    config: Annotated[Path | None, typer.Option(help="Use this section's filters and fields.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
+    config: Annotated[Path | None, Option(help="Use this section's filters and fields.")] = None,
+    as_json: Annotated[bool, Option("--json", hidden=True)] = True,
 ) -> None:
     """Print one article's documents as JSON Lines."""
     from airflow_provider_monitor.config.loader import load_draft
@@ -113,10 +100,10 @@ def extract(
         say("No content filter matched, so the body was found automatically.")
     if article.dropped:
         say(f"A run would exclude this article: it is {article.dropped}")
-        raise typer.Exit(BROKEN)
+        raise Exit(BROKEN)
     if article.missing:
         say(f"A run would quarantine this article, since it lacks the required {', '.join(article.missing)}.")
-        raise typer.Exit(BROKEN)
+        raise Exit(BROKEN)
     id_ = article_id(section.site if section else None, url_key(url))
     for document in documents_of(article, None, id_, section.id if section else None):
         show_json(document)

@@ -6,20 +6,18 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option, Typer
 
 from airflow_provider_monitor.cli.output import say, show
 from airflow_provider_monitor.config.settings import Settings
 
-app = typer.Typer()
+app = Typer()
 
 
 @app.command()
 def demo(
-    dags: Annotated[
-        Path | None, typer.Option(help="Also start an Airflow on this folder of DAG files.")
-    ] = None,
-    port: Annotated[int, typer.Option(help="Airflow's port.")] = 8080,
+    dags: Annotated[Path | None, Option(help="Also start an Airflow on this folder of DAG files.")] = None,
+    port: Annotated[int, Option(help="Airflow's port.")] = 8080,
 ) -> None:
     """Serve the demo newspaper on this computer until Ctrl-C."""
     from airflow_provider_monitor.demo.launcher import LocalAirflow

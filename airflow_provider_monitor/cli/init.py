@@ -8,13 +8,13 @@ from pathlib import Path
 from string import Template
 from typing import Annotated
 
-import typer
+from typer import Argument, Option, Typer
 
 from airflow_provider_monitor.cli.output import say, show
 from airflow_provider_monitor.config.settings import configs_folder
 from airflow_provider_monitor.model.errors import UsageError
 
-app = typer.Typer()
+app = Typer()
 
 SHARDS = 4
 """Enough for 5,000 sections within Airflow's default timeouts; see docs/sizing.md."""
@@ -26,10 +26,10 @@ _WHOLE_FILES = ("monitor_sections.py", "monitor_config_errors.py", "monitor_main
 @app.command()
 def init(
     dags: Annotated[
-        Path | None, typer.Argument(help="Airflow's DAG folder. By default, the one in its settings.")
+        Path | None, Argument(help="Airflow's DAG folder. By default, the one in its settings.")
     ] = None,
     configs: Annotated[
-        Path | None, typer.Option(help="The folder for sections. By default, section_configs beside DAGS.")
+        Path | None, Option(help="The folder for sections. By default, section_configs beside DAGS.")
     ] = None,
 ) -> None:
     """Write the DAG files and a first section for an existing Airflow. No file is overwritten."""

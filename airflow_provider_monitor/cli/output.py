@@ -22,15 +22,19 @@ def say(message: str) -> None:
 
 
 def show(text: str) -> None:
-    """Prints as UTF-8 whatever the locale, so that a file made with `>` is right."""
-    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+    show_verbatim(f"{printable(text)}\n")
+
+
+def show_verbatim(text: str) -> None:
+    """Prints a file's text, as UTF-8 whatever the locale, so that a file made with `>` is right."""
+    sys.stdout.buffer.write(text.removesuffix("\n").encode(errors="replace") + b"\n")
     sys.stdout.buffer.flush()
 
 
 def show_json(value: object) -> None:
     from airflow_provider_monitor.sinks.jsonl import on_one_line
 
-    show(on_one_line(json.dumps(value, ensure_ascii=False, default=_plain)))
+    show_verbatim(on_one_line(json.dumps(value, ensure_ascii=False, default=_plain)))
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -49,9 +53,13 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         show("  ".join(map(padded, row, widths, numeric)).rstrip())
 
 
-def say_findings(findings: Iterable["Finding"], section: str | None = None) -> None:
+def report(findings: Sequence["Finding"], section: str | None = None) -> int:
+    """Prints the findings, and returns the exit status that they call for."""
+    from airflow_provider_monitor.model.health import Level, level_of
+
     for finding in findings:
         say(f"{section + ': ' if section else ''}{finding.level.name.lower()}: {finding.message}")
+    return BROKEN if level_of(findings) == Level.BROKEN else 0
 
 
 def printable(text: str) -> str:

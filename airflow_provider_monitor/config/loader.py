@@ -45,7 +45,7 @@ def load_fleet(paths: Iterable[Path]) -> Fleet:
         try:
             if others:
                 clash = f"is section `{section_id}`, and so is {others[0]}; rename or remove one"
-                raise ConfigError(ConfigIssue(file, 1, clash))
+                raise _file_error(file, clash)
             _check_names(file)
             if file.parent not in defaults:
                 defaults[file.parent] = _site_defaults(file.parent)
@@ -99,6 +99,10 @@ def section_id_at(path: Path) -> str:
     return f"{_site_at(path)}/{path.stem}"
 
 
+def _file_error(path: Path, message: str) -> ConfigError:
+    return ConfigError(ConfigIssue(path, 1, message))
+
+
 def _site_at(path: Path) -> str:
     folder = path.absolute().parent
     return (folder.resolve() if folder.name == ".." else folder).name
@@ -111,24 +115,18 @@ def _is_defaults(path: Path) -> bool:
 def _check_names(path: Path) -> None:
     if wrong := _WRONG_ENDING.fullmatch(path.name):
         advice = f"save it as plain text, named `{wrong['stem']}.yaml`"
-        raise ConfigError(
-            ConfigIssue(path, 1, f"is not read, since its name ends in `{path.suffix}`; {advice}")
-        )
+        raise _file_error(path, f"is not read, since its name ends in `{path.suffix}`; {advice}")
     for kind, name, suffix in (("site folder", _site_at(path), ""), ("section", path.stem, path.suffix)):
         if not NAME.fullmatch(name):
             better = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_") or "news"
             rule = "use up to 100 lower-case letters, digits, `-` and `_`"
-            raise ConfigError(
-                ConfigIssue(path, 1, f"`{name}` cannot name a {kind}: {rule}, as in `{better}{suffix}`")
-            )
+            raise _file_error(path, f"`{name}` cannot name a {kind}: {rule}, as in `{better}{suffix}`")
 
 
 def _site_defaults(folder: Path) -> tuple[str, Node]:
     files = files_named(folder, SITE_DEFAULTS)
     if len(files) > 1:
-        raise ConfigError(
-            ConfigIssue(files[0], 1, f"gives the site's defaults, and so does {files[1]}; keep one")
-        )
+        raise _file_error(files[0], f"gives the site's defaults, and so does {files[1]}; keep one")
     text = yaml_file.read_text(files[0]) if files else ""
     return text, yaml_file.parse(text, files[0] if files else folder)
 

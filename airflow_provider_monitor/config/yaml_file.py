@@ -211,11 +211,8 @@ class _Reader:
         """Refuses short lines that YAML joins into one value, such as entries that lack their dashes."""
         for number in range(event.start_mark.line, event.end_mark.line):
             line = self.lines[number].rstrip()
-            if (
-                key not in ("", "name")
-                and 0 < len(line) < _WRAPPED_AT
-                and not line.endswith(_CONTINUATION_MARKS)
-            ):
+            is_wrapped = len(line) >= _WRAPPED_AT or line.endswith(_CONTINUATION_MARKS)
+            if line and not is_wrapped and key not in ("", "name"):
                 self.refuse(number + 1, _JOINED)
 
     def _check_is_not_a_list(self, event: Any, key: str) -> None:

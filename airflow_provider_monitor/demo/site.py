@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from email.utils import format_datetime
 from http import HTTPStatus
 from itertools import count
@@ -113,13 +113,7 @@ class Site:
         if page > len(pages):
             return None
         cards = [
-            {
-                "url": s.path,
-                "title": s.title,
-                "summary": s.standfirst,
-                "image": s.image,
-                "time": s.published.isoformat(),
-            }
+            {"url": s.path, "title": s.title, "summary": s.standfirst, "image": s.image, "time": s.published}
             for s in pages[page - 1]
         ]
         return _json({"stories": cards, "next": page + 1 if page < len(pages) else None})
@@ -158,7 +152,7 @@ def _redesigned(markup: str) -> str:
 
 
 def _json(value: object) -> Reply:
-    return Reply(json.dumps(value), media_type="application/json", cacheable=True)
+    return Reply(json.dumps(value, default=datetime.isoformat), media_type="application/json", cacheable=True)
 
 
 def _static(name: str) -> str:

@@ -39,9 +39,8 @@ def prune(settings: Settings, page_days: int, document_days: int | None = None) 
         with store.transaction(site) as db:
             old -= _files_in_use(db, section_ids)
             removed["pages"] += _drop_references(db, section_ids, old, pages_before)
-            removed["runs"] += db.execute(
-                delete(runs).where(runs.c.section.in_(section_ids), runs.c.started_at < pages_before)
-            ).rowcount
+            old_runs = delete(runs).where(runs.c.section.in_(section_ids), runs.c.started_at < pages_before)
+            removed["runs"] += db.execute(old_runs).rowcount
             if texts_before:
                 removed["document texts"] += _empty_documents(db, site, section_ids, texts_before)
         for file in old:  # after the index, so a crash leaves a spare file and never a missing one
@@ -64,15 +63,12 @@ def _files_in_use(db: Connection, section_ids: list[str]) -> set[str]:
 
 def _drop_references(db: Connection, section_ids: list[str], files: set[str], before: datetime) -> int:
     """Takes the files' pages out of the index and off their links, and returns how many there were."""
-    indexed = db.scalars(
-        select(pages.c.warc_ref).where(pages.c.section.in_(section_ids), pages.c.fetched_at < before)
-    )
-    warc_refs = [warc_ref for warc_ref in indexed if file_of(warc_ref) in files]
+    indexed = select(pages.c.warc_ref).where(pages.c.section.in_(section_ids), pages.c.fetched_at < before)
+    warc_refs = [warc_ref for warc_ref in db.scalars(indexed) if file_of(warc_ref) in files]
     for chunk in chunks(warc_refs):
         db.execute(delete(pages).where(pages.c.warc_ref.in_(chunk)))
-    stored = db.execute(
-        select(links.c.id, links.c.pages).where(links.c.section.in_(section_ids), links.c.pages != "[]")
-    )
+    with_pages = select(links.c.id, links.c.pages).where(links.c.pages != "[]")
+    stored = db.execute(with_pages.where(links.c.section.in_(section_ids)))
     without_pages = [id_ for id_, listed in stored if files.intersection(map(file_of, json.loads(listed)))]
     for chunk in chunks(without_pages):
         db.execute(update(links).where(links.c.id.in_(chunk)).values(pages="[]"))
@@ -81,11 +77,6 @@ def _drop_references(db: Connection, section_ids: list[str], files: set[str], be
 
 def _empty_documents(db: Connection, site: str, section_ids: list[str], before: datetime) -> int:
     undelivered = select(outbox.c.document_id).where(outbox.c.site == site, outbox.c.delivered_at.is_(None))
-    old = (
-        documents.c.section.in_(section_ids),
-        documents.c.created_at < before,
-        documents.c.body.is_not(None),
-    )
-    return db.execute(
-        update(documents).where(*old, documents.c.id.not_in(undelivered)).values(body=None)
-    ).rowcount
+    old = update(documents).where(documents.c.section.in_(section_ids), documents.c.created_at < before)
+    delivered = old.where(documents.c.body.is_not(None), documents.c.id.not_in(undelivered))
+    return db.execute(delivered.values(body=None)).rowcount

@@ -1,4 +1,7 @@
-"""The tables. A change here needs a migration, and a test holds the two together."""
+"""The tables. A change here needs a migration, and a test compares the two.
+
+Where a column has a `key`, that is its name in Python. The stored name is from an earlier release.
+"""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -22,7 +25,7 @@ from sqlalchemy import (
 )
 
 REVISION = "0005"
-SEARCH_PREFIX = "search_"  # names the indexes that only a migration can spell; see search.py
+SEARCH_PREFIX = "search_"  # of the indexes that only a migration defines; see queries/documents.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
 
@@ -43,12 +46,12 @@ def _id() -> Column[int]:
     return Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
 
 
-def _required(name: str, kind: Any = Text) -> Column[Any]:
-    return Column(name, kind, nullable=False)
+def _required(name: str, kind: Any = Text, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
 
 
 def _where(condition: str) -> dict[str, Any]:
-    """Migrations say the same for PostgreSQL. To name it here would load its dialect in every command."""
+    """A partial index. Only migrations say so for PostgreSQL, or every command would load its dialect."""
     return {"sqlite_where": text(condition)}
 
 
@@ -63,18 +66,18 @@ sections = Table(
     _required("path"),
     _required("source"),
     _required("site_source"),
-    _required("config"),  # the fingerprint under which its links were last judged
+    _required("config"),  # the digest of the config that was last applied to its links
     Column("interval_seconds", Float),
-    Column("memory", Text, key="crawl_state", nullable=False),
-    _required("level", Integer),
-    _required("findings", JSON),
-    _required("headlines", JSON),
+    _required("memory", key="crawl_state"),
+    _required("level", Integer, default=0),
+    _required("findings", JSON, default=[]),
+    _required("headlines", JSON, default=[]),
     Column("polled_at", UtcDateTime),
     Column("news_at", UtcDateTime),
     Index("sections_by_site", "site"),
 )
 
-# The configs that edits have replaced. An empty fingerprint stands for all from before this table.
+# The configs that edits have replaced. An empty digest means any config older than this table.
 former_configs = Table(
     "former_configs",
     metadata,
@@ -84,7 +87,7 @@ former_configs = Table(
     Column("replaced_by", BigInteger),  # a run
 )
 
-# The machine that first left a mark in a folder which all machines must share.
+# The machine that first wrote a marker file in a folder which all machines must share.
 marked_folders = Table(
     "marked_folders", metadata, Column("name", Text, primary_key=True), _required("machine")
 )
@@ -98,8 +101,8 @@ runs = Table(
     _required("kind"),
     _required("started_at", UtcDateTime),
     Column("finished_at", UtcDateTime),
-    _required("counts", JSON),  # by stage
-    _required("findings", JSON),  # by stage
+    _required("counts", JSON, default={}),  # by stage
+    _required("findings", JSON, default={}),  # by stage
     UniqueConstraint("section", "name", name="runs_by_name"),
     Index("runs_by_time", "section", "started_at"),
 )
@@ -208,8 +211,8 @@ documents = Table(
     _required("article_id"),
     _required("site"),
     _required("section"),
-    _required("identity"),  # of the whole story, gallery included
-    _required("content"),  # of this document alone
+    _required("identity"),  # a digest of the whole article, gallery included
+    _required("content"),  # a digest of this document alone
     _required("addresses", JSON),  # keys that redirects and the canonical link join to it
     _required("complete", Boolean),
     Column("published", UtcDateTime),
@@ -250,16 +253,16 @@ hosts = Table(
     Column("written_at", UtcDateTime),
 )
 
-# The queue of requests for each host, over all processes.
+# The queue of request slots for each host, over all processes.
 slots = Table(
     "turns",
     metadata,
     _id(),
     _required("host"),
     _required("owner"),
-    Column("patient", Boolean, key="low_priority", nullable=False),
+    _required("patient", Boolean, key="low_priority"),
     _required("active", Boolean),
-    Column("claimed_until", UtcDateTime, key="leased_until", nullable=False),
+    _required("claimed_until", UtcDateTime, key="leased_until"),
     Index("turns_by_host", "host"),
     sqlite_autoincrement=True,
 )

@@ -54,9 +54,8 @@ def _timestamp(moment: datetime) -> str:
 
 def _ago(moment: datetime) -> Markup:
     seconds = (datetime.now(UTC) - moment).total_seconds()
-    spans = (
-        f"{abs(seconds) // size:.0f} {unit}" for unit, size, least in _UNITS if abs(seconds) >= size * least
-    )
+    apart = abs(seconds)
+    spans = (f"{apart // size:.0f} {unit}" for unit, size, least in _UNITS if apart >= size * least)
     span = next(spans, None)
     words = "just now" if span is None else f"{span} ago" if seconds > 0 else f"in {span}"
     return Markup('<time title="{}">{}</time>').format(_timestamp(moment), words)

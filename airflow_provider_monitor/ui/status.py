@@ -63,9 +63,7 @@ class SectionHealth:
         stored = () if summary.findings == "[]" else json.loads(summary.findings)  # most are empty
         findings = [Finding(**found) for found in stored]
         if dag.is_stale:
-            undelivered = [
-                found for found in findings if found.kind in (FindingKind.STRANDED, FindingKind.SINK)
-            ]
+            undelivered = [each for each in findings if each.kind in (FindingKind.STRANDED, FindingKind.SINK)]
             status = Status.BROKEN if undelivered else Status.REMOVED
             return cls(dag, summary, status, [*undelivered, warning(FindingKind.NOT_POLLED, _NO_DAG)])
         if dag.has_broken_config:
@@ -98,11 +96,8 @@ class SectionHealth:
     @property
     def issues(self) -> list[tuple[str, str, str]]:
         """What is wrong in a broken config. Its DAG has that in its docs as soon as it is parsed."""
-        return (
-            config_issues_in(docs_of(self.dag))
-            if self.dag.has_broken_config and not self.dag.is_stale
-            else []
-        )
+        is_broken = self.dag.has_broken_config and not self.dag.is_stale
+        return config_issues_in(docs_of(self.dag)) if is_broken else []
 
 
 def config_issues_in(text: str) -> list[tuple[str, str, str]]:

@@ -76,7 +76,7 @@ def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
     columns = sections.c["id", "path", "findings", "polled_at", "news_at", "interval_seconds"]
     statuses = []
     for row in db.execute(select(*columns, *counts)):
-        section, path, stored, polled_at, news_at, interval, waiting, quarantined = row
+        section, path, stored, polled_at, news_at, interval, *unfinished = row
         is_removed, overdue = _is_removed(Path(path)), not_polled(polled_at, interval, now)
         has_work_left = (is_removed or overdue) and Sections(db).has_work_left(section)
         if is_removed and not has_work_left:
@@ -84,13 +84,10 @@ def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
         findings = [*map(Finding.model_validate, stored), *overdue]
         if has_work_left:
             cause = f"{path} is gone" if is_removed else "It is not polled"
-            findings.append(
-                broken(FindingKind.STRANDED, f"{cause}, and it has stories that are not delivered yet.")
-            )
+            message = f"{cause}, and it has stories that are not delivered yet."
+            findings.append(broken(FindingKind.STRANDED, message))
         findings.sort(key=lambda finding: -finding.level)
-        statuses.append(
-            SectionStatus(section, level_of(findings), findings, polled_at, news_at, waiting, quarantined)
-        )
+        statuses.append(SectionStatus(section, level_of(findings), findings, polled_at, news_at, *unfinished))
     return sorted(statuses, key=lambda status: (-status.level, status.section))
 
 
@@ -100,10 +97,8 @@ def not_polled(polled_at: datetime | None, interval_seconds: float | None, now: 
         return []
     if now < polled_at + timedelta(seconds=3 * interval_seconds) + _GRACE:
         return []
-    message = (
-        f"Not polled since {polled_at:%F %R} UTC. Check that its DAG is not paused and the scheduler runs."
-    )
-    return [warning(FindingKind.NOT_POLLED, message)]
+    advice = "Check that its DAG is not paused and the scheduler runs."
+    return [warning(FindingKind.NOT_POLLED, f"Not polled since {polled_at:%F %R} UTC. {advice}")]
 
 
 def section_ids(db: Connection) -> list[str]:
@@ -138,9 +133,8 @@ def states_over_time(
     found = select(links.c.section, period.label("period"), links.c.state, (links.c.failures > 0).label("f"))
     recent = found.where(links.c.section.in_(ids), links.c.first_seen >= since).subquery()
     counts: dict[str, dict[datetime, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    for section, start, state, has_failed, count in db.execute(
-        select(recent, func.count()).group_by(*recent.c)
-    ):
+    rows = db.execute(select(recent, func.count()).group_by(*recent.c))
+    for section, start, state, has_failed, count in rows:
         is_failed = state == State.QUARANTINED or (state == State.WAITING and has_failed)
         moment = datetime.fromisoformat(f"{start}:00Z" if hourly else f"{start} 00:00Z")
         counts[section][moment][FAILED if is_failed else state] += count
@@ -148,8 +142,7 @@ def states_over_time(
 
 
 def first_found(db: Connection, section: str) -> datetime | None:
-    first: datetime | None = db.scalar(select(func.min(links.c.first_seen)).where(links.c.section == section))
-    return first
+    return db.scalars(select(func.min(links.c.first_seen)).where(links.c.section == section)).first()
 
 
 def open_counts(db: Connection, ids: Collection[str]) -> dict[str, Counter[str]]:

@@ -5,7 +5,7 @@ from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Column, Connection, Select, Table
 
 _Item = TypeVar("_Item")
 _MAX_PARAMETERS = 500
@@ -17,15 +17,19 @@ class TableGateway:
     def __init__(self, connection: Connection) -> None:
         self.db = connection
 
+    def _where_in(self, query: Select[Any], column: Column[Any], values: Iterable[Any]) -> Iterator[Any]:
+        """The query's rows in which the column has one of the values, however many there are."""
+        for chunk in chunks(values):
+            yield from self.db.execute(query.where(column.in_(chunk)))
+
     def _insert(self, table: Table) -> Any:
         """An INSERT that has `on_conflict_do_...`, which both databases spell alike."""
         return import_module(f"sqlalchemy.dialects.{self.db.dialect.name}").insert(table)
 
     def _upsert(self, table: Table, **values: Any) -> None:
         keys = [column.name for column in table.primary_key]
-        self.db.execute(
-            self._insert(table).values(values).on_conflict_do_update(index_elements=keys, set_=values)
-        )
+        insert = self._insert(table).values(values)
+        self.db.execute(insert.on_conflict_do_update(index_elements=keys, set_=values))
 
 
 def chunks(items: Iterable[_Item], size: int = _MAX_PARAMETERS) -> Iterator[list[_Item]]:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 
-from sqlalchemy import Column, select
+from sqlalchemy import select
 
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.store.schema import documents
-from airflow_provider_monitor.store.tables.base import TableGateway, chunks
+from airflow_provider_monitor.store.tables.base import TableGateway
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +38,10 @@ _REVISION = select(*(documents.c[field.name] for field in fields(Revision))).ord
 
 class Documents(TableGateway):
     def by_id(self, ids: Iterable[str]) -> list[Revision]:
-        return self._matching(documents.c.id, ids)
+        return [Revision(*row) for row in self._where_in(_REVISION, documents.c.id, ids)]
 
     def by_identity(self, identities: Iterable[str]) -> list[Revision]:
-        return self._matching(documents.c.identity, identities)
+        return [Revision(*row) for row in self._where_in(_REVISION, documents.c.identity, identities)]
 
     def add(self, new: Sequence[tuple[Revision, str]], now: datetime) -> None:
         """Stores revisions, each given with its document as JSON."""
@@ -59,7 +59,3 @@ class Documents(TableGateway):
         query = select(documents.c.body).where(documents.c.id == document_id)
         body = self.db.scalar(query.order_by(documents.c.revision.desc()).limit(1))
         return Document.model_validate_json(body) if body else None
-
-    def _matching(self, column: Column[str], values: Iterable[str]) -> list[Revision]:
-        queries = (_REVISION.where(column.in_(chunk)) for chunk in chunks(values))
-        return [Revision(*row) for query in queries for row in self.db.execute(query)]

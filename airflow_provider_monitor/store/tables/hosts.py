@@ -39,27 +39,19 @@ class Hosts(TableGateway):
         """Joins the host's queue or, with the `slot_id` of an earlier decision, asks again."""
         queue = self._live_slots(limits.host, now)
         if slot_id not in queue:
-            new = slots.insert().values(
-                host=limits.host,
-                owner=limits.owner,
-                low_priority=limits.low_priority,
-                active=False,
-                leased_until=now + limits.lease,
-            )
+            asker = {"host": limits.host, "owner": limits.owner, "low_priority": limits.low_priority}
+            new = slots.insert().values(**asker, active=False, leased_until=now + limits.lease)
             slot_id = self.db.execute(new.returning(slots.c.id)).scalar_one()
             queue[slot_id] = (False, limits.low_priority)
         assert slot_id is not None
         next_at, paused_until = self._times(limits.host, now)
         waiting = sorted((low_priority, id_) for id_, (active, low_priority) in queue.items() if not active)
         # With a delay only the first in line can go next. Without one, as many as there is room for.
-        room = min(
-            limits.concurrency - (len(queue) - len(waiting)), 1 if limits.delay else limits.concurrency
-        )
+        free = limits.concurrency - (len(queue) - len(waiting))
+        room = min(free, 1) if limits.delay else free
         granted = waiting.index((limits.low_priority, slot_id)) < room and max(next_at, paused_until) <= now
-        lease = limits.lease if granted else _WAITING_LEASE
-        self.db.execute(
-            update(slots).where(slots.c.id == slot_id).values(active=granted, leased_until=now + lease)
-        )
+        until = now + (limits.lease if granted else _WAITING_LEASE)
+        self.db.execute(update(slots).where(slots.c.id == slot_id).values(active=granted, leased_until=until))
         if granted and limits.delay:
             self._save_times(limits.host, now + limits.delay, paused_until, now)
         return SlotDecision(slot_id, granted, max(next_at, paused_until), paused_until)

@@ -1,4 +1,4 @@
-"""The ledger: every link's fate, its history, and the claims on it."""
+"""The ledger: each link's state, its events, and the lease on it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -19,7 +19,7 @@ from airflow_provider_monitor.store.tables.leases import LEASE_DURATION, is_leas
 _COLUMNS = [field.name for field in fields(Link) if field.name in links.c]
 _GIVEN = [name for name in _COLUMNS if name != "id"]
 _AS_JSON = ("headline", "titles", "days", "pages", "article", "fingerprint")
-# Listings write these, even while a stage holds the link. The stage writes all the others.
+# Listings write these, even while a stage has a lease on the link. The stage writes all the others.
 _PLACEMENT = ("headline", "titles", "days")
 _PROGRESS = [name for name in _COLUMNS if name not in (*_PLACEMENT, "id", "section", "key", "first_seen")]
 _SELECT = select(*(links.c[name] for name in _COLUMNS))
@@ -27,7 +27,7 @@ _SELECT = select(*(links.c[name] for name in _COLUMNS))
 
 @dataclass(frozen=True)
 class EventOrigin:
-    """Who changed a link, and when."""
+    """When a link was changed, and by which stage of which run."""
 
     at: datetime
     stage: str
@@ -36,17 +36,16 @@ class EventOrigin:
 
 class Links(TableGateway):
     def by_key(self, section: str, keys: Iterable[str]) -> dict[str, Link]:
-        found = (self._find(links.c.section == section, links.c.key.in_(chunk)) for chunk in chunks(keys))
-        return {link.key: link for part in found for link in part}
+        return {link.key: link for link in self._find(links.c.key, keys, links.c.section == section)}
 
     def by_id(self, ids: Iterable[int]) -> list[Link]:
+        """The links, in the order of the ids."""
         ids = list(ids)
-        found = {link.id: link for chunk in chunks(ids) for link in self._find(links.c.id.in_(chunk))}
+        found = {link.id: link for link in self._find(links.c.id, ids)}
         return [found[id_] for id_ in ids if id_ in found]
 
     def in_site(self, site: str, keys: Iterable[str]) -> list[Link]:
-        found = (link for chunk in chunks(keys) for link in self._find(links.c.key.in_(chunk)))
-        return [link for link in found if link.section.startswith(f"{site}/")]
+        return [link for link in self._find(links.c.key, keys) if link.section.startswith(f"{site}/")]
 
     def documents_by_key(self, site: str, keys: Iterable[str]) -> dict[str, list[str]]:
         """The documents of the site's links at each address, newest first."""
@@ -60,20 +59,20 @@ class Links(TableGateway):
     def aliased(self, keys: Iterable[str]) -> dict[str, list[int]]:
         """The links that have each alias, newest first."""
         found = defaultdict(list)
-        for chunk in chunks(set(keys)):
-            query = select(aliases).where(aliases.c.key.in_(chunk)).order_by(aliases.c.link.desc())
-            for key, link in self.db.execute(query):
-                found[key].append(link)
+        query = select(aliases).order_by(aliases.c.link.desc())
+        for key, link in self._where_in(query, aliases.c.key, set(keys)):
+            found[key].append(link)
         return dict(found)
 
     def teasers(self, section: str) -> list[int]:
+        """Links whose article was behind a paywall."""
         return self._ids(section, links.c.fingerprint.contains('"flags":["paywalled"'))
 
     def all_ids(self, section: str) -> list[int]:
         return self._ids(section)
 
     def of_documents(self, ids: Iterable[str]) -> list[Link]:
-        return [link for chunk in chunks(ids) for link in self._find(links.c.document_id.in_(chunk))]
+        return self._find(links.c.document_id, ids)
 
     def unsettled(self, section: str) -> list[int]:
         """Links that were taken and are neither delivered nor duplicates, and any that are being read."""
@@ -87,27 +86,21 @@ class Links(TableGateway):
 
     def recent(self, section: str, limit: int) -> list[Link]:
         """The newest links that live runs found and the title filters kept."""
-        kept = (
-            links.c.section == section,
-            links.c.days.is_(None),
-            _held_by_none_of(HoldReason.PATTERN, *UNTAKEN),
-        )
-        query = _SELECT.where(*kept).order_by(links.c.first_seen.desc()).limit(limit)
-        return [_link(row) for row in self.db.execute(query)]
+        live = _SELECT.where(links.c.section == section, links.c.days.is_(None))
+        kept = live.where(_held_by_none_of(HoldReason.PATTERN, *UNTAKEN))
+        return [_link(row) for row in self.db.execute(kept.order_by(links.c.first_seen.desc()).limit(limit))]
 
     def stuck(self, section: str) -> list[int]:
         """Links that are quarantined, or waiting after a failure."""
-        return [
-            *self._ids(section, links.c.state == State.QUARANTINED),
-            *self._ids(section, links.c.due_at.is_not(None), links.c.failures > 0),
-        ]
+        failing = self._ids(section, links.c.due_at.is_not(None), links.c.failures > 0)
+        return self._ids(section, links.c.state == State.QUARANTINED) + failing
 
     def any_due(self, section: str, now: datetime, *, backfill_only: bool) -> bool:
         query = select(links.c.id).where(*_due(section, now, backfill_only))
         return self.db.scalar(query.limit(1)) is not None
 
     def due(self, section: str, now: datetime, stage: Stage, *, backfill_only: bool) -> list[int]:
-        """Live links before a backfill's, and the newest first."""
+        """The links that are due for the stage: live ones before a backfill's, and the newest first."""
         query = select(links.c.id).where(*_due(section, now, backfill_only), links.c.stage == stage)
         order = (links.c.days.is_not(None), links.c.first_seen.desc(), links.c.id)
         return list(self.db.scalars(query.order_by(*order)))
@@ -127,7 +120,7 @@ class Links(TableGateway):
         return self.db.scalar(select(func.count()).where(*late, links.c.failures == 0)) or 0
 
     def states_after(self, run: int) -> Counter[str]:
-        """Where the links that a run touched stand now."""
+        """The present states of the links that a run changed, counted."""
         touched = links.c.id.in_(select(events.c.link).where(events.c.run == run))
         query = select(links.c.state, func.count()).where(touched).group_by(links.c.state)
         return Counter({row[0]: row[1] for row in self.db.execute(query)})
@@ -140,12 +133,12 @@ class Links(TableGateway):
             self._log(((ids[link.key], link) for link in new), origin)
 
     def place(self, changed: Sequence[Link], origin: EventOrigin) -> None:
-        """Saves where links stand on the listing, and leaves their progress and claims alone."""
+        """Saves what the listing says of the links. Their progress and leases do not change."""
         self._update(changed, _PLACEMENT)
         self._log(((link.id, link) for link in changed), origin)
 
     def save(self, changed: Sequence[Link], origin: EventOrigin) -> None:
-        """Saves links that this transaction read. A stage that holds one loses its claim."""
+        """Saves links that this transaction read. A stage that has a lease on one loses it."""
         self._update(changed, [*_PLACEMENT, *_PROGRESS], owner=None)
         self._log(((link.id, link) for link in changed), origin)
 
@@ -155,16 +148,15 @@ class Links(TableGateway):
             self.db.execute(self._insert(aliases).on_conflict_do_nothing(), rows)
 
     def lease(self, ids: Sequence[int], stage: Stage, owner: str, now: datetime) -> list[Link]:
-        """Those of the links that are still due for the stage, and that no live process holds."""
+        """Leases and returns those of the links that are still due for the stage and have no lease."""
         query = select(links.c.id, links.c.owner, links.c.leased_until, links.c.stage, links.c.due_at)
         free = {
             row.id
             for row in self.db.execute(query.where(links.c.id.in_(ids)))
             if row.stage == stage and row.due_at <= now and is_lease_over(row.owner, row.leased_until, now)
         }
-        self.db.execute(
-            update(links).where(links.c.id.in_(free)).values(owner=owner, leased_until=now + LEASE_DURATION)
-        )
+        lease = update(links).values(owner=owner, leased_until=now + LEASE_DURATION)
+        self.db.execute(lease.where(links.c.id.in_(free)))
         return self.by_id(id_ for id_ in ids if id_ in free)
 
     def extend_leases(self, ids: Iterable[int], owner: str, until: datetime) -> None:
@@ -173,7 +165,7 @@ class Links(TableGateway):
             self.db.execute(update(links).where(*mine).values(leased_until=until))
 
     def release(self, worked: Sequence[Link], owner: str, origin: EventOrigin) -> list[Link]:
-        """Saves the links whose claim still stands, and returns them."""
+        """Saves and returns those of the links on which the owner still has a lease, and ends it."""
         mine = select(links.c.id).where(links.c.id.in_([link.id for link in worked]), links.c.owner == owner)
         held = set(self.db.scalars(mine))
         saved = [link for link in worked if link.id in held]
@@ -186,15 +178,13 @@ class Links(TableGateway):
     ) -> dict[str, list[str]]:
         found = defaultdict(list)
         query = query.add_columns(links.c.section).where(links.c.document_id.is_not(None))
-        for chunk in chunks(keys):
-            rows = self.db.execute(query.where(key.in_(chunk)).order_by(links.c.id.desc()))
-            for row in rows:
-                if row.section.startswith(f"{site}/"):
-                    found[row.key].append(row.document_id)
+        for row in self._where_in(query.order_by(links.c.id.desc()), key, keys):
+            if row.section.startswith(f"{site}/"):
+                found[row.key].append(row.document_id)
         return found
 
-    def _find(self, *conditions: ColumnElement[bool]) -> list[Link]:
-        return [_link(row) for row in self.db.execute(_SELECT.where(*conditions))]
+    def _find(self, column: Column[Any], values: Iterable[Any], *also: ColumnElement[bool]) -> list[Link]:
+        return [_link(row) for row in self._where_in(_SELECT.where(*also), column, values)]
 
     def _ids(self, section: str, *conditions: ColumnElement[bool]) -> list[int]:
         query = select(links.c.id).where(links.c.section == section, *conditions)
@@ -251,5 +241,5 @@ def _values(link: Link, columns: Iterable[str]) -> dict[str, Any]:
 
 
 def _storable(text: str) -> str:
-    """Reasons quote what servers send, which may hold bytes that a database refuses."""
+    """The text, shortened and without bytes that a database refuses. Reasons quote what servers send."""
     return text[:2000].replace("\x00", "").encode(errors="replace").decode()

@@ -3,9 +3,9 @@
 import uuid
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Result, delete, exists, func, select, tuple_, update
 
 from airflow_provider_monitor.model.document import Batch, BatchItem
 from airflow_provider_monitor.model.states import Stage
@@ -15,9 +15,9 @@ from airflow_provider_monitor.store.tables.leases import LEASE_DURATION, is_leas
 
 BATCH_SIZE = 500
 
-_PENDING = outbox.c.delivered_at.is_(None)
 _ITS_DOCUMENT = (documents.c.id == outbox.c.document_id) & (documents.c.revision == outbox.c.revision)
 _BODY = func.coalesce(outbox.c.body, documents.c.body)
+_END_LEASE = update(outbox).values(owner=None, leased_until=None)
 
 
 class Delivery(NamedTuple):
@@ -59,12 +59,7 @@ class Outbox(TableGateway):
 
     def pending_deliveries(self, site: str, articles: Collection[str]) -> list[Delivery]:
         """The articles' pending deliveries, oldest first, each with its body."""
-        query = (
-            select(*outbox.c[Delivery._fields[:-1]], _BODY)
-            .join(documents, _ITS_DOCUMENT)
-            .order_by(outbox.c.id)
-        )
-        rows = self.db.execute(query.where(*_pending(site), outbox.c.article_id.in_(articles)))
+        rows = self._with_body(Delivery._fields[:-1], *_pending(site), outbox.c.article_id.in_(articles))
         return [Delivery._make(row) for row in rows]
 
     def withdraw(
@@ -81,9 +76,8 @@ class Outbox(TableGateway):
         """
         obsolete = (*_pending(site), outbox.c.section == section, outbox.c.sink.not_in(excluding))
         for article, new_section in new_sections.items():
-            self.db.execute(
-                update(outbox).where(*obsolete, outbox.c.article_id == article).values(section=new_section)
-            )
+            of_article = update(outbox).where(*obsolete, outbox.c.article_id == article)
+            self.db.execute(of_article.values(section=new_section))
         self.db.execute(delete(outbox).where(*obsolete, outbox.c.article_id.in_(articles)))
 
     def lease_batch(
@@ -91,26 +85,20 @@ class Outbox(TableGateway):
     ) -> Batch | None:
         """Leases an abandoned batch, which keeps its name and items, or else a new one."""
         waiting, of_section = (*_pending(site), outbox.c.sink == sink), _of_section(section)
-        started = select(outbox.c.batch, outbox.c.owner, outbox.c.leased_until).distinct()
-        rows = self.db.execute(
-            started.where(*waiting, of_section, outbox.c.batch.is_not(None)).order_by(outbox.c.batch)
-        )
+        leases = select(outbox.c.batch, outbox.c.owner, outbox.c.leased_until).where(*waiting, of_section)
+        rows = self.db.execute(leases.where(outbox.c.batch.is_not(None)).distinct().order_by(outbox.c.batch))
         free = (row.batch for row in rows.all() if is_lease_over(row.owner, row.leased_until, now))
         name = next((batch for batch in free if batch not in excluding), None)
         if name:
-            members = (*waiting, outbox.c.batch == name)
+            member = outbox.c.batch == name
         else:
             name = f"{now:%Y%m%dT%H%M%S%fZ}-{uuid.uuid4().hex[:8]}"
-            oldest = (
-                select(outbox.c.id)
-                .where(*waiting, of_section, outbox.c.batch.is_(None))
-                .order_by(outbox.c.id)
-            )
-            members = (*waiting, outbox.c.id.in_(oldest.limit(BATCH_SIZE).correlate(None)))
-        self.db.execute(
-            update(outbox).where(*members).values(batch=name, owner=owner, leased_until=now + LEASE_DURATION)
-        )
-        items = self._items(*waiting, outbox.c.batch == name)
+            unbatched = select(outbox.c.id).where(*waiting, of_section, outbox.c.batch.is_(None))
+            member = outbox.c.id.in_(unbatched.order_by(outbox.c.id).limit(BATCH_SIZE).correlate(None))
+        lease = update(outbox).values(batch=name, owner=owner, leased_until=now + LEASE_DURATION)
+        self.db.execute(lease.where(*waiting, member))
+        stored = self._with_body(("document_id", "revision", "article_id"), *waiting, outbox.c.batch == name)
+        items = list(map(BatchItem._make, stored))
         return Batch(name, site, items) if items else None
 
     def finish_batch(
@@ -126,9 +114,7 @@ class Outbox(TableGateway):
         keys = [(item.id, item.revision) for item in rejected]
         accepted = [tuple_(outbox.c.document_id, outbox.c.revision).not_in(keys)] if keys else []
         done = {"delivered_at": delivered_at, "run": run, "body": None} if delivered_at else {}
-        self.db.execute(
-            update(outbox).where(*members, *accepted).values(owner=None, leased_until=None, **done)
-        )
+        self.db.execute(_END_LEASE.where(*members, *accepted).values(**done))
 
     def requeue(self, site: str, sink: str, batch: str) -> set[tuple[str, int]]:
         """Frees a batch's rejected documents for a new batch, and returns their ids and revisions.
@@ -138,30 +124,27 @@ class Outbox(TableGateway):
         members = (*_pending(site), outbox.c.sink == sink, outbox.c.batch == batch)
         later = outbox.alias()
         same = (later.c.document_id == outbox.c.document_id, later.c.sink == sink)
-        accepted = exists().where(
-            *same, later.c.revision > outbox.c.revision, later.c.delivered_at.is_not(None)
-        )
-        self.db.execute(delete(outbox).where(*members, accepted))
-        freed = update(outbox).where(*members).values(batch=None, owner=None, leased_until=None)
+        accepted = (later.c.revision > outbox.c.revision, later.c.delivered_at.is_not(None))
+        self.db.execute(delete(outbox).where(*members, exists().where(*same, *accepted)))
+        freed = _END_LEASE.where(*members).values(batch=None)
         rows = self.db.execute(freed.returning(outbox.c.document_id, outbox.c.revision))
         return {(row.document_id, row.revision) for row in rows}
 
     def _any(self, *conditions: ColumnElement[bool]) -> bool:
         return self.db.scalar(select(outbox.c.id).where(*conditions).limit(1)) is not None
 
-    def _items(self, *members: ColumnElement[bool]) -> list[BatchItem]:
-        query = select(outbox.c.document_id, outbox.c.revision, outbox.c.article_id, _BODY)
-        rows = self.db.execute(query.join(documents, _ITS_DOCUMENT).where(*members).order_by(outbox.c.id))
-        return [BatchItem(*row) for row in rows]
+    def _with_body(self, columns: tuple[str, ...], *conditions: ColumnElement[bool]) -> Result[Any]:
+        """These columns of the deliveries and then the body, oldest first."""
+        query = select(*outbox.c[columns], _BODY).join(documents, _ITS_DOCUMENT)
+        return self.db.execute(query.where(*conditions).order_by(outbox.c.id))
 
 
 def _pending(site: str) -> tuple[ColumnElement[bool], ...]:
-    return _PENDING, outbox.c.site == site
+    return outbox.c.delivered_at.is_(None), outbox.c.site == site
 
 
 def _of_section(section: str) -> ColumnElement[bool]:
     """The section's own deliveries, and those of a shared article that another section has yet to make."""
     emitting = (links.c.section == section, links.c.due_at.is_not(None), links.c.stage == Stage.EMIT)
-    return (outbox.c.section == section) | outbox.c.article_id.in_(
-        select(links.c.document_id).where(*emitting)
-    )
+    shared = select(links.c.document_id).where(*emitting)
+    return (outbox.c.section == section) | outbox.c.article_id.in_(shared)

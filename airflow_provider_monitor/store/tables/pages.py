@@ -10,7 +10,7 @@ from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.store.archive import WarcRecord
 from airflow_provider_monitor.store.schema import pages
-from airflow_provider_monitor.store.tables.base import TableGateway, chunks
+from airflow_provider_monitor.store.tables.base import TableGateway
 
 _ENTRY = select(pages.c.warc_ref, pages.c.key, pages.c.fetched_at)
 
@@ -43,13 +43,8 @@ class Pages(TableGateway):
 
     def newest_articles(self, site: str, keys: Iterable[str]) -> dict[str, ArchivedPage]:
         """The latest copy that any section of the site has of each article."""
-        found = (
-            ArchivedPage(*row)
-            for chunk in chunks(keys)
-            for row in self.db.execute(
-                _ENTRY.where(pages.c.key.in_(chunk), pages.c.site == site, pages.c.role == Role.ARTICLE)
-            )
-        )
+        query = _ENTRY.where(pages.c.site == site, pages.c.role == Role.ARTICLE)
+        found = map(ArchivedPage._make, self._where_in(query, pages.c.key, keys))
         return {entry.key: entry for entry in sorted(found, key=lambda entry: entry.fetched_at)}
 
     def first_listing_since(self, site: str, url: str, since: datetime) -> ArchivedPage | None:

@@ -13,25 +13,21 @@ from airflow_provider_monitor.store.tables.base import TableGateway
 
 class Runs(TableGateway):
     def begin(self, section: str, name: str, kind: str, now: datetime) -> int:
-        """The run's id. Every task of one run gets the same."""
+        """Adds the run if it is new, and returns its id. Every task of one run gets the same id."""
         known = self.find(section, name)
-        new = runs.insert().values(
-            section=section, name=name, kind=kind, started_at=now, counts={}, findings={}
-        )
+        new = runs.insert().values(section=section, name=name, kind=kind, started_at=now)
         return int(known or self.db.execute(new.returning(runs.c.id)).scalar_one())
 
     def find(self, section: str, name: str) -> int | None:
-        query = select(runs.c.id).where(runs.c.section == section, runs.c.name == name)
-        id_: int | None = self.db.scalar(query)
-        return id_
+        return self.db.scalars(select(runs.c.id).filter_by(section=section, name=name)).first()
 
     def started_at(self, run: int) -> datetime:
-        """When it first began, however often it has been cleared since."""
+        """When the run first began. Clearing it in Airflow does not change that."""
         moment: datetime = self.db.execute(select(runs.c.started_at).where(runs.c.id == run)).scalar_one()
         return moment
 
     def record(self, run: int, stage: Stage, counts: Mapping[str, int], findings: Sequence[Finding]) -> None:
-        """A stage that runs again replaces what it recorded."""
+        """Saves a stage's counts and findings, in place of any that it saved before."""
         row = self.db.execute(select(runs.c.counts, runs.c.findings).where(runs.c.id == run)).one()
         all_counts = row.counts | {stage: dict(counts)}
         all_findings = row.findings | {stage: [finding.model_dump(mode="json") for finding in findings]}
@@ -44,6 +40,4 @@ class Runs(TableGateway):
 
     def findings(self, run: int) -> dict[str, list[Finding]]:
         stored = self.db.execute(select(runs.c.findings).where(runs.c.id == run)).scalar_one()
-        return {
-            stage: [Finding.model_validate(found) for found in listed] for stage, listed in stored.items()
-        }
+        return {stage: list(map(Finding.model_validate, listed)) for stage, listed in stored.items()}

@@ -1,4 +1,4 @@
-"""Each section's config as last run, its memory and its health."""
+"""Each section's config as last run, its crawl state, its health, its listings and its open polls."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -31,7 +31,7 @@ MAX_HEADLINES_KEPT = 300
 
 @dataclass(frozen=True)
 class SectionState:
-    """How a section stands between runs."""
+    """What is stored of a section between runs."""
 
     config: str
     path: str
@@ -70,7 +70,7 @@ class Sections(TableGateway):
             "interval_seconds": schedule.total_seconds() if isinstance(schedule, timedelta) else None,
             "crawl_state": crawl_state.model_dump_json(),
         }
-        insert = self._insert(sections).values(id=section.id, level=0, findings=[], headlines=[], **values)
+        insert = self._insert(sections).values(id=section.id, **values)
         self.db.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
 
     def paths(self, site: str | None = None) -> dict[str, Path]:
@@ -80,14 +80,14 @@ class Sections(TableGateway):
         return {row.id: Path(row.path) for row in rows}
 
     def has_work_left(self, section: str, due_by: datetime | None = None) -> bool:
-        """Whether a poll, a link or a document is on its way. A planned revisit does not count."""
+        """Whether a poll, a link or a document is unfinished. A planned revisit does not count."""
         is_due = links.c.due_at <= due_by if due_by else links.c.due_at.is_not(None)
         under_way = (links.c.state == State.WAITING) | (links.c.stage != Stage.FETCH)
-        owed = (outbox.c.site == section.partition("/")[0], outbox.c.delivered_at.is_(None))
+        pending = (outbox.c.site == section.partition("/")[0], outbox.c.delivered_at.is_(None))
         work = (
             exists().where(polls.c.section == section)
             | exists().where(links.c.section == section, is_due, under_way)
-            | exists().where(outbox.c.section == section, *owed)
+            | exists().where(outbox.c.section == section, *pending)
         )
         return bool(self.db.scalar(select(work)))
 
@@ -101,28 +101,18 @@ class Sections(TableGateway):
         return self.db.scalar(select(former.config).where(former.section == section, *later)) is not None
 
     def marked_on(self, name: str) -> str | None:
-        query = select(marked_folders.c.machine).where(marked_folders.c.name == name)
-        machine: str | None = self.db.scalar(query)
-        return machine
+        """The machine that first wrote this marker file."""
+        return self.db.scalars(select(marked_folders.c.machine).filter_by(name=name)).first()
 
     def note_first_mark(self, name: str, machine: str) -> bool:
-        """False if a machine has made that mark before."""
+        """Records that the machine wrote this marker file. False if one is recorded already."""
         new = self._insert(marked_folders).values(name=name, machine=machine).on_conflict_do_nothing()
         return self.db.scalar(new.returning(marked_folders.c.name)) is not None
 
     def mark_unloadable(self, section: str, path: str, findings: Sequence[Finding]) -> None:
-        """A section whose file is broken may never have run."""
-        blank = {
-            "source": "",
-            "site_source": "",
-            "config": "",
-            "crawl_state": "{}",
-            "level": 0,
-            "findings": [],
-        }
-        new = self._insert(sections).values(
-            id=section, site=section.partition("/")[0], path=path, headlines=[], **blank
-        )
+        """Saves the findings of a section whose file is broken. Adds its row if it has never run."""
+        blank = {"source": "", "site_source": "", "config": "", "crawl_state": "{}"}
+        new = self._insert(sections).values(id=section, site=section.partition("/")[0], path=path, **blank)
         self.db.execute(new.on_conflict_do_nothing())
         self.set_health(section, findings)
 
@@ -135,13 +125,11 @@ class Sections(TableGateway):
 
     def set_headlines(self, section: str, headlines: Sequence[Headline]) -> None:
         shown = {"url", "title", "rank", "pocket", "found_by", "excluded"}
-        kept = [
-            headline.model_dump(mode="json", include=shown) for headline in headlines[:MAX_HEADLINES_KEPT]
-        ]
-        self._set(section, headlines=kept)
+        kept = headlines[:MAX_HEADLINES_KEPT]
+        self._set(section, headlines=[headline.model_dump(mode="json", include=shown) for headline in kept])
 
     def listed_keys(self, section: str) -> set[str]:
-        """Of the first headlines of the latest poll."""
+        """The URL keys of the first headlines of the latest poll."""
         listed = self.db.scalar(select(sections.c.headlines).where(sections.c.id == section)) or ()
         return {url_key(headline["url"]) for headline in listed}
 
@@ -157,15 +145,12 @@ class Sections(TableGateway):
         self.db.execute(delete(listings).where(listings.c.section == section))
 
     def add_poll(self, section: str, poll: Poll) -> None:
-        self.db.execute(
-            polls.insert().values(section=section, stage=Stage.TITLES, poll=poll.model_dump_json())
-        )
+        new = polls.insert().values(section=section, stage=Stage.TITLES, poll=poll.model_dump_json())
+        self.db.execute(new)
 
     def open_polls(self, section: str, *stages: Stage) -> dict[int, Poll]:
-        """Oldest first."""
-        query = (
-            select(polls).where(polls.c.section == section, polls.c.stage.in_(stages)).order_by(polls.c.id)
-        )
+        """The polls that wait for one of the stages, by id and oldest first."""
+        query = select(polls).filter_by(section=section).where(polls.c.stage.in_(stages)).order_by(polls.c.id)
         return {row.id: Poll.model_validate_json(row.poll) for row in self.db.execute(query)}
 
     def advance_poll(self, poll_id: int, to: Stage | None) -> None:

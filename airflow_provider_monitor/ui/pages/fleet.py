@@ -7,12 +7,7 @@ from itertools import groupby
 from fastapi import APIRouter, Request, Response
 
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.store.queries.sections import (
-    SectionSummary,
-    open_counts,
-    section_summaries,
-    states_over_time,
-)
+from airflow_provider_monitor.store.queries import sections as queries
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.charts import DAY, Chart, Period
 from airflow_provider_monitor.ui.context import PAGE_SIZE, Db, Paged
@@ -27,17 +22,11 @@ _ORDER = {status: position for position, status in enumerate(Status)}
 
 @router.get("/")
 def fleet(
-    request: Request,
-    user: LoggedIn,
-    db: Db,
-    paging: Paged,
-    q: str = "",
-    status: str = "",
-    site: str = "",
+    request: Request, user: LoggedIn, db: Db, paging: Paged, q: str = "", status: str = "", site: str = ""
 ) -> Response:
-    now, known = datetime.now(UTC), section_summaries(db)
+    now, known = datetime.now(UTC), queries.section_summaries(db)
     everything = [
-        SectionHealth.of(dag, known.get(id_) or SectionSummary(id_), now)
+        SectionHealth.of(dag, known.get(id_) or queries.SectionSummary(id_), now)
         for id_, dag in user.sections.items()
     ]
     found = [each for each in everything if not site or each.site == site]
@@ -47,7 +36,7 @@ def fleet(
     chosen.sort(key=lambda each: (_ORDER[each.status], each.site, each.summary.id))
     shown = chosen[paging.skip : paging.skip + PAGE_SIZE]
     ids, days = [each.summary.id for each in shown], _TREND_PERIOD.starts(now)
-    states = states_over_time(db, ids, days[0])
+    states = queries.states_over_time(db, ids, days[0])
     return render(
         request,
         "fleet",
@@ -58,7 +47,7 @@ def fleet(
         order=list(Status),
         groups=[(*key, list(group)) for key, group in groupby(shown, lambda each: (each.status, each.site))],
         trends={id_: Chart.of(states[id_], days, State.DELIVERED) for id_ in ids},
-        open_counts=open_counts(db, ids),
+        open_counts=queries.open_counts(db, ids),
         issues=sorted({issue for text in user.config_errors() for issue in config_issues_in(text)}),
         paging=paging,
         total=len(chosen),

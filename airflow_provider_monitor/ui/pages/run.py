@@ -13,8 +13,8 @@ from airflow_provider_monitor.ui.rendering import redirect, render
 router = APIRouter()
 
 _LINKS_SHOWN = 100
-# What a stage yields, and which of its counts add up to that.
-_YIELDS = {
+# The title of each stage's output, and the counts that add up to it.
+_OUTPUTS = {
     Stage.LISTING: ("Headlines found", {Count.HEADLINES, Count.NEW, Count.REOPENED, Count.STORED_ARTICLES}),
     Stage.TITLES: ("Links to read", {Count.NEW, Count.REOPENED}),
     Stage.GROUPS: ("Content groups", set()),  # it places known headlines too, and drops none
@@ -24,16 +24,10 @@ _YIELDS = {
     Stage.DEDUP: ("New or changed", {Count.NEW, Count.REVISED, Count.KNOWN_FROM_ANOTHER_SECTION}),
     Stage.EMIT: ("Documents delivered", {Count.DOCUMENTS}),
 }
-_REMARKS = {
-    Count.PAGES,
-    Count.STORED_LISTINGS,
-    Count.TRIED_AGAIN,
-    Count.ARTICLES,
-    Count.GALLERIES,
-    Count.REVISIONS,
-}
-_REMARKS |= {Count.IN_A_GROUP, Count.IN_NO_GROUP, Count.STORIES}
-_WORDING: dict[str, str] = {
+# Counts that describe a stage's work, and are neither passed on nor dropped.
+_OF_LISTINGS = {Count.PAGES, Count.STORED_LISTINGS, Count.TRIED_AGAIN, Count.IN_A_GROUP, Count.IN_NO_GROUP}
+_DETAILS = _OF_LISTINGS | {Count.ARTICLES, Count.GALLERIES, Count.REVISIONS, Count.STORIES}
+_LABELS: dict[str, str] = {
     Count.PAGES: "listing pages",
     Count.KNOWN: "known from earlier runs",
     Count.REOPENED: "to be read again",
@@ -62,7 +56,7 @@ def run_tab(request: Request, dag_id: str, name: str) -> Response:
 @router.get("/sections/{site}/{slug}/run")
 def run_page(request: Request, section: ReadableSection, db: Db, name: str) -> Response:
     run = run_named(db, section.id, name)
-    steps = [_step(stage, run.counts[stage]) for stage in _YIELDS if run and stage in run.counts]
+    steps = [_step(stage, run.counts[stage]) for stage in _OUTPUTS if run and stage in run.counts]
     return render(
         request,
         "run",
@@ -76,10 +70,10 @@ def run_page(request: Request, section: ReadableSection, db: Db, name: str) -> R
 
 
 def _step(stage: Stage, counts: Mapping[str, int]) -> Step:
-    """A count that is not known here shows as a drop, so none can go unseen."""
-    title, passing = _YIELDS[stage]
+    """The stage's row in the funnel. A count that is not listed here shows as a drop, so none is hidden."""
+    title, passing = _OUTPUTS[stage]
     details, drops = dict[str, int](), dict[str, int]()
-    for word, count in counts.items():
-        if count and word not in (Count.HEADLINES, Count.DOCUMENTS):
-            (details if word in passing | _REMARKS else drops)[_WORDING.get(word, word)] = count
-    return Step(stage, title, sum(counts.get(word, 0) for word in passing), details, drops)
+    for name, count in counts.items():
+        if count and name not in (Count.HEADLINES, Count.DOCUMENTS):
+            (details if name in passing | _DETAILS else drops)[_LABELS.get(name, name)] = count
+    return Step(stage, title, sum(counts.get(name, 0) for name in passing), details, drops)

@@ -16,14 +16,7 @@ from airflow_provider_monitor.store.queries.runs import latest_runs
 from airflow_provider_monitor.store.tables.links import EventOrigin
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.charts import DAY, HOUR, Chart, Period
-from airflow_provider_monitor.ui.context import (
-    PAGE_SIZE,
-    Db,
-    OpenStore,
-    Paged,
-    ReadableSection,
-    section_path,
-)
+from airflow_provider_monitor.ui.context import PAGE_SIZE, Db, OpenStore, Paged, ReadableSection, section_path
 from airflow_provider_monitor.ui.rendering import redirect, render
 from airflow_provider_monitor.ui.status import SectionHealth
 

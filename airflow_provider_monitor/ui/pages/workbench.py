@@ -67,14 +67,8 @@ def outline(request: Request, config: _Config, page: _Page) -> Response:
 @router.post("/workbench/try")
 def try_config(request: Request, config: _Config, page: _Page, text: Annotated[str, Form()] = "") -> Response:
     trial = _quick.run(jobs.try_config, config._replace(text=text), page)
-    return render(
-        request,
-        "parts/trial",
-        trial=trial,
-        groups=by_group(trial.headlines),
-        lines=text.splitlines(),
-        path=config.path,
-    )
+    groups, lines = by_group(trial.headlines), text.splitlines()
+    return render(request, "parts/trial", trial=trial, groups=groups, lines=lines, path=config.path)
 
 
 @router.get("/workbench/selectors")

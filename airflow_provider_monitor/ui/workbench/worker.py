@@ -12,11 +12,11 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from airflow_provider_monitor.model.errors import ExtractionError, MonitorError
 
-_Arguments = ParamSpec("_Arguments")
+_Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 
 
@@ -28,14 +28,12 @@ class JobProcess:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
-    def run(
-        self, job: Callable[_Arguments, _Result], *args: _Arguments.args, **kwargs: _Arguments.kwargs
-    ) -> _Result:
+    def run(self, job: Callable[[*_Arguments], _Result], *args: *_Arguments) -> _Result:
         if not self._lock.acquire(timeout=self._seconds):
             raise MonitorError("Other filters are being tried. Try again in a moment.")
         try:
             result: _Result
-            result, failure = self._send((self._seconds, job, args, kwargs))
+            result, failure = self._send((self._seconds, job, args))
         finally:
             self._lock.release()
         if failure:
@@ -62,17 +60,17 @@ def _serve() -> None:
     responses, sys.stdout = sys.stdout.buffer, sys.stderr
     with suppress(EOFError, KeyboardInterrupt):
         while True:
-            seconds, job, args, kwargs = pickle.load(sys.stdin.buffer)
+            seconds, job, args = pickle.load(sys.stdin.buffer)
             signal.alarm(seconds)  # with no handler it ends the process, even inside a C library
-            response = _run_job(job, args, kwargs)
+            response = _run_job(job, args)
             signal.alarm(0)
             pickle.dump(response, responses)
             responses.flush()
 
 
-def _run_job(job: Callable[..., object], args: Any, kwargs: Any) -> tuple[object, str | None]:
+def _run_job(job: Callable[..., object], args: Any) -> tuple[object, str | None]:
     try:
-        return job(*args, **kwargs), None
+        return job(*args), None
     except MonitorError as error:
         return None, str(error)
     except Exception as error:
