@@ -14,7 +14,7 @@ from airflow_provider_monitor.config.processors import Drop, Processor
 from airflow_provider_monitor.config.section import SectionConfig, section_of_asset
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.article import Article, Slide
-from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.document import Document, RejectedError
 from airflow_provider_monitor.model.errors import ConfigError, FetchError, MonitorError, UsageError
 from airflow_provider_monitor.model.headline import Pocket
 from airflow_provider_monitor.model.health import Finding, Level, RunSummary
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Article", "ConfigError", "Document", "Drop", "FetchError", "Finding", "Level", "MonitorError", "Pocket",
-    "Processor", "RunSummary", "SinkOptions", "Slide", "UsageError",
+    "Processor", "RejectedError", "RunSummary", "SinkOptions", "Slide", "UsageError",
     "capture", "documents", "extract_article", "run_section",
 ]  # fmt: skip
 
@@ -49,11 +49,15 @@ def run_section(
         return run_and_summarise(Run(section, run_name("api"), settings, store, params))
 
 
-def capture(url: str, **options: Any) -> "Capture":
-    """Drafts a section's config from its listing, as `monitor capture` does."""
+def capture(
+    url: str, *, saved: _File | None = None, items_selector: str | None = None, limit: int = 16
+) -> "Capture":
+    """Drafts a section's config from its listing and at most `limit` articles, as `monitor capture` does."""
     from airflow_provider_monitor.capture import section
 
-    return section.capture(url, **options)
+    return section.capture(
+        url, saved=Path(saved) if saved else None, items_selector=items_selector, limit=limit
+    )
 
 
 def extract_article(url: str, html: str | bytes | None = None, *, config: _File | None = None) -> Article:
