@@ -7,7 +7,7 @@ from typing import Literal, Self
 from airflow_provider_monitor.model.record import Record
 
 PARTS = ("title", "subtitle", "date", "image")
-"""What a card may say of its story."""
+"""The fields of a headline that a card may give, besides its URL."""
 
 FoundBy = Literal["filter", "auto", "feed"]
 
@@ -38,9 +38,9 @@ class Headline(Record):
     """The places on its page that the listing links to."""
     feed_id: str | None = None
     found_by: FoundBy | None = None
-    """None for a link from a pool or a person."""
+    """What found it. None for a link from a pool or a person."""
     excluded: str | None = None
-    """Why the title filter turned it down."""
+    """Why the title filter excluded it."""
 
     @property
     def pockets(self) -> tuple[Pocket, ...]:
@@ -52,11 +52,11 @@ class Headline(Record):
         return bool(self.rank or self.excluded)
 
     def filled_from(self, other: "Headline") -> Self:
-        """With what another card of the same story says, where this one is silent."""
+        """A copy whose empty parts are taken from another card of the same story."""
         return self.replace(**{name: getattr(other, name) for name in PARTS if not getattr(self, name)})
 
     def also_under(self, pockets: Iterable[Pocket], *, may_lead: bool = True) -> Self:
-        """With more groups. Where it has none, the first of them becomes its own if `may_lead`."""
+        """A copy with more groups. If it has none and `may_lead`, the first becomes its `pocket`."""
         own = {pocket.key for pocket in self.pockets}
         others = [*self.also_in, *{p.key: p for p in pockets if p.key not in own}.values()]
         if self.pocket is None and others and may_lead:

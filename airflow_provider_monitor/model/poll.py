@@ -1,4 +1,5 @@
-"""What one reading of a section's listings leaves for the stages after it, and for the next poll."""
+"""The stored records of a poll: what it leaves for the later stages, and for the next poll."""
+# ruff: noqa: RUF012 (pydantic copies defaults)
 
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
@@ -15,14 +16,14 @@ from airflow_provider_monitor.model.time import Days
 
 
 class Validators(Record):
-    """What lets a server answer "not modified"."""
+    """The headers that let a server answer "not modified"."""
 
     etag: str | None = None
     last_modified: str | None = None
 
     @classmethod
     def of(cls, page: Page) -> Self:
-        """Last-Modified counts whole seconds, so it proves nothing unless it is a second old."""
+        """The page's validators. Last-Modified counts whole seconds, so it must be a second old."""
         modified, is_past = page.headers.get("last-modified", ""), False
         with suppress(ValueError, OverflowError):
             stated = parsedate_to_datetime(modified)
@@ -46,7 +47,7 @@ class StoryBox(Record):
     has_own_heading: bool = False
     """Whether no story that the filters take stands under its headings."""
     is_known_by_heading: bool = False
-    """Only its headings tell it from boxes that the filters take."""
+    """Whether only its headings tell it from boxes that the filters take."""
     folders: tuple[str, ...] = ()
     """How its stories' URLs begin, if only that tells them from stories that the filters take."""
     stories: int = 0
@@ -67,19 +68,19 @@ class MissedBox(Record):
 
 
 class Comparison(Record):
-    """What the title filters took on one page, beside what the page shows."""
+    """What the title filters took on one page, compared with what the page shows."""
 
     digest: str = ""
-    """Of the page's links and what the filters took. While it stays the same, so does the rest."""
+    """A digest of the page's links and what the filters took. While it is the same, so is the rest."""
     taken: int = 0
-    lists: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
+    lists: dict[str, int] = {}
     """How many stories the filters took from each of the page's large lists."""
     missed: tuple[MissedBox, ...] = ()
     left_out: int = 0
     menu_links: tuple[str, ...] = ()
     """What the filters matched in menus. It does not count as taken."""
     other_words: int = 0
-    """The length of the page without the cards that were taken or missed."""
+    """The number of words outside the cards that were taken or missed."""
 
     @property
     def missed_urls(self) -> list[str]:
@@ -95,20 +96,20 @@ class ListingPage(Record):
     answered_at: datetime | None = None
     """When the server last sent the whole page."""
     ignores_changes: bool = False
-    """The server has kept its validators while the page changed, so they are not sent."""
+    """Whether the server has kept its validators while the page changed. Then they are not sent."""
     comparison: Comparison = Comparison()
     falls_back: bool = False
     """Whether to take every story that is found automatically. Only polls stored by 0.1.0 say so."""
     content_digest: Annotated[str, Field(alias="gist")] = ""
-    """A digest of all that the walk took from it."""
+    """A digest of all that the crawl took from it."""
 
 
 class Poll(Record):
     pages: tuple[ListingPage, ...]
-    headlines: dict[str, Headline] = {}  # noqa: RUF012 (pydantic copies defaults)
-    """By key, with their ranks and groups."""
+    headlines: dict[str, Headline] = {}
+    """The headlines by key, with their ranks and groups."""
     config_digest: str | None = None
-    """Of the config that gave the headlines. Under any other, the pages are filtered again."""
+    """The digest of the config that gave the headlines. Under any other, the pages are filtered again."""
     days: Days | None = None
     is_past: bool = False
     """Whether the pages are old, so that they say nothing of links that the ledger has."""
@@ -117,14 +118,14 @@ class Poll(Record):
 class SourceState(Record):
     """What past polls showed of one start URL or pool."""
 
-    always_matched: Annotated[dict[str, bool], Field(alias="steady")] = {}  # noqa: RUF012 (pydantic copies defaults)
+    always_matched: Annotated[dict[str, bool], Field(alias="steady")] = {}
     """For each title filter, whether it has matched on every poll."""
     yields: tuple[int, ...] = ()
     """How many stories the filters took on the latest polls that were not broken."""
     usual: Comparison | None = None
     """The latest first page on which no list was short."""
     is_learning: bool = True
-    """No poll has seen a story since the config was written or edited."""
+    """Whether no poll has seen a story since the config was written or edited."""
     left_out: tuple[StoryBox, ...] = ()
     """The boxes that the config leaves out on purpose."""
     reported: tuple[StoryBox, ...] = ()
@@ -134,17 +135,17 @@ class SourceState(Record):
     has_stories: bool = False
     """Whether the filters have ever taken a list that does not look like a menu."""
     has_next_page: bool = False
-    """Whether the pagination has ever led on from the first page."""
+    """Whether the pagination has ever matched on the first page."""
     needs_browser: bool = False
     browser_tried_at: datetime | None = None
-    """When rendering last made no filter match."""
+    """When the browser was last tried, and showed no more stories."""
 
 
 class Checkpoint(Record):
     """A listing's first page at the last poll that left no gap behind it."""
 
     at: datetime
-    lists: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    lists: dict[str, str] = {}
     """The stories of each list in order, as short digests with spaces between them."""
     held_since: datetime | None = None
     """When a poll first failed to get back to it."""
@@ -162,23 +163,23 @@ class FeedAudit(Record):
 class CrawlState(Record):
     """What a section has learnt about its site."""
 
-    sources: dict[str, SourceState] = {}  # noqa: RUF012 (pydantic copies defaults)
-    checkpoints: dict[str, Checkpoint] = {}  # noqa: RUF012
-    """By the URL of each listing that the section reads."""
+    sources: dict[str, SourceState] = {}
+    checkpoints: dict[str, Checkpoint] = {}
+    """The checkpoint of each listing that the section reads, by its URL."""
     unread: tuple[str, ...] = ()
     """Deep pages that a poll by 0.1.0 could not get. The next poll reads them."""
-    pool_links: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    pool_links: dict[str, tuple[str, ...]] = {}
     """What each locator of a pool found when it last matched."""
-    sitemaps_read: dict[str, datetime] = {}  # noqa: RUF012
+    sitemaps_read: dict[str, datetime] = {}
     """For each sitemap index, the time up to which its files have all been read."""
-    feed_audits: dict[str, FeedAudit] = {}  # noqa: RUF012
+    feed_audits: dict[str, FeedAudit] = {}
     render_articles_until: datetime | None = None
-    backfilled: dict[date, datetime] = {}  # noqa: RUF012
+    backfilled: dict[date, datetime] = {}
     """When recent backfills read each day."""
     news_polls: int = 0
     longest_silence: timedelta = timedelta()
 
     def of_any_page(self) -> SourceState:
-        """For a page that may belong to any of the sources."""
+        """A state for a page whose source is not known: it has the left-out boxes of all sources."""
         boxes = (box for source in self.sources.values() for box in source.left_out)
         return SourceState(is_learning=not self.sources, left_out=tuple(boxes))

@@ -1,1 +1,1 @@
-"""The work behind `audit`, `replay` and `preview`."""
+"""The work behind each kind of run: a live poll, a backfill, a replay, an audit and a preview."""

@@ -17,7 +17,7 @@ from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, crawl_listings
-from airflow_provider_monitor.pipeline.crawl.feed_audit import crawl_feeds
+from airflow_provider_monitor.pipeline.crawl.feed_audit import FeedPlan
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
 from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, may_belong
@@ -36,7 +36,7 @@ class MissingStory:
 
     @property
     def can_be_collected(self) -> bool:
-        """What the config turns down on purpose is listed, but only `monitor add` overrides that."""
+        """Whether `--collect` takes it. Only `monitor add` takes what the config excludes on purpose."""
         return self.state != State.EXCLUDED
 
 
@@ -48,14 +48,12 @@ class Audit:
 
 
 def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
-    listings = asyncio.run(crawl_listings(section, CrawlPlan(section, CrawlHistory()), CrawlHistory(), store))
-    seen = [
-        (result.url, headline) for result in listings.results for headline in _everything_on(result, section)
-    ]
+    listings = crawl_listings(CrawlPlan(section, CrawlHistory()), store)
+    seen = [(result.url, each) for result in listings.results for each in _everything_on(result, section)]
     findings = listings.findings
     named = (*section.feed, *section.backfill.sitemap) or _advertised(listings, section)
     if feeds := named or tuple(asyncio.run(_sitemaps_in_robots(section, store))):
-        crawler = crawl_feeds(section, feeds, CrawlHistory(), store)
+        crawler = crawl_listings(FeedPlan(section, CrawlHistory(), feeds), store)
         published = [(result.url, headline) for result in crawler.results for headline in result.headlines]
         seen += published if named else _under_section(published, section)
         findings += crawler.findings
@@ -67,7 +65,11 @@ def audit(section: Section, store: Store, days: Days | None = None) -> Audit:
         known = tables.links.in_site(section.site, stories)
     delivered = {link.key for link in known if link.state in (State.DELIVERED, State.DUPLICATE)}
     own = {link.key: link for link in known if link.section == section.id}
-    missing = [_miss(*stories[key], own.get(key)) for key in reversed(stories) if key not in delivered]
+    missing = [
+        MissingStory(headline.url, headline.title, where, *_state_and_reason(headline, own.get(key)))
+        for key, (where, headline) in reversed(stories.items())
+        if key not in delivered
+    ]
     return Audit(len(stories), missing, findings)
 
 
@@ -77,8 +79,11 @@ def _everything_on(result: ListingResult, section: Section) -> list[Headline]:
 
 
 def _advertised(crawler: ListingCrawler, section: Section) -> tuple[str, ...]:
-    pages = (Html(v.page, section.encoding) for v in crawler.results if v.seed.is_start_url and not v.is_feed)
-    return tuple(dict.fromkeys(url for html in pages for url in advertised_feeds(html)))
+    """The feeds that the section's own pages name."""
+    pages = (result.page for result in crawler.results if result.seed.is_start_url and not result.is_feed)
+    return tuple(
+        dict.fromkeys(url for page in pages for url in advertised_feeds(Html(page, section.encoding)))
+    )
 
 
 async def _sitemaps_in_robots(section: Section, store: Store) -> list[str]:
@@ -89,16 +94,12 @@ async def _sitemaps_in_robots(section: Section, store: Store) -> list[str]:
 
 
 def _under_section(published: list[tuple[str, Headline]], section: Section) -> list[tuple[str, Headline]]:
-    """A sitemap covers the whole site. Where URLs tell the section, the others are left out."""
+    """The stories under the section's URLs, or all if there are none. A sitemap covers the whole site."""
     folders = tuple(url.partition("?")[0].rstrip("/") + "/" for url in section.url)
     return [found for found in published if found[1].url.startswith(folders)] or published
 
 
-def _miss(where: str, headline: Headline, link: Link | None) -> MissingStory:
-    if link and link.hold == HoldReason.LEFT_OUT:
-        return MissingStory(headline.url, headline.title, where, HoldReason.LEFT_OUT, link.reason)
+def _state_and_reason(headline: Headline, link: Link | None) -> tuple[str, str]:
     if link:
-        return MissingStory(headline.url, headline.title, where, link.state, link.reason)
-    if headline.excluded:
-        return MissingStory(headline.url, headline.title, where, State.EXCLUDED, headline.excluded)
-    return MissingStory(headline.url, headline.title, where, "unknown", "no poll has found it")
+        return HoldReason.LEFT_OUT if link.hold == HoldReason.LEFT_OUT else link.state, link.reason
+    return (State.EXCLUDED, headline.excluded) if headline.excluded else ("unknown", "no poll has found it")

@@ -1,6 +1,5 @@
-"""A live poll: walks the listings, and stores them if they hold anything new."""
+"""A live poll: crawls the listings, and stores them if they hold anything new."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -15,7 +14,7 @@ from airflow_provider_monitor.pipeline.crawl.feed_audit import audit_feeds
 from airflow_provider_monitor.pipeline.crawl.history import StoredCrawlHistory
 from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, headlines_of_days
-from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, headlines_for
+from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, headlines_for, leave_out
 from airflow_provider_monitor.pipeline.frontier.requeue import requeue_allowed
 from airflow_provider_monitor.pipeline.health.listings import check_listings
 from airflow_provider_monitor.pipeline.run import Run, StageReport
@@ -25,15 +24,14 @@ from airflow_provider_monitor.store.store import Tables
 
 def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
     section, history = run.section, StoredCrawlHistory(run)
-    plan = CrawlPlan(section, history, run.params.variables, more_urls)
-    crawler = asyncio.run(crawl_listings(run.section_to_fetch, plan, history, run.store))
+    plan = CrawlPlan(run.section_to_fetch, history, run.params.variables, more_urls)
+    crawler = crawl_listings(plan, run.store)
     headlines = crawler.headlines()
-    findings, sources = check_listings(
-        section, crawler.results, history.crawl_state.sources | crawler.reader.learnt
-    )
-    audited = audit_feeds(run, history, headlines)
-    report = report_of(run, crawler, headlines)
-    report.findings += [*findings, *(found for audit in audited.audits.values() for found in audit.findings)]
+    known = history.crawl_state.sources | crawler.downloader.source_states
+    findings, sources = check_listings(section, crawler.results, known)
+    feeds = audit_feeds(run, history, headlines)
+    report = crawl_report(run, crawler, headlines)
+    report.findings += [*findings, *(found for audit in feeds.audits.values() for found in audit.findings)]
     with run.store.read() as tables:
         enqueuer = Enqueuer(section, run.now()).consider(headlines, tables)
     requeue_allowed(enqueuer.forbidden, run)
@@ -43,48 +41,44 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
         if not enqueuer.has_news:
             _refresh_listings(run, tables, crawler.results)
         enqueue_pooled(run, tables, crawler, headlines, days=None)
-        from_feeds = Enqueuer(section, run.now()).consider(audited.missing, tables)
+        from_feeds = Enqueuer(section, run.now()).consider(feeds.missing, tables)
         from_feeds.save(run, tables)
         report.counts += from_feeds.counts
-        left_out = [
-            *audited.left_out,
-            *(each for result in crawler.results for each in result.filter_report.left_out),
-        ]
-        Enqueuer(section, run.now()).leave_out(left_out, tables, excluding=headlines).save(run, tables)
-        memory = run.crawl_state(tables)
-        memory = memory.replace(
-            sources=memory.sources | sources,
+        left_out = [link for result in crawler.results for link in result.filter_report.left_out]
+        leave_out(run, tables, feeds.left_out + left_out, excluding=headlines)
+        state = run.crawl_state(tables)
+        state = state.replace(
+            sources=state.sources | sources,
             # While a start page is down, its pools' pages are not read, and must not be forgotten.
-            checkpoints=(memory.checkpoints if report.is_broken else {}) | plan.checkpoints,
+            checkpoints=(state.checkpoints if report.is_broken else {}) | plan.checkpoints,
             unread=(),
             pool_links=crawler.pool_links(),
-            sitemaps_read=memory.sitemaps_read | audited.sitemaps_read | crawler.sitemaps_read(),
-            feed_audits=audited.audits,
+            sitemaps_read=state.sitemaps_read | feeds.sitemaps_read | crawler.sitemaps_read(),
+            feed_audits=feeds.audits,
         )
-        tables.sections.save_crawl_state(section.id, memory, polled_at=run.now())
+        tables.sections.save_crawl_state(section.id, state, polled_at=run.now())
         if crawler.results:
             tables.sections.set_headlines(section.id, list(headlines.values()))
     return report
 
 
-def report_of(run: Run, crawler: ListingCrawler, headlines: Mapping[str, Headline]) -> StageReport:
+def crawl_report(run: Run, crawler: ListingCrawler, headlines: Mapping[str, Headline]) -> StageReport:
+    """Logs each page that was read, and returns the crawl's counts, pools and findings."""
     for sequence in crawler.sequences:
         for result in sequence.results:
             run.observer.info(_describe(result))
-        run.observer.info(f"Stopped following {sequence.seed.url}: {sequence.ending}")
+        run.observer.info(f"Stopped following {sequence.seed.url}: {sequence.stop_reason}")
     counts = Counter[str]({Count.PAGES: len(crawler.results), Count.HEADLINES: len(headlines)})
     pools = {LISTINGS: LinkPool(result.url for result in crawler.results), **crawler.pools}
     return StageReport(counts, pools, crawler.findings)
 
 
 def store_poll(run: Run, results: Sequence[ListingResult], days: Days | None) -> None:
-    """From here on, any run can finish the poll."""
-    new_pages = [pack(result.page) for result in results if not result.answer.warc_ref]
+    """Archives the pages and stores their headlines. After that, any run can finish the poll."""
+    new_pages = [pack(result.page) for result in results if not result.record.warc_ref]
     archived = run.archive.write(run.section.id, new_pages)
     warc_refs = iter(archived)
-    pages = [
-        result.record().replace(warc_ref=result.answer.warc_ref or next(warc_refs)) for result in results
-    ]
+    pages = [each.to_store().replace(warc_ref=each.record.warc_ref or next(warc_refs)) for each in results]
     found = (headline for result in results for headline in result.headlines)
     headlines = headlines_of_days(found, days, run.section.timezone)
     poll = Poll(pages=tuple(pages), headlines=headlines, config_digest=run.section.config_digest(), days=days)
@@ -97,7 +91,7 @@ def store_poll(run: Run, results: Sequence[ListingResult], days: Days | None) ->
 def enqueue_pooled(
     run: Run, tables: Tables, crawler: ListingCrawler, headlines: Mapping[str, Headline], days: Days | None
 ) -> None:
-    """Articles that the config's own pool names, and that are not headlines as well."""
+    """Enqueues the links of the config's own `articles` pool that are not headlines as well."""
     pooled = headlines_for(crawler.pools.get(ARTICLES, ()))
     unlisted = {key: headline for key, headline in pooled.items() if key not in headlines}
     enqueuer = Enqueuer(run.section, run.now(), days, is_live_pool=days is None)
@@ -105,10 +99,10 @@ def enqueue_pooled(
 
 
 def _refresh_listings(run: Run, tables: Tables, results: Sequence[ListingResult]) -> None:
-    """A page with no news is not stored again. The stored copy stands for it if it shows the same stories."""
+    """Updates the records of pages with no news. New validators are kept only if the stories are equal."""
     for result in results:
         if last := tables.sections.listing(run.section.id, result.url):
-            page = result.record().replace(warc_ref=last.warc_ref)
+            page = result.to_store().replace(warc_ref=last.warc_ref)
             if page.content_digest != last.content_digest:
                 page = page.replace(validators=last.validators, content_digest=last.content_digest)
             if page != last:
@@ -116,12 +110,11 @@ def _refresh_listings(run: Run, tables: Tables, results: Sequence[ListingResult]
 
 
 def _describe(result: ListingResult) -> str:
-    ways = {"stored copy": result.answer.warc_ref, "rendered": result.page.rendered, "feed": result.is_feed}
+    ways = {"stored copy": result.record.warc_ref, "rendered": result.page.rendered, "feed": result.is_feed}
     how = next((way for way, applies in ways.items() if applies), "HTTP")
     comparison = result.comparison
     others = {"found automatically": len(comparison.missed_urls), "left out on purpose": comparison.left_out}
     counts = [f"`{rule}` matched {count}" for rule, count in result.matches.items()]
     counts += [f"{count} {what}" for what, count in others.items() if count]
-    return "; ".join(
-        [f"Read {result.url} ({how}): {len(merge_headlines(result.headlines))} headlines", *counts]
-    )
+    total = len(merge_headlines(result.headlines))
+    return "; ".join([f"Read {result.url} ({how}): {total} headlines", *counts])

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from airflow_provider_monitor.pipeline.articles.downloader import ArticlePages
 
 _AS_HTML = "save the page as HTML only"
-_NO_PAGES = {
+_OTHER_FORMATS = {
     re.compile(rb"\x1f\x8b"): "is gzipped; unpack it first",
     re.compile(rb"PK\x03\x04"): "is a zip archive; unpack it first",
     re.compile(rb"%PDF-"): f"is a PDF; {_AS_HTML}",
@@ -40,17 +40,15 @@ _LOCAL_PICTURE = re.compile(rb'(?i)<img [^<>]{,2000}?src="(?:\./)?[^"/]+_files/'
 @dataclass(frozen=True)
 class Preview:
     headlines: list[Headline]
-    """Excluded ones too, marked so. It shows what the filters do, so it adds no story that they miss."""
+    """What the filters match, excluded headlines too. Stories that they miss are not added."""
     findings: list[Finding]
     results: list[ListingResult]
 
 
 def preview_page(config: SectionConfig, page: Page) -> Preview:
-    listing, seed = Listing(page, config), Seed(page.url, source=page.url)
-    filter_report = FilterChecker(config, SourceState()).check(listing)
-    return _preview(
-        config, [ListingResult.of(listing, ListingPage(url=page.url, warc_ref=""), seed, filter_report)], []
-    )
+    listing, record = Listing(page, config), ListingPage(url=page.url, warc_ref="")
+    report = FilterChecker(config, SourceState()).check(listing)
+    return _preview(config, [ListingResult.of(listing, record, Seed(page.url, source=page.url), report)], [])
 
 
 def preview_site(config: SectionConfig) -> Preview:
@@ -58,7 +56,7 @@ def preview_site(config: SectionConfig) -> Preview:
     from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
     from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
 
-    crawler = asyncio.run(crawl_listings(config, CrawlPlan(config, CrawlHistory()), CrawlHistory()))
+    crawler = crawl_listings(CrawlPlan(config, CrawlHistory()))
     return _preview(config, crawler.results, crawler.findings)
 
 
@@ -74,6 +72,20 @@ def preview_article(config: SectionConfig, url: str, saved: Page | None = None) 
     fetched = asyncio.run(_download(config, url))
     article, reason = _extract(config, fetched.pages), fetched.partial_reason
     return article.flagged("partial").replace(notes=(*article.notes, reason)) if reason else article
+
+
+def saved_page(file: Path, url: str, role: Role, saved_at: datetime | None = None) -> Page:
+    """The file as a page fetched at `saved_at`, or else now."""
+    page = Page(url, _read_file(file), saved_at or datetime.now(UTC), url, role=role)
+    problem = next((problem for start, problem in _OTHER_FORMATS.items() if start.match(page.body)), None)
+    if problem and not (role is Role.LISTING and feed_markup(page, None)):  # sites serve sitemaps gzipped
+        raise UsageError(f"{file} {problem}")
+    return page
+
+
+def has_local_pictures(page: Page) -> bool:
+    """Whether the page points at pictures in a folder beside it, as a browser's "complete" copy does."""
+    return bool(_LOCAL_PICTURE.search(page.body))
 
 
 def _extract(config: SectionConfig, pages: Sequence[Html]) -> Article:
@@ -94,29 +106,15 @@ async def _download(config: SectionConfig, url: str) -> "ArticlePages":
 
 
 def _preview(config: SectionConfig, results: list[ListingResult], findings: list[Finding]) -> Preview:
-    own = (
-        Listing(v.page, config).headlines(grouped=True) if v.comparison.missed else v.headlines
-        for v in results
-    )
-    headlines = merge_headlines(headline for found in own for headline in found)
+    def filtered(result: ListingResult) -> list[Headline]:
+        has_others = result.comparison.missed
+        return Listing(result.page, config).headlines(grouped=True) if has_others else result.headlines
+
+    headlines = merge_headlines(headline for result in results for headline in filtered(result))
     return Preview(list(headlines.values()), findings + check_listings(config, results, {})[0], results)
 
 
-def saved_page(file: Path, url: str, role: Role, saved_at: datetime | None = None) -> Page:
-    """The file as a page fetched at `saved_at`, or else now."""
-    page = Page(url, _read(file), saved_at or datetime.now(UTC), url, role=role)
-    problem = next((problem for start, problem in _NO_PAGES.items() if start.match(page.body)), None)
-    if problem and not (role is Role.LISTING and feed_markup(page, None)):  # sites serve sitemaps gzipped
-        raise UsageError(f"{file} {problem}")
-    return page
-
-
-def has_local_pictures(page: Page) -> bool:
-    """Saving a "complete" page puts its pictures in a folder beside it, and points the markup there."""
-    return bool(_LOCAL_PICTURE.search(page.body))
-
-
-def _read(file: Path) -> bytes:
+def _read_file(file: Path) -> bytes:
     try:
         with file.open("rb") as opened:
             body = opened.read(MAX_LISTING_BYTES + 1)

@@ -30,7 +30,7 @@ class Difference:
 
 
 def reopen_stored(run: Run) -> StageReport:
-    """Links that today's title filters find on old listings enter the ledger, and wait for a live run."""
+    """Makes the stored articles and listings due. New links on the listings wait for a live run."""
     counts = Counter[str]()
     for wanted in _fetched_links(run):
         links = [link for link in wanted if link.pages]
@@ -39,9 +39,8 @@ def reopen_stored(run: Run) -> StageReport:
             counts[Count.PRUNED_ARTICLES] += 1
         with run.write() as tables:
             current = tables.links.by_id(link.id for link in links)
-            tables.links.save(
-                [link.again(Stage.CONTENT, "replayed", run.now()) for link in current], run.origin()
-            )
+            reopened = [link.again(Stage.CONTENT, "replayed", run.now()) for link in current]
+            tables.links.save(reopened, run.origin())
         counts[Count.STORED_ARTICLES] += len(links)
     with run.write() as tables:
         for entry in reversed(tables.pages.latest(run.section.id, Role.LISTING)):
@@ -53,7 +52,7 @@ def reopen_stored(run: Run) -> StageReport:
 
 
 def differences(run: Run) -> Iterator[Difference]:
-    """A replay's decisions, with nothing stored."""
+    """Yields what a replay would do for each link, and stores nothing."""
     for link in (link for links in _fetched_links(run) for link in links if link.pages):
         try:
             pages = [Html(page, run.section.encoding) for page in run.archived_pages(link.pages)]
@@ -64,11 +63,9 @@ def differences(run: Run) -> Iterator[Difference]:
             continue
         with run.store.read() as tables:
             deduplicator = Deduplicator(run, [read], tables)
-            outcome, judged = deduplicator.decide(read)
-            changes = [
-                (tables.documents.latest(document.id), document) for _, document in deduplicator.revisions
-            ]
-        yield Difference(judged, outcome, changes)
+            outcome, decided = deduplicator.decide(read)
+            changes = [(tables.documents.latest(new.id), new) for _, new in deduplicator.revisions]
+        yield Difference(decided, outcome, changes)
 
 
 def _fetched_links(run: Run) -> Iterator[list[Link]]:
@@ -81,6 +78,6 @@ def _fetched_links(run: Run) -> Iterator[list[Link]]:
 
 
 def _is_wanted(link: Link, run: Run) -> bool:
-    """A replay gives its links to no pool, so it leaves out those that a user's task took out of one."""
+    """Whether to replay the link. Not if a user's task excluded it, since no task sees a replay's links."""
     days = run.params.days
     return link.hold != HoldReason.TASK and (not days or days.holds(link.day_in(run.section.timezone)))

@@ -1,6 +1,5 @@
-"""Reads a section's `feed` now and then, and collects the stories that its listings did not give."""
+"""Reads a section's `feed` once an hour, and collects the stories that its listings did not give."""
 
-import asyncio
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -12,21 +11,20 @@ from airflow_provider_monitor.model.health import FindingKind, warning
 from airflow_provider_monitor.model.link import HoldReason
 from airflow_provider_monitor.model.poll import FeedAudit
 from airflow_provider_monitor.model.time import is_recent
-from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, crawl_listings
+from airflow_provider_monitor.pipeline.crawl.crawler import crawl_listings
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
 from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
 from airflow_provider_monitor.pipeline.crawl.result import Seed
 from airflow_provider_monitor.pipeline.frontier.enqueue import LeftOutLink
 from airflow_provider_monitor.pipeline.run import Run
-from airflow_provider_monitor.store.store import Store
 
-_EVERY = timedelta(hours=1)  # a busy feed keeps its entries for only a few hours
-_MOST_OLD_STORIES = 100
+_AUDIT_INTERVAL = timedelta(hours=1)  # a busy feed keeps its entries for only a few hours
+_MAX_OLD_STORIES = 100
 _OLD = "left out: the `feed` had it before the section was first polled; a backfill takes it"
 
 
 @dataclass
-class Audited:
+class AuditResult:
     missing: dict[str, Headline] = field(default_factory=dict)
     left_out: list[LeftOutLink] = field(default_factory=list)
     audits: dict[str, FeedAudit] = field(default_factory=dict)
@@ -35,35 +33,32 @@ class Audited:
 
 
 class FeedPlan(CrawlPlan):
+    """Reads only these feeds and sitemaps, and never with the browser."""
+
     def __init__(self, config: SectionConfig, history: CrawlHistory, feeds: Sequence[str]) -> None:
-        super().__init__(config, history)
+        super().__init__(config.with_strategy("http"), history)
         self._feeds = feeds
 
     def seeds(self) -> Iterator[Seed]:
         return (Seed(url, feeds_pools=False, is_sitemap=True) for url in self._feeds)
 
 
-def crawl_feeds(
-    config: SectionConfig, feeds: Sequence[str], history: CrawlHistory, store: Store
-) -> ListingCrawler:
-    plain = config.with_strategy("http")
-    return asyncio.run(crawl_listings(plain, FeedPlan(plain, history, feeds), history, store))
-
-
-def audit_feeds(run: Run, history: CrawlHistory, listed: Collection[str]) -> Audited:
-    """`listed` are the keys of this poll's headlines, which the ledger may not have yet."""
-    audited, now = Audited(), run.now()
+def audit_feeds(run: Run, history: CrawlHistory, listed: Collection[str]) -> AuditResult:
+    """Audits the feeds that are due. `listed` are this poll's keys, which the ledger may not have yet."""
+    result, now = AuditResult(), run.now()
     for url in run.section.feed:
         last = history.crawl_state.feed_audits.get(url)
-        is_due = not (last and is_recent(last.last_at, now, _EVERY)) or run.config_changed
-        audited.audits[url] = last if last and not is_due else _audit(run, history, url, listed, audited)
-    return audited
+        is_due = not (last and is_recent(last.last_at, now, _AUDIT_INTERVAL)) or run.config_changed
+        result.audits[url] = last if last and not is_due else _audit(run, history, url, listed, result)
+    return result
 
 
-def _audit(run: Run, history: CrawlHistory, url: str, listed: Collection[str], audited: Audited) -> FeedAudit:
+def _audit(
+    run: Run, history: CrawlHistory, url: str, listed: Collection[str], result: AuditResult
+) -> FeedAudit:
     last, now = history.crawl_state.feed_audits.get(url), run.now()
     first_at = last.first_at if last else None
-    crawler = crawl_feeds(run.section, [url], history, run.store)
+    crawler = crawl_listings(FeedPlan(run.section, history, [url]), run.store)
     entries = {key: entry for key, entry in crawler.headlines().items() if key not in listed}
     with run.store.read() as tables:
         known = tables.links.by_key(run.section.id, entries)
@@ -72,28 +67,25 @@ def _audit(run: Run, history: CrawlHistory, url: str, listed: Collection[str], a
         for key, entry in entries.items()
         if key not in known or known[key].hold == HoldReason.LEFT_OUT
     }
-    for key in _archive_among(missing, first_at, now):
-        audited.left_out.append(LeftOutLink(missing.pop(key), HoldReason.IGNORED, _OLD))
-    audited.missing |= missing
-    audited.sitemaps_read |= crawler.sitemaps_read()
+    for key in _too_old(missing, first_at, now):
+        result.left_out.append(LeftOutLink(missing.pop(key), HoldReason.IGNORED, _OLD))
+    result.missing |= missing
+    result.sitemaps_read |= crawler.sitemaps_read()
     # The listings still give their stories, so a feed that fails does not break the section.
-    findings = [
-        warning(found.kind, f"The `feed` was not audited. {found.message}") for found in crawler.findings
-    ]
+    findings = [warning(f.kind, f"The `feed` was not audited. {f.message}") for f in crawler.findings]
     if first_at and (wanted := [entry.url for entry in missing.values() if not entry.excluded]):
         message = (
             f"The feed {url} had {len(wanted)} stories that no listing gave, such as {wanted[0]}."
             " They are collected. Check the title filters, `pagination` and `schedule`."
         )
         findings.append(warning(FindingKind.MISSED, message))
-    return FeedAudit(
-        first_at=first_at or (now if crawler.results else None), last_at=now, findings=tuple(findings)
-    )
+    first_at = first_at or (now if crawler.results else None)
+    return FeedAudit(first_at=first_at, last_at=now, findings=tuple(findings))
 
 
-def _archive_among(missing: Mapping[str, Headline], first_at: datetime | None, now: datetime) -> list[str]:
-    """A sitemap may go back for years. Of what it had before it was first read, only the newest is wanted."""
+def _too_old(missing: Mapping[str, Headline], first_at: datetime | None, now: datetime) -> list[str]:
+    """The keys to leave out: all but the newest from before the first audit. A sitemap may go back years."""
     began = (first_at or now) - timedelta(days=1)
     dates = {key: entry.date or date_in_url(entry.url, "UTC") for key, entry in missing.items()}
     old = [key for key, date in dates.items() if (date < began if date else not first_at)]
-    return sorted(old, key=lambda key: dates[key] or began, reverse=True)[_MOST_OLD_STORIES:]
+    return sorted(old, key=lambda key: dates[key] or began, reverse=True)[_MAX_OLD_STORIES:]

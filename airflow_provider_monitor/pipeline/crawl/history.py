@@ -1,21 +1,15 @@
-"""What a walk over the listings may ask about earlier runs."""
+"""What a crawl can look up about earlier runs."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import CrawlState, ListingPage, SourceState
 from airflow_provider_monitor.pipeline.run import Run
 
 
-class StoredCopy(NamedTuple):
-    warc_ref: str
-    page: Page
-
-
 class CrawlHistory:
-    """This one knows nothing, as a preview does."""
+    """An empty history, as a preview has. `StoredCrawlHistory` reads the real one."""
 
     crawl_state = CrawlState()
     news_at: datetime | None = None
@@ -27,16 +21,17 @@ class CrawlHistory:
         return self.crawl_state.sources.get(name) or SourceState()
 
     def first_listed(self, keys: Iterable[str]) -> dict[str, datetime]:
-        """When a live poll first took each of them from a listing, if one has."""
+        """When a live poll first took each link from a listing, for those that one has taken."""
         return {}
 
     def last_poll_of(self, url: str) -> ListingPage | None:
         return None
 
-    def page_at(self, warc_ref: str) -> StoredCopy | None:
+    def page_at(self, warc_ref: str) -> Page | None:
         return None
 
-    def copy_since(self, url: str, since: datetime) -> StoredCopy | None:
+    def warc_ref_since(self, url: str, since: datetime) -> str | None:
+        """Where the archive has the first copy of a listing from that time on."""
         return None
 
 
@@ -52,22 +47,17 @@ class StoredCrawlHistory(CrawlHistory):
 
     def first_listed(self, keys: Iterable[str]) -> dict[str, datetime]:
         with self._run.store.read() as tables:
-            links = tables.links.by_key(self._run.section.id, keys)
-        return {
-            key: link.first_seen
-            for key, link in links.items()
-            if link.days is None and link.headline.is_listed
-        }
+            links = tables.links.by_key(self._run.section.id, keys).values()
+        return {link.key: link.first_seen for link in links if link.days is None and link.headline.is_listed}
 
     def last_poll_of(self, url: str) -> ListingPage | None:
         with self._run.store.read() as tables:
             return tables.sections.listing(self._run.section.id, url)
 
-    def page_at(self, warc_ref: str) -> StoredCopy | None:
-        page = self._run.archive.find(warc_ref)
-        return StoredCopy(warc_ref, page) if page else None
+    def page_at(self, warc_ref: str) -> Page | None:
+        return self._run.archive.find(warc_ref)
 
-    def copy_since(self, url: str, since: datetime) -> StoredCopy | None:
+    def warc_ref_since(self, url: str, since: datetime) -> str | None:
         with self._run.store.read() as tables:
             entry = tables.pages.first_listing_since(self._run.section.site, url, since)
-        return self.page_at(entry.warc_ref) if entry else None
+        return entry.warc_ref if entry else None

@@ -1,4 +1,4 @@
-"""Decides what a headline means for the ledger."""
+"""Adds headlines to the ledger, and decides what a known link's new headline calls for."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -19,12 +19,12 @@ from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 
 _TITLES_REMEMBERED = 20
-_RANKS_WATCHED = 200  # a sitemap may list years of stories
+_MAX_RANK_REVISITED = 200  # a sitemap may list years of stories
 _RETRY_LISTED_AFTER = timedelta(hours=23)  # under a day, so that a daily poll does not skip every other
 
 
 class LeftOutLink(NamedTuple):
-    """A link that the ledger is to know, and that is not collected."""
+    """A link that is not collected. The ledger keeps it, to be able to say why."""
 
     headline: Headline
     hold: HoldReason
@@ -33,7 +33,7 @@ class LeftOutLink(NamedTuple):
 
 @dataclass
 class Enqueuer:
-    """The changes that some headlines call for. Nothing is written until `save`."""
+    """Works out the changes to the ledger that headlines call for. Nothing is written until `save`."""
 
     section: Section
     now: datetime
@@ -43,7 +43,6 @@ class Enqueuer:
     is_past: bool = False
     is_live_pool: bool = False
     """Whether a live poll found the links in the config's own pool, and so wants them whatever their day."""
-
     is_pulled_pool: bool = False
     """Whether the links have passed the users' tasks, and are about to be fetched."""
     counts: Counter[str] = field(default_factory=Counter)
@@ -51,62 +50,49 @@ class Enqueuer:
     """The known links among them that robots.txt forbade."""
     _new: list[Link] = field(default_factory=list)
     _reopened: list[Link] = field(default_factory=list)
-    _placed: list[Link] = field(default_factory=list)
+    _updated: list[Link] = field(default_factory=list)
 
     @property
     def has_news(self) -> bool:
-        """A change of rank alone is none."""
-        return bool(self._new or self._reopened or any(link.history for link in self._placed))
+        """Whether anything changed, apart from ranks."""
+        return bool(self._new or self._reopened or any(link.history for link in self._updated))
 
     def consider(self, headlines: Mapping[str, Headline], tables: Tables) -> "Enqueuer":
         known = tables.links.by_key(self.section.id, headlines)
         for key, headline in headlines.items():
             link = known.get(key) or Link(self.section.id, key, headline, self.now)
             is_new = not link.id or link.hold in UNTAKEN
-            self.counts[self._see(link, headline) if is_new else self._see_again(link, headline)] += 1
-        return self
-
-    def leave_out(
-        self, links: Iterable[LeftOutLink], tables: Tables, excluding: Collection[str]
-    ) -> "Enqueuer":
-        """Notes those that the ledger lacks, so that it can say why they were not collected."""
-        by_key = {key: each for each in links if (key := url_key(each.headline.url)) not in excluding}
-        known = tables.links.by_key(self.section.id, by_key)
-        self._new += [
-            Link(self.section.id, key, headline, self.now).put_on_hold(hold, reason, self.now)
-            for key, (headline, hold, reason) in by_key.items()
-            if key not in known
-        ]
+            self.counts[(self._add_new if is_new else self._update_known)(link, headline)] += 1
         return self
 
     def save(self, run: Run, tables: Tables) -> None:
         origin = run.origin()
         tables.links.add(self._new, origin)
         tables.links.save(self._reopened, origin)
-        tables.links.place(self._placed, origin)
-        for link in (*self._new, *self._reopened, *self._placed):
+        tables.links.place(self._updated, origin)
+        for link in (*self._new, *self._reopened, *self._updated):
             run.observer.done(link)
 
-    def _see(self, link: Link, headline: Headline) -> str:
-        """For a link that is taken for the first time."""
+    def _add_new(self, link: Link, headline: Headline) -> str:
+        """Adds a link that is taken for the first time, and returns the word to count it under."""
         titles = (headline.title,) if headline.title else ()
         link = link.replace(headline=headline, titles=titles, days=self.days and (self.days,))
         changed = self._reopened if link.id else self._new
         if headline.excluded:
             changed.append(link.put_on_hold(HoldReason.PATTERN, headline.excluded, self.now))
             return Count.EXCLUDED
-        found = _found(headline) + (f" by a backfill of {self.days}" if self.days else "")
+        found = _how_found(headline) + (f" by a backfill of {self.days}" if self.days else "")
         changed.append(link.becomes(State.WAITING, found, stage=self._first_stage, due_at=self.now))
         return Count.NEW
 
-    def _see_again(self, link: Link, headline: Headline) -> str:
+    def _update_known(self, link: Link, headline: Headline) -> str:
         if link.cause == Cause.ROBOTS and not headline.excluded:
             self.forbidden.append(link)
-        seen = self._placement(link, headline)
-        if reopened := self._reopening(link, seen):
+        updated = self._with_headline(link, headline)
+        if reopened := self._reopen(link, updated):
             self._reopened.append(reopened)
-        elif seen != link:
-            self._placed.append(seen)
+        elif updated != link:
+            self._updated.append(updated)
         is_reopened = reopened and link.stage != Stage.GROUPS
         return Count.EXCLUDED if headline.excluded else Count.REOPENED if is_reopened else Count.KNOWN
 
@@ -114,14 +100,14 @@ class Enqueuer:
     def _first_stage(self) -> Stage:
         return Stage.GROUPS if self.awaits_groups else Stage.FETCH
 
-    def _placement(self, link: Link, headline: Headline) -> Link:
-        """Only a live listing says where a link stands now."""
+    def _with_headline(self, link: Link, headline: Headline) -> Link:
+        """The link updated from its new headline. Only a live listing says where a link stands now."""
         if self.days and link.days is not None and self.days not in link.days:
             link = link.with_events(f"wanted by a backfill of {self.days}", days=(*link.days, self.days))
         if self.is_live_pool:
             link = link.replace(days=None)
-        is_second_hand = self.days or self.is_past or not headline.is_listed
-        if is_second_hand and link.stage != Stage.GROUPS:
+        is_indirect = self.days or self.is_past or not headline.is_listed
+        if is_indirect and link.stage != Stage.GROUPS:
             return link
         if self.awaits_groups:
             headline = headline.replace(pocket=link.headline.pocket)
@@ -130,14 +116,14 @@ class Enqueuer:
         headline = headline.also_under(link.headline.pockets, may_lead=False)
         known = {pocket.key for pocket in link.headline.pockets}
         joined = [f"stands in the group `{p.key}`" for p in headline.pockets if p.key not in known]
-        link = link.with_events(*joined, headline=headline, days=link.days if is_second_hand else None)
+        link = link.with_events(*joined, headline=headline, days=link.days if is_indirect else None)
         if headline.title and headline.title not in link.titles:
             titles = (*link.titles, headline.title)[-_TITLES_REMEMBERED:]
             return link.with_events(f"its headline is now “{headline.title}”", titles=titles)
         return link
 
-    def _reopening(self, before: Link, link: Link) -> Link | None:
-        """The link with new work to do, if the sighting calls for any."""
+    def _reopen(self, before: Link, link: Link) -> Link | None:
+        """The link with new work to do, or None if the new headline calls for none."""
         if link.headline.excluded and not before.headline.excluded and not link.document_id:
             return link.put_on_hold(HoldReason.PATTERN, link.headline.excluded, self.now)
         if link.hold == HoldReason.PATTERN and not link.headline.excluded:
@@ -148,21 +134,20 @@ class Enqueuer:
             return link.replace(stage=Stage.FETCH)
         if link.hold == HoldReason.OTHER_DAY and self._is_wanted(link):
             return link.again(Stage.CONTENT, "another run wants its day", self.now)
-        is_idle = link.can_be_requeued and not (link.headline.excluded or self._is_due(link))
-        return self._reopening_at_rest(before, link) if is_idle else None
+        is_idle = link.can_be_requeued and not (link.headline.excluded or _is_due_by(link, self.now))
+        return self._reopen_idle(before, link) if is_idle else None
 
-    def _reopening_at_rest(self, before: Link, link: Link) -> Link | None:
+    def _reopen_idle(self, before: Link, link: Link) -> Link | None:
         if link.state == State.QUARANTINED and self._is_time_to_retry(link):
-            # Its failures stand, so one more puts it back in quarantine.
-            return link.becomes(
-                State.WAITING, "tried again, since it is still listed", stage=Stage.FETCH, due_at=self.now
-            )
+            # It keeps its count of failures, so one more puts it back in quarantine.
+            reason = "tried again, since it is still listed"
+            return link.becomes(State.WAITING, reason, stage=Stage.FETCH, due_at=self.now)
         if before.titles and link.titles != before.titles and link.hold != HoldReason.REFUSAL:
             return link.again(Stage.FETCH, "read again, since its headline changed", self.now)
         if revisited := self._revisit(before, link):
             return revisited
         has_new_group = len(link.headline.pockets) > len(before.headline.pockets)
-        if has_new_group and link.fingerprint and any(place.groups for place in self.section.emit):
+        if has_new_group and link.fingerprint and any(sink.groups for sink in self.section.emit):
             return link.again(Stage.CONTENT, "offered to the sinks of its new group", self.now)
         return None
 
@@ -173,17 +158,10 @@ class Enqueuer:
             return None
         if sign := _sign_of_change(before.headline, link.headline, read_at):
             due_at = max(self.now, read_at + fingerprint.pause_after_announcement)
-            if not (
-                link.stage == Stage.FETCH
-                and link.due_at
-                and link.due_at <= due_at
-                and not fingerprint.validators
-            ):
-                due_at = min(due_at, link.due_at or due_at)
-                return link.again(Stage.FETCH, f"to be read again, since {sign}", self.now).replace(
-                    due_at=due_at
-                )
-        is_start_url = self.section.revisit and rank and rank <= _RANKS_WATCHED and not link.failures
+            if fingerprint.validators or not _is_due_by(link, due_at):
+                again = link.again(Stage.FETCH, f"to be read again, since {sign}", self.now)
+                return again.replace(due_at=min(due_at, link.due_at or due_at))
+        is_start_url = self.section.revisit and rank and rank <= _MAX_RANK_REVISITED and not link.failures
         if is_start_url and self.now - read_at >= fingerprint.pause_while_listed(read_at):
             return link.again(Stage.FETCH, "read again, since it is still listed", self.now)
         return None
@@ -195,8 +173,21 @@ class Enqueuer:
         published = link.fingerprint and link.fingerprint.published
         return not published or link.wanted_on(day_of(published, self.section.timezone))
 
-    def _is_due(self, link: Link) -> bool:
-        return link.stage == Stage.FETCH and link.due_at is not None and link.due_at <= self.now
+
+def leave_out(
+    run: Run, tables: Tables, links: Iterable[LeftOutLink], excluding: Collection[str] = ()
+) -> None:
+    """Stores those of the links that the ledger lacks, except the keys in `excluding`."""
+    by_key = {key: each for each in links if (key := url_key(each.headline.url)) not in excluding}
+    known, now = tables.links.by_key(run.section.id, by_key), run.now()
+    new = [
+        Link(run.section.id, key, headline, now).put_on_hold(hold, reason, now)
+        for key, (headline, hold, reason) in by_key.items()
+        if key not in known
+    ]
+    tables.links.add(new, run.origin())
+    for link in new:
+        run.observer.done(link)
 
 
 def headlines_for(urls: Iterable[str]) -> dict[str, Headline]:
@@ -204,7 +195,11 @@ def headlines_for(urls: Iterable[str]) -> dict[str, Headline]:
     return {url_key(url): Headline(url=url) for url in LinkPool(urls)}
 
 
-def _found(headline: Headline) -> str:
+def _is_due_by(link: Link, moment: datetime) -> bool:
+    return link.stage == Stage.FETCH and link.due_at is not None and link.due_at <= moment
+
+
+def _how_found(headline: Headline) -> str:
     if not headline.rank:
         return "found in the section's `feed`" if headline.found_by == "feed" else "found in a link pool"
     return f"found {'automatically ' * (headline.found_by == 'auto')}at rank {headline.rank}"

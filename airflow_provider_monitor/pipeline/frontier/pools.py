@@ -5,7 +5,7 @@ from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.pool import LinkPool, PulledPool
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, LeftOutLink, headlines_for
+from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, LeftOutLink, headlines_for, leave_out
 from airflow_provider_monitor.pipeline.routing import withdraw
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
@@ -20,11 +20,11 @@ _ALSO_WAITING_FOR = {
 
 
 def apply_pool(run: Run, pool: PulledPool) -> int:
-    """Prepares the ledger for the run's stage, and returns how many links it excluded."""
+    """Applies what users' tasks did to the pool, and returns how many links that excluded."""
     if not (pool.added or pool.removed or pool.is_a_share):
         return 0
     with run.write() as tables:
-        if _STAGES.index(run.stage) > _STAGES.index(Stage.FETCH):  # too late for this run
+        if run.params.replay or _STAGES.index(run.stage) > _STAGES.index(Stage.FETCH):  # for a later run
             Enqueuer(run.section, run.now()).consider(headlines_for(pool.added), tables).save(run, tables)
         if pool.is_a_share:
             own = set(map(url_key, pool.urls))
@@ -34,7 +34,7 @@ def apply_pool(run: Run, pool: PulledPool) -> int:
 
 
 def enqueue_pool(run: Run, pool: LinkPool) -> None:
-    """Adds the links that the ledger lacks. Most pools hold only what the stages before have made due."""
+    """Adds the pool's links to the ledger. Most are due already, and are skipped."""
     with run.write() as tables:
         due = set() if run.params.backfill else tables.links.due_keys(run.section.id, run.now(), Stage.FETCH)
         headlines = headlines_for(url for url in pool if url_key(url) not in due)
@@ -43,7 +43,7 @@ def enqueue_pool(run: Run, pool: LinkPool) -> None:
 
 
 def complete_pool(run: Run, tables: Tables, pool: LinkPool) -> None:
-    """Adds whatever else the run has made due for later stages, as an earlier try of the task may have."""
+    """Adds to the pool what else the run has made due for later stages, as in an earlier try of the task."""
     later = _STAGES[_STAGES.index(run.stage) + 1 :]
     due = tables.links.made_due_by(run.id, run.section.id, run.now(), later)
     pool.extend(link.url for link in tables.links.by_id(id_ for key, id_ in due.items() if key not in pool))
@@ -58,7 +58,7 @@ def _exclude(run: Run, tables: Tables, pool: PulledPool) -> int:
         if (link := known.get(url_key(url))) and _waits_for_stage(link, run)
     ]
     if run.stage == Stage.EMIT:
-        withdraw(run, tables, [link.document_id for link, _ in waiting if link.document_id], excluding=())
+        _withdraw_documents(run, tables, [link for link, _ in waiting])
     excluded = [
         _undelivered(link).put_on_hold(HoldReason.TASK, reason, run.now()) for link, reason in waiting
     ]
@@ -67,8 +67,16 @@ def _exclude(run: Run, tables: Tables, pool: PulledPool) -> int:
         run.observer.done(link)
     if run.stage == Stage.FETCH:  # a URL that one task added and another took out is new to the ledger
         unknown = (LeftOutLink(Headline(url=url), HoldReason.TASK, reason) for url, reason in reasons.items())
-        Enqueuer(run.section, run.now()).leave_out(unknown, tables, excluding=()).save(run, tables)
+        leave_out(run, tables, unknown)
     return len(excluded)
+
+
+def _withdraw_documents(run: Run, tables: Tables, removed: list[Link]) -> None:
+    """Takes the links' documents out of the outbox, unless another link of the section waits for them."""
+    ids, keys = {link.document_id for link in removed if link.document_id}, {link.key for link in removed}
+    others = (link for link in tables.links.of_documents(ids) if link.section == run.section.id)
+    wanted = {link.document_id for link in others if link.state == State.WAITING and link.key not in keys}
+    withdraw(run, tables, sorted(ids - wanted), excluding=())
 
 
 def _waits_for_stage(link: Link, run: Run) -> bool:
@@ -77,5 +85,5 @@ def _waits_for_stage(link: Link, run: Run) -> bool:
 
 
 def _undelivered(link: Link) -> Link:
-    """The link without a document that no sink has had for it."""
+    """The link without its document, if that has not been delivered yet."""
     return link.replace(document_id=None) if link.state == State.WAITING else link

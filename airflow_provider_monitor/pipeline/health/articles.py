@@ -1,4 +1,4 @@
-"""Reads a section's health from its ledger."""
+"""Finds what is wrong with a section's newest articles, from its ledger."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,24 +13,23 @@ from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.tables.sections import SectionState
 
-_LINKS_LOOKED_AT = 60
-_FEWEST_RECENT = 5
+_LINKS_CHECKED = 60
+_MIN_RECENT_LINKS = 5
 _BACKLOG_AFTER = timedelta(hours=1)
-_NEWS_POLLS_TO_KNOW_A_RHYTHM = 10
+_MIN_POLLS_WITH_NEWS = 10
 
 
 def diagnose(run: Run, tables: Tables) -> list[Finding]:
-    """Only a live run speaks for the section. The others answer for their own work."""
+    """The findings that the ledger shows. Only a live run has any: other runs report only their own work."""
     if not run.params.is_live:
         return []
     section, now = run.section, run.now()
-    links = tables.links.recent(section.id, _LINKS_LOOKED_AT)
-    read = _recent(
-        [link for link in links if link.fingerprint and link.fingerprint.filters == section.article_rules]
-    )
+    links = tables.links.recent(section.id, _LINKS_CHECKED)
+    rules = section.article_rules
+    read = _recent([link for link in links if link.fingerprint and link.fingerprint.filters == rules])
     tried = _recent([link for link in links if link.fingerprint or _has_failed(link)])
     findings = [
-        _failing(tried) or _doubted(links),
+        _failing(tried) or _false_pages(links),
         _failing_login(teasers_despite_login(section, tables), section),
         _falling_back(read, section),
         _uncaptured(read),
@@ -48,9 +47,9 @@ def close_run(run: Run, tables: Tables, findings: Sequence[Finding]) -> None:
 
 
 def _recent(newest_first: list[Link]) -> list[Link]:
-    """A few links at least, and all of the last poll's, since its odd pages may stand together."""
+    """All links of the last poll, since its odd pages may stand together, and at least a few."""
     last_poll = sum(link.first_seen == newest_first[0].first_seen for link in newest_first)
-    return newest_first[: max(last_poll, _FEWEST_RECENT)]
+    return newest_first[: max(last_poll, _MIN_RECENT_LINKS)]
 
 
 def _has_failed(link: Link) -> bool:
@@ -69,15 +68,15 @@ def _failing(tried: list[Link]) -> Finding | None:
     return report(kind, f"{share} are not delivered: {reason}. See `monitor why {failed[0].url}`.")
 
 
-def _doubted(links: list[Link]) -> Finding | None:
-    """We may be wrong about such a page, so even one is shown."""
-    doubted = [link for link in links if link.cause == Cause.FALSE_PAGE and _has_failed(link)]
-    if not doubted:
+def _false_pages(links: list[Link]) -> Finding | None:
+    """A warning if even one page does not seem to be its story, since that judgement may be wrong."""
+    pages = [link for link in links if link.cause == Cause.FALSE_PAGE and _has_failed(link)]
+    if not pages:
         return None
     return warning(
         FindingKind.FAILING,
-        f"{len(doubted)} of the newest pages do not seem to be their stories, and are tried again:"
-        f" {doubted[0].reason}. See `monitor why {doubted[0].url}`.",
+        f"{len(pages)} of the newest pages do not seem to be their stories, and are tried again:"
+        f" {pages[0].reason}. See `monitor why {pages[0].url}`.",
     )
 
 
@@ -93,22 +92,18 @@ def _failing_login(teasers: list[Link], section: Section) -> Finding | None:
 
 
 def _falling_back(read: list[Link], section: Section) -> Finding | None:
-    fell = [link for link in read if link.fingerprint and link.fingerprint.extracted_by == "auto"]
-    if not section.filters.content or len(fell) < 2 or 2 * len(fell) <= len(read):
+    automatic = [link for link in read if link.fingerprint and link.fingerprint.extracted_by == "auto"]
+    if not section.filters.content or len(automatic) < 2 or 2 * len(automatic) <= len(read):
         return None
     return broken(
         FindingKind.FALLBACK,
-        f"No content filter matches {len(fell)} of the {len(read)} newest articles, such as {fell[0].url}."
+        f"No content filter matches {len(automatic)} of the {len(read)} newest articles, such as {automatic[0].url}."
         " They were delivered by automatic extraction. Run `monitor repair`, then replay the section.",
     )
 
 
 def _uncaptured(read: list[Link]) -> Finding | None:
-    lost = [
-        (link.url, link.fingerprint.uncaptured)
-        for link in read
-        if link.fingerprint and link.fingerprint.uncaptured
-    ]
+    lost = [(link.url, text) for link in read if link.fingerprint and (text := link.fingerprint.uncaptured)]
     if not lost:
         return None
     return warning(
@@ -136,8 +131,8 @@ def _backlog(overdue: int) -> Finding | None:
 
 
 def _silence(state: SectionState | None, now: datetime) -> Finding | None:
-    """Judged by the section's own longest pause, so a slow section raises no alarm."""
-    if not state or not state.news_at or state.crawl_state.news_polls < _NEWS_POLLS_TO_KNOW_A_RHYTHM:
+    """A finding if no story has come for much longer than the section's own longest pause."""
+    if not state or not state.news_at or state.crawl_state.news_polls < _MIN_POLLS_WITH_NEWS:
         return None
     silence, longest = now - state.news_at, state.crawl_state.longest_silence
     if silence < max(2 * longest, timedelta(hours=18)):  # a young section has not yet seen a night
