@@ -6,7 +6,7 @@ from airflow_provider_monitor.config.section import stages_of
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool, PulledPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
-from tests.small_paper import prose, titles_of
+from tests.small_paper import prose, title_of, titles_of
 
 EVERY_TASK = """\
 filters: {title: li.story, content: .body, gallery: figure}
@@ -107,3 +107,25 @@ def test_a_url_added_after_the_fetch_is_left_for_the_next_run(room, news):
     room.run(news.section())
 
     assert room.titles() == titles_of("/a", "/tip")
+
+
+def test_a_url_added_during_a_replay_is_left_for_the_next_run(room, news):
+    news.list(["/a"])
+    news.write("/tip")
+    tips = [f"{news.base}/tip"]
+
+    run_stage(room.start(news.section(), replay=True), Stage.FETCH, PulledPool(LinkPool(tips), added=tips))
+    room.run(news.section())
+
+    assert room.titles() == titles_of("/a", "/tip")
+
+
+def test_a_story_still_goes_out_when_only_its_second_address_is_taken_out(room, news):
+    news.write("/a", body=prose("a"))
+    news.write("/print", title=title_of("/a"), body=prose("a", 4), head='<link rel="canonical" href="/a">')
+    news.list(["/a", "/print"])
+
+    reports = run_without(room, news.section(), "print", Stage.EMIT)
+
+    assert reports[Stage.EMIT].counts["excluded"] == 1
+    assert title_of("/a") in room.titles()

@@ -92,13 +92,14 @@ def _failing_login(teasers: list[Link], section: Section) -> Finding | None:
 
 
 def _falling_back(read: list[Link], section: Section) -> Finding | None:
-    automatic = [link for link in read if link.fingerprint and link.fingerprint.extracted_by == "auto"]
-    if not section.filters.content or len(automatic) < 2 or 2 * len(automatic) <= len(read):
+    missed = [link for link in read if link.fingerprint and link.fingerprint.extracted_by == "auto"]
+    if not section.filters.content or len(missed) < 2 or 2 * len(missed) <= len(read):
         return None
     return broken(
         FindingKind.FALLBACK,
-        f"No content filter matches {len(automatic)} of the {len(read)} newest articles, such as {automatic[0].url}."
-        " They were delivered by automatic extraction. Run `monitor repair`, then replay the section.",
+        f"No content filter matches {len(missed)} of the {len(read)} newest articles, such as"
+        f" {missed[0].url}. They were delivered by automatic extraction. Run `monitor repair`, then replay"
+        " the section.",
     )
 
 

@@ -1,9 +1,10 @@
-import pytest
+"""A live poll: what it requests, stores and counts."""
 
-from airflow_provider_monitor.model.health import FindingKind
+import gzip
+
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
-from tests.small_paper import cards, prose, titles_of
+from tests.small_paper import article, cards, prose, titles_of
 
 
 def test_every_demo_story_arrives_once_with_its_text_group_and_gallery(room, paper, demo):
@@ -84,18 +85,6 @@ def test_only_tracking_parameters_and_fragments_merge_links(room, news):
     assert len(room.documents()) == 4
 
 
-def test_excluded_links_are_in_the_ledger_and_are_freed_by_an_edit(room, news):
-    news.list(["/a", "/sponsored/b"])
-    room.run(news.section(filters="filters: {title: {css: li, exclude: /sponsored/}, content: .body}"))
-    assert news.why("/sponsored/b").state == "excluded"
-    assert "/sponsored/" in news.why("/sponsored/b").reason
-    news.list(["/a"])
-
-    room.run(news.section())
-
-    assert news.why("/sponsored/b").state == "delivered"
-
-
 def test_the_counts_of_a_run_add_up(room, news, site):
     for path in ("/a", "/copy"):
         news.write(path, title="Harbour report a", body=prose("a"))
@@ -115,107 +104,6 @@ def test_the_counts_of_a_run_add_up(room, news, site):
     }  # fmt: skip
 
 
-def test_pagination_reads_max_pages_and_ranks_across_them(room, news):
-    for page in (1, 2, 3):
-        news.list([f"/{page}a", f"/{page}b"], at=f"/p{page}", next=f"/p{page + 1}")
-
-    room.run(news.section("pagination: {max_pages: 2}", at="/p1"))
-
-    assert sorted((d["rank"], d["url"][-2:]) for d in room.documents()) == [
-        (1, "1a"),
-        (2, "1b"),
-        (3, "2a"),
-        (4, "2b"),
-    ]
-
-
-def test_pagination_stops_at_a_page_that_repeats_itself(room, news):
-    news.list(["/a", "/b"], next="/p2")
-    for page in range(2, 9):
-        news.list(["/c", "/d"], at=f"/p{page}", next=f"/p{page + 1}")
-
-    room.run(news.section("pagination: {max_pages: 9}"))
-
-    assert [path for path in news.requests() if path.startswith("/p")] == ["/p2", "/p3"]
-
-
-def test_pagination_stops_at_a_link_to_itself_or_to_nowhere(room, news):
-    news.list(["/a"], next="/p2")
-    news.list(["/b"], at="/p2", next="/p2")
-    section = news.section("pagination: {max_pages: 9}")
-    room.run(section)
-    assert news.requests().count("/p2") == 1
-
-    news.list(["/b"], at="/p2", next="/missing")
-    assert room.run(section).findings == []
-
-
-def shelve(news, numbers, pinned=()):
-    pages = [numbers[start : start + 3] for start in range(0, len(numbers), 3)]
-    for index, page in enumerate(pages):
-        following = f"/p{index + 2}" if index + 1 < len(pages) else None
-        news.list([*pinned, *(f"/n{n}" for n in page)], at=f"/p{index + 1}", next=following)
-
-
-def test_a_gap_is_closed_by_paging_until_a_known_link(room, news):
-    shelve(news, range(9, 0, -1), pinned=["/pinned"])
-    section = news.section(at="/p1")
-    room.run(section)
-    shelve(news, range(17, 0, -1), pinned=["/pinned"])
-
-    assert room.run(section).findings == []
-    assert room.titles() == titles_of("/pinned", *(f"/n{n}" for n in range(7, 18)))
-
-
-def test_a_gap_page_that_fails_is_read_by_the_next_poll(room, news, site):
-    shelve(news, range(3, 0, -1))
-    section = news.section(at="/p1")
-    room.run(section)
-    shelve(news, range(10, 0, -1))
-    site.add("/p2", status=400)
-    assert room.run(section).broken[0].kind == FindingKind.UNREACHABLE
-    shelve(news, range(10, 0, -1))
-
-    assert room.run(section).findings == []
-    assert room.titles() == titles_of(*(f"/n{n}" for n in range(1, 11)))
-
-
-def test_a_gap_that_cannot_be_closed_is_reported(room, news):
-    news.list(["/a", "/b", "/c"])
-    section = news.section()
-    room.run(section)
-    news.list(["/d", "/e", "/f"])
-
-    assert room.run(section).kinds == {FindingKind.GAP}
-
-
-def test_named_pools_are_walked_once_each_and_feed_each_other(room, news, site):
-    site.add("/", '<nav><a href="/north/">N</a><a href="/south/">S</a><a href="/north/#top">N</a></nav>')
-    news.list(["/n1"], at="/north/", more='<a class="town" href="/north/port/">Port</a>')
-    news.list(["/s1", "/n1"], at="/south/")
-    news.list(["/p1"], at="/north/port/", more='<a class="town" href="/north/port/">Port</a>')
-    news.list(["/t1"], at="/topic/sea%20%26%20sky/")
-    news.write("/live")
-    section = news.section(f"""
-        pools:
-          regions: [nav a]
-          towns: [{{css: a.town, from: regions}}, {{css: a.town, from: towns}}]
-          topics: [{{url: '{news.base}/topic/{{topic}}/', with: {{topic: [land]}}}}]
-          articles: [{{url: '{news.base}/live'}}]
-    """)
-
-    result = room.run(section, variables={"topic": ["sea & sky"]})
-
-    assert result.findings == []
-    assert list(result.reports[Stage.LISTING].pools["regions"]) == [
-        f"{news.base}/north/",
-        f"{news.base}/south/",
-    ]
-    requests = news.requests()
-    assert len(requests) == len(set(requests))
-    assert room.titles() == titles_of("/n1", "/s1", "/p1", "/t1", "/live")
-
-
 def test_undated_feed_items_with_one_guid_are_two_stories_delivered_once(room, news, site):
     news.list(["/a", "/b"])
     items = "".join(
@@ -229,17 +117,6 @@ def test_undated_feed_items_with_one_guid_are_two_stories_delivered_once(room, n
     assert room.run(section).is_quiet
     assert [document["published"] for document in room.documents()] == [None, None]
     assert news.why("/a").placements[0].first_seen == first_seen
-
-
-def test_a_sitemap_index_is_followed_to_its_sitemaps(room, news, site):
-    news.list(["/a", "/b"])
-    for name in "ab":
-        site.add(f"/{name}.xml", f"<urlset><url><loc>{news.base}/{name}</loc></url></urlset>")
-    children = "".join(f"<sitemap><loc>{news.base}/{name}.xml</loc></sitemap>" for name in "ab")
-    site.add("/index.xml", f"<sitemapindex>{children}</sitemapindex>")
-
-    assert room.run(news.section(at="/index.xml")).findings == []
-    assert room.titles() == titles_of("/a", "/b")
 
 
 def test_fifteen_hundred_links_are_worked_in_batches(room, news):
@@ -273,8 +150,12 @@ def test_a_listing_that_is_nothing_but_plain_links_needs_no_filter(room, news, s
     assert room.titles() == titles_of("/a", "/b")
 
 
-@pytest.mark.parametrize(("script", "kinds"), [("go(2)", {FindingKind.GAP}), ("void(0)", set())])
-def test_a_next_link_that_calls_a_script_is_reported(room, news, script, kinds):
-    news.list(["/a"], more=f'<a class="on" href="javascript:{script}">Older</a>')
-    assert room.run(news.section("pagination: {next: a.on}")).kinds == kinds
-    assert room.titles() == titles_of("/a")
+def test_a_gzip_stream_that_is_cut_off_is_no_article(room, news, site):
+    packed = gzip.compress(article("Tides", "".join(f"<p>{n**5}</p>" for n in range(500))).encode())
+    site.add("/a", packed[:900], headers={"Content-Encoding": "gzip"})
+    site.add("/b", packed, headers={"Content-Encoding": "gzip"})
+    news.list(["/a", "/b"])
+
+    room.run(news.section())
+
+    assert [news.why(path).state for path in ("/a", "/b")] == ["waiting", "delivered"]

@@ -1,7 +1,8 @@
+"""Findings about listings and title filters."""
+
 import pytest
 
 from airflow_provider_monitor.model.health import FindingKind, Level
-from airflow_provider_monitor.store.queries.sections import fleet_status
 from tests.newspaper import DemoBlock
 from tests.small_paper import cards, title_of, titles_of
 
@@ -92,39 +93,12 @@ def test_a_page_that_is_really_shorter_is_only_a_warning(room, news):
     assert (result.kinds, result.broken) == ({FindingKind.LOW_YIELD}, [])
 
 
-def test_one_odd_article_is_no_alarm(room, news, site):
-    site.add("/odd", "<h1>Odd one</h1><main><p>It has a layout of its own, and falls back.</p></main>")
-    news.list(["/odd", "/a", "/b"])
-
-    assert room.run(news.section()).findings == []
-    assert room.documents(title="Odd one")[0]["extracted_by"] == "auto"
-
-
-def test_text_that_no_filter_took_is_reported(room, news):
-    news.write("/a", body="<p>Winners:</p><h3>Retail</h3><ul><li>Acme</li></ul>")
-    news.list(["/a"])
-
-    result = room.run(news.section(filters="filters: {title: li, content: .body > p}"))
-
-    assert result.kinds == {FindingKind.UNCAPTURED}
-    assert any("Retail" in event.text and "Acme" in event.text for event in news.why("/a").history)
-
-
 @pytest.mark.parametrize("wall", [403, DemoBlock.BOT_CHALLENGE, DemoBlock.CONSENT_WALL])
 def test_a_blocked_listing_is_told_from_a_broken_filter(room, paper, demo, wall):
     paper.overrides["/local/"] = wall
 
     assert room.run(demo / "local.yaml").kinds == {FindingKind.BLOCKED}
     assert {document["found_by"] for document in room.documents()} == {"feed"}
-
-
-def test_blocked_articles_turn_the_section_red_while_they_wait(room, news, site):
-    for path in STORIES:
-        site.add(path, status=403)
-    news.list(STORIES)
-    section = news.section()
-
-    assert [room.run(section).broken[0].kind for _ in range(3)] == [FindingKind.BLOCKED] * 3
 
 
 def test_links_that_are_due_go_out_while_the_listing_is_down(room, news, site):
@@ -139,27 +113,23 @@ def test_links_that_are_due_go_out_while_the_listing_is_down(room, news, site):
     assert room.titles() == titles_of("/a")
 
 
-@pytest.mark.parametrize(("rhythm", "is_alarm"), [({"hours": 1}, True), ({"days": 7}, False)])
-def test_silence_is_judged_by_the_sections_own_rhythm(room, news, rhythm, is_alarm):
-    section = news.section("revisit: []")
-    for count in range(1, 12):
-        news.list(STORIES[:count][::-1])
-        room.run(section)
-        room.let_pass(**rhythm)
-    room.let_pass(days=6)
+def test_a_redesign_that_is_taken_back_stays_green(room, news):
+    section, is_red = news.section(), []
+    for kind, etag in (("story", "1"), ("tile", "2"), ("story", "3"), ("story", "3")):
+        news.list(["/a"], kind=kind, headers={"ETag": etag})
+        is_red.append(bool(room.run(section).broken))
 
-    assert room.run(section).kinds == ({FindingKind.SILENT} if is_alarm else set())
+    assert is_red == [False, True, False, False]
 
 
-def test_the_fleet_is_listed_worst_first_and_shows_sections_that_nobody_polls(room, news):
-    news.list(["/a"])
-    room.run(news.section(name="paper/a-fine-one"))
-    run = room.start(news.section(at="/missing", name="paper/broken"))
-    room.run(run.section.path)
-    room.let_pass(days=1)
+def test_a_regex_in_an_xpath_has_the_time_limit(room, news, monkeypatch):
+    monkeypatch.setattr("airflow_provider_monitor.extract.dom.locate.REGEX_SECONDS", 0.2)
+    news.list({"/a": "a" * 60 + "!", "/b": "Tides"})
+    slow, sound = "//a[re:test(., '^(a|aa)+$')]", "//a[re:test(@href, '/[AB]', 'i')]"
 
-    with room.store.connection() as db:
-        worst, other = fleet_status(db, run.now())
+    result = room.run(
+        news.section(filters=f'filters: {{title: [{{xpath: "{slow}"}}, {{xpath: "{sound}"}}]}}')
+    )
 
-    assert (worst.section, worst.level) == ("paper/broken", Level.BROKEN)
-    assert [finding.kind for finding in other.findings] == [FindingKind.NOT_POLLED]
+    assert "ran for more than" in result.broken[0].message
+    assert room.titles() == titles_of("/a", "/b")

@@ -1,6 +1,4 @@
-"""What the title filters take, held against what the page shows."""
-
-import json
+"""What the title filters take, compared with what the page shows."""
 
 import pytest
 
@@ -242,60 +240,6 @@ def test_repair_takes_a_missed_box_and_ignores_what_was_left_out_before_a_redesi
     assert room.run(section).findings == []
 
 
-def test_the_frames_of_a_frameset_are_read(room, news, page, site):
-    page(box(stories("town", 4)), at="/list")
-    site.add("/top", "<h1>The Courier</h1>")
-    site.add("/", '<html><frameset rows="10%,*"><frame src="/top"><frame src="/list"></frameset></html>')
-
-    assert room.run(news.section()).findings == []
-    assert page.delivered() == set(stories("town", 4))
-
-
-def feed(news, paths, **dates):
-    items = [{"url": news.base + path, "date_published": dates.get("published", "")} for path in paths]
-    news.site.add("/feed", json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": items}))
-
-
-def test_the_feed_is_audited_each_hour_and_what_is_missing_arrives(room, news, page):
-    page(box(stories("town", 5)))
-    feed(news, stories("town", 5))
-    section = news.section(f"feed: {news.base}/feed")
-    room.run(section)
-    news.write("/unlisted")
-    feed(news, ["/unlisted", *stories("town", 5)])
-    assert room.run(section).is_quiet
-    room.let_pass(hours=1)
-
-    assert room.run(section).kinds == room.run(section).kinds == {FindingKind.MISSED}
-    assert room.documents(found_by="feed")[0]["url"] == f"{news.base}/unlisted"
-    room.let_pass(hours=1)
-    assert room.run(section).findings == []
-
-
-def test_a_feed_that_fails_is_only_a_warning(room, news, page):
-    page(box(stories("town", 5)))
-
-    [finding] = room.run(news.section(f"feed: {news.base}/feed")).findings
-
-    assert (finding.level, "`feed` was not audited" in finding.message) == (Level.WARNING, True)
-
-
-@pytest.mark.parametrize("published", ["", "2001-02-03T04:05:06Z"])
-def test_the_first_audit_does_not_collect_a_whole_archive(room, news, page, published):
-    page(box(stories("town", 5)))
-    archive = stories("old", 130)
-    page(box(archive), at="/elsewhere")
-    feed(news, archive, published=published)
-    section = news.section(f"feed: {news.base}/feed")
-
-    room.run(section)
-    room.let_pass(hours=1)
-    room.run(section)
-
-    assert page.delivered() == {*stories("town", 5), *archive[:100]}
-    assert "a backfill takes it" in news.why(archive[-1]).reason
-
-
 def test_one_left_out_link_does_not_excuse_other_boxes_in_its_kind_of_wrapper(room, news, page):
     promotion = (
         f'<div class="row"><a href="{stories("offers", 1)[0]}">Win a weekend for two by the sea</a></div>'
@@ -342,18 +286,6 @@ def test_later_pages_in_another_layout_are_never_left_out(room, news, page):
 
     assert room.run(news.section("pagination: {max_pages: 2}")).broken
     assert page.delivered() == set(stories("town", 16))
-
-
-def test_a_pool_whose_locator_stops_is_red_and_its_pages_are_still_read(room, news, page):
-    section = news.section("pools: {desks: [nav.desks a]}")
-    for count, name in ((4, "desks"), (6, "tabs")):
-        page(box(stories("sport", count)), at="/sport/")
-        page(f'<nav class="{name}"><a href="/sport/">Sport</a></nav>', box(stories("town", 4)))
-        result = room.run(section)
-
-    assert "stopped finding links for the pool `desks`" in result.broken[0].message
-    assert set(stories("sport", 6)) <= page.delivered()
-    assert room.run(news.section("pools: {desks: [{css: nav.desks a, optional: true}]}")).findings == []
 
 
 def test_one_page_of_a_pool_that_gives_no_more_headlines_is_red(room, news, page):

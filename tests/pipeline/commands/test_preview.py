@@ -1,3 +1,5 @@
+"""Previews of saved pages."""
+
 import gzip
 from datetime import UTC, datetime, timedelta
 

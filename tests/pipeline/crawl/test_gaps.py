@@ -1,4 +1,4 @@
-"""Stories that pass while nobody looks: behind later pages, stale validators and a wrong clock."""
+"""Stories that pass between two polls: behind later pages, stale validators or a wrong clock."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -11,15 +11,6 @@ from tests.small_paper import titles_of
 
 NEXT = '<a rel="next" href="/?page={}">Older</a>'
 PINNED = stories("notice", 2)
-
-
-def shelve(page, count, arrange=box, onward=NEXT):
-    paths = stories("town", count)
-    for number, start in enumerate(range(0, count, 6), 1):
-        link = onward.format(number + 1) if start + 6 < count else ""
-        page(arrange(paths[start : start + 6]), link, at=f"/?page={number}" if start else "/")
-
-
 LAYOUTS = {
     "a side box": lambda paths: box(paths) + box(stories("guides", 9), around="aside"),
     "an unmarked box": lambda paths: box(paths) + box(stories("guides", 9), around="div.extra"),
@@ -31,12 +22,58 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_only_the_main_list_closes_a_gap(room, news, page, layout):
-    shelve(page, 24, LAYOUTS[layout])
+def list_in_pages(news, numbers, pinned=()):
+    pages = [numbers[start : start + 3] for start in range(0, len(numbers), 3)]
+    for index, page in enumerate(pages):
+        following = f"/p{index + 2}" if index + 1 < len(pages) else None
+        news.list([*pinned, *(f"/n{n}" for n in page)], at=f"/p{index + 1}", next=following)
+
+
+def test_a_gap_is_closed_by_paging_until_a_known_link(room, news):
+    list_in_pages(news, range(9, 0, -1), pinned=["/pinned"])
+    section = news.section(at="/p1")
+    room.run(section)
+    list_in_pages(news, range(17, 0, -1), pinned=["/pinned"])
+
+    assert room.run(section).findings == []
+    assert room.titles() == titles_of("/pinned", *(f"/n{n}" for n in range(7, 18)))
+
+
+def test_a_gap_page_that_fails_is_read_by_the_next_poll(room, news, site):
+    list_in_pages(news, range(3, 0, -1))
+    section = news.section(at="/p1")
+    room.run(section)
+    list_in_pages(news, range(10, 0, -1))
+    site.add("/p2", status=400)
+    assert room.run(section).broken[0].kind == FindingKind.UNREACHABLE
+    list_in_pages(news, range(10, 0, -1))
+
+    assert room.run(section).findings == []
+    assert room.titles() == titles_of(*(f"/n{n}" for n in range(1, 11)))
+
+
+def test_a_gap_that_cannot_be_closed_is_reported(room, news):
+    news.list(["/a", "/b", "/c"])
     section = news.section()
     room.run(section)
-    shelve(page, 44, LAYOUTS[layout])
+    news.list(["/d", "/e", "/f"])
+
+    assert room.run(section).kinds == {FindingKind.GAP}
+
+
+def show_in_pages(page, count, arrange=box, next_link=NEXT):
+    paths = stories("town", count)
+    for number, start in enumerate(range(0, count, 6), 1):
+        link = next_link.format(number + 1) if start + 6 < count else ""
+        page(arrange(paths[start : start + 6]), link, at=f"/?page={number}" if start else "/")
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_only_the_main_list_closes_a_gap(room, news, page, layout):
+    show_in_pages(page, 24, LAYOUTS[layout])
+    section = news.section()
+    room.run(section)
+    show_in_pages(page, 44, LAYOUTS[layout])
 
     assert room.run(section).findings == []
     assert set(stories("town", 26, newest=44)) <= page.delivered()
@@ -45,10 +82,10 @@ def test_only_the_main_list_closes_a_gap(room, news, page, layout):
 
 def test_a_gap_is_closed_by_a_next_link_that_only_its_words_mark(room, news, page):
     older = '<a href="/?page={}">Older stories</a>'
-    shelve(page, 6, onward=older)
+    show_in_pages(page, 6, next_link=older)
     section = news.section()
     room.run(section)
-    shelve(page, 20, onward=older)
+    show_in_pages(page, 20, next_link=older)
 
     assert room.run(section).findings == []
     assert page.delivered() == set(stories("town", 20))
@@ -57,7 +94,7 @@ def test_a_gap_is_closed_by_a_next_link_that_only_its_words_mark(room, news, pag
 def test_a_box_that_rotates_leads_no_deeper_than_one_page(room, news, page):
     section = news.section()
     for poll in range(3):
-        shelve(
+        show_in_pages(
             page,
             30 + poll,
             lambda paths, poll=poll: box(paths) + box(stories(f"pick{poll}", 4), around="div.picks"),
@@ -76,10 +113,10 @@ def test_a_front_that_replaces_one_of_many_boxes_is_not_said_to_have_a_gap(room,
 
 
 def test_a_gap_whose_next_page_is_gone_is_reported(room, news, page, site):
-    shelve(page, 6, LAYOUTS["a side box"])
+    show_in_pages(page, 6, LAYOUTS["a side box"])
     section = news.section()
     room.run(section)
-    shelve(page, 20, LAYOUTS["a side box"])
+    show_in_pages(page, 20, LAYOUTS["a side box"])
     site.add("/?page=2", status=404)
 
     [finding] = room.run(section).findings
@@ -89,14 +126,14 @@ def test_a_gap_whose_next_page_is_gone_is_reported(room, news, page, site):
 
 def test_a_next_that_stops_matching_is_reported_and_the_pages_are_still_read(room, news, page):
     section = news.section("pagination: {next: a.older, max_pages: 3}")
-    shelve(page, 12, onward='<a class="older" href="/?page={}">Older</a>')
+    show_in_pages(page, 12, next_link='<a class="older" href="/?page={}">Older</a>')
     assert room.run(section).findings == []
-    shelve(page, 12, onward='<a class="on" href="/?page={}">Older</a>')
+    show_in_pages(page, 12, next_link='<a class="on" href="/?page={}">Older</a>')
     page(box(stories("late", 1) + stories("town", 6)), at="/?page=2")
 
     assert room.run(section).kinds == {FindingKind.PAGINATION}
     assert stories("late", 1)[0] in page.delivered()
-    shelve(page, 12, onward="")
+    show_in_pages(page, 12, next_link="")
     assert "has stopped matching" in room.run(section).findings[0].message
 
 
@@ -176,13 +213,13 @@ def test_a_hosts_times_go_back_with_the_clock(room):
 @pytest.mark.parametrize("pages", ["", "pagination: {max_pages: 2}"])
 @pytest.mark.parametrize("outage", [{"status": 403}, {"body": "<h1>One moment</h1>"}])
 def test_a_gap_stays_open_until_its_pages_can_be_read(room, news, page, site, pages, outage):
-    shelve(page, 12)
+    show_in_pages(page, 12)
     section = news.section(pages)
     room.run(section)
-    shelve(page, 30)
+    show_in_pages(page, 30)
     site.add("/?page=2", **outage)
     assert room.run(section).findings
-    shelve(page, 42)
+    show_in_pages(page, 42)
 
     assert room.run(section).findings == []
     assert set(stories("town", 36, newest=42)) <= page.delivered()
@@ -192,7 +229,7 @@ def test_stories_known_from_another_listing_close_no_gap(room, news, page, site)
     section = room.section(f"url: [{news.base}/top, {news.base}/]\nfilters: {{title: li, content: .body}}")
     for count, is_down in ((6, False), (24, True), (24, False)):
         page(box(stories("town", 4, newest=count)), at="/top")
-        shelve(page, count)
+        show_in_pages(page, count)
         if is_down:
             site.add("/", status=403)
         room.run(section)
@@ -201,9 +238,9 @@ def test_stories_known_from_another_listing_close_no_gap(room, news, page, site)
 
 
 def test_an_edit_does_not_forget_which_story_is_pinned(room, news, page):
-    shelve(page, 6, LAYOUTS["pinned at the foot"])
+    show_in_pages(page, 6, LAYOUTS["pinned at the foot"])
     room.run(news.section())
-    shelve(page, 24, LAYOUTS["pinned at the foot"])
+    show_in_pages(page, 24, LAYOUTS["pinned at the foot"])
 
     room.run(news.section("schedule: 5m"))
 
@@ -213,7 +250,9 @@ def test_an_edit_does_not_forget_which_story_is_pinned(room, news, page):
 def test_a_box_of_random_old_stories_on_every_page_opens_no_gap(room, news, page):
     section, picks = news.section(), iter(range(1000))
     for _ in range(2):
-        shelve(page, 60, lambda paths: box(paths) + box(stories(f"old{next(picks)}", 4), around="div.picks"))
+        show_in_pages(
+            page, 60, lambda paths: box(paths) + box(stories(f"old{next(picks)}", 4), around="div.picks")
+        )
         news.requests()
         assert room.run(section).findings == []
 
