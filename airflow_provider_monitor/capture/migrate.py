@@ -1,12 +1,13 @@
 """Turns regex filters into CSS filters, where those give exactly the same on the section's pages."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from airflow_provider_monitor.capture.samples import SamplePages
-from airflow_provider_monitor.capture.yaml_edit.edit import Changes, edited
+from airflow_provider_monitor.capture.yaml_edit.edit import Keys, edited
 from airflow_provider_monitor.config.filters import ContentFilter, GalleryFilter, Locator, Part, TitleFilter
 from airflow_provider_monitor.config.section import Section, SectionConfig
 from airflow_provider_monitor.extract.article.content_filter import filtered_lines
@@ -26,7 +27,7 @@ _MAX_PAGES = 12  # to derive from; the result is compared on all
 _SHOWN_DIFFERENCES = 5
 _MAX_PART_NAMES = 30
 _SLIDE_PARTS = ("caption", "credit", "image")
-_TEXT_ATTRIBUTES = ("title", "alt", "aria-label")
+_TEXT_ATTRIBUTE = re.compile("title|alt|aria-label|data-.*")
 
 _Facts = list[str]
 """What a filter gives on one page, in order, with a line for each value."""
@@ -39,7 +40,7 @@ _Mismatches = Callable[[_Rule], int]
 class Migration:
     text: str
     """The section's whole file."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
     """What became of each regex, with any difference."""
 
 
@@ -49,22 +50,16 @@ def regex_filters(section: Section) -> list[Locator]:
 
 
 def migrate(section: Section, pages: SamplePages) -> Migration:
-    notes, filters = list[str](), section.filters
-    titles = _Migrator[TitleFilter](
-        pages.listings, partial(_headlines, section), partial(_title_candidates, section), notes
-    )
-    contents = _Migrator[ContentFilter](
-        pages.articles, _text, lambda rule, on, _: _content_candidates(rule, on), notes
-    )
-    galleries = _Migrator[GalleryFilter](pages.articles, _slides, _gallery_candidates, notes)
-    migrated: dict[str, Sequence[Locator]] = {
-        "title": tuple(map(titles.migrated, filters.title)),
-        "content": tuple(map(contents.migrated, filters.content)),
-        "gallery": tuple(map(galleries.migrated, filters.gallery)),
+    notes, headlines, titles = list[str](), partial(_headlines, section), partial(_title_candidates, section)
+    migrators: dict[str, _Migrator[Any]] = {
+        "title": _Migrator(pages.listings, headlines, titles, notes),
+        "content": _Migrator(pages.articles, _text, lambda rule, on, _: _content_candidates(rule, on), notes),
+        "gallery": _Migrator(pages.articles, _slides, _gallery_candidates, notes),
     }
-    changes: Changes = {
-        ("filters", kind): rules for kind, rules in migrated.items() if rules != getattr(filters, kind)
-    }
+    changes: dict[Keys, object] = {}
+    for kind, rules in section.filters:
+        if (migrated := tuple(map(migrators[kind].migrated, rules))) != rules:
+            changes["filters", kind] = migrated
     return Migration(edited(section, changes).source, notes)
 
 
@@ -165,9 +160,8 @@ def _content_candidates(rule: ContentFilter, pages: Sequence[Html]) -> Iterator[
     """Filters for the box around the text, for the same with more to discard, and for each paragraph."""
     whole = rule.model_copy(update={"discard": ()})
     texts = {html: lines for html in pages if (lines := filtered_lines(html, [whole]))}
-    boxes = {
-        box: lines for html, lines in texts.items() if (box := _box_around(lines, html.root)) is not None
-    }
+    around = {_box_around(lines, html.root): lines for html, lines in texts.items()}
+    boxes = {box: lines for box, lines in around.items() if box is not None}
     if css := _selector(list(boxes), pages):
         yield _as_css(rule, css)
         surplus = [part for box, lines in boxes.items() for part in _parts(box, lines, are_in=False)]
@@ -185,8 +179,7 @@ def _gallery_candidates(
 ) -> Iterator[GalleryFilter]:
     slides: list[Element] = []
     for html in pages:
-        captions = [slide.caption for slide in find_slides([html], [rule]) if slide.caption]
-        for caption in captions:
+        for caption in filter(None, (slide.caption for slide in find_slides([html], [rule]))):
             box = _box_around([caption], html.root)
             frames = [] if box is None else box.xpath("ancestor-or-self::*[.//img][1]")
             slides += frames or html.root.xpath("//*[@*[normalize-space() = $text]]", text=caption)
@@ -216,11 +209,8 @@ def _with_parts(
     selectors = own_names(inner)[:_MAX_PART_NAMES]
     parts = [Part(css=css) for css in selectors]
     for css in selectors:
-        found = select(css, matches[0])[0]
-        attributes = (
-            name for name in map(str, found.keys()) if name in _TEXT_ATTRIBUTES or name.startswith("data-")
-        )
-        parts += [Part(css=css, attr=name) for name in attributes]
+        attributes = map(str, select(css, matches[0])[0].keys())
+        parts += [Part(css=css, attr=name) for name in attributes if _TEXT_ATTRIBUTE.fullmatch(name)]
     for name in names:
         if mismatches(rule):
             options = [rule] + [rule.model_copy(update={name: part}) for part in parts]

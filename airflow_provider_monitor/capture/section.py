@@ -45,10 +45,8 @@ def capture(
     """Drafts a config from at most `limit` articles. With a `saved` listing, nothing is requested."""
     url, fetch, hint = web_address(url), fetch or Fetch(), _checked(items_selector)
     if saved:
-        draft, requests = (
-            SectionDraft.from_listing(url, Html(saved_page(saved, url, Role.LISTING, saved_at)), hint),
-            0,
-        )
+        listing = Html(saved_page(saved, url, Role.LISTING, saved_at))
+        draft, requests = SectionDraft.from_listing(url, listing, hint), 0
         draft.strategy = None if fetch.strategy == "auto" else Commented("", fetch.strategy)
         draft.notes.append("From a saved page, no article is sampled and no pagination is tried.")
     else:

@@ -3,19 +3,19 @@
 import re
 from dataclasses import dataclass, field
 
-from airflow_provider_monitor.capture.draft.gallery_filters import AUTO_GALLERY, AUTO_GALLERY_COMMENT
+from airflow_provider_monitor.capture.draft.gallery_filters import AUTO_GALLERY, COMMENTED_AUTO_GALLERY
 from airflow_provider_monitor.capture.draft.groups import draft_groups
-from airflow_provider_monitor.capture.draft.ignore import IgnoreEntry, ignore_entries, not_ignored, quoted
+from airflow_provider_monitor.capture.draft.ignore import ignore_entries, not_ignored, quoted
 from airflow_provider_monitor.capture.draft.time_zone import guess_zone
 from airflow_provider_monitor.capture.draft.title_filters import TitleDraft, draft_without_sponsored
 from airflow_provider_monitor.capture.yaml_edit.write import Commented, to_yaml, written
 from airflow_provider_monitor.config.fetching import Pagination
-from airflow_provider_monitor.config.filters import ContentFilter, Filters, GalleryFilter, Group
+from airflow_provider_monitor.config.filters import ContentFilter, Filters, GalleryFilter, Group, Locator
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData, language_of
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.text import line_of
-from airflow_provider_monitor.extract.listing.auto.classify import Explanation, explain_headlines
+from airflow_provider_monitor.extract.listing.auto.classify import Explanation
 from airflow_provider_monitor.extract.listing.auto.url_features import UrlFeatures
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
 from airflow_provider_monitor.extract.listing.feeds import advertised_feeds, read_feed
@@ -25,6 +25,7 @@ from airflow_provider_monitor.model.urls import registrable_domain, same_site, u
 _MAX_EXAMPLES = 5
 _MAX_NAME_LENGTH = 60
 _MAX_URL_LENGTH = 200
+_NO_CONTENT_FILTER = "With no content filter, each article's text and slideshows are found automatically."
 _SEPARATOR = re.compile(r"\s+[-|–—·•:»]+\s+|\s*[|｜]\s*")
 _NOT_THE_SECTION = re.compile(
     r"/(?:category|categories|sections?|topics?|tags?)(?=/)|/page/\d+$|\.\w{3,5}$|&(?:utm_\w+|paged?)=[^&]*"
@@ -40,10 +41,9 @@ class SectionDraft:
     titles: TitleDraft = field(default_factory=TitleDraft)
     groups: list[Group] = field(default_factory=list)
     pagination: Pagination | None = None
-    ignored: list[IgnoreEntry] = field(default_factory=list)
+    ignored: dict[Locator, str] = field(default_factory=dict)
+    """The entries of `ignore`, each with its comment."""
     hint: str | None = None
-    untaken: list[Anchor] = field(default_factory=list)
-    """The stories that neither a title filter nor `ignore` accounts for."""
     articles: list[Html] = field(default_factory=list)
     content: ContentFilter | None = None
     galleries: list[GalleryFilter] = field(default_factory=list)
@@ -56,24 +56,22 @@ class SectionDraft:
         config = SectionConfig(url=(url,))
         if not listing.page.rendered and read_feed(listing.page, config):
             return cls(url, listing)
-        found = explain_headlines(listing, config)
+        found = Explanation(listing, config)
         titles, paid = draft_without_sponsored(listing, config, found, hint)
         groups = draft_groups(listing, titles.headline_matches)
         pagination = draft_pagination(listing, found.segmenters)
-        draft = cls(url, listing, found, titles, groups, pagination, paid if titles.filters else [], hint)
-        draft.untaken = draft._untaken()
+        draft = cls(url, listing, found, titles, groups, pagination, paid if titles.filters else {}, hint)
         if hint:
-            draft.ignored += ignore_entries(draft.untaken, titles.elements, listing)
-            draft.untaken = draft._untaken()
+            draft.ignored |= ignore_entries(draft.untaken(), titles.elements, listing)
         return draft
 
-    def _untaken(self) -> list[Anchor]:
+    def untaken(self) -> list[Anchor]:
         """The stories that are neither taken nor ignored. Empty if there is no title filter."""
         if not (self.explanation and self.titles.filters):
             return []
         taken = {url_key(match.headline.url) for match in self.titles.headline_matches}
         links = [link for link in self.explanation.links if url_key(link.url) not in taken]
-        return not_ignored(links, self.ignored, self.listing)
+        return not_ignored(links, self.ignored, self.explanation.html)
 
     @property
     def config(self) -> SectionConfig:
@@ -86,7 +84,6 @@ class SectionDraft:
         page = self.listing if self.explanation else None
         pages = [page, *self.articles] if page else self.articles
         language = next(filter(None, (language_of(StructuredData(html)) for html in pages)), None)
-        zone = guess_zone(pages or [self.listing], language)
         titles = {match.headline.title for match in self.titles.headline_matches}
         return to_yaml(
             {
@@ -94,7 +91,7 @@ class SectionDraft:
                 "url": Commented("" if page else "A feed or a sitemap needs no title filter.", self.url),
                 "feed": page and self._feed(page),
                 "language": language,
-                "timezone": Commented(zone.comment, zone.name),
+                "timezone": guess_zone(pages or [self.listing], language),
                 "fetch": {"strategy": self.strategy},
                 "pagination": written(self.pagination),
                 "filters": self._filters(),
@@ -112,21 +109,17 @@ class SectionDraft:
         return Commented(f"No feed: {wider} may list more than this section." if wider else "")
 
     def _ignore(self) -> Commented:
-        stories = list({link.url: quoted(link.text or link.url) for link in self.untaken}.values())
+        stories = list({link.url: quoted(link.text or link.url) for link in self.untaken()}.values())
         lines = [f"  {story}" for story in stories[:_MAX_EXAMPLES]]
         lead = f"No filter takes {len(stories)} of the page's stories, since no stable selector matches them:"
-        entries = [Commented(each.comment, each.locator) for each in self.ignored]
+        entries = [Commented(comment, locator) for locator, comment in self.ignored.items()]
         return Commented("\n".join([lead, *lines]) if stories else "", written(entries))
 
     def _filters(self) -> Commented:
         comments = [f"No title filter: {self.titles.reason}."] if self.titles.reason else []
         if not self.content:
-            comments.append(
-                "With no content filter, each article's text and slideshows are found automatically."
-            )
-        galleries = [
-            Commented(AUTO_GALLERY_COMMENT * (rule == AUTO_GALLERY), rule) for rule in self.galleries
-        ]
+            comments.append(_NO_CONTENT_FILTER)
+        galleries = [COMMENTED_AUTO_GALLERY if rule == AUTO_GALLERY else rule for rule in self.galleries]
         filters = {"title": self.titles.filters, "content": self.config.filters.content, "gallery": galleries}
         return Commented("\n".join(comments), {kind: written(rules) for kind, rules in filters.items()})
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from airflow_provider_monitor.capture.yaml_edit.write import Commented
 from airflow_provider_monitor.config.filters import GalleryFilter, Locator
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import select
@@ -18,7 +19,7 @@ from airflow_provider_monitor.extract.gallery.detect_markup import (
     is_outside_article,
 )
 from airflow_provider_monitor.extract.gallery.gallery import find_slides, find_slideshows
-from airflow_provider_monitor.extract.gallery.slide import Slideshow, caption_key, is_clone
+from airflow_provider_monitor.extract.gallery.slide import caption_key, is_clone
 from airflow_provider_monitor.extract.selectors.derive import derive_selectors, outside, own_names
 from airflow_provider_monitor.extract.selectors.pagination import (
     button_selector,
@@ -30,7 +31,7 @@ from airflow_provider_monitor.model.article import Slide
 
 AUTO_GALLERY = GalleryFilter(auto=True)
 """Added to drafts, since a content filter turns the automatic search for slideshows off."""
-AUTO_GALLERY_COMMENT = "Finds the formats that no sampled article had."
+COMMENTED_AUTO_GALLERY = Commented("Finds the formats that no sampled article had.", AUTO_GALLERY)
 
 _MAX_BAR_LENGTH = 100
 _SLIDER_LEVELS = 3  # from a slide up to the box that also holds its button
@@ -42,7 +43,10 @@ def draft_gallery_filters(pages: Sequence[Html], known: Sequence[GalleryFilter] 
     for html in pages:
         for show in find_slideshows(html):
             if _caption_keys(show.slides) - _caption_keys(find_slides([html], [*known, *drafted])):
-                drafted += [rule for rule in _filters_for(show, html) if _takes_only_slides(rule, pages)]
+                css = None if show.filter else _selector(show.elements, html)
+                rule = GalleryFilter(css=css) if css else show.filter
+                if rule and _takes_only_slides(rule, pages):
+                    drafted.append(rule)
     return drafted
 
 
@@ -64,7 +68,7 @@ def control_bar_selectors(rule: GalleryFilter, html: Html) -> list[str]:
     """A selector for the bar that holds a slider's button, with its counter."""
     button = select(rule.click, html.root)[0] if rule.click else html.root
     bars = [bar for bar in button.xpath("parent::*[not(.//img)]") if len(line_of(bar)) <= _MAX_BAR_LENGTH]
-    return [css for css in own_names(bars) if not css.isalnum() and select(css, html.root) == bars][:1]
+    return [css for css in own_names(bars, tags=False) if select(css, html.root) == bars][:1]
 
 
 def lost_captions(html: Html, filters: Sequence[GalleryFilter]) -> set[str]:
@@ -76,13 +80,6 @@ def lost_captions(html: Html, filters: Sequence[GalleryFilter]) -> set[str]:
 def _takes_only_slides(rule: GalleryFilter, pages: Sequence[Html]) -> bool:
     """Whether it finds no caption on any page that has no slideshow."""
     return not any(_caption_keys(find_slides([html], [rule])) and not find_slideshows(html) for html in pages)
-
-
-def _filters_for(show: Slideshow, html: Html) -> list[GalleryFilter]:
-    if show.filter:
-        return [show.filter]
-    css = _selector(show.elements, html)
-    return [GalleryFilter(css=css)] if css else []
 
 
 def _selector(slides: Sequence[Element], html: Html) -> str | None:
@@ -106,9 +103,7 @@ def _button_of(slide: Element) -> Element | None:
     for box in islice(lineage(slide), 1 + _SLIDER_LEVELS):
         if sum(map(is_caption, box.iter("*"))) > 1 or box.find(".//h1") is not None:
             return None
-        is_slider = (
-            is_named_gallery(box) or is_named_gallery(slide) or FIRST_SLIDE_COUNTER.search(line_of(box))
-        )
+        is_slider = any(map(is_named_gallery, (box, slide))) or FIRST_SLIDE_COUNTER.search(line_of(box))
         if is_slider and (buttons := list(filter(is_next_control, controls_in(box)))):
             return buttons[0] if len(line_of(box)) < len(line_of(slide)) + _MAX_BAR_LENGTH else None
     return None

@@ -12,7 +12,7 @@ from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import holders, lineage, story_counts
 from airflow_provider_monitor.extract.listing.cards.card import HeadlineMatch
 from airflow_provider_monitor.extract.listing.groups.assign import assign_groups_and_columns
-from airflow_provider_monitor.extract.selectors.derive import derive_selectors, own_names
+from airflow_provider_monitor.extract.selectors.derive import derive_selector, own_names
 from airflow_provider_monitor.extract.vocabulary.phrases import is_advert_label
 
 _MAX_NAME_LENGTH = 50
@@ -35,9 +35,9 @@ def draft_groups(html: Html, matches: Sequence[HeadlineMatch]) -> list[Group]:
 class _Headings:
     def __init__(self, html: Html, matches: Sequence[HeadlineMatch]) -> None:
         self._html = html
-        self._urls = {match.element: match.headline.url for match in matches if match.element is not None}
+        self._links = list(dict.fromkeys(match.element for match in matches if match.element is not None))
         self._titles = {match.headline.title for match in matches}
-        self._held = holders(list(self._urls))
+        self._held = holders(self._links)
         self._stories = story_counts(self._held)
         self._last = {box: max(map(self._position, links)) for box, links in self._held.items()}
         self._blocks = dict(self._headed_blocks())
@@ -51,7 +51,7 @@ class _Headings:
 
     def names(self, groups: Sequence[Group]) -> set[str | None]:
         """The titles of the groups that the stories get. Empty if one of them is a story's own title."""
-        assigned = assign_groups_and_columns(list(self._urls), self._html, groups)
+        assigned = assign_groups_and_columns(self._links, self._html, groups)
         names = {found.pocket.title for found in assigned if found.pocket}
         return names if names.isdisjoint(self._titles) else set()
 
@@ -60,11 +60,8 @@ class _Headings:
         headings_in = Counter(self._blocks.values())
         if len(set(blocks)) < len(blocks) or 2 * sum(headings_in[box] > 1 for box in blocks) > len(blocks):
             return None
-        firsts = (
-            css
-            for css in own_names(headings[:1])
-            if [select(css, b)[:1] for b in blocks] == [[h] for h in headings]
-        )
+        pairs = list(zip(blocks, headings, strict=True))
+        firsts = (css for css in own_names(headings[:1]) if all(select(css, b)[:1] == [h] for b, h in pairs))
         if not (name := next(firsts, None)):
             return None
         # A block of the same template may match: it has one story today, but may have more tomorrow.
@@ -82,21 +79,17 @@ class _Headings:
             return None
         kind, known = _template(headings[0]), set(headings)
         lookalikes = select(", ".join(own_names(headings)) or "*", self._html.root)
-        others = [
-            element
-            for element in lookalikes
-            if _template(element) != kind or (not element.get("class") and element not in known)
-        ]
+        others = [e for e in lookalikes if _template(e) != kind or not (e.get("class") or e in known)]
         css = self._selector(headings, others)
         return Group(selector=css, extractors=GroupExtractors(name=Part(css=INNER_TEXT))) if css else None
 
     def _selector(self, wanted: list[Element], others: list[Element]) -> str | None:
         """A class or id that they share, or else one derived selector. Several would fit today only."""
-        for css in (css for css in own_names(wanted[:1]) if not css.isalnum()):
+        for css in own_names(wanted[:1], tags=False):
             found = set(select(css, self._html.root))
             if found.issuperset(wanted) and found.isdisjoint(others):
                 return css
-        return next(iter(derive_selectors(wanted, others, limit=1, strict=True)), None)
+        return derive_selector(wanted, others)
 
     def _headed_blocks(self) -> Iterator[tuple[Element, Element]]:
         """Each heading of several stories, with the nearest box that holds it and them."""

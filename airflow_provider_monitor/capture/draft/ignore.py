@@ -1,7 +1,6 @@
 """Drafts the `ignore` entries for the boxes that a section leaves out on purpose."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.extract.dom.html import Element, Html
@@ -10,37 +9,26 @@ from airflow_provider_monitor.extract.dom.names import HEADINGS
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import is_within_any, lineage, with_ancestors
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
-from airflow_provider_monitor.extract.selectors.derive import derive_selectors
-from airflow_provider_monitor.extract.selectors.stable_names import ElementNamer
+from airflow_provider_monitor.extract.selectors.derive import derive_selectors, own_names
 
 _MAX_QUOTE_LENGTH = 60  # characters
 
 
-class IgnoreEntry(NamedTuple):
-    locator: Locator
-    comment: str
-
-
-def ignore_entries(unwanted: Sequence[Anchor], taken: Sequence[Element], html: Html) -> list[IgnoreEntry]:
-    """Entries for boxes that hold the `unwanted` links and none of the `taken`.
+def ignore_entries(unwanted: Sequence[Anchor], taken: Sequence[Element], html: Html) -> dict[Locator, str]:
+    """Locators for boxes that hold the `unwanted` links and none of the `taken`, each with a comment.
 
     A box's own class or id is preferred: `h3 a` would also hide the boxes that the site adds later.
     """
-    if not unwanted:
-        return []
-    namer, protected = ElementNamer(html.root, ()), with_ancestors(taken)
-    holders = dict.fromkeys(box for link in unwanted for box in lineage(link.element))
-    steps = (step for box in holders if box not in protected for step in namer.of(box)[1:])
-    names = dict.fromkeys(
-        step.css for step in sorted(steps, key=lambda s: s.cost) if not step.is_presentational
-    )
+    protected = with_ancestors(taken)
+    holders = dict.fromkeys(box for link in unwanted for box in lineage(link.element) if box not in protected)
+    names = own_names(list(holders), presentational=False, tags=False)
     matches = {css: found for css in names if (found := set(select(css, html.root))).isdisjoint(protected)}
-    left, ignored = list(unwanted), []
+    left, ignored = list(unwanted), {}
 
     def add_entry(css: str, boxes: set[Element]) -> None:
         if inside := _inside(left, boxes):
             box = next(each for each in lineage(inside[0].element) if each in boxes)
-            ignored.append(IgnoreEntry(Locator(css=css), heading_of(box, inside)))
+            ignored[Locator(css=css)] = heading_of(box, inside)
             left[:] = [link for link in left if link not in inside]
 
     for css in sorted(matches, key=lambda css: (-len(_inside(left, matches[css])), len(matches[css]))):
@@ -51,15 +39,10 @@ def ignore_entries(unwanted: Sequence[Anchor], taken: Sequence[Element], html: H
     return ignored
 
 
-def not_ignored(links: Sequence[Anchor], ignored: Iterable[IgnoreEntry], html: Html) -> list[Anchor]:
+def not_ignored(links: Sequence[Anchor], ignored: Iterable[Locator], html: Html) -> list[Anchor]:
     """The links that are in none of the ignored boxes."""
-    boxes = {box for each in ignored for box in _matches(each.locator, html)}
+    boxes = {match.element for locator in ignored for match in locate(locator, html)}
     return [link for link in links if not is_within_any(link.element, boxes)]
-
-
-def holds_any(locator: Locator, html: Html, elements: Iterable[Element]) -> bool:
-    """Whether one of the elements is a match, or is inside one."""
-    return not _matches(locator, html).isdisjoint(with_ancestors(elements))
 
 
 def heading_of(box: Element, links: Sequence[Anchor]) -> str:
@@ -73,10 +56,6 @@ def quoted(text: str) -> str:
     """A site's text, on one short line."""
     line = " ".join(text.split())
     return f"“{line[:_MAX_QUOTE_LENGTH]}{'…' * (len(line) > _MAX_QUOTE_LENGTH)}”"
-
-
-def _matches(locator: Locator, html: Html) -> set[Element]:
-    return {match.element for match in locate(locator, html) if match.element is not None}
 
 
 def _inside(links: Sequence[Anchor], boxes: set[Element]) -> list[Anchor]:

@@ -85,9 +85,8 @@ class _LiveChecks:
         further = [found for found in page.headlines() if found.url not in seen] if page else []
         # A link that could not be followed stays in the draft. A button costs a browser, so it must work.
         if not further and (page or pagination.more):
-            draft.notes.append(
-                f"`{pagination.more or pagination.next}` brought no further story, so there is no pagination."
-            )
+            control = pagination.more or pagination.next
+            draft.notes.append(f"`{control}` brought no further story, so there is no pagination.")
             draft.pagination = None
         elif pagination.more:
             self._browser_for.append("its button")
@@ -121,7 +120,8 @@ class _LiveChecks:
             self._browser_for.append("articles")
         if len(pages) < _MIN_SAMPLES:
             return
-        draft.articles = pages = await self._with_scripted_galleries(pages)
+        if self._probe.may_render:
+            draft.articles = pages = await self._with_scripted_galleries(pages)
         sliders = await self._working_sliders(pages)
         changing = [css for rule, html in sliders.items() for css in control_bar_selectors(rule, html)]
         changing += await self._changing_parts(pages[:_READ_TWICE])
@@ -135,11 +135,7 @@ class _LiveChecks:
     async def _with_scripted_galleries(self, pages: list[Html]) -> list[Html]:
         """The pages, with a rendered copy in place of one whose gallery is filled by a script."""
         config = SectionConfig(url=(self._draft.url,), filters=Filters(gallery=(AUTO_GALLERY,)))
-        suspects = [
-            html
-            for html in pages
-            if self._probe.may_render and render_reason(html, config) is RenderReason.GALLERY
-        ]
+        suspects = [html for html in pages if render_reason(html, config) is RenderReason.GALLERY]
         for html in suspects[:_READ_TWICE]:
             for rendered in (await self._read_with(AUTO_GALLERY, html))[:1]:
                 if lost_captions(rendered, ()) > lost_captions(html, ()):
@@ -156,9 +152,8 @@ class _LiveChecks:
                 working[rule] = html
                 self._browser_for += ["sliders"] * bool(rule.click)
             else:
-                self._draft.notes.append(
-                    f"{html.url} seems to have a slider, but `{rule.click or rule.next}` gave no more slides."
-                )
+                failure = f"`{rule.click or rule.next}` gave no more slides"
+                self._draft.notes.append(f"{html.url} seems to have a slider, but {failure}.")
         return working
 
     async def _read_with(self, rule: GalleryFilter, html: Html) -> list[Html]:

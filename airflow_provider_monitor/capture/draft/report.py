@@ -71,7 +71,7 @@ def report_on(config: SectionConfig, draft: SectionDraft, requests: int) -> Draf
 
 def _rejected(draft: SectionDraft, previewed: list[Headline]) -> list[RejectedLink]:
     """Every link of the page, each with the reason that applies if the draft does not keep it."""
-    found, untaken = draft.explanation, {link.url for link in draft.untaken}
+    found, untaken = draft.explanation, {link.url for link in draft.untaken()}
     reasons = {link.url: (link.text, link.reason) for link in (found.left_out if found else ())}
     for story in (match.headline for match in (found.headline_matches if found else ())):
         boxed = draft.ignored and story.url not in untaken

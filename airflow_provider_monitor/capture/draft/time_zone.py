@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import NamedTuple
+from importlib.resources import files
 from zoneinfo import ZoneInfo
 
+from airflow_provider_monitor.capture.yaml_edit.write import Commented
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.urls import host_of
 
@@ -17,26 +18,20 @@ _GENERIC_COUNTRY_DOMAINS = frozenset({"AI", "CC", "CO", "FM", "IO", "LY", "ME", 
 _MAX_STAMPS = 20  # of a page
 
 
-class ZoneGuess(NamedTuple):
-    name: str | None
-    comment: str
-
-
-def guess_zone(pages: Sequence[Html], language: str | None) -> ZoneGuess:
+def guess_zone(pages: Sequence[Html], language: str | None) -> Commented:
     stamps = [stamp for html in pages for stamp in _local_stamps(html)]
     stated = {name.replace("\\", "") for html in pages[:2] for name in _STATED.findall(html.source)}
     if len(stated) == 1 and _fits(name := stated.pop(), stamps):
-        return ZoneGuess(name, "As the site's scripts name it.")
+        return Commented("As the site's scripts name it.", name)
     offsets = " and ".join(sorted({stamp.isoformat()[-6:] for stamp in stamps}))
     country = _country(pages[0].url, language if stamps else None)
     zones = [name for name in _zones_in(country) if _fits(name, stamps)]
     if len(set(map(_winter_and_summer_offsets, zones))) == 1:
         basis = f"the site's country ({country})" + (f" and its offset ({offsets})" if stamps else "")
-        return ZoneGuess(zones[0], f"A guess from {basis}. Check it.")
+        return Commented(f"A guess from {basis}. Check it.", zones[0])
     seen = f" The site's times carry the offset {offsets}, which several zones share." if stamps else ""
-    return ZoneGuess(
-        None, f"The time zone is unknown.{seen}\nSet `timezone`, or times without an offset are read as UTC."
-    )
+    advice = "Set `timezone`, or times without an offset are read as UTC."
+    return Commented(f"The time zone is unknown.{seen}\n{advice}")
 
 
 def _local_stamps(html: Html) -> Iterator[datetime]:
@@ -64,17 +59,10 @@ def _country(url: str, language: str | None) -> str:
 
 def _zones_in(country: str) -> list[str]:
     """The country's zones, the one with most people first as far as the database tells."""
-    from importlib.resources import files
-
-    rows = (
-        line.split("\t")
-        for line in files("tzdata").joinpath("zoneinfo/zone.tab").read_text("utf-8").splitlines()
-    )
-    zones = [row for row in rows if row[0] == country]
+    table = files("tzdata").joinpath("zoneinfo/zone.tab").read_text("utf-8")
+    zones = [line.split("\t") for line in table.splitlines() if line.startswith(f"{country}\t")]
     return [row[2] for row in sorted(zones, key=lambda row: not re.search("most|mainland", row[-1]))]
 
 
 def _winter_and_summer_offsets(name: str) -> tuple[object, ...]:
-    return tuple(
-        datetime(2025, month, 15, tzinfo=UTC).astimezone(ZoneInfo(name)).utcoffset() for month in (1, 7)
-    )
+    return tuple(ZoneInfo(name).utcoffset(datetime(2025, month, 15, tzinfo=UTC)) for month in (1, 7))

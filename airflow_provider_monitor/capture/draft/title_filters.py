@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
-from airflow_provider_monitor.capture.draft.ignore import IgnoreEntry, heading_of, holds_any
+from airflow_provider_monitor.capture.draft.ignore import heading_of
+from airflow_provider_monitor.capture.draft.story_selectors import story_selectors
 from airflow_provider_monitor.config.filters import Locator, TitleFilter
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import locate
 from airflow_provider_monitor.extract.dom.names import is_title
 from airflow_provider_monitor.extract.dom.text import line_of
+from airflow_provider_monitor.extract.dom.tree import with_ancestors
 from airflow_provider_monitor.extract.listing.auto.classify import Explanation, story_links
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
 from airflow_provider_monitor.extract.listing.cards.card import Cards, HeadlineMatch
 from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
 from airflow_provider_monitor.extract.selectors.derive import own_names
-from airflow_provider_monitor.extract.selectors.stories import story_selectors
 from airflow_provider_monitor.extract.vocabulary.story_kinds import PAID_FOLDER, PAID_HEADING
 from airflow_provider_monitor.model.urls import url_key
 
@@ -39,8 +41,6 @@ class TitleDraft:
     """What the filters gave when they were run, filter by filter."""
     coverage: float = 0.0
     """The share of the wanted stories that they gave."""
-    missed: tuple[str, ...] = ()
-    """Wanted URLs that no filter gave."""
     reason: str | None = None
     """Why there is no filter."""
 
@@ -55,64 +55,62 @@ def draft_title_filters(
     wanted: Iterable[str] | None = None,
     hint: str | None = None,
     stories: list[Anchor] | None = None,
+    paid: Mapping[str, str] | None = None,
 ) -> TitleDraft:
     """The fewest filters for the page's articles, or for the `wanted` URLs.
 
     A `hint` is a CSS selector for the cards. It becomes the only filter, and coverage shows what it misses.
     A caller that has found the page's `stories` already passes them, since that is the slow part.
+    `paid` gives the folder of each sponsored story's URL. With that under `exclude`, the ledger can say why
+    a card was not delivered.
     """
     stories = story_links(html) if stories is None else stories
-    urls = {url_key(url): url for url in ((link.url for link in stories) if wanted is None else wanted)}
-    selectors = [hint] if hint else _derived(html, stories, set(urls))
+    paid = paid or {}
+    keys = set(map(url_key, (link.url for link in stories) if wanted is None else wanted))
+    # A sponsored card has the markup of a story, so a selector that avoided it would lose stories too.
+    matchable = keys.union(map(url_key, paid))
+    selectors = [hint] if hint else _derived(html, stories, matchable)
     yields = {css: apply_title_filter(TitleFilter(css=css), html, config) for css in selectors}
-    matches = [match for each in yields.values() for match in each]
-    found = {url_key(match.headline.url) for match in matches}
+    urls = {css: {match.headline.url for match in each} for css, each in yields.items()}
+    found = {url_key(url) for each in urls.values() for url in each}
     if len(found) < _MIN_STORIES:
-        return TitleDraft(missed=tuple(urls.values()), reason=_why_not(len(urls), len(found), hint))
-    return TitleDraft(
-        filters=_filters_for({css: {m.headline.url for m in each} for css, each in yields.items()}),
-        headline_matches=tuple(matches),
-        coverage=len(urls.keys() & found) / len(urls) if urls else 1.0,
-        missed=tuple(url for key, url in urls.items() if key not in found),
-    )
+        return TitleDraft(reason=_why_not(len(matchable), len(found), hint))
+    # The card may stand in another slot tomorrow, so every filter gets the pattern.
+    exclude = tuple(sorted({paid[url] for each in urls.values() for url in each if url in paid}))
+    unpaid = {css: own for css, each in urls.items() if (own := each - paid.keys())}
+    matches = tuple(match for css in unpaid for match in yields[css])
+    return TitleDraft(_filters_for(unpaid, exclude), matches, len(keys & found) / len(keys) if keys else 1.0)
 
 
 def draft_without_sponsored(
     html: Html, config: SectionConfig, page: Explanation, hint: str | None
-) -> tuple[TitleDraft, list[IgnoreEntry]]:
-    """The title filters, and the paid boxes that they do not take."""
-    stories, others = page.segmenters, (link.url for link in page.left_out)
-    links = page.links
+) -> tuple[TitleDraft, dict[Locator, str]]:
+    """The title filters, and the entries of `ignore` for the paid boxes that they do not take."""
+    stories, others, links = page.segmenters, (link.url for link in page.left_out), page.links
     folders = {url: folder[0] for url in (*stories, *others) if (folder := PAID_FOLDER.search(url))}
     boxes = _paid_boxes(links)
     unboxed = [link for link in links if boxes.keys().isdisjoint(link.element.iterancestors())]
-    wanted = list(dict.fromkeys(link.url for link in unboxed if link.url not in folders))
+    wanted = {link.url for link in unboxed if link.url not in folders}
     if len(wanted) < max(2, len(stories) / 2):  # they are what the section is about
-        return draft_title_filters(html, config, stories, hint, links), []
-    # A sponsored card has the markup of a story, so a selector that avoided it would lose stories too.
-    draft = draft_title_filters(html, config, [*wanted, *folders], hint, unboxed)
-    if folders and draft.filters:
-        draft = _with_exclude(draft, html, config, folders, len(wanted))
+        return draft_title_filters(html, config, stories, hint, links), {}
+    draft = draft_title_filters(html, config, wanted, hint, unboxed, folders)
     taken = {match.headline.url for match in draft.headline_matches}
     by_address = sorted({folders[url] for url in stories if url in folders and url not in taken})
-    paid = [IgnoreEntry(Locator(css=f'a[href*="{folder}"]'), "Sponsored stories") for folder in by_address]
-    paid += [IgnoreEntry(locator, f"Sponsored: {heading_of(box, links)}") for box, locator in boxes.items()]
-    distinct = {each.locator: each for each in reversed(paid)}
-    return draft, [each for each in distinct.values() if not holds_any(each.locator, html, draft.elements)]
+    paid = [(Locator(css=f'a[href*="{folder}"]'), "Sponsored stories") for folder in by_address]
+    paid += [(locator, f"Sponsored: {heading_of(box, links)}") for box, locator in boxes.items()]
+    entries, protected = dict(reversed(paid)), with_ancestors(draft.elements)
+    safe = (each for each in entries if not any(match.element in protected for match in locate(each, html)))
+    return draft, {locator: entries[locator] for locator in safe}
 
 
-def _filters_for(urls: dict[str, set[str]], exclude: tuple[str, ...] = ()) -> tuple[TitleFilter, ...]:
+def _filters_for(urls: dict[str, set[str]], exclude: tuple[str, ...]) -> tuple[TitleFilter, ...]:
     """A filter for each selector, given its stories. The main one comes first, and is never optional."""
     few = _SMALL_SHARE * len(set().union(*urls.values()))
     temporary = {css for css in urls if _TEMPORARY_BOX.search(css)}
     lists = {css for css in urls.keys() - temporary if len(urls[css]) >= _MIN_IN_A_MAIN_LIST}
     ranked = sorted(urls, key=lambda css: (css not in lists, -len(urls[css]), css in temporary))
-    return tuple(
-        TitleFilter(
-            css=css, exclude=exclude, optional=place > 0 and (css in temporary or len(urls[css]) < few)
-        )
-        for place, css in enumerate(ranked)
-    )
+    optional = {css for css in ranked[1:] if css in temporary or len(urls[css]) < few}
+    return tuple(TitleFilter(css=css, exclude=exclude, optional=css in optional) for css in ranked)
 
 
 def _derived(html: Html, stories: list[Anchor], keys: set[str]) -> list[str]:
@@ -131,28 +129,6 @@ def _why_not(wanted: int, found: int, hint: str | None) -> str:
     if wanted < _MIN_STORIES:
         return f"the page links to {'only one article' if wanted else 'no article'}; a filter needs two"
     return f"no stable selector matches two of the {wanted} articles without the page's other links"
-
-
-def _with_exclude(
-    draft: TitleDraft, html: Html, config: SectionConfig, folders: dict[str, str], wanted: int
-) -> TitleDraft:
-    """The draft with the paid folders under `exclude`, and without a filter that takes only paid cards.
-
-    With `exclude`, the ledger can say why a card was not delivered.
-    """
-    yields = {rule.css or "": apply_title_filter(rule, html, config) for rule in draft.filters}
-    found = {css: {match.headline.url for match in each} for css, each in yields.items()}
-    # The card may stand in another slot tomorrow, so every filter gets the pattern.
-    exclude = tuple(sorted({folders[url] for urls in found.values() for url in urls if url in folders}))
-    unpaid = {css: urls - folders.keys() for css, urls in found.items() if urls - folders.keys()}
-    missed = tuple(url for url in draft.missed if url not in folders)
-    return replace(
-        draft,
-        filters=_filters_for(unpaid, exclude),
-        headline_matches=tuple(match for css in unpaid for match in yields[css]),
-        missed=missed,
-        coverage=1 - len(missed) / wanted,
-    )
 
 
 def _paid_boxes(links: list[Anchor]) -> dict[Element, Locator]:

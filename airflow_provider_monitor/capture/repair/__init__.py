@@ -1,27 +1,14 @@
 """Proposes a config with new rules in place of those that a redesign broke."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
 
 from airflow_provider_monitor.capture.repair.articles import ArticleRepair
 from airflow_provider_monitor.capture.repair.copies import ArticleCopies
 from airflow_provider_monitor.capture.repair.fields import FieldRepair
-from airflow_provider_monitor.capture.repair.listing import ListingRepair
+from airflow_provider_monitor.capture.repair.listing import repair_listing
 from airflow_provider_monitor.capture.samples import SamplePages, stored_samples
-from airflow_provider_monitor.capture.site_probe import SiteProbe as SiteProbe
-from airflow_provider_monitor.capture.site_probe import urls_to_sample as urls_to_sample
 from airflow_provider_monitor.capture.yaml_edit.edit import ConfigPatch, edited
-from airflow_provider_monitor.config.filters import Filters as Filters
-from airflow_provider_monitor.config.filters import TitleFilter
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.extract.dom.html import Html as Html
-from airflow_provider_monitor.extract.dom.locate import locate as locate
-from airflow_provider_monitor.extract.listing.listing import Listing as Listing
-from airflow_provider_monitor.fetch.fetcher import Fetcher as Fetcher
-from airflow_provider_monitor.model.errors import FetchError as FetchError
-from airflow_provider_monitor.model.headline import Headline as Headline
-from airflow_provider_monitor.pipeline.commands.preview import preview_site as preview_site
 from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.store import Store
 
@@ -48,9 +35,8 @@ def repair_from(section: Section, pages: SamplePages) -> Repair:
     if not (pages.listings or pages.articles):
         return Repair(section.source, [f"There is no page of {section.id} to judge by."], changed=False)
     patch = ConfigPatch()
-    ListingRepair(section, pages.listings, pages.memory, patch).run()
-    titles = cast("Sequence[TitleFilter]", patch.changes.get(("filters", "title"), section.filters.title))
-    copies = ArticleCopies(section, pages, titles)
+    repair_listing(section, pages, patch)
+    copies = ArticleCopies(section, pages, edited(section, patch.changes).filters.title)
     ArticleRepair(section, copies, patch).run()
     for name in section.fields:
         FieldRepair(name, section, copies, patch).run()

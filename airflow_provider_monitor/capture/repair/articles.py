@@ -1,20 +1,19 @@
 """Repairs content and gallery filters. The old ones stay beside the new, so old pages can be replayed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from airflow_provider_monitor.capture.draft.content_filter import draft_content_filter
 from airflow_provider_monitor.capture.draft.gallery_filters import (
     AUTO_GALLERY,
-    AUTO_GALLERY_COMMENT,
+    COMMENTED_AUTO_GALLERY,
     draft_gallery_filters,
     lost_captions,
     slider_filters,
 )
 from airflow_provider_monitor.capture.repair.copies import ArticleCopies
 from airflow_provider_monitor.capture.yaml_edit.edit import ConfigPatch
-from airflow_provider_monitor.capture.yaml_edit.write import Commented
-from airflow_provider_monitor.config.filters import ContentFilter, GalleryFilter, Locator
+from airflow_provider_monitor.config.filters import ContentFilter, Locator
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.article.auto.body import find_body
 from airflow_provider_monitor.extract.article.content_filter import filtered_content, filtered_lines
@@ -40,8 +39,7 @@ class ArticleRepair:
         self._missed, self._all = copies.missed, copies.all
 
     def run(self) -> None:
-        has_new_layout = self._copies.has_new_layout
-        if has_new_layout:
+        if has_new_layout := self._copies.has_new_layout:
             self._repair_content()
         self._discard_boilerplate()
         self._repair_galleries(has_new_layout)
@@ -51,11 +49,8 @@ class ArticleRepair:
             self._report_unchecked()
 
     def _report_unchecked(self) -> None:
-        kinds = {
-            "content filters": self._content,
-            "gallery filters": self._gallery,
-            "fields": self._section.fields,
-        }
+        fields = self._section.fields
+        kinds = {"content filters": self._content, "gallery filters": self._gallery, "fields": fields}
         if not (used := [kind for kind, rules in kinds.items() if rules]):
             return
         rules = " and ".join(filter(None, (", ".join(used[:-1]), used[-1])))
@@ -80,9 +75,8 @@ class ArticleRepair:
         total, missed = len(self._copies.today), self._missed
         self._patch.note(f"No content filter matches {len(missed)} of the {total} articles that were tried.")
         if not (rule := draft_content_filter(missed[:_MAX_SAMPLES], boilerplate=self._discarded_before())):
-            self._patch.fail(
-                "No stable selector gives their text. Remove `content` to read them automatically."
-            )
+            advice = "Remove `content` to read them automatically."
+            self._patch.fail(f"No stable selector gives their text. {advice}")
             return
         rule = self._inheriting(rule)
         # A broad new selector may also match the old layout, which the old filters read better.
@@ -119,11 +113,11 @@ class ArticleRepair:
         """The rule with the old filters' `discard` entries and `next` link, where they still match."""
         old = self._section.filters.content
         discard = dict.fromkeys([*rule.discard, *(part for each in old for part in each.discard)])
-        working = [part for part in discard if any(locate(part, html) for html in self._missed)]
-        onward = (
-            each.next for each in old if each.next and any(locate(each.next, html) for html in self._missed)
-        )
-        return rule.model_copy(update={"discard": tuple(working), "next": next(onward, None)})
+        onward = next(self._still_matching(each.next for each in old), None)
+        return rule.model_copy(update={"discard": tuple(self._still_matching(discard)), "next": onward})
+
+    def _still_matching(self, locators: Iterable[Locator | None]) -> Iterator[Locator]:
+        return (each for each in locators if each and any(locate(each, html) for html in self._missed))
 
     def _discarded_before(self) -> set[str]:
         """The lines that the old filters' `discard` removed."""
@@ -138,22 +132,20 @@ class ArticleRepair:
             return
         new = draft_gallery_filters(pages, old)
         if any(rule.click or rule.next for rule in old):
-            new += dict.fromkeys(
-                r for html in pages if not find_slides([html], old) for r in slider_filters(html)
-            )
+            unread = (html for html in pages if not find_slides([html], old))
+            new += dict.fromkeys(rule for html in unread for rule in slider_filters(html))
         if any(rule.click for rule in old) and not any(rule.click for rule in new):
             self._patch.warn("No clicked slider was seen in the new layout. Check its filter by hand.")
         for rule in new:
             slides = sum(len(find_slides([html], [rule])) for html in pages)
             self._patch.note(f"New gallery filter `{rule}`: {slides} slides that the old ones miss.")
-        entries: list[GalleryFilter | Commented] = [*old, *new]
         if has_new_layout and len(new) < len(old) and AUTO_GALLERY not in old:
             new.append(AUTO_GALLERY)
-            entries.append(Commented(AUTO_GALLERY_COMMENT, AUTO_GALLERY))
             self._patch.note("Not every gallery format was seen in the new layout, so `auto` is added.")
         if new:
             self._gallery += new
-            self._patch.change(("filters", "gallery"), entries)
+            entries = [COMMENTED_AUTO_GALLERY if rule == AUTO_GALLERY else rule for rule in new]
+            self._patch.change(("filters", "gallery"), [*old, *entries])
 
     def _since_the_last_gallery(self) -> Sequence[Html]:
         """The articles newer than the last match. With no match: all if a rule was repaired, else none."""
@@ -163,22 +155,15 @@ class ArticleRepair:
 
     def _article(self, html: Html) -> Article:
         """What the proposed filters make of the page."""
-        filters = self._section.filters.model_copy(
-            update={"content": tuple(self._content), "gallery": tuple(self._gallery)}
-        )
+        proposed = {"content": tuple(self._content), "gallery": tuple(self._gallery)}
+        filters = self._section.filters.model_copy(update=proposed)
         return article_in([html], self._section.model_copy(update={"filters": filters}))
 
     def _compare_with_delivered(self) -> None:
-        pairs = [
-            (self._article(html).text, document.text)
-            for html in self._missed
-            if (document := self._copies.document_of(html))
-        ]
-        if pairs:
-            agreeing = sum(_share_within(text, document) >= _AGREEMENT for text, document in pairs)
-            self._patch.note(
-                f"The new text agrees with the delivered document on {agreeing} of {len(pairs)} articles."
-            )
+        pairs = [(html, document) for html in self._missed if (document := self._copies.document_of(html))]
+        if shares := [_share_within(self._article(html).text, document.text) for html, document in pairs]:
+            agreeing = f"{sum(share >= _AGREEMENT for share in shares)} of {len(shares)}"
+            self._patch.note(f"The new text agrees with the delivered document on {agreeing} articles.")
 
 
 def _loses_text(old: ContentFilter, new: ContentFilter, html: Html) -> bool:

@@ -17,9 +17,9 @@ from airflow_provider_monitor.extract.listing.feeds import read_feed
 from airflow_provider_monitor.extract.listing.listing import Listing
 from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
 from airflow_provider_monitor.model.document import Document
-from airflow_provider_monitor.model.poll import CrawlState, SourceState
+from airflow_provider_monitor.model.poll import Comparison, SourceState
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.crawl.comparison import FilterChecker, FilterReport
+from airflow_provider_monitor.pipeline.crawl.comparison import FilterChecker
 
 _MAX_LATER_PAGES = 5
 _RECENT_ARTICLES = 5
@@ -27,24 +27,22 @@ _ROUNDING = timedelta(minutes=1)  # pages seldom state the seconds
 
 
 class ListingCopies:
-    def __init__(self, section: Section, listings: Sequence[Html], memory: CrawlState) -> None:
-        self._section, self._memory = section, memory
-        pages = [html for html in listings if read_feed(html.page, section) is None]
+    def __init__(self, section: Section, samples: SamplePages) -> None:
+        self._section, self._memory = section, samples.memory
+        pages = [html for html in samples.listings if read_feed(html.page, section) is None]
         starts, self.later_pages = _current(pages, section)
         self.today = starts + (self.later_pages if section.pools else [])
         self.earlier = [html for html in pages if html not in self.today]
         self._found = cache(lambda rule, html: apply_title_filter(rule, html, section))
-        self.menu_links = {
-            url for html in starts for url in self.compare(html, section).comparison.menu_links
-        }
+        self.menu_links = {url for html in starts for url in self.compare(html, section).menu_links}
 
-    def compare(self, html: Html, config: SectionConfig) -> FilterReport:
+    def compare(self, html: Html, config: SectionConfig) -> Comparison:
         """What a poll would make of the page under this config."""
-        return FilterChecker(config, self.memory_of(html)).check(Listing(html.page, config))
+        return FilterChecker(config, self.memory_of(html)).check(Listing(html.page, config)).comparison
 
     def missed_nothing(self, html: Html) -> bool:
         """Whether the filters missed nothing on an earlier copy, so that what they left out was meant."""
-        comparison = self.compare(html, self._section).comparison
+        comparison = self.compare(html, self._section)
         return not (comparison.missed or comparison.menu_links)
 
     def memory_of(self, html: Html) -> SourceState:
@@ -62,7 +60,7 @@ class ListingCopies:
 
     def headline_matches(self, rules: Iterable[TitleFilter], pages: Sequence[Html]) -> list[HeadlineMatch]:
         """What the filters match outside menus."""
-        found = (found for rule in rules for html in pages for found in self._found(rule, html))
+        found = (match for rule in rules for html in pages for match in self._found(rule, html))
         return [match for match in found if match.headline.url not in self.menu_links]
 
     def urls(self, rules: Iterable[TitleFilter], pages: Sequence[Html]) -> set[str]:
@@ -121,10 +119,8 @@ def _current(pages: Sequence[Html], section: Section) -> tuple[list[Html], list[
     """The newest copy of each start page, and of some of the pages that were read after them."""
     newest = {request_key(html): html for html in reversed(pages)}
     starts = [newest[key] for key in map(url_key, section.url) if key in newest]
-    since = min((html.page.fetched_at for html in starts), default=None)
-    later = [
-        html for html in newest.values() if html not in starts and since and html.page.fetched_at >= since
-    ]
+    others = (html for html in newest.values() if html not in starts)
+    later = [html for html in others if any(html.page.fetched_at >= each.page.fetched_at for each in starts)]
     return starts, later[:_MAX_LATER_PAGES]
 
 

@@ -107,9 +107,8 @@ def are_alike(value: object, other: object) -> bool:
     """Whether they are the same but for markup, case, a short label, or the seconds of `published`."""
     if value is None or other is None or isinstance(value, int | float):
         return value == other
-    shorter, longer = sorted(
-        (re.findall(r"\w+", value_text(each).lower()) for each in (value, other)), key=len
-    )
+    words = (re.findall(r"\w+", value_text(each).lower()) for each in (value, other))
+    shorter, longer = sorted(words, key=len)
     is_inside = f" {' '.join(shorter)} " in f" {' '.join(longer)} "
     return bool(shorter) and is_inside and len(longer) <= len(shorter) + _MAX_LABEL_WORDS
 
@@ -123,9 +122,8 @@ def same_kind_test(values: Sequence[object]) -> Callable[[object], bool]:
         if not (texts and isinstance(value, str | list)):
             return value is not None
         shortest, longest = min(lengths) / _LENGTH_FACTOR, max(lengths) * _LENGTH_FACTOR
-        return all(
-            shortest <= len(text) <= longest and has_digits(text) in digits for text in value_texts(value)
-        )
+        own = value_texts(value)
+        return all(shortest <= len(text) <= longest and has_digits(text) in digits for text in own)
 
     return fits
 
@@ -152,7 +150,7 @@ def _locators(element: Element, alike: list[Element], html: Html) -> Iterator[Lo
         names = ((key, element.get(key)) for key in ("property", "name", "itemprop"))
         yield from (Locator(css=f"meta[{key}={json.dumps(name)}]") for key, name in names if name)
         return
-    yield from (Locator(css=css) for css in _names(element))
+    yield from (Locator(css=css) for css in own_names([element], tags=False))
     if (label := _label_of(element)) and (tag := str(element.tag)).isalnum():
         yield Locator(xpath=f'//{tag}[preceding-sibling::*[1][normalize-space()="{label}"]]')
     derived = derive_selectors([element], outside(alike, html.root), limit=1, strict=True)
@@ -162,12 +160,8 @@ def _locators(element: Element, alike: list[Element], html: Html) -> Iterator[Lo
         path = f" > {inner.tag!s}{path}"
         if not str(inner.tag).isalnum():
             break
-        yield from (Locator(css=css + path) for css in _names(holder))
+        yield from (Locator(css=css + path) for css in own_names([holder], tags=False))
     yield from (Locator(css=css) for css in derived)  # a bare tag is the last resort
-
-
-def _names(element: Element) -> list[str]:
-    return [css for css in own_names([element]) if not css.isalnum()]
 
 
 def _label_of(element: Element) -> str:

@@ -1,7 +1,7 @@
 """Repairs a field, by finding the place that gives the values that it gave before."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from operator import eq
 from typing import Any
@@ -41,19 +41,14 @@ _SURELY_BROKEN, _PERHAPS_BROKEN = 0.01, 0.1
 class FieldRepair:
     def __init__(self, name: str, section: Section, copies: ArticleCopies, patch: ConfigPatch) -> None:
         self._name, self._section, self._copies, self._patch = name, section, copies, patch
-        self._field = field = section.fields[name]
+        self._field = section.fields[name]
         self._value = cache(lambda rule, html: field_value(name, rule, locate(rule, html), html, section))
+        self._current = partial(self._value, self._field)
         self._is_redesigned = copies.has_new_listing or copies.has_new_layout
-        self._former = {
-            html: value for html in copies.today if (value := self._former_value(html)) is not None
-        }
+        self._former = _values_on(copies.today, self._former_value)
         self._lost = self._pages_that_lost_it()
         self._suspects = self._pages_without_it()
-        self._old = {
-            html: value
-            for html in copies.all
-            if html not in self._suspects and (value := self._value(field, html)) is not None
-        }
+        self._old = _values_on((html for html in copies.all if html not in self._suspects), self._current)
         self._values = [*self._old.values(), *self._former.values()]
 
     def run(self) -> None:
@@ -70,9 +65,7 @@ class FieldRepair:
         if not (is_broken or may_be_redesigned or odds < _PERHAPS_BROKEN or not self._values):
             return
         lost = f", {len(self._lost)} of which had one" if self._lost else ""
-        fault = (
-            "no value" if all(self._value(self._field, h) is None for h in self._lost) else "a wrong value"
-        )
+        fault = "a wrong value" if _values_on(self._lost, self._current) else "no value"
         finding = f"The field `{self._name}` has {fault} on {count} of the newest articles{lost}."
         if (is_broken or may_be_redesigned) and (proposal := self._proposal()):
             self._patch.note(finding)
@@ -87,8 +80,7 @@ class FieldRepair:
 
     def _former_value(self, html: Html) -> Any:
         """The value in an earlier copy, or in a document that is older than any copy."""
-        earlier = self._copies.earlier_copies(html)
-        values = [self._value(self._field, copy) for copy in reversed(earlier)]
+        values = [self._current(copy) for copy in reversed(self._copies.earlier_copies(html))]
         document = self._copies.document_of(html)
         if document and document.fetched_at < self._copies.first_read_at(html).replace(microsecond=0):
             values.append(self._value_in(document))
@@ -104,12 +96,9 @@ class FieldRepair:
     def _pages_that_lost_it(self) -> list[Html]:
         """The articles whose value is gone or changed. Empty unless most are, since editors change values."""
         must_stay = self._is_redesigned and not self._field.vary and len(self._former) > 1
-        lost = [
-            html
-            for html, former in self._former.items()
-            if (value := self._value(self._field, html)) is None
-            or (must_stay and not are_alike(value, former))
-        ]
+        now = _values_on(self._former, self._current)
+        kept = {html for html in now if not must_stay or are_alike(now[html], self._former[html])}
+        lost = [html for html in self._former if html not in kept]
         return lost if 2 * len(lost) > len(self._former) else []
 
     def _new_pages(self) -> list[Html]:
@@ -118,7 +107,7 @@ class FieldRepair:
     def _pages_without_it(self) -> list[Html]:
         """The articles that lost the value, the newest ones that lack it, and those in a new layout."""
         today, new = self._copies.today, self._new_pages()
-        having = [h for h in today if h not in self._lost and self._value(self._field, h) is not None]
+        having = [html for html in _values_on(today, self._current) if html not in self._lost]
         suspects = {*self._lost, *today[: today.index(having[0]) if having else None]}
         suspects.update(new if set(new).isdisjoint(having) else ())
         return [html for html in today if html in suspects]
@@ -148,8 +137,8 @@ class FieldRepair:
         """The proposal, with a warning that asks the reader to check it."""
         if not field:
             return None
-        html = next(html for html in self._suspects if self._value(field, html) is not None)
-        sample = value_text(self._value(field, html))[:80]
+        html, value = next(iter(_values_on(self._suspects, partial(self._value, field)).items()))
+        sample = value_text(value)[:80]
         self._patch.warn(f"Check the field `{self._name}`. Its new place {reason}: “{sample}” in {html.url}.")
         return field, "gives no earlier value exactly"
 
@@ -157,11 +146,8 @@ class FieldRepair:
         """The articles that had no value while others had one. The right locator gives them none either."""
         earlier = self._copies.earlier_copies
         times = [copy.page.fetched_at for html in self._lost for copy in earlier(html) if copy in self._old]
-        return {
-            html: None
-            for html in self._suspects
-            if html not in self._former and times and self._copies.first_read_at(html) <= max(times)
-        }
+        as_old = (html for html in self._suspects if times and self._copies.first_read_at(html) <= max(times))
+        return dict.fromkeys(html for html in as_old if html not in self._former)
 
     def _automatic_values(self) -> dict[Html, Any]:
         """A built-in field's automatic values. Empty if the field used to give other values than these."""
@@ -169,13 +155,13 @@ class FieldRepair:
             return {}
         plain = self._section.model_copy(update={"fields": {}})
 
-        def automatic(pages: Sequence[Html]) -> dict[Html, Any]:
-            return {html: self._value_in(read_article([html], plain)) for html in pages[:_MAX_PAGES]}
+        def automatic(html: Html) -> Any:
+            return self._value_in(read_article([html], plain))
 
-        before = automatic(list(self._old))
+        before = {html: automatic(html) for html in list(self._old)[:_MAX_PAGES]}
         if self._agreeing(self._field, before, eq) < _NEARLY_ALL * len(before):
             return {}
-        return {html: value for html, value in automatic(self._suspects).items() if value is not None}
+        return _values_on(self._suspects[:_MAX_PAGES], automatic)
 
     def _best_matching(self, expected: dict[Html, Any], agree: Callable[[Any, Any], bool]) -> Field | None:
         """The field with the locator that best gives the `expected` values, if one gives nearly all."""
@@ -183,38 +169,30 @@ class FieldRepair:
         def places(html: Html) -> list[Locator]:
             wanted = expected[html]
             parts = [wanted, *([name] for name in wanted)] if isinstance(wanted, list) else [wanted]
-            return find_locators(
-                html, partial(self._read, html), lambda value: any(agree(value, p) for p in parts)
-            )
+            read = partial(self._read, html)
+            return find_locators(html, read, lambda value: any(agree(value, part) for part in parts))
 
-        having = {html: value for html, value in expected.items() if value is not None}
-        fields = self._candidates([p for html in list(having)[:_SEARCHED_PAGES] for p in places(html)])
+        having = _values_on(expected, expected.get)
         parts = (having, {html: None for html in expected if html not in having})
-        scores = {field: self._agreeing(field, expected, agree) for field in fields}
-        proved = [
-            field
-            for field in fields
+        ranks = {
+            field: (self._agreeing(field, expected, agree), *self._similarity(field))
+            for field in self._candidates(places, list(having)[:_SEARCHED_PAGES])
             if all(self._agreeing(field, part, agree) >= _NEARLY_ALL * len(part) for part in parts)
-        ]
-        return max(proved, key=lambda field: (scores[field], *self._similarity(field)), default=None)
+        }
+        return max(ranks, key=ranks.__getitem__, default=None)
 
     def _of_the_same_kind(self) -> Field | None:
         """The field with a locator of a like name and kind of value. None if equally likely ones disagree."""
 
         def places(html: Html) -> list[Locator]:
-            read = partial(self._read, html)
-            named = find_locators(html, read, fits, clues)
+            named = find_locators(html, partial(self._read, html), fits, clues)
             return named + find_locators(html, Match.line, texts.__contains__)
 
         clues, fits = self._clues(), same_kind_test(self._values)
         texts = {text for value in self._values for text in value_texts(value) if re.search(r"[^\W\d]", text)}
-        found = self._candidates(
-            [place for html in self._suspects[:_PAGES_SEARCHED_BY_KIND] for place in places(html)]
-        )
-        ranks = {}
-        for field in found:
+        ranks, must_differ = {}, len(set(map(value_text, self._values))) != 1
+        for field in self._candidates(places, self._suspects[:_PAGES_SEARCHED_BY_KIND]):
             values = self._new_values(field)
-            must_differ = len(set(map(value_text, self._values))) != 1
             if all(map(fits, values)) and not (must_differ and len(set(map(value_text, values))) < 2):
                 known = sum(texts.issuperset(value_texts(value)) for value in values) / len(values)
                 if (named := self._similarity(field)[0]) or known >= _NEARLY_ALL:
@@ -224,11 +202,11 @@ class FieldRepair:
             return None
         return max(best, key=self._similarity)
 
-    def _candidates(self, places: list[Locator]) -> list[Field]:
-        """The field with each locator that gives a value on several articles, about as often as before."""
+    def _candidates(self, places: Callable[[Html], list[Locator]], pages: list[Html]) -> list[Field]:
+        """The field in each place on the pages that gives several values, about as often as before."""
         share = _NEARLY_ALL if self._field.required else self._usual_share() / 2
         fewest = max(_MIN_PROOFS, share * len(self._suspects))
-        fields = (with_locator(self._field, place) for place in dict.fromkeys(places))
+        fields = dict.fromkeys(with_locator(self._field, place) for html in pages for place in places(html))
         return [field for field in fields if len(self._new_values(field)) >= fewest]
 
     def _similarity(self, field: Field) -> tuple[int, bool, bool]:
@@ -279,3 +257,8 @@ class FieldRepair:
 
     def _agreeing(self, field: Field, expected: dict[Html, Any], agree: Callable[[Any, Any], bool]) -> int:
         return sum(agree(self._value(field, html), value) for html, value in expected.items())
+
+
+def _values_on(pages: Iterable[Html], read: Callable[[Html], Any]) -> dict[Html, Any]:
+    """The value of each page that has one."""
+    return {html: value for html in pages if (value := read(html)) is not None}

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from airflow_provider_monitor.capture.repair.listing import ListingRepair
+from airflow_provider_monitor.capture.repair.listing import repair_listing
 from airflow_provider_monitor.capture.samples import SamplePages
 from airflow_provider_monitor.capture.site_probe import SiteProbe, urls_to_sample
 from airflow_provider_monitor.capture.yaml_edit.edit import ConfigPatch, edited
@@ -31,19 +31,20 @@ def with_live_samples(section: Section, stored: SamplePages, notes: list[str]) -
     if not preview.results:
         raise FetchError(" ".join(finding.message for finding in preview.findings))
     listings = [Html(result.page, section.encoding) for result in preview.results]
-    headlines = _headlines(section, listings, stored)
+    pages = replace(stored, listings=listings + stored.listings)
+    headlines = _headlines(section, listings, pages)
     urls = [*_newest(headlines), *urls_to_sample(headlines, _OTHER_STORIES), *_with_fields(section, stored)]
     articles = asyncio.run(_articles(section, list(dict.fromkeys(urls)), notes))
-    return replace(stored, listings=listings + stored.listings, articles=articles + stored.articles)
+    return replace(pages, articles=articles + stored.articles)
 
 
-def _headlines(section: Section, listings: list[Html], stored: SamplePages) -> list[Headline]:
+def _headlines(section: Section, today: list[Html], pages: SamplePages) -> list[Headline]:
     """The headlines that repaired title filters give. Broken ones may still match a sidebar or a menu."""
     patch = ConfigPatch()
-    ListingRepair(section, listings + stored.listings, stored.memory, patch).run()
+    repair_listing(section, pages, patch)
     repaired = edited(section, patch.changes)
-    pages = [Listing(html.page, repaired) for html in listings]
-    return [found for each in pages for found in each.headlines() or each.headlines(each.every_story())]
+    listings = [Listing(html.page, repaired) for html in today]
+    return [found for each in listings for found in each.headlines() or each.headlines(each.every_story())]
 
 
 def _with_fields(section: Section, stored: SamplePages) -> Iterator[str]:

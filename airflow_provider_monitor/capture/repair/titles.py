@@ -1,6 +1,7 @@
 """Repairs title filters, by comparing today's listings with those on which the filters still worked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from airflow_provider_monitor.capture.draft.title_filters import draft_title_filters
 from airflow_provider_monitor.capture.repair.copies import ListingCopies
@@ -13,7 +14,7 @@ from airflow_provider_monitor.extract.listing.cards.card import Cards
 from airflow_provider_monitor.extract.listing.listing import Listing
 from airflow_provider_monitor.extract.listing.story_boxes import StoryBoxes
 from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter, exclusion
-from airflow_provider_monitor.extract.selectors.derive import derive_selectors
+from airflow_provider_monitor.extract.selectors.derive import derive_selector
 from airflow_provider_monitor.pipeline.crawl.comparison import A_FEW
 
 
@@ -62,7 +63,7 @@ class TitleRepair:
 
     def _repair_missed(self, html: Html) -> None:
         """Each box that a poll would report gets a filter or, if it was left out before, `ignore`."""
-        if not (boxes := self._copies.compare(html, self._config()).comparison.missed):
+        if not (boxes := self._copies.compare(html, self._config()).missed):
             return
         unwanted, old = self._unwanted(html), self._section.filters.title
         for css in (box.selector for box in boxes if unwanted.issuperset(box.urls)):
@@ -78,9 +79,8 @@ class TitleRepair:
             count = len(self._copies.urls([rule], [html]) & set(wanted))
             successor = self._inheriting(rule, old, self._copies.earlier_copies(html)[:1])
             self._titles.append(successor.model_copy(update={"optional": count <= A_FEW}))
-            self._patch.note(
-                f"New title filter `{rule}`: {count} stories on {html.url} that the others miss."
-            )
+            gain = f"{count} stories on {html.url} that the others miss"
+            self._patch.note(f"New title filter `{rule}`: {gain}.")
 
     def _config(self) -> Section:
         filters = self._section.filters.model_copy(update={"title": tuple(self._titles)})
@@ -112,47 +112,37 @@ class TitleRepair:
         known = self._copies.urls(old, before)
         linked = {link.url for link in Cards(html).links_in(html.root)}
         wanted = ({link.url for link in story_links(html)} - self._unwanted(html)) | (known & linked)
-        grouping = (rule for rule in broken if rule.pocket)
-        new = [each for rule in grouping for each in self._with_fixed_group(rule, html, before, wanted)]
-        if wanted - self._copies.urls([*self._titles, *new], [html]):
-            taken = self._copies.urls([rule for rule in [*self._titles, *new] if rule.pocket], [html])
-            for rule in draft_title_filters(html, self._section, sorted(wanted - taken)).filters:
-                if self._copies.urls([rule], [html]) - self._copies.urls([*self._titles, *new], [html]):
-                    new.append(self._inheriting(rule, broken, before))
-        self._titles += new
-        self._note_counts(html, new, known if then else None, linked)
-
-    def _note_counts(
-        self, html: Html, new: list[TitleFilter], known: set[str] | None, linked: set[str]
-    ) -> None:
-        for rule in new:
-            count = len(self._copies.urls([rule], [html]))
-            self._patch.note(f"New title filter `{rule}`: {count} headlines.")
-        found = self._copies.urls(self._titles, [html])
+        urls, kept = partial(self._copies.urls, pages=[html]), len(self._titles)
+        successors = (self._with_fixed_group(rule, html, before, wanted) for rule in broken if rule.pocket)
+        self._titles += filter(None, successors)
+        if wanted - urls(self._titles):
+            grouped = urls(rule for rule in self._titles if rule.pocket)
+            for rule in draft_title_filters(html, self._section, wanted - grouped).filters:
+                if urls([rule]) - urls(self._titles):
+                    self._titles.append(self._inheriting(rule, broken, before))
+        for rule in self._titles[kept:]:
+            self._patch.note(f"New title filter `{rule}`: {len(urls([rule]))} headlines.")
+        found = urls(self._titles)
         now = f"{html.url} now gives {len(found)} headlines"
-        if known is None:
-            self._patch.note(f"{now}; there is no earlier copy to compare with.")
-        else:
-            again = (
-                f"Of the {len(known & linked)} known URLs still on it, {len(known & found)} are found again."
-            )
+        again = f"Of the {len(known & linked)} known URLs still on it, {len(known & found)} are found again."
+        if then:
             self._patch.note(f"{now}, and gave {len(known)} before. {again}")
+        else:
+            self._patch.note(f"{now}; there is no earlier copy to compare with.")
 
     def _with_fixed_group(
         self, rule: TitleFilter, html: Html, before: list[Html], wanted: set[str]
-    ) -> Iterator[TitleFilter]:
+    ) -> TitleFilter | None:
         """A successor for a filter that sets a group. It must match only that filter's own stories."""
         own, known = self._copies.urls([rule], before), self._copies.urls(self._section.filters.title, before)
         cards = Cards(html)
-        links = [card.link for card in cards.distinct(html.root) if card.link.url in own]
+        links = [card.link.element for card in cards.distinct(html.root) if card.link.url in own]
         avoided = known - own
         others = [a.element for a in cards.links_in(html.root) if a.url in avoided or a.url not in wanted]
-        selectors = derive_selectors([link.element for link in links], others, limit=1, strict=True)
-        if not selectors:
-            self._patch.note(
-                f"The stories of `{rule}` cannot be told from the others, so its `pocket` is lost."
-            )
-        yield from (TitleFilter(css=css, exclude=rule.exclude, pocket=rule.pocket) for css in selectors)
+        if css := derive_selector(links, others):
+            return TitleFilter(css=css, exclude=rule.exclude, pocket=rule.pocket)
+        self._patch.note(f"The stories of `{rule}` cannot be told from the others, so its `pocket` is lost.")
+        return None
 
     def _inheriting(
         self, rule: TitleFilter, broken: Sequence[TitleFilter], before: list[Html]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from functools import partial
 from typing import Any, NamedTuple
 
 import yaml
@@ -49,12 +50,13 @@ def edited(section: Section, changes: Changes) -> Section:
     """The section with the changes in its `source`, as the loader reads that."""
     if not changes:
         return section
-    rewritten = _load(_rewritten(section, changes), section)
+    load = partial(parse_section, path=section.path, site_source=section.site_source)
+    rewritten = load(_rewritten(section, changes))
     with suppress(ConfigError, yaml.YAMLError):
         text = section.source
         for keys, value in changes.items():
             text = _changed(text, section, keys, written(value))
-        if (kept := _load(text, section)).config_digest() == rewritten.config_digest():
+        if (kept := load(text)).config_digest() == rewritten.config_digest():
             return kept
     return rewritten  # an anchor ties the changed value to another one
 
@@ -103,12 +105,6 @@ class _YamlText:
         lines = self._source[self._line_start(key.start) : self._line_end(value.end)]
         return re.sub(rf"(?m)^ {{0,{self._column(key.start)}}}", "", lines)
 
-    def with_value(self, keys: Keys, value: object) -> str:
-        return self.with_lines(keys, to_yaml({keys[-1]: value}))
-
-    def with_null(self, keys: Keys) -> str:
-        return _YamlText(self.without(keys)).with_lines(keys, f"{keys[-1]}: null\n")
-
     def with_lines(self, keys: Keys, lines: str) -> str:
         """Adds a key that is not there, at the end of its mapping."""
         holder = self.at(keys[:-1])
@@ -134,9 +130,6 @@ class _YamlText:
             return _Splice(self._line_start(start), self._line_end(end), "")
         return _Splice(start, end, textwrap.indent(to_yaml(values), " " * self._column(start)).strip())
 
-    def value_replaced(self, span: _TextRange, value: object) -> _Splice:
-        return _Splice(span.start, span.end, _flow(value))
-
     def items_replaced(self, span: _TextRange, start: int, end: int, items: Sequence[object]) -> _Splice:
         """Puts new items in the place of `span.items[start:end]` in a block list."""
         dashes = [self._dash_before(item) for item in span.items]
@@ -160,9 +153,8 @@ class _YamlText:
         while type(inner := next(events)) not in (yaml.SequenceEndEvent, yaml.MappingEndEvent):
             names.append(getattr(inner, "value", ""))
             parts.append(self._span(inner, events))
-        span = _TextRange(
-            start, inner.end_mark.index if event.flow_style else parts[-1].end, bool(event.flow_style)
-        )
+        is_flow = bool(event.flow_style)
+        span = _TextRange(start, inner.end_mark.index if is_flow else parts[-1].end, is_flow)
         if isinstance(event, yaml.SequenceStartEvent):
             span.items = parts
         else:
@@ -188,10 +180,6 @@ def _flow(value: object) -> str:
     return str(yaml.safe_dump(data_of(value), default_flow_style=True, **options)).strip()
 
 
-def _load(text: str, section: Section) -> Section:
-    return parse_section(text, section.path, section.site_source)
-
-
 def _rewritten(section: Section, changes: Changes) -> str:
     plain = _with_nulls(yaml_file.parse(section.source, section.path))
     for keys, value in changes.items():
@@ -213,13 +201,12 @@ def _with_nulls(node: yaml_file.Node) -> Any:
 def _changed(source: str, section: Section, keys: Keys, value: object) -> str:
     text, site = _YamlText(source), _YamlText(section.site_source)
     if value is None:
-        return text.with_null(keys) if site.at(keys) else text.without(keys)
+        rest = text.without(keys)
+        return _YamlText(rest).with_lines(keys, f"{keys[-1]}: null\n") if site.at(keys) else rest
     if not text.at(keys) and isinstance(value, list) and (inherited := site.lines_of(keys)):
-        text = _YamlText(
-            text.with_lines(keys, inherited)
-        )  # a list replaces the site's, so it is repeated whole
+        text = _YamlText(text.with_lines(keys, inherited))  # a list replaces the site's, so it is repeated
     if not (text.at(keys) and (holder := text.at(keys[:-1]))):
-        return text.with_value(keys, value)
+        return text.with_lines(keys, to_yaml({keys[-1]: value}))
     return text.spliced(_pair(text, holder, keys[-1], written(_value_at(section, keys)), value))
 
 
@@ -253,7 +240,7 @@ def _items(text: _YamlText, span: _TextRange, old: list[object], new: list[objec
         if end - start == last - first and all(inner):
             splices += [splice for found in inner for splice in found]
         elif span.is_flow:
-            return [text.value_replaced(span, new)]
+            return [_Splice(span.start, span.end, _flow(new))]
         else:
             splices.append(text.items_replaced(span, start, end, new[first:last]))
     return splices
@@ -270,7 +257,5 @@ def _mapping(text: _YamlText, span: _TextRange, old: object, new: object) -> lis
     added = {key: value for key, value in new.items() if key not in old}
     if bool(gone) != bool(added) or (span.is_flow and gone[1:]):
         return []
-    changed = [
-        splice for key in old.keys() & new.keys() for splice in _pair(text, span, key, old[key], new[key])
-    ]
+    changed = [splice for key in old if key in new for splice in _pair(text, span, key, old[key], new[key])]
     return changed + [text.pair_replaced(span, key, {} if place else added) for place, key in enumerate(gone)]

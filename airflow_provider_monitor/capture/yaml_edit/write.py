@@ -89,13 +89,10 @@ def _inline(value: object) -> str | None:
 
 
 def _unwrapped(entry: object) -> tuple[list[str], object]:
-    comment, value = (entry.comment, entry.value) if isinstance(entry, Commented) else ("", entry)
-    return _comment(comment), value
-
-
-def _comment(text: str) -> list[str]:
-    """The lines of a comment. It may quote a site, so characters that could end a line are removed."""
-    return [f"# {''.join(filter(str.isprintable, clean(line)))}".rstrip() for line in text.splitlines()]
+    """Its comment's lines, and its value. A comment may quote a site, so what could end a line is removed."""
+    text, value = (entry.comment, entry.value) if isinstance(entry, Commented) else ("", entry)
+    lines = ("".join(filter(str.isprintable, clean(line))) for line in text.splitlines())
+    return [f"# {line}".rstrip() for line in lines], value
 
 
 def _scalar(value: object, *, in_list: bool = False) -> str:
@@ -104,7 +101,7 @@ def _scalar(value: object, *, in_list: bool = False) -> str:
     text = str(value)
     if not text.isprintable():
         return '"' + "".join(map(_escaped, text)) + '"'
-    is_ambiguous = re.search(r"[:?]" if in_list else r": |[: ]$", text) or text.endswith(" ")
+    is_ambiguous = re.search(r"[:?]| $" if in_list else r": |[: ]$", text)
     if _PLAIN.fullmatch(text) and not is_ambiguous and not _TYPED.fullmatch(text):
         return text
     return "'" + text.replace("'", "''") + "'"

@@ -72,9 +72,8 @@ def entry_links(channel: Channel) -> Iterator[tuple[str, FeedEntry]]:
     for entry in channel.entries:
         if entry.urls:
             by_page[url_key(entry.urls[0])].setdefault(entry.fingerprint, entry)
-    uses = Counter(
-        key for page in by_page.values() for entry in page.values() for key in set(map(url_key, entry.urls))
-    )
+    distinct = (entry for page in by_page.values() for entry in page.values())
+    uses = Counter(key for entry in distinct for key in set(map(url_key, entry.urls)))
     for key, page in by_page.items():
         first, is_home = next(iter(page.values())), key == url_key(channel.home or "")
         own = {name: _own_url(entry, uses) for name, entry in page.items()}
@@ -91,9 +90,8 @@ def xml_channel(markup: FeedMarkup, url: str) -> Channel:
     parsed = _parse_xml(markup, url)
     following = (link.get("href") for link in parsed.feed.get("links", ()) if link.get("rel") == "next")
     entries = [_xml_entry(entry, url, parsed.feed.get("language"), markup.kind) for entry in parsed.entries]
-    return Channel(
-        entries, resolve_link(parsed.feed.get("link"), url), resolve_link(next(following, None), url)
-    )
+    home = resolve_link(parsed.feed.get("link"), url)
+    return Channel(entries, home, resolve_link(next(following, None), url))
 
 
 def json_channel(page: Page, config: SectionConfig) -> Channel | None:
@@ -154,9 +152,7 @@ def _xml_entry(entry: Any, url: str, language: str | None, kind: str) -> FeedEnt
     # feedparser's own choice is the last one, which may be a translation.
     best: Any = min(alternates, key=lambda link: ("html" not in link.type, "hreflang" in link), default={})
     link, id_ = entry.get("feedburner_origlink") or best.get("href") or "", entry.get("id", "")
-    pages = (
-        each.href for each in links if each.rel in ("self", "enclosure") and "html" in each.get("type", "")
-    )
+    pages = (a.href for a in links if a.rel in ("self", "enclosure") and "html" in a.get("type", ""))
     urls = (resolve_link(link, base), _permalink(id_, base), *(resolve_link(page, base) for page in pages))
     # feedparser files RSS's `dc:date` under `updated`. Only in Atom does that mean a change.
     published, updated = entry.get("published") or "", dict.get(entry, "updated") or ""
@@ -190,10 +186,9 @@ def _xml_images(entry: Any) -> Iterator[str]:
 
 def _json_entry(item: Any, base: str, language: str) -> FeedEntry:
     link, external, id_ = (_json_text(item, key) for key in ("url", "external_url", "id"))
+    urls = (resolve_link(link, base), resolve_link(external, base), _permalink(id_, base))
     return FeedEntry(
-        urls=list(
-            filter(None, (resolve_link(link, base), resolve_link(external, base), _permalink(id_, base)))
-        ),
+        urls=list(filter(None, urls)),
         id=id_,
         fragment=(link or external).partition("#")[2],
         title=clean(_json_text(item, "title")) or None,

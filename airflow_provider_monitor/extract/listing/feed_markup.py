@@ -65,16 +65,9 @@ def feed_markup(page: Page, encoding: str | None) -> FeedMarkup | None:
     if not is_text and _root_tag(head) is None:
         return None
     text = Html(page, encoding).source
-    return _from_xml(_as_urlset(text) if is_text else text)
-
-
-def _as_urlset(text: str) -> str:
-    """The XML for a sitemap that is plain text, with one URL on each line."""
-    entries = (f"<url><loc>{escape(url)}</loc></url>" for url in _URL_LINE.findall(text))
-    return f"<urlset>{''.join(entries)}</urlset>"
-
-
-def _from_xml(text: str) -> FeedMarkup:
+    if is_text:  # a sitemap with one URL on each line
+        entries = (f"<url><loc>{escape(url)}</loc></url>" for url in _URL_LINE.findall(text))
+        text = f"<urlset>{''.join(entries)}</urlset>"
     if (root := _root_tag(text)) is None:
         raise ExtractionError("the feed is not in the encoding that it declares; set `encoding`")
     elements = _DECLARATION.sub("", _root_elements(text[root.start() :], root["name"]))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache, partial
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Element, Html
@@ -23,10 +24,10 @@ from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.page import Page
 
-_FEED_TYPES = frozenset(
-    {"application/rss+xml", "application/atom+xml", "application/rdf+xml", JSON_FEED_TYPE}
-)
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", JSON_FEED_TYPE)
 _YEARS_OF_THE_EPOCH = (1969, 1970)  # templates print a missing date as 1 January 1970, in any zone
+
+_DateReader = Callable[..., datetime | None]
 
 
 @dataclass
@@ -45,11 +46,12 @@ class Feed:
 def read_feed(page: Page, config: SectionConfig) -> Feed | None:
     """Reads a feed or a sitemap, and raises ExtractionError if it is incomplete. None for a web page."""
     page = unpacked(page)
-    markup, dates = feed_markup(page, config.encoding), _Dates(page, config)
+    markup = feed_markup(page, config.encoding)
+    date = cache(partial(_date, page, config))  # a sitemap may repeat one date thousands of times
     if markup and markup.is_sitemap:
-        feed = _from_sitemap(sitemap_entries(markup), page.url, dates)
+        feed = _from_sitemap(sitemap_entries(markup), page.url, date)
     elif channel := xml_channel(markup, page.url) if markup else json_channel(page, config):
-        feed = _from_channel(channel, dates)
+        feed = _from_channel(channel, date)
     else:
         return None
     if feed.unlinked and not (feed.headlines or feed.sitemaps):
@@ -71,59 +73,46 @@ def _names_feed(link: Element) -> bool:
     return (kind in _FEED_TYPES or is_json_feed) and "alternate" in relations
 
 
-class _Dates:
-    """Reads each of a feed's dates once, since a sitemap may repeat one thousands of times."""
-
-    def __init__(self, page: Page, config: SectionConfig) -> None:
-        self._page, self._config = page, config
-        self._known: dict[tuple[object, ...], datetime | None] = {}
-
-    def read(
-        self, reader: Callable[..., datetime | None], text: str, own: str | None = None
-    ) -> datetime | None:
-        """The date that `reader` finds in the text. `own` is the language that the feed declares."""
-        if (key := (reader, text, own)) not in self._known:
-            zone, now = self._config.timezone, self._page.fetched_at
-            readings = (reader(text, zone=zone, language=each, now=now) for each in self._languages(own))
-            moment = next(filter(None, readings), None)
-            self._known[key] = None if moment and moment.year in _YEARS_OF_THE_EPOCH else moment
-        return self._known[key]
-
-    def _languages(self, own: str | None) -> list[str | None]:
-        """The languages to try. Templates declare English on any site, so the section's precedes it."""
-        own = own or self._page.headers.get("content-language", "").partition(",")[0]
-        pair = (self._config.language, own) if own.lower().startswith("en") else (own, self._config.language)
-        return [*dict.fromkeys(filter(None, pair))] or [None]
+def _date(
+    page: Page, config: SectionConfig, read: _DateReader, text: str, own: str | None = None
+) -> datetime | None:
+    """The date that `read` finds in the text. `own` is the language that the feed declares."""
+    own = own or page.headers.get("content-language", "").partition(",")[0]
+    # Templates declare English on any site, so the section's language precedes it.
+    pair = (config.language, own) if own.lower().startswith("en") else (own, config.language)
+    languages: list[str | None] = [*dict.fromkeys(filter(None, pair))] or [None]
+    readings = (read(text, zone=config.timezone, language=each, now=page.fetched_at) for each in languages)
+    moment = next(filter(None, readings), None)
+    return None if moment and moment.year in _YEARS_OF_THE_EPOCH else moment
 
 
-def _from_sitemap(entries: list[SitemapEntry], base: str, dates: _Dates) -> Feed:
+def _from_sitemap(entries: list[SitemapEntry], base: str, date: _DateReader) -> Feed:
     feed = Feed()
     for is_sitemap, location, values in entries:
-        modified = dates.read(latest_date, values.get("lastmod", ""))
+        modified = date(latest_date, values.get("lastmod", ""))
         title = Match(source=values["news/title"]).line() if values.get("news/title") else None
         if (url := resolve_link(location, base)) is None:
             feed.unlinked.append(title or location.strip() or "an entry with no `loc`")
         elif is_sitemap:
             feed.sitemaps.append((url, modified))
         else:
-            published = dates.read(parse_date, values.get("news/publication_date", ""))
+            published = date(parse_date, values.get("news/publication_date", ""))
             image = resolve_link(values.get("image/loc"), base)
-            feed.headlines.append(
-                Headline(url=url, title=title, date=published, image=image, modified=modified)
-            )
+            headline = Headline(url=url, title=title, date=published, image=image, modified=modified)
+            feed.headlines.append(headline)
     return feed
 
 
-def _from_channel(channel: Channel, dates: _Dates) -> Feed:
+def _from_channel(channel: Channel, date: _DateReader) -> Feed:
     uses = Counter(entry.id for entry in channel.entries)
     headlines = [
         Headline(
             url=url,
             title=entry.title,
             subtitle=entry.subtitle,
-            date=dates.read(parse_date, entry.published, entry.language),
+            date=date(parse_date, entry.published, entry.language),
             image=entry.image,
-            modified=dates.read(latest_date, entry.updated, entry.language),
+            modified=date(latest_date, entry.updated, entry.language),
             fragments=(entry.fragment,) if entry.fragment else (),
             feed_id=entry.id if entry.id and uses[entry.id] == 1 else None,
         )

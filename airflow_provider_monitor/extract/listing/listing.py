@@ -174,10 +174,8 @@ class Listing:
         return HeadlineMatch(headline, story.element)
 
     def _with_fragments(self, headline: Headline) -> Headline:
-        fragments = self._fragments.get(headline.url)
-        if not fragments:
-            return headline
-        return headline.replace(fragments=tuple(dict.fromkeys(fragments))[:_FRAGMENTS_KEPT])
+        fragments = tuple(dict.fromkeys(self._fragments.get(headline.url, ())))
+        return headline.replace(fragments=fragments[:_FRAGMENTS_KEPT]) if fragments else headline
 
     @cached_property
     def _fragments(self) -> dict[str | None, list[str]]:

@@ -64,9 +64,8 @@ class StoryTree:
     def card_of(self, element: Element) -> Element:
         """The widest element around this one that holds no second story, up to an item of a list."""
         while (parent := element.getparent()) is not None and self.holds_one(parent):
-            if element.tag in _ITEM_TAGS and not self.holds_one(
-                next(parent.iterancestors(*_ITEM_TAGS), None)
-            ):
+            is_item = element.tag in _ITEM_TAGS
+            if is_item and not self.holds_one(next(parent.iterancestors(*_ITEM_TAGS), None)):
                 break
             element = parent
         return element

@@ -17,6 +17,7 @@ from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.images import image_of
 from airflow_provider_monitor.extract.dom.locate import Match, find_all, locate
 from airflow_provider_monitor.extract.dom.names import is_title
+from airflow_provider_monitor.extract.dom.roles import has_tag
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import walk
 from airflow_provider_monitor.extract.fields.dates import machine_date, parse_date
@@ -117,7 +118,7 @@ class _StoryLocator:
             return []
         cards = self._cards.at(element)
         # A filter that points at a heading with no link in it has said which text it means.
-        is_meant = len(cards) == 1 and is_title(element) and next(element.iter("a"), None) is None
+        is_meant = len(cards) == 1 and is_title(element) and not has_tag(element, "a")
         title = own_title(element) if is_meant else None
         return _on_cards(cards, match, {"title": Match(text=title)} if title else {})
 
@@ -133,7 +134,7 @@ class _StoryLocator:
     def _in_value(self, match: Match) -> list[_LocatedStory]:
         """The stories in a text node, an attribute or a JSON value."""
         is_text = match.text and not _URL.fullmatch(match.text)
-        if is_text and (link := self._cards.link_with_text(match.line())):
+        if is_text and (link := self._cards.by_text.get(match.line())):
             return _on_cards([self._cards.around(link)], match, {})  # as `//h2/a/text()` gives
         implied = json_parts(match.data)
         urls = self._located_urls(match) or self._urls([implied.get("url", match)])
@@ -196,9 +197,7 @@ def _on_cards(cards: list[Card], match: Match, stated: Mapping[str, Match]) -> l
     """The stories of a match's cards. If there are several, the parts of each are read on its own card."""
     if len(cards) == 1:
         return [_LocatedStory(cards[0].link.url, match, cards[0], cards[0].link.element, stated)]
-    return [
-        _LocatedStory(card.link.url, Match(element=card.element), card, card.link.element) for card in cards
-    ]
+    return [_LocatedStory(c.link.url, Match(element=c.element), c, c.link.element) for c in cards]
 
 
 def _holds_links(match: Match) -> bool:

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from functools import cache
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 from airflow_provider_monitor.extract.dom.html import Element, parse_markup
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.selectors.stable_names import ElementNamer, SelectorPart
 
-WRONG_MATCH_PENALTIES = (4.0, 0.9)
-"""What a wrong match costs, in wanted elements, in each round. So nearly exact selectors are chosen first."""
-
+# What a wrong match costs, in wanted elements, in each round. So nearly exact selectors are chosen first.
+_WRONG_MATCH_PENALTIES = (4.0, 0.9)
 _SHARE_PER_COST = 0.06  # a selector may match this much less, for each point by which it is more stable
 _BARE_TAG_COST = 10.0  # `a` alone is the last resort: it will match whatever the site adds
 _BARE_HREF_COST = 4.0  # a form of URL alone also matches in menus and footers
@@ -36,11 +36,12 @@ def derive_selectors(
     if not wanted:
         return []
     index = SelectorIndex(wanted, avoid, ElementNamer(root_of(wanted[0]), wanted))
-    chosen: list[CandidateSelector] = []
-    for penalty in [float("inf")] if strict else WRONG_MATCH_PENALTIES:
-        while len(chosen) < limit and (best := index.best_addition(chosen, index.wanted, penalty)):
-            chosen.append(best)
-    return [each.css for each in without_redundant(chosen, index.wanted)]
+    return [each.css for each in without_redundant(index.cover(limit, strict=strict), index.wanted)]
+
+
+def derive_selector(wanted: Sequence[Element], avoid: Iterable[Element]) -> str | None:
+    """The one selector that matches most of `wanted` and none of `avoid`."""
+    return next(iter(derive_selectors(wanted, avoid, limit=1, strict=True)), None)
 
 
 def derive_across(wanted: Sequence[Element], avoid: Iterable[Element], *, limit: int = 4) -> list[str]:
@@ -56,13 +57,14 @@ def derive_across(wanted: Sequence[Element], avoid: Iterable[Element], *, limit:
     return derive_selectors(copies, (copy_of[element] for element in avoided), limit=limit, strict=True)
 
 
-def own_names(elements: Sequence[Element], *, presentational: bool = True) -> list[str]:
+def own_names(elements: Sequence[Element], *, presentational: bool = True, tags: bool = True) -> list[str]:
     """The selectors that name one of a page's elements without its ancestors, the most stable first."""
     if not elements:
         return []
     namer = ElementNamer(root_of(elements[0]), ())
     parts = sorted((part for element in elements for part in namer.of(element)), key=lambda part: part.cost)
-    return list(dict.fromkeys(part.css for part in parts if presentational or not part.is_presentational))
+    names = dict.fromkeys(part.css for part in parts if presentational or not part.is_presentational)
+    return [css for css in names if tags or not css.isalnum()]
 
 
 def outside(elements: Iterable[Element], root: Element) -> list[Element]:
@@ -123,6 +125,14 @@ class SelectorIndex:
 
     def bits(self, elements: Iterable[Element]) -> int:
         return sum({self._bits.get(element, 0) for element in elements})
+
+    def cover(self, limit: float = inf, *, strict: bool = False) -> list[CandidateSelector]:
+        """Selectors for the wanted elements, chosen one by one for as long as one gains."""
+        chosen: list[CandidateSelector] = []
+        for penalty in [inf] if strict else _WRONG_MATCH_PENALTIES:
+            while len(chosen) < limit and (best := self.best_addition(chosen, self.wanted, penalty)):
+                chosen.append(best)
+        return chosen
 
     def best_addition(
         self, chosen: list[CandidateSelector], wanted: int, penalty: float

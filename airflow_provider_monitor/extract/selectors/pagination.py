@@ -10,7 +10,7 @@ from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.names import class_words, name_words
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.response.pagination import next_listing_page
-from airflow_provider_monitor.extract.selectors.derive import derive_selectors, own_names, root_of
+from airflow_provider_monitor.extract.selectors.derive import derive_selector, own_names, root_of
 from airflow_provider_monitor.extract.vocabulary.controls import MORE_LABEL, NEXT_LABEL
 from airflow_provider_monitor.model.urls import host_of, url_key
 
@@ -56,7 +56,7 @@ def button_selector(button: Element) -> str | None:
     root = root_of(button)
     alone = (css for css in _selectors_saying_next(button) if select(css, root) == [button])
     others = (element for element in root.iter("*") if element is not button)
-    return next(alone, None) or next(iter(derive_selectors([button], others, strict=True)), None)
+    return next(alone, None) or derive_selector([button], others)
 
 
 def _labels(control: Element) -> list[str]:
@@ -66,11 +66,8 @@ def _labels(control: Element) -> list[str]:
 def _selectors_saying_next(control: Element) -> list[str]:
     """The control's selectors that say "next" or "more". Any other might match "previous" one page later."""
     parents = [f"{css} > {control.tag!s}" for css in own_names(control.xpath(".."))]
-    by_name = [
-        css
-        for css in [*own_names([control]), *parents]
-        if class_words(css.replace("[", " ")) & {*_NEXT_NAMES, "more"}  # it skips a word with a bracket
-    ]
+    names, words = [*own_names([control]), *parents], {*_NEXT_NAMES, "more"}
+    by_name = [css for css in names if class_words(css.replace("[", " ")) & words]  # it skips words with `[`
     by_label = [
         f'{control.tag!s}[{name}="{label}"]'
         for name in ("aria-label", "title")
@@ -104,10 +101,8 @@ def _selector_after_current(link: Element, html: Html) -> str | None:
             if line_of(current) == str(int(number) - 1) and (not is_a_link or number.strip() == "2"):
                 tail = "a" if item is link else f"{item.tag!s} > a"
                 selectors = (f"{css} + {tail}" for css in _current_page_selectors(current))
-                exact = (
-                    css for css in selectors if set(map(line_of, select(css, html.root))) == {line_of(link)}
-                )
-                return next(exact, None)
+                texts = {css: set(map(line_of, select(css, html.root))) for css in selectors}
+                return next((css for css in texts if texts[css] == {line_of(link)}), None)
     return None
 
 

@@ -1,8 +1,9 @@
 """The ways to name an element in CSS that will still hold after the site's next story or release."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from airflow_provider_monitor.extract.dom.html import Element
@@ -66,26 +67,21 @@ class ElementNamer:
         # A form of URL that few links share is not the one that the site gives its stories.
         self._common_hrefs = {css for css, count in counts.items() if count >= max(2, len(wanted) / 3)}
         self._hashed_prefixes = _hashed_prefixes(root)
-        self._by_class: dict[str, SelectorPart | None] = {}
+        self._by_class = cache(self._class_part)
 
     def of(self, element: Element) -> list[SelectorPart]:
         tag = str(element.tag)
         if tag in ("html", "body") or not tag.isalnum():
             return []
-        named = [*filter(None, map(self._class_part, _class_names(element))), *self._attribute_parts(element)]
+        named = [*filter(None, map(self._by_class, _class_names(element))), *self._attribute_parts(element)]
         if tag in _SEMANTIC_TAGS or tag == "a":
             named = [SelectorPart(css if css[0] == "#" else tag + css, cost) for css, cost in named]
         return [SelectorPart(tag, _SEMANTIC if tag in _SEMANTIC_TAGS else _PLAIN), *named]
 
     def _class_part(self, name: str) -> SelectorPart | None:
-        if name not in self._by_class:
-            part = None
-            if (prefix := _before_hash(name)) and not _is_seasonal(prefix):
-                part = SelectorPart(f'[class*="{prefix}"]', _cost(prefix.rstrip("-_")) + 1)
-            elif self._is_stable(name):
-                part = SelectorPart(f".{name}", _cost(name))
-            self._by_class[name] = part
-        return self._by_class[name]
+        if (prefix := _before_hash(name)) and not _is_seasonal(prefix):
+            return SelectorPart(f'[class*="{prefix}"]', _cost(prefix.rstrip("-_")) + 1)
+        return SelectorPart(f".{name}", _cost(name)) if self._is_stable(name) else None
 
     def _attribute_parts(self, element: Element) -> Iterator[SelectorPart]:
         if self._is_stable(name := element.get("id", "")) and not name[-1].isdigit():
@@ -152,14 +148,8 @@ def _is_scrambled(word: str) -> bool:
 
 def _hashed_prefixes(root: Element) -> set[str]:
     """The prefixes that hashes follow. Where many names are like `x-1g8nl1f`, `x-ajoobg` is a hash too."""
-    endings = defaultdict(set)
-    for names in set(root.xpath("//@class", smart_strings=False)):
-        for name in names.split():
-            prefix, _, ending = name.rpartition("-")
-            endings[prefix].add(ending)
-    return {
-        prefix
-        for prefix, found in endings.items()
-        if prefix
-        and sum(bool(re.search(r"\d[a-z]\w\w", ending)) for ending in found) >= max(3, len(found) / 3)
-    }
+    names = {name for value in set(root.xpath("//@class", smart_strings=False)) for name in value.split()}
+    parts = [name.rpartition("-") for name in names]
+    endings = Counter(prefix for prefix, _, _ in parts)
+    hashes = Counter(prefix for prefix, _, ending in parts if prefix and re.search(r"\d[a-z]\w\w", ending))
+    return {prefix for prefix, count in hashes.items() if count >= max(3, endings[prefix] / 3)}

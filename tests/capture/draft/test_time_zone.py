@@ -20,5 +20,5 @@ from tests.capture.pages import URL, page
 )
 def test_a_time_zone_is_never_guessed_silently(url, body, name, comment):
     zone = guess_zone([page(body, url)], "en")
-    assert zone.name == name
+    assert zone.value == name
     assert comment in zone.comment

@@ -1,21 +1,14 @@
-from datetime import UTC, datetime
-
 import pytest
 
 from airflow_provider_monitor.capture.draft.title_filters import draft_title_filters
 from airflow_provider_monitor.capture.section import capture
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.listing.title_filter import apply_title_filter
 from airflow_provider_monitor.model.errors import UsageError
-from airflow_provider_monitor.model.page import Page
+from tests.capture.pages import page
 
 SITE = "https://news.example.com"
 CONFIG = SectionConfig(url=SITE)
-
-
-def page(markup):
-    return Html(Page(f"{SITE}/", markup.encode(), datetime(2027, 1, 2, tzinfo=UTC)), "utf-8")
 
 
 def front(hero, grid, side):
@@ -40,20 +33,15 @@ def test_a_draft_still_holds_after_the_stories_have_changed():
     assert (draft.coverage, numbers(draft.headline_matches)) == (1, {1, 2, 3, 4})
     assert {each.css for each in draft.filters} == {".hero a", "h3 a", ".most-read a"}
     tomorrow = front(5, [6, 7], side=[8, 9])
-    assert numbers(s for each in draft.filters for s in apply_title_filter(each, tomorrow, CONFIG)) == {
-        5,
-        6,
-        7,
-        8,
-        9,
-    }
+    found = (match for each in draft.filters for match in apply_title_filter(each, tomorrow, CONFIG))
+    assert numbers(found) == {5, 6, 7, 8, 9}
 
 
 def test_given_urls_replace_the_automatic_choice():
     wanted = [f"{SITE}/{n}-harbour-works-go-on" for n in (5, 6, 99)]
     draft = draft_title_filters(front(1, [2, 3, 4], side=[5, 6]), CONFIG, wanted)
     assert [each.css for each in draft.filters] == [".most-read a"]
-    assert (draft.missed, draft.coverage) == ((wanted[2],), pytest.approx(2 / 3))
+    assert (numbers(draft.headline_matches), draft.coverage) == ({5, 6}, pytest.approx(2 / 3))
 
 
 def test_a_hint_is_used_as_given_and_its_gaps_are_reported():

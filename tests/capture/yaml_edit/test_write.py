@@ -53,6 +53,5 @@ def test_any_text_is_read_back_as_it_was(text):
 
 
 def test_a_comment_cannot_add_keys():
-    assert yaml.safe_load(to_yaml({"name": Commented("a\u2028emit: x\remit: y\x9f", "World")})) == {
-        "name": "World"
-    }
+    saved = to_yaml({"name": Commented("a\u2028emit: x\remit: y\x9f", "World")})
+    assert yaml.safe_load(saved) == {"name": "World"}

@@ -4,7 +4,7 @@ import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
-from airflow_provider_monitor.extract.listing.auto.classify import explain_headlines, find_headlines
+from airflow_provider_monitor.extract.listing.auto.classify import Explanation, find_headlines
 from airflow_provider_monitor.model.page import Page
 
 SITE = "https://news.example.com"
@@ -46,7 +46,7 @@ def test_hero_grid_and_side_list_are_found_with_their_short_titles():
 
 
 def test_every_other_link_has_its_reason():
-    explanation = explain_headlines(page(FRONT), CONFIG)
+    explanation = Explanation(page(FRONT), CONFIG)
     assert {link.url.removeprefix(SITE): link.reason for link in explanation.left_out} == {
         "/world": "in a menu",
         "/sport": "in a menu",
@@ -77,10 +77,8 @@ def test_a_small_page_of_plain_links_is_a_listing(words, item):
 
 
 def test_an_empty_shell_has_no_headlines():
-    assert (
-        titles(f'{MENU}<div id="app"></div><div><a href="/arts">Arts</a> <a href="/food">Food</a></div>')
-        == []
-    )
+    shell = '<div id="app"></div><div><a href="/arts">Arts</a> <a href="/food">Food</a></div>'
+    assert titles(MENU + shell) == []
 
 
 def test_a_press_review_may_link_to_other_sites():
@@ -98,10 +96,8 @@ def test_a_story_shown_twice_is_seen_twice():
 
 def test_a_masthead_is_not_taken_for_a_small_pages_stories():
     masthead = '<header><a href="/w">World news</a><a href="/s">Sport news</a></header>'
-    assert titles(masthead + '<p><a href="/a">Ferry back</a><p><a href="/b">Bus late</a>') == [
-        "Ferry back",
-        "Bus late",
-    ]
+    stories = '<p><a href="/a">Ferry back</a><p><a href="/b">Bus late</a>'
+    assert titles(masthead + stories) == ["Ferry back", "Bus late"]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +114,7 @@ def test_a_masthead_is_not_taken_for_a_small_pages_stories():
 def test_a_site_is_known_by_the_name_before_its_public_suffix(site, other, reasons):
     own = "".join(f'<li><a href="/news/{1000 + n}">Council votes on plan {n}</a>' for n in range(4))
     link = f'<li><a href="https://{other}/news/2000">Night ferry returns to the harbour</a>'
-    explanation = explain_headlines(page(own + link, f"https://{site}"), CONFIG)
+    explanation = Explanation(page(own + link, f"https://{site}"), CONFIG)
     assert [link.reason for link in explanation.left_out] == reasons
 
 

@@ -122,10 +122,8 @@ def test_a_heading_with_no_name_ends_the_group_above(load):
 
 def test_headlines_with_no_element_on_the_page_have_no_place():
     elsewhere = parse_markup("<h2>Port</h2><a href=/a>A</a>").find(".//a")
-    assert (
-        assign_groups_and_columns([None, elsewhere], fetched("<h2>Port</h2>"), [HEADINGS])
-        == [Placement(None, None)] * 2
-    )
+    placements = assign_groups_and_columns([None, elsewhere], fetched("<h2>Port</h2>"), [HEADINGS])
+    assert placements == [Placement(None, None)] * 2
 
 
 @pytest.mark.parametrize("box", ["aside", "div class=col-4", "div"])

@@ -38,9 +38,8 @@ def test_a_wrong_match_is_let_in_only_where_it_saves_a_wanted_one():
 
 
 def test_the_limit_keeps_the_selectors_that_match_most():
-    assert derive(
-        '<p class="lead">yes</p><p>no</p>' + '<p class="story">yes</p>' * 3, limit=1, strict=True
-    ) == [".story"]
+    markup = '<p class="lead">yes</p><p>no</p>' + '<p class="story">yes</p>' * 3
+    assert derive(markup, limit=1, strict=True) == [".story"]
 
 
 @pytest.mark.parametrize("name", ["box-march", "sommerspezial", "xmas-closed", "promoNavidad"])

@@ -1,9 +1,8 @@
 """Decides which of a listing's links are stories. Similar links are classified together."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from enum import StrEnum
-from statistics import fmean
+from statistics import fmean, mode
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
@@ -45,50 +44,34 @@ class RejectedLink(Record):
     reason: str
 
 
-@dataclass(frozen=True)
 class Explanation:
     """The stories that automatic extraction finds, and why it leaves out each other link."""
 
-    headline_matches: list[HeadlineMatch]
-    links: list[Anchor]
-    """The link of each match."""
-    segmenters: dict[str, Segmenter]
-    """What found each story, by URL."""
-    left_out: list[RejectedLink]
-    """Every other web page that the listing links to, once."""
-
-    @property
-    def segmenter(self) -> Segmenter | None:
+    def __init__(self, html: Html, config: SectionConfig) -> None:
+        scored = _classify(html)
+        self.html = html
+        self.links = [each.card.link for each in scored if each.segmenter]
+        self.headline_matches = [each.card.read(config.timezone) for each in scored if each.segmenter]
+        self.segmenters = {each.card.link.url: each.segmenter for each in reversed(scored) if each.segmenter}
+        """What found each story, by URL."""
+        self.segmenter = mode(self.segmenters.values()) if self.segmenters else None
         """The one that found most."""
-        counts = Counter(self.segmenters.values())
-        return max(counts, key=counts.__getitem__, default=None)
+        others: dict[str, RejectedLink] = {}
+        for each in scored:
+            if (url := each.card.link.url) not in self.segmenters:
+                others.setdefault(url, RejectedLink(url=url, text=each.card.link.text, reason=each.reason))
+        self.left_out = list(others.values())
+        """Every other web page that the listing links to, once."""
 
 
 def find_headlines(html: Html, config: SectionConfig) -> list[HeadlineMatch]:
     """Each appearance of a story, in page order."""
-    return [each.candidate.card.read(config.timezone) for each in _classify(html) if each.segmenter]
+    return [each.card.read(config.timezone) for each in _classify(html) if each.segmenter]
 
 
 def story_links(html: Html) -> list[Anchor]:
     """The links that `find_headlines` would read."""
-    return [each.candidate.link for each in _classify(html) if each.segmenter]
-
-
-def explain_headlines(html: Html, config: SectionConfig) -> Explanation:
-    """As `find_headlines`, with the reasons."""
-    links = _classify(html)
-    cards = [each.candidate.card for each in links if each.segmenter]
-    segmenters = {each.candidate.link.url: each.segmenter for each in reversed(links) if each.segmenter}
-    left_out: dict[str, RejectedLink] = {}
-    for each in links:
-        if (link := each.candidate.link).url not in segmenters:
-            left_out.setdefault(link.url, RejectedLink(url=link.url, text=link.text, reason=each.reason))
-    return Explanation(
-        headline_matches=[card.read(config.timezone) for card in cards],
-        links=[card.link for card in cards],
-        segmenters=segmenters,
-        left_out=list(left_out.values()),
-    )
+    return [each.card.link for each in _classify(html) if each.segmenter]
 
 
 class _ScoredLink:
@@ -96,7 +79,7 @@ class _ScoredLink:
 
     def __init__(self, candidate: Candidate) -> None:
         self._features = [feature for feature in LINK_FEATURES if feature.applies(candidate)]
-        self.candidate = candidate
+        self.candidate, self.card, self.url = candidate, candidate.card, candidate.url
         self.score = sum(feature.weight for feature in self._features)
         self.is_suspect = any(feature.weight <= _SUSPECT_WEIGHT for feature in self._features)
         self.ruled_out = ruled_out_as(candidate)
@@ -109,7 +92,7 @@ class _ScoredLink:
         return self.ruled_out or against or "neither its text nor its address is like a story's"
 
     def accept(self, *, is_in_list: bool) -> None:
-        if self.candidate.link.heading is not None or self.candidate.region is Region.ARTICLE:
+        if self.card.link.heading is not None or self.candidate.region is Region.ARTICLE:
             self.segmenter = Segmenter.SEMANTIC
         else:
             self.segmenter = Segmenter.LIST if is_in_list else Segmenter.CLUSTER
@@ -143,28 +126,27 @@ def _accept_by_score(members: list[_ScoredLink]) -> None:
 
 
 def _list_bonus(members: list[_ScoredLink]) -> float:
-    if len(members) == 1 and members[0].candidate.link.heading is None:
+    if len(members) == 1 and members[0].card.link.heading is None:
         return _SINGLE_LINK_PENALTY
     return _LIST_BONUS if len(members) > 2 and fmean(each.candidate.words for each in members) >= 4 else 0
 
 
 def _accept_same_url_pattern(links: list[_ScoredLink]) -> None:
     """Accepts doubtful links whose URLs are built like those of the stories found so far."""
-    in_all = Counter(link.candidate.url.pattern for link in links if not link.is_suspect)
-    in_stories = Counter(link.candidate.url.pattern for link in links if link.segmenter)
+    in_all = Counter(link.url.pattern for link in links if not link.is_suspect)
+    in_stories = Counter(link.url.pattern for link in links if link.segmenter)
     for link in links:
-        url = link.candidate.url
-        is_shared = in_stories[url.pattern] >= max(_FEWEST_WITH_A_PATTERN, in_all[url.pattern] * 0.5)
-        bonus = _URL_PATTERN_BONUS * (1 if url.has_distinct_pattern and not link.is_suspect else 0.5)
+        is_shared = in_stories[link.url.pattern] >= max(_FEWEST_WITH_A_PATTERN, in_all[link.url.pattern] / 2)
+        bonus = _URL_PATTERN_BONUS * (1 if link.url.has_distinct_pattern and not link.is_suspect else 0.5)
         if is_shared and not link.segmenter and link.score + bonus >= _STORY_SCORE:
             link.segmenter = Segmenter.CLUSTER
 
 
 def _accept_rest_of_list(members: list[_ScoredLink]) -> None:
     """In a list that is mostly stories, accepts even a one-word link that has their URL pattern."""
-    in_stories = Counter(member.candidate.url.pattern for member in members if member.segmenter)
+    in_stories = Counter(member.url.pattern for member in members if member.segmenter)
     for member in members:
-        is_like_most = in_stories[member.candidate.url.pattern] >= max(2, len(members) * 0.6)
+        is_like_most = in_stories[member.url.pattern] >= max(2, len(members) * 0.6)
         if is_like_most and not member.segmenter and not member.is_suspect:
             member.segmenter = Segmenter.LIST
 
@@ -181,11 +163,9 @@ def _accept_best_list(lists: list[list[_ScoredLink]]) -> None:
 
 def _settle_repeats(links: list[_ScoredLink]) -> None:
     """Accepts a known story wherever its title is printed, and drops its lone pictures and "Read more"."""
-    titled = {
-        each.candidate.link.url for each in links if each.segmenter and each.candidate.card.printed_title
-    }
-    for link in (each for each in links if each.candidate.link.url in titled):
-        if not link.candidate.card.printed_title:
+    titled = {each.card.link.url for each in links if each.segmenter and each.card.printed_title}
+    for link in (each for each in links if each.card.link.url in titled):
+        if not link.card.printed_title:
             link.segmenter = None
         elif not (link.segmenter or link.ruled_out or link.is_suspect) and link.candidate.words >= 4:
             link.segmenter = Segmenter.CLUSTER
@@ -197,7 +177,7 @@ def _mean_score(links: list[_ScoredLink]) -> float:
 
 def _is_whole_page(row: list[_ScoredLink]) -> bool:
     """Whether the page has almost no text besides these links, and no script that could add some."""
-    root = row[0].candidate.card.page.html.root
+    root = row[0].card.page.html.root
     words = word_count(line_of(root)) - sum(member.candidate.words for member in row)
     return words <= _WORDS_OF_A_HEADING and root.find(".//script") is None
 

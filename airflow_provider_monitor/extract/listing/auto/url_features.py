@@ -80,12 +80,8 @@ class UrlFeatures:
     @property
     def is_service(self) -> bool:
         """Whether it is a page such as "help" or "privacy". A story's slug with such a word is longer."""
-        segments = [
-            segment
-            for segment in self.path.split("/")
-            if segment.count("-") < 3 or segment.startswith("terms")
-        ]
-        return not _DAY.search(self.path) and any(map(_SERVICE.match, segments))
+        short = (part for part in self.path.split("/") if part.count("-") < 3 or part.startswith("terms"))
+        return not _DAY.search(self.path) and any(map(_SERVICE.match, short))
 
     @property
     def is_advert(self) -> bool:

@@ -158,8 +158,10 @@ class PageLinks:
             return links[0] if links else None
         return links[min(bisect_right(self._offsets[url], offset), len(links) - 1)]
 
-    def link_with_text(self, text: str) -> Anchor | None:
-        return self._by_text.get(text)
+    @cached_property
+    def by_text(self) -> dict[str | None, Anchor]:
+        """The first link with each text."""
+        return {link.text: link for link in reversed(list(self.links_in(self.html.root)))}
 
     def text_for(self, url: str) -> str | None:
         """The text of the first link to `url` that has any."""
@@ -171,10 +173,6 @@ class PageLinks:
         for link in self.links_in(self.html.root):
             links[link.url].append(link)
         return links
-
-    @cached_property
-    def _by_text(self) -> dict[str | None, Anchor]:
-        return {link.text: link for link in reversed(list(self.links_in(self.html.root)))}
 
     @cached_property
     def _offsets(self) -> dict[str | None, list[int]]:

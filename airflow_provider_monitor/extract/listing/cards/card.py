@@ -63,7 +63,9 @@ class Card:
 
     def read(self, zone: str) -> HeadlineMatch:
         """All that the card says of its story. `zone` is for a time that names none."""
-        parts = self._parts()
+        # A card that lacks its end tag holds the later cards, and only what precedes them is its own.
+        own = None if self.page.is_small(self.element) else _before_later_cards(self.element)
+        parts = [self.element] if own is None else own
         headline = Headline(
             url=self.link.url,
             title=self.title,
@@ -81,7 +83,9 @@ class Card:
         plain = next((link.text for link in with_text), None)
         if in_heading or is_headline_length(plain):
             return in_heading or plain
-        return self._unlinked_heading() or plain
+        if (heading := heading_in(self.element)) is None or heading.find(".//a[@href]") is not None:
+            return plain
+        return own_title(heading) or plain
 
     @cached_property
     def title(self) -> str | None:
@@ -97,11 +101,6 @@ class Card:
         texts = islice(self.element.itertext(), _MAX_ELEMENTS)
         return self.element.find(".//time") is not None or any(map(holds_date, map(str, texts)))
 
-    def _parts(self) -> list[Element]:
-        """The card's element. If that lacks its end tag and holds the later cards, what precedes them."""
-        parts = None if self.page.is_small(self.element) else _before_later_cards(self.element)
-        return [self.element] if parts is None else parts
-
     def _subtitle(self) -> str | None:
         inner = list(islice(self.element.iterdescendants("*"), _MAX_ELEMENTS))
         paragraphs = (p for p in inner if p.tag == "p" and not is_beside_title(p) and not is_title(p))
@@ -109,10 +108,6 @@ class Card:
             if is_headline_length(text) and not is_filler(text) and not (self.title and self.title in text):
                 return text
         return None
-
-    def _unlinked_heading(self) -> str | None:
-        heading = heading_in(self.element)
-        return None if heading is None or heading.find(".//a[@href]") is not None else own_title(heading)
 
 
 class Cards(PageLinks):
@@ -131,7 +126,8 @@ class Cards(PageLinks):
             urls = {card.link.url for card in cards}
             outranked = (link for link in self._stories_of_unclosed(match) if link.url not in urls)
             return [*map(self.around, outranked), *cards]
-        link = self._link_above(match) or (self._link_beside(match) if match.find(".//a") is None else None)
+        above = filter(None, map(self.link, [match, *match.iterancestors("a")]))
+        link = next(above, None) or self._link_beside(match)
         return [self.around(link)] if link else []
 
     def among(self, links: Sequence[Anchor], match: Element) -> list[Card]:
@@ -180,12 +176,9 @@ class Cards(PageLinks):
             other.url != link.url and is_another_story(other, link) for other in self.links_in(element)
         )
 
-    def _link_above(self, match: Element) -> Anchor | None:
-        return next(filter(None, map(self.link, [match, *match.iterancestors("a")])), None)
-
     def _link_beside(self, match: Element) -> Anchor | None:
         """The link of a heading that has none: an empty one that covers the card, or a "Read more"."""
-        if match.tag in ("a", "article") or not is_title(match):
+        if match.tag in ("a", "article") or match.find(".//a") is not None or not is_title(match):
             return None
         for parent in filter(self.is_small, islice(match.iterancestors(), 3)):
             if stories := stories_among(list(self.links_in(parent))):

@@ -29,8 +29,6 @@ def assign_groups_and_columns(
     elements: Sequence[Element | None], html: Html, groups: Sequence[Group]
 ) -> list[Placement]:
     """The group and the column of each headline's link."""
-    if not groups and not html.page.rendered:
-        return [Placement()] * len(elements)
     links = [link for link in elements if link is not None and is_within(link, html.root)]
     containers = _pockets([group for group in groups if group.children], html)
     headings = _pockets([group for group in groups if not group.children], html)
@@ -45,11 +43,8 @@ def assign_groups_and_columns(
 
 def group_key(prefix: str, name: str) -> str:
     """The prefix as written, then the name in lower case with only its letters, marks and digits."""
-    return prefix + "".join(filter(_belongs_in_key, unicodedata.normalize("NFC", name.lower())))
-
-
-def _belongs_in_key(character: str) -> bool:
-    return unicodedata.category(character).startswith(("L", "M", "Nd")) and character not in _EMOJI_MARKS
+    characters = (each for each in unicodedata.normalize("NFC", name.lower()) if each not in _EMOJI_MARKS)
+    return prefix + "".join(c for c in characters if unicodedata.category(c).startswith(("L", "M", "Nd")))
 
 
 def _pocket(
@@ -70,9 +65,8 @@ def _headings_of(links: list[Element], headings: list[Element], html: Html) -> d
     if not html.page.rendered:
         return _headings_before(links, [each for each in headings if not is_hidden(each)], html)
     # A link in a closed tab has no place on the screen, and neither has the tab's heading.
-    unseen = {
-        link: head for link, head in _headings_before(links, headings, html).items() if not html.box(link)
-    }
+    by_order = _headings_before(links, headings, html)
+    unseen = {link: heading for link, heading in by_order.items() if not html.box(link)}
     return unseen | headings_above(links, headings, html)
 
 

@@ -7,7 +7,7 @@ A block that holds several columns raises the numbers of the blocks after it.
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from math import inf
 
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.roles import runs_right_to_left
@@ -15,6 +15,9 @@ from airflow_provider_monitor.extract.dom.tree import holders, lineage, story_co
 from airflow_provider_monitor.model.page import Box
 
 TOLERANCE = 2  # pixels: boxes are rounded, and borders overlap
+
+_Spans = dict[Element, tuple[int, int]]
+"""The left and right edge of each child of a block, mirrored on a right-to-left page."""
 
 
 def columns_of(links: Sequence[Element], html: Html) -> dict[Element, int]:
@@ -27,10 +30,10 @@ def columns_of(links: Sequence[Element], html: Html) -> dict[Element, int]:
     for block in sorted(shared, key=lambda each: -(html.position(each) or 0)):  # children before parents
         spans = _spans(block, held, html)
         columns = _side_by_side(spans)
-        ends = [spans[column].end for column in columns]
+        ends = list(columns.values())
         before = [0, *accumulate(widths.get(column, 1) for column in columns)]
-        for child, span in spans.items():
-            offsets[child] = before[bisect_right(ends, span.start + TOLERANCE)]
+        for child, (start, _) in spans.items():
+            offsets[child] = before[bisect_right(ends, start + TOLERANCE)]
         shown = (child for child in spans if _is_on_page(child, html))  # a carousel is longer than the page
         widths[block] = max((offsets[child] + widths.get(child, 1) for child in shown), default=1)
     return {link: 1 + sum(offsets.get(element, 0) for element in lineage(link)) for link in links}
@@ -60,26 +63,16 @@ def have_same_edges(one: Box, other: Box) -> bool:
     return abs(one.left - other.left) <= TOLERANCE and abs(right(one) - right(other)) <= TOLERANCE
 
 
-class _Span(NamedTuple):
-    """Left and right edge, mirrored on a right-to-left page."""
-
-    start: int
-    end: int
-
-
-def _spans(block: Element, held: dict[Element, list[Element]], html: Html) -> dict[Element, _Span]:
-    boxes = {
-        child: box for child in block if child in held and (box := html.box(child)) and box.width > TOLERANCE
-    }
+def _spans(block: Element, held: dict[Element, list[Element]], html: Html) -> _Spans:
+    children = (child for child in block if child in held)
+    boxes = {child: box for child in children if (box := html.box(child)) and box.width > TOLERANCE}
     sides = {child: edges(box) for child, box in boxes.items()}
     if _overlap(list(boxes.values())):  # a block extends behind a float, and only its text makes way
         for child in boxes:
             texts = [box for link in held[child] if (box := html.box(link))]
             sides[child] = min(box.left for box in texts), max(right(box) for box in texts)
     mirrored = runs_right_to_left(block)
-    return {
-        child: _Span(-end, -start) if mirrored else _Span(start, end) for child, (start, end) in sides.items()
-    }
+    return {child: (-end, -start) for child, (start, end) in sides.items()} if mirrored else sides
 
 
 def _overlap(boxes: list[Box]) -> bool:
@@ -87,13 +80,12 @@ def _overlap(boxes: list[Box]) -> bool:
     return any(share_a_row(one, other) and share_a_column(one, other) for one, other in pairwise(by_top))
 
 
-def _side_by_side(spans: dict[Element, _Span]) -> list[Element]:
-    """The most children that fit side by side."""
-    columns: list[Element] = []
-    for child in sorted(spans, key=lambda each: spans[each].end):
-        start, end = spans[child]
-        if end - start > TOLERANCE and (not columns or start + TOLERANCE >= spans[columns[-1]].end):
-            columns.append(child)
+def _side_by_side(spans: _Spans) -> dict[Element, int]:
+    """The most children that fit side by side, each with the edge at which it ends."""
+    columns, last_end = {}, -inf
+    for child, (start, end) in sorted(spans.items(), key=lambda item: item[1][1]):
+        if end - start > TOLERANCE and start + TOLERANCE >= last_end:
+            columns[child] = last_end = end
     return columns
 
 

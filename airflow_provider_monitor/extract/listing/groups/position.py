@@ -129,8 +129,8 @@ def _area_of(heading: Element, layout: _Layout) -> _HeadingArea:
         outer = layout.box(parent)
         if outer is not _NO_BOX:
             start, end = min(start, outer.left), max(end, right(outer))
-    column = next((each for each in lineage(block) if _is_column(each, layout)), None)
-    return _HeadingArea(heading, box.top, start, end, block, column)
+    columns = (e for e in lineage(block) if is_sidebar(e) or (layout.has_links(e) and layout.beside(e)))
+    return _HeadingArea(heading, box.top, start, end, block, next(columns, None))
 
 
 def _bounds(block: Element, parent: Element, layout: _Layout) -> tuple[int, int] | None:
@@ -154,10 +154,6 @@ def _room(box: Box, outer: Box, beside: Sequence[Box], parent: Element) -> tuple
     return (outer if start is None else box).left, right(outer) if end is None else end
 
 
-def _is_column(element: Element, layout: _Layout) -> bool:
-    return is_sidebar(element) or (layout.has_links(element) and bool(layout.beside(element)))
-
-
 class _AreaIndex:
     """Finds the area that covers a link. Of areas that differ only in their top, it tests just one."""
 
@@ -166,8 +162,9 @@ class _AreaIndex:
         self._order = {heading: place for place, heading in enumerate(headings)}
         self._by_scope: dict[Element | None, dict[object, list[_HeadingArea]]] = defaultdict(dict)
         for area in sorted((_area_of(heading, layout) for heading in reversed(headings)), key=_TOP):
+            column = None if area.column is None else (edges(self._box(area.column)), is_sidebar(area.column))
             for scope in {None, area.column, area.block, area.heading}:  # None is the whole page
-                self._by_scope[scope].setdefault(self._horizontal_key(area), []).append(area)
+                self._by_scope[scope].setdefault((area.left, area.right, column), []).append(area)
 
     def nearest(self, link: Element) -> _HeadingArea | None:
         """The nearest area, first in the link's own column: a floated sidebar is in the page's areas too."""
@@ -180,10 +177,6 @@ class _AreaIndex:
 
         covering = (area for area in self._last_above(y, around) if self._covers(area, x, around))
         return max(covering, key=nearness, default=None)
-
-    def _horizontal_key(self, area: _HeadingArea) -> object:
-        column = None if area.column is None else (edges(self._box(area.column)), is_sidebar(area.column))
-        return area.left, area.right, column
 
     def _last_above(self, y: float, around: set[Element]) -> Iterator[_HeadingArea]:
         for scope in (None, *around):

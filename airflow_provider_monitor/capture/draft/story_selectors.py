@@ -12,7 +12,6 @@ from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import holders
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
 from airflow_provider_monitor.extract.selectors.derive import (
-    WRONG_MATCH_PENALTIES,
     CandidateSelector,
     SelectorIndex,
     matched_by,
@@ -60,10 +59,7 @@ def story_selectors(stories: Sequence[Anchor], avoid: Iterable[Element], listing
     appearances: dict[str, int] = defaultdict(int)
     for link in stories:
         appearances[url_key(link.url)] |= index.bits([link.element])
-    chosen: list[CandidateSelector] = []
-    for penalty in WRONG_MATCH_PENALTIES:
-        while best := index.best_addition(chosen, index.wanted, penalty):
-            chosen.append(best)
+    chosen = index.cover()
     while best := index.best_addition(chosen, _unmatched(appearances.values(), chosen), _LAST_PENALTY):
         chosen.append(best)
     chosen = without_redundant(chosen, index.wanted)
@@ -113,9 +109,7 @@ class _StoryNamer(ElementNamer):
         links = [link.element for link in stories]
         super().__init__(root_of(links[0]), links)
         self._own_words = _NEVER_A_TOPIC.union(_plain(listing_url).split())
-        self._text = {
-            link.element: _plain(f"{link.text or ''} {urlsplit(link.url).path}") for link in stories
-        }
+        self._text = {a.element: _plain(f"{a.text or ''} {urlsplit(a.url).path}") for a in stories}
         held = holders(links)
         boxes: dict[str, list[Element]] = defaultdict(list)
         for holder in held:
