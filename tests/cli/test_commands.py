@@ -150,3 +150,10 @@ def test_a_replay_that_changes_nothing_counts_no_delivery(room, news):
 
     assert ran.stdout.splitlines()[1].split() == ["paper/news", "healthy", *"00000000"]
     assert "2 articles read again, 2 unchanged" in ran.stderr
+
+
+def test_validate_prints_no_control_character_of_a_file_name(room, tmp_path):
+    file = tmp_path / "news\x1b[2J.yaml"
+    file.write_text("url: https://example.com/")
+
+    assert "news[2J.yaml" in room.command("validate", file).stdout
