@@ -1,4 +1,4 @@
-"""What was read from an article's pages, before it is compared with what we already have."""
+"""An article as it was extracted from its pages, before it is compared with the stored ones."""
 
 from datetime import datetime
 from typing import Literal, Self
@@ -15,10 +15,9 @@ _LONGEST_SHORT_TEXT = 400  # bytes of UTF-8, which says about as much in any scr
 
 
 def is_short(*texts: str) -> bool:
-    """Whether there is too little text to tell one story from another."""
-    return (
-        sum(len(text[:_LONGEST_SHORT_TEXT].encode(errors="replace")) for text in texts) < _LONGEST_SHORT_TEXT
-    )
+    """Whether there is too little text to tell one article from another."""
+    size = sum(len(text[:_LONGEST_SHORT_TEXT].encode(errors="replace")) for text in texts)
+    return size < _LONGEST_SHORT_TEXT
 
 
 class Slide(Record):

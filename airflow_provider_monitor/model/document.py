@@ -43,7 +43,7 @@ class Document(Record):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def digest(self) -> str:
-        """Of what the story says. A restored store may use a revision number again, for other content."""
+        """A digest of the content. A restored store may use a revision number again, for other content."""
         return digest(self.model_dump(mode="json", include=_CONTENT))
 
     @property
@@ -81,5 +81,5 @@ def article_id(site: str | None, key: str) -> str:
     return digest(site, key)
 
 
-def gallery_id(main: str) -> str:
-    return digest(main, "gallery")
+def gallery_id(parent_id: str) -> str:
+    return digest(parent_id, "gallery")

@@ -49,7 +49,7 @@ class HostPausedError(FetchError):
 
 
 class BlockedError(FetchError):
-    """The site put a wall in place of the page. We report that, and do not try to get round it."""
+    """The site refuses us, by a status or a block page. We report that, and do not evade it."""
 
 
 class RedirectError(FetchError):

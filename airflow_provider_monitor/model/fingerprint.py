@@ -1,4 +1,4 @@
-"""What is kept of a link's latest story: to compare the next one with, and to say when to look again."""
+"""What a link keeps of its article's latest version."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -13,10 +13,13 @@ _FOLLOWED_FOR = 14 * _DAY
 
 
 class Fingerprint(Record):
+    """The digests to compare the next version with, and the history that decides when to fetch it."""
+
     first_at: datetime
-    """When the story was first read. Revisits count from here."""
+    """When the article was first fetched. Revisits count from here."""
     fetched_at: datetime
     identity: str
+    """A digest of the title, text, captions and fixed fields. It is equal for duplicates."""
     details: str
     """A digest of all that a filter can change, beyond the identity."""
     credits: str | None = None
@@ -26,7 +29,7 @@ class Fingerprint(Record):
     flags: tuple[Flag, ...] = ()
     published: datetime | None = None
     filters: str
-    """The fingerprint of the filters that read it."""
+    """A digest of the filters that extracted it."""
     extracted_by: Method
     uncaptured: str | None = None
     boilerplate: str | None = None
@@ -37,17 +40,17 @@ class Fingerprint(Record):
     validators: Validators | None = None
     is_live: bool = False
     has_editions: bool = False
-    """Whether its address has had another story before."""
+    """Whether its address has had another article before."""
     changed_at: datetime | None = None
-    """When a reading last made a revision."""
+    """When a fetch last made a revision."""
     idle: int = 0
-    """How many readings since then have found no change."""
+    """How many fetches since then have found no change."""
     missing_since: datetime | None = None
     is_gone: bool = False
 
-    def after(self, before: "Fingerprint | None", *, is_same_story: bool, is_changed: bool) -> Self:
-        """With the history of the link's earlier readings."""
-        if not (before and is_same_story):
+    def after(self, before: "Fingerprint | None", *, is_changed: bool) -> Self:
+        """This fingerprint with the history of the article's previous version, if it has one."""
+        if not before:
             return self.replace(changed_at=self.fetched_at if is_changed else None)
         is_new_page = self.fetched_at != before.fetched_at
         return self.replace(
@@ -57,31 +60,29 @@ class Fingerprint(Record):
             idle=0 if is_changed else before.idle + is_new_page,
         )
 
-    def next_revisits(self, revisits: Sequence[timedelta], read_at: datetime) -> Iterator[datetime]:
-        """The config's times, and more for as long as the story is live or keeps changing."""
+    def next_revisits(self, revisits: Sequence[timedelta], fetched_at: datetime) -> Iterator[datetime]:
+        """The times to fetch again: the config's, and more while the article is live or keeps changing."""
         if self.is_gone or not revisits:
             return
-        yield from (at for after in revisits if (at := self.first_at + after) > read_at)
-        age, quiet = read_at - self.first_at, self._quiet_for(read_at)
+        yield from (at for after in revisits if (at := self.first_at + after) > fetched_at)
+        age, quiet = fetched_at - self.first_at, self._quiet_for(fetched_at)
         if self.is_live and quiet < 2 * _DAY and age < _FOLLOWED_FOR:
-            yield read_at + max(10 * _MINUTE, quiet / 2, age / 48)
-        # The age counts too, or a body with an advert that rotates would be read each hour.
+            yield fetched_at + max(10 * _MINUTE, quiet / 2, age / 48)
+        # The age counts too, or a body with an advert that rotates would be fetched each hour.
         if self.changed_at and quiet < _DAY and age < _FOLLOWED_FOR:
-            yield read_at + max(_HOUR, 2 * quiet, age / 4)
+            yield fetched_at + max(_HOUR, 2 * quiet, age / 4)
 
-    def pause_while_listed(self, read_at: datetime) -> timedelta:
-        """How long a story that stays on its listing goes without a look."""
-        quiet = self._quiet_for(read_at)
-        return (
-            6 * _HOUR
-            if (self.has_editions or self.is_gone) and quiet < _FOLLOWED_FOR
-            else min(max(_DAY, quiet), _FOLLOWED_FOR)
-        )
+    def pause_while_listed(self, fetched_at: datetime) -> timedelta:
+        """How long to wait before fetching again an article that stays on its listing."""
+        quiet = self._quiet_for(fetched_at)
+        if (self.has_editions or self.is_gone) and quiet < _FOLLOWED_FOR:
+            return 6 * _HOUR
+        return min(max(_DAY, quiet), _FOLLOWED_FOR)
 
     @property
     def pause_after_announcement(self) -> timedelta:
-        """Grows with each idle reading, since some feeds call every story updated on every request."""
+        """How long to ignore a listing's word of a change. It grows, since some feeds always announce one."""
         return min((4 ** min(self.idle, 6) - 1) * _MINUTE, _DAY)
 
-    def _quiet_for(self, read_at: datetime) -> timedelta:
-        return read_at - (self.changed_at or self.first_at)
+    def _quiet_for(self, fetched_at: datetime) -> timedelta:
+        return fetched_at - (self.changed_at or self.first_at)

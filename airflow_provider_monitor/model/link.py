@@ -43,7 +43,7 @@ class Cause(StrEnum):
     ROBOTS = "robots"
     """robots.txt forbids the link's own URL."""
     FALSE_PAGE = "false page"
-    """Its page does not seem to be the story."""
+    """Its page does not seem to be the article."""
 
 
 UNTAKEN = (HoldReason.LEFT_OUT, HoldReason.IGNORED)
@@ -58,7 +58,7 @@ class Link:
     first_seen: datetime
     id: int = 0
     titles: tuple[str, ...] = ()
-    """Every headline text that it has had, so a site that tests two headlines costs two readings."""
+    """Every headline text that it has had, so a site that tests two headlines costs two fetches."""
     days: tuple[Days, ...] | None = None
     """The days that backfills want it for. None once a live run has seen it."""
 
@@ -73,17 +73,17 @@ class Link:
     failing_since: datetime | None = None
     """When its failures began, moved on by any time in which it was not tried."""
     tried_at: datetime | None = None
-    """When it last failed or was set aside."""
+    """When it last failed or was put on hold."""
 
     pages: tuple[str, ...] = ()
-    """Places in the archive, the article's own page first."""
+    """The `warc_ref` of each page, the article's own page first."""
     fetched_at: datetime | None = None
     partial_reason: str | None = None
     """Why some of its pages are missing."""
     needs_inspection: bool | None = None
     """Whether its page was archived without being parsed, so that `filter_content` has to check it."""
     article: Article | None = None
-    """Kept only between the stages that read and compare it."""
+    """Kept only between the stages that extract and compare it."""
 
     fingerprint: Fingerprint | None = None
     document_id: str | None = None
@@ -99,7 +99,7 @@ class Link:
 
     @property
     def can_be_requeued(self) -> bool:
-        """Whether no reading of it is under way."""
+        """Whether it is not in the middle of the stages, where requeueing it would discard their work."""
         return self.stage in (None, Stage.FETCH, Stage.EMIT)
 
     def day_in(self, zone: str) -> date:
@@ -117,12 +117,11 @@ class Link:
         return self.replace(history=(*self.history, *events), **changes)
 
     def becomes(self, state: State, reason: str, **changes: Any) -> Self:
-        return self.with_events(
-            reason, state=state, reason=reason, **({"hold": None, "cause": None} | changes)
-        )
+        changes = {"hold": None, "cause": None} | changes
+        return self.with_events(reason, state=state, reason=reason, **changes)
 
     def put_on_hold(self, hold: HoldReason, reason: str, now: datetime, cause: Cause | None = None) -> Self:
-        """Set aside until something frees it. What was delivered stays delivered."""
+        """The link excluded or quarantined until something frees it. What was delivered stays delivered."""
         if self.document_id:
             return self.unchanged(f"keeps its document: {reason}", now)
         state = State.QUARANTINED if hold in (HoldReason.FAILURE, HoldReason.PAGE) else State.EXCLUDED
@@ -131,7 +130,7 @@ class Link:
         )
 
     def again(self, stage: Stage, reason: str, now: datetime) -> Self:
-        """Due at once from `stage` on, or from fetching if no page is stored."""
+        """The link due at once for `stage`, or for fetching if no page is stored."""
         stage = stage if self.pages else Stage.FETCH
         changes: dict[str, Any] = {"stage": stage, "due_at": now, "article": None}
         if self.fingerprint:  # a server that is wrong about "not modified" must not overrule the reason
@@ -141,6 +140,7 @@ class Link:
         return self.becomes(State.WAITING, reason, failures=0, failing_since=None, **changes)
 
     def failing(self, now: datetime) -> Self:
+        """The link with one more failure counted."""
         idle = max(timedelta(), now - (self.tried_at or self.due_at or now) - _MOST_A_TRY_COUNTS)
         since = self.failing_since + idle if self.failing_since else now
         return self.replace(failures=self.failures + 1, failing_since=since, tried_at=now)
@@ -148,33 +148,32 @@ class Link:
     def failed(
         self, reason: str, now: datetime, not_before: datetime | None = None, cause: Cause | None = None
     ) -> Self:
-        """Due again at the next run, then after growing pauses, and given up after a week of trying."""
+        """The link after a failure: due at the next run, then after growing pauses, for a week at most."""
         link = self.failing(now)
         link = link.replace(stage=Stage.FETCH, due_at=max(link._retry_time(now), not_before or now))
         if now - (link.failing_since or now) >= GIVE_UP_AFTER:
-            return link.put_on_hold(
-                HoldReason.FAILURE, f"{reason}; given up after seven days of tries", now, cause
-            )
+            reason += "; given up after seven days of tries"
+            return link.put_on_hold(HoldReason.FAILURE, reason, now, cause)
         if self.document_id:
             return link.with_events(f"could not be read again: {reason}")
         return link.becomes(State.WAITING, reason, cause=cause)
 
-    def doubted(self, reason: str, now: datetime) -> Self:
-        """Failed, since its page may not be the story. One that has a document is tried again slowly."""
+    def page_rejected(self, reason: str, now: datetime) -> Self:
+        """`failed`, for a page that may not be the article. A link with a document is retried slowly."""
         link = self.replace(article=None, pages=self.fingerprint.pages if self.fingerprint else ())
         pause = min(max(_HOUR, 3 * (now - (self.failing_since or now))), 12 * _HOUR)
         return link.failed(reason, now, now + pause if self.document_id else None, Cause.FALSE_PAGE)
 
     def unchanged(self, event: str, now: datetime) -> Self:
-        """Looked at again, with nothing to read."""
+        """The link after a fetch that gave nothing new to extract."""
         settled = self.replace(article=None, failures=0, failing_since=None, fetched_at=now)
         pages = self.fingerprint.pages if self.fingerprint and self.fingerprint.pages else self.pages
         return settled.with_events(event, pages=pages, stage=Stage.EMIT, due_at=now)
 
     def finished(self, revisits: tuple[timedelta, ...], now: datetime) -> Self:
-        """At rest until its next revisit, or until what is missing of it may be asked for again."""
+        """The link after its last stage: due at its next revisit, to retry a missing part, or never."""
         times = [self._retry_time(now)] if self.failing_since else []
-        if self.days is None and self.fingerprint and self.fetched_at:  # old stories no longer grow
+        if self.days is None and self.fingerprint and self.fetched_at:  # old articles no longer grow
             times += self.fingerprint.next_revisits(revisits, self.fetched_at)
         return self.replace(stage=Stage.FETCH if times else None, due_at=min(times, default=None))
 

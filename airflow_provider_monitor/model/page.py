@@ -29,7 +29,7 @@ class Role(StrEnum):
 
 
 class Box(NamedTuple):
-    """An element's place on the rendered page, in CSS pixels from the top left corner."""
+    """An element's position on the rendered page, in CSS pixels from the top left corner."""
 
     left: int
     top: int
@@ -65,10 +65,6 @@ class BlockKind(StrEnum):
     OUTAGE = "outage"
 
 
-BLOCKS = (BlockKind.CONSENT, BlockKind.CHALLENGE)
-"""With these, the site keeps us out on purpose."""
-
-
 class BlockPage(NamedTuple):
     kind: BlockKind
     sign: str
@@ -78,7 +74,8 @@ class BlockPage(NamedTuple):
 
     @property
     def is_block(self) -> bool:
-        return self.kind in BLOCKS
+        """Whether the site keeps us out on purpose."""
+        return self.kind in (BlockKind.CONSENT, BlockKind.CHALLENGE)
 
     def error(self) -> FetchError:
         status = HTTPStatus.NOT_FOUND if self.kind is BlockKind.MISSING else None

@@ -13,14 +13,14 @@ RESERVED_POOLS = frozenset({LISTINGS, "counts", "return_value"})
 
 
 class LinkPool:
-    """URLs are normalised as they are added. The first spelling of each is the one to fetch."""
+    """An ordered set of URLs, compared by `url_key`. The first spelling of each is the one to fetch."""
 
     def __init__(self, urls: Iterable[str] = ()) -> None:
         self._urls: dict[str, str] = {}
         self.extend(urls)
 
     def add(self, url: str) -> bool:
-        """Whether the URL was new to the pool."""
+        """Adds the URL, and returns whether it was new to the pool."""
         address = web_address(url)
         before = len(self._urls)
         self._urls.setdefault(url_key(address), address)

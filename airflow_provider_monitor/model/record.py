@@ -16,5 +16,5 @@ class Record(BaseModel):
 
 
 def digest(*parts: object) -> str:
-    """A short fingerprint of JSON values that is the same in every process and release."""
+    """A short hash of JSON values that is the same in every process and release."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]

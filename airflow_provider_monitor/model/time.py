@@ -6,7 +6,7 @@ from typing import NamedTuple
 from airflow_provider_monitor.model.errors import UsageError
 
 CLOCKS_DIFFER_BY = timedelta(seconds=5)
-"""Between the machines of one deployment, at the most."""
+"""The largest difference to expect between the clocks of one deployment's machines."""
 
 
 class Days(NamedTuple):
@@ -22,7 +22,7 @@ class Days(NamedTuple):
 
     @classmethod
     def parse(cls, since: str | None, until: str | None, now: datetime, zone: str) -> "Days | None":
-        """From the words of a person. With no `until`, up to today."""
+        """The days between two dates that a person typed, or up to today. None without `since`."""
         if until and not since:
             raise UsageError("`until` needs `since`")
         return cls(_day(since, zone), _day(until, zone) if until else day_of(now, zone)) if since else None
@@ -31,7 +31,7 @@ class Days(NamedTuple):
         return self.first <= day <= self.last
 
     def each(self) -> list[date]:
-        """Newest first."""
+        """All the days, newest first."""
         return [self.last - timedelta(days=back) for back in range((self.last - self.first).days + 1)]
 
     def end(self, zone: str) -> datetime:

@@ -47,9 +47,9 @@ def web_address(typed: str) -> str:
     raise UsageError(f"`{typed}` is not a web address; it must start with http:// or https://")
 
 
-@lru_cache(maxsize=4096)  # each reader of a listing asks for the same links
+@lru_cache(maxsize=4096)  # several steps ask for the keys of the same links
 def url_key(url: str) -> str:
-    """What two spellings of one address have in common."""
+    """The key by which links are compared. Two spellings of one address have the same key."""
     address, hash_sign, route = _PLACEHOLDER.sub("***", resolve(url) or url).partition("#")
     path, _, query = _ESCAPE.sub(_plain_escape, address).partition("?")
     query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))

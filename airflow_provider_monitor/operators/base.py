@@ -28,7 +28,10 @@ if TYPE_CHECKING:
 
 
 class StageOperator(BaseOperator):
-    """:param section: a section, or the path of its YAML file, which is read when the task runs."""
+    """Runs one stage of a section.
+
+    :param section: a section, or the path of its YAML file, which is read when the task runs.
+    """
 
     operator_extra_links: tuple[RunPageLink, ...] = (RunPageLink(),)
 
@@ -54,17 +57,15 @@ class StageOperator(BaseOperator):
         self.conclude(report, context)
 
     def conclude(self, report: "StageReport", context: Context) -> None:
-        """Tells Airflow the stage's result."""
+        """Pushes the stage's pools and counts, and fails the task if no later one will report what broke."""
         for name, pool in report.pools.items():
             push_pool(name, pool, context)
         context["ti"].xcom_push(key="counts", value={str(name): n for name, n in report.counts.items()})
         if report.is_broken and not self._is_checked_later():
-            raise task_failure(
-                *(finding.message for finding in report.findings if finding.level == Level.BROKEN)
-            )
+            raise task_failure(*(each.message for each in report.findings if each.level == Level.BROKEN))
 
     def on_kill(self) -> None:
-        """On SIGTERM Airflow only calls this. If the stage ran on, SIGKILL would leave its claims held."""
+        """Stops the stage. On SIGTERM Airflow only calls this, and a SIGKILL would leave links leased."""
         if self._is_in_stage:
             raise SystemExit("Airflow told the task to stop")
 
@@ -83,7 +84,7 @@ class StageOperator(BaseOperator):
             self._require_shared_store(store, context)
             run = Run(section, context["run_id"], settings, store, params, log)
             report = run_stage(run, self.stage, pool, _made_at(context))
-        log.sum_up(report)
+        log.summarise(report)
         _send_metrics(section, self.stage, report)
         return report
 
@@ -91,21 +92,19 @@ class StageOperator(BaseOperator):
         if not self.link_pool or self.stage == Stage.LISTING:
             return PulledPool(pull_pool(self.link_pool, context) if self.link_pool else LinkPool())
         pool = pull_with_changes(self.link_pool, lambda task: isinstance(task, StageOperator), context)
-        if any(
-            task.task_id != self.task_id and task.stage == self.stage for task in self._own(self.dag.tasks)
-        ):
+        others = (task for task in self._stages_among(self.dag.tasks) if task.task_id != self.task_id)
+        if any(task.stage == self.stage for task in others):
             return pool._replace(removed={}, is_a_share=True)  # the other task may want what this one lacks
         return pool._replace(is_a_share=self.link_pool != ARTICLES)
 
-    def _own(self, tasks: Iterable[object]) -> list["StageOperator"]:
+    def _stages_among(self, tasks: Iterable[object]) -> list["StageOperator"]:
         """Those of the tasks that are stages of this section."""
-        return [
-            task for task in tasks if isinstance(task, StageOperator) and task.section_id == self.section_id
-        ]
+        stages = (task for task in tasks if isinstance(task, StageOperator))
+        return [task for task in stages if task.section_id == self.section_id]
 
     def _require_shared_store(self, store: "Store", context: Context) -> None:
-        """With a store of its own, each task would find nothing to do, and succeed."""
-        earlier = sorted(task.task_id for task in self._own(self.get_flat_relatives(upstream=True)))
+        """Raises if this task sees another store than earlier ones. It would find no work, and succeed."""
+        earlier = sorted(task.task_id for task in self._stages_among(self.get_flat_relatives(upstream=True)))
         if not earlier:
             return
         with store.read() as tables:
@@ -118,17 +117,19 @@ class StageOperator(BaseOperator):
             )
 
     def _is_checked_later(self) -> bool:
-        """A broken section still collects, and turns red at the end. Without that task, it turns red here."""
-        return any(task.stage == Stage.HEALTH for task in self._own(self.get_flat_relatives(upstream=False)))
+        """Whether a health check follows. A broken section then still collects, and turns red at the end."""
+        return any(
+            task.stage == Stage.HEALTH for task in self._stages_among(self.get_flat_relatives(upstream=False))
+        )
 
 
 def task_failure(*messages: str) -> AirflowFailException:
-    """Fails the task with no retry. It is one line, since a notifier may put it in an e-mail's subject."""
+    """An error that allows no retry. It is one line, since a notifier may put it in an e-mail's subject."""
     return AirflowFailException(" ".join(" ".join(messages).split()))
 
 
 def _made_at(context: Context) -> datetime | None:
-    """The store forgets old runs. A new backfill's runs are dated in the past, which says nothing of them."""
+    """When the DAG run was made. None for a new backfill's runs, which are dated in the past."""
     dag_run = context["dag_run"]
     return None if dag_run.run_type == "backfill" and not dag_run.clear_number else dag_run.run_after
 

@@ -1,4 +1,4 @@
-"""A DAG run's parameters, and the order that they give the stages."""
+"""The parameters of a DAG run, and the `RunParams` that the stages get from them."""
 
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
@@ -15,22 +15,18 @@ if TYPE_CHECKING:
 
 def dag_params(config: SectionConfig) -> dict[str, Param]:
     day: dict[str, Any] = {"type": ["null", "string"], "format": "date"}
-    words: dict[str, Any] = {"type": ["null", "array", "string"]}
-    variables = {
-        name: Param(None, description="Values for this variable of the link pools, one a line.", **words)
-        for name in config.pool_variables
-    }
-    return variables | {
+    lines: dict[str, Any] = {"type": ["null", "array", "string"]}
+    switch: dict[str, Any] = {"type": "boolean"}
+    about_variable = "Values for this variable of the link pools, one a line."
+    return {name: Param(None, description=about_variable, **lines) for name in config.pool_variables} | {
         "since": Param(None, description=f"Backfill from this day, in {config.timezone}.", **day),
         "until": Param(None, description="The last day to backfill, included. Today if empty.", **day),
-        "urls": Param(None, description="Articles to add by hand, one a line.", **words),
-        "replay": Param(False, description="Run today's filters over stored pages.", type="boolean"),
-        "retry": Param(False, description="Try failed and quarantined links now.", type="boolean"),
-        "refetch": Param(
-            False, description="Request known links again, or those of these days.", type="boolean"
-        ),
+        "urls": Param(None, description="Articles to add by hand, one a line.", **lines),
+        "replay": Param(False, description="Run today's filters over stored pages.", **switch),
+        "retry": Param(False, description="Try failed and quarantined links now.", **switch),
+        "refetch": Param(False, description="Request known links again, or those of these days.", **switch),
         "refetch_only": Param(
-            None, description="Only links with these states or flags, one a line.", **words
+            None, description="Only links with these states or flags, one a line.", **lines
         ),
     }
 
@@ -40,7 +36,7 @@ def run_params_of(context: Context, config: SectionConfig, strategy: Strategy | 
 
     dag_run = context["dag_run"]
     params = {**context["params"], **(dag_run.conf or {})}
-    urls = _words(params.get("urls"))
+    urls = _lines(params.get("urls"))
     days = Days.parse(params.get("since"), params.get("until"), datetime.now(UTC), config.timezone)
     in_series = dag_run.run_type == "backfill"  # not by its id, which a reprocessed run keeps
     start, end = context.get("data_interval_start"), context.get("data_interval_end")
@@ -53,13 +49,13 @@ def run_params_of(context: Context, config: SectionConfig, strategy: Strategy | 
         replay=bool(params.get("replay")),
         retry=bool(params.get("retry")),
         refetch=bool(params.get("refetch")),
-        refetch_only=_words(params.get("refetch_only")),
+        refetch_only=_lines(params.get("refetch_only")),
         scheduled=dag_run.run_type == "scheduled",
         strategy=strategy,
-        variables={name: values for name in config.pool_variables if (values := _words(params.get(name)))},
+        variables={name: values for name in config.pool_variables if (values := _lines(params.get(name)))},
     )
 
 
-def _words(value: Any) -> list[str]:
+def _lines(value: Any) -> list[str]:
     listed = value if isinstance(value, list) else [] if value is None else str(value).splitlines()
-    return [word for item in listed if (word := str(item).strip())]
+    return [line for item in listed if (line := str(item).strip())]

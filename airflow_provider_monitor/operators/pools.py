@@ -36,9 +36,8 @@ def pull_with_changes(name: str, is_stage: Callable[[Any], bool], context: Conte
 def push_pool(name: str, urls: Iterable[str], context: Context | None = None) -> LinkPool:
     """Makes these URLs the pool, for the tasks downstream."""
     pool = urls if isinstance(urls, LinkPool) else LinkPool(urls)
-    (context or get_current_context())["ti"].xcom_push(
-        key=name, value={"count": len(pool), "urls": list(pool)}
-    )
+    context = context or get_current_context()
+    context["ti"].xcom_push(key=name, value={"count": len(pool), "urls": list(pool)})
     return pool
 
 
@@ -71,5 +70,5 @@ def _joined(pushes: _Pushes) -> LinkPool:
 
 
 def _records(value: Any) -> list[dict[str, Any]]:
-    """A mapped task gives a list of values, but a bare one if it had a single instance."""
+    """An XCom value as a list. A mapped task gives a list, but a bare value if it had a single instance."""
     return [value] if isinstance(value, dict) else [record for record in value or () if record]

@@ -21,7 +21,7 @@ _UNANNOUNCED = "unannounced"
 
 
 def documents_asset(section_id: str) -> Asset:
-    """Gets an event each time that the section delivers. Schedule a DAG on it."""
+    """The asset that gets an event each time that the section delivers. Schedule a DAG on it."""
     return Asset(name=f"{dag_id_of(section_id)}.documents", uri=asset_uri_of(section_id))
 
 
@@ -61,11 +61,12 @@ class FetchListingOperator(StageOperator):
         raise DownstreamTasksSkipped(tasks=sorted(later))
 
     def _is_only_source(self, context: Context) -> bool:
-        """Skipping would drop the links that another task brings, and hide that task's failure."""
+        """Whether no other task feeds the later ones. Skipping would drop its links and hide its failure."""
         later = self.get_flat_relatives(upstream=False)
-        line = {self.task_id, *(task.task_id for task in later)}
+        chain = {self.task_id, *(task.task_id for task in later)}
         return context["ti"].map_index == -1 and all(
-            task.upstream_task_ids <= line and getattr(task, "section_id", self.section_id) == self.section_id
+            task.upstream_task_ids <= chain
+            and getattr(task, "section_id", self.section_id) == self.section_id
             for task in (self, *later)
         )
 
@@ -138,10 +139,10 @@ class EmitOperator(StageOperator):
         super().__init__(**kwargs)
         self.asset = documents_asset(self.section_id)
         self.add_outlets([self.asset])
-        self.on_success_callback = [_announced, *self.on_success_callback]
+        self.on_success_callback = [_clear_note, *self.on_success_callback]
 
     def execute(self, context: Context) -> None:
-        """Airflow sends the event only on success, so a note tells the next try that one may be owed."""
+        """Runs the stage. Airflow sends the event only on success, so a note tells a retry to send it."""
         notes = context["task_state_store"]
         self._is_resumed = context["ti"].try_number > 1 and bool(notes.get(_UNANNOUNCED))
         notes.set(_UNANNOUNCED, True)
@@ -150,14 +151,14 @@ class EmitOperator(StageOperator):
     def conclude(self, report: "StageReport", context: Context) -> None:
         super().conclude(report, context)
         if not (report.counts[Count.DOCUMENTS] or report.counts[Count.STORIES] or self._is_resumed):
-            _announced(context)
+            _clear_note(context)
             raise AirflowSkipException("No document was delivered")
         kinds = (Count.STORIES, Count.DOCUMENTS, Count.ARTICLES, Count.GALLERIES, Count.REVISIONS)
         counts = {kind.value: report.counts[kind] for kind in kinds}
         context["outlet_events"][self.asset].extra = {**counts, "resumed": self._is_resumed}
 
 
-def _announced(context: Context) -> None:
+def _clear_note(context: Context) -> None:
     context["task_state_store"].delete(_UNANNOUNCED)
 
 

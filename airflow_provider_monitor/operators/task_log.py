@@ -8,15 +8,8 @@ from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.pipeline.run import Observer, StageReport
 
 _MAX_LINKS = 500
-_SINGULARS = {
-    "pages": "page",
-    "headlines": "headline",
-    "articles": "article",
-    "galleries": "gallery",
-    "revisions": "revision",
-    "documents": "document",
-    "stories": "story",
-}
+_SINGULARS = {f"{noun}s": noun for noun in ("page", "headline", "article", "revision", "document")}
+_SINGULARS |= {"galleries": "gallery", "stories": "story"}
 
 
 class TaskLog(Observer):
@@ -31,20 +24,20 @@ class TaskLog(Observer):
                 self.info(f"{_label(link)}{'; '.join(link.history)}: {link.url}")
 
     def info(self, message: str) -> None:
-        self._log.info("%s", _inert(message))
+        self._log.info("%s", _sanitised(message))
 
-    def sum_up(self, report: StageReport) -> None:
+    def summarise(self, report: StageReport) -> None:
         if self._links > _MAX_LINKS:
             self.info(f"... and {self._links - _MAX_LINKS} more links; `monitor why URL` tells of any one")
         counts = ", ".join(_counted(count, word) for word, count in report.counts.items() if count)
         self.info(f"Summary: {counts or 'nothing was due'}")
         for finding in report.findings:
             write = self._log.error if finding.level == Level.BROKEN else self._log.warning
-            write("%s", _inert(finding.message))
+            write("%s", _sanitised(finding.message))
 
 
 def _label(link: Link) -> str:
-    """A link that is on its way to the next task also waits, but saying so reads like trouble."""
+    """The link's state as a prefix. There is none if it only waits for the next task, which is normal."""
     return "" if link.state == State.WAITING and not link.failures else f"[{link.state}] "
 
 
@@ -52,6 +45,6 @@ def _counted(count: int, word: str) -> str:
     return f"{count} {_SINGULARS.get(word, word) if count == 1 else word}"
 
 
-def _inert(text: str) -> str:
-    """Airflow's log viewer folds lines at `::group::`, which a headline could hold."""
+def _sanitised(text: str) -> str:
+    """The text on one line, and without the `::group::` marks at which Airflow's log viewer folds lines."""
     return " ".join(text.replace("::group::", "group").replace("::endgroup::", "endgroup").split())

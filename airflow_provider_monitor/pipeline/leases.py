@@ -1,4 +1,4 @@
-"""Takes the links that are due for a stage, so that no two runs work on one."""
+"""Leases the links that are due for a stage, so that no two runs work on one."""
 
 import logging
 from collections.abc import Sequence
@@ -23,14 +23,13 @@ _BATCH = 100
 
 
 class LinkLeases:
-    """A context manager: what is still held on the way out is set free for the next run."""
+    """A context manager that hands out links in batches. On exit it frees those that were not released."""
 
     def __init__(self, run: Run, batch: int = _BATCH) -> None:
         self._run = run
-        self._stage = run.stage
         self._due = run.due(run.stage)
         self._batches = chunks(self._due, batch)
-        self._held: set[int] = set()
+        self._leased: set[int] = set()
         self._passed: dict[int, str] = {}
         self._report = StageReport()
         run.observer.expect(len(self._due))
@@ -39,37 +38,38 @@ class LinkLeases:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._held:
+        if self._leased:
             with suppress(StoreError), self._run.write() as tables:
-                tables.links.extend_leases(self._held, self._run.owner, self._run.now())
+                tables.links.extend_leases(self._leased, self._run.owner, self._run.now())
 
     def __len__(self) -> int:
         return len(self._due)
 
     def take(self) -> list[Link]:
-        """The next batch. Empty when there is no more."""
+        """Leases and returns the next batch, which is empty when there is no more."""
         for ids in self._batches:
             with self._run.write() as tables:
-                links = tables.links.lease(ids, self._stage, self._run.owner, self._run.now())
-                self._held.update(link.id for link in links)
+                links = tables.links.lease(ids, self._run.stage, self._run.owner, self._run.now())
+                self._leased.update(link.id for link in links)
             if links:
                 return links
         return []
 
     def release(self, outcomes: Sequence[LinkOutcome], tables: Tables) -> None:
+        """Saves and counts the links, and extends the leases of the others."""
         run = self._run
         saved = {link.id for link in tables.links.release([o[1] for o in outcomes], run.owner, run.origin())}
-        self._held.difference_update(link.id for _, link in outcomes)
-        tables.links.extend_leases(self._held, run.owner, run.now() + LEASE_DURATION)
-        for word, link in outcomes:
+        self._leased.difference_update(link.id for _, link in outcomes)
+        tables.links.extend_leases(self._leased, run.owner, run.now() + LEASE_DURATION)
+        for counted_as, link in outcomes:
             if link.id in saved:
-                self._report.counts[word] += 1
+                self._report.counts[counted_as] += 1
                 run.observer.done(link)
                 if link.stage not in (None, Stage.FETCH):
                     self._passed[link.id] = link.url
 
     def report(self) -> StageReport:
-        """The counts add up to the links that were due."""
+        """The stage's report, whose counts add up to the links that were due."""
         if left := len(self._due) - self._report.counts.total():
             self._report.counts[Count.LEFT_FOR_ANOTHER_RUN] = left
         self._report.pools[ARTICLES] = LinkPool(self._passed[id_] for id_ in self._due if id_ in self._passed)
@@ -77,7 +77,7 @@ class LinkLeases:
 
 
 def error_outcome(link: Link, error: Exception, run: Run) -> LinkOutcome:
-    """One odd page never stops the others, even if the fault is ours."""
+    """Quarantines a link whose page raised the error, so that one odd page never stops the others."""
     if not isinstance(error, MonitorError):
         log.exception("Reading %s failed", link.url)
     cause = str(error) if isinstance(error, MonitorError) else f"reading the page failed with {error!r}"
@@ -87,5 +87,6 @@ def error_outcome(link: Link, error: Exception, run: Run) -> LinkOutcome:
 def hold_outcome(
     link: Link, hold: HoldReason, reason: str, run: Run, cause: Cause | None = None
 ) -> LinkOutcome:
+    """Puts the link on hold. One that keeps its document counts as unchanged."""
     link = link.put_on_hold(hold, reason, run.now(), cause)
     return Count(link.state) if link.state in (State.EXCLUDED, State.QUARANTINED) else Count.UNCHANGED, link

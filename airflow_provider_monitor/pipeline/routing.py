@@ -1,7 +1,4 @@
-"""Decides which sinks get a document, and checks that all machines can reach them.
-
-The first run that will write there leaves a file in it. A home folder without that file is another one.
-"""
+"""Decides which sinks get a document, and checks that all machines share the sinks in the home folder."""
 
 import socket
 from collections.abc import Sequence
@@ -19,7 +16,6 @@ from airflow_provider_monitor.store.tables.base import chunks
 from airflow_provider_monitor.store.tables.outbox import Delivery
 
 _NOT_TAKEN = "the sink that it waited for was taken out of the config, and no other takes its groups"
-
 _MARK = "shared-home"
 
 
@@ -33,20 +29,19 @@ def routes_of(run: Run, headline: Headline) -> dict[str, Pocket | None]:
 
 
 def reroute(run: Run, tables: Tables) -> None:
+    """Moves the section's pending deliveries to the sinks that its config names now."""
     site, section = run.section.site, run.section.id
     for articles in chunks(tables.outbox.articles_to_deliver(site, section)):
-        links = tables.links.of_documents(articles)
-        own = {link.document_id: link for link in links if link.section == section}
-        owed = sorted(
-            tables.outbox.pending_deliveries(site, articles), key=lambda each: each.section != section
-        )
+        links = [link for link in tables.links.of_documents(articles) if link.section == section]
+        own = {link.document_id: link for link in links}
+        owed = sorted(tables.outbox.pending_deliveries(site, articles), key=lambda o: o.section != section)
         tables.outbox.add([new for each in owed for new in _copies(run, each, own.get(each.article_id))])
         withdraw(run, tables, articles, excluding=list(run.sinks))
-        _exclude_unrouted(run, tables, [link for link in links if link.section == section])
+        _exclude_unrouted(run, tables, links)
 
 
 def withdraw(run: Run, tables: Tables, articles: Sequence[str], excluding: Sequence[str]) -> None:
-    """Takes the section's pending deliveries of these articles out of the outbox, but for some sinks."""
+    """Takes the section's pending deliveries of these articles out of the outbox, except for some sinks."""
     for chunk in chunks(articles):
         # Sections share one row for a sink, so another may be waiting for the row that this one gives up.
         waiting = {
@@ -57,32 +52,8 @@ def withdraw(run: Run, tables: Tables, articles: Sequence[str], excluding: Seque
         tables.outbox.withdraw(run.section.site, run.section.id, chunk, excluding, new_sections=waiting)
 
 
-def _copies(run: Run, owed: Delivery, link: Link | None) -> list[Delivery]:
-    assert owed.body
-    document = Document.model_validate_json(owed.body)
-    headline = link.headline if link else Headline(url=document.url, pocket=document.pocket)
-    return [
-        owed._replace(
-            sink=sink, section=run.section.id, body=document.replace(pocket=pocket).model_dump_json()
-        )
-        for sink, pocket in routes_of(run, headline).items()
-    ]
-
-
-def _exclude_unrouted(run: Run, tables: Tables, links: Sequence[Link]) -> None:
-    """With nothing pending, `emit` would call these links delivered."""
-    unrouted = [link for link in links if link.state == State.WAITING and not routes_of(run, link.headline)]
-    articles = [link.document_id for link in unrouted if link.document_id]
-    pending = tables.outbox.pending_articles(run.section.site, run.section.id, list(run.sinks), articles)
-    excluded = [
-        link.replace(document_id=None).put_on_hold(HoldReason.GROUP, _NOT_TAKEN, run.now())
-        for link in unrouted
-        if link.document_id not in pending
-    ]
-    tables.links.save(excluded, run.origin())
-
-
 def mark_home(run: Run, tables: Tables) -> None:
+    """Leaves a marker file in the home folder, if this is the first run with a sink there."""
     if _sinks_to_share(run) and tables.sections.note_first_mark(_MARK, socket.gethostname()):
         with suppress(OSError):  # `emit` reports it, and the other sinks go on
             run.settings.home.mkdir(parents=True, exist_ok=True)
@@ -90,6 +61,7 @@ def mark_home(run: Run, tables: Tables) -> None:
 
 
 def require_shared_home(run: Run, sink: str) -> None:
+    """Raises if the sink is in the home folder, and this machine's home folder lacks the marker file."""
     mark = run.settings.home / _MARK
     if sink in _sinks_to_share(run) and not mark.exists():
         with run.store.read() as tables:
@@ -101,7 +73,30 @@ def require_shared_home(run: Run, sink: str) -> None:
         )
 
 
+def _copies(run: Run, owed: Delivery, link: Link | None) -> list[Delivery]:
+    assert owed.body
+    document, section = Document.model_validate_json(owed.body), run.section.id
+    headline = link.headline if link else Headline(url=document.url, pocket=document.pocket)
+    return [
+        owed._replace(sink=sink, section=section, body=document.replace(pocket=pocket).model_dump_json())
+        for sink, pocket in routes_of(run, headline).items()
+    ]
+
+
+def _exclude_unrouted(run: Run, tables: Tables, links: Sequence[Link]) -> None:
+    """Excludes the waiting links that no sink takes any more, or `emit` would call them delivered."""
+    unrouted = [link for link in links if link.state == State.WAITING and not routes_of(run, link.headline)]
+    articles = [link.document_id for link in unrouted if link.document_id]
+    pending = tables.outbox.pending_articles(run.section.site, run.section.id, list(run.sinks), articles)
+    excluded = [
+        link.replace(document_id=None).put_on_hold(HoldReason.GROUP, _NOT_TAKEN, run.now())
+        for link in unrouted
+        if link.document_id not in pending
+    ]
+    tables.links.save(excluded, run.origin())
+
+
 def _sinks_to_share(run: Run) -> set[str]:
     if run.settings.has_embedded_store:  # whoever sees that store sees the folder
         return set()
-    return {sink.id for place, sink in run.routes if is_in_home(place, run.settings.home)}
+    return {sink.id for destination, sink in run.routes if is_in_home(destination, run.settings.home)}

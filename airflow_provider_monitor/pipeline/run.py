@@ -1,4 +1,4 @@
-"""What a stage is given, and what it hands back."""
+"""`Run`, which every stage is given, its parameters and observer, and the report that a stage returns."""
 
 import uuid
 from collections import Counter
@@ -36,9 +36,9 @@ class RunParams:
     days: Days | None = None
     """Backfill these days or, with `replay` or `refetch`, take only their stories."""
     in_series: bool = False
-    """One of the many runs of an Airflow backfill, which share the listing pages that they read."""
+    """Whether it is one of the runs of an Airflow backfill, which share their listing pages."""
     urls: Sequence[str] = ()
-    """Put these articles through, and read no listing."""
+    """Collect these articles, and fetch no listing."""
     replay: bool = False
     retry: bool = False
     """Try waiting and quarantined links now, without their pauses."""
@@ -93,7 +93,7 @@ class StageReport:
 
 
 class Observer:
-    """Hears what a stage does as it goes. This one ignores it all."""
+    """Receives a stage's progress, for a log or a progress bar. This base class ignores it."""
 
     def begin(self, stage: Stage) -> None:
         pass
@@ -102,7 +102,7 @@ class Observer:
         """The stage has this many links to work through."""
 
     def done(self, link: Link) -> None:
-        """The link's `history` says what became of it."""
+        """The stage is done with the link, whose `history` says what became of it."""
 
     def info(self, message: str) -> None:
         pass
@@ -110,6 +110,8 @@ class Observer:
 
 @dataclass
 class Run:
+    """One run of one section: what it is asked to do, and the store, archive and sinks that it uses."""
+
     section: Section
     name: str
     settings: Settings
@@ -130,7 +132,7 @@ class Run:
 
     @cached_property
     def routes(self) -> list[tuple[Destination, Sink]]:
-        return [(place, open_sink(place, self.section, self.settings)) for place in self.section.emit]
+        return [(each, open_sink(each, self.section, self.settings)) for each in self.section.emit]
 
     @cached_property
     def sinks(self) -> dict[str, Sink]:
@@ -138,7 +140,7 @@ class Run:
 
     @cached_property
     def section_to_fetch(self) -> Section:
-        """The section with the strategy that this run was ordered to use."""
+        """The section with the fetch strategy of the run's parameters, if they name one."""
         return self.section.with_strategy(self.params.strategy) if self.params.strategy else self.section
 
     @property
@@ -155,11 +157,12 @@ class Run:
         return EventOrigin(self.now(), self.stage, self.id or None)
 
     def write(self) -> AbstractContextManager[Tables]:
-        """Sections of one site share documents, so they write one at a time."""
+        """A transaction under the site's lock, since the sections of one site share documents."""
         return self.store.write(self.section.site)
 
     def due(self, stage: Stage) -> list[int]:
-        # A backfill leaves live links to live runs, which get the host's turn before it does.
+        """The ids of the links that the stage has to work on."""
+        # A backfill leaves live links to live runs, whose requests have a higher priority.
         backfill_only = stage == Stage.FETCH and self.params.backfill is not None
         with self.store.read() as tables:
             due = tables.links.due(self.section.id, self.now(), stage, backfill_only=backfill_only)
@@ -169,8 +172,12 @@ class Run:
         state = tables.sections.state(self.section.id)
         return state.crawl_state if state else CrawlState()
 
-    def archived_pages(self, places: Iterable[str]) -> list[Page]:
-        return [self.archive.read(place) for place in places]
+    def archived_pages(self, warc_refs: Iterable[str]) -> list[Page]:
+        return [self.archive.read(warc_ref) for warc_ref in warc_refs]
+
+    def refetch(self, tables: Tables, links: Iterable[Link], reason: str) -> None:
+        """Makes the links due for fetching."""
+        tables.links.save([link.again(Stage.FETCH, reason, self.now()) for link in links], self.origin())
 
 
 def run_name(prefix: str) -> str:

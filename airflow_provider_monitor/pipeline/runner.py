@@ -1,9 +1,6 @@
-"""Runs a section's stages and records how they went. It also finishes what a removed section left.
+"""Runs a section's stages and records how they went, and finishes the work that removed sections left."""
 
-It reads no listing, and runs may overlap, so no harm is done if the file was only out of sight.
-"""
-
-from collections.abc import Iterable
+from collections.abc import Container
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import import_module
@@ -21,9 +18,14 @@ from airflow_provider_monitor.pipeline.routing import mark_home
 from airflow_provider_monitor.pipeline.run import Run, RunParams, StageReport
 from airflow_provider_monitor.store.store import Store
 
+_STRANDED = (
+    "The file of {} is gone, and its last stories are not delivered. {}"
+    " To change its sinks or filters, put the file back for one run."
+)
+
 
 def run_section(run: Run) -> dict[Stage, StageReport]:
-    """All stages in this process, as the DAG runs them in tasks."""
+    """Runs all stages in this process, as the DAG runs them in tasks."""
     reports: dict[Stage, StageReport] = {}
     articles = LinkPool()
     for stage in stages_of(run.section):
@@ -79,10 +81,13 @@ def run_stage(
         # A task loads only its own stage, and so only the libraries that the stage needs.
         report: StageReport = getattr(import_module(f"{__package__}.stages.{stage}"), stage)(run, pool.urls)
     except Exception as error:
-        _record(run, _crash(run.stage, error))
+        crash = [_crash(run.stage, error)]
+        with suppress(StoreError), run.write() as tables:
+            tables.runs.record(run.id, run.stage, {}, crash)
+            tables.sections.set_health(run.section.id, crash)
         raise
     if stage == Stage.LISTING and run.params.is_live:
-        report.findings += finish_removed_beside(run)
+        report.findings += _finish_removed_of_site(run)
         report.is_quiet &= not report.is_broken
     if excluded:
         report.counts[Count.EXCLUDED] += excluded
@@ -93,38 +98,29 @@ def run_stage(
     return report
 
 
+def finish_removed(
+    name: str, settings: Settings, store: Store, excluding: Container[str] = ()
+) -> list[Finding]:
+    """Finishes the sections whose files are gone, even a site's last one, except in the sites named."""
+    with store.read() as tables:
+        paths = tables.sections.paths()
+    removed = [id_ for id_ in paths if id_.partition("/")[0] not in excluding and not paths[id_].exists()]
+    return _finish_all(removed, name, settings, store)
+
+
 def _crash(stage: Stage, error: Exception) -> Finding:
     cause = str(error) if isinstance(error, MonitorError) else repr(error)
     return broken(FindingKind.CRASH, f"{stage} failed: {cause}. Nothing is lost: the next run carries on.")
 
 
-def _record(run: Run, finding: Finding) -> None:
-    with suppress(StoreError), run.write() as tables:
-        tables.runs.record(run.id, run.stage, {}, [finding])
-        tables.sections.set_health(run.section.id, [finding])
-
-
-def finish_removed_beside(run: Run) -> list[Finding]:
-    """For the run's site. It looks in its own folder, since an older checkout may still have the file."""
+def _finish_removed_of_site(run: Run) -> list[Finding]:
+    """Finishes the site's sections that the run's own folder lacks. An older checkout may still have them."""
     if not run.section.path.exists():  # made from text, so its folder says nothing
         return []
     with run.store.read() as tables:
         others = tables.sections.paths(run.section.site).keys() - {run.section.id}
     removed = [id_ for id_ in others if not files_named(run.section.path.parent, id_.partition("/")[2])]
     return _finish_all(removed, run.name, run.settings, run.store)
-
-
-def finish_removed(
-    name: str, settings: Settings, store: Store, excluding: Iterable[str] = ()
-) -> list[Finding]:
-    """For all sites but those named, so that a site with no section left is finished too."""
-    with store.read() as tables:
-        paths = tables.sections.paths()
-    skipped = set(excluding)
-    removed = [
-        id_ for id_, path in paths.items() if id_.partition("/")[0] not in skipped and not path.exists()
-    ]
-    return _finish_all(removed, name, settings, store)
 
 
 def _finish_all(sections: list[str], name: str, settings: Settings, store: Store) -> list[Finding]:
@@ -140,7 +136,7 @@ def _finish_all(sections: list[str], name: str, settings: Settings, store: Store
             causes = _finish(Run(state.section(), name, settings, store, RunParams(scheduled=True)))
         except Exception as error:  # the calling section must still be polled
             causes = [f"{error if isinstance(error, MonitorError) else repr(error)}."]
-        own = [_stranded(section, cause) for cause in causes]
+        own = [broken(FindingKind.STRANDED, _STRANDED.format(section, cause)) for cause in causes]
         with store.write(section.partition("/")[0]) as tables:
             tables.sections.set_health(section, own)
         findings += own
@@ -148,7 +144,10 @@ def _finish_all(sections: list[str], name: str, settings: Settings, store: Store
 
 
 def _finish(run: Run) -> list[str]:
-    """Runs the stages between the listing and the health check, and returns what broke."""
+    """Runs the stages between the listing and the health check, and returns what broke.
+
+    It fetches no listing, and runs may overlap, so it does no harm if the file was only out of sight.
+    """
     stages = [stage for stage in stages_of(run.section) if stage not in (Stage.LISTING, Stage.HEALTH)]
     findings = [finding for stage in stages for finding in run_stage(run, stage).findings]
     with run.write() as tables:
@@ -158,11 +157,3 @@ def _finish(run: Run) -> list[str]:
     if given_up:  # no later poll will try them again
         causes.append(f"Its last run quarantined {given_up} of its links; `monitor why` gives the reasons.")
     return causes
-
-
-def _stranded(section: str, cause: str) -> Finding:
-    return broken(
-        FindingKind.STRANDED,
-        f"The file of {section} is gone, and its last stories are not delivered. {cause}"
-        " To change its sinks or filters, put the file back for one run.",
-    )

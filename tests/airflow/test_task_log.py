@@ -29,6 +29,6 @@ def test_only_a_link_that_is_held_up_is_called_waiting(log, caplog):
 
 
 def test_the_summary_counts_one_in_the_singular(log, caplog):
-    log.sum_up(StageReport(Counter(articles=2, galleries=1, new=1)))
+    log.summarise(StageReport(Counter(articles=2, galleries=1, new=1)))
 
     assert caplog.messages == ["Summary: 2 articles, 1 gallery, 1 new"]

@@ -1,1 +1,1 @@
-"""Getting an article's pages, and deciding what to deliver of them."""
+"""Downloads an article's pages, extracts it, and decides what to deliver of it."""

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MAX_ARTICLE_PAGES = 50
 MAX_SLIDES = 200
-_ENOUGH_TO_KNOW = 3
+_ENOUGH_TO_KNOW = 3  # renders or clicks with one result
 _ALWAYS_INSPECTED = 20  # pages of each run
 
 
@@ -43,14 +43,14 @@ class ArticleDownloader:
         self._config = config
         self._fetcher = fetcher
         self._processes = processes or InProcessPool(config)
-        self._browser_helped = 0  # in a row
-        self._browser_in_vain = 0
+        self._useful_renders = 0  # in a row
+        self._useless_renders = 0
         self._to_inspect = float(_ALWAYS_INSPECTED)
 
     @property
     def needs_browser(self) -> bool:
         """Whether so many articles in a row needed the browser that plain requests are a waste."""
-        return self._browser_helped >= _ENOUGH_TO_KNOW
+        return self._useful_renders >= _ENOUGH_TO_KNOW
 
     async def read(
         self, url: str, copy: Page | None = None, *, may_skip_parsing: bool = False
@@ -65,37 +65,34 @@ class ArticleDownloader:
         if may_skip_parsing and self._to_inspect <= 0 and inspection.looks_whole(self._config, plain.page):
             return ArticlePages([plain], needs_inspection=True)
         reason, has_more_pages = await self._processes.call(inspection.inspect, plain)
-        if reason and (reason != RenderReason.BODY or self._browser_in_vain < _ENOUGH_TO_KNOW):
+        if reason and (reason != RenderReason.BODY or self._useless_renders < _ENOUGH_TO_KNOW):
             return await self._with_later_pages(await self._with_browser(url, plain, reason))
         self._to_inspect -= 1
         if not self.needs_browser:
-            self._browser_helped = 0
-        return (
-            await self._with_later_pages(ArticlePages([plain])) if has_more_pages else ArticlePages([plain])
-        )
+            self._useful_renders = 0
+        article = ArticlePages([plain])
+        return await self._with_later_pages(article) if has_more_pages else article
 
-    async def _with_later_pages(self, fetched: ArticlePages) -> ArticlePages:
+    async def _with_later_pages(self, article: ArticlePages) -> ArticlePages:
         try:
-            await self._add_later_pages(fetched)
+            await self._add_later_pages(article)
         except (FetchError, ExtractionError) as error:
-            fetched.partial_reason = f"a later page could not be read: {error}"
-        return fetched
+            article.partial_reason = f"a later page could not be read: {error}"
+        return article
 
     async def _with_browser(self, url: str, plain: Html, reason: RenderReason) -> ArticlePages:
+        """The rendered page, or the plain one if the browser fails or adds nothing and that page will do."""
+        is_for_body = reason == RenderReason.BODY
         try:
             rendered = await self._render(url)
         except MonitorError as error:
             if reason in (RenderReason.EVERYTHING, RenderReason.CONSENT):
                 raise FetchError(f"it needs the browser: {error}") from error
-            return ArticlePages(
-                [plain], None if reason == RenderReason.BODY else f"its gallery needs the browser: {error}"
-            )
-        if reason == RenderReason.BODY and not await self._processes.call(
-            inspection.shows_body, rendered.pages[0]
-        ):
-            self._browser_in_vain += 1
+            return ArticlePages([plain], None if is_for_body else f"its gallery needs the browser: {error}")
+        if is_for_body and not await self._processes.call(inspection.shows_body, rendered.pages[0]):
+            self._useless_renders += 1
             return ArticlePages([plain])
-        self._browser_helped += reason in (RenderReason.EVERYTHING, RenderReason.BODY, RenderReason.CONSENT)
+        self._useful_renders += reason != RenderReason.GALLERY
         self._to_inspect = math.inf
         return rendered
 
@@ -104,13 +101,13 @@ class ArticleDownloader:
             return self._processes.submit(inspection.shows_everything, self._html(page)).result()
 
         async with self._fetcher.render(url, role, is_ready) as tab:
-            fetched = ArticlePages([self._html(tab.page)])
-            await self._processes.call(inspection.check_article, fetched.pages[0])
+            article = ArticlePages([self._html(tab.page)])
+            await self._processes.call(inspection.check_article, article.pages[0])
             for button in dict.fromkeys(rule.click for rule in self._config.filters.gallery if rule.click):
-                await self._click_through(tab, button, fetched.pages)
-        if len(fetched.pages) > MAX_SLIDES:
-            fetched.partial_reason = f"its gallery has more than {MAX_SLIDES} slides"
-        return fetched
+                await self._click_through(tab, button, article.pages)
+        if len(article.pages) > MAX_SLIDES:
+            article.partial_reason = f"its gallery has more than {MAX_SLIDES} slides"
+        return article
 
     async def _click_through(self, tab: "Tab", button: str, pages: list[Html]) -> None:
         """Adds each state of the page that shows a new slide."""
@@ -124,8 +121,8 @@ class ArticleDownloader:
                 pages.append(state)
                 slides, idle = with_state, 0
 
-    async def _add_later_pages(self, fetched: ArticlePages) -> None:
-        first = latest = fetched.pages[0]
+    async def _add_later_pages(self, article: ArticlePages) -> None:
+        first = latest = article.pages[0]
         seen = LinkPool([first.url, first.page.requested_url or first.url])
         for number in range(2, MAX_ARTICLE_PAGES + 2):
             url = await self._processes.call(inspection.page_after, latest, first.url, number)
@@ -136,16 +133,16 @@ class ArticleDownloader:
             latest = await self._later_page(url, Role.CONTINUATION, first)
             if latest.url != url and not seen.add(latest.url):
                 break  # past its end, a site may redirect to the first page
-            fetched.pages.append(latest)
-        unread = deque[str]()
-        for html in fetched.pages:
-            unread += await self._processes.call(inspection.slide_pages_after, html)
-        while unread:
-            if seen.add(url := unread.popleft()):
-                if len(fetched.pages) > MAX_SLIDES:
+            article.pages.append(latest)
+        slide_urls = deque[str]()
+        for html in article.pages:
+            slide_urls += await self._processes.call(inspection.slide_pages_after, html)
+        while slide_urls:
+            if seen.add(url := slide_urls.popleft()):
+                if len(article.pages) > MAX_SLIDES:
                     raise ExtractionError(f"the gallery has more than {MAX_SLIDES} slides")
-                fetched.pages.append(await self._later_page(url, Role.SLIDE, first))
-                unread += await self._processes.call(inspection.slide_pages_after, fetched.pages[-1])
+                article.pages.append(await self._later_page(url, Role.SLIDE, first))
+                slide_urls += await self._processes.call(inspection.slide_pages_after, article.pages[-1])
 
     async def _later_page(self, url: str, role: Role, first: Html) -> Html:
         if first.page.rendered:

@@ -39,7 +39,7 @@ def with_content(config: SectionConfig, pages: Sequence[Html], headline: Headlin
 
 
 def with_gallery(config: SectionConfig, article: Article, pages: Sequence[Html]) -> Article:
-    """Finishes what `with_content` began."""
+    """The article from `with_content` with its slides and processed, unless it was finished already."""
     return _processed(config, read_gallery(article, pages, config)) if article.may_have_gallery else article
 
 
@@ -81,7 +81,7 @@ def _with_comparable_fingerprint(
 
 
 def _processed(config: SectionConfig, article: Article) -> Article:
-    """The article after the section's processors. A drop is only noted, since the page may prove false."""
+    """The article after the section's processors. A drop is only noted, since this may be a false page."""
     for name, processor in (entry.load() for entry in config.processors):
         try:
             result = processor.process(article)

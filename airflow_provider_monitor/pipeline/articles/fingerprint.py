@@ -1,4 +1,4 @@
-"""From a story to its documents, and the digests by which they are compared."""
+"""Builds an article's documents and its `Fingerprint`, with the digests by which versions are compared."""
 
 from collections.abc import Mapping
 
@@ -12,33 +12,33 @@ from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.record import digest
 
 REMOVED = "removed"
-"""The content of a revision that says its story is gone."""
+"""The `content` of a revision which says that its article is gone."""
 
 
 def documents_of(
     article: Article, headline: Headline | None, id_: str, section: str | None
 ) -> list[Document]:
-    """The article, and its gallery if that has any caption."""
-    placed = headline or Headline(url=article.url)
+    """The article's document, and its gallery's if that has any caption."""
+    listed = headline or Headline(url=article.url)
     shared = {"url", "title", "text", "authors", "published", "language", "image", "fields", "flags"}
-    main = Document.model_construct(
+    document = Document.model_construct(
         id=id_,
         kind="article",
         site=section and section.partition("/")[0],
         section=section,
-        headline=placed.title,
-        subtitle=placed.subtitle,
-        pocket=placed.pocket,
-        rank=placed.rank,
-        column=placed.column,
-        found_by=placed.found_by,
+        headline=listed.title,
+        subtitle=listed.subtitle,
+        pocket=listed.pocket,
+        rank=listed.rank,
+        column=listed.column,
+        found_by=listed.found_by,
         extracted_by=article.extracted_by,
         fetched_at=article.fetched_at,
         **{name: getattr(article, name) for name in shared},
     )
     if not article.captions:
-        return [main]
-    gallery = main.replace(
+        return [document]
+    gallery = document.replace(
         id=gallery_id(id_),
         kind="gallery",
         parent_id=id_,
@@ -46,11 +46,11 @@ def documents_of(
         text="\n".join(article.captions),
         image=next((slide.image for slide in article.slides if slide.image), None),
     )
-    return [main, gallery]
+    return [document, gallery]
 
 
 def content_of(document: Document, config: SectionConfig) -> str:
-    """Changes when the document says something else."""
+    """A digest of the title, the text and the fields that may not vary, or `REMOVED`."""
     if "removed" in document.flags:
         return REMOVED
     text = without_counters(document.text)
@@ -58,29 +58,23 @@ def content_of(document: Document, config: SectionConfig) -> str:
 
 
 def credits_of(work: Document | Article) -> str:
-    """Changes with its authors, and with its pictures' credits."""
+    """A digest of the authors and of the pictures' credits."""
     return digest(work.authors, sorted({slide.credit for slide in work.slides if slide.credit}))
 
 
 def fingerprint_of(article: Article, link: Link, config: SectionConfig) -> Fingerprint:
     site = link.section.partition("/")[0]
-    media = article.media if article.is_short else ()
-    # With nothing to read, a page is like no other: its own key keeps it apart.
-    body = (
-        (without_counters(article.text), article.captions, *media)
-        if article.text or article.captions
-        else link.key
-    )
+    content = (without_counters(article.text), article.captions, *(article.media if article.is_short else ()))
+    body = content if article.text or article.captions else link.key  # empty pages are not duplicates
     title = None if article.title_is_borrowed else _title(article.title, config)
     values = {name: value for name, value in article.fields.items() if value is not None}
     details = (article.authors, article.published, article.image, article.language, values, article.flags)
+    pictures = [(slide.image, slide.credit) for slide in article.slides]
     return Fingerprint(
         first_at=article.fetched_at,
         fetched_at=article.fetched_at,
         identity=digest(site, title, body, _fixed_fields(article.fields, config)),
-        details=digest(
-            *details, article.title, article.extracted_by, [(s.image, s.credit) for s in article.slides]
-        ),
+        details=digest(*details, article.title, article.extracted_by, pictures),
         credits=credits_of(article),
         length=len(article.text),
         has_gallery=bool(article.captions),
@@ -101,6 +95,6 @@ def _title(title: str | None, config: SectionConfig) -> str | None:
 
 
 def _fixed_fields(values: Mapping[str, object], config: SectionConfig) -> dict[str, object]:
-    """A field without a value counts as no field, so adding one to the config changes nothing by itself."""
+    """The fields that may not vary. Empty ones are left out, so adding one to the config changes nothing."""
     fixed = {name for name, field in config.fields.items() if not field.vary and name not in BUILT_IN_FIELDS}
     return {name: value for name, value in values.items() if name in fixed and value is not None}

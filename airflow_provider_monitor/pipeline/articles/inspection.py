@@ -40,7 +40,7 @@ def looks_whole(config: SectionConfig, page: Page) -> bool:
     has_pager = any(r.next for r in config.filters.content) or any(r.next for r in config.filters.gallery)
     if has_pager or page.requested_url != page.url:
         return False
-    if config.fetch.strategy != "http" and not _has_what_filters_await(config, page.body):
+    if config.fetch.strategy != "http" and not _satisfies_filters(config, page.body):
         return False
     paragraphs = islice(_PARAGRAPH.finditer(page.body), _PLAIN_PARAGRAPHS)
     return len(list(paragraphs)) == _PLAIN_PARAGRAPHS and not _may_have_page_two(page)
@@ -56,10 +56,9 @@ def is_whole_article(config: SectionConfig, html: Html) -> bool:
 def inspect(config: SectionConfig, html: Html) -> Inspection:
     """What further requests the page calls for. Raises if it is no article."""
     reason = check_article(config, html)
-    with suppress(ExtractionError):  # whoever follows the pages meets it again, and reports it
-        return Inspection(
-            reason, bool(page_after(config, html, html.url, 2) or slide_pages_after(config, html))
-        )
+    with suppress(ExtractionError):  # following the pages raises it again, and then it is reported
+        further = next_article_page(html, html.url, 2, config) or next_slide_pages(html, config)
+        return Inspection(reason, bool(further))
     return Inspection(reason, has_more_pages=True)
 
 
@@ -67,10 +66,10 @@ def check_article(config: SectionConfig, html: Html) -> RenderReason | None:
     """Why the page needs the browser, if it does. Raises if it is no article."""
     _require_web_page(html.page)
     may_render = config.fetch.strategy != "http"
-    if wall := block_page_of(html):
-        if may_render and config.fetch.consent and wall.kind is BlockKind.CONSENT and not html.page.rendered:
+    if block := block_page_of(html):
+        if may_render and config.fetch.consent and block.kind is BlockKind.CONSENT and not html.page.rendered:
             return RenderReason.CONSENT
-        raise wall.error()
+        raise block.error()
     if _is_sent_to_listing(html.page, config):
         raise BlockPage(BlockKind.MISSING, "redirected to the section's listing").error()
     if _is_blank(html):
@@ -79,10 +78,11 @@ def check_article(config: SectionConfig, html: Html) -> RenderReason | None:
 
 
 def check_not_blocked(_: SectionConfig, html: Html) -> None:
-    if wall := block_page_of(html):
-        raise wall.error()
+    if block := block_page_of(html):
+        raise block.error()
 
 
+# The pool passes the config first, and these five only adapt functions to that.
 def shows_body(config: SectionConfig, html: Html) -> bool:
     return has_body(html, config)
 
@@ -103,7 +103,7 @@ def slide_pages_after(config: SectionConfig, html: Html) -> list[str]:
     return next_slide_pages(html, config)
 
 
-def _has_what_filters_await(config: SectionConfig, body: bytes) -> bool:
+def _satisfies_filters(config: SectionConfig, body: bytes) -> bool:
     """Whether the page names the classes of a content filter, and no other rule could need the browser."""
     if config.filters.gallery or any(field.required for field in config.fields.values()):
         return False
@@ -128,7 +128,7 @@ def _is_sent_to_listing(page: Page, config: SectionConfig) -> bool:
 
 
 def _is_blank(html: Html) -> bool:
-    """Only the frame of a page, as a server sends when its template fails."""
+    """Whether the page is only an empty frame, as a server sends when its template fails."""
     shown = html.root.iter("img", "video", "audio", "iframe", "embed", "object", "script", "h1", "p")
     return next(shown, None) is None and not html.root.text_content().strip()
 

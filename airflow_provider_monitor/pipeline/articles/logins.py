@@ -12,31 +12,25 @@ from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 
 _LINKS_FOR_LOGIN = 10
-_FEWEST_TEASERS = 2
+_FEWEST_TEASERS = 2  # on most sites only some articles are sold
 _PROBES = 2
 
 
 def teasers_despite_login(section: Section, tables: Tables) -> list[Link]:
-    """The teasers among the newest articles, if they are too many for a login that works.
-
-    On most sites only some articles are sold, so a few are enough.
-    """
+    """The teasers among the newest articles, if they are too many for a login that works."""
     newest = tables.links.recent(section.id, _LINKS_FOR_LOGIN) if section.fetch.connection else []
     teasers = [link for link in newest if link.fingerprint and "paywalled" in link.fingerprint.flags]
     return teasers if len(teasers) >= _FEWEST_TEASERS else []
 
 
 def probe_teasers(run: Run) -> list[int]:
-    """Makes a few teasers due, to see whether the login works now."""
+    """Makes a few teasers due, to see whether the login works now, and returns their ids."""
     if not (run.section.fetch.connection and run.params.is_live):
         return []
     with run.write() as tables:
         teasers = [link for link in teasers_despite_login(run.section, tables) if link.can_be_requeued]
         probes = sorted(teasers, key=lambda link: link.fetched_at or link.first_seen)[:_PROBES]
-        tables.links.save(
-            [link.again(Stage.FETCH, "read again, to try the login", run.now()) for link in probes],
-            run.origin(),
-        )
+        run.refetch(tables, probes, "read again, to try the login")
     return [link.id for link in probes]
 
 
@@ -48,11 +42,9 @@ def reopen_teasers(run: Run, probes: Sequence[int]) -> bool:
         if not any(_is_whole(run, processes, link) for link in fetched):
             return False
     with run.write() as tables:
-        teasers = (
-            link for link in tables.links.by_id(tables.links.teasers(run.section.id)) if link.can_be_requeued
-        )
+        teasers = tables.links.by_id(tables.links.teasers(run.section.id))
         reason = "read again, since the login works again"
-        tables.links.save([link.again(Stage.FETCH, reason, run.now()) for link in teasers], run.origin())
+        run.refetch(tables, [link for link in teasers if link.can_be_requeued], reason)
     return True
 
 

@@ -1,4 +1,4 @@
-"""One try at a link's article, and what becomes of the link."""
+"""Downloads one link's article, or takes a stored copy, and records the result or the failure on the link."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ from airflow_provider_monitor.store.archive import WarcRecord, pack
 from airflow_provider_monitor.store.tables.pages import ArchivedPage
 
 _FRESH_ENOUGH = timedelta(minutes=1)
-_COPY_SERVES_FOR = timedelta(hours=6)
+_COPY_TRUSTED_FOR = timedelta(hours=6)
 _MISSING_FOR_GOOD_AFTER = timedelta(hours=20)
 
 
@@ -45,11 +45,10 @@ class Download(NamedTuple):
     link: Link
     new_pages: Sequence[WarcRecord] = ()
 
-    def stored_at(self, warc_refs: Iterator[str]) -> LinkOutcome:
-        """Takes one place for each of its new pages."""
-        return self.counted_as, self.link.replace(
-            pages=(*self.link.pages, *islice(warc_refs, len(self.new_pages)))
-        )
+    def outcome(self, warc_refs: Iterator[str]) -> LinkOutcome:
+        """The link with its new pages, for each of which it takes one of the `warc_refs`."""
+        pages = (*self.link.pages, *islice(warc_refs, len(self.new_pages)))
+        return self.counted_as, self.link.replace(pages=pages)
 
 
 def requests_for(links: Sequence[Link], run: Run) -> list[ArticleRequest]:
@@ -62,28 +61,24 @@ def requests_for(links: Sequence[Link], run: Run) -> list[ArticleRequest]:
         other = others[newest]
         if other.fingerprint and other.fingerprint.pages and other.section.startswith(f"{run.section.site}/"):
             copies[key] = ArchivedPage(other.fingerprint.pages[0], key, other.fingerprint.fetched_at)
-    return [ArticleRequest(link, _if_it_serves(copies.get(link.key), link)) for link in links]
+    return [ArticleRequest(link, _if_usable(copies.get(link.key), link)) for link in links]
 
 
 async def download(
-    request: ArticleRequest, reader: ArticleDownloader, fetcher: Fetcher, processes: ProcessPool, run: Run
+    request: ArticleRequest, downloader: ArticleDownloader, fetcher: Fetcher, processes: ProcessPool, run: Run
 ) -> Download:
-    link, entry = _with_reading_pages(request.link), request.copy
+    link, entry = _upgraded(request.link), request.copy
     stored = await asyncio.to_thread(run.archive.find, entry.warc_ref) if entry else None
     if stored and link.key not in (url_key(stored.url), url_key(stored.requested_url)):
         stored = None  # the other link only calls this address its canonical one
     try:
-        first = (
-            await _if_current(stored, link, fetcher, processes, run)
-            if stored
-            else await _revalidated(link, fetcher)
-        )
+        first = await _copy_or_current(stored, link, fetcher, processes, run) if stored else None
+        first = first or await _revalidated(link, fetcher)
         if first and first.status == NOT_MODIFIED and link.fingerprint:
             fingerprint = link.fingerprint.replace(idle=link.fingerprint.idle + 1, missing_since=None)
-            return Download(
-                Count.NOT_MODIFIED, link.replace(fingerprint=fingerprint).unchanged("not modified", run.now())
-            )
-        fetched = await reader.read(link.url, first, may_skip_parsing=link.fetched_at is None)
+            link = link.replace(fingerprint=fingerprint).unchanged("not modified", run.now())
+            return Download(Count.NOT_MODIFIED, link)
+        article = await downloader.read(link.url, first, may_skip_parsing=link.fetched_at is None)
     except RefusedError as error:
         return Download(*_refused(link, error, run))
     except (FetchError, UsageError) as error:
@@ -92,63 +87,58 @@ async def download(
         raise
     except Exception as error:
         return Download(*error_outcome(link, error, run))
-    if fetched.partial_reason and link.document_id and link.partial_reason in (None, fetched.partial_reason):
-        return Download(Count.FAILED, link.failed(fetched.partial_reason, run.now()))
-    kept = (entry.warc_ref,) if entry and fetched.pages[0].page is stored else ()
-    packed = [pack(html.page) for html in fetched.pages[len(kept) :]]
-    return Download(Count.SHARED if kept else Count.FETCHED, _fetched(link, fetched, kept, run), packed)
+    if article.partial_reason and link.document_id and link.partial_reason in (None, article.partial_reason):
+        return Download(Count.FAILED, link.failed(article.partial_reason, run.now()))
+    kept = (entry.warc_ref,) if entry and article.pages[0].page is stored else ()
+    packed = [pack(html.page) for html in article.pages[len(kept) :]]
+    return Download(Count.SHARED if kept else Count.FETCHED, _downloaded(link, article, kept, run), packed)
 
 
-def _with_reading_pages(link: Link) -> Link:
-    """0.1.0 noted a reading's pages only on its link."""
-    fingerprint = link.fingerprint
-    is_unnoted = fingerprint and not fingerprint.pages and fingerprint.fetched_at == link.fetched_at
-    return (
-        link.replace(fingerprint=fingerprint.replace(pages=link.pages))
-        if fingerprint and is_unnoted
-        else link
-    )
+def _upgraded(link: Link) -> Link:
+    """The link with its pages noted in its fingerprint too, which 0.1.0 did not do."""
+    last = link.fingerprint
+    if last and not last.pages and last.fetched_at == link.fetched_at:
+        return link.replace(fingerprint=last.replace(pages=link.pages))
+    return link
 
 
-async def _if_current(stored: Page, link: Link, fetcher: Fetcher, processes: ProcessPool, run: Run) -> Page:
+async def _copy_or_current(
+    stored: Page, link: Link, fetcher: Fetcher, processes: ProcessPool, run: Run
+) -> Page:
     """The stored copy, or the page as it is now if the copy is old and no longer says the same."""
-    if link.days or stored.rendered or run.now() - stored.fetched_at < _COPY_SERVES_FOR:
+    if link.days or stored.rendered or run.now() - stored.fetched_at < _COPY_TRUSTED_FOR:
         return stored
     current = await fetcher.get(link.url, Role.ARTICLE)
     return stored if await processes.call(give_same_article, link, stored, current) else current
 
 
 async def _revalidated(link: Link, fetcher: Fetcher) -> Page | None:
-    """The answer to a conditional request, for a story that was whole and is only being revisited."""
-    fingerprint = link.fingerprint
-    if (
-        not (fingerprint and fingerprint.validators and link.document_id)
-        or fingerprint.flags
-        or link.failures
-    ):
-        return None
-    return await fetcher.get(link.url, Role.ARTICLE, fingerprint.validators)
+    """The response to a conditional request, for an article that was whole and is only being revisited."""
+    last = link.fingerprint
+    if last and last.validators and link.document_id and not (last.flags or link.failures):
+        return await fetcher.get(link.url, Role.ARTICLE, last.validators)
+    return None
 
 
-def _if_it_serves(copy: ArchivedPage | None, link: Link) -> ArchivedPage | None:
-    """A first reading takes any copy. A later one takes only a copy made about when it fell due."""
+def _if_usable(copy: ArchivedPage | None, link: Link) -> ArchivedPage | None:
+    """The copy, if it spares a request. After a first fetch, it must date from when the link fell due."""
     if copy is None or link.fetched_at is None or link.due_at is None:
         return copy
     return copy if copy.fetched_at > max(link.fetched_at, link.due_at - _FRESH_ENOUGH) else None
 
 
-def _fetched(link: Link, fetched: ArticlePages, kept: tuple[str, ...], run: Run) -> Link:
-    first, now = fetched.pages[0].page, run.now()
+def _downloaded(link: Link, article: ArticlePages, kept: tuple[str, ...], run: Run) -> Link:
+    first, now = article.pages[0].page, run.now()
     event = "took a copy that was already stored" if kept else "rendered" if first.rendered else "fetched"
-    if len(fetched.pages) > 1:
-        event += f", {len(fetched.pages)} pages in all"
+    if len(article.pages) > 1:
+        event += f", {len(article.pages)} pages in all"
     if first.url != link.url:
         event += f", redirected to {first.url}"
-    link = link.replace(partial_reason=fetched.partial_reason)
-    if fetched.partial_reason:  # otherwise its failures stand, until the page has proved to be the story
-        link, event = link.failing(now), f"{event}, but {fetched.partial_reason}"
+    link = link.replace(partial_reason=article.partial_reason)
+    if article.partial_reason:  # otherwise its failures stand, until the page has proved to be the article
+        link, event = link.failing(now), f"{event}, but {article.partial_reason}"
     reason = event if link.state == State.WAITING else link.reason
-    link = link.replace(pages=kept, fetched_at=first.fetched_at, needs_inspection=fetched.needs_inspection)
+    link = link.replace(pages=kept, fetched_at=first.fetched_at, needs_inspection=article.needs_inspection)
     return link.with_events(event, reason=reason, stage=Stage.CONTENT, due_at=now)
 
 
@@ -169,21 +159,17 @@ def _failure(link: Link, error: FetchError | UsageError, run: Run) -> LinkOutcom
     if isinstance(error, FetchError) and link.document_id and error.status in (404, 410):
         return _missing(link, error, run.now())
     retry_at = error.retry_at if isinstance(error, FetchError) else None
-    link = link.failed(
-        str(error), run.now(), retry_at, Cause.BLOCKED if isinstance(error, BlockedError) else None
-    )
+    cause = Cause.BLOCKED if isinstance(error, BlockedError) else None
+    link = link.failed(str(error), run.now(), retry_at, cause)
     return Count.QUARANTINED if link.hold else Count.FAILED, link
 
 
 def _missing(link: Link, error: FetchError, now: datetime) -> LinkOutcome:
-    """A 404 may be a fault of the site, so it has to last."""
+    """Marks a delivered page as gone after a 410, or after a 404 that lasts, since a site may be at fault."""
     assert link.fingerprint
     since = link.fingerprint.missing_since or now
+    fingerprint = link.fingerprint.replace(missing_since=since)
     if error.status != HTTPStatus.GONE and now - since < _MISSING_FOR_GOOD_AFTER:
-        return Count.FAILED, link.replace(fingerprint=link.fingerprint.replace(missing_since=since)).doubted(
-            str(error), now
-        )
-    gone = link.replace(
-        fingerprint=link.fingerprint.replace(is_gone=True, missing_since=since, validators=None)
-    )
-    return Count.GONE, gone.unchanged(f"is gone: {error}", now).replace(stage=Stage.DEDUP)
+        return Count.FAILED, link.replace(fingerprint=fingerprint).page_rejected(str(error), now)
+    link = link.replace(fingerprint=fingerprint.replace(is_gone=True, validators=None))
+    return Count.GONE, link.unchanged(f"is gone: {error}", now).replace(stage=Stage.DEDUP)

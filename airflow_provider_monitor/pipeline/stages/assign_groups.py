@@ -12,8 +12,6 @@ def assign_groups(run: Run, pool: LinkPool) -> StageReport:
     report, headlines = enqueue_polls(run, [Stage.GROUPS], awaits_groups=False)
     for key, count in Counter(h.pocket.key for h in headlines if h.pocket).items():
         run.observer.info(f"The group `{key}` holds {count} headlines")
-    report.counts = Counter(
-        Count.IN_A_GROUP if headline.pocket else Count.IN_NO_GROUP for headline in headlines
-    )
+    report.counts = Counter(Count.IN_A_GROUP if each.pocket else Count.IN_NO_GROUP for each in headlines)
     report.pools[ARTICLES] = pool
     return report

@@ -1,4 +1,4 @@
-"""Gathers what the run's stages found wrong, adds what the ledger shows, and balances the run."""
+"""Gathers what the run's stages found wrong, adds what the ledger shows, and closes the run."""
 
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Stage
@@ -9,9 +9,7 @@ from airflow_provider_monitor.pipeline.run import Run, StageReport
 def check_health(run: Run, pool: LinkPool) -> StageReport:
     with run.write() as tables:
         by_stage = tables.runs.findings(run.id)
-        findings = [
-            finding for stage in Stage if stage != Stage.HEALTH for finding in by_stage.get(stage, [])
-        ]
-        findings = list(dict.fromkeys([*findings, *diagnose(run, tables)]))
+        earlier = (finding for stage in Stage if stage != Stage.HEALTH for finding in by_stage.get(stage, []))
+        findings = list(dict.fromkeys([*earlier, *diagnose(run, tables)]))
         close_run(run, tables, findings)
         return StageReport(tables.links.states_after(run.id), findings=findings)

@@ -19,7 +19,7 @@ _REJECTIONS_NAMED = 3
 
 
 @dataclass
-class _Drained:
+class _SinkResult:
     """What became of one sink's part of the outbox."""
 
     sent: list[BatchItem] = field(default_factory=list)
@@ -30,95 +30,90 @@ class _Drained:
 
 def emit(run: Run, pool: LinkPool) -> StageReport:
     with ThreadPoolExecutor() as threads:
-        results = list(threads.map(lambda sink: _drain(run, sink), run.sinks.values()))
+        results = list(threads.map(lambda sink: _send_outbox(run, sink), run.sinks.values()))
     sent = {item for result in results for item in result.sent}
     failures = [result.failure for result in results if result.failure]
     rejections = {item.article_id: why for result in results for item, why in result.rejected.items()}
-    delivered = _settle(run, rejections, next(iter(failures), None))
-    counts = Counter[str](map(_word, sent)) + Counter(
-        {Count.DOCUMENTS: len(sent), Count.STORIES: len(delivered)}
-    )
+    delivered = _mark_delivered(run, rejections, next(iter(failures), None))
+    counts = Counter[str](map(_counted_as, sent))
+    counts += Counter({Count.DOCUMENTS: len(sent), Count.STORIES: len(delivered)})
     findings = [broken(FindingKind.SINK, failure) for failure in failures]
-    findings += [_rejection(list(result.rejected.values())) for result in results if result.rejected]
+    findings += [_rejection_finding(list(result.rejected.values())) for result in results if result.rejected]
     return StageReport(counts, {ARTICLES: delivered}, findings)
 
 
-def _drain(run: Run, sink: Sink) -> _Drained:
-    """A batch is recorded before it is written, so after a crash the same one is written again."""
-    site, section, drained = run.section.site, run.section.id, _Drained()
+def _send_outbox(run: Run, sink: Sink) -> _SinkResult:
+    """Sends the sink its batches. Each is recorded first, so after a crash the same one is written again."""
+    site, section, result = run.section.site, run.section.id, _SinkResult()
     rejected: dict[str, dict[BatchItem, str]] = {}  # by batch, so that this run does not offer them again
-    while not drained.failure:
+    while not result.failure:
         with run.write() as tables:
-            batch = tables.outbox.lease_batch(
-                site, section, sink.id, run.owner, run.now(), excluding=rejected
-            )
+            batch = tables.outbox.lease_batch(site, section, sink.id, run.owner, run.now(), rejected)
         if batch is None:
             break
-        if reasons := _write(run, sink, batch, drained):
+        if reasons := _write(run, sink, batch, result):
             rejected[batch.name] = reasons
     for name, reasons in rejected.items():
         with run.write() as tables:
             owed = tables.outbox.requeue(site, sink.id, name)
-        drained.rejected |= {
+        result.rejected |= {
             item: f"The sink {sink.id} rejected document {item.id} revision {item.revision}: {reason}."
             for item, reason in reasons.items()
             if (item.id, item.revision) in owed
         }
-    return drained
+    return result
 
 
-def _write(run: Run, sink: Sink, batch: Batch, drained: _Drained) -> dict[BatchItem, str]:
-    """Notes the outcome in `drained`, and returns the items that the sink rejected, with its reasons."""
+def _write(run: Run, sink: Sink, batch: Batch, result: _SinkResult) -> dict[BatchItem, str]:
+    """Notes the outcome in `result`, and returns the items that the sink rejected, with its reasons."""
     delivered_at, rejected = None, dict[BatchItem, str]()
     try:
         require_shared_home(run, sink.id)
         sink.write(batch)
         delivered_at = run.now()
     except RejectedError as error:
-        delivered_at, rejected = (
-            run.now(),
-            {item._replace(json=""): why for item, why in error.reasons.items()},
-        )
+        delivered_at = run.now()
+        rejected = {item._replace(json=""): why for item, why in error.reasons.items()}
     except Exception as error:  # a sink may come from another package, and raise anything
         cause = str(error) if isinstance(error, MonitorError | OSError) else repr(error)
         advice = "What it has not taken stays in the outbox for the next run."
-        drained.failure = f"The sink {sink.id} failed: {cause}. {advice}"
+        result.failure = f"The sink {sink.id} failed: {cause}. {advice}"
         return {}
     finally:
         with run.write() as tables:
             tables.outbox.finish_batch(batch, sink.id, run.id, delivered_at, rejected)
     taken = [key for item in batch.items if (key := item._replace(json="")) not in rejected]
-    drained.sent += taken
+    result.sent += taken
     run.observer.info(f"Delivered {len(taken)} documents to {sink.id} as batch {batch.name}")
     return rejected
 
 
-def _rejection(sentences: list[str]) -> Finding:
-    advice = (
-        f"Rejected documents, {len(sentences)} in all, stay in the outbox, and each run offers them again."
-    )
+def _rejection_finding(sentences: list[str]) -> Finding:
+    total = len(sentences)
+    advice = f"Rejected documents, {total} in all, stay in the outbox, and each run offers them again."
     return broken(FindingKind.SINK, " ".join([*sentences[:_REJECTIONS_NAMED], advice]))
 
 
-def _settle(run: Run, rejections: dict[str, str], failure: str | None) -> LinkPool:
-    """A link is delivered when every sink of the section has its documents."""
-    delivered = LinkPool()
+def _mark_delivered(run: Run, rejections: dict[str, str], failure: str | None) -> LinkPool:
+    """Marks and returns the links whose documents every sink has. The others get the reason why they wait."""
+    delivered, section = LinkPool(), run.section
     due = sorted(run.due(Stage.EMIT))
     run.observer.expect(len(due))
     for ids in chunks(due):
         with run.write() as tables:
             links = [link for link in tables.links.by_id(ids) if link.stage == Stage.EMIT]
             articles = [link.document_id for link in links if link.document_id]
-            pending = tables.outbox.pending_articles(
-                run.section.site, run.section.id, list(run.sinks), articles
-            )
+            pending = tables.outbox.pending_articles(section.site, section.id, list(run.sinks), articles)
             done = [link for link in links if link.document_id not in pending]
-            settled = [_finished(link, run) for link in done]
-            owed = [link for link in links if link.document_id in pending]
-            stalled = _stalled(owed, rejections, failure)
-            tables.links.save([*settled, *stalled], run.origin())
+            changed = [_finished(link, run) for link in done]
+            for link in links:
+                if link.state == State.WAITING and link.document_id in pending:
+                    reason = rejections.get(link.document_id, failure)
+                    if reason and reason != link.reason:  # so a long outage is one line of its history
+                        changed.append(link.becomes(State.WAITING, reason))
+            tables.links.save(changed, run.origin())
         delivered.extend(link.url for link in done if link.state == State.WAITING)
-        for link in (*settled, *stalled):
+        for link in changed:
             run.observer.done(link)
     return delivered
 
@@ -129,18 +124,7 @@ def _finished(link: Link, run: Run) -> Link:
     return link.finished(run.section.revisit, run.now())
 
 
-def _stalled(owed: list[Link], rejections: dict[str, str], failure: str | None) -> list[Link]:
-    """Only those whose reason changes, so that a long outage is one line of their history."""
-    waiting = (link for link in owed if link.state == State.WAITING)
-    causes = ((link, rejections.get(link.document_id or "", failure)) for link in waiting)
-    return [link.becomes(State.WAITING, cause) for link, cause in causes if cause and link.reason != cause]
-
-
-def _word(item: BatchItem) -> str:
-    return (
-        Count.REVISIONS
-        if item.revision > 1
-        else Count.ARTICLES
-        if item.id == item.article_id
-        else Count.GALLERIES
-    )
+def _counted_as(item: BatchItem) -> Count:
+    if item.revision > 1:
+        return Count.REVISIONS
+    return Count.ARTICLES if item.id == item.article_id else Count.GALLERIES

@@ -50,27 +50,28 @@ def _fetch_due(run: Run) -> StageReport:
 
 def _fetch_all(run: Run, leases: LinkLeases) -> None:
     config = _config_for(run)
-    is_paced = config.fetch.delay >= _DELAY_THAT_IDLES_A_CORE
-    with ProcessPool(config, pages=1 if is_paced else len(leases)) as processes:
+    is_throttled = config.fetch.delay >= _DELAY_THAT_IDLES_A_CORE
+    with ProcessPool(config, pages=1 if is_throttled else len(leases)) as processes:
         processes.start()
-        with ThreadPoolExecutor(1, "store") as db_executor:  # each further thread would keep memory
+        with ThreadPoolExecutor(1, "store") as db_executor:  # each further thread would keep state
             needs_browser = asyncio.run(_DownloadWorkers(run, leases, db_executor).work(config, processes))
     if needs_browser and config.fetch.strategy == "auto":
         with run.write() as tables:
-            memory = run.crawl_state(tables).replace(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
-            tables.sections.save_crawl_state(run.section.id, memory)
+            state = run.crawl_state(tables).replace(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
+            tables.sections.save_crawl_state(run.section.id, state)
 
 
 def _config_for(run: Run) -> SectionConfig:
-    """Where articles have lately needed the browser, plain requests are a waste."""
+    """The section, set to use the browser at once if its articles have lately needed it."""
     with run.store.read() as tables:
         until = run.crawl_state(tables).render_articles_until
-    goes_to_browser = run.section_to_fetch.fetch.strategy == "auto" and until and run.now() < until
-    return run.section_to_fetch.with_strategy("browser") if goes_to_browser else run.section_to_fetch
+    config = run.section_to_fetch
+    goes_to_browser = config.fetch.strategy == "auto" and until and run.now() < until
+    return config.with_strategy("browser") if goes_to_browser else config
 
 
 class _DownloadWorkers:
-    """Workers that share one queue of claimed links, and save what they get in batches."""
+    """Workers that share one queue of leased links, and save what they get in batches."""
 
     def __init__(self, run: Run, leases: LinkLeases, db_executor: Executor) -> None:
         self._run = run
@@ -83,15 +84,13 @@ class _DownloadWorkers:
         self._refilling = asyncio.Lock()
 
     async def work(self, config: SectionConfig, processes: ProcessPool) -> bool:
-        """Whether the articles turned out to need the browser."""
+        """Downloads all that is due, and returns whether the articles turned out to need the browser."""
         run = self._run
         async with Fetcher(run.section, run.store, low_priority=run.params.backfill is not None) as fetcher:
-            reader = ArticleDownloader(config, fetcher, processes)
-            # A few more workers than lanes, so that the lanes stay busy while pages are examined.
-            workers = [
-                asyncio.create_task(self._worker(reader, fetcher, processes))
-                for _ in range(run.section.fetch.concurrency + 2)
-            ]
+            downloader = ArticleDownloader(config, fetcher, processes)
+            # Two more workers than connections, to keep those busy while pages are inspected.
+            size = run.section.fetch.concurrency + 2
+            workers = [asyncio.create_task(self._worker(downloader, fetcher, processes)) for _ in range(size)]
             try:
                 await asyncio.gather(*workers)
             finally:
@@ -99,11 +98,11 @@ class _DownloadWorkers:
                     worker.cancel()
                 await asyncio.wait(workers)
         await self._flush()
-        return reader.needs_browser
+        return downloader.needs_browser
 
-    async def _worker(self, reader: ArticleDownloader, fetcher: Fetcher, processes: ProcessPool) -> None:
+    async def _worker(self, downloader: ArticleDownloader, fetcher: Fetcher, processes: ProcessPool) -> None:
         while request := await self._next():
-            result = await download(request, reader, fetcher, processes, self._run)
+            result = await download(request, downloader, fetcher, processes, self._run)
             self._results.append(result)  # not in one step: a flush meanwhile replaces the list
             if len(self._results) >= _SAVE_EVERY_LINKS or time.monotonic() > self._save_by:
                 await self._flush()
@@ -118,19 +117,19 @@ class _DownloadWorkers:
             return None
         async with self._refilling:
             if not self._queue:
-                self._queue += await asyncio.wrap_future(self._db_executor.submit(self._claim))
+                self._queue += await asyncio.wrap_future(self._db_executor.submit(self._lease))
             return self._queue.popleft() if self._queue else None
 
-    def _claim(self) -> list[ArticleRequest]:
+    def _lease(self) -> list[ArticleRequest]:
         return requests_for(self._leases.take(), self._run)
 
     def _save(self, results: list[Download]) -> None:
-        """Pages first: the ledger never points at a page that is not there."""
+        """Archives the pages and then saves the links, so that no link points at a missing page."""
         run = self._run
         pages = [page for result in results for page in result.new_pages]
         archived = run.archive.write(run.section.id, pages)
         warc_refs = iter(archived)
-        outcomes = [result.stored_at(warc_refs) for result in results]
+        outcomes = [result.outcome(warc_refs) for result in results]
         with run.write() as tables:
             tables.pages.add(run.section.id, archived, live=run.params.backfill is None)
             self._leases.release(outcomes, tables)

@@ -1,4 +1,4 @@
-"""Reads a section's listings, and judges whether the rest of the run has anything to do."""
+"""Fetches a section's listings, and decides whether the rest of the run has anything to do."""
 
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Count, Stage
@@ -21,17 +21,17 @@ def fetch_listing(run: Run, pool: LinkPool) -> StageReport:
             or tables.outbox.has_pending(section.site, section.id, list(run.sinks))
         )
         if report.is_quiet:
-            verdict = StageReport(findings=report.findings + diagnose(run, tables))
-            if verdict.is_broken:
+            health = StageReport(findings=report.findings + diagnose(run, tables))
+            if health.is_broken:
                 report.is_quiet = False  # check_health is the task that turns red
             else:
-                report.findings = verdict.findings
-                close_run(run, tables, verdict.findings)
+                report.findings = health.findings
+                close_run(run, tables, health.findings)
     return report
 
 
 def _start(run: Run, pool: LinkPool) -> StageReport:
-    """Each kind of run loads only what it needs: most are live polls that find nothing."""
+    """Finds the links for this kind of run. Imports are lazy, since most runs are polls that find nothing."""
     if run.params.replay:
         from airflow_provider_monitor.pipeline.commands.replay import reopen_stored
 

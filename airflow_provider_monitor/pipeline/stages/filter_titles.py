@@ -31,7 +31,7 @@ def filter_titles(run: Run, pool: LinkPool) -> StageReport:
 def enqueue_polls(
     run: Run, stages: Iterable[Stage], *, awaits_groups: bool
 ) -> tuple[StageReport, list[Headline]]:
-    """Every poll that waits for one of the stages, whichever run made it."""
+    """Enqueues the headlines of every poll that waits for one of the stages, and returns the kept ones."""
     report, kept, all_unread = StageReport(), list[Headline](), dict[str, str]()
     with run.store.read() as tables:
         polls = tables.sections.open_polls(run.section.id, *stages)
@@ -46,9 +46,8 @@ def enqueue_polls(
             enqueuer.consider(headlines, tables).save(run, tables)
             tables.sections.advance_poll(poll_id, Stage.GROUPS if awaits_groups else None)
             if poll.days and unread:  # or the same backfill would take its days for done
-                tables.sections.save_crawl_state(
-                    run.section.id, run.crawl_state(tables).replace(backfilled={})
-                )
+                state = run.crawl_state(tables).replace(backfilled={})
+                tables.sections.save_crawl_state(run.section.id, state)
             if not (poll.days or poll.is_past):
                 read = poll.replace(pages=tuple(page for page in poll.pages if page.url not in unread))
                 _note_live_poll(run, tables, read, has_news=bool(enqueuer.counts[Count.NEW]))
@@ -63,15 +62,13 @@ def _headlines(run: Run, poll: Poll) -> tuple[dict[str, Headline], dict[str, str
     if poll.config_digest == run.section.config_digest():
         return poll.headlines, {}
     found, unread = list[Headline](), dict[str, str]()
-    for stored in poll.pages:
+    for page in poll.pages:
         try:
-            listing = Listing(run.archive.read(stored.warc_ref), run.section)
-            matches = (
-                listing.every_story() if stored.falls_back else listing.headline_matches(stored.comparison)
-            )
+            listing = Listing(run.archive.read(page.warc_ref), run.section)
+            matches = listing.every_story() if page.falls_back else listing.headline_matches(page.comparison)
             found += listing.headlines(matches, grouped=True)
         except (PageGoneError, ExtractionError) as error:
-            unread[stored.url] = str(error)
+            unread[page.url] = str(error)
     return headlines_of_days(found, poll.days, run.section.timezone), unread
 
 
@@ -79,7 +76,7 @@ def _note_live_poll(run: Run, tables: Tables, poll: Poll, has_news: bool) -> Non
     for page in poll.pages:  # with the links, so that "not modified" can never hide one
         tables.sections.keep_listing(run.section.id, page)
     if has_news and (state := tables.sections.state(run.section.id)):
-        memory, now = state.crawl_state, run.now()
-        silence = max(memory.longest_silence, now - state.news_at if state.news_at else timedelta())
-        memory = memory.replace(news_polls=memory.news_polls + 1, longest_silence=silence)
-        tables.sections.save_crawl_state(run.section.id, memory, news_at=now)
+        crawl, now = state.crawl_state, run.now()
+        silence = max(crawl.longest_silence, now - state.news_at if state.news_at else timedelta())
+        crawl = crawl.replace(news_polls=crawl.news_polls + 1, longest_silence=silence)
+        tables.sections.save_crawl_state(run.section.id, crawl, news_at=now)
