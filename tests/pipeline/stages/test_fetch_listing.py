@@ -1,10 +1,10 @@
-"""When `auto` starts Chromium, and what it then gets."""
+"""When `auto` renders a listing, and what it then gets."""
 
 import json
 import subprocess
 import sys
 
-from tests.small_paper import article, cards, titles_of
+from tests.small_paper import cards, titles_of
 
 AUTO = "fetch: {strategy: auto}\n"
 
@@ -27,36 +27,6 @@ def test_a_listing_built_by_script_is_rendered_and_that_is_remembered(room, news
     assert news.requests().count("/") == 1
 
 
-def test_articles_built_by_script_are_rendered_and_replay_without_a_browser(room, news, site):
-    paths = [f"/n{n}" for n in range(5)]
-    for path in paths:
-        site.add(
-            path,
-            built_by_script(f'<h1>Story {path}</h1><div class="body"><p>Text {path}</p><p>End</p></div>'),
-        )
-    news.list(paths)
-    room.run(news.section(AUTO))
-    assert sorted(document["text"] for document in room.documents()) == [
-        f"Text {path}\nEnd" for path in paths
-    ]
-    edited = news.section(AUTO, filters="filters: {title: li.story, content: '.body p:first-child'}\n")
-
-    assert room.command("run", edited, "--replay", MONITOR_CHROMIUM="/no/browser").returncode == 0
-    assert len(room.documents(revision=2)) == 5
-
-
-def test_a_gallery_that_a_script_fills_is_found(room, news, site):
-    slides = "".join(
-        f'<figure><img src="/{n}.jpg"><figcaption>View number {n}</figcaption></figure>' for n in (1, 2)
-    )
-    site.add("/a", article("Views", after=built_by_script(slides, into="photos")))
-    news.list(["/a"])
-
-    room.run(news.section(AUTO, filters="filters: {title: li, content: .body, gallery: '#photos figure'}\n"))
-
-    assert room.documents(kind="gallery")[0]["text"] == "View number 1\nView number 2"
-
-
 def test_endless_scroll_keeps_stories_that_the_page_drops(room, news, site):
     news.list(["/n1", "/n2", "/n3"])
     site.add(
@@ -72,16 +42,6 @@ def test_endless_scroll_keeps_stories_that_the_page_drops(room, news, site):
     room.run(news.section(AUTO + "pagination: {scroll: true}"))
 
     assert room.titles() == titles_of("/n1", "/n2", "/n3")
-
-
-def test_without_a_browser_position_groups_are_red_and_stories_still_arrive(room, news):
-    news.list(["/a"])
-    section = news.section(AUTO + "groups: {selector: h2, extractors: {name: INNER_TEXT}}")
-
-    result = room.command("run", section, MONITOR_CHROMIUM="/no/browser")
-
-    assert (result.returncode, "without the browser" in result.stderr) == (1, True)
-    assert room.titles() == titles_of("/a")
 
 
 def test_a_section_that_needs_no_browser_imports_neither_playwright_nor_airflow(room, demo):

@@ -20,7 +20,7 @@ GROUPS = "groups: {selector: section, children: true, prefix: home-, extractors:
 
 
 @pytest.fixture
-def obstacle(room):
+def blocking_file(room):
     """The file that keeps the sink `dead` from being written."""
     room.home.mkdir()
     (room.home / "dead").touch()
@@ -28,7 +28,7 @@ def obstacle(room):
 
 
 @pytest.fixture
-def owing(room, news, obstacle):
+def owing(room, news, blocking_file):
     news.list(["/a", "/b"])
     section = news.section(DEAD)
     assert room.run(section).broken
@@ -62,7 +62,7 @@ def test_a_sink_added_beside_a_dead_one_gets_what_is_waiting(room, news, owing):
     assert (room.titles("new"), news.why("/a").state) == (titles_of("/a", "/b"), "waiting")
 
 
-def test_a_story_that_no_sink_takes_any_more_is_not_called_delivered(room, news, site, obstacle):
+def test_a_story_that_no_sink_takes_any_more_is_not_called_delivered(room, news, site, blocking_file):
     news.list(["/a", "/b"])
     site.add(
         "/", f"<section><h2>Top</h2>{cards(['/a'])}</section><section><h2>Rest</h2>{cards(['/b'])}</section>"
@@ -76,18 +76,18 @@ def test_a_story_that_no_sink_takes_any_more_is_not_called_delivered(room, news,
     assert room.titles() == titles_of("/b")
 
 
-def test_a_sink_that_one_section_drops_still_gets_the_story_of_another(room, news, owing, obstacle):
+def test_a_sink_that_one_section_drops_still_gets_the_story_of_another(room, news, owing, blocking_file):
     other = news.section(DEAD, name="paper/other")
     room.run(other)
     room.run(news.section("emit: {jsonl: new}"))
-    obstacle.unlink()
+    blocking_file.unlink()
 
     room.run(other)
 
     assert room.titles("dead") == room.titles("new") == titles_of("/a", "/b")
 
 
-def test_what_a_run_queues_during_an_edit_goes_to_the_new_sink(room, news, obstacle):
+def test_what_a_run_queues_during_an_edit_goes_to_the_new_sink(room, news, blocking_file):
     news.list(["/a"])
     slow = room.start(news.section(DEAD))
     for stage in (Stage.LISTING, Stage.TITLES, Stage.FETCH, Stage.CONTENT):
@@ -102,7 +102,7 @@ def test_what_a_run_queues_during_an_edit_goes_to_the_new_sink(room, news, obsta
 
 
 @pytest.mark.parametrize("is_pruned", [False, True])
-def test_a_cleared_run_with_an_older_config_uses_the_newer_one(room, news, obstacle, is_pruned):
+def test_a_cleared_run_with_an_older_config_uses_the_newer_one(room, news, blocking_file, is_pruned):
     news.list(["/a"])
     made_at = datetime.now(UTC)
     run_as(room, news.section(), "old")
@@ -118,13 +118,13 @@ def test_a_cleared_run_with_an_older_config_uses_the_newer_one(room, news, obsta
     run_section(cleared)
 
     assert (room.titles(), news.why("/b").state) == (titles_of("/a"), "waiting")
-    obstacle.unlink()
+    blocking_file.unlink()
     room.run(news.section(DEAD))
     assert room.titles("dead") == titles_of("/b", "/c")
 
 
 @pytest.mark.parametrize("name", ["a new run", "the run that brought the edit"])
-def test_a_revert_is_an_edit(room, news, obstacle, name):
+def test_a_revert_is_an_edit(room, news, blocking_file, name):
     news.list(["/a"])
     room.run(news.section())
     news.list(["/b", "/a"])
@@ -135,7 +135,7 @@ def test_a_revert_is_an_edit(room, news, obstacle, name):
     assert room.titles() == titles_of("/a", "/b")
 
 
-def test_a_mended_config_counts_in_a_cleared_run(room, news, obstacle):
+def test_a_mended_config_counts_in_a_cleared_run(room, news, blocking_file):
     news.list(["/a"])
     for name in ("first", "second"):
         run_as(room, news.section(DEAD), name)
@@ -145,7 +145,7 @@ def test_a_mended_config_counts_in_a_cleared_run(room, news, obstacle):
     assert room.titles() == titles_of("/a")
 
 
-def test_a_run_from_before_an_upgrade_brings_back_no_config(room, news, obstacle):
+def test_a_run_from_before_an_upgrade_brings_back_no_config(room, news, blocking_file):
     news.list(["/a"])
     run_as(room, news.section(), "old")
     news.list(["/b", "/a"])
@@ -168,7 +168,7 @@ def test_a_run_from_before_an_upgrade_brings_back_no_config(room, news, obstacle
     assert (room.titles(), news.why("/b").state) == (titles_of("/a"), "waiting")
 
 
-def test_a_renamed_section_is_red_until_its_documents_are_delivered(room, news, owing, obstacle):
+def test_a_renamed_section_is_red_until_its_documents_are_delivered(room, news, owing, blocking_file):
     news.list(["/c"])
     owing.unlink()
     renamed = news.section(name="paper/world")
@@ -177,7 +177,7 @@ def test_a_renamed_section_is_red_until_its_documents_are_delivered(room, news, 
         (finding,) = room.run(renamed).broken
         assert (finding.kind, "paper/news" in finding.message) == (FindingKind.STRANDED, True)
     assert levels(room)["paper/news"] == Level.BROKEN
-    obstacle.unlink()
+    blocking_file.unlink()
 
     assert room.run(renamed).findings == []
     assert (room.titles("dead"), news.why("/a").state) == (titles_of("/a", "/b"), "delivered")
@@ -216,7 +216,7 @@ def test_a_run_that_gives_up_a_link_of_a_deleted_section_is_red(room, news):
     assert "quarantined 1 of its links" in finding.message
 
 
-def test_a_machine_without_the_configs_lists_the_section_and_sees_what_it_owes(room, news, obstacle):
+def test_a_machine_without_the_configs_lists_the_section_and_sees_what_it_owes(room, news, blocking_file):
     news.list(["/a"])
     room.run(news.section())
     run_stage(room.start(news.section(name="paper/stopped")), Stage.LISTING)

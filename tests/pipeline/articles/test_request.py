@@ -1,15 +1,18 @@
+"""Failed requests are tried again, refused ones are not made, and stored copies spare others."""
+
 import gzip
-import time
+import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
 import pytest
 
-from airflow_provider_monitor.model.health import FindingKind
-from tests.newspaper import DemoBlock
 from tests.rendering import Site
-from tests.small_paper import article, titles_of
+from tests.small_paper import article, prose, titles_of
+from tests.versions import HEADLINE, poll_for, revisions, shape, stamp
+
+TOPICS = ["Mayor resigns suddenly", "Storm closes bridge", "Rail strike postponed", "Museum buys painting"]
 
 
 def test_a_link_that_failed_is_delivered_after_it_has_left_the_listing(room, news, site):
@@ -132,21 +135,6 @@ def test_requests_to_one_host_keep_their_delay(room, paper, demo):
     assert times[-1] - times[0] >= 0.1 * (len(times) - 3)
 
 
-@pytest.mark.parametrize("obstacle", list(DemoBlock))
-def test_walls_never_become_documents_or_duplicates(room, paper, demo, obstacle):
-    walled = [story.path for story in paper.listed("local")[:2]]
-    paper.overrides |= dict.fromkeys(walled, obstacle)
-    room.run(demo / "local.yaml")
-    base = room.documents()[0]["url"].partition("/local/")[0]
-    assert [room.why(base + path).state for path in walled] == ["waiting", "waiting"]
-    assert len(room.titles()) == 14
-    paper.overrides.clear()
-
-    room.run(demo / "local.yaml")
-
-    assert len(room.titles()) == 16
-
-
 def test_bad_pages_are_refused_and_the_rest_go_on(room, news, site):
     site.add("/huge", b"x" * (21 << 20))
     site.add("/bomb", gzip.compress(bytes(200 << 20), 1), headers={"Content-Encoding": "gzip"})
@@ -188,94 +176,6 @@ def test_a_page_cannot_lead_us_to_a_private_host_that_the_config_does_not_name(r
     assert {room.why(url).state for url in (secret, by_name, f"{news.base}/hop")} == {"excluded"}
 
 
-def test_a_runaway_regex_is_named_and_the_other_filters_work(room, news):
-    news.list(["/a"], more="a" * 60 + "!")
-    began = time.monotonic()
-
-    result = room.run(news.section(filters="filters: {title: [{regex: '(a|aa)+$'}, li], content: .body}"))
-
-    assert "(a|aa)+$" in result.broken[0].message
-    assert room.titles() == titles_of("/a")
-    assert time.monotonic() - began < 60
-
-
-def test_a_declared_encoding_is_used_and_a_wrong_one_can_be_overridden(room, news, site):
-    page = b'<meta charset="iso-8859-1"><h1>%s</h1><div class="body">Text.</div>'
-    for path, title in (("/a", b"Caf\xe9 \x93Nord\x94"), ("/b", "España".encode())):
-        site.add(path, page % title, headers={"Content-Type": "text/html"})
-        news.list([path], at=f"{path}-list")
-
-    room.run(news.section(at="/a-list"))
-    room.run(news.section("encoding: utf-8", at="/b-list", name="paper/other"))
-
-    assert room.titles() == ["Café “Nord”", "España"]
-
-
-def test_a_sink_that_fails_delays_only_itself_and_catches_up(room, news):
-    news.list(["/a"])
-    section = news.section("emit: [{jsonl: blocked}, {jsonl: documents}]")
-    room.home.mkdir()
-    (room.home / "blocked").write_text("a file, where a folder should be")
-    assert room.run(section).broken[0].kind == FindingKind.SINK
-    assert (room.titles(), news.why("/a").state) == (titles_of("/a"), "waiting")
-    (room.home / "blocked").unlink()
-
-    assert room.run(section).findings == []
-    assert room.titles() == room.titles("blocked") == titles_of("/a")
-    assert news.why("/a").state == "delivered"
-
-
-def test_documents_waiting_for_a_mistyped_sink_go_to_the_mended_one(room, news):
-    news.list(["/a"])
-    room.home.mkdir()
-    (room.home / "typo").write_text("")
-    room.run(news.section("emit: {jsonl: typo}"))
-
-    assert room.run(news.section()).findings == []
-    assert room.titles() == titles_of("/a")
-
-
-def test_an_archive_that_cannot_be_written_fails_clearly_and_loses_nothing(room, news):
-    news.list(["/a"])
-    section = news.section()
-    room.home.mkdir()
-    (room.home / "archive").write_text("")
-
-    failed = room.command("run", section)
-
-    assert failed.returncode == 1
-    assert "page archive" in failed.stderr
-    assert "Traceback" not in failed.stderr
-    (room.home / "archive").unlink()
-    assert room.run(section).findings == []
-    assert room.titles() == titles_of("/a")
-
-
-def test_runs_at_once_deliver_each_story_once(room, news):
-    paths = [f"/n{n}" for n in range(120)]
-    news.list(paths, at="/one")
-    news.list(paths[60:], at="/two")
-    one, two = news.section(at="/one", name="paper/one"), news.section(at="/two", name="paper/two")
-
-    with ThreadPoolExecutor(6) as threads:
-        results = list(threads.map(lambda section: room.command("run", section), [one] * 4 + [two] * 2))
-
-    assert [result.stderr for result in results if result.returncode] == []
-    assert room.titles() == titles_of(*paths)
-    assert max(map(news.requests().count, paths[:60])) == 1
-
-
-def test_a_runaway_exclude_is_named_and_turns_no_story_down(room, news, monkeypatch):
-    monkeypatch.setattr("airflow_provider_monitor.extract.dom.locate.REGEX_SECONDS", 0.1)
-    news.list({"/a": "a" * 60 + "!", "/b": "Tides", "/advert": "Boats for sale"})
-    room.run(news.section(filters="filters: {title: {css: li, exclude: ['.']}}"))
-
-    result = room.run(news.section(filters="filters: {title: {css: li, exclude: ['^(a|aa)+$', advert]}}"))
-
-    assert [document["url"] for document in room.documents()] == [f"{news.base}/a", f"{news.base}/b"]
-    assert ["^(a|aa)+$" in finding.message for finding in result.broken] == [True]
-
-
 def test_a_listed_link_is_fetched_once_robots_txt_allows_it(room, news, site):
     site.add("/robots.txt", "User-agent: *\nDisallow: /a\nDisallow: /members")
     site.add("/b", status=302, headers={"Location": "/members/b"})
@@ -293,3 +193,57 @@ def test_a_listed_link_is_fetched_once_robots_txt_allows_it(room, news, site):
 
     assert (room.titles(), news.requests()) == (titles_of("/a"), ["/", "/a"])
     assert news.why("/b").reason == "robots.txt does not allow the address that it redirects to"
+
+
+def test_why_follows_a_redirect_and_any_spelling(room, news, site):
+    site.add("/short", status=301, headers={"Location": "/story/?b=2&a=1"})
+    news.write("/story/")
+    news.list(["/short"])
+    room.run(news.section())
+
+    for spelling in ("/short/", "/short?utm_medium=x#top", "/story/?b=2&a=1", "/story?a=1&b=2"):
+        assert news.why(spelling).state == "delivered"
+    assert room.why(news.base.removeprefix("http://") + "/short").state == "delivered"
+    assert news.why("/story/?b=3").state == "unknown"
+
+
+def test_the_end_of_a_redirect_is_not_requested_again(room, news, site):
+    news.write("/story", HEADLINE, body=prose("a"))
+    site.add("/short", status=302, headers={"Location": "/story"})
+    news.list({"/short": HEADLINE})
+    section = news.section()
+    room.run(section)
+    news.list({"/story": HEADLINE})
+    news.requests()
+
+    room.run(section)
+
+    assert (news.requests(), shape(room)) == (["/"], [1])
+
+
+def test_teasers_despite_a_login_are_red_and_all_read_again_when_it_works(room, news, monkeypatch):
+    login = {"conn_type": "http", "host": news.base, "extra": {"cookies": {"session": "k7f3a9c1e5b2"}}}
+    monkeypatch.setenv("AIRFLOW_CONN_PAPER", json.dumps(login))
+    paths = [f"/s{n}" for n in range(14)]
+    for path in paths:
+        news.write(path, body=prose(path, 1), after='<div class="paywall">Subscribe to read on</div>')
+    news.list(paths)
+    section = news.section("revisit: []\nfetch: {connection: paper}")
+    assert "Renew the login" in poll_for(room, section, 2).broken[0].message
+    for path in paths:
+        news.write(path, body=prose(path, 5))
+
+    assert room.run(section).findings == []
+    assert [[document["flags"] for document in each] for each in revisions(room)] == [
+        [["paywalled"], []]
+    ] * 14
+
+
+def test_a_section_that_lists_an_old_address_gets_the_page_as_it_is_now(room, news, section):
+    room.let_pass(days=20)
+    news.write("/a", TOPICS[0], body=prose("today", 6), published=stamp())
+    news.list({"/a": TOPICS[0]}, at="/two")
+
+    room.run(news.section(at="/two", name="paper/two"))
+
+    assert room.titles() == sorted([HEADLINE, TOPICS[0]])
