@@ -66,7 +66,7 @@ class ArticleDownloader:
             return ArticlePages([plain], needs_inspection=True)
         reason, has_more_pages = await self._processes.call(inspection.inspect, plain)
         if reason and (reason != RenderReason.BODY or self._useless_renders < _ENOUGH_TO_KNOW):
-            return await self._with_later_pages(await self._with_browser(url, plain, reason))
+            return await self._with_later_pages(await self._with_browser(url, plain, reason, Role.ARTICLE))
         self._to_inspect -= 1
         if not self.needs_browser:
             self._useful_renders = 0
@@ -80,11 +80,11 @@ class ArticleDownloader:
             article.partial_reason = f"a later page could not be read: {error}"
         return article
 
-    async def _with_browser(self, url: str, plain: Html, reason: RenderReason) -> ArticlePages:
+    async def _with_browser(self, url: str, plain: Html, reason: RenderReason, role: Role) -> ArticlePages:
         """The rendered page, or the plain one if the browser fails or adds nothing and that page will do."""
         is_for_body = reason == RenderReason.BODY
         try:
-            rendered = await self._render(url)
+            rendered = await self._render(url, role)
         except MonitorError as error:
             if reason in (RenderReason.EVERYTHING, RenderReason.CONSENT):
                 raise FetchError(f"it needs the browser: {error}") from error
@@ -130,10 +130,12 @@ class ArticleDownloader:
                 break
             if number > MAX_ARTICLE_PAGES:
                 raise ExtractionError(f"the article has more than {MAX_ARTICLE_PAGES} pages")
-            latest = await self._later_page(url, Role.CONTINUATION, first)
+            later = await self._later_page(url, Role.CONTINUATION, first)
+            latest = later.pages[0]
             if latest.url != url and not seen.add(latest.url):
                 break  # past its end, a site may redirect to the first page
-            article.pages.append(latest)
+            article.pages += later.pages
+            article.partial_reason = article.partial_reason or later.partial_reason
         slide_urls = deque[str]()
         for html in article.pages:
             slide_urls += await self._processes.call(inspection.slide_pages_after, html)
@@ -141,15 +143,17 @@ class ArticleDownloader:
             if seen.add(url := slide_urls.popleft()):
                 if len(article.pages) > MAX_SLIDES:
                     raise ExtractionError(f"the gallery has more than {MAX_SLIDES} slides")
-                article.pages.append(await self._later_page(url, Role.SLIDE, first))
+                article.pages += (await self._later_page(url, Role.SLIDE, first)).pages[:1]
                 slide_urls += await self._processes.call(inspection.slide_pages_after, article.pages[-1])
 
-    async def _later_page(self, url: str, role: Role, first: Html) -> Html:
+    async def _later_page(self, url: str, role: Role, first: Html) -> ArticlePages:
+        """The page, and each further state of its slider."""
         if first.page.rendered:
-            return (await self._render(url, role)).pages[0]
-        html = self._html(await self._fetcher.get(url, role))
-        await self._processes.call(inspection.check_not_blocked, html)
-        return html
+            return await self._render(url, role)
+        plain = self._html(await self._fetcher.get(url, role))
+        if await self._processes.call(inspection.check_later_page, plain):
+            return await self._with_browser(url, plain, RenderReason.GALLERY, role)
+        return ArticlePages([plain])
 
     def _html(self, page: Page) -> Html:
         return Html(page, self._config.encoding)

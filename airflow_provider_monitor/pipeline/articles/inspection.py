@@ -19,7 +19,7 @@ from airflow_provider_monitor.extract.response.needs_browser import (
 from airflow_provider_monitor.extract.response.pagination import next_article_page, next_slide_pages
 from airflow_provider_monitor.model.article import Slide
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError
-from airflow_provider_monitor.model.page import BlockKind, BlockPage, Page
+from airflow_provider_monitor.model.page import BlockKind, BlockPage, Page, Role
 from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.urls import resolve, url_key
 
@@ -77,9 +77,12 @@ def check_article(config: SectionConfig, html: Html) -> RenderReason | None:
     return render_reason(html, config) if may_render else None
 
 
-def check_not_blocked(_: SectionConfig, html: Html) -> None:
+def check_later_page(config: SectionConfig, html: Html) -> bool:
+    """Whether it continues the article, with a gallery that needs the browser. Raises for a block page."""
     if block := block_page_of(html):
         raise block.error()
+    may_render = config.fetch.strategy != "http" and html.page.role is Role.CONTINUATION
+    return may_render and render_reason(html, config) is RenderReason.GALLERY
 
 
 # The pool passes the config first, and these five only adapt functions to that.

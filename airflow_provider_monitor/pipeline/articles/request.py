@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from http import HTTPStatus
 from itertools import islice
@@ -10,8 +11,10 @@ from typing import NamedTuple
 from airflow_provider_monitor.fetch.fetcher import NOT_MODIFIED, Fetcher
 from airflow_provider_monitor.model.errors import (
     BlockedError,
+    ExtractionError,
     FetchError,
     HostPausedError,
+    ProcessorError,
     RefusedError,
     RobotsError,
     StoreError,
@@ -109,7 +112,9 @@ async def _copy_or_current(
     if link.days or stored.rendered or run.now() - stored.fetched_at < _COPY_TRUSTED_FOR:
         return stored
     current = await fetcher.get(link.url, Role.ARTICLE)
-    return stored if await processes.call(give_same_article, link, stored, current) else current
+    with suppress(ExtractionError, ProcessorError):  # `filter_content` reports it if the new page fails too
+        return stored if await processes.call(give_same_article, link, stored, current) else current
+    return current
 
 
 async def _revalidated(link: Link, fetcher: Fetcher) -> Page | None:
@@ -122,6 +127,8 @@ async def _revalidated(link: Link, fetcher: Fetcher) -> Page | None:
 
 def _if_usable(copy: ArchivedPage | None, link: Link) -> ArchivedPage | None:
     """The copy, if it spares a request. After a first fetch, it must date from when the link fell due."""
+    if copy and link.failures and link.tried_at and copy.fetched_at <= link.tried_at:
+        return None  # the last try failed with it; a page that was stored unparsed may be a block page
     if copy is None or link.fetched_at is None or link.due_at is None:
         return copy
     return copy if copy.fetched_at > max(link.fetched_at, link.due_at - _FRESH_ENOUGH) else None

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.small_paper import article
 
 AUTO = "fetch: {strategy: auto}\n"
@@ -70,3 +72,20 @@ def test_a_gallery_that_a_script_fills_is_found(room, news, site):
     room.run(news.section(AUTO, filters="filters: {title: li, content: .body, gallery: '#photos figure'}\n"))
 
     assert room.documents(kind="gallery")[0]["text"] == "View number 1\nView number 2"
+
+
+@pytest.mark.parametrize("first_needs_browser", [False, True])
+def test_a_slider_on_the_second_page_gives_all_its_captions(room, news, site, first_needs_browser):
+    slider = """
+        <figure><img id=view src=/1.jpg><figcaption id=words>View number 1</figcaption></figure>
+        <button onclick="view.src = '/2.jpg'; words.textContent = 'View number 2'">Next</button>
+        <script>let seen = 0</script>"""
+    first = article("Views", after='<a href="/a?page=2">2</a>')
+    site.add("/a", built_by_script(first) if first_needs_browser else first)
+    news.write("/a?page=2", "Views", body="<p>The second page goes on.</p>", after=slider)
+    news.list(["/a"])
+    filters = "filters: {title: li, content: .body, gallery: {css: figure, click: button}}\n"
+
+    room.run(news.section(AUTO, filters=filters))
+
+    assert [each["text"] for each in room.documents(kind="gallery")] == ["View number 1\nView number 2"]

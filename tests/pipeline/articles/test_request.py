@@ -8,6 +8,9 @@ from email.utils import format_datetime
 
 import pytest
 
+from airflow_provider_monitor.model.errors import ExtractionError
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.articles import downloader, request
 from tests.rendering import Site
 from tests.small_paper import article, prose, titles_of
 from tests.versions import HEADLINE, poll_for, revisions, shape, stamp
@@ -247,3 +250,33 @@ def test_a_section_that_lists_an_old_address_gets_the_page_as_it_is_now(room, ne
     room.run(news.section(at="/two", name="paper/two"))
 
     assert room.titles() == sorted([HEADLINE, TOPICS[0]])
+
+
+def test_a_stored_block_page_is_not_taken_twice_by_another_section(room, news, site, monkeypatch):
+    monkeypatch.setattr(downloader, "_ALWAYS_INSPECTED", 0)
+    terms = "We and our partners use cookies to store and read information, for adverts and for measuring."
+    site.add("/a", article("Before you continue", f"<p>{terms}</p>" * 4, after="<button>Accept all</button>"))
+    news.list(["/a"])
+    room.run(news.section())
+    monkeypatch.setattr(downloader, "_ALWAYS_INSPECTED", 1)
+    news.write("/a")
+    other = news.section(name="paper/other")
+
+    room.run(other)
+    assert not room.documents()
+    room.run(other)
+
+    assert room.titles() == titles_of("/a")
+
+
+def test_an_old_copy_that_cannot_be_compared_gives_way_to_the_page(room, news, section, monkeypatch):
+    monkeypatch.setattr(request, "give_same_article", fail_to_extract)
+    room.let_pass(hours=7)
+
+    result = room.run(news.section(name="paper/other"))
+
+    assert result.reports[Stage.FETCH].counts == {"fetched": 1}
+
+
+def fail_to_extract(*_):
+    raise ExtractionError("it took too long")
