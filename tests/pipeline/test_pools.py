@@ -120,12 +120,17 @@ def test_a_url_added_during_a_replay_is_left_for_the_next_run(room, news):
     assert room.titles() == titles_of("/a", "/tip")
 
 
-def test_a_story_still_goes_out_when_only_its_second_address_is_taken_out(room, news):
+def test_a_story_still_goes_out_when_only_its_second_address_is_taken_out(room, news, site):
     news.write("/a", body=prose("a"))
-    news.write("/print", title=title_of("/a"), body=prose("a", 4), head='<link rel="canonical" href="/a">')
-    news.list(["/a", "/print"])
+    news.list(["/a"])
+    interrupted = room.start(news.section())
+    for stage in (Stage.LISTING, Stage.TITLES, Stage.FETCH, Stage.CONTENT, Stage.DEDUP):
+        run_stage(interrupted, stage)
+    news.write("/a", body=prose("a", 4))
+    site.add("/short", status=301, headers={"Location": "/a"})
+    news.list(["/short", "/a"])
 
-    reports = run_without(room, news.section(), "print", Stage.EMIT)
+    run_without(room, news.section(), "short", Stage.EMIT)
 
-    assert reports[Stage.EMIT].counts["excluded"] == 1
+    assert [link.state for link in news.why("/a").placements].count("delivered") == 1
     assert title_of("/a") in room.titles()
