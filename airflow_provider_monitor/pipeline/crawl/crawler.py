@@ -177,11 +177,9 @@ class ListingCrawler:
 
     def _result(self, response: ListingResponse, sequence: PageSequence, is_hub: bool) -> ListingResult:
         listing, record = response.listing, response.record
-        last = self._history.last_poll_of(record.url)
+        last, checker = self._history.last_poll_of(record.url), sequence.checker
         known = last.comparison if last else None
-        report = sequence.checker.check(
-            listing, known, is_hub=is_hub, is_not_modified=response.is_not_modified
-        )
+        report = checker.check(listing, known, is_hub=is_hub, is_not_modified=response.is_not_modified)
         result = ListingResult.of(listing, record, sequence.seed, report)
         result.last, result.depth, result.is_hub = last, len(sequence.results), is_hub
         result.had_stories = record.url in self._history.crawl_state.checkpoints

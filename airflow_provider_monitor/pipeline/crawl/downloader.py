@@ -40,9 +40,7 @@ class ListingResponse:
 
 class ListingDownloader:
     def __init__(self, config: SectionConfig, fetcher: Fetcher, history: CrawlHistory) -> None:
-        self._config = config
-        self._fetcher = fetcher
-        self._history = history
+        self._config, self._fetcher, self._history = config, fetcher, history
         self._strategy = config.fetch.strategy
         self.source_states: dict[str, SourceState] = {}
         """The new state of each source for which the browser was tried."""
@@ -62,9 +60,8 @@ class ListingDownloader:
                     # A page that does not grow may have changed to links for its later pages.
                     next_url, is_first = response.next_url if is_first else None, False
         while next_url:
-            response = self._stored(next_url, reuse_since) or _unless_blocked(
-                await self._fetch(next_url, source)
-            )
+            stored = self._stored(next_url, reuse_since)
+            response = stored or _unless_blocked(await self._fetch(next_url, source))
             yield response
             next_url = response.next_url
             # Stories move on to later pages, so a copy older than the page before it would miss some.
@@ -116,9 +113,7 @@ class ListingDownloader:
             report = broken if needs_boxes else warning
             self.findings.append(report(FindingKind.BROWSER, f"{url} was read without the browser: {error}."))
             return plain
-        if is_required or _shows_more(
-            rendered.listing, plain.listing, self._lost_a_list(plain.listing, source)
-        ):
+        if is_required or self._shows_more(rendered.listing, plain.listing, source):
             self.source_states[source] = self._state_of(source).replace(needs_browser=True)
             return rendered
         self.source_states[source] = self._state_of(source).replace(browser_tried_at=self._history.now())
@@ -135,6 +130,15 @@ class ListingDownloader:
             return is_app_shell(listing.html)
         lacks_stories = self._expected(source) - _matched(listing) or self._lost_a_list(listing, source)
         return bool(lacks_stories) and has_scripts(listing.html)
+
+    def _shows_more(self, rendered: Listing, plain: Listing, source: str) -> bool:
+        if not plain.matches:
+            return len(rendered.automatic) > len(plain.automatic)
+        if sum(rendered.matches.values()) > sum(plain.matches.values()):
+            return True
+        if not self._lost_a_list(plain, source):
+            return False
+        return len(rendered.automatic) >= len(plain.automatic) + FEWEST_IN_A_LIST
 
     def _lost_a_list(self, listing: Listing, source: str) -> bool:
         """Whether this is a first page that has lost a list, which scripts may now be filling in."""
@@ -189,11 +193,3 @@ def _validators_to_send(last: ListingPage, now: datetime) -> Validators | None:
 
 def _matched(listing: Listing) -> set[str]:
     return {rule for rule, count in listing.matches.items() if count}
-
-
-def _shows_more(rendered: Listing, plain: Listing, lost_a_list: bool) -> bool:
-    if not plain.matches:
-        return len(rendered.automatic) > len(plain.automatic)
-    if sum(rendered.matches.values()) > sum(plain.matches.values()):
-        return True
-    return lost_a_list and len(rendered.automatic) >= len(plain.automatic) + FEWEST_IN_A_LIST
