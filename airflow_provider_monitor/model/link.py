@@ -125,9 +125,8 @@ class Link:
         if self.document_id:
             return self.unchanged(f"keeps its document: {reason}", now)
         state = State.QUARANTINED if hold in (HoldReason.FAILURE, HoldReason.PAGE) else State.EXCLUDED
-        return self.becomes(
-            state, reason, hold=hold, cause=cause, stage=None, due_at=None, article=None, tried_at=now
-        )
+        stopped = self.replace(stage=None, due_at=None, article=None, tried_at=now)
+        return stopped.becomes(state, reason, hold=hold, cause=cause)
 
     def again(self, stage: Stage, reason: str, now: datetime) -> Self:
         """The link due at once for `stage`, or for fetching if no page is stored."""

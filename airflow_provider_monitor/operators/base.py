@@ -118,9 +118,8 @@ class StageOperator(BaseOperator):
 
     def _is_checked_later(self) -> bool:
         """Whether a health check follows. A broken section then still collects, and turns red at the end."""
-        return any(
-            task.stage == Stage.HEALTH for task in self._stages_among(self.get_flat_relatives(upstream=False))
-        )
+        later = self._stages_among(self.get_flat_relatives(upstream=False))
+        return any(task.stage == Stage.HEALTH for task in later)
 
 
 def task_failure(*messages: str) -> AirflowFailException:

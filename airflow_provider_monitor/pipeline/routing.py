@@ -88,11 +88,8 @@ def _exclude_unrouted(run: Run, tables: Tables, links: Sequence[Link]) -> None:
     unrouted = [link for link in links if link.state == State.WAITING and not routes_of(run, link.headline)]
     articles = [link.document_id for link in unrouted if link.document_id]
     pending = tables.outbox.pending_articles(run.section.site, run.section.id, list(run.sinks), articles)
-    excluded = [
-        link.replace(document_id=None).put_on_hold(HoldReason.GROUP, _NOT_TAKEN, run.now())
-        for link in unrouted
-        if link.document_id not in pending
-    ]
+    undelivered = (link.replace(document_id=None) for link in unrouted if link.document_id not in pending)
+    excluded = [link.put_on_hold(HoldReason.GROUP, _NOT_TAKEN, run.now()) for link in undelivered]
     tables.links.save(excluded, run.origin())
 
 

@@ -123,9 +123,8 @@ class Deduplicator:
         if latest.addresses[0] == link.key:  # another section's link
             return Change.EDITED if fetched_at > latest.fetched_at + _CLEARLY_LATER else None
         is_current = fetched_at > latest.fetched_at - _CLEARLY_LATER
-        return (
-            Change.EDITED if is_current and not self._known.has_version(match.id, new.fingerprint) else None
-        )
+        is_unseen = not self._known.has_version(match.id, new.fingerprint)
+        return Change.EDITED if is_current and is_unseen else None
 
     def _is_poorer_copy(self, article: Article, latest: Revision) -> bool:
         """Whether the article only leaves things out, as a page for printing or for phones does."""

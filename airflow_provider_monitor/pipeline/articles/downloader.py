@@ -41,11 +41,11 @@ class ArticleDownloader:
     def __init__(self, config: SectionConfig, fetcher: Fetcher, processes: ProcessPool | None = None) -> None:
         """Without `processes`, pages are parsed in this process, with no limits."""
         self._config = config
-        self._fetcher = fetcher
-        self._processes = processes or InProcessPool(config)
+        self.fetcher = fetcher
+        self.processes = processes or InProcessPool(config)
         self._useful_renders = 0  # in a row
         self._useless_renders = 0
-        self._to_inspect = float(_ALWAYS_INSPECTED)
+        self._to_inspect = float(_ALWAYS_INSPECTED)  # before any page may be left unparsed
 
     @property
     def needs_browser(self) -> bool:
@@ -61,10 +61,10 @@ class ArticleDownloader:
         """
         if (self._config.fetch.strategy == "browser" or self.needs_browser) and not (copy and copy.rendered):
             return await self._with_later_pages(await self._render(url))
-        plain = self._html(copy or await self._fetcher.get(url, Role.ARTICLE))
+        plain = self._html(copy or await self.fetcher.get(url, Role.ARTICLE))
         if may_skip_parsing and self._to_inspect <= 0 and inspection.looks_whole(self._config, plain.page):
             return ArticlePages([plain], needs_inspection=True)
-        reason, has_more_pages = await self._processes.call(inspection.inspect, plain)
+        reason, has_more_pages = await self.processes.call(inspection.inspect, plain)
         if reason and (reason != RenderReason.BODY or self._useless_renders < _ENOUGH_TO_KNOW):
             return await self._with_later_pages(await self._with_browser(url, plain, reason, Role.ARTICLE))
         self._to_inspect -= 1
@@ -89,7 +89,7 @@ class ArticleDownloader:
             if reason in (RenderReason.EVERYTHING, RenderReason.CONSENT):
                 raise FetchError(f"it needs the browser: {error}") from error
             return ArticlePages([plain], None if is_for_body else f"its gallery needs the browser: {error}")
-        if is_for_body and not await self._processes.call(inspection.shows_body, rendered.pages[0]):
+        if is_for_body and not await self.processes.call(inspection.shows_body, rendered.pages[0]):
             self._useless_renders += 1
             return ArticlePages([plain])
         self._useful_renders += reason != RenderReason.GALLERY
@@ -98,11 +98,11 @@ class ArticleDownloader:
 
     async def _render(self, url: str, role: Role = Role.ARTICLE) -> ArticlePages:
         def is_ready(page: Page) -> bool:  # the tab asks from a thread
-            return self._processes.submit(inspection.shows_everything, self._html(page)).result()
+            return self.processes.submit(inspection.shows_everything, self._html(page)).result()
 
-        async with self._fetcher.render(url, role, is_ready) as tab:
+        async with self.fetcher.render(url, role, is_ready) as tab:
             article = ArticlePages([self._html(tab.page)])
-            await self._processes.call(inspection.check_article, article.pages[0])
+            await self.processes.call(inspection.check_article, article.pages[0])
             for button in dict.fromkeys(rule.click for rule in self._config.filters.gallery if rule.click):
                 await self._click_through(tab, button, article.pages)
         if len(article.pages) > MAX_SLIDES:
@@ -112,11 +112,11 @@ class ArticleDownloader:
     async def _click_through(self, tab: "Tab", button: str, pages: list[Html]) -> None:
         """Adds each state of the page that shows a new slide."""
         idle = 0  # a slider may show an advert between slides, or go round for ever
-        slides = [slide for html in pages for slide in await self._processes.call(inspection.slides_on, html)]
+        slides = [slide for html in pages for slide in await self.processes.call(inspection.slides_on, html)]
         while idle < _ENOUGH_TO_KNOW and len(pages) <= MAX_SLIDES and (page := await tab.click(button)):
             state = self._html(replace(page, role=Role.SLIDE))
             idle += 1
-            with_state = distinct([*slides, *await self._processes.call(inspection.slides_on, state)])
+            with_state = distinct([*slides, *await self.processes.call(inspection.slides_on, state)])
             if len(with_state) > len(distinct(slides)):
                 pages.append(state)
                 slides, idle = with_state, 0
@@ -125,7 +125,7 @@ class ArticleDownloader:
         first = latest = article.pages[0]
         seen = LinkPool([first.url, first.page.requested_url or first.url])
         for number in range(2, MAX_ARTICLE_PAGES + 2):
-            url = await self._processes.call(inspection.page_after, latest, first.url, number)
+            url = await self.processes.call(inspection.page_after, latest, first.url, number)
             if not url or not seen.add(url):
                 break
             if number > MAX_ARTICLE_PAGES:
@@ -138,20 +138,20 @@ class ArticleDownloader:
             article.partial_reason = article.partial_reason or later.partial_reason
         slide_urls = deque[str]()
         for html in article.pages:
-            slide_urls += await self._processes.call(inspection.slide_pages_after, html)
+            slide_urls += await self.processes.call(inspection.slide_pages_after, html)
         while slide_urls:
             if seen.add(url := slide_urls.popleft()):
                 if len(article.pages) > MAX_SLIDES:
                     raise ExtractionError(f"the gallery has more than {MAX_SLIDES} slides")
                 article.pages += (await self._later_page(url, Role.SLIDE, first)).pages[:1]
-                slide_urls += await self._processes.call(inspection.slide_pages_after, article.pages[-1])
+                slide_urls += await self.processes.call(inspection.slide_pages_after, article.pages[-1])
 
     async def _later_page(self, url: str, role: Role, first: Html) -> ArticlePages:
         """The page, and each further state of its slider."""
         if first.page.rendered:
             return await self._render(url, role)
-        plain = self._html(await self._fetcher.get(url, role))
-        if await self._processes.call(inspection.check_later_page, plain):
+        plain = self._html(await self.fetcher.get(url, role))
+        if await self.processes.call(inspection.check_later_page, plain):
             return await self._with_browser(url, plain, RenderReason.GALLERY, role)
         return ArticlePages([plain])
 

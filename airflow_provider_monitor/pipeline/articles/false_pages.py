@@ -76,11 +76,9 @@ class SharedTexts:
             return []
         if not _lacks(article.text, link.headline.title):
             return []
-        links = (others | {link.id: link}).values()
+        links, text = (others | {link.id: link}).values(), article.text
         keys = {each.key for each in links}
-        found = [
-            one for one in links if _lacks(article.text, one.headline.title) and not _leads_to(one, keys)
-        ]
+        found = [each for each in links if _lacks(text, each.headline.title) and not _leads_to(each, keys)]
         titles = list(dict.fromkeys(each.headline.title or "" for each in found))
         topics: list[str] = []
         for title in titles:

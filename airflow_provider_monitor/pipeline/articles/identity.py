@@ -134,10 +134,8 @@ class KnownArticles:
 
     def new_id(self, new: Candidate) -> str:
         """The id for a new article. The first at an address has its id from the address alone."""
-        id_ = article_id(self._site, new.link.key)
-        return (
-            digest(id_, new.fingerprint.identity, new.fingerprint.published) if id_ in self._latest else id_
-        )
+        id_, fingerprint = article_id(self._site, new.link.key), new.fingerprint
+        return digest(id_, fingerprint.identity, fingerprint.published) if id_ in self._latest else id_
 
     def find(self, new: Candidate) -> ArticleMatch | None:
         """The known article that the candidate is a version of, or None if it is a new one."""
@@ -244,13 +242,10 @@ class KnownArticles:
 
 
 def _was_false_page(body: Document, link: Link, article: Article) -> bool:
-    """Whether the document has nothing of the link's headline, and the page has all of it."""
+    """Whether the document's title has nothing of the link's headline, and the article's has all of it."""
     headline = link.headline.title
-    return (
-        body.headline == headline
-        and not share_found(headline, body.title)
-        and share_found(headline, article.title) == 1
-    )
+    fits_only_now = not share_found(headline, body.title) and share_found(headline, article.title) == 1
+    return body.headline == headline and fits_only_now
 
 
 def _numbers_in(key: str) -> tuple[str, str]:

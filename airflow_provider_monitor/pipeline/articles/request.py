@@ -27,7 +27,7 @@ from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.articles.downloader import ArticleDownloader, ArticlePages
 from airflow_provider_monitor.pipeline.articles.extraction import give_same_article
 from airflow_provider_monitor.pipeline.leases import LinkOutcome, error_outcome, hold_outcome
-from airflow_provider_monitor.pipeline.process_pool import ProcessPool, WorkerStartError
+from airflow_provider_monitor.pipeline.process_pool import WorkerStartError
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.archive import WarcRecord, pack
 from airflow_provider_monitor.store.tables.pages import ArchivedPage
@@ -67,16 +67,14 @@ def requests_for(links: Sequence[Link], run: Run) -> list[ArticleRequest]:
     return [ArticleRequest(link, _if_usable(copies.get(link.key), link)) for link in links]
 
 
-async def download(
-    request: ArticleRequest, downloader: ArticleDownloader, fetcher: Fetcher, processes: ProcessPool, run: Run
-) -> Download:
+async def download(request: ArticleRequest, downloader: ArticleDownloader, run: Run) -> Download:
     link, entry = _upgraded(request.link), request.copy
     stored = await asyncio.to_thread(run.archive.find, entry.warc_ref) if entry else None
     if stored and link.key not in (url_key(stored.url), url_key(stored.requested_url)):
         stored = None  # the other link only calls this address its canonical one
     try:
-        first = await _copy_or_current(stored, link, fetcher, processes, run) if stored else None
-        first = first or await _revalidated(link, fetcher)
+        first = await _copy_or_current(stored, link, downloader, run) if stored else None
+        first = first or await _revalidated(link, downloader.fetcher)
         if first and first.status == NOT_MODIFIED and link.fingerprint:
             fingerprint = link.fingerprint.replace(idle=link.fingerprint.idle + 1, missing_since=None)
             link = link.replace(fingerprint=fingerprint).unchanged("not modified", run.now())
@@ -105,15 +103,14 @@ def _upgraded(link: Link) -> Link:
     return link
 
 
-async def _copy_or_current(
-    stored: Page, link: Link, fetcher: Fetcher, processes: ProcessPool, run: Run
-) -> Page:
+async def _copy_or_current(stored: Page, link: Link, downloader: ArticleDownloader, run: Run) -> Page:
     """The stored copy, or the page as it is now if the copy is old and no longer says the same."""
     if link.days or stored.rendered or run.now() - stored.fetched_at < _COPY_TRUSTED_FOR:
         return stored
-    current = await fetcher.get(link.url, Role.ARTICLE)
+    current = await downloader.fetcher.get(link.url, Role.ARTICLE)
     with suppress(ExtractionError, ProcessorError):  # `filter_content` reports it if the new page fails too
-        return stored if await processes.call(give_same_article, link, stored, current) else current
+        if await downloader.processes.call(give_same_article, link, stored, current):
+            return stored
     return current
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from airflow_provider_monitor.model.document import Batch, BatchItem, RejectedError
 from airflow_provider_monitor.model.errors import MonitorError
-from airflow_provider_monitor.model.health import Finding, FindingKind, broken
+from airflow_provider_monitor.model.health import FindingKind, broken
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Count, Stage, State
@@ -16,6 +16,7 @@ from airflow_provider_monitor.sinks.base import Sink
 from airflow_provider_monitor.store.tables.base import chunks
 
 _REJECTIONS_NAMED = 3
+_REJECTED = "Rejected documents, {} in all, stay in the outbox, and each run offers them again."
 
 
 @dataclass
@@ -38,7 +39,9 @@ def emit(run: Run, pool: LinkPool) -> StageReport:
     counts = Counter[str](map(_counted_as, sent))
     counts += Counter({Count.DOCUMENTS: len(sent), Count.STORIES: len(delivered)})
     findings = [broken(FindingKind.SINK, failure) for failure in failures]
-    findings += [_rejection_finding(list(result.rejected.values())) for result in results if result.rejected]
+    for reasons in (list(result.rejected.values()) for result in results if result.rejected):
+        advice = _REJECTED.format(len(reasons))
+        findings.append(broken(FindingKind.SINK, " ".join([*reasons[:_REJECTIONS_NAMED], advice])))
     return StageReport(counts, {ARTICLES: delivered}, findings)
 
 
@@ -86,12 +89,6 @@ def _write(run: Run, sink: Sink, batch: Batch, result: _SinkResult) -> dict[Batc
     result.sent += taken
     run.observer.info(f"Delivered {len(taken)} documents to {sink.id} as batch {batch.name}")
     return rejected
-
-
-def _rejection_finding(sentences: list[str]) -> Finding:
-    total = len(sentences)
-    advice = f"Rejected documents, {total} in all, stay in the outbox, and each run offers them again."
-    return broken(FindingKind.SINK, " ".join([*sentences[:_REJECTIONS_NAMED], advice]))
 
 
 def _mark_delivered(run: Run, rejections: dict[str, str], failure: str | None) -> LinkPool:

@@ -43,22 +43,19 @@ def fetch_articles(run: Run, pool: LinkPool) -> StageReport:
 
 def _fetch_due(run: Run) -> StageReport:
     with LinkLeases(run, batch=8 * run.section.fetch.concurrency) as leases:
-        if len(leases):
-            _fetch_all(run, leases)
-        return leases.report()
-
-
-def _fetch_all(run: Run, leases: LinkLeases) -> None:
-    config = _config_for(run)
-    is_throttled = config.fetch.delay >= _DELAY_THAT_IDLES_A_CORE
-    with ProcessPool(config, pages=1 if is_throttled else len(leases)) as processes:
-        processes.start()
-        with ThreadPoolExecutor(1, "store") as db_executor:  # each further thread would keep state
-            needs_browser = asyncio.run(_DownloadWorkers(run, leases, db_executor).work(config, processes))
+        if not leases:
+            return leases.report()
+        config = _config_for(run)
+        is_throttled = config.fetch.delay >= _DELAY_THAT_IDLES_A_CORE
+        with ProcessPool(config, pages=1 if is_throttled else len(leases)) as processes:
+            processes.start()
+            with ThreadPoolExecutor(1, "store") as executor:  # each further thread would keep memory
+                needs_browser = asyncio.run(_DownloadWorkers(run, leases, executor).work(config, processes))
     if needs_browser and config.fetch.strategy == "auto":
         with run.write() as tables:
             state = run.crawl_state(tables).replace(render_articles_until=run.now() + _RENDER_ARTICLES_FOR)
             tables.sections.save_crawl_state(run.section.id, state)
+    return leases.report()
 
 
 def _config_for(run: Run) -> SectionConfig:
@@ -90,7 +87,7 @@ class _DownloadWorkers:
             downloader = ArticleDownloader(config, fetcher, processes)
             # Two more workers than connections, to keep those busy while pages are inspected.
             size = run.section.fetch.concurrency + 2
-            workers = [asyncio.create_task(self._worker(downloader, fetcher, processes)) for _ in range(size)]
+            workers = [asyncio.create_task(self._worker(downloader)) for _ in range(size)]
             try:
                 await asyncio.gather(*workers)
             finally:
@@ -100,9 +97,9 @@ class _DownloadWorkers:
         await self._flush()
         return downloader.needs_browser
 
-    async def _worker(self, downloader: ArticleDownloader, fetcher: Fetcher, processes: ProcessPool) -> None:
+    async def _worker(self, downloader: ArticleDownloader) -> None:
         while request := await self._next():
-            result = await download(request, downloader, fetcher, processes, self._run)
+            result = await download(request, downloader, self._run)
             self._results.append(result)  # not in one step: a flush meanwhile replaces the list
             if len(self._results) >= _SAVE_EVERY_LINKS or time.monotonic() > self._save_by:
                 await self._flush()
@@ -117,11 +114,9 @@ class _DownloadWorkers:
             return None
         async with self._refilling:
             if not self._queue:
-                self._queue += await asyncio.wrap_future(self._db_executor.submit(self._lease))
+                leasing = self._db_executor.submit(lambda: requests_for(self._leases.take(), self._run))
+                self._queue += await asyncio.wrap_future(leasing)
             return self._queue.popleft() if self._queue else None
-
-    def _lease(self) -> list[ArticleRequest]:
-        return requests_for(self._leases.take(), self._run)
 
     def _save(self, results: list[Download]) -> None:
         """Archives the pages and then saves the links, so that no link points at a missing page."""
