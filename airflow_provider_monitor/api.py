@@ -62,7 +62,7 @@ def capture(
 
 def extract_article(url: str, html: str | bytes | None = None, *, config: _File | None = None) -> Article:
     """The article at `url`, by the filters in `config` or automatically. `html` spares the request."""
-    from airflow_provider_monitor.pipeline.commands.preview import preview_article
+    from airflow_provider_monitor.pipeline.run_kinds.preview import preview_article
 
     url = web_address(url)
     rules = load_draft(Path(config)) if config else SectionConfig(url=(url,))

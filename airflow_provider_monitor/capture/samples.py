@@ -16,7 +16,7 @@ from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.poll import CrawlState
 from airflow_provider_monitor.model.urls import url_key
-from airflow_provider_monitor.pipeline.commands.preview import saved_page
+from airflow_provider_monitor.pipeline.run_kinds.preview import saved_page
 from airflow_provider_monitor.store.archive import Archive, PageGoneError
 from airflow_provider_monitor.store.store import Store
 from airflow_provider_monitor.store.tables.pages import ArchivedPage
@@ -36,7 +36,7 @@ class SamplePages:
     articles: list[Html] = field(default_factory=list)
     delivered: dict[str, Document] = field(default_factory=dict)
     """The latest documents, by the key of their URL."""
-    memory: CrawlState = field(default_factory=CrawlState)
+    crawl_state: CrawlState = field(default_factory=CrawlState)
 
 
 def stored_samples(section: Section, store: Store, archive: Archive) -> SamplePages:
@@ -59,7 +59,7 @@ def stored_samples(section: Section, store: Store, archive: Archive) -> SamplePa
         listings=list(_opened(listed, archive, section)),
         articles=[html for html in _opened(read, archive, section) if not block_page_of(html)],
         delivered={url_key(document.url): document for document in documents if document},
-        memory=state.crawl_state if state else CrawlState(),
+        crawl_state=state.crawl_state if state else CrawlState(),
     )
 
 

@@ -18,7 +18,7 @@ from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.errors import FetchError, UsageError
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import web_address
-from airflow_provider_monitor.pipeline.commands.preview import saved_page
+from airflow_provider_monitor.pipeline.run_kinds.preview import saved_page
 
 _SAMPLES = 16
 

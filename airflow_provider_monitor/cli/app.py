@@ -1,6 +1,7 @@
 """Gathers the commands, and turns errors into exit statuses."""
 
 import gc
+import logging
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -38,6 +39,8 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(50_000)  # imports and pages make many objects and few cycles
+    # Ctrl-C may cancel a connection just as it opens, which asyncio then logs as a fault.
+    logging.getLogger("asyncio").addFilter(lambda record: "_sock_connect_cb" not in record.getMessage())
     try:
         app(arguments, prog_name="monitor")
     except MonitorError as error:

@@ -46,7 +46,7 @@ def preview(config: Config, saved: Input = None, saved_at: SavedAt = None, as_js
     """Show the headlines that a section's title filters find."""
     from airflow_provider_monitor.config.loader import load_draft
     from airflow_provider_monitor.model.page import Role
-    from airflow_provider_monitor.pipeline.commands.preview import preview_page, preview_site
+    from airflow_provider_monitor.pipeline.run_kinds.preview import preview_page, preview_site
 
     section = load_draft(config)
     page = _saved(saved, section.url[0], Role.LISTING, saved_at) if saved else None
@@ -86,7 +86,7 @@ def extract(
     from airflow_provider_monitor.model.page import Role
     from airflow_provider_monitor.model.urls import url_key, web_address
     from airflow_provider_monitor.pipeline.articles.fingerprint import documents_of
-    from airflow_provider_monitor.pipeline.commands.preview import preview_article
+    from airflow_provider_monitor.pipeline.run_kinds.preview import preview_article
 
     url, section = web_address(url), load_draft(config) if config else None
     rules = section or SectionConfig(url=(url,))
@@ -110,7 +110,7 @@ def extract(
 
 
 def _saved(file: Path, url: str, role: "Role", saved_at: datetime | None) -> "Page":
-    from airflow_provider_monitor.pipeline.commands.preview import has_local_pictures, saved_page
+    from airflow_provider_monitor.pipeline.run_kinds.preview import has_local_pictures, saved_page
 
     page = saved_page(file, url, role, saved_at)
     if has_local_pictures(page):

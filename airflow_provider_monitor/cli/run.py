@@ -88,8 +88,8 @@ def audit(
     from airflow_provider_monitor.cli.run_summary import run_all
     from airflow_provider_monitor.config.loader import load_section
     from airflow_provider_monitor.config.settings import Settings
-    from airflow_provider_monitor.pipeline.commands.audit import audit as audit_section
     from airflow_provider_monitor.pipeline.run import RunParams
+    from airflow_provider_monitor.pipeline.run_kinds.audit import audit as audit_section
     from airflow_provider_monitor.store.store import Store
 
     section = load_section(config)

@@ -16,8 +16,8 @@ from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.health import RunSummary
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.states import Count, Stage, State
-from airflow_provider_monitor.pipeline.commands.replay import Difference, differences
 from airflow_provider_monitor.pipeline.run import Observer, Run, RunParams, run_name
+from airflow_provider_monitor.pipeline.run_kinds.replay import Difference, differences
 from airflow_provider_monitor.pipeline.runner import finish_removed, run_and_summarise
 from airflow_provider_monitor.store.store import Store
 

@@ -77,7 +77,7 @@ def run_stage(
             run.config_changed = adopt_config(run, tables, made_at)
             mark_home(run, tables)
     try:
-        excluded = apply_pool(run, pool)
+        of_pool = apply_pool(run, pool)
         # A task loads only its own stage, and so only the libraries that the stage needs.
         report: StageReport = getattr(import_module(f"{__package__}.stages.{stage}"), stage)(run, pool.urls)
     except Exception as error:
@@ -89,8 +89,8 @@ def run_stage(
     if stage == Stage.LISTING and run.params.is_live:
         report.findings += _finish_removed_of_site(run)
         report.is_quiet &= not report.is_broken
-    if excluded:
-        report.counts[Count.EXCLUDED] += excluded
+    report.counts.update(of_pool.counts)
+    report.findings += of_pool.findings
     with run.write() as tables:
         if stage not in (Stage.LISTING, Stage.GROUPS) and ARTICLES in report.pools:
             complete_pool(run, tables, report.pools[ARTICLES])

@@ -54,7 +54,7 @@ class _Extraction:
 
     def findings(self) -> list[Finding]:
         is_replay = self._run.params.replay
-        consequence = "What was delivered of them stands." if is_replay else "They are fetched again."
+        consequence = "Their documents stay as they are." if is_replay else "They are fetched again."
         findings = unread_findings(self._run, self._unread, consequence)
         for url, reason in islice(self._unprocessed.items(), 1):
             message = f"On {url}, {reason}. Such articles, {len(self._unprocessed)} in all, are tried again."

@@ -9,7 +9,7 @@ from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.demo.stories import Feature
 from airflow_provider_monitor.model.errors import BlockedError, FetchError, UsageError
 from airflow_provider_monitor.model.health import FindingKind
-from airflow_provider_monitor.pipeline.commands.preview import article_in
+from airflow_provider_monitor.pipeline.run_kinds.preview import article_in
 from tests.capture.pages import URL, article, cards, page, paragraphs, path, slider
 from tests.newspaper import DemoBlock, Newspaper, serve
 

@@ -76,6 +76,14 @@ def test_an_emptied_pool_leaves_the_links_of_earlier_runs_to_be_done(room, news,
     assert room.titles() == titles_of("/late")
 
 
+def test_a_task_that_takes_out_every_link_gives_a_warning(room, news):
+    news.list(["/a", "/b", "/c"])
+
+    [finding] = run_without(room, news.section(), "/", Stage.FETCH)[Stage.HEALTH].findings
+
+    assert finding.message.startswith("`sift` took all 3 links out of the pool")
+
+
 def test_a_revision_that_is_taken_out_leaves_the_story_delivered(room, news):
     news.write("/a", body=prose("a"))
     news.list(["/a"])

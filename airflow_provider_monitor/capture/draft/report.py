@@ -9,7 +9,7 @@ from airflow_provider_monitor.extract.listing.auto.classify import RejectedLink,
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.record import Record
-from airflow_provider_monitor.pipeline.commands.preview import article_in, preview_page
+from airflow_provider_monitor.pipeline.run_kinds.preview import article_in, preview_page
 
 
 class SampleReport(Record):

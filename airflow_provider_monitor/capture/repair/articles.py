@@ -23,7 +23,7 @@ from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.dom.locate import locate
 from airflow_provider_monitor.extract.gallery.gallery import find_slides
 from airflow_provider_monitor.model.article import Article
-from airflow_provider_monitor.pipeline.commands.preview import article_in
+from airflow_provider_monitor.pipeline.run_kinds.preview import article_in
 
 _ENOUGH_TO_CHECK = 3
 _ENOUGH_TO_DRAFT = 6  # an advert or a teaser box may stand in only half of the articles

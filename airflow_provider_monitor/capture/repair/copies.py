@@ -28,7 +28,7 @@ _ROUNDING = timedelta(minutes=1)  # pages seldom state the seconds
 
 class ListingCopies:
     def __init__(self, section: Section, samples: SamplePages) -> None:
-        self._section, self._memory = section, samples.memory
+        self._section, self._crawl_state = section, samples.crawl_state
         pages = [html for html in samples.listings if read_feed(html.page, section) is None]
         starts, self.later_pages = _current(pages, section)
         self.today = starts + (self.later_pages if section.pools else [])
@@ -48,8 +48,8 @@ class ListingCopies:
     def memory_of(self, html: Html) -> SourceState:
         starts = {url_key(url): url for url in self._section.url}
         if start := starts.get(request_key(html)):
-            return self._memory.sources.get(start) or SourceState()
-        return self._memory.of_any_page()
+            return self._crawl_state.sources.get(start) or SourceState()
+        return self._crawl_state.of_any_page()
 
     def earlier_copies(self, html: Html) -> list[Html]:
         return [other for other in self.earlier if request_key(other) == request_key(html)]

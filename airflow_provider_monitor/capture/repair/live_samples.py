@@ -15,7 +15,7 @@ from airflow_provider_monitor.extract.listing.listing import Listing
 from airflow_provider_monitor.fetch.fetcher import Fetcher
 from airflow_provider_monitor.model.errors import FetchError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.pipeline.commands.preview import preview_site
+from airflow_provider_monitor.pipeline.run_kinds.preview import preview_site
 
 _TOP_STORIES = 6
 _OTHER_STORIES = 10

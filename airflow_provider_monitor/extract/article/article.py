@@ -36,13 +36,20 @@ class _Part(NamedTuple):
     prose: list[str]
 
 
-def read_article(pages: Sequence[Html], config: SectionConfig, headline: Headline | None = None) -> Article:
+def read_article(
+    pages: Sequence[Html],
+    config: SectionConfig,
+    headline: Headline | None = None,
+    *,
+    finds_boilerplate: bool = True,
+) -> Article:
     """The article that starts on `pages[0]`. The `headline` from its listing fills what the pages lack."""
     page, filters = ArticlePage(pages[0]), config.filters.content
     first = read_content(page, filters)
     # A copy's tree is dropped with it.
     later = (ArticlePage(copy(html)) for html in pages[1:] if html.page.role is Role.CONTINUATION)
-    parts = [_part(page, first), *(_part(each, read_content(each, filters)) for each in later)]
+    parts = [_part(page, first, finds_boilerplate)]
+    parts += (_part(each, read_content(each, filters), finds_boilerplate) for each in later)
     article = _gaps_filled(_read(page, first, parts, config), headline)
     if first.rule is None and "title" not in config.fields:
         article = _retitled(article, page)
@@ -52,10 +59,10 @@ def read_article(pages: Sequence[Html], config: SectionConfig, headline: Headlin
     return article
 
 
-def _part(page: ArticlePage, content: Content) -> _Part:
+def _part(page: ArticlePage, content: Content, finds_boilerplate: bool) -> _Part:
     slides, prose = ([], []) if content.rule else slides_and_prose(content.html)
-    box, uncaptured = next(boilerplate_in(content), None), uncaptured_lines(content, page)
-    return _Part(content.lines, bool(content.rule), box, uncaptured, slides, prose)
+    box = next(boilerplate_in(content), None) if finds_boilerplate else None
+    return _Part(content.lines, bool(content.rule), box, uncaptured_lines(content, page), slides, prose)
 
 
 def _read(page: ArticlePage, first: Content, parts: list[_Part], config: SectionConfig) -> Article:

@@ -52,11 +52,12 @@ def render_reason(html: Html, config: SectionConfig) -> RenderReason | None:
         return RenderReason.GALLERY
     if html.page.rendered:
         return None
-    if not has_body(html, config):
-        return RenderReason.EVERYTHING if is_app_shell(html) else RenderReason.BODY
-    if not _has_required_fields(html, config):
-        return RenderReason.BODY
-    return RenderReason.GALLERY if _awaits_gallery(html, config) else None
+    lacks_body = not has_body(html, config)
+    if lacks_body and is_app_shell(html):
+        return RenderReason.EVERYTHING
+    if _awaits_gallery(html, config):  # first, since a page that was rendered in vain for its body is dropped
+        return RenderReason.GALLERY
+    return RenderReason.BODY if lacks_body or not _has_required_fields(html, config) else None
 
 
 def has_body(html: Html, config: SectionConfig) -> bool:

@@ -140,7 +140,7 @@ class Deduplicator:
         link, article = new.link, new.article
         if unrelated := self._texts.unrelated_links(link, article):
             self._refetch(each for each in unrelated if each.document_id)
-            reason = f"the same text stands behind several unrelated headlines: “{article.text[:80]}”"
+            reason = f"the same text is shown under several unrelated headlines: “{article.text[:80]}”"
             return FalsePageSign(reason)
         if (match and not change) or (new.is_from_old_page and link.document_id):
             return None

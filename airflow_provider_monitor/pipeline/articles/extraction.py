@@ -26,12 +26,13 @@ def extract_article(
     config: SectionConfig, pages: Sequence[Html], headline: Headline | None = None
 ) -> Article:
     """The article as the content filters, the gallery filters and the processors give it."""
-    return with_gallery(config, with_content(config, pages, headline), pages)
+    return with_gallery(
+        config, _finished_unless_gallery(config, read_article(pages, config, headline), pages), pages
+    )
 
 
-def with_content(config: SectionConfig, pages: Sequence[Html], headline: Headline | None) -> Article:
-    """The article's text, metadata and fields. If no gallery filter matches, it is finished and processed."""
-    article = read_article(pages, config, headline)
+def _finished_unless_gallery(config: SectionConfig, article: Article, pages: Sequence[Html]) -> Article:
+    """The article, finished and processed if no gallery filter matches its pages."""
     each_page = chain(pages[:1], map(copy, pages[1:]))  # a copy's tree is dropped with it
     if any(slide_matches(rule, html) for html in each_page for rule in config.filters.gallery):
         return article
@@ -39,7 +40,7 @@ def with_content(config: SectionConfig, pages: Sequence[Html], headline: Headlin
 
 
 def with_gallery(config: SectionConfig, article: Article, pages: Sequence[Html]) -> Article:
-    """The article from `with_content` with its slides and processed, unless it was finished already."""
+    """The article with its slides and processed, unless it was finished already."""
     return _processed(config, read_gallery(article, pages, config)) if article.may_have_gallery else article
 
 
@@ -47,7 +48,9 @@ def with_new_article(
     config: SectionConfig, link: Link, pages: Sequence[Html], previous: Sequence[Page]
 ) -> Link:
     """The link with the content of its pages. `previous` are the pages that gave its fingerprint."""
-    article, first = with_content(config, pages, link.headline), pages[0].page
+    # Boilerplate only gives a warning about the newest articles, which a long run inspects first.
+    article = read_article(pages, config, link.headline, finds_boilerplate=not link.needs_inspection)
+    article, first = _finished_unless_gallery(config, article, pages), pages[0].page
     is_new_page = not link.fingerprint or link.fingerprint.fetched_at != first.fetched_at
     if is_new_page and len(pages) == 1 and not first.rendered:
         article = article.replace(validators=Validators.of(first))

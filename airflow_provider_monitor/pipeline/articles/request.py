@@ -79,7 +79,9 @@ async def download(request: ArticleRequest, downloader: ArticleDownloader, run: 
             fingerprint = link.fingerprint.replace(idle=link.fingerprint.idle + 1, missing_since=None)
             link = link.replace(fingerprint=fingerprint).unchanged("not modified", run.now())
             return Download(Count.NOT_MODIFIED, link)
-        article = await downloader.read(link.url, first, may_skip_parsing=link.fetched_at is None)
+        # `filter_content` checks an unparsed page by the section's own strategy.
+        may_skip_parsing = link.fetched_at is None and not run.params.strategy
+        article = await downloader.read(link.url, first, may_skip_parsing=may_skip_parsing)
     except RefusedError as error:
         return Download(*_refused(link, error, run))
     except (FetchError, UsageError) as error:

@@ -137,7 +137,7 @@ class CrawlPlan:
     def report_empty_pool(self, name: str, source: PoolSource) -> None:
         report, meanwhile = (warning, "") if name == ARTICLES else (broken, " Its last pages are still read.")
         message = (
-            f"`{source}` has stopped finding links for the pool `{name}`.{meanwhile} Mend it or, if it is"
+            f"`{source}` has stopped finding links for the pool `{name}`.{meanwhile} Fix it or, if it is"
             " meant to be empty at times, give it `optional: true`."
         )
         self.findings.append(report(FindingKind.NO_MATCH, message))

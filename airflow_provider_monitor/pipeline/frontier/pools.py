@@ -1,15 +1,19 @@
 """Keeps the ledger in step with the link pools that pass between a run's tasks."""
 
+from collections import Counter
+
 from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import FindingKind, warning
 from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.pool import LinkPool, PulledPool
-from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, LeftOutLink, headlines_for, leave_out
 from airflow_provider_monitor.pipeline.routing import withdraw
-from airflow_provider_monitor.pipeline.run import Run
+from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.store.store import Tables
 
+_MANY_LINKS = 3
 _STAGES = list(Stage)
 # A link that has no use for a stage waits for a later one.
 _ALSO_WAITING_FOR = {
@@ -19,10 +23,10 @@ _ALSO_WAITING_FOR = {
 }
 
 
-def apply_pool(run: Run, pool: PulledPool) -> int:
-    """Applies what users' tasks did to the pool, and returns how many links that excluded."""
+def apply_pool(run: Run, pool: PulledPool) -> StageReport:
+    """Applies what users' tasks did to the pool. The report counts the links that this excluded."""
     if not (pool.added or pool.removed or pool.is_a_share):
-        return 0
+        return StageReport()
     with run.write() as tables:
         if run.params.replay or _STAGES.index(run.stage) > _STAGES.index(Stage.FETCH):  # for a later run
             Enqueuer(run.section, run.now()).consider(headlines_for(pool.added), tables).save(run, tables)
@@ -30,7 +34,13 @@ def apply_pool(run: Run, pool: PulledPool) -> int:
             own = set(map(url_key, pool.urls))
             due = tables.links.made_due_by(run.id, run.section.id, run.now(), [run.stage])
             run.left_to_others = {id_ for key, id_ in due.items() if key not in own}
-        return _exclude(run, tables, pool) if pool.removed else 0
+        excluded = _exclude(run, tables, pool) if pool.removed else 0
+    report = StageReport(+Counter[str]({Count.EXCLUDED: excluded}))
+    if excluded >= _MANY_LINKS and len(pool.urls) == len(pool.added):  # perhaps by mistake
+        tasks = ", ".join(f"`{task}`" for task in sorted(set(pool.removed.values())))
+        message = f"{tasks} took all {excluded} links out of the pool. To only add URLs, use `add_to_pool`."
+        report.findings.append(warning(FindingKind.LOW_YIELD, message))
+    return report
 
 
 def enqueue_pool(run: Run, pool: LinkPool) -> None:

@@ -169,7 +169,7 @@ class _SourceCheck:
         for result in self._results:
             if result.found_pagination:
                 message = (
-                    f"{rule} does not match on {result.url}, but the page has another way on:"
+                    f"{rule} does not match on {result.url}, but the page leads on by:"
                     f" `{result.found_pagination}`. A link is followed meanwhile, and a button is not."
                 )
                 return [warning(FindingKind.PAGINATION, message)]
@@ -208,7 +208,7 @@ def _describe_missed(missed: Sequence[MissedBox], where: str) -> str:
 def _never_matched(config: SectionConfig, results: Sequence[ListingResult]) -> list[Finding]:
     """A warning for each required filter that matches on no page, while another filter does."""
     matched = {rule for result in results for rule, count in result.matches.items() if count}
-    advice = "Mend it, or give it `optional: true`."
+    advice = "Fix it, or give it `optional: true`."
     return [
         warning(FindingKind.NO_MATCH, f"The title filter `{rule}` matches nothing. {advice}")
         for rule in required_filters(config)

@@ -33,7 +33,7 @@ def fetch_listing(run: Run, pool: LinkPool) -> StageReport:
 def _start(run: Run, pool: LinkPool) -> StageReport:
     """Finds the links for this kind of run. Imports are lazy, since most runs are polls that find nothing."""
     if run.params.replay:
-        from airflow_provider_monitor.pipeline.commands.replay import reopen_stored
+        from airflow_provider_monitor.pipeline.run_kinds.replay import reopen_stored
 
         return reopen_stored(run)
     if run.params.refetch:
@@ -45,9 +45,9 @@ def _start(run: Run, pool: LinkPool) -> StageReport:
 
         return StageReport(add_urls(run, run.params.urls), {ARTICLES: LinkPool(run.params.urls)})
     if run.params.days:
-        from airflow_provider_monitor.pipeline.commands.backfill import backfill_listings
+        from airflow_provider_monitor.pipeline.run_kinds.backfill import backfill_listings
 
         return backfill_listings(run, run.params.days)
-    from airflow_provider_monitor.pipeline.commands.poll import poll_listings
+    from airflow_provider_monitor.pipeline.run_kinds.poll import poll_listings
 
     return poll_listings(run, list(pool))

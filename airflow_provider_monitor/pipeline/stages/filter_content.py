@@ -1,6 +1,7 @@
 """Extracts the body, metadata and fields of each fetched article."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 
 from airflow_provider_monitor.config.section import SectionConfig
@@ -12,20 +13,20 @@ from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.pipeline.articles.extraction import with_new_article
 from airflow_provider_monitor.pipeline.articles.inspection import is_whole_article
 from airflow_provider_monitor.pipeline.leases import LinkOutcome
+from airflow_provider_monitor.pipeline.process_pool import ProcessPool
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.stored_pages import extract_due
 from airflow_provider_monitor.store.archive import PageGoneError
 
+_FELL_BACK = "no content filter matched, so the body was found automatically"
 _NOT_WHOLE = "its page is not the whole article, so the next run fetches it again"
 
 
 def filter_content(run: Run, pool: LinkPool) -> StageReport:
-    return extract_due(
-        run,
-        lambda processes, link: processes.submit(
-            _extract, link, run.archived_pages(link.pages), _previous(run, link)
-        ),
-    )
+    def submit(processes: ProcessPool, link: Link) -> Future[LinkOutcome]:
+        return processes.submit(_extract, link, run.archived_pages(link.pages), _previous(run, link))
+
+    return extract_due(run, submit)
 
 
 def _previous(run: Run, link: Link) -> list[Page]:
@@ -54,7 +55,5 @@ def _extract(
     if article.extracted_by == "filter":
         return Count.BY_FILTER, link
     if config.filters.content:
-        return Count.FELL_BACK, link.with_events(
-            "no content filter matched, so the body was found automatically"
-        )
+        return Count.FELL_BACK, link.with_events(_FELL_BACK)
     return Count.AUTOMATICALLY, link

@@ -60,7 +60,7 @@ def suggest(config: ConfigText, page: Page, position: int) -> list[Suggestion]:
 
 
 def try_config(config: ConfigText, page: Page) -> TrialResult:
-    from airflow_provider_monitor.pipeline.commands.preview import article_in, preview_page
+    from airflow_provider_monitor.pipeline.run_kinds.preview import article_in, preview_page
 
     trial = TrialResult()
     try:

@@ -10,7 +10,7 @@ import pytest
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.pipeline.commands.preview import article_in
+from airflow_provider_monitor.pipeline.run_kinds.preview import article_in
 
 URL = "https://news.example.com/story"
 

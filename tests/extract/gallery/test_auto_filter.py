@@ -2,7 +2,7 @@ import pytest
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.response.needs_browser import RenderReason, render_reason
-from airflow_provider_monitor.pipeline.commands.preview import article_in
+from airflow_provider_monitor.pipeline.run_kinds.preview import article_in
 from airflow_provider_monitor.ui.workbench.matches import matches_on
 from tests.extract.gallery.test_detect import (
     FIGURE,
@@ -72,6 +72,15 @@ def test_an_empty_gallery_box_asks_for_the_browser_unless_the_slides_are_in_json
     empty = box("gallery") + '<script src="/app.js"></script>'
     assert render_reason(page(empty), config("auto")) is RenderReason.GALLERY
     assert render_reason(page(empty + script({"gallery": ITEMS})), config("auto")) is None
+
+
+def test_an_empty_gallery_box_asks_for_the_browser_also_where_the_content_filter_misses():
+    markup = (
+        f'<p>{"The tide turned at noon. " * 12}</p><div class="gallery"></div><script src="/a.js"></script>'
+    )
+    missing = SectionConfig(url=SITE, filters={"content": ".gone", "gallery": "auto"})
+
+    assert render_reason(page(markup), missing) is RenderReason.GALLERY
 
 
 def test_the_workbench_shows_what_auto_matches():

@@ -1,7 +1,7 @@
 """Looking for stories that were not delivered."""
 
 from airflow_provider_monitor.config.loader import load_section
-from airflow_provider_monitor.pipeline.commands.audit import audit
+from airflow_provider_monitor.pipeline.run_kinds.audit import audit
 
 
 def test_an_audit_lists_what_the_feed_and_the_listing_have_and_we_lack(room, paper, demo):

@@ -1,6 +1,6 @@
 """Running the filters again over stored pages."""
 
-from airflow_provider_monitor.pipeline.commands.replay import differences
+from airflow_provider_monitor.pipeline.run_kinds.replay import differences
 from tests.small_paper import title_of
 
 

@@ -8,7 +8,7 @@ import pytest
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.pipeline.commands.preview import has_local_pictures, preview_page, saved_page
+from airflow_provider_monitor.pipeline.run_kinds.preview import has_local_pictures, preview_page, saved_page
 
 SITE = "https://news.example.com/"
 SAVED_AT = datetime(2027, 1, 2, 9, tzinfo=UTC)
