@@ -1,6 +1,7 @@
 """Measures how alike two texts are, in any script."""
 
 import re
+from functools import lru_cache
 
 from airflow_provider_monitor.extract.vocabulary import phrases
 from airflow_provider_monitor.extract.vocabulary.sentences import UNSPACED, ends_a_sentence
@@ -12,6 +13,7 @@ _STEM = 4  # letters; shorter words are mostly articles and prepositions
 _LONGEST_LABEL = 100  # characters
 
 
+@lru_cache(maxsize=256)  # a batch asks for the fingerprints first, and then for the documents
 def without_counters(text: str) -> str:
     """The text without what changes by itself: ages, counters and "Read also" lines."""
     lines = (_stable_part(line) if len(line) <= _LONGEST_LABEL else line for line in text.split("\n"))

@@ -67,6 +67,8 @@ def host_of(url: str) -> str:
 def same_site(url: str, other: str) -> bool:
     """Whether two URLs have one registrable domain, as `sport.daily.co.uk` and `www.daily.co.uk` do."""
     host, other_host = host_of(url), host_of(other)
+    if host.split(".")[-2:] != other_host.split(".")[-2:]:  # which spares most processes loading the list
+        return False
     return host == other_host or registrable_domain(host) == registrable_domain(other_host)
 
 
