@@ -1,9 +1,10 @@
 """The public Python API. The names in `__all__` stay stable from release to release."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from datetime import UTC, date, datetime
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ from airflow_provider_monitor.model.errors import ConfigError, FetchError, Monit
 from airflow_provider_monitor.model.headline import Pocket
 from airflow_provider_monitor.model.health import Finding, Level, RunSummary
 from airflow_provider_monitor.model.page import Page
+from airflow_provider_monitor.model.pool import listed_urls
 from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.model.urls import web_address
 
@@ -36,7 +38,12 @@ _Day = date | str | None
 
 
 def run_section(
-    path: _File, *, since: _Day = None, until: _Day = None, urls: Sequence[str] = (), replay: bool = False
+    path: _File,
+    *,
+    since: _Day = None,
+    until: _Day = None,
+    urls: Iterable[str] | None = None,
+    replay: bool = False,
 ) -> RunSummary:
     """Runs a section once, as `monitor run` does. A broken section raises nothing: see the `health`."""
     from airflow_provider_monitor.pipeline.run import Run, RunParams, run_name
@@ -44,7 +51,9 @@ def run_section(
     from airflow_provider_monitor.store.store import Store
 
     section, settings = load_section(Path(path)), _settings()
-    params = RunParams(days=_days(since, until, section.timezone), urls=_many(urls), replay=replay)
+    params = RunParams(
+        days=_days(since, until, section.timezone), urls=listed_urls(urls or ()), replay=replay
+    )
     with closing(Store.open(settings.store, create=not replay)) as store:
         return run_and_summarise(Run(section, run_name("api"), settings, store, params))
 
@@ -66,6 +75,8 @@ def extract_article(url: str, html: str | bytes | None = None, *, config: _File 
 
     url = web_address(url)
     rules = load_draft(Path(config)) if config else SectionConfig(url=(url,))
+    if not isinstance(html, str | bytes | None):
+        raise UsageError(f"`html` takes the page itself as text or bytes, not {html!r}")
     if isinstance(html, str):  # whatever its markup declares, it is decoded already
         rules = rules.model_copy(update={"encoding": "utf-8"})
         html = html.encode(errors="replace")
@@ -79,7 +90,8 @@ def documents(
     if event is not None and (section or since or until):
         raise UsageError("`event` does not go with `section`, `since` or `until`")
     bodies = _stored(section, since, until) if event is None else _announced(event)
-    return map(Document.model_validate_json, bodies)
+    first = list(islice(bodies, 1))  # so that a wrong call fails here, and not in the caller's loop
+    return map(Document.model_validate_json, chain(first, bodies))
 
 
 def _stored(name: str | None, since: _Day, until: _Day) -> Iterator[str]:
@@ -95,6 +107,8 @@ def _stored(name: str | None, since: _Day, until: _Day) -> Iterator[str]:
             raise UsageError(f"no section or site called `{name}` has run; a section's id is `site/section`")
         zone = state.section().timezone if state and state.source else "UTC"
         first, last = (_days(day, day, zone) for day in (since, until))
+        if first and last and first > last:
+            raise UsageError(f"`since` ({first}) is later than `until` ({last})")
         search = Search(
             known, placed_in=chosen, since=first and first.first, until=last and last.last, zone=zone
         )
@@ -127,10 +141,6 @@ def _runs_of(events: Any) -> Iterator[tuple[str, str]]:
 
 def _days(since: _Day, until: _Day, zone: str) -> Days | None:
     return Days.parse(str(since or ""), str(until or ""), datetime.now(UTC), zone)
-
-
-def _many(urls: Sequence[str]) -> Sequence[str]:
-    return [urls] if isinstance(urls, str) else urls
 
 
 def _settings() -> Settings:

@@ -41,6 +41,13 @@ print(summary.health, summary.delivered, len(list(api.documents("paper/news"))),
     assert ran.stdout == "healthy 2 2 False\n", ran.stderr
 
 
+@pytest.mark.parametrize("given", [str, lambda url: iter([url])])
+def test_a_url_is_added_however_it_is_given(news, given):
+    news.write("/tip")
+
+    assert api.run_section(news.section(), urls=given(f"{news.base}/tip")).delivered == 1
+
+
 def test_a_broken_section_is_a_result_and_a_broken_config_an_error(room, news):
     summary = api.run_section(news.section(at="/nowhere"))
 
@@ -62,7 +69,7 @@ def test_documents_by_section_site_and_days_in_the_sections_zone(news):
     assert titles(api.documents("paper/news", since=date(2026, 3, 2))) == titles_of("/late")
     assert titles(api.documents("paper/news", until="2026-03-01")) == titles_of("/early")
     with pytest.raises(api.UsageError, match="paper/nwes"):
-        list(api.documents("paper/nwes"))
+        api.documents("paper/nwes")
 
 
 def test_an_event_gives_new_stories_shared_ones_and_revisions(room, news):

@@ -128,7 +128,7 @@ class Link:
         stopped = self.replace(stage=None, due_at=None, article=None, tried_at=now)
         return stopped.becomes(state, reason, hold=hold, cause=cause)
 
-    def again(self, stage: Stage, reason: str, now: datetime) -> Self:
+    def requeued(self, stage: Stage, reason: str, now: datetime) -> Self:
         """The link due at once for `stage`, or for fetching if no page is stored."""
         stage = stage if self.pages else Stage.FETCH
         changes: dict[str, Any] = {"stage": stage, "due_at": now, "article": None}
@@ -138,7 +138,7 @@ class Link:
             return self.with_events(reason, **changes)
         return self.becomes(State.WAITING, reason, failures=0, failing_since=None, **changes)
 
-    def failing(self, now: datetime) -> Self:
+    def with_failure(self, now: datetime) -> Self:
         """The link with one more failure counted."""
         idle = max(timedelta(), now - (self.tried_at or self.due_at or now) - _MOST_A_TRY_COUNTS)
         since = self.failing_since + idle if self.failing_since else now
@@ -148,7 +148,7 @@ class Link:
         self, reason: str, now: datetime, not_before: datetime | None = None, cause: Cause | None = None
     ) -> Self:
         """The link after a failure: due at the next run, then after growing pauses, for a week at most."""
-        link = self.failing(now)
+        link = self.with_failure(now)
         link = link.replace(stage=Stage.FETCH, due_at=max(link._retry_time(now), not_before or now))
         if now - (link.failing_since or now) >= GIVE_UP_AFTER:
             reason += "; given up after seven days of tries"

@@ -50,5 +50,10 @@ class PulledPool(NamedTuple):
     added: Sequence[str] = ()
     removed: Mapping[str, str] = {}
     """The id of the task that took each URL out."""
-    is_a_share: bool = False
+    is_one_of_several: bool = False
     """Whether the run's other links may be meant for another task."""
+
+
+def listed_urls(urls: Iterable[str]) -> list[str]:
+    """The URLs as a list. A single URL is not taken for its characters."""
+    return [urls] if isinstance(urls, str) else list(urls)

@@ -177,7 +177,7 @@ class Run:
 
     def refetch(self, tables: Tables, links: Iterable[Link], reason: str) -> None:
         """Makes the links due for fetching."""
-        tables.links.save([link.again(Stage.FETCH, reason, self.now()) for link in links], self.origin())
+        tables.links.save([link.requeued(Stage.FETCH, reason, self.now()) for link in links], self.origin())
 
 
 def run_name(prefix: str) -> str:

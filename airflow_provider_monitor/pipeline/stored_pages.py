@@ -78,7 +78,9 @@ class _Extraction:
         self._unread[link.url] = reason
         if self._run.params.replay and link.document_id:
             return hold_outcome(link, HoldReason.PAGE, reason, self._run)
-        return Count.TO_BE_FETCHED_AGAIN, link.replace(pages=()).again(Stage.FETCH, reason, self._run.now())
+        return Count.TO_BE_FETCHED_AGAIN, link.replace(pages=()).requeued(
+            Stage.FETCH, reason, self._run.now()
+        )
 
 
 def unread_findings(run: Run, causes: Mapping[str, str], consequence: str) -> list[Finding]:

@@ -5,7 +5,7 @@ import pytest
 from tests.small_paper import prose, titles_of
 
 MODULE = """
-import os
+import os, sys
 from airflow_provider_monitor import api
 
 class Words(api.Processor):
@@ -58,7 +58,17 @@ def test_processors_enrich_and_drop_and_make_no_revision_by_themselves(room, new
     assert room.titles() == ["Harbour report a", "Your horoscope"]
 
 
-@pytest.mark.parametrize("fault", ["1 / 0", "None", "article.replace(fields={'set': {1}})"])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "1 / 0",
+        "sys.exit()",
+        "None",
+        "article.replace(fields={'set': {1}})",
+        "article.replace(titel='Tide')",
+        "article.replace(published='2027-01-01T09:00')",
+    ],
+)
 def test_a_processor_that_fails_turns_the_run_red_and_loses_nothing(room, news, monitor, fault):
     news.list(["/a", "/b"])
     section = news.section("processors: harbour")

@@ -41,7 +41,7 @@ class ListingCopies:
         return FilterChecker(config, self.memory_of(html)).check(Listing(html.page, config)).comparison
 
     def missed_nothing(self, html: Html) -> bool:
-        """Whether the filters missed nothing on an earlier copy, so that what they left out was meant."""
+        """Whether the filters missed nothing on an earlier copy, so that the rest was left out on purpose."""
         comparison = self.compare(html, self._section)
         return not (comparison.missed or comparison.menu_links)
 

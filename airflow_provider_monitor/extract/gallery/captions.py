@@ -100,7 +100,7 @@ def join_unique(lines: Iterable[str]) -> str | None:
 
 @cached_on_element
 def is_caption(element: Element) -> bool:
-    """Whether an element of an article is a caption. Frames and small print get the name `caption` too."""
+    """Whether an element of an article is a caption. Sites also give that class to wrappers and notes."""
     if element.tag == "figcaption":
         return not _AUTHOR_CARD(element)
     if not is_named(element, _CAPTION_NAME) or has_picture(element):

@@ -94,6 +94,12 @@ class _PageSigns:
     def says(self, phrases: re.Pattern[str]) -> bool:
         return any(phrases.search(text.lower()) for text in self.texts)
 
+    def says_only(self, phrases: re.Pattern[str]) -> bool:
+        """Whether its paragraphs are all among the phrases, as on a notice in the article's own template."""
+        texts = [line_of(element) for element in self._elements if element.tag == "p"]
+        has_no_other_prose = 0 < self.prose_length <= sum(map(len, texts))
+        return has_no_other_prose and all(_consists_of(phrases, text) for text in texts)
+
     @cached_property
     def has_content(self) -> bool:
         """Whether it has an article's prose or, as a listing, links to stories."""
@@ -184,7 +190,8 @@ def _bot_challenge(page: _PageSigns) -> BlockPage | None:
     if any(headers.get(name) in ("challenge", "captcha") for name in ("cf-mitigated", "x-amzn-waf-action")):
         return BlockPage(BlockKind.CHALLENGE, "the answer's headers say so")
     heading = page.heading_among(words.CHALLENGE_HEADING)
-    if heading and (not page.texts or page.says(words.CHALLENGE_TEXT)) and not page.has_article:
+    is_worded_so = heading and (not page.texts or page.says(words.CHALLENGE_TEXT))
+    if heading and is_worded_so and (not page.has_article or page.says_only(words.CHALLENGE_HEADING)):
         return _headed(BlockKind.CHALLENGE, heading)
     may_be_a_test = heading or page.html.page.status >= 400 or page.has_one_text_at_most
     if may_be_a_test and any(code in start for code in words.CHALLENGE_CODE) and not page.has_content:

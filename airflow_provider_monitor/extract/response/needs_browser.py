@@ -11,7 +11,7 @@ from airflow_provider_monitor.extract.dom.locate import locate, select
 from airflow_provider_monitor.extract.dom.roles import content_elements
 from airflow_provider_monitor.extract.dom.text import direct_text, lines_of
 from airflow_provider_monitor.extract.dom.tree import lineage
-from airflow_provider_monitor.extract.gallery.gallery import slide_matches
+from airflow_provider_monitor.extract.gallery.gallery import slide_matches, slides_and_prose
 from airflow_provider_monitor.extract.response.pagination import frames_of
 from airflow_provider_monitor.extract.vocabulary.block_pages import LOADING
 
@@ -21,6 +21,15 @@ _EMPTY_GALLERY = (
     "//*[self::div or self::section][not(.//img)][not(normalize-space())]"
     "[@*[contains(., 'gallery') or contains(., 'slideshow') or contains(., 'slider')"
     " or contains(., 'carousel')]]"
+)
+# With no filter to go by, only plain signs count: many pages have some empty carousel.
+_EMPTY_BOX = "div[not(*)][not(normalize-space())]"
+_EMPTY_GALLERY_IN_ARTICLE = (
+    f"//article[.//h1]//{_EMPTY_BOX}[contains(@class, 'gallery') or contains(@class, 'slideshow')]"
+)
+_EMPTY_ARTICLE = (
+    f"//article[.//h1][.//{_EMPTY_BOX}][string-length(normalize-space()) < 200]"
+    "[not(//p[normalize-space()][not(ancestor::aside | ancestor::nav | ancestor::footer)])]"
 )
 
 _ENOUGH_TEXT = 200  # characters; a shell's slogan and notices stay under it
@@ -61,9 +70,9 @@ def render_reason(html: Html, config: SectionConfig) -> RenderReason | None:
 
 
 def has_body(html: Html, config: SectionConfig) -> bool:
-    """Whether a content filter finds text or, without content filters, the page is no app shell."""
+    """Whether a content filter finds text or, without content filters, the page has a text of its own."""
     if not config.filters.content:
-        return not is_app_shell(html)
+        return not (is_app_shell(html) or html.root.xpath(_EMPTY_ARTICLE))
     matches = (match for rule in config.filters.content for match in locate(rule, html))
     return any(match.line() if match.element is None else _has_text(match.element) for match in matches)
 
@@ -99,6 +108,8 @@ def _has_required_fields(html: Html, config: SectionConfig) -> bool:
 
 def _awaits_gallery(html: Html, config: SectionConfig) -> bool:
     """Whether a gallery filter finds nothing, but there are traces of a gallery. Most articles have none."""
+    if not (config.filters.content or config.filters.gallery):
+        return bool(html.root.xpath(_EMPTY_GALLERY_IN_ARTICLE)) and not slides_and_prose(html)[0]
     missed = [rule for rule in config.filters.gallery if not (rule.jmespath or slide_matches(rule, html))]
     return any(_has_traces(rule, html) for rule in missed) or bool(missed and html.root.xpath(_EMPTY_GALLERY))
 

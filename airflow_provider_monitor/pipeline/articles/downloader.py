@@ -62,7 +62,11 @@ class ArticleDownloader:
         if (self._config.fetch.strategy == "browser" or self.needs_browser) and not (copy and copy.rendered):
             return await self._with_later_pages(await self._render(url))
         plain = self._html(copy or await self.fetcher.get(url, Role.ARTICLE))
-        if may_skip_parsing and self._to_inspect <= 0 and inspection.looks_whole(self._config, plain.page):
+        if (
+            may_skip_parsing
+            and self._to_inspect <= 0
+            and inspection.looks_like_single_page(self._config, plain.page)
+        ):
             return ArticlePages([plain], needs_inspection=True)
         reason, has_more_pages = await self.processes.call(inspection.inspect, plain)
         if reason and (reason != RenderReason.BODY or self._useless_renders < _ENOUGH_TO_KNOW):

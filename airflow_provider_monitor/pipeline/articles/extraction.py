@@ -90,10 +90,20 @@ def _processed(config: SectionConfig, article: Article) -> Article:
             result = processor.process(article)
             if isinstance(result, Drop):
                 return article.replace(dropped=f"dropped by the processor `{name}`: {result.reason}")
-            if not isinstance(result, Article):
-                raise TypeError(f"it returned {type(result).__name__}, and not an Article or a Drop")
-            # `replace` checks nothing, and a value that is not JSON would fail the whole stage.
-            article = Article.model_validate(dict(result) | {"fetched_at": article.fetched_at})
-        except Exception as error:  # another package's code
+            article = _checked(result).replace(fetched_at=article.fetched_at)
+        except (Exception, SystemExit) as error:  # another package's code
             raise ProcessorError(f"the processor `{name}` failed: {redact(repr(error))}") from None
+    return article
+
+
+def _checked(result: object) -> Article:
+    """A processor's article, validated. `replace` checks nothing, and a bad value would fail later stages."""
+    if not isinstance(result, Article):
+        raise TypeError(f"it returned {type(result).__name__}, and not an Article or a Drop")
+    values = vars(result)
+    if unknown := values.keys() - Article.model_fields.keys():
+        raise ValueError(f"an article has no `{min(unknown)}`")
+    article = Article.model_validate_json(Article.model_validate(values).model_dump_json())
+    if article.published and not article.published.tzinfo:
+        raise ValueError("`published` needs a time zone")
     return article

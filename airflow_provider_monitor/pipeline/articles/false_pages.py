@@ -74,20 +74,26 @@ class SharedTexts:
         others = self._links.get(self.keys.get(link.id, ""), {})
         if len(others) < 2 or article.slides or "paywalled" in article.flags:
             return []
-        if not _lacks(article.text, link.headline.title):
+        if not _lacks_headline_words(article.text, link.headline.title):
             return []
         links, text = (others | {link.id: link}).values(), article.text
         keys = {each.key for each in links}
-        found = [each for each in links if _lacks(text, each.headline.title) and not _leads_to(each, keys)]
+        found = [
+            each
+            for each in links
+            if _lacks_headline_words(text, each.headline.title) and not _leads_to(each, keys)
+        ]
         titles = list(dict.fromkeys(each.headline.title or "" for each in found))
         topics: list[str] = []
         for title in titles:
-            if all(_lacks(other, title) for other in topics[:_MANY_HEADLINES]):
+            if all(_lacks_headline_words(other, title) for other in topics[:_MANY_HEADLINES]):
                 topics.append(title)
         # A long text may be one article, listed under variants of its headline. Few share a redirect.
         is_many = len(titles if article.is_short else topics) >= _MANY_HEADLINES
         shares_redirect = url_key(article.url) != link.key and len(topics) > 1
-        is_sent_away = shares_redirect and _lacks(_title_and_text(article), link.headline.title)
+        is_sent_away = shares_redirect and _lacks_headline_words(
+            _title_and_text(article), link.headline.title
+        )
         return found if link in found and (is_many or is_sent_away) else []
 
 
@@ -97,7 +103,11 @@ def false_page_sign(
     """The sign that the page shows, if any. `before` is the document that it would revise or follow."""
     if "paywalled" in article.flags:
         return None
-    sign = _against(before, link, article, is_new_edition) if before else _against_headline(link, article)
+    sign = (
+        _sign_from_previous_version(before, link, article, is_new_edition)
+        if before
+        else _against_headline(link, article)
+    )
     if not sign and article.falls_short:
         reason = "its text is much shorter than the page declares"
         return FalsePageSign(reason, timedelta(), flags_partial=True)
@@ -119,7 +129,9 @@ def _against_headline(link: Link, article: Article) -> FalsePageSign | None:
     return FalsePageSign(reason, GIVE_UP_AFTER - timedelta(days=1), flags_partial=True)
 
 
-def _against(before: Document, link: Link, article: Article, is_new_edition: bool) -> FalsePageSign | None:
+def _sign_from_previous_version(
+    before: Document, link: Link, article: Article, is_new_edition: bool
+) -> FalsePageSign | None:
     """The sign of a page that is unrelated to the document before it, or much shorter."""
     # Sections may extract one page differently, so the length is that of the link's own last version.
     length = link.fingerprint.length if link.fingerprint and link.fingerprint.length else len(before.text)
@@ -165,6 +177,6 @@ def _leads_to(link: Link, keys: set[str]) -> bool:
     return any(url_key(url) in keys - {link.key} for url in urls if url)
 
 
-def _lacks(text: str, headline: str | None) -> bool:
+def _lacks_headline_words(text: str, headline: str | None) -> bool:
     """Whether the text has few of the headline's words. False for a headline of one word."""
     return count_stems(headline) > 1 and share_found(headline, text) < _ENOUGH_WORDS

@@ -35,7 +35,7 @@ class Inspection(NamedTuple):
     has_more_pages: bool
 
 
-def looks_whole(config: SectionConfig, page: Page) -> bool:
+def looks_like_single_page(config: SectionConfig, page: Page) -> bool:
     """Whether the bytes alone show an ordinary article on one page. `is_whole_article` must confirm it."""
     has_pager = any(r.next for r in config.filters.content) or any(r.next for r in config.filters.gallery)
     if has_pager or page.requested_url != page.url:

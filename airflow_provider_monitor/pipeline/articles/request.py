@@ -142,7 +142,7 @@ def _downloaded(link: Link, article: ArticlePages, kept: tuple[str, ...], run: R
         event += f", redirected to {first.url}"
     link = link.replace(partial_reason=article.partial_reason)
     if article.partial_reason:  # otherwise its failures stand, until the page has proved to be the article
-        link, event = link.failing(now), f"{event}, but {article.partial_reason}"
+        link, event = link.with_failure(now), f"{event}, but {article.partial_reason}"
     reason = event if link.state == State.WAITING else link.reason
     link = link.replace(pages=kept, fetched_at=first.fetched_at, needs_inspection=article.needs_inspection)
     return link.with_events(event, reason=reason, stage=Stage.CONTENT, due_at=now)

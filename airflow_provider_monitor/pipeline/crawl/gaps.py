@@ -1,4 +1,4 @@
-"""Tells whether stories may have passed over a listing between two polls."""
+"""Tells whether stories may have appeared on a listing and left it between two polls."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -30,7 +30,7 @@ class Gap:
         self.new_stories = 0
 
     def begin(self, lists: Sequence[StoryList], first_seen: Mapping[str, datetime]) -> None:
-        """Reads the first page. Of its lists that reach no known story, follows the one with most new."""
+        """Picks the first page's list with the most new stories, of those that reach no known story."""
         self._first_seen, central = first_seen, central_lists(lists)
         unreached = [each for each in central if len(each) > 1 and not self._reaches_known(each)]
         self._other_sizes = {each.name: len(each) for each in central if each not in unreached}

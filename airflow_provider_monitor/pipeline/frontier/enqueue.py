@@ -127,13 +127,13 @@ class Enqueuer:
         if link.headline.excluded and not before.headline.excluded and not link.document_id:
             return link.put_on_hold(HoldReason.PATTERN, link.headline.excluded, self.now)
         if link.hold == HoldReason.PATTERN and not link.headline.excluded:
-            return link.again(Stage.FETCH, "no longer excluded", self.now).replace(stage=self._first_stage)
+            return link.requeued(Stage.FETCH, "no longer excluded", self.now).replace(stage=self._first_stage)
         if link.hold == HoldReason.TASK and self.is_pulled_pool and not link.fetched_at:
-            return link.again(Stage.FETCH, "back in the link pool", self.now)
+            return link.requeued(Stage.FETCH, "back in the link pool", self.now)
         if link.stage == Stage.GROUPS and not self.awaits_groups:
             return link.replace(stage=Stage.FETCH)
         if link.hold == HoldReason.OTHER_DAY and self._is_wanted(link):
-            return link.again(Stage.CONTENT, "another run wants its day", self.now)
+            return link.requeued(Stage.CONTENT, "another run wants its day", self.now)
         is_idle = link.can_be_requeued and not (link.headline.excluded or _is_due_by(link, self.now))
         return self._reopen_idle(before, link) if is_idle else None
 
@@ -143,12 +143,12 @@ class Enqueuer:
             reason = "tried again, since it is still listed"
             return link.becomes(State.WAITING, reason, stage=Stage.FETCH, due_at=self.now)
         if before.titles and link.titles != before.titles and link.hold != HoldReason.REFUSAL:
-            return link.again(Stage.FETCH, "read again, since its headline changed", self.now)
+            return link.requeued(Stage.FETCH, "read again, since its headline changed", self.now)
         if revisited := self._revisit(before, link):
             return revisited
         has_new_group = len(link.headline.pockets) > len(before.headline.pockets)
         if has_new_group and link.fingerprint and any(sink.groups for sink in self.section.emit):
-            return link.again(Stage.CONTENT, "offered to the sinks of its new group", self.now)
+            return link.requeued(Stage.CONTENT, "offered to the sinks of its new group", self.now)
         return None
 
     def _revisit(self, before: Link, link: Link) -> Link | None:
@@ -159,11 +159,11 @@ class Enqueuer:
         if sign := _sign_of_change(before.headline, link.headline, read_at):
             due_at = max(self.now, read_at + fingerprint.pause_after_announcement)
             if fingerprint.validators or not _is_due_by(link, due_at):
-                again = link.again(Stage.FETCH, f"to be read again, since {sign}", self.now)
+                again = link.requeued(Stage.FETCH, f"to be read again, since {sign}", self.now)
                 return again.replace(due_at=min(due_at, link.due_at or due_at))
         is_start_url = self.section.revisit and rank and rank <= _MAX_RANK_REVISITED and not link.failures
         if is_start_url and self.now - read_at >= fingerprint.pause_while_listed(read_at):
-            return link.again(Stage.FETCH, "read again, since it is still listed", self.now)
+            return link.requeued(Stage.FETCH, "read again, since it is still listed", self.now)
         return None
 
     def _is_time_to_retry(self, link: Link) -> bool:

@@ -25,12 +25,12 @@ _ALSO_WAITING_FOR = {
 
 def apply_pool(run: Run, pool: PulledPool) -> StageReport:
     """Applies what users' tasks did to the pool. The report counts the links that this excluded."""
-    if not (pool.added or pool.removed or pool.is_a_share):
+    if not (pool.added or pool.removed or pool.is_one_of_several):
         return StageReport()
     with run.write() as tables:
         if run.params.replay or _STAGES.index(run.stage) > _STAGES.index(Stage.FETCH):  # for a later run
             Enqueuer(run.section, run.now()).consider(headlines_for(pool.added), tables).save(run, tables)
-        if pool.is_a_share:
+        if pool.is_one_of_several:
             own = set(map(url_key, pool.urls))
             due = tables.links.made_due_by(run.id, run.section.id, run.now(), [run.stage])
             run.left_to_others = {id_ for key, id_ in due.items() if key not in own}

@@ -96,7 +96,7 @@ def refetch(run: Run) -> Counter[str]:
 
 
 def _fetch_again(tables: Tables, links: Iterable[Link], reason: str, origin: EventOrigin) -> None:
-    tables.links.save([link.again(Stage.FETCH, reason, origin.at) for link in links], origin)
+    tables.links.save([link.requeued(Stage.FETCH, reason, origin.at) for link in links], origin)
 
 
 def _is_outdated(run: Run, tables: Tables, state: SectionState, made_at: datetime | None) -> bool:
@@ -124,7 +124,7 @@ def _apply_edit(run: Run, tables: Tables, state: SectionState | None) -> None:
 
 
 def _state_after_edit(state: CrawlState, section: Section) -> CrawlState:
-    """The state without what the edit outdates. That of unchanged filters stays, to show if they break."""
+    """The state after an edit. Unchanged filters keep their history, so a later failure is noticed."""
     rules, sources = set(map(str, section.filters.title)), {}
     for name, source in state.sources.items():
         if not source.always_matched.keys() <= rules:  # with a filter gone, less may be wanted
@@ -142,16 +142,18 @@ def _reopened_by_edit(link: Link, section: Section, now: datetime, runaways: dic
 
     if link.hold == HoldReason.OTHER_DAY:
         has_same_rules = link.fingerprint and link.fingerprint.filters == section.article_rules
-        return None if has_same_rules else link.again(Stage.CONTENT, _EDITED, now)
+        return None if has_same_rules else link.requeued(Stage.CONTENT, _EDITED, now)
     if link.hold == HoldReason.PATTERN:
         headline = with_exclusion(link.headline, section, runaways)
-        return None if headline.excluded else link.replace(headline=headline).again(Stage.FETCH, _EDITED, now)
+        return (
+            None if headline.excluded else link.replace(headline=headline).requeued(Stage.FETCH, _EDITED, now)
+        )
     if link.hold == HoldReason.TASK:  # the task that excluded it is no part of the config
         return None
     if link.hold in (HoldReason.PAGE, HoldReason.GROUP, HoldReason.PROCESSOR) or link.article:
-        return link.again(Stage.CONTENT, _EDITED, now)
+        return link.requeued(Stage.CONTENT, _EDITED, now)
     if link.hold or (link.state == State.WAITING and link.failures and link.stage == Stage.FETCH):
-        return link.again(Stage.FETCH, _EDITED, now)
+        return link.requeued(Stage.FETCH, _EDITED, now)
     return link.replace(stage=Stage.FETCH) if link.stage == Stage.GROUPS and not section.groups else None
 
 

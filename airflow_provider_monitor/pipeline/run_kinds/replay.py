@@ -39,7 +39,7 @@ def reopen_stored(run: Run) -> StageReport:
             counts[Count.PRUNED_ARTICLES] += 1
         with run.write() as tables:
             current = tables.links.by_id(link.id for link in links)
-            reopened = [link.again(Stage.CONTENT, "replayed", run.now()) for link in current]
+            reopened = [link.requeued(Stage.CONTENT, "replayed", run.now()) for link in current]
             tables.links.save(reopened, run.origin())
         counts[Count.STORED_ARTICLES] += len(links)
     with run.write() as tables:

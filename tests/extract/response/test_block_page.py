@@ -193,3 +193,11 @@ def test_a_frameset_leads_to_its_frames_and_is_no_block_page(title):
 
 def test_an_inline_frame_makes_no_frameset():
     assert frames_of(html("<iframe src=/advert></iframe>")) == []
+
+
+@pytest.mark.parametrize(("more", "kind"), [("", "bot challenge"), (PROSE[:94], "")])
+def test_a_challenge_in_the_template_of_a_dated_article_is_found(more, kind):
+    date = "<meta property=article:published_time content=2027-01-01>"
+    body = f"{date}<article><h1>Access denied</h1><p>Please verify you are a human.</p>{more}</article>"
+
+    assert verdict(body) == kind

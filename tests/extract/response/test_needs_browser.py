@@ -1,6 +1,12 @@
 import pytest
 
-from airflow_provider_monitor.extract.response.needs_browser import has_scripts, is_app_shell
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.extract.response.needs_browser import (
+    RenderReason,
+    has_scripts,
+    is_app_shell,
+    render_reason,
+)
 from tests.extract.response.test_block_page import APP, BANNER, MENU, PROSE, html
 
 
@@ -35,3 +41,18 @@ def test_a_page_with_content_of_its_own_is_no_shell(body):
 def test_data_is_no_script():
     assert not has_scripts(html("<script type=application/ld+json>{}</script>"))
     assert has_scripts(html("<script type=module src=/a.js></script>"))
+
+
+@pytest.mark.parametrize(
+    ("inside", "after", "reason"),
+    [
+        (f"{PROSE}<div class=gallery></div>", "", RenderReason.GALLERY),
+        (PROSE, "<div class=gallery></div>", None),
+        ("<div class=body></div>", f"<aside>{PROSE}</aside>", RenderReason.BODY),
+        ("<div class=share></div>", f"<section>{PROSE}</section>", None),
+    ],
+)
+def test_with_no_filters_an_empty_box_in_the_article_asks_for_the_browser(inside, after, reason):
+    page = html(f"<article><h1>Tide tables</h1>{inside}</article>{after}{APP}")
+
+    assert render_reason(page, SectionConfig(url=page.url)) is reason

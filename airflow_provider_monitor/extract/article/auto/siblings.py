@@ -80,7 +80,7 @@ class _Chosen:
         return is_alike and group.size > LONGEST_NOTICE and group.headline_index <= 0
 
     def _longest_row(self, group: BlockGroup) -> int:
-        """The most paragraphs in the article's own style that one box has. Line breaks make them too."""
+        """The most paragraphs in the article's own style that one box has. A `br` also ends a paragraph."""
         rows = Counter(b.getparent() for b in group.blocks if (b.tag, first_class(b)) in self._styles)
         breaks = (len(block.findall("br")) // 2 for block in group.blocks if block.tag not in FLOW_TAGS)
         return max([*rows.values(), *breaks], default=0)
