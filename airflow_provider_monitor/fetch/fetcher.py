@@ -15,7 +15,7 @@ from airflow_provider_monitor.fetch.address_guard import AddressGuard
 from airflow_provider_monitor.fetch.credentials import Credentials
 from airflow_provider_monitor.fetch.http import HttpClient
 from airflow_provider_monitor.fetch.robots import Robots
-from airflow_provider_monitor.fetch.status import is_redirect, is_success, status_error
+from airflow_provider_monitor.fetch.status_and_retries import is_redirect, is_success, status_error
 from airflow_provider_monitor.fetch.throttle import HostThrottle
 from airflow_provider_monitor.model.errors import (
     ExtractionError,

@@ -17,7 +17,7 @@ from airflow_provider_monitor.extract.response.compression import decoded
 from airflow_provider_monitor.extract.response.cut_markup import where_cut
 from airflow_provider_monitor.fetch.address_guard import AddressGuard
 from airflow_provider_monitor.fetch.credentials import Credentials
-from airflow_provider_monitor.fetch.status import is_success
+from airflow_provider_monitor.fetch.status_and_retries import is_success
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, RefusedError, TransientError
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, MAX_PAGE_BYTES, Page, Role
 from airflow_provider_monitor.model.poll import Validators

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from airflow_provider_monitor.config.fetching import Fetch
-from airflow_provider_monitor.fetch.status import LONGEST_WAIT
+from airflow_provider_monitor.fetch.status_and_retries import LONGEST_WAIT
 from airflow_provider_monitor.model.errors import FetchError, HostPausedError
 from airflow_provider_monitor.store.store import Store
 from airflow_provider_monitor.store.tables.hosts import HostLimits, Hosts, SlotDecision

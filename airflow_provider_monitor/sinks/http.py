@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from airflow_provider_monitor import __version__
 from airflow_provider_monitor.config.connection import Connection
-from airflow_provider_monitor.fetch.status import retry_time
+from airflow_provider_monitor.fetch.status_and_retries import retry_time
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.page import status_line
 

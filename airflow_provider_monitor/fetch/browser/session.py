@@ -15,7 +15,7 @@ from playwright import async_api as playwright
 
 from airflow_provider_monitor.fetch.credentials import Credentials
 from airflow_provider_monitor.fetch.http import KEPT_HEADERS, check_markup, states_its_end
-from airflow_provider_monitor.fetch.status import is_redirect, is_success
+from airflow_provider_monitor.fetch.status_and_retries import is_redirect, is_success
 from airflow_provider_monitor.model.errors import TransientError
 from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Page
 

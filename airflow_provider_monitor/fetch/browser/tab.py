@@ -17,7 +17,7 @@ from playwright.async_api import Error
 from airflow_provider_monitor.config.deployment import redact
 from airflow_provider_monitor.fetch.browser.session import TabSession
 from airflow_provider_monitor.fetch.http import check_size
-from airflow_provider_monitor.fetch.status import is_success, status_error
+from airflow_provider_monitor.fetch.status_and_retries import is_success, status_error
 from airflow_provider_monitor.model.errors import FetchError, RefusedError
 from airflow_provider_monitor.model.page import BOX_ATTRIBUTE, MAX_PAGE_BYTES, Page, Role
 from airflow_provider_monitor.model.urls import host_of, resolve

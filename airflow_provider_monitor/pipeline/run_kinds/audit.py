@@ -19,8 +19,8 @@ from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, crawl_listings
 from airflow_provider_monitor.pipeline.crawl.feed_audit import FeedPlan
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
-from airflow_provider_monitor.pipeline.crawl.plan import CrawlPlan
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, may_belong
+from airflow_provider_monitor.pipeline.crawl.seeds_and_depth import CrawlPlan
 from airflow_provider_monitor.store.store import Store
 
 _NO_FEED = "The site names no feed or sitemap, so only the listing was checked. Give one under `feed`."

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from airflow_provider_monitor.fetch.status import retry_time
+from airflow_provider_monitor.fetch.status_and_retries import retry_time
 
 NOW = datetime(2027, 1, 2, 9, tzinfo=UTC)
 
