@@ -85,7 +85,7 @@ def extract(
     from airflow_provider_monitor.model.document import article_id
     from airflow_provider_monitor.model.page import Role
     from airflow_provider_monitor.model.urls import url_key, web_address
-    from airflow_provider_monitor.pipeline.articles.fingerprint import documents_of
+    from airflow_provider_monitor.pipeline.articles.documents_and_digests import documents_of
     from airflow_provider_monitor.pipeline.run_kinds.preview import preview_article
 
     url, section = web_address(url), load_draft(config) if config else None

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.names import HEADINGS, class_words, words_in
-from airflow_provider_monitor.extract.vocabulary.calendar import CALENDAR_WORD
 from airflow_provider_monitor.extract.vocabulary.controls import STORY_FOLDER
+from airflow_provider_monitor.extract.vocabulary.seasonal_class_names import CALENDAR_WORD
 
 # The cost of each kind of selector part.
 _MEANINGFUL, _SEMANTIC, _NAMED, _PLAIN, _LAYOUT, _HREF = 1.0, 1.5, 2.0, 2.5, 5.0, 12.0

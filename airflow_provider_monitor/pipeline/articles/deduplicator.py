@@ -11,14 +11,14 @@ from airflow_provider_monitor.model.fingerprint import Fingerprint
 from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.model.time import day_of
-from airflow_provider_monitor.pipeline.articles.false_pages import FalsePageSign, SharedTexts, false_page_sign
-from airflow_provider_monitor.pipeline.articles.fingerprint import (
+from airflow_provider_monitor.pipeline.articles.documents_and_digests import (
     REMOVED,
     content_of,
     credits_of,
     documents_of,
     fingerprint_of,
 )
+from airflow_provider_monitor.pipeline.articles.false_pages import FalsePageSign, SharedTexts, false_page_sign
 from airflow_provider_monitor.pipeline.articles.identity import (
     ArticleKeys,
     ArticleMatch,

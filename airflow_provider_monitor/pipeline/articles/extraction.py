@@ -17,7 +17,7 @@ from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Validators
-from airflow_provider_monitor.pipeline.articles.fingerprint import fingerprint_of
+from airflow_provider_monitor.pipeline.articles.documents_and_digests import fingerprint_of
 
 _START_OF_A_CAPTION = 30  # characters
 

@@ -25,7 +25,7 @@ from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.pipeline.crawl.comparison import FilterChecker
 from airflow_provider_monitor.pipeline.crawl.downloader import ListingDownloader, ListingResponse
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, Seed
-from airflow_provider_monitor.pipeline.crawl.seeds_and_depth import CrawlPlan
+from airflow_provider_monitor.pipeline.crawl.seeds_and_stop_rules import CrawlPlan
 from airflow_provider_monitor.store.store import Store
 
 MAX_PAGES = 5000

@@ -14,7 +14,7 @@ from airflow_provider_monitor.model.time import is_recent
 from airflow_provider_monitor.pipeline.crawl.crawler import crawl_listings
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
 from airflow_provider_monitor.pipeline.crawl.result import Seed
-from airflow_provider_monitor.pipeline.crawl.seeds_and_depth import CrawlPlan
+from airflow_provider_monitor.pipeline.crawl.seeds_and_stop_rules import CrawlPlan
 from airflow_provider_monitor.pipeline.frontier.enqueue import LeftOutLink
 from airflow_provider_monitor.pipeline.run import Run
 

@@ -20,7 +20,7 @@ from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, craw
 from airflow_provider_monitor.pipeline.crawl.feed_audit import FeedPlan
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, may_belong
-from airflow_provider_monitor.pipeline.crawl.seeds_and_depth import CrawlPlan
+from airflow_provider_monitor.pipeline.crawl.seeds_and_stop_rules import CrawlPlan
 from airflow_provider_monitor.store.store import Store
 
 _NO_FEED = "The site names no feed or sitemap, so only the listing was checked. Give one under `feed`."

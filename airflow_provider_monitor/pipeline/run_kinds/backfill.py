@@ -21,7 +21,7 @@ from airflow_provider_monitor.model.urls import resolve, url_key
 from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory, StoredCrawlHistory
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, Seed, changed_before
-from airflow_provider_monitor.pipeline.crawl.seeds_and_depth import CrawlPlan
+from airflow_provider_monitor.pipeline.crawl.seeds_and_stop_rules import CrawlPlan
 from airflow_provider_monitor.pipeline.frontier.requeue import retry_links
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.run_kinds.poll import crawl_report, enqueue_pooled, store_poll

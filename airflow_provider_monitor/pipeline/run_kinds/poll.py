@@ -13,7 +13,7 @@ from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, craw
 from airflow_provider_monitor.pipeline.crawl.feed_audit import audit_feeds
 from airflow_provider_monitor.pipeline.crawl.history import StoredCrawlHistory
 from airflow_provider_monitor.pipeline.crawl.result import ListingResult, headlines_of_days
-from airflow_provider_monitor.pipeline.crawl.seeds_and_depth import CrawlPlan
+from airflow_provider_monitor.pipeline.crawl.seeds_and_stop_rules import CrawlPlan
 from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, headlines_for, leave_out
 from airflow_provider_monitor.pipeline.frontier.requeue import requeue_allowed
 from airflow_provider_monitor.pipeline.health.listings import check_listings

@@ -54,7 +54,7 @@ def preview_page(config: SectionConfig, page: Page) -> Preview:
 def preview_site(config: SectionConfig) -> Preview:
     from airflow_provider_monitor.pipeline.crawl.crawler import crawl_listings
     from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
-    from airflow_provider_monitor.pipeline.crawl.seeds_and_depth import CrawlPlan
+    from airflow_provider_monitor.pipeline.crawl.seeds_and_stop_rules import CrawlPlan
 
     crawler = crawl_listings(CrawlPlan(config, CrawlHistory()))
     return _preview(config, crawler.results, crawler.findings)
