@@ -5,7 +5,7 @@ import json
 import pytest
 
 from airflow_provider_monitor.config import deployment
-from airflow_provider_monitor.sinks import http as endpoint
+from airflow_provider_monitor.sinks import retrying_client as endpoint
 from tests.delivery import Receiver
 
 

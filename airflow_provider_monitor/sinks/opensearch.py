@@ -10,8 +10,8 @@ from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.emit import OpenSearch
 from airflow_provider_monitor.model.document import Batch, BatchItem, RejectedError
 from airflow_provider_monitor.model.errors import SinkError
-from airflow_provider_monitor.sinks import http
-from airflow_provider_monitor.sinks.http import Endpoint, EndpointResponse
+from airflow_provider_monitor.sinks import retrying_client as http
+from airflow_provider_monitor.sinks.retrying_client import Endpoint, EndpointResponse
 
 # Faults of one document. Any other, such as a closed index or a full disk, is an outage.
 _REJECTIONS = frozenset(

@@ -12,7 +12,7 @@ from airflow_provider_monitor.config.emit import Webhook
 from airflow_provider_monitor.model.document import Batch, BatchItem
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.record import digest
-from airflow_provider_monitor.sinks.http import Endpoint
+from airflow_provider_monitor.sinks.retrying_client import Endpoint
 
 _BASE64_KEY = "whsec_"
 

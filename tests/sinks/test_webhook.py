@@ -6,7 +6,7 @@ import pytest
 
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.health import FindingKind
-from airflow_provider_monitor.sinks import http as endpoint
+from airflow_provider_monitor.sinks import retrying_client as endpoint
 from tests.delivery import FILTERS, Receiver, batch, item, publish, sink_for
 from tests.rendering import Answer
 
