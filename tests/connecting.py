@@ -5,14 +5,14 @@ import json
 import pytest
 
 from airflow_provider_monitor.config import deployment
-from airflow_provider_monitor.sinks import retrying_client as endpoint
+from airflow_provider_monitor.sinks import retrying_client
 from tests.delivery import Receiver
 
 
 @pytest.fixture(autouse=True)
 def _plain_and_brisk(monkeypatch):
     monkeypatch.setattr(deployment, "_current", deployment.Deployment())  # an operator may have run here
-    monkeypatch.setattr(endpoint, "PAUSES", (0.01, 0.01))
+    monkeypatch.setattr(retrying_client, "PAUSES", (0.01, 0.01))
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from airflow_provider_monitor.config import deployment
 from airflow_provider_monitor.config.emit import OpenSearch
 from airflow_provider_monitor.model.document import Batch, BatchItem, RejectedError
 from airflow_provider_monitor.model.errors import SinkError
-from airflow_provider_monitor.sinks import retrying_client as http
+from airflow_provider_monitor.sinks import retrying_client
 from airflow_provider_monitor.sinks.retrying_client import Endpoint, EndpointResponse
 
 # Faults of one document. Any other, such as a closed index or a full disk, is an outage.
@@ -70,11 +70,11 @@ class _Index:
     def put(self, items: list[BatchItem]) -> list[_ItemResult]:
         """Each item is stored, was there already or is rejected. Anything else raises."""
         self._create()
-        final, pauses = list[_ItemResult](), iter(http.PAUSES)
+        final, pauses = list[_ItemResult](), iter(retrying_client.PAUSES)
         while True:
             results = self._bulk(items)
-            final += [result for result in results if not http.is_transient(result.status)]
-            if not (busy := [result for result in results if http.is_transient(result.status)]):
+            final += [result for result in results if not retrying_client.is_transient(result.status)]
+            if not (busy := [result for result in results if retrying_client.is_transient(result.status)]):
                 break
             self._cluster.pause_or_fail(pauses, f"the index did not take {busy[0]}")
             items = [result.item for result in busy]

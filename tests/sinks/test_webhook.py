@@ -6,7 +6,7 @@ import pytest
 
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.health import FindingKind
-from airflow_provider_monitor.sinks import retrying_client as endpoint
+from airflow_provider_monitor.sinks import retrying_client
 from tests.delivery import FILTERS, Receiver, batch, item, publish, sink_for
 from tests.rendering import Answer
 
@@ -68,7 +68,7 @@ def test_what_a_quick_retry_cannot_mend_is_left_to_the_next_run(hook, receiver, 
 
 
 def test_a_silent_receiver_is_given_up_on(hook, receiver, monkeypatch):
-    monkeypatch.setattr(endpoint, "TIMEOUT", 0.1)
+    monkeypatch.setattr(retrying_client, "TIMEOUT", 0.1)
     receiver.answer = lambda _: Answer(delay=5)
     with pytest.raises(SinkError, match="no answer within"):
         hook.write(batch(item("a")))
