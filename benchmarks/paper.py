@@ -37,7 +37,9 @@ def title(number: int) -> str:
 
 
 def paragraphs(number: int) -> list[str]:
-    return [f"{marker(number)} opens the report.", *(f"{a} {b}" for a in _SENTENCES for b in _SENTENCES[:3])]
+    # Texts that differ only by a marker would be one notice behind many headlines.
+    opening = f"{marker(number)} opens the report on berth {number} of the harbour."
+    return [opening, *(f"{a} {b}" for a in _SENTENCES for b in _SENTENCES[:3])]
 
 
 def page(name: str, body: str, language: str = "en") -> str:
