@@ -19,6 +19,7 @@ class Document(Record):
     revision: int = 1
     kind: Literal["article", "gallery"]
     parent_id: str | None = None
+    reprint_of: str | None = None
     site: str | None
     section: str | None
     url: str
