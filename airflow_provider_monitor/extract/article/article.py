@@ -14,6 +14,7 @@ from airflow_provider_monitor.extract.article.metadata.published import publishe
 from airflow_provider_monitor.extract.article.metadata.structured_data import language_of
 from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.article.paywall import falls_short_of_declared_length, is_paywalled
+from airflow_provider_monitor.extract.article.wholeness import Reading, checked
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.fields.fields import read_fields
 from airflow_provider_monitor.extract.gallery.caption_lines import with_slides
@@ -30,6 +31,7 @@ class _Part(NamedTuple):
 
     lines: list[str]
     is_filtered: bool
+    is_whole: bool
     boilerplate: Boilerplate | None
     uncaptured: list[str]
     slides: list[Slide]
@@ -45,13 +47,13 @@ def read_article(
 ) -> Article:
     """The article that starts on `pages[0]`. The `headline` from its listing fills what the pages lack."""
     page, filters = ArticlePage(pages[0]), config.filters.content
-    first = read_content(page, filters)
+    first = checked(read_content(page, filters), page)
     # A copy's tree is dropped with it.
     later = (ArticlePage(copy(html)) for html in pages[1:] if html.page.role is Role.CONTINUATION)
     parts = [_part(page, first, finds_boilerplate)]
-    parts += (_part(each, read_content(each, filters), finds_boilerplate) for each in later)
-    article = _gaps_filled(_read(page, first, parts, config), headline)
-    if first.rule is None and "title" not in config.fields:
+    parts += (_part(each, checked(read_content(each, filters), each), finds_boilerplate) for each in later)
+    article = _gaps_filled(_read(page, first.content, parts, config), headline)
+    if first.content.rule is None and "title" not in config.fields:
         article = _retitled(article, page)
     for part in parts:
         if not part.is_filtered:
@@ -59,10 +61,13 @@ def read_article(
     return article
 
 
-def _part(page: ArticlePage, content: Content, finds_boilerplate: bool) -> _Part:
+def _part(page: ArticlePage, reading: Reading, finds_boilerplate: bool) -> _Part:
+    content = reading.content
     slides, prose = ([], []) if content.rule else slides_and_prose(content.html)
     box = next(boilerplate_in(content), None) if finds_boilerplate else None
-    return _Part(content.lines, bool(content.rule), box, uncaptured_lines(content, page), slides, prose)
+    uncaptured = [*reading.missed, *uncaptured_lines(content, page)]
+    is_whole = bool(content.lines) and not reading.missed
+    return _Part(content.lines, bool(content.rule), is_whole, box, uncaptured, slides, prose)
 
 
 def _read(page: ArticlePage, first: Content, parts: list[_Part], config: SectionConfig) -> Article:
@@ -71,8 +76,9 @@ def _read(page: ArticlePage, first: Content, parts: list[_Part], config: Section
     given, field_notes = read_fields(html, config)
     language = config.language or language_of(page)
     canonical, canonical_notes = canonical_of(page)
-    is_partial = not all(part.lines for part in parts)
-    flags: dict[Flag, bool] = {"paywalled": is_paywalled(page, text), "partial": is_partial}
+    is_preview, falls_short = is_paywalled(page, text), falls_short_of_declared_length(page, text)
+    is_partial = not all(part.is_whole for part in parts) or (falls_short and not is_preview)
+    flags: dict[Flag, bool] = {"paywalled": is_preview, "partial": is_partial}
     article = Article(
         url=html.url,
         fetched_at=html.page.fetched_at,
@@ -86,7 +92,7 @@ def _read(page: ArticlePage, first: Content, parts: list[_Part], config: Section
         fields={name: value for name, value in given.items() if name not in BUILT_IN_FIELDS},
         media=media_of(page) if len(text) < _LONGEST_BLURB else (),
         flags=tuple(flag for flag, is_raised in flags.items() if is_raised),
-        falls_short=falls_short_of_declared_length(page, text),
+        falls_short=falls_short,
         is_live=is_live(page, config.timezone, html.page.fetched_at),
         extracted_by="filter" if all(part.is_filtered for part in parts) else "auto",
         missing=tuple(name for name, rule in config.fields.items() if rule.required and given[name] is None),

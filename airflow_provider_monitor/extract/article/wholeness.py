@@ -1,0 +1,109 @@
+"""Holds an article's text against what else its page says, so that no body is lost in silence."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from lxml import etree
+
+from airflow_provider_monitor.extract.article.auto.body import body_around, find_body
+from airflow_provider_monitor.extract.article.content_filter import Content, Discarded
+from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
+from airflow_provider_monitor.extract.article.paywall import falls_short_of_declared_length
+from airflow_provider_monitor.extract.dom.html import Element, Html
+from airflow_provider_monitor.extract.dom.locate import Match
+from airflow_provider_monitor.extract.dom.roles import SIDE_TAGS, is_unrelated_text
+from airflow_provider_monitor.extract.dom.text import clean, lines_of
+from airflow_provider_monitor.extract.dom.tree import common_ancestor, is_within_any, lineage, parent_of
+from airflow_provider_monitor.extract.gallery.captions import is_caption
+
+_MARKED_BODIES = etree.XPath("//@itemprop[contains(., 'articleBody')]/parent::*[not(self::meta)]")
+# Texts of over 40 characters. Asking for the 41st spares counting those of a long script.
+_LONG_TEXTS = etree.XPath("descendant::text()[substring(., 41, 1)]")
+_NO_PROSE_TAGS = SIDE_TAGS | {"a", "figure", "form", "script", "style", "template", "svg"}
+_LEAST_LOSS = 300  # bytes; a standfirst or a note on the author may well be left out
+_WHOLE = 0.8  # of the article's text
+
+
+class Reading(NamedTuple):
+    """A page's content after the check."""
+
+    content: Content
+    is_in_doubt: bool = False
+    """Whether the page has much more prose than was taken. It may be other stories'."""
+    missed: tuple[str, ...] = ()
+    """The article's lines that a filter neither took nor discarded, if they are a large part of it."""
+
+
+def checked(content: Content, page: ArticlePage) -> Reading:
+    """The fuller reading, if the page shows that there is one. What a filter gives is never changed."""
+    text = " ".join(content.lines)
+    if content.rule is None:
+        marked = _marked_bodies(page)
+        if not _is_much(_passed_over(marked, text, content.body.skipped), text):
+            return Reading(content)
+        body = body_around([*marked, *content.body.containers[-1:]], page)
+        return Reading(replace(content, lines=max(content.lines, body.lines(), key=_size), body=body), True)
+    passed_over = _passed_over([_frame(content, page)], text, content.body.skipped)
+    if not (_is_much(passed_over, text) or falls_short_of_declared_length(page, text)):
+        return Reading(content)
+    missed = _missed_by_filter(
+        content, page if content.html is page.html else ArticlePage(content.html), text
+    )
+    return Reading(content, True, missed if _is_much(missed, text) else ())
+
+
+def _marked_bodies(page: ArticlePage) -> list[Element]:
+    """The first element that is marked as an article's body, and the others of that article."""
+    marked = _MARKED_BODIES(page.html.root) if b"articleBody" in page.html.page.body else []
+    return [each for each in marked if _item_of(each) is _item_of(marked[0])]
+
+
+def _item_of(element: Element) -> Element | None:
+    return next((box for box in element.iterancestors() if "itemscope" in box.attrib), None)
+
+
+def _frame(content: Content, page: ArticlePage) -> Element:
+    """The `article` or `main` around the headline and the text, or else the box around what holds both."""
+    headline = [] if page.headline is None or content.html is not page.html else [page.headline]
+    if not content.body.containers:
+        return content.html.root
+    shared = common_ancestor([*content.body.containers, *headline])
+    return next((box for box in lineage(shared) if box.tag in ("article", "main")), parent_of(shared))
+
+
+def _passed_over(frames: Iterable[Element], text: str, skipped: Iterable[Element]) -> Iterator[str]:
+    """The prose in the frames that is not in the text and was not left out on purpose."""
+    left_out = set(skipped)
+    for frame in frames:
+        around = set(lineage(frame))
+        for found in _LONG_TEXTS(frame):
+            if found.strip() in text:
+                continue
+            holder = parent_of(found.getparent()) if found.is_tail else found.getparent()
+            boxes = [box for box in lineage(holder) if box not in around]
+            is_prose = left_out.isdisjoint(boxes) and _NO_PROSE_TAGS.isdisjoint(box.tag for box in boxes)
+            if is_prose and (piece := clean(found)) not in text and not any(map(is_unrelated_text, boxes)):
+                yield piece
+
+
+def _missed_by_filter(content: Content, page: ArticlePage, text: str) -> tuple[str, ...]:
+    """The automatic body's lines that the filter lacks. Captions are the gallery filters' concern."""
+    body, discarded = find_body(page), _discarded(content, page.html)
+    captions = (each for box in body.containers for each in box.iter("*") if is_caption(each))
+    gone = {*body.skipped, *content.body.containers, *content.body.skipped, *discarded.elements, *captions}
+    lines = [line for box in body.containers if not is_within_any(box, gone) for line in lines_of(box, gone)]
+    return tuple(line for line in discarded.without_texts(lines) if line not in text)
+
+
+def _discarded(content: Content, html: Html) -> Discarded:
+    return Discarded.among([Match(element=html.root)], content.rule.discard if content.rule else (), html)
+
+
+def _is_much(missing: Iterable[str], text: str) -> bool:
+    lost, kept = _size(set(missing)), _size([text])
+    return lost > _LEAST_LOSS and kept < _WHOLE * (kept + lost)
+
+
+def _size(lines: Iterable[str]) -> int:
+    return sum(len(line.encode()) for line in lines)
