@@ -1,0 +1,1 @@
+"""The query language of alerts and searches. It does no I/O."""

@@ -1,0 +1,209 @@
+"""Reads a query. NEAR binds tightest, then NOT. AND and OR have no order, so they cannot be mixed."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple, NoReturn, cast
+
+from airflow_provider_monitor.query import tokens
+from airflow_provider_monitor.query.lexer import Lexeme, QueryError, lexemes
+from airflow_provider_monitor.query.syntax import (
+    And,
+    AtLeast,
+    Near,
+    Not,
+    Or,
+    Phrase,
+    Query,
+    Reading,
+    Scope,
+    Step,
+)
+
+__all__ = ["MAX_DEPTH", "MAX_LENGTH", "QueryError", "parse"]
+
+MAX_LENGTH = 20_000
+MAX_DEPTH = 40
+_MAX_DIGITS = 4
+_OPERATORS = ("AND", "OR", "NOT")
+
+
+def parse(source: str, *, strict: bool = True) -> Query:
+    """The query's tree.
+
+    Nobody watches an alert's results, so `strict` also refuses what is probably a slip:
+    a lower-case operator, a list with commas, and punctuation on its own.
+    """
+    if len(source) > MAX_LENGTH:
+        message = f"the query has {len(source):,} characters, and the limit is {MAX_LENGTH:,}"
+        raise QueryError(message, source, MAX_LENGTH)
+    return _Parser(source, strict).query()
+
+
+class _Context(NamedTuple):
+    """What the enclosing clauses say about a clause."""
+
+    depth: int = 0
+    scope: Scope = None
+    is_exact: bool = False
+
+    def deeper(self) -> "_Context":
+        return self._replace(depth=self.depth + 1)
+
+
+class _Parser:
+    def __init__(self, source: str, strict: bool) -> None:
+        self.source, self.strict = source, strict
+        kept = [each for each in lexemes(source) if strict or not _is_punctuation(each)]
+        self.ahead = kept[::-1]
+
+    def query(self) -> Query:
+        if self.ahead[-1].kind == "end":
+            self._fail("the query has nothing to search for", self.ahead[-1])
+        query = self._clauses(_Context())
+        if self.ahead[-1].kind == "close":
+            self._fail("this bracket was never opened", self.ahead[-1])
+        return query
+
+    def _clauses(self, context: _Context) -> Query:
+        clauses, operators = [self._negation(context)], []
+        while self.ahead[-1].kind not in ("close", "end"):
+            operators.append(self._take("AND", "OR") or self.ahead[-1]._replace(kind="AND"))
+            clauses.append(self._negation(context))
+        if not operators:
+            return clauses[0]
+        if other := next((each for each in operators if each.kind != operators[0].kind), None):
+            readings = (_grouped(clauses, [each.kind for each in operators], first) for first in (And, Or))
+            self._fail("AND beside OR needs brackets: write `{}` or `{}`".format(*readings), other)
+        return (And if operators[0].kind == "AND" else Or)(tuple(clauses))
+
+    def _negation(self, context: _Context) -> Query:
+        self._check_depth(context)
+        return Not(self._negation(context.deeper())) if self._take("NOT") else self._proximity(context)
+
+    def _proximity(self, context: _Context) -> Query:
+        left = self._operand(context)
+        while operator := self._take("near"):
+            context = context.deeper()
+            right = self._operand(context)
+            if not (_has_position(left, Near) and _has_position(right, Near)):
+                self._fail(
+                    f"each side of {operator.text} must be a word, a phrase or an OR of them", operator
+                )
+            left = Near(left, right, self._number(operator), operator.text.startswith("O"))
+        return left
+
+    def _operand(self, context: _Context) -> Query:
+        self._check_depth(context)
+        if term := self._take("word", "phrase"):
+            return self._phrase(term, context)
+        if scope := self._take("scope"):
+            if context.scope:
+                self._fail(f"`{scope.text}` cannot stand inside `{context.scope}:`", scope)
+            return self._operand(context._replace(scope=cast(Scope, scope.text[:-1].casefold())))
+        if not (opening := self._take("open", "cs", "atleast")):
+            found = self.ahead[-1]
+            where = "at the end of the query" if found.kind == "end" else f"before `{found.text}`"
+            self._fail(f"a word or phrase is missing {where}", found)
+        return self._bracket(opening, context.deeper())
+
+    def _bracket(self, opening: Lexeme, context: _Context) -> Query:
+        inside = self._clauses(context._replace(is_exact=True) if opening.kind == "cs" else context)
+        if not self._take("close"):
+            self._fail("this bracket is never closed", opening)
+        if opening.kind != "atleast":
+            return inside
+        if not (self._number(opening) and _has_position(inside)):
+            self._fail("`atleast` takes a number from 1, and a word, a phrase or an OR of them", opening)
+        return AtLeast(self._number(opening), inside)
+
+    def _phrase(self, term: Lexeme, context: _Context) -> Phrase:
+        is_quoted = term.kind == "phrase"
+        if self.strict and term.text.upper() in _OPERATORS:
+            advice = f'write {term.text.upper()} for the operator, or "{term.text}" for the word'
+            self._fail(f"`{term.text}` is ambiguous: {advice}", term)
+        if self.strict and not is_quoted and _is_list(term.text):
+            self._fail("a comma is not an operator; write `a OR b`, or use quotes to search for it", term)
+        text = term.text[1:-1] if is_quoted else term.text
+        try:
+            steps = _steps(text, is_quoted, context.is_exact)
+        except ValueError as error:
+            self._fail(f"`{term.text}` {error}", term)
+        return Phrase(" ".join(term.text.split()), steps, context.scope, context.is_exact)
+
+    def _number(self, operator: Lexeme) -> int:
+        digits = "".join(filter(str.isdigit, operator.text))
+        if len(digits) > _MAX_DIGITS:
+            self._fail(f"a number may have at most {_MAX_DIGITS} digits", operator)
+        return int(digits)
+
+    def _take(self, *kinds: str) -> Lexeme | None:
+        return self.ahead.pop() if self.ahead[-1].kind in kinds else None
+
+    def _check_depth(self, context: _Context) -> None:
+        if context.depth > MAX_DEPTH:
+            self._fail(f"the query is nested more than {MAX_DEPTH} deep", self.ahead[-1])
+
+    def _fail(self, message: str, at: Lexeme) -> NoReturn:
+        raise QueryError(message, self.source, at.position) from None
+
+
+def _steps(text: str, is_quoted: bool, is_exact: bool) -> tuple[Step, ...]:
+    found = _without_loose_wildcards(tokens.tokenise(text, wildcards=True), is_quoted)
+    readings: list[list[Reading]] = [[] for _ in found]
+    for run in (*(range(n, n + 1) for n in range(len(found))), *tokens.compounds(text, found)):
+        parts = found[run.start : run.stop]
+        key = "".join(part.key for part in parts)
+        exact = "".join(tokens.exact(text[part.start : part.end]) for part in parts) if is_exact else None
+        if not exact and len(parts) > 1 and all(tokens.is_initials(text, part) for part in parts[:-1]):
+            exact = key.upper()  # U.S. finds US, and not us
+        if key.upper() == key.lower():
+            exact = None  # a script without case, whose words may have prefixes
+        readings[run.start].append(Reading(key, len(run), exact))
+        if is_quoted and key.endswith("?") and key.strip("?"):  # it may be a real question mark
+            readings[run.start].append(Reading(key.rstrip("?"), len(run), exact and exact.rstrip("?")))
+    # A Korean word must start where one of the text's does, unless it is attached to a wildcard.
+    ends = [text.rfind("*", 0, found[0].start) + 1 or -1, *(token.end for token in found)]
+    return tuple(
+        Step(token.kind, token.start == end, tuple(each))
+        for token, end, each in zip(found, ends, readings, strict=False)
+    )
+
+
+def _without_loose_wildcards(found: list[tokens.Token], is_quoted: bool) -> list[tokens.Token]:
+    """Drops a `*` at either end, which adds nothing, and a `?` that ends a quoted sentence."""
+    kept = list(found)
+    while kept and not kept[0].key.strip("*"):
+        del kept[0]
+    while kept and not kept[-1].key.strip("*?" if is_quoted else "*"):
+        del kept[-1]
+    if not any(token.key.strip("*?") for token in kept):
+        raise ValueError("has no letter, digit or symbol to search for")
+    for before, token in pairwise(kept):
+        if token.key == "*" and before.kind == "character" and before.end == token.start:
+            raise ValueError("has `*` in a script without spaces; write `?` for one character, or use ONEAR")
+    return kept
+
+
+def _is_punctuation(lexeme: Lexeme) -> bool:
+    return lexeme.kind == "word" and "*" not in lexeme.text and not tokens.tokenise(lexeme.text)
+
+
+def _is_list(word: str) -> bool:
+    return bool(re.search(r"[,;，、،](?!\d)", word))
+
+
+def _has_position(query: Query, *also: type) -> bool:
+    if isinstance(query, Or):
+        return all(_has_position(clause, *also) for clause in query.clauses)
+    return isinstance(query, (Phrase, *also))
+
+
+def _grouped(clauses: list[Query], operators: list[str], first: type[And | Or]) -> Query:
+    """How a vendor reads the clauses for whom `first` binds tighter."""
+    groups = [[clauses[0]]]
+    for operator, clause in zip(operators, clauses[1:], strict=True):
+        if operator != first.__name__.upper():
+            groups.append([])
+        groups[-1].append(clause)
+    grouped = tuple(first(tuple(group)) if len(group) > 1 else group[0] for group in groups)
+    return Or(grouped) if first is And else And(grouped)
