@@ -14,9 +14,23 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psycopg2
+from sqlalchemy import make_url
 
 _USER = "monitor"
 _START_SECONDS = 120
+_SYSTEM_PATH = f"{os.environ['PATH']}:/usr/sbin"
+_PGBOUNCER = """
+[databases]
+* = host=127.0.0.1 port={server}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = scram-sha-256
+auth_file = users
+pool_mode = transaction
+default_pool_size = 3
+"""
 
 
 class Postgres:
@@ -79,6 +93,29 @@ def running_postgres():
                 yield server
             finally:
                 process.send_signal(signal.SIGINT)  # which does not wait for clients to leave
+
+
+@contextmanager
+def behind_pgbouncer(url):
+    """The URL by which psycopg 3 reaches the same database through PgBouncer in transaction mode."""
+    if not shutil.which("pgbouncer", path=_SYSTEM_PATH):
+        install("pgbouncer")
+    direct, pooler = make_url(url), Postgres()
+    pooler.password = direct.password
+    with tempfile.TemporaryDirectory(prefix="monitor-pgbouncer-") as name:
+        folder = Path(name)
+        (folder / "users").write_text(f'"{_USER}" "{direct.password}"\n')
+        (folder / "config").write_text(_PGBOUNCER.format(server=direct.port, port=pooler.port))
+        command, account = [shutil.which("pgbouncer", path=_SYSTEM_PATH), "config"], _hand_over(folder)
+        with (
+            (folder / "log").open("wb") as log,
+            subprocess.Popen(command, stderr=log, cwd=folder, **account) as process,
+        ):
+            try:
+                _wait_until_up(pooler, process, folder / "log")
+                yield pooler.url(direct.database).replace("+psycopg2", "+psycopg")
+            finally:
+                process.kill()
 
 
 def free_port():

@@ -27,12 +27,13 @@ KEPT_HEADERS = (
     "x-amzn-waf-action",
     "content-type",
     "content-language",
+    "date",
     "location",
     "retry-after",
 )
 """The response headers that every page keeps. Cookies and the like stay out of the archive."""
 # A rendered page has no validators: an app's ETag stays the same while its stories change.
-_KEPT_OVER_HTTP = (*KEPT_HEADERS, "date", "etag", "last-modified", "refresh")
+_KEPT_OVER_HTTP = (*KEPT_HEADERS, "etag", "last-modified", "refresh")
 # The security policies, cookies and preloads of big sites outgrow aiohttp's 8 KB and 128 lines.
 _MAX_HEADER_BYTES = 64 * 1024
 _MAX_HEADERS = 500

@@ -1,13 +1,16 @@
-"""What a site's robots.txt allows, as RFC 9309 reads it."""
+"""Each site's robots.txt. One process downloads it, and all that share the store use that copy."""
 
 import asyncio
-import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from protego import Protego
 
+from airflow_provider_monitor.fetch.host_queue import LEASE_SECONDS
+from airflow_provider_monitor.fetch.robots_rules import parse_robots
 from airflow_provider_monitor.model.errors import (
     FetchError,
     HostPausedError,
@@ -19,93 +22,141 @@ from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.time import is_recent
 from airflow_provider_monitor.model.urls import origin_of, resolve
 from airflow_provider_monitor.store.store import Store
+from airflow_provider_monitor.store.tables.base import storable
+from airflow_provider_monitor.store.tables.hosts import StoredRobots
+from airflow_provider_monitor.store.tables.leases import is_lease_over, new_lease_owner
 
 FRESH_FOR = timedelta(hours=1)
 LONGEST_CRAWL_DELAY = 60
 _MAX_BYTES = 512 * 1024
 _RETRY_AFTER = timedelta(seconds=30)
-_NAMED_AGENT = re.compile(r"user[- ]?agent[ \t:]+([^#\r\n]+)")
-_CONTACT = re.compile(r"[^\s(;]*(?:://|@|www\.)[^\s);]*")
+_WAIT_SECONDS = (0.1, 2)  # the first and the longest pause while another process downloads the file
 
 
-class _Rules:
-    """A parsed robots.txt, and the name of its group for our user agent."""
+class _Cached(NamedTuple):
+    rules: Protego | FetchError
+    """The rules, or why they are unknown."""
+    since: datetime
+    lasts: timedelta
 
-    def __init__(self, text: str, user_agent: str) -> None:
-        self.file = Protego.parse(text)
-        self.agent = _our_name_in(text, user_agent)
+
+# By store, and then by user agent and origin. A process that lives long makes many `Robots`.
+_FRESH_RULES = WeakKeyDictionary[Store, dict[tuple[str, str], _Cached]]()
 
 
 class Robots:
-    """The robots.txt of each origin, cached in this process and in the store."""
+    """The robots.txt of each origin. Without `download`, only stored copies are used, however old."""
 
-    def __init__(self, store: Store, user_agent: str, download: Callable[[str], Awaitable[Page]]) -> None:
+    def __init__(
+        self, store: Store, user_agent: str, download: Callable[[str], Awaitable[Page]] | None = None
+    ) -> None:
         self._store = store
         self._agent = user_agent
         self._download = download
-        self._cached: dict[str, tuple[_Rules | FetchError, datetime]] = {}
+        self._fresh = _FRESH_RULES.setdefault(store, {})
+        self._provisional: dict[tuple[str, str], _Cached] = {}
         self._loading: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def permit(self, url: str) -> float:
         """Raises unless the URL may be requested. Returns the site's `Crawl-delay` in seconds."""
         rules = await self._rules(origin_of(url))
-        if not rules.file.can_fetch(url, rules.agent):
+        if not rules.can_fetch(url, "*"):
             raise RobotsError("robots.txt does not allow it", url=url)
-        return min(rules.file.crawl_delay(rules.agent) or 0, LONGEST_CRAWL_DELAY)
+        return min(rules.crawl_delay("*") or 0, LONGEST_CRAWL_DELAY)
 
     async def sitemaps(self, url: str) -> list[str]:
-        named = (await self._rules(origin_of(url))).file.sitemaps
+        named = (await self._rules(origin_of(url))).sitemaps
         return [sitemap for reference in named if (sitemap := resolve(reference, url))]
 
-    async def _rules(self, origin: str) -> _Rules:
+    async def _rules(self, origin: str) -> Protego:
+        key = self._agent, origin
         async with self._loading[origin]:
-            if origin not in self._cached or self._cached[origin][1] <= datetime.now(UTC):
-                self._cached[origin] = await self._load(origin)
-        rules = self._cached[origin][0]
+            cached = self._provisional.get(key) or self._fresh.get(key)
+            if not (cached and is_recent(cached.since, datetime.now(UTC), cached.lasts)):
+                self._provisional.pop(key, None)
+                cached = await self._load(origin)
+                (self._fresh if cached.lasts == FRESH_FOR else self._provisional)[key] = cached
+        rules = cached.rules
         if isinstance(rules, HostPausedError):
             raise rules
         if isinstance(rules, FetchError):  # the rules are unknown, so we wait and do not exclude
             raise FetchError(f"{origin}/robots.txt cannot be read: {rules}", retry_at=rules.retry_at)
         return rules
 
-    async def _load(self, origin: str) -> tuple[_Rules | FetchError, datetime]:
-        """The rules or why they are unknown, and when to load them again."""
-        now = datetime.now(UTC)
-        with self._store.read() as tables:
-            stored = tables.hosts.robots(origin)
-        if stored and is_recent(stored[1], now, FRESH_FOR):
-            return _Rules(stored[0], self._agent), stored[1] + FRESH_FOR
-        try:
-            text = await self._text(origin)
-        except RefusedError:  # it may only redirect to a private address; the guard checks each page too
-            return _Rules(stored[0] if stored else "", self._agent), now + _RETRY_AFTER
-        except FetchError as error:
-            return _Rules(stored[0], self._agent) if stored else error, now + _RETRY_AFTER
-        with self._store.write(origin) as tables:
-            tables.hosts.save_robots(origin, text, now)
-        return _Rules(text, self._agent), now + FRESH_FOR
+    async def _load(self, origin: str) -> _Cached:
+        """Uses the stored copy, or downloads the file, or waits for the process that is doing so."""
+        began, owner, (pause, longest_pause) = datetime.now(UTC), new_lease_owner(), _WAIT_SECONDS
+        stored = await asyncio.to_thread(self._read, origin)
+        while True:
+            if stored.fetched_at and is_recent(stored.fetched_at, datetime.now(UTC), FRESH_FOR):
+                return _Cached(parse_robots(stored.rules, self._agent), stored.fetched_at, FRESH_FOR)
+            if self._download is None:
+                return self._fall_back(stored, FetchError("it is not stored"))
+            if stored.failure and stored.failed_at and began <= stored.failed_at <= datetime.now(UTC):
+                return self._fall_back(stored, FetchError(stored.failure))
+            if stored.owner == owner:
+                try:
+                    stored = await self._renew(origin, self._download)
+                except FetchError as error:
+                    return self._fall_back(stored, error)
+            elif is_lease_over(stored.owner, stored.leased_until, datetime.now(UTC)):
+                stored = await asyncio.to_thread(self._lease, origin, stored, owner)
+            else:
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, longest_pause)
+                stored = await asyncio.to_thread(self._read, origin)
 
-    async def _text(self, origin: str) -> str:
+    def _fall_back(self, stored: StoredRobots, error: FetchError) -> _Cached:
+        """The old copy for a short while or, if there is none, the error."""
+        # A refused one may only redirect to a private address. The guard checks each page too.
+        has_rules = stored.fetched_at or isinstance(error, RefusedError)
+        rules = parse_robots(stored.rules, self._agent) if has_rules else error
+        return _Cached(rules, datetime.now(UTC), _RETRY_AFTER)
+
+    async def _renew(self, origin: str, download: Callable[[str], Awaitable[Page]]) -> StoredRobots:
+        """Downloads the file, and stores the outcome for the processes that wait."""
+        outcome: dict[str, Any] = {}
         try:
-            page = await self._download(f"{origin}/robots.txt")
+            outcome = {"rules": await _text(origin, download), "fetched_at": datetime.now(UTC)}
+        except (RefusedError, HostPausedError):
+            raise  # no answer is needed to know these, so each process finds them for itself
         except FetchError as error:
-            is_absent = error.status is not None and 400 <= error.status < 500 and error.status != 429
-            if is_absent or isinstance(error, RedirectError):
-                return ""
+            outcome = {"failure": storable(str(error)), "failed_at": datetime.now(UTC)}
             raise
-        return _whole_lines(page.body).decode("utf-8-sig", errors="replace")
+        finally:
+            stored = await asyncio.to_thread(self._end_lease, origin, outcome)
+        return stored
+
+    def _read(self, origin: str) -> StoredRobots:
+        with self._store.read() as tables:
+            return tables.hosts.robots(origin)
+
+    def _lease(self, origin: str, seen: StoredRobots, owner: str) -> StoredRobots:
+        """Makes `owner` the one to download the file, unless another has come first."""
+        with self._store.write(origin) as tables:
+            if (stored := tables.hosts.robots(origin)) == seen:
+                until = datetime.now(UTC) + timedelta(seconds=LEASE_SECONDS)
+                tables.hosts.save_robots(origin, stored := stored._replace(owner=owner, leased_until=until))
+        return stored
+
+    def _end_lease(self, origin: str, outcome: dict[str, Any]) -> StoredRobots:
+        with self._store.write(origin) as tables:
+            stored = tables.hosts.robots(origin)._replace(owner=None, leased_until=None, **outcome)
+            tables.hosts.save_robots(origin, stored)
+        return stored
+
+
+async def _text(origin: str, download: Callable[[str], Awaitable[Page]]) -> str:
+    try:
+        page = await download(f"{origin}/robots.txt")
+    except FetchError as error:
+        is_absent = error.status is not None and 400 <= error.status < 500 and error.status != 429
+        if is_absent or isinstance(error, RedirectError):
+            return ""
+        raise
+    return _whole_lines(page.body).decode("utf-8-sig", errors="replace").replace("\x00", "")
 
 
 def _whole_lines(body: bytes) -> bytes:
     """The body, cut to the size limit at a line end. Half a rule forbids more, at worst `Disallow: /`."""
     return body if len(body) <= _MAX_BYTES else b"\n".join(body[: _MAX_BYTES + 1].splitlines()[:-1])
-
-
-def _our_name_in(text: str, user_agent: str) -> str:
-    """The longest agent name in the file that is a whole word of our user agent, else `*`."""
-    # Protego alone would take the group for `ai` as ours, or one for `bot` if our contact URL ends so.
-    products = _CONTACT.sub("", user_agent.lower())
-    names = {name.replace("*", "").strip() for name in _NAMED_AGENT.findall(text.lower())}
-    present = (name for name in names if name and name in products)
-    ours = (name for name in present if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", products))
-    return max(sorted(ours), key=len, default="*")

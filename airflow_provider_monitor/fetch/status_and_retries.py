@@ -1,5 +1,6 @@
 """What a response's status and `Retry-After` mean, over plain HTTP or in the browser."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
@@ -39,20 +40,28 @@ def status_error(page: Page) -> FetchError:
     return (TransientError if is_transient else FetchError)(message, status=status, retry_at=retry_at)
 
 
-def retry_time(header: str | None, now: datetime) -> datetime | None:
+def retry_time(headers: Mapping[str, str], now: datetime) -> datetime | None:
     """When `Retry-After`, in seconds or as a date, allows the next request. None if it says neither."""
-    text = (header or "").strip()
+    text = headers.get("retry-after", "").strip()
+    if text.replace(".", "", 1).isdecimal():
+        seconds = float(text)
+    elif stated := _http_date(text):  # it is by the server's clock, which may be wrong
+        seconds = (stated - (_http_date(headers.get("date", "")) or now)).total_seconds()
+    else:
+        return None
+    return now + timedelta(seconds=min(max(seconds, 0), _LONGEST_PAUSE.total_seconds()))
+
+
+def _http_date(text: str) -> datetime | None:
     try:
-        if text.replace(".", "", 1).isdecimal():
-            return now + timedelta(seconds=min(float(text), _LONGEST_PAUSE.total_seconds()))
         stated = parsedate_to_datetime(text)
     except (ValueError, OverflowError):
         return None
-    return min(max(stated if stated.tzinfo else stated.replace(tzinfo=UTC), now), now + _LONGEST_PAUSE)
+    return stated if stated.tzinfo else stated.replace(tzinfo=UTC)
 
 
 def _retry_at(page: Page) -> datetime | None:
-    stated = retry_time(page.headers.get("retry-after"), page.fetched_at)
+    stated = retry_time(page.headers, page.fetched_at)
     if page.status == HTTPStatus.TOO_MANY_REQUESTS:
         return stated or page.fetched_at + _DEFAULT_PAUSE
     return stated if page.status == HTTPStatus.SERVICE_UNAVAILABLE else None

@@ -1,39 +1,36 @@
 """Limits the requests to each host, together with every other process that shares the store."""
 
 import asyncio
+import itertools
+import threading
+import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
-from typing import TypeVar
+from datetime import UTC, datetime
+from functools import partial
 
 from airflow_provider_monitor.config.fetching import Fetch
+from airflow_provider_monitor.fetch import host_queue
 from airflow_provider_monitor.fetch.status_and_retries import LONGEST_WAIT
-from airflow_provider_monitor.model.errors import FetchError, HostPausedError
+from airflow_provider_monitor.model.errors import FetchError, HostPausedError, StoreError
 from airflow_provider_monitor.store.store import Store
-from airflow_provider_monitor.store.tables.hosts import HostLimits, Hosts, SlotDecision
+from airflow_provider_monitor.store.tables.hosts import HostQueue, QueueChange, Slot
 from airflow_provider_monitor.store.tables.leases import new_lease_owner
 
 # With no delay to keep, a slot is used again for this long, so the store is not written for each request.
-_SLOT_REUSE = timedelta(seconds=1)
-_POLL_SECONDS = (0.02, 0.5)  # the first and the longest pause between two requests for a slot
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
-
-_Result = TypeVar("_Result")
-
-
-@dataclass
-class _Slot:
-    id: int
-    ends_at: datetime
+_REUSE_SECONDS = 1
 
 
 @dataclass
 class _Host:
     semaphore: asyncio.Semaphore
-    paused_until: datetime = _LONG_AGO
-    idle_slots: list[_Slot] = field(default_factory=list)
+    queue: HostQueue = field(default_factory=HostQueue)
+    """As this throttle last wrote it."""
+    writing: threading.Lock = field(default_factory=threading.Lock)
+    idle_slots: list[Slot] = field(default_factory=list)
+    busy_slots: set[Slot] = field(default_factory=set)
 
 
 class HostThrottle:
@@ -44,85 +41,94 @@ class HostThrottle:
         self._fetch = fetch
         self._low_priority = low_priority
         self._owner = new_lease_owner()
+        self._numbers = itertools.count()
         self._hosts: dict[str, _Host] = defaultdict(lambda: _Host(asyncio.Semaphore(fetch.concurrency)))
-        self._sweeper: asyncio.Task[None] | None = None
+        self._upkeep: asyncio.Task[None] | None = None
 
     @asynccontextmanager
     async def slot(self, name: str, min_delay: float = 0) -> AsyncIterator[None]:
         """Holds a slot at the host for one request. An error with a `Retry-After` pauses the host."""
-        host = self._hosts[name]
-        delay = timedelta(seconds=max(self._fetch.delay, min_delay))
+        host, delay = self._hosts[name], max(self._fetch.delay, min_delay)
         async with host.semaphore:
-            slot = await self._idle_slot(name) or await self._wait_for_slot(name, delay)
+            slot = await self._idle_slot(name, delay) or await self._wait_for_slot(name, delay)
+            host.busy_slots.add(slot)
+            self._upkeep = self._upkeep or asyncio.create_task(self._keep_up())
             try:
                 yield
             except FetchError as error:
                 if error.status and error.retry_at:
-                    await self._pause(name, error.retry_at)
+                    await self._change(name, partial(host_queue.pause, until=error.retry_at.timestamp()))
                 raise
             finally:
+                host.busy_slots.remove(slot)
                 if delay:
-                    await self._release(name, slot.id)
+                    await self._release(name, slot)
                 else:
                     host.idle_slots.append(slot)
-                    self._sweeper = self._sweeper or asyncio.create_task(self._sweep())
 
     async def close(self) -> None:
-        if self._sweeper:
-            self._sweeper.cancel()
-        for name in list(self._hosts):
-            with self._store.write(name) as tables:
-                tables.hosts.release_slots(name, self._owner)
+        if self._upkeep:
+            self._upkeep.cancel()
+        for name, host in list(self._hosts.items()):
+            for slot in host.queue.slots:
+                if slot.owner == self._owner:
+                    await self._release(name, slot)
 
-    async def _pause(self, name: str, until: datetime) -> None:
-        host = self._hosts[name]
-        host.paused_until = max(host.paused_until, until)
-        await self._write(name, lambda hosts: hosts.pause(name, until, datetime.now(UTC)))
-
-    async def _idle_slot(self, name: str) -> _Slot | None:
+    async def _idle_slot(self, name: str, delay: float) -> Slot | None:
         host = self._hosts[name]
         while host.idle_slots:
             slot = host.idle_slots.pop()
-            if host.paused_until <= datetime.now(UTC) < slot.ends_at:
+            if not delay and host.queue.paused_until <= time.time() and _is_reusable(slot):
                 return slot
-            await self._release(name, slot.id)
+            await self._release(name, slot)
         return None
 
-    async def _sweep(self) -> None:
-        """Releases slots that we have stopped using, since other processes may be waiting."""
+    async def _wait_for_slot(self, name: str, delay: float) -> Slot:
+        """Reserves a time and sleeps until then. It then asks again, since the host may have been paused."""
+        slot = Slot(self._owner, next(self._numbers), self._low_priority, time.time(), delay)
+        ask = partial(host_queue.ask, slot=slot, concurrency=self._fetch.concurrency)
+        try:
+            while not (queue := await self._change(name, ask)).slots[-1].is_granted:
+                if queue.paused_until > time.time() + LONGEST_WAIT.total_seconds():
+                    until = datetime.fromtimestamp(queue.paused_until, UTC)
+                    message = f"{name} asked us to stay away until {until:%F %T} UTC"
+                    raise HostPausedError(message, retry_at=until)
+                wake_at = host_queue.wake_time(queue.slots[-1].starts_at, queue.written_at)
+                await asyncio.sleep(wake_at - max(time.time(), queue.written_at))
+        except (HostPausedError, asyncio.CancelledError):
+            await self._release(name, slot)
+            raise
+        return queue.slots[-1]
+
+    async def _keep_up(self) -> None:
+        """Releases the slots that we have stopped using, and renews those of long requests."""
+        renewal_seconds = host_queue.LEASE_SECONDS / 3
+        renew_at = time.monotonic() + renewal_seconds
         while True:
-            await asyncio.sleep(_SLOT_REUSE.total_seconds() / 4)
+            await asyncio.sleep(renewal_seconds if self._fetch.delay else _REUSE_SECONDS / 4)
+            if is_renewal_due := time.monotonic() >= renew_at:
+                renew_at = time.monotonic() + renewal_seconds
             for name, host in list(self._hosts.items()):
-                while host.idle_slots and host.idle_slots[0].ends_at <= datetime.now(UTC):
-                    await self._release(name, host.idle_slots.pop(0).id)
+                with suppress(StoreError):  # the next request reports it
+                    while host.idle_slots and not _is_reusable(host.idle_slots[0]):
+                        await self._release(name, host.idle_slots.pop(0))
+                    for slot in list(host.busy_slots) if is_renewal_due else ():
+                        await self._change(name, partial(host_queue.renew, slot=slot))
 
-    async def _wait_for_slot(self, name: str, delay: timedelta) -> _Slot:
-        lease = timedelta(seconds=2 * self._fetch.timeout) + LONGEST_WAIT
-        limits = HostLimits(name, self._owner, self._fetch.concurrency, delay, lease, self._low_priority)
-        slot_id, (pause, longest_pause) = None, _POLL_SECONDS
-        while not (decision := await self._request_slot(limits, slot_id)).granted:
-            slot_id, now = decision.slot_id, datetime.now(UTC)
-            if decision.paused_until > now + LONGEST_WAIT:
-                await self._release(name, slot_id)
-                until = decision.paused_until
-                raise HostPausedError(f"{name} asked us to stay away until {until:%F %T} UTC", retry_at=until)
-            await asyncio.sleep(min(max((decision.not_before - now).total_seconds(), pause), 5))
-            pause = min(pause * 1.3, longest_pause)
-        return _Slot(decision.slot_id, datetime.now(UTC) + _SLOT_REUSE)
+    async def _release(self, name: str, slot: Slot) -> None:
+        await self._change(name, partial(host_queue.release, slot=slot))
 
-    async def _request_slot(self, limits: HostLimits, slot_id: int | None) -> SlotDecision:
-        return await self._write(
-            limits.host, lambda hosts: hosts.request_slot(limits, slot_id, datetime.now(UTC))
-        )
+    async def _change(self, name: str, change: QueueChange) -> HostQueue:
+        """Changes the host's queue from a thread, since the store may keep it waiting."""
+        host = self._hosts[name]
 
-    async def _release(self, name: str, slot_id: int) -> None:
-        await self._write(name, lambda hosts: hosts.release_slot(slot_id))
-
-    async def _write(self, name: str, change: Callable[[Hosts], _Result]) -> _Result:
-        """Runs one transaction in a thread, since it may wait for the host's lock."""
-
-        def write() -> _Result:
-            with self._store.write(name) as tables:
-                return change(tables.hosts)
+        def write() -> HostQueue:
+            with host.writing, self._store.autocommit() as tables:
+                host.queue = tables.hosts.change_queue(name, change, host.queue)
+                return host.queue
 
         return await asyncio.to_thread(write)
+
+
+def _is_reusable(slot: Slot) -> bool:
+    return 0 <= time.time() - slot.starts_at < _REUSE_SECONDS

@@ -23,7 +23,7 @@ _MAX_RESPONSE_BYTES = 8 * 1024 * 1024
 class EndpointResponse(NamedTuple):
     status: int
     body: bytes
-    retry_after: str | None
+    retry_at: datetime | None
 
     @property
     def is_success(self) -> bool:
@@ -61,12 +61,11 @@ class Endpoint:
                 continue
             if not is_transient(response.status):
                 return response
-            self.pause_or_fail(pauses, str(response), response.retry_after)
+            self.pause_or_fail(pauses, str(response), response.retry_at)
 
-    def pause_or_fail(self, pauses: Iterator[float], failure: str, retry_after: str | None = None) -> None:
+    def pause_or_fail(self, pauses: Iterator[float], failure: str, retry_at: datetime | None = None) -> None:
         """Sleeps before a retry, or raises `failure` if there is no time left for one."""
-        now = datetime.now(UTC)
-        asked = ((retry_time(retry_after, now) or now) - now).total_seconds()
+        asked = (retry_at - datetime.now(UTC)).total_seconds() if retry_at else 0
         pause = max(next(pauses, RETRY_WITHIN), asked)
         if time.monotonic() + pause >= self._retry_until:
             raise SinkError(failure) from None
@@ -90,7 +89,8 @@ class Endpoint:
                 content = bytearray()
                 while len(content) < _MAX_RESPONSE_BYTES and (part := await response.content.readany()):
                     content += part
-                return EndpointResponse(response.status, bytes(content), response.headers.get("Retry-After"))
+                retry_at = retry_time(response.headers, datetime.now(UTC))
+                return EndpointResponse(response.status, bytes(content), retry_at)
         except TimeoutError:
             raise SinkError(f"no answer within {TIMEOUT:g} s") from None
         except aiohttp.ClientConnectorError as error:

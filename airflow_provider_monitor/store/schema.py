@@ -13,6 +13,7 @@ from sqlalchemy import (
     Column,
     DateTime,
     Dialect,
+    Double,
     Float,
     Index,
     Integer,
@@ -24,7 +25,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0005"
+REVISION = "0006"
 SEARCH_PREFIX = "search_"  # of the indexes that only a migration defines; see queries/documents.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
@@ -244,27 +245,13 @@ outbox = Table(
     Index("outbox_pending", "site", "sink", "id", **_where("delivered_at IS NULL")),
 )
 
-hosts = Table(
-    "hosts",
+# Each host's queue of requests, over all processes. One statement changes it, with no lock.
+host_queues = Table(
+    "host_queues",
     metadata,
-    Column("name", Text, primary_key=True),
-    _required("next_at", UtcDateTime),
-    _required("paused_until", UtcDateTime),
-    Column("written_at", UtcDateTime),
-)
-
-# The queue of request slots for each host, over all processes.
-slots = Table(
-    "turns",
-    metadata,
-    _id(),
-    _required("host"),
-    _required("owner"),
-    _required("patient", Boolean, key="low_priority"),
-    _required("active", Boolean),
-    _required("claimed_until", UtcDateTime, key="leased_until"),
-    Index("turns_by_host", "host"),
-    sqlite_autoincrement=True,
+    Column("host", Text, primary_key=True),
+    _required("queue"),
+    _required("idle_at", Double),  # a Unix time
 )
 
 robots = Table(
@@ -272,5 +259,9 @@ robots = Table(
     metadata,
     Column("origin", Text, primary_key=True),
     _required("rules"),
-    _required("fetched_at", UtcDateTime),
+    Column("fetched_at", UtcDateTime),
+    Column("owner", Text),  # who is downloading it
+    Column("leased_until", UtcDateTime),
+    Column("failure", Text),
+    Column("failed_at", UtcDateTime),
 )

@@ -103,7 +103,7 @@ class Store:
     def in_memory(cls) -> Self:
         """A store with only the throttle's tables, for commands that make requests and store nothing."""
         store = cls("sqlite://")
-        schema.metadata.create_all(store.engine, [schema.hosts, schema.slots, schema.robots])
+        schema.metadata.create_all(store.engine, [schema.host_queues, schema.robots])
         return store
 
     def __str__(self) -> str:
@@ -119,8 +119,16 @@ class Store:
 
     @contextmanager
     def write(self, lock: str) -> Iterator[Tables]:
-        """The tables in one transaction. `lock` is the site for its sections, and the host for throttling."""
+        """The tables in one transaction. `lock` is the site for its sections, or a robots.txt's origin."""
         with self.transaction(lock) as connection:
+            yield Tables(connection)
+
+    @contextmanager
+    def autocommit(self) -> Iterator[Tables]:
+        """The tables, for statements that each stand alone. It spares PostgreSQL a lock and a transaction."""
+        with self.transaction("") if self._is_sqlite else self.connection() as connection:
+            if not self._is_sqlite:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
             yield Tables(connection)
 
     @contextmanager
@@ -161,8 +169,12 @@ class Store:
     def _postgresql(self) -> Engine:
         url = self.url if "+" in self.url.drivername else self.url.set(drivername="postgresql+psycopg2")
         url = url.set(query={**_POSTGRESQL_DEFAULTS, **url.query})
+        # Behind a pooler such as PgBouncer, the next transaction may lack the statements that one prepared.
+        options = {"prepare_threshold": None} if url.drivername.endswith("+psycopg") else {}
         try:
-            return create_engine(url, pool_size=2, pool_pre_ping=True, hide_parameters=True)
+            return create_engine(
+                url, connect_args=options, pool_size=2, pool_pre_ping=True, hide_parameters=True
+            )
         except NoSuchModuleError:
             raise UsageError(
                 f"the store's URL must start with postgresql://, not {url.drivername}://"

@@ -20,9 +20,18 @@ NOW = datetime(2027, 1, 2, 9, tzinfo=UTC)
     ],
 )
 def test_seconds_and_dates_give_a_time_within_a_day(header, seconds):
-    assert retry_time(header, NOW) == NOW + timedelta(seconds=seconds)
+    assert retry_time({"retry-after": header}, NOW) == NOW + timedelta(seconds=seconds)
 
 
-@pytest.mark.parametrize("header", [None, "", "soon", "-5", "nan"])
+@pytest.mark.parametrize("hour", ["08", "10"])
+def test_a_date_counts_from_the_servers_own_clock(hour):
+    headers = {
+        "date": f"Sat, 02 Jan 2027 {hour}:00:00 GMT",
+        "retry-after": f"Sat, 02 Jan 2027 {hour}:02:00 GMT",
+    }
+    assert retry_time(headers, NOW) == NOW + timedelta(minutes=2)
+
+
+@pytest.mark.parametrize("header", ["", "soon", "-5", "nan"])
 def test_anything_else_gives_none(header):
-    assert retry_time(header, NOW) is None
+    assert retry_time({"retry-after": header}, NOW) is None

@@ -1,5 +1,6 @@
 """A host's limits hold over separate processes, which share nothing but the store."""
 
+import asyncio
 import threading
 import time
 from datetime import UTC, datetime, timedelta
@@ -7,9 +8,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 import pytest
+from sqlalchemy import event
 
-from airflow_provider_monitor.store.tables.hosts import HostLimits
-from airflow_provider_monitor.store.tables.leases import new_lease_owner
+from airflow_provider_monitor.config.section import SectionConfig
+from airflow_provider_monitor.fetch import fetcher, host_queue
+from airflow_provider_monitor.fetch.throttle import HostThrottle
+from airflow_provider_monitor.model.page import Role
+from airflow_provider_monitor.store.tables.hosts import StoredRobots
 
 
 class Visit(NamedTuple):
@@ -25,18 +30,22 @@ class Host(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.visits, self.in_flight, self.seconds_a_page = [], set(), 0
+        self.robots_requests, self.robots_status = 0, 200
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         host = self.server
         is_busy = self.path.startswith("/busy/") and self.path not in [visit.path for visit in host.visits]
-        if self.path != "/robots.txt":
+        if self.path == "/robots.txt":
+            host.robots_requests += 1
+            time.sleep(host.seconds_a_page)
+        else:
             host.in_flight.add(self)
             host.visits.append(Visit(time.monotonic(), self.path, len(host.in_flight)))
             time.sleep(host.seconds_a_page)
             host.in_flight.remove(self)
-        self.send_response(429 if is_busy else 200)
+        self.send_response(429 if is_busy else host.robots_status if self.path == "/robots.txt" else 200)
         if is_busy:
             self.send_header("Retry-After", self.path.removeprefix("/busy/"))
         self.send_header("Content-Type", "text/html")
@@ -94,6 +103,7 @@ def test_the_concurrency_holds_across_processes(host, together, delay):
     together(*(fetching(host, paths(name, 4), delay=delay, concurrency=2) for name in "abc"))
     assert len(host.visits) == 12
     assert max(visit.in_flight for visit in host.visits) == 2
+    assert host.robots_requests == 1
 
 
 def test_a_short_retry_after_is_waited_for_by_every_process(host, together):
@@ -121,11 +131,59 @@ def test_live_runs_go_before_backfills(host, together):
     assert kinds[-1] == "backfill"
 
 
-def test_the_slot_of_a_machine_that_died_ends_with_its_lease(room):
-    now, lease = datetime.now(UTC), timedelta(minutes=1)
-    ours = HostLimits("paper.example", new_lease_owner(), 1, timedelta(), lease, low_priority=False)
-    with room.store.write(ours.host) as tables:
-        assert tables.hosts.request_slot(ours._replace(owner="elsewhere|7@1.0|a"), None, now).granted
-        waiting = tables.hosts.request_slot(ours, None, now + lease - timedelta(seconds=1))
-        assert not waiting.granted
-        assert tables.hosts.request_slot(ours, waiting.slot_id, now + lease).granted
+def get_together(host, room, count=1, **fetch):
+    """The page or the error that each of several fetchers gets."""
+
+    async def get():
+        async with fetcher.Fetcher(SectionConfig(url=host.url, fetch=fetch), room.store) as client:
+            return await client.get(f"{host.url}/a", Role.ARTICLE)
+
+    async def get_all():
+        return await asyncio.gather(*(get() for _ in range(count)), return_exceptions=True)
+
+    return asyncio.run(get_all())
+
+
+def test_those_who_wait_for_robots_txt_share_its_failure(host, room, monkeypatch):
+    monkeypatch.setattr(fetcher, "_RETRY_SECONDS", ())
+    host.robots_status, host.seconds_a_page = 500, 1
+    errors = get_together(host, room, 4, delay=0)
+    assert all("robots.txt cannot be read: HTTP 500" in str(error) for error in errors)
+    assert (host.robots_requests, host.visits) == (1, [])
+
+
+def test_robots_txt_is_taken_over_from_a_machine_that_died(host, room):
+    dead = StoredRobots(owner="elsewhere|7@1.0|a", leased_until=datetime.now(UTC) + timedelta(seconds=0.3))
+    with room.store.write(host.url) as tables:
+        tables.hosts.save_robots(host.url, dead)
+    assert get_together(host, room, delay=0)[0].status == 200
+    assert datetime.now(UTC) > dead.leased_until
+
+
+def test_a_request_to_an_idle_host_takes_two_statements(host, room):
+    get_together(host, room, delay=0.01)
+    room.let_pass(seconds=1)
+    statements = []
+    event.listen(room.store.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
+    get_together(host, room, delay=0.01)
+    assert [each.split()[0] for each in statements if each != "BEGIN IMMEDIATE"] == ["UPDATE", "UPDATE"]
+
+
+def test_a_long_request_keeps_its_slot(room, monkeypatch):
+    monkeypatch.setattr(host_queue, "LEASE_SECONDS", 1)
+    limits, steps = SectionConfig(url="http://a.test", fetch={"delay": 0.01, "concurrency": 1}).fetch, []
+
+    async def hold(after, seconds):
+        await asyncio.sleep(after)
+        throttle = HostThrottle(room.store, limits)
+        async with throttle.slot("a.test"):
+            steps.append("in")
+            await asyncio.sleep(seconds)
+            steps.append("out")
+        await throttle.close()
+
+    async def both():
+        await asyncio.gather(hold(0, 1.8), hold(0.1, 0))
+
+    asyncio.run(both())
+    assert steps == ["in", "out", "in", "out"]

@@ -57,6 +57,13 @@ def test_a_link_that_robots_txt_forbade_before_an_upgrade_is_freed_after_it(rele
     assert room.titles() == titles_of("/a", "/closed")
 
 
+def test_a_hosts_pause_outlasts_an_upgrade(release, room, site):
+    news = SmallPaper(site, room)
+    site.add("/", status=429, headers={"Retry-After": "3600"})
+    run_release(release, room, news.section())
+    assert "asked us to stay away" in room.run(news.section()).broken[0].message
+
+
 @pytest.mark.parametrize("reads_differently", [False, True])
 def test_nothing_is_lost_or_repeated_by_an_upgrade(release, room, site, monkeypatch, reads_differently):
     news = SmallPaper(site, room)

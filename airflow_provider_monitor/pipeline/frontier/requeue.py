@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import NoReturn
 
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.fetch.robots import Robots
@@ -158,16 +157,12 @@ def _reopened_by_edit(link: Link, section: Section, now: datetime, runaways: dic
 
 
 async def _allowed(links: Sequence[Link], run: Run) -> list[int]:
-    robots, ids = Robots(run.store, run.section.fetch.user_agent, _no_download), []
+    robots, ids = Robots(run.store, run.section.fetch.user_agent), []
     for link in links:
         with suppress(FetchError):
             await robots.permit(link.url)
             ids.append(link.id)
     return ids
-
-
-async def _no_download(url: str) -> NoReturn:
-    raise FetchError(f"{url} is not stored")
 
 
 def _is_to_refetch(link: Link, run: Run, tables: Tables) -> bool:

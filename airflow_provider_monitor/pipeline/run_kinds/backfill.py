@@ -29,7 +29,7 @@ from airflow_provider_monitor.store.archive import pack
 
 _ARCHIVE = "backfill"  # the source of the seeds that `backfill.url` gives
 _SERIES_SHARES_FOR = timedelta(hours=12)
-_ONE_AT_A_TIME = Fetch(delay=0, concurrency=1, timeout=600)
+_ONE_AT_A_TIME = Fetch(delay=0, concurrency=1)
 
 
 class BackfillPlan(CrawlPlan):

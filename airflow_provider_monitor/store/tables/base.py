@@ -37,3 +37,8 @@ def chunks(items: Iterable[_Item], size: int = _MAX_PARAMETERS) -> Iterator[list
     remaining = iter(items)
     while chunk := list(islice(remaining, size)):
         yield chunk
+
+
+def storable(text: str) -> str:
+    """The text, shortened and without bytes that a database refuses. Reasons quote what servers send."""
+    return text[:2000].replace("\x00", "").encode(errors="replace").decode()

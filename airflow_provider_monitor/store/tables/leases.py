@@ -21,6 +21,11 @@ def is_lease_over(owner: str | None, until: datetime | None, now: datetime) -> b
     """Whether there is no lease, its time is up, or its owner was on this machine and has ended."""
     if owner is None or until is None or not now < until < now + _LONGEST_LEASE:
         return True
+    return is_process_gone(owner)
+
+
+def is_process_gone(owner: str) -> bool:
+    """Whether the owner was on this machine and has ended."""
     machine, process, _ = owner.split("|")
     return machine == socket.gethostname() and _process_id(int(process.partition("@")[0])) != process
 

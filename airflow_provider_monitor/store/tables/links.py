@@ -13,7 +13,7 @@ from sqlalchemy import Column, ColumnElement, Row, Select, bindparam, func, sele
 from airflow_provider_monitor.model.link import UNTAKEN, Cause, HoldReason, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.store.schema import aliases, events, links, runs
-from airflow_provider_monitor.store.tables.base import TableGateway, chunks
+from airflow_provider_monitor.store.tables.base import TableGateway, chunks, storable
 from airflow_provider_monitor.store.tables.leases import LEASE_DURATION, is_lease_over
 
 _COLUMNS = [field.name for field in fields(Link) if field.name in links.c]
@@ -198,7 +198,7 @@ class Links(TableGateway):
 
     def _log(self, changed: Iterable[tuple[int, Link]], origin: EventOrigin) -> None:
         rows = [
-            {"link": id_, "state": link.state, "text": _storable(text), **vars(origin)}
+            {"link": id_, "state": link.state, "text": storable(text), **vars(origin)}
             for id_, link in changed
             for text in link.history
         ]
@@ -236,10 +236,5 @@ def _values(link: Link, columns: Iterable[str]) -> dict[str, Any]:
             values[name] = adapter.dump_json(values[name], exclude_none=True).decode()
     for name in ("reason", "partial_reason"):
         if values.get(name):
-            values[name] = _storable(values[name])
+            values[name] = storable(values[name])
     return values
-
-
-def _storable(text: str) -> str:
-    """The text, shortened and without bytes that a database refuses. Reasons quote what servers send."""
-    return text[:2000].replace("\x00", "").encode(errors="replace").decode()

@@ -190,8 +190,7 @@ def test_a_listed_link_is_fetched_once_robots_txt_allows_it(room, news, site):
     assert (news.why("/a").state, news.requests()) == ("excluded", ["/"])
 
     site.add("/robots.txt", "User-agent: *\nDisallow: /members")
-    with room.store.write(news.base) as tables:  # our copy has grown old
-        tables.hosts.save_robots(news.base, "User-agent: *\nDisallow: /", datetime(2020, 1, 1, tzinfo=UTC))
+    room.let_pass(minutes=61)
     room.run(section)
 
     assert (room.titles(), news.requests()) == (titles_of("/a"), ["/", "/a"])

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from airflow_provider_monitor.model.health import FindingKind
-from airflow_provider_monitor.store.tables.hosts import HostLimits
 from tests.front_page import box, stories
 from tests.small_paper import titles_of
 
@@ -197,17 +196,6 @@ def test_links_that_fell_due_under_a_fast_clock_are_taken_once_it_is_set_back(ro
     room.run(section)
 
     assert room.titles() == titles_of("/a")
-
-
-def test_a_hosts_times_go_back_with_the_clock(room):
-    now, second = datetime.now(UTC), timedelta(seconds=1)
-    limits = HostLimits("paper.test", "here|1@1|a", 2, second, 60 * second, low_priority=False)
-    with room.store.write("paper.test") as tables:
-        tables.hosts.release_slot(tables.hosts.request_slot(limits, None, now + timedelta(hours=1)).slot_id)
-        waiting = tables.hosts.request_slot(limits, None, now)
-
-        assert (waiting.not_before, waiting.paused_until) == (now + second, now)
-        assert tables.hosts.request_slot(limits, waiting.slot_id, now + second).granted
 
 
 @pytest.mark.parametrize("pages", ["", "pagination: {max_pages: 2}"])
