@@ -21,6 +21,7 @@ from benchmarks.checks import CheckError
 
 USUAL = {
     "filters": articles.with_filters,
+    "paragraphs": articles.paragraphs,
     "automatic": articles.automatic,
     "poll": empty_poll.compare,
     "javascript": javascript.compare,

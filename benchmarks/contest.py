@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from benchmarks import paper
 from benchmarks.bench import Bench
 from benchmarks.checks import check_agreement, check_documents, check_filled
 from benchmarks.measure import Sample
@@ -21,6 +22,8 @@ class Contest:
     share: float = 1
     """Of the documents, how many must have each field. Automatic extraction misses some."""
     agreement: float = 0.9
+    body: str = paper.FILTERS["content"][0]
+    """The peers' selector for the text."""
     _ours: list[dict] = field(default_factory=list)
     _agreements: dict[str, float] = field(default_factory=dict)
 
@@ -38,7 +41,7 @@ class Contest:
 
     def _peer(self, name: str, program: str, folder: Path) -> Sample:
         browser = {"chromium": chromium()} if self.browser else {}
-        job = {"listings": self.config["url"], "in_flight": self.in_flight} | browser
+        job = {"listings": self.config["url"], "in_flight": self.in_flight, "body": self.body} | browser
         sample, documents = crawl(program, folder, **job)
         self._agreements[name] = check_agreement(self._ours, self._checked(documents), self.agreement)
         return sample

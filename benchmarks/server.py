@@ -1,17 +1,36 @@
-"""A loopback server that only hands out ready-made replies, so that it takes little of the machine."""
+"""Loopback servers that only hand out ready-made replies, so that they take little of the machine."""
 
 import asyncio
 import multiprocessing
 import re
+import shutil
 import socket
+import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 from isal import igzip
+
+from benchmarks.checks import require
 
 _FORK = multiprocessing.get_context("fork")  # the server inherits the pages, with no copy
 _LENGTH = re.compile(rb"\nContent-Length: (\d+)")
 _NOT_FOUND = b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n"
+_NGINX = """
+daemon off; master_process off; pid nginx.pid; events {}
+http {
+    access_log off; sendfile on; keepalive_requests 100000;
+    client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp;
+    uwsgi_temp_path tmp; scgi_temp_path tmp;
+    server {
+        listen %s; root pages; gzip_static always; charset utf-8;
+        types { text/plain txt; } default_type text/html;
+        rewrite /$ ${uri}index;
+    }
+}
+"""
 
 
 class Site:
@@ -64,8 +83,43 @@ class Site:
                     break
 
 
+class NginxSite(Site):
+    """The pages as gzipped files, served by nginx. A page has one version, and requests are not counted."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        super().__init__()
+
+    def add(self, path: str, *versions: str | bytes, kind: str = "text/html") -> str:
+        [body] = versions
+        file = self._folder / f"pages{path}{'index' if path.endswith('/') else ''}.gz"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(_gzipped(body))
+        return self.origin + path
+
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+        require(nginx, "It needs nginx, which is not installed.")
+        (self._folder / "nginx.conf").write_text(_NGINX % self.origin.removeprefix("http://"))
+        self._socket.close()  # it only held the port
+        server = subprocess.Popen([nginx, "-p", self._folder, "-c", "nginx.conf", "-e", "stderr"])
+        try:
+            while not (self._folder / "nginx.pid").exists():  # it is written once nginx listens
+                require(server.poll() is None, "nginx did not start.")
+                time.sleep(0.01)
+            yield
+        finally:
+            server.kill()
+            server.wait()
+
+
+def _gzipped(body: str | bytes) -> bytes:
+    return igzip.compress(body.encode() if isinstance(body, str) else body)
+
+
 def _reply(body: str | bytes, kind: str) -> bytes:
-    packed = igzip.compress(body.encode() if isinstance(body, str) else body)
+    packed = _gzipped(body)
     head = (
         f"HTTP/1.1 200 OK\r\nContent-Type: {kind}; charset=utf-8\r\nContent-Encoding: gzip\r\n"
         "Content-Security-Policy: default-src 'self' 'unsafe-inline'\r\n"

@@ -4,8 +4,10 @@ import json
 import sys
 from urllib.parse import urljoin
 
+from parsel import css2xpath
+
 JOB = json.loads(sys.argv[1])
-LINKS, BODY = "a.bench-link", ".bench-body"
+LINKS, BODY = "a.bench-link", JOB.get("body")
 
 
 def browser_options():
@@ -17,7 +19,9 @@ def browser_options():
 
 def document(url, page):
     """`page` is a parsel selector, or a Scrapy response."""
-    pieces = page.css(BODY).xpath(".//text()[not(parent::script or parent::style)]").getall()
+    pieces = page.xpath(
+        f"{css2xpath(BODY)}/descendant::text()[not(parent::script or parent::style)]"
+    ).getall()
     return {
         "url": url,
         "title": page.css("h1.bench-title").xpath("normalize-space()").get(),
