@@ -20,7 +20,7 @@ from airflow_provider_monitor.model.errors import ConfigError, FetchError, Monit
 from airflow_provider_monitor.model.headline import Pocket
 from airflow_provider_monitor.model.health import Finding, Level, RunSummary
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.model.pool import listed_urls
+from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.model.urls import web_address
 
@@ -52,7 +52,7 @@ def run_section(
 
     section, settings = load_section(Path(path)), _settings()
     params = RunParams(
-        days=_days(since, until, section.timezone), urls=listed_urls(urls or ()), replay=replay
+        days=_days(since, until, section.timezone), urls=list(LinkPool(urls or ())), replay=replay
     )
     with closing(Store.open(settings.store, create=not replay)) as store:
         return run_and_summarise(Run(section, run_name("api"), settings, store, params))

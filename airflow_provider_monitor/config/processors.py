@@ -1,5 +1,6 @@
 """Processors: steps that another package adds, to enrich or drop each extracted article."""
 
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from pydantic import ConfigDict, model_validator
@@ -35,10 +36,14 @@ class ProcessorEntry(Block):
     def _names_one_processor(self) -> Self:
         if len(self.model_extra or ()) != 1:
             raise ValueError("must name one processor; start each with its own `-`")
-        self.load()
+        self._load()  # not kept: the config is pickled, and a processor may not allow that
         return self
 
-    def load(self) -> tuple[str, Processor]:
-        """The name and the processor."""
+    @cached_property
+    def loaded(self) -> tuple[str, Processor]:
+        """The name and the processor, which is made once in each process."""
+        return self._load()
+
+    def _load(self) -> tuple[str, Processor]:
         [(name, options)] = (self.model_extra or {}).items()
         return name, plugin_options("processor", name, {} if options is None else options, Processor)

@@ -116,6 +116,10 @@ class Link:
     def with_events(self, *events: str, **changes: Any) -> Self:
         return self.replace(history=(*self.history, *events), **changes)
 
+    def with_article(self, article: Article) -> Self:
+        """The link with what its pages gave, flagged if some of them are missing."""
+        return self.replace(article=article.flagged("partial") if self.partial_reason else article)
+
     def becomes(self, state: State, reason: str, **changes: Any) -> Self:
         changes = {"hold": None, "cause": None} | changes
         return self.with_events(reason, state=state, reason=reason, **changes)

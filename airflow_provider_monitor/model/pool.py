@@ -27,7 +27,8 @@ class LinkPool:
         return len(self._urls) > before
 
     def extend(self, urls: Iterable[str]) -> None:
-        for url in urls:
+        """Adds the URLs. A single one is not taken for its characters."""
+        for url in [urls] if isinstance(urls, str) else urls:
             self.add(url)
 
     def __contains__(self, url: str) -> bool:
@@ -52,8 +53,3 @@ class PulledPool(NamedTuple):
     """The id of the task that took each URL out."""
     is_one_of_several: bool = False
     """Whether the run's other links may be meant for another task."""
-
-
-def listed_urls(urls: Iterable[str]) -> list[str]:
-    """The URLs as a list. A single URL is not taken for its characters."""
-    return [urls] if isinstance(urls, str) else list(urls)

@@ -94,9 +94,8 @@ class StageOperator(BaseOperator):
         pool = pull_with_changes(self.link_pool, lambda task: isinstance(task, StageOperator), context)
         others = (task for task in self._stages_among(self.dag.tasks) if task.task_id != self.task_id)
         if any(task.stage == self.stage for task in others):
-            return pool._replace(
-                removed={}, is_one_of_several=True
-            )  # the other task may want what this one lacks
+            # The other task may want what this one lacks, so nothing counts as removed.
+            return pool._replace(removed={}, is_one_of_several=True)
         return pool._replace(is_one_of_several=self.link_pool != ARTICLES)
 
     def _stages_among(self, tasks: Iterable[object]) -> list["StageOperator"]:

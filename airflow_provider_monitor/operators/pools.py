@@ -5,7 +5,7 @@ from typing import Any
 
 from airflow.sdk import Context, get_current_context
 
-from airflow_provider_monitor.model.pool import LinkPool, PulledPool, listed_urls
+from airflow_provider_monitor.model.pool import LinkPool, PulledPool
 
 _Pushes = dict[str, tuple[Any, LinkPool]]
 """Tasks by id, each with the pool that it pushed."""
@@ -35,7 +35,7 @@ def pull_with_changes(name: str, is_stage: Callable[[Any], bool], context: Conte
 
 def push_pool(name: str, urls: Iterable[str], context: Context | None = None) -> LinkPool:
     """Makes these URLs the pool, for the tasks downstream."""
-    pool = urls if isinstance(urls, LinkPool) else LinkPool(listed_urls(urls))
+    pool = urls if isinstance(urls, LinkPool) else LinkPool(urls)
     context = context or get_current_context()
     context["ti"].xcom_push(key=name, value={"count": len(pool), "urls": list(pool)})
     return pool
@@ -48,9 +48,9 @@ def add_to_pool(name: str, urls: Iterable[str], context: Context | None = None) 
     # Airflow logs an error for a named index that has no value yet, so only a mapped task names one.
     index: dict[str, Any] = {} if ti.map_index in (None, -1) else {"map_indexes": ti.map_index}
     own = _records(ti.xcom_pull(task_ids=ti.task_id, key=name, **index))
-    return push_pool(
-        name, [*(own[0]["urls"] if own else pull_pool(name, context)), *listed_urls(urls)], context
-    )
+    pool = LinkPool(own[0]["urls"]) if own else pull_pool(name, context)
+    pool.extend(urls)
+    return push_pool(name, pool, context)
 
 
 def _nearest_pools(name: str, below: Any, context: Context) -> _Pushes:

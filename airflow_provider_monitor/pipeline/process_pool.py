@@ -97,9 +97,9 @@ class Worker:
             raise WorkerStartError(f"no process could be started to read pages: {error}") from error
         return process
 
-    def call(self, work: Callable[..., _Result], arguments: Sequence[object]) -> _Result:
+    def call(self, work: Callable[..., _Result], arguments: Sequence[object], page_bytes: int) -> _Result:
         """`work` gets the config, and then the arguments."""
-        answer = self._ask((work, arguments))
+        answer = self._ask((work, arguments), page_bytes)
         if isinstance(answer, Exception):
             raise answer
         return cast(_Result, answer)
@@ -117,9 +117,9 @@ class Worker:
         self._watcher.shutdown()
         return self._process.wait()
 
-    def _ask(self, question: object) -> object:
+    def _ask(self, question: object, page_bytes: int = 0) -> object:
         request, answered = pickle.dumps(question), threading.Event()
-        seconds = CPU_SECONDS + CPU_SECONDS_PER_MEGABYTE * len(request) / _MEGABYTE
+        seconds = CPU_SECONDS + CPU_SECONDS_PER_MEGABYTE * max(len(request), page_bytes) / _MEGABYTE
         watch = self._watcher.submit(self._kill_at_limit, seconds, answered)
         try:
             self._pipe.send_bytes(request)
@@ -226,22 +226,23 @@ class ProcessPool:
             self._idle.put(index)
 
     def submit(
-        self, work: Callable[[SectionConfig, *_Arguments], _Result], *args: *_Arguments
+        self, work: Callable[[SectionConfig, *_Arguments], _Result], *args: *_Arguments, page_bytes: int = 0
     ) -> Future[_Result]:
+        """`page_bytes` is the full size of any pages that are passed compressed, for the limit of time."""
         self.start()
-        return self._threads.submit(self._in_a_process, work, args)
+        return self._threads.submit(self._in_a_process, work, args, page_bytes)
 
     async def call(
         self, work: Callable[[SectionConfig, *_Arguments], _Result], *args: *_Arguments
     ) -> _Result:
         return await asyncio.wrap_future(self.submit(work, *args))
 
-    def _in_a_process(self, work: Callable[..., _Result], args: Sequence[object]) -> _Result:
+    def _in_a_process(self, work: Callable[..., _Result], args: Sequence[object], page_bytes: int) -> _Result:
         index = self._idle.get()
         try:
             with suppress(WorkerEndedError):  # it may have been killed by chance, or filled by earlier pages
-                return self._running(index).call(work, args)
-            return self._running(index).call(work, args)
+                return self._running(index).call(work, args, page_bytes)
+            return self._running(index).call(work, args, page_bytes)
         finally:
             self._idle.put(index)
 
@@ -258,6 +259,6 @@ class InProcessPool(ProcessPool):
     """Reads in a thread, with no limits. For a command that looks at the pages itself afterwards."""
 
     def submit(
-        self, work: Callable[[SectionConfig, *_Arguments], _Result], *args: *_Arguments
+        self, work: Callable[[SectionConfig, *_Arguments], _Result], *args: *_Arguments, page_bytes: int = 0
     ) -> Future[_Result]:
         return self._threads.submit(lambda: work(self._config, *args))

@@ -29,7 +29,7 @@ def run_section(run: Run) -> dict[Stage, StageReport]:
     reports: dict[Stage, StageReport] = {}
     articles = LinkPool()
     for stage in stages_of(run.section):
-        report = reports[stage] = run_stage(run, stage, PulledPool(articles))
+        report = reports[stage] = run_stage(run, stage, PulledPool(articles), pushes_pool=False)
         articles = report.pools.get(ARTICLES, articles)
         if report.is_quiet:
             break
@@ -62,11 +62,17 @@ def run_and_summarise(run: Run) -> RunSummary:
 
 
 def run_stage(
-    run: Run, stage: Stage, pool: PulledPool | None = None, made_at: datetime | None = None
+    run: Run,
+    stage: Stage,
+    pool: PulledPool | None = None,
+    made_at: datetime | None = None,
+    *,
+    pushes_pool: bool = True,
 ) -> StageReport:
     """Runs one stage and records its report.
 
     `made_at` is when the run was made, if that may be long before the store first heard of it.
+    With `pushes_pool`, users' tasks see the report's pool, so it must hold all of the run's links.
     """
     run.stage, pool = stage, pool or PulledPool(LinkPool())
     run.observer.begin(stage)
@@ -92,7 +98,7 @@ def run_stage(
     report.counts.update(of_pool.counts)
     report.findings += of_pool.findings
     with run.write() as tables:
-        if stage not in (Stage.LISTING, Stage.GROUPS) and ARTICLES in report.pools:
+        if pushes_pool and stage not in (Stage.LISTING, Stage.GROUPS) and ARTICLES in report.pools:
             complete_pool(run, tables, report.pools[ARTICLES])
         tables.runs.record(run.id, stage, report.counts, report.findings)
     return report

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from itertools import islice
 
 from airflow_provider_monitor.model.errors import ProcessorError
 from airflow_provider_monitor.model.health import Finding, FindingKind, broken
@@ -23,7 +22,7 @@ _PAGES_NAMED = 10
 def extract_due(run: Run, submit: _Submit) -> StageReport:
     """Calls `submit` for each link that is due. It loads the link's pages, and hands them to the pool."""
     with LinkLeases(run) as leases, ProcessPool(run.section, len(leases)) as processes:
-        extraction = _Extraction(run, lambda link: submit(processes, link))
+        extraction = _Extraction(run, processes, submit)
         while links := leases.take():
             outcomes = list(extraction.outcomes(links))
             with run.write() as tables:
@@ -36,8 +35,8 @@ def extract_due(run: Run, submit: _Submit) -> StageReport:
 class _Extraction:
     """Keeps the process pool supplied, and charges each failure to its link."""
 
-    def __init__(self, run: Run, submit: Callable[[Link], Future[LinkOutcome] | LinkOutcome]) -> None:
-        self._run, self._submit = run, submit
+    def __init__(self, run: Run, processes: ProcessPool, submit: _Submit) -> None:
+        self._run, self._processes, self._submit = run, processes, submit
         self._unread: dict[str, str] = {}
         self._unprocessed: dict[str, str] = {}
 
@@ -45,7 +44,7 @@ class _Extraction:
         begun = deque[tuple[Link, Future[LinkOutcome] | LinkOutcome]]()
         for link in links:
             try:
-                begun.append((link, self._submit(link)))
+                begun.append((link, self._submit(self._processes, link)))
             except PageGoneError as error:
                 yield self._without_pages(link, str(error))
             if len(begun) > _LOADED_AHEAD:
@@ -56,7 +55,8 @@ class _Extraction:
         is_replay = self._run.params.replay
         consequence = "Their documents stay as they are." if is_replay else "They are fetched again."
         findings = unread_findings(self._run, self._unread, consequence)
-        for url, reason in islice(self._unprocessed.items(), 1):
+        if self._unprocessed:
+            url, reason = next(iter(self._unprocessed.items()))
             message = f"On {url}, {reason}. Such articles, {len(self._unprocessed)} in all, are tried again."
             findings.append(broken(FindingKind.FAILING, message))
         return findings

@@ -7,6 +7,7 @@ import uuid
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from http.client import responses
 from typing import Any, NamedTuple
@@ -33,6 +34,23 @@ class WarcRecord(NamedTuple):
     fetched_at: datetime
 
 
+class PackedPage(NamedTuple):
+    """A stored page whose body may still be gzipped, and so is cheap to hand to another process."""
+
+    page: Page
+    is_gzipped: bool
+
+    @property
+    def size(self) -> int:
+        """The body's bytes once it is unpacked. A gzip stream ends with that number."""
+        body = self.page.body
+        return int.from_bytes(body[-4:], "little") if self.is_gzipped else len(body)
+
+    def unpacked(self) -> Page:
+        page = self.page
+        return replace(page, body=gunzipped(page.body, MAX_LISTING_BYTES)) if self.is_gzipped else page
+
+
 class PageGoneError(StoreError):
     """The page was pruned, or its file is lost or damaged. It can be fetched again."""
 
@@ -56,9 +74,12 @@ class Archive:
         return warc_refs
 
     def read(self, warc_ref: str) -> Page:
+        return self.read_packed(warc_ref).unpacked()
+
+    def read_packed(self, warc_ref: str) -> PackedPage:
         name, offset, length = warc_ref.rsplit(":", 2)
         try:
-            return unpack(self._folder.get(name, int(offset), int(offset) + int(length)))
+            return page_in(self._folder.get(name, int(offset), int(offset) + int(length)))
         except (FileNotFoundError, StopIteration, isal_zlib.error):  # type: ignore[misc]
             raise PageGoneError(f"{name} is missing from the page archive at {self._folder.url}") from None
         except OSError as error:
@@ -86,17 +107,17 @@ def pack(page: Page) -> WarcRecord:
     return WarcRecord(record, page.requested_url or page.url, page.role, page.rendered, page.fetched_at)
 
 
-def unpack(packed: bytes) -> Page:
+def page_in(packed: bytes) -> PackedPage:
     from warcio import ArchiveIterator
 
     record = next(ArchiveIterator(io.BytesIO(isal_zlib.decompress(packed, _GZIP))))
     warc, http, payload = record.rec_headers, record.http_headers, record.raw_stream.read()
     headers = dict(http.headers) if http else _rendered_headers(record)
     headers.pop("content-length", None)
-    is_gzipped = headers.pop("content-encoding", None)
-    return Page(
+    is_gzipped = bool(headers.pop("content-encoding", None))
+    page = Page(
         url=warc["WARC-Target-URI"],
-        body=gunzipped(payload, MAX_LISTING_BYTES) if is_gzipped else payload,
+        body=payload,
         fetched_at=datetime.fromisoformat(warc["WARC-Date"]),
         requested_url=warc["Monitor-Requested-URI"],
         status=int(http.get_statuscode()) if http else 200,
@@ -104,6 +125,7 @@ def unpack(packed: bytes) -> Page:
         role=Role(warc["Monitor-Role"]),
         rendered=http is None,
     )
+    return PackedPage(page, is_gzipped)
 
 
 def written_at(file: str) -> datetime:

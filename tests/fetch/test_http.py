@@ -12,7 +12,7 @@ from airflow_provider_monitor.extract.response.compression import decoded, zstd
 from airflow_provider_monitor.fetch import fetcher
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError, RefusedError
 from airflow_provider_monitor.model.page import MAX_PAGE_BYTES, Role
-from airflow_provider_monitor.store.archive import pack, unpack
+from airflow_provider_monitor.store.archive import pack, page_in
 
 STORY = b"<p>The tide came in, and then the tide went out again.</p>"
 GZIP = {"Content-Encoding": "gzip"}
@@ -56,7 +56,7 @@ def get(url, **fetch):
 def test_a_compressed_page_arrives_whole(site, body, coding):
     page = get(site.add("/a", body, headers={"Content-Encoding": coding}))
     assert page.body == STORY
-    assert unpack(pack(page).record) == page
+    assert page_in(pack(page).record).unpacked() == page
 
 
 PACKERS = {"gzip": gzip.compress, "deflate": zlib.compress, "br": brotli.compress, "zstd": zstd.compress}

@@ -18,7 +18,7 @@ def parsed(monkeypatch, tmp_path):
     log, parse = tmp_path / "parsed", html.parse_markup
 
     def noting(markup):
-        if markup.startswith("<html"):
+        if markup[:5] in ("<html", b"<html"):
             with log.open("a") as file:
                 print(os.getpid(), file=file)
         return parse(markup)

@@ -7,7 +7,7 @@ import pytest
 from warcio import ArchiveIterator
 
 from airflow_provider_monitor.model.page import Page
-from airflow_provider_monitor.store.archive import pack, unpack
+from airflow_provider_monitor.store.archive import pack, page_in
 
 URL, BODY = "https://paper.example/story", b"<p>The key is s3cr3t-t0ken.</p>" * 50
 HEADERS = {"content-type": "text/html; charset=utf-8", "content-language": "es"}
@@ -26,7 +26,7 @@ PAGES = {
 @pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
 def test_a_page_comes_back_whole_to_us_and_to_other_readers(page):
     record = pack(page).record
-    assert unpack(record) == page
+    assert page_in(record).unpacked() == page
     assert next(ArchiveIterator(io.BytesIO(record))).content_stream().read() == page.body
 
 
@@ -35,4 +35,4 @@ def test_a_gzipped_body_is_stored_as_it_came():
 
 
 def test_a_body_behind_an_empty_gzip_member_comes_back():
-    assert unpack(pack(replace(PLAIN, sent=gzip.compress(b"") + GZIPPED.sent)).record) == PLAIN
+    assert page_in(pack(replace(PLAIN, sent=gzip.compress(b"") + GZIPPED.sent)).record).unpacked() == PLAIN

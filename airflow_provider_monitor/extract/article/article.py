@@ -43,15 +43,18 @@ def read_article(
     config: SectionConfig,
     headline: Headline | None = None,
     *,
-    finds_boilerplate: bool = True,
+    checks_filter: bool = True,
 ) -> Article:
-    """The article that starts on `pages[0]`. The `headline` from its listing fills what the pages lack."""
+    """The article that starts on `pages[0]`. The `headline` from its listing fills what the pages lack.
+
+    Without `checks_filter`, boilerplate is not looked for, and uncaptured lines only if the text is in doubt.
+    """
     page, filters = ArticlePage(pages[0]), config.filters.content
     first = checked(read_content(page, filters), page)
     # A copy's tree is dropped with it.
     later = (ArticlePage(copy(html)) for html in pages[1:] if html.page.role is Role.CONTINUATION)
-    parts = [_part(page, first, finds_boilerplate)]
-    parts += (_part(each, checked(read_content(each, filters), each), finds_boilerplate) for each in later)
+    parts = [_part(page, first, checks_filter)]
+    parts += (_part(each, checked(read_content(each, filters), each), checks_filter) for each in later)
     article = _gaps_filled(_read(page, first.content, parts, config), headline)
     if first.content.rule is None and "title" not in config.fields:
         article = _retitled(article, page)
@@ -61,11 +64,13 @@ def read_article(
     return article
 
 
-def _part(page: ArticlePage, reading: Reading, finds_boilerplate: bool) -> _Part:
+def _part(page: ArticlePage, reading: Reading, checks_filter: bool) -> _Part:
     content = reading.content
     slides, prose = ([], []) if content.rule else slides_and_prose(content.html)
-    box = next(boilerplate_in(content), None) if finds_boilerplate else None
-    uncaptured = [*reading.missed, *uncaptured_lines(content, page)]
+    box = next(boilerplate_in(content), None) if checks_filter else None
+    uncaptured = list(reading.missed)
+    if checks_filter or reading.is_in_doubt:
+        uncaptured += uncaptured_lines(content, page)
     is_whole = bool(content.lines) and not reading.missed
     return _Part(content.lines, bool(content.rule), is_whole, box, uncaptured, slides, prose)
 
@@ -76,7 +81,8 @@ def _read(page: ArticlePage, first: Content, parts: list[_Part], config: Section
     given, field_notes = read_fields(html, config)
     language = config.language or language_of(page)
     canonical, canonical_notes = canonical_of(page)
-    is_preview, falls_short = is_paywalled(page, text), falls_short_of_declared_length(page, text)
+    is_preview = is_paywalled(page, text, first.body.containers if first.html is html else ())
+    falls_short = falls_short_of_declared_length(page, text)
     is_partial = not all(part.is_whole for part in parts) or (falls_short and not is_preview)
     flags: dict[Flag, bool] = {"paywalled": is_preview, "partial": is_partial}
     article = Article(

@@ -5,11 +5,13 @@ is, the more signs it takes.
 """
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from math import inf
 
 from airflow_provider_monitor.extract.article import paywall_boxes as boxes
 from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
+from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.extract.dom.text import lines_of
 from airflow_provider_monitor.extract.vocabulary import paywalls as words
@@ -45,8 +47,11 @@ _CHARACTER_COUNT = (0.8, 1.2)
 _LONGEST_COUNTED = 4000  # characters; beside a longer text, a far higher count is seldom one of words
 
 
-def is_paywalled(page: ArticlePage, text: str) -> bool:
-    """Whether `text` is only what the page shows to those who have not paid or logged in."""
+def is_paywalled(page: ArticlePage, text: str, containers: Sequence[Element] = ()) -> bool:
+    """Whether `text` is only what the page shows to those who have not paid or logged in.
+
+    `containers` are the elements that the text came from, if they are known.
+    """
     body, offer = _body_and_offer(text)
     last_line = body.rpartition("\n")[2]
     if len(body) < _SHORT_PREVIEW:
@@ -54,7 +59,7 @@ def is_paywalled(page: ArticlePage, text: str) -> bool:
         if not (title or body) or words.is_notice_heading(title):
             return False  # a notice in the place of the article
         last_line = last_line or title
-    elements, lines = boxes.ending_after(last_line, page.html.root)
+    elements, lines = boxes.ending_after(last_line, page.html.root, containers if body else ())
     return len(body) <= _longest_preview(page, body, boxes.TextEnding(elements, offer + lines))
 
 

@@ -1,7 +1,8 @@
 """Finds a paywall's elements: by their names, and by their place right after the article's text."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from lxml import etree
@@ -33,7 +34,7 @@ _PROBE = 24  # characters by which a line is found in the page
 _BOX_TAGS = frozenset({"div", "section", "aside", "p"})
 _SKIPPED_TAGS = frozenset({"nav", "footer", "header", "script", "style", "template", "noscript"})
 _TEXTS_WITH = etree.XPath(
-    "body/descendant::text()[contains(., $probe)][not(parent::script or parent::style or ancestor::a)]"
+    "descendant::text()[contains(., $probe)][not(parent::script or parent::style or ancestor::a)]"
 )
 
 
@@ -46,9 +47,9 @@ class TextEnding(NamedTuple):
     """The text of those after it."""
 
 
-def ending_after(line: str, root: Element) -> TextEnding:
-    """What follows this line on the page. It is empty if the page does not have the line."""
-    block = _block_with(line, root)
+def ending_after(line: str, root: Element, containers: Sequence[Element] = ()) -> TextEnding:
+    """What follows this line on the page. It is empty if the `containers`, or else the page, lack it."""
+    block = _block_with(line, containers or root.findall("body"))
     if block is None:
         return TextEnding([], [])
     ending, room = TextEnding([block], []), _REACH
@@ -113,15 +114,16 @@ class _Hidden:
 _HIDDEN = _Hidden()
 
 
-def _block_with(line: str, root: Element) -> Element | None:
+def _block_with(line: str, containers: Sequence[Element]) -> Element | None:
     """The last block with the line's end, or else with its start, since tags may split either."""
-    paragraphs = list(root.iter("p")) if len(line) > _PROBE else []
+    paragraphs = [p for box in containers for p in box.iter("p")] if len(line) > _PROBE else []
     for paragraph in reversed(paragraphs):  # the usual case, and far quicker than the search below
         end = (paragraph[-1].tail if len(paragraph) else paragraph.text) or ""
         if end.rstrip().endswith(line[-_PROBE:]) and next(paragraph.iterancestors("a"), None) is None:
             return paragraph
-    for probe in filter(None, (line[-_PROBE:], line[:_PROBE])):
-        if found := _TEXTS_WITH(root, probe=probe):
+    probes = dict.fromkeys(filter(None, (line[-_PROBE:], line[:_PROBE])))
+    for probe, box in product(probes, reversed(containers)):
+        if found := _TEXTS_WITH(box, probe=probe):
             holder: Element = found[-1].getparent()
             return next((element for element in lineage(holder) if element.tag in BLOCK_TAGS), holder)
     return None

@@ -1,6 +1,7 @@
 """A page, decoded and parsed at most once."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import replace
@@ -33,13 +34,13 @@ _AS_WRITTEN = punctuation + whitespace
 _BOX = re.compile(f' {BOX_ATTRIBUTE}="[^"]*"')
 
 
-def parse_markup(markup: str) -> Element:
-    """The `html` element of a whole page, or one made around a fragment."""
+def parse_markup(markup: str | bytes) -> Element:
+    """The `html` element of a whole page, or one made around a fragment. Bytes must be valid UTF-8."""
     # Not through parsel's Selector, whose parser also builds a table of ids that nothing here reads.
     parser: Any = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     parser.set_element_class_lookup(_CLASSES)
-    source = _MISREAD_TAG.sub(lambda tag: b"<br>" if tag[1] else b"", markup.encode(errors="replace"))
-    source = source.replace(b"\0", b"")
+    source = markup.encode(errors="replace") if isinstance(markup, str) else markup
+    source = _MISREAD_TAG.sub(lambda tag: b"<br>" if tag[1] else b"", source).replace(b"\0", b"")
     root: Element | None = etree.fromstring(source, parser) if source and not source.isspace() else None
     if root is None:
         return parse_markup("<html>")
@@ -108,7 +109,9 @@ class Html:
 
     @cached_property
     def root(self) -> Element:
-        root = parse_markup(self._decoded)
+        (encoding, text), body = self._decoding, self.page.body
+        is_plain_utf8 = encoding == "utf-8" and "\ufffd" not in text and not body.startswith(BOM_UTF8)
+        root = parse_markup(body if is_plain_utf8 else text)  # which spares encoding it again
         if self.page.rendered:
             for element in root.xpath(f"//*[@{BOX_ATTRIBUTE}]"):
                 numbers = re.findall(r"-?\d{1,9}", element.attrib.pop(BOX_ATTRIBUTE))

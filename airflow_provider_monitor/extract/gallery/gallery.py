@@ -32,8 +32,8 @@ _AUTO = (GalleryFilter(auto=True),)
 
 def read_gallery(article: Article, pages: Sequence[Html], config: SectionConfig) -> Article:
     """The article with the slides that the section's gallery filters find."""
-    filters = config.filters.gallery
-    return with_slides(article, *slides_and_prose(*pages, filters=filters)) if pages else article
+    slides, prose = slides_and_prose(*pages, filters=config.filters.gallery) if pages else ([], [])
+    return with_slides(article, slides, prose) if slides else article
 
 
 def slides_and_prose(

@@ -190,13 +190,18 @@ def _bot_challenge(page: _PageSigns) -> BlockPage | None:
     if any(headers.get(name) in ("challenge", "captcha") for name in ("cf-mitigated", "x-amzn-waf-action")):
         return BlockPage(BlockKind.CHALLENGE, "the answer's headers say so")
     heading = page.heading_among(words.CHALLENGE_HEADING)
-    is_worded_so = heading and (not page.texts or page.says(words.CHALLENGE_TEXT))
-    if heading and is_worded_so and (not page.has_article or page.says_only(words.CHALLENGE_HEADING)):
+    if heading and _is_only_a_challenge(page):
         return _headed(BlockKind.CHALLENGE, heading)
     may_be_a_test = heading or page.html.page.status >= 400 or page.has_one_text_at_most
     if may_be_a_test and any(code in start for code in words.CHALLENGE_CODE) and not page.has_content:
         return BlockPage(BlockKind.CHALLENGE, "the page holds only a test for robots")
     return None
+
+
+def _is_only_a_challenge(page: _PageSigns) -> bool:
+    """Whether its text, if any, is worded like a challenge, and it has no article besides."""
+    is_worded_so = not page.texts or page.says(words.CHALLENGE_TEXT)
+    return is_worded_so and (not page.has_article or page.says_only(words.CHALLENGE_HEADING))
 
 
 def _redirected(page: _PageSigns) -> BlockPage | None:

@@ -18,6 +18,7 @@ from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Validators
 from airflow_provider_monitor.pipeline.articles.documents_and_digests import fingerprint_of
+from airflow_provider_monitor.store.archive import PackedPage
 
 _START_OF_A_CAPTION = 30  # characters
 
@@ -26,9 +27,7 @@ def extract_article(
     config: SectionConfig, pages: Sequence[Html], headline: Headline | None = None
 ) -> Article:
     """The article as the content filters, the gallery filters and the processors give it."""
-    return with_gallery(
-        config, _finished_unless_gallery(config, read_article(pages, config, headline), pages), pages
-    )
+    return with_gallery(config, read_article(pages, config, headline), pages)
 
 
 def _finished_unless_gallery(config: SectionConfig, article: Article, pages: Sequence[Html]) -> Article:
@@ -45,16 +44,19 @@ def with_gallery(config: SectionConfig, article: Article, pages: Sequence[Html])
 
 
 def with_new_article(
-    config: SectionConfig, link: Link, pages: Sequence[Html], previous: Sequence[Page]
+    config: SectionConfig,
+    link: Link,
+    pages: Sequence[Html],
+    previous: Sequence[PackedPage],
+    checks_filter: bool,
 ) -> Link:
     """The link with the content of its pages. `previous` are the pages that gave its fingerprint."""
-    # Boilerplate only gives a warning about the newest articles, which a long run inspects first.
-    article = read_article(pages, config, link.headline, finds_boilerplate=not link.needs_inspection)
+    article = read_article(pages, config, link.headline, checks_filter=checks_filter)
     article, first = _finished_unless_gallery(config, article, pages), pages[0].page
     is_new_page = not link.fingerprint or link.fingerprint.fetched_at != first.fetched_at
     if is_new_page and len(pages) == 1 and not first.rendered:
         article = article.replace(validators=Validators.of(first))
-    link = link.replace(article=article.flagged("partial") if link.partial_reason else article)
+    link = link.with_article(article)
     return _with_comparable_fingerprint(config, link, article, pages[0], previous) if previous else link
 
 
@@ -65,7 +67,7 @@ def give_same_article(config: SectionConfig, link: Link, *pages: Page) -> bool:
 
 
 def _with_comparable_fingerprint(
-    config: SectionConfig, link: Link, article: Article, current: Html, previous: Sequence[Page]
+    config: SectionConfig, link: Link, article: Article, current: Html, previous: Sequence[PackedPage]
 ) -> Link:
     """The link with the fingerprint that its previous pages give today, if the article seems to have changed.
 
@@ -74,7 +76,8 @@ def _with_comparable_fingerprint(
     last, now = link.fingerprint, fingerprint_of(article, link, config)
     if last and (now.identity, now.credits) != (last.identity, last.credits):
         with suppress(MonitorError):
-            old = extract_article(config, [Html(page, config.encoding) for page in previous], link.headline)
+            pages = [Html(page.unpacked(), config.encoding) for page in previous]
+            old = extract_article(config, pages, link.headline)
             again = fingerprint_of(old, link, config)
             # If the page still holds the captions, a gallery that we no longer find has not been withdrawn.
             is_still_there = any(text[:_START_OF_A_CAPTION] in current.source for text in old.captions)
@@ -85,7 +88,7 @@ def _with_comparable_fingerprint(
 
 def _processed(config: SectionConfig, article: Article) -> Article:
     """The article after the section's processors. A drop is only noted, since this may be a false page."""
-    for name, processor in (entry.load() for entry in config.processors):
+    for name, processor in (entry.loaded for entry in config.processors):
         try:
             result = processor.process(article)
             if isinstance(result, Drop):

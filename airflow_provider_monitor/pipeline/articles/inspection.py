@@ -1,4 +1,7 @@
-"""What the downloader has to know of a page to choose its next request. It runs in the process pool."""
+"""What the downloader has to know of a page to choose its next request.
+
+`looks_like_single_page` reads only bytes, in the stage's process. The rest parses, in the process pool.
+"""
 
 import re
 from contextlib import suppress

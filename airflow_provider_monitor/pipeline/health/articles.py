@@ -13,7 +13,7 @@ from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 from airflow_provider_monitor.store.tables.sections import SectionState
 
-_LINKS_CHECKED = 60
+LINKS_CHECKED = 60
 _MIN_RECENT_LINKS = 5
 _BACKLOG_AFTER = timedelta(hours=1)
 _MIN_POLLS_WITH_NEWS = 10
@@ -24,7 +24,7 @@ def diagnose(run: Run, tables: Tables) -> list[Finding]:
     if not run.params.is_live:
         return []
     section, now = run.section, run.now()
-    links = tables.links.recent(section.id, _LINKS_CHECKED)
+    links = tables.links.recent(section.id, LINKS_CHECKED)
     rules = section.article_rules
     read = _recent([link for link in links if link.fingerprint and link.fingerprint.filters == rules])
     tried = _recent([link for link in links if link.fingerprint or _has_failed(link)])

@@ -57,7 +57,7 @@ def differences(run: Run) -> Iterator[Difference]:
         try:
             pages = [Html(page, run.section.encoding) for page in run.archived_pages(link.pages)]
             article = extract_article(run.section, pages, link.headline)
-            read = link.replace(article=article.flagged("partial") if link.partial_reason else article)
+            read = link.with_article(article)
         except (ExtractionError, PageGoneError, ProcessorError) as error:
             yield Difference(link.with_events(str(error)), "unreadable", [])
             continue
@@ -78,6 +78,6 @@ def _fetched_links(run: Run) -> Iterator[list[Link]]:
 
 
 def _is_wanted(link: Link, run: Run) -> bool:
-    """Whether to replay the link. Not if a user's task excluded it, since no task sees a replay's links."""
+    """Whether to replay the link. A replay does not bring back one that a user's task excluded."""
     days = run.params.days
     return link.hold != HoldReason.TASK and (not days or days.holds(link.day_in(run.section.timezone)))

@@ -88,7 +88,8 @@ class Links(TableGateway):
         """The newest links that live runs found and the title filters kept."""
         live = _SELECT.where(links.c.section == section, links.c.days.is_(None))
         kept = live.where(_held_by_none_of(HoldReason.PATTERN, *UNTAKEN))
-        return [_link(row) for row in self.db.execute(kept.order_by(links.c.first_seen.desc()).limit(limit))]
+        newest = kept.order_by(links.c.first_seen.desc(), links.c.id.desc()).limit(limit)
+        return [_link(row) for row in self.db.execute(newest)]
 
     def stuck(self, section: str) -> list[int]:
         """Links that are quarantined, or waiting after a failure."""

@@ -4,6 +4,7 @@ import pytest
 
 from airflow_provider_monitor.model.health import FindingKind, Level
 from airflow_provider_monitor.store.queries.sections import fleet_status
+from tests.small_paper import prose
 
 STORIES = [f"/news/harbour-report-{n}" for n in range(12)]
 
@@ -59,3 +60,20 @@ def test_the_fleet_is_listed_worst_first_and_shows_sections_that_nobody_polls(ro
 
     assert (worst.section, worst.level) == ("paper/broken", Level.BROKEN)
     assert [finding.kind for finding in other.findings] == [FindingKind.NOT_POLLED]
+
+
+def test_a_long_run_checks_the_newest_articles_line_by_line_and_all_for_a_large_loss(room, news):
+    paths = [f"/story-{n:02}x" for n in range(70)]
+    lost = "".join(
+        f"<p>Part {n} of the harbour report, which the board read aloud on Monday.</p>" for n in range(9)
+    )
+    for path in paths:
+        more = f"<div>{lost}</div>" if path == paths[0] else ""
+        news.write(path, body=f"{prose(path)}{more}<ul><li>Acme</li></ul>")
+    news.list(paths)
+
+    result = room.run(news.section(filters="filters: {title: li, content: .body > p}"))
+
+    [finding] = result.findings
+    assert finding.message.startswith("60 of the 60 newest articles have text that no filter takes")
+    assert any("no filter took: “Part 0" in event.text for event in news.why(paths[0]).history)
