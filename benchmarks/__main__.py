@@ -13,6 +13,7 @@ from benchmarks import (
     growth,
     javascript,
     report,
+    reprints,
     services,
     startup,
 )
@@ -26,6 +27,8 @@ USUAL = {
     "poll": empty_poll.compare,
     "javascript": javascript.compare,
     "dags": dag_files.compare,
+    "reprints": reprints.speed,
+    "reprints-found": reprints.accuracy,
     "startup": startup.time_commands,
 }
 ALL = USUAL | {"growth": growth.at_ten_times, "features": features.time_each, "services": services.compare}

@@ -28,7 +28,7 @@ from airflow_provider_monitor.demo.stories import (
 )
 from airflow_provider_monitor.model.errors import UsageError
 
-_SHIPPED = Path(server.__file__).with_name("section_configs") / "demo"
+_SHIPPED = Path(server.__file__).with_name("section_configs")
 _SHIPPED_URL = f"http://127.0.0.1:{server.DEFAULT_PORT}"
 _BLOCK_PAGES = Path(__file__).with_name("demo") / "block_pages"
 _NO_STATUS = 0
@@ -159,11 +159,11 @@ def serve(paper, port=0):
             stopped.set()
 
 
-def write_configs(folder, base_url):
-    """Copies the demo's configs to `folder/demo`, pointed at `base_url`, and returns that folder."""
-    site = folder / _SHIPPED.name
+def write_configs(folder, base_url, name="demo"):
+    """Copies a demo site's configs to `folder/name`, pointed at `base_url`, and returns that folder."""
+    site = folder / name
     site.mkdir(parents=True, exist_ok=True)
-    for file in _SHIPPED.glob("*.yaml"):
+    for file in (_SHIPPED / name).glob("*.yaml"):
         text = file.read_text(encoding="utf-8").replace(_SHIPPED_URL, base_url.rstrip("/"))
         (site / file.name).write_text(text, encoding="utf-8")
     return site

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 
 from airflow_provider_monitor.demo.stories import (
     DemoStory,
     Feature,
     Series,
+    reprinted,
     scheduled_stories,
     scheduled_story,
     series_and_index,
@@ -15,6 +16,7 @@ from airflow_provider_monitor.demo.stories import (
 
 FRONT = "front"
 _PAGE_SIZE = 8
+_REPRINTS = 4
 
 _FRONT_GROUPS = (
     ("Top stories", "local", slice(6)),
@@ -60,6 +62,11 @@ class Newspaper:
         """The story with this number. Those of an earlier run are found too, so a restart breaks no link."""
         story = scheduled_story(section, number)
         return story if story and story.published <= self.now else None
+
+    def reprints(self) -> list[DemoStory]:
+        """What the second outlet lists: the latest plain stories of the local section."""
+        copies = (reprinted(story) for story in self.stories("local") if story.feature is Feature.PLAIN)
+        return list(islice((copy for copy in copies if copy.published <= self.now), _REPRINTS))
 
     def _published(self, section: str) -> list[DemoStory]:
         return scheduled_stories(section, self.opened, self.now)

@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from airflow_provider_monitor.demo import pictures
 from airflow_provider_monitor.demo.newspaper import FRONT, Newspaper, grouped
-from airflow_provider_monitor.demo.stories import SECTIONS, ZONE, Feature
+from airflow_provider_monitor.demo.stories import SECTIONS, ZONE, Feature, reprinted
 
 _STATIC = Path(__file__).with_name("static")
 _SECTION = f"({'|'.join(SECTIONS)})"
@@ -55,6 +55,8 @@ class Site:
             rf"/api/culture\.json\?page={_NUMBER}": self._culture_cards,
             rf"/api/slides/{_SECTION}/{_NUMBER}\.json": self._slides,
             rf"/{_SECTION}/feed\.xml": self._feed,
+            "/echo/": lambda: self._list("echo.html", story=None, stories=self._newspaper.reprints()),
+            rf"/echo/{_NUMBER}/": self._reprint,
             r"/sitemap\.xml": lambda: self._xml("sitemap_index.xml"),
             rf"/sitemaps/{_SECTION}\.xml": self._sitemap,
             r"/robots\.txt": lambda: Reply(self._render("robots.txt"), media_type="text/plain"),
@@ -107,6 +109,10 @@ class Site:
         changing = {"clock": self._newspaper.now.astimezone(ZONE), "view": next(self._article_views)}
         values = {"section": section, "story": story, "page": int(page), "related": related}
         return Reply(self._render("article.html", **values, **changing))
+
+    def _reprint(self, number: str) -> Reply | None:
+        story = self._newspaper.story("local", int(number))
+        return Reply(self._render("echo.html", story=reprinted(story))) if story else None
 
     def _culture_cards(self, number: str) -> Reply | None:
         pages, page = self._newspaper.pages("culture"), int(number)

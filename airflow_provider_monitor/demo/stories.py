@@ -1,7 +1,7 @@
 """Writes the demo's stories. The same section and number always give the same words and time."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from enum import IntEnum, StrEnum
 from functools import cache, lru_cache
@@ -17,6 +17,7 @@ SECTIONS = ("local", "business", "sport", "culture")
 
 _WIRE_INTERVAL = timedelta(minutes=5)
 _WIRE_HEAD_START = timedelta(hours=1)
+_REPRINT_DELAY = timedelta(minutes=3)
 ARCHIVE_DAYS = 30
 FIRST_DAY = date(2020, 1, 1)
 
@@ -151,6 +152,19 @@ def write_story(section: str, number: int, published: datetime, feature: Feature
             DemoSlide(f"{pictures}-{n}.svg", captions[n], credit)
             for n, credit in enumerate(_CREDITS.get(feature, ()))
         ),
+    )
+
+
+def reprinted(story: DemoStory) -> DemoStory:
+    """The story as the second outlet runs it: later, under its other title, and without its ending."""
+    index = series_and_index(story.number)[1]
+    titles = _cycled(_wording()["desks"][story.section]["topics"], index)["titles"]
+    return replace(
+        story,
+        path=f"/echo/{story.number}/",
+        title=_cycled(titles, index + 1).format_map(_facts(story.section, story.number, story.published)),
+        published=story.published + _REPRINT_DELAY,
+        paragraphs=story.paragraphs[:-1],
     )
 
 

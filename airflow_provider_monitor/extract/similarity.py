@@ -6,7 +6,7 @@ from functools import lru_cache
 from airflow_provider_monitor.extract.vocabulary import phrases
 from airflow_provider_monitor.extract.vocabulary.sentences import UNSPACED, ends_a_sentence
 
-_WORD = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+")
+_WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]+|[\u0300-\u036f\u0900-\u0dff]+)+")
 _SYLLABLE_PAIR = re.compile(rf"(?=([{UNSPACED}\uac00-\ud7a3]{{2}}))")  # Korean words are too short for stems
 _SHINGLE = 4  # words
 _STEM = 4  # letters; shorter words are mostly articles and prepositions

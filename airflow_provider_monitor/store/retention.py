@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, exists, select, update
 
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.states import Stage, State
@@ -16,6 +16,8 @@ from airflow_provider_monitor.store.schema import (
     outbox,
     pages,
     polls,
+    reprint_keys,
+    reprint_texts,
     runs,
     sections,
 )
@@ -46,6 +48,9 @@ def prune(settings: Settings, page_days: int, document_days: int | None = None) 
         for file in old:  # after the index, so a crash leaves a spare file and never a missing one
             archive.remove(file)
         removed["files"] += len(old)
+    if removed["document texts"]:
+        with store.transaction("reprint index") as db:
+            _drop_reprint_keys(db)
     return removed
 
 
@@ -80,3 +85,10 @@ def _empty_documents(db: Connection, site: str, section_ids: list[str], before: 
     old = update(documents).where(documents.c.section.in_(section_ids), documents.c.created_at < before)
     delivered = old.where(documents.c.body.is_not(None), documents.c.id.not_in(undelivered))
     return db.execute(delivered.values(body=None)).rowcount
+
+
+def _drop_reprint_keys(db: Connection) -> None:
+    """Frees the keys of the texts that are gone, since nothing can be compared with those."""
+    has_text = exists().where(documents.c.id == reprint_texts.c.document_id, documents.c.body.is_not(None))
+    gone = select(reprint_texts.c.number).where(~has_text)
+    db.execute(delete(reprint_keys).where(reprint_keys.c.number.in_(gone)))

@@ -25,9 +25,11 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0006"
+REVISION = "0007"
 SEARCH_PREFIX = "search_"  # of the indexes that only a migration defines; see queries/documents.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
+
+_ROW_ID = BigInteger().with_variant(Integer, "sqlite")
 
 
 class UtcDateTime(TypeDecorator[datetime]):
@@ -44,7 +46,7 @@ class UtcDateTime(TypeDecorator[datetime]):
 
 
 def _id() -> Column[int]:
-    return Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    return Column("id", _ROW_ID, primary_key=True)
 
 
 def _required(name: str, kind: Any = Text, **options: Any) -> Column[Any]:
@@ -222,6 +224,25 @@ documents = Table(
     Column("body", Text),
     Index("documents_by_identity", "identity"),
     Index("documents_by_time", "section", "created_at"),
+)
+
+# The articles whose copies can be found. Their numbers keep `reprint_keys` small.
+reprint_texts = Table(
+    "reprint_texts",
+    metadata,
+    Column("number", _ROW_ID, primary_key=True, autoincrement=False),
+    _required("document_id"),
+    Column("reprint_of", Text),
+    Index("reprint_texts_by_document", "document_id", unique=True),
+    Index("reprints_by_original", "reprint_of", **_where("reprint_of IS NOT NULL")),
+)
+
+# Hashes of a few clauses of each text.
+reprint_keys = Table(
+    "reprint_keys",
+    metadata,
+    Column("key", _ROW_ID, primary_key=True, autoincrement=False),
+    _required("number", BigInteger),
 )
 
 outbox = Table(

@@ -3,7 +3,6 @@
 import sqlite3
 import threading
 import time
-import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -13,14 +12,11 @@ from sqlalchemy import (
     URL,
     Connection,
     Engine,
-    Select,
     StaticPool,
     create_engine,
     event,
-    func,
     inspect,
     make_url,
-    select,
     text,
 )
 from sqlalchemy.exc import ArgumentError, DBAPIError, NoSuchModuleError
@@ -28,17 +24,17 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from airflow_provider_monitor.model.errors import StoreError, UsageError
 from airflow_provider_monitor.store import schema
+from airflow_provider_monitor.store.tables.base import BUSY_SECONDS, take_lock
 from airflow_provider_monitor.store.tables.clock import Clock
 from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.store.tables.hosts import Hosts
 from airflow_provider_monitor.store.tables.links import Links
 from airflow_provider_monitor.store.tables.outbox import Outbox
 from airflow_provider_monitor.store.tables.pages import Pages
+from airflow_provider_monitor.store.tables.reprints import Reprints
 from airflow_provider_monitor.store.tables.runs import Runs
 from airflow_provider_monitor.store.tables.sections import Sections
 
-_BUSY_SECONDS = 120
-_LOCK_SPACE = 0x6D6F6E << 32  # Airflow's own locks have small numbers, and it may share our database
 # Left alone, libpq waits minutes for a host that is gone, and hours on a dead connection.
 _POSTGRESQL_DEFAULTS = {
     "connect_timeout": "10",
@@ -58,6 +54,7 @@ class Tables:
         self.pages = Pages(connection)
         self.links = Links(connection)
         self.documents = Documents(connection)
+        self.reprints = Reprints(connection)
         self.outbox = Outbox(connection)
         self.hosts = Hosts(connection)
         self.clock = Clock(connection)
@@ -145,8 +142,7 @@ class Store:
         with self._as_store_error(), self._write_lock, self.engine.begin() as connection:
             if self._is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                connection.execute(_advisory_lock(lock))
+            take_lock(connection, lock)
             yield connection
 
     @contextmanager
@@ -160,7 +156,7 @@ class Store:
             raise StoreError(f"the store at {self} is too slow: all connections stay busy") from error
 
     def _sqlite(self) -> Engine:
-        options = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
+        options = {"timeout": BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
         pool = {} if self.url.database else {"poolclass": StaticPool}
         engine = create_engine(self.url, connect_args=options, **pool)
         event.listen(engine, "connect", _configure_sqlite)
@@ -195,12 +191,6 @@ class Store:
             upgrade(connection, str(self))
 
 
-def _advisory_lock(lock: str) -> Select[Any]:
-    """Takes PostgreSQL's lock. The timeout frees it if the machine that holds it dies."""
-    timeout = func.set_config("idle_in_transaction_session_timeout", f"{_BUSY_SECONDS}s", True)
-    return select(timeout, func.pg_advisory_xact_lock(_LOCK_SPACE | zlib.crc32(lock.encode())))
-
-
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     _use_write_ahead_log(connection)
     connection.execute("PRAGMA secure_delete=FAST")  # some builds write zeros over each page that is freed
@@ -209,7 +199,7 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
     # Changing the journal of a new file does not wait for other processes, as every other statement does.
-    deadline = time.monotonic() + _BUSY_SECONDS
+    deadline = time.monotonic() + BUSY_SECONDS
     while True:
         try:
             connection.execute("PRAGMA journal_mode=WAL")

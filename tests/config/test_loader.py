@@ -183,7 +183,7 @@ def test_the_shipped_configs_are_valid_and_agree_with_the_schema():
     fleet, schema = load_fleet([SHIPPED]), json.loads(json.dumps(SectionConfig.model_json_schema()))
 
     assert fleet.issues == []
-    assert all(section.paused == (section.site != "demo") for section in fleet.sections)
+    assert all(section.paused == (section.site not in ("demo", "echo")) for section in fleet.sections)
     for section in fleet.sections:
         jsonschema.validate(yaml.safe_load(section.source), schema)
 

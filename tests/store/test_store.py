@@ -91,7 +91,7 @@ def test_a_wrong_url_is_explained_without_its_password(url, advice):
 
 
 def test_a_writer_that_falls_silent_loses_its_lock(room, postgres, monkeypatch):
-    monkeypatch.setattr(database, "_BUSY_SECONDS", 1)
+    monkeypatch.setattr("airflow_provider_monitor.store.tables.base.BUSY_SECONDS", 1)
     silent = room.store.transaction("paper")
     silent.__enter__()
     with room.store.transaction("paper") as db:

@@ -64,6 +64,18 @@ def test_a_hosts_pause_outlasts_an_upgrade(release, room, site):
     assert "asked us to stay away" in room.run(news.section()).broken[0].message
 
 
+def test_an_article_from_before_an_upgrade_is_found_as_an_original(release, room, site):
+    news = SmallPaper(site, room)
+    news.write("/a", body=prose("a"))
+    news.list(["/a"])
+    run_release(release, room, news.section())
+
+    room.run(news.section(name="other/news"))
+
+    [original], [copy] = room.documents(site="paper"), room.documents(site="other")
+    assert copy["reprint_of"] == original["id"]
+
+
 @pytest.mark.parametrize("reads_differently", [False, True])
 def test_nothing_is_lost_or_repeated_by_an_upgrade(release, room, site, monkeypatch, reads_differently):
     news = SmallPaper(site, room)

@@ -26,6 +26,7 @@ from airflow_provider_monitor.pipeline.articles.identity import (
     KnownArticles,
     MatchedBy,
 )
+from airflow_provider_monitor.pipeline.articles.reprints import ReprintTracer
 from airflow_provider_monitor.pipeline.leases import LinkOutcome, hold_outcome
 from airflow_provider_monitor.pipeline.routing import routes_of
 from airflow_provider_monitor.pipeline.run import Run
@@ -55,6 +56,7 @@ class Deduplicator:
         ids = [link.document_id for link in links if link.document_id]
         self._known = KnownArticles(run.section.site, tables, self._candidates.values(), ids)
         self._texts = SharedTexts(run.section.site, links, tables)
+        self.reprints = ReprintTracer(tables, (new.article.text for new in self._candidates.values()))
         self.revisions: list[tuple[Revision, Document]] = []
         self.deliveries: list[Delivery] = []
         self.aliases: list[tuple[str, int]] = [(key, id_) for id_, key in self._texts.keys.items()]
@@ -251,7 +253,7 @@ class Deduplicator:
         """Adds and queues the document as its next revision, and returns it with that number."""
         assert link.fingerprint
         latest, new = self._known.latest(document.id), self._candidates.get(link.id)
-        document = document.replace(revision=latest.revision + 1 if latest else 1)
+        document = self.reprints.traced(document.replace(revision=latest.revision + 1 if latest else 1))
         revision = Revision(
             id=document.id,
             revision=document.revision,
@@ -279,7 +281,8 @@ class Deduplicator:
         if not (keeps_own_text or latest.content == content_of(document, self._section)):
             old = self._known.body(document.id) or document
             document = document.replace(title=old.title, text=old.text, slides=old.slides, flags=old.flags)
-        self._queue(link, document.replace(revision=latest.revision))
+        original = self.reprints.original_of(document.id)
+        self._queue(link, document.replace(revision=latest.revision, reprint_of=original))
 
     def _queue(self, link: Link, document: Document, is_stored: bool = False) -> None:
         """Adds a delivery for each sink. One that equals the stored revision needs no body of its own."""

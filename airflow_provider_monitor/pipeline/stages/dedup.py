@@ -23,6 +23,7 @@ def dedup(run: Run, pool: LinkPool) -> StageReport:
             outcomes = [deduplicator.decide(link) for link in links]
             revisions = [(new, document.model_dump_json()) for new, document in deduplicator.revisions]
             tables.documents.add(revisions, run.now())
+            deduplicator.reprints.save()
             tables.outbox.add(deduplicator.deliveries)
             tables.links.add_aliases(deduplicator.aliases)
             tables.links.save([link for _, link in outcomes], run.origin())

@@ -27,7 +27,7 @@ from airflow_provider_monitor.model.document import Document, gallery_id
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.store.schema import documents, events, links, outbox
+from airflow_provider_monitor.store.schema import documents, events, links, outbox, reprint_texts
 from airflow_provider_monitor.store.tables.base import chunks
 from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.store.tables.links import Links
@@ -124,6 +124,14 @@ def document_detail(db: Connection, document_id: str) -> DocumentDetail | None:
         document = row.body and Document.model_validate_json(row.body)
         versions.append(Version(row.revision, row.section, row.created_at, document))
     return DocumentDetail(rows[0].article_id, versions, Links(db).of_documents([rows[0].article_id]))
+
+
+def other_copies(db: Connection, document: Document) -> list[Document]:
+    """The article's original and that original's other reprints, as far as they still have their text."""
+    original = document.reprint_of or document.id
+    reprints = select(reprint_texts.c.document_id).where(reprint_texts.c.reprint_of == original)
+    ids = [original, *db.scalars(reprints.order_by(reprint_texts.c.number))]
+    return [copy for id_ in ids if id_ != document.id and (copy := Documents(db).latest(id_))]
 
 
 def _revisions_delivered(db: Connection, section: str, name: str) -> Iterator[tuple[str, int]]:

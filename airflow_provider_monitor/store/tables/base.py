@@ -1,12 +1,15 @@
 """What the classes that hold each table's SQL have in common."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Column, Connection, Select, Table
+from sqlalchemy import Column, Connection, Select, Table, func, select
 
+BUSY_SECONDS = 120
+_LOCK_SPACE = 0x6D6F6E << 32  # Airflow's own locks have small numbers, and it may share our database
 _Item = TypeVar("_Item")
 _MAX_PARAMETERS = 500
 
@@ -30,6 +33,14 @@ class TableGateway:
         keys = [column.name for column in table.primary_key]
         insert = self._insert(table).values(values)
         self.db.execute(insert.on_conflict_do_update(index_elements=keys, set_=values))
+
+
+def take_lock(db: Connection, name: str) -> None:
+    """Holds the lock until the transaction ends. In SQLite, a writer already has the whole store."""
+    if db.dialect.name == "postgresql":
+        # The timeout frees the lock if the machine that holds it dies.
+        timeout = func.set_config("idle_in_transaction_session_timeout", f"{BUSY_SECONDS}s", True)
+        db.execute(select(timeout, func.pg_advisory_xact_lock(_LOCK_SPACE | zlib.crc32(name.encode()))))
 
 
 def chunks(items: Iterable[_Item], size: int = _MAX_PARAMETERS) -> Iterator[list[_Item]]:

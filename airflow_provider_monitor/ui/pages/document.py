@@ -1,10 +1,10 @@
-"""One document: its text and fields, its revisions, and every link that led to it."""
+"""One document: its text and fields, its revisions, every link that led to it, and where else it ran."""
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from airflow_provider_monitor.model.document import gallery_id
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.store.queries.documents import document_detail
+from airflow_provider_monitor.store.queries.documents import document_detail, other_copies
 from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.context import Db
@@ -25,6 +25,8 @@ def document(request: Request, user: LoggedIn, db: Db, document_id: str, revisio
     before = versions.get(version.revision - 1)
     texts = [f"{d.title or ''}\n{d.text}" for each in (before, version) if each and (d := each.document)]
     links = [link for link in detail.links if link.section in readable]
+    copies = other_copies(db, version.document) if version.document else []
+    readable |= user.readable_among(filter(None, (copy.section for copy in copies)))
     return render(
         request,
         "document",
@@ -33,6 +35,7 @@ def document(request: Request, user: LoggedIn, db: Db, document_id: str, revisio
         document=version.document,
         changes=changed_lines(*texts) if len(texts) == 2 else [],
         gallery=Documents(db).latest(gallery_id(document_id)),
+        copies=[copy for copy in copies if copy.section in readable],
         placements=[link for link in links if link.state != State.DUPLICATE],
         duplicates=[link for link in links if link.state == State.DUPLICATE],
     )
