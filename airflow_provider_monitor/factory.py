@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from airflow.sdk import DAG, CronDataIntervalTimetable, chain, get_parsing_context
+from airflow.sdk import DAG, AssetOrTimeSchedule, CronDataIntervalTimetable, chain, get_parsing_context
 
 from airflow_provider_monitor import operators
 from airflow_provider_monitor.config.loader import files_named, section_id_at
@@ -21,6 +21,7 @@ from airflow_provider_monitor.operators.maintenance import BrokenConfigOperator
 from airflow_provider_monitor.operators.params import dag_params
 from airflow_provider_monitor.shards import Shard, load_only, load_shard
 from airflow_provider_monitor.timetable import SpreadTimetable
+from airflow_provider_monitor.triggers.listings import listings_asset
 from airflow_provider_monitor.ui.mounting import BROKEN_CONFIG_TAG
 
 # Fixed, since a moving date would make a new DAG version on every parse.
@@ -96,7 +97,7 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
     dag = _dag(
         section.id,
         default_args,
-        schedule=_timetable(section.id, section.schedule, section.timezone),
+        schedule=_schedule(section),
         description=section.name or section.url[0],
         doc_md=_section_docs(section),
         is_paused_upon_creation=section.paused,
@@ -141,6 +142,14 @@ def _dag(section_id: str, default_args: Mapping[str, Any] | None, **options: Any
         auto_register=False,
         **options,
     )
+
+
+def _schedule(section: Section) -> Any:
+    timetable = _timetable(section.id, section.schedule, section.timezone)
+    if not section.watch:
+        return timetable
+    assets = [listings_asset(section)]
+    return AssetOrTimeSchedule(timetable=timetable, assets=assets) if timetable else assets
 
 
 def _timetable(section_id: str, schedule: timedelta | str | None, zone: str) -> Any:

@@ -3,6 +3,7 @@
 # ruff: noqa: RUF012 (Airflow reads lists from the plugin class)
 
 import asyncio
+import threading
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -33,6 +34,22 @@ class Preloader:
     def on_starting(self, component: object) -> None:
         if type(component).__name__ == "Job":  # a task calls this too, and should load only its own stage
             import_module("airflow_provider_monitor.preload")
+
+
+class PauseCopier:
+    """Starts a thread in the triggerer that tells the checks which DAGs are paused."""
+
+    @hookimpl
+    def on_starting(self, component: Any) -> None:
+        def copy_pauses() -> None:
+            if component.job_type == "TriggererJob":
+                import_module("airflow_provider_monitor.triggers.pauses").keep_pauses_current()
+
+        if type(component).__name__ == "Job":
+            # By then the job has its type, and the triggerer has made its only fork.
+            timer = threading.Timer(5, copy_pauses)
+            timer.daemon = True
+            timer.start()
 
 
 class PollLink(RunPageLink):
@@ -85,4 +102,4 @@ class MonitorPlugin(AirflowPlugin):
     ]
     timetables = [SpreadTimetable]
     operator_extra_links = [PollLink()]
-    listeners = [Preloader()]
+    listeners = [Preloader(), PauseCopier()]

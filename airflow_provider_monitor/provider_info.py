@@ -47,6 +47,7 @@ def get_provider_info() -> dict[str, Any]:
                 "python-modules": [f"{_PACKAGE}.operators.stages", f"{_PACKAGE}.operators.maintenance"],
             }
         ],
+        "triggers": [{"integration-name": "Monitor", "python-modules": [f"{_PACKAGE}.triggers.listings"]}],
         "config": {
             "monitor": {
                 "description": "Media monitoring. A variable such as MONITOR_HOME overrides its option.",

@@ -49,7 +49,7 @@ def parsing(folder: Path) -> Iterator[str]:
 def write_fleet(root: Path, count: int) -> None:
     """Copies of the demo's section that has all nine tasks."""
     model = write_configs(root, "https://news.example.com")
-    defaults = (model / "_site.yaml").read_text().replace("schedule: 1m", "schedule: 15m\npaused: true")
+    defaults = (model / "_site.yaml").read_text().replace("watch: 10s", "watch: 1m\npaused: true")
     section = (model / "business.yaml").read_text()
     shutil.rmtree(model)
     for number in range(count):
@@ -133,7 +133,7 @@ def _newsroom(folder: Path) -> Iterator[tuple[Newspaper, Path, Newsroom, Postgre
         serve(paper) as url,
     ):
         demo = write_configs(room.configs, url)
-        defaults = (demo / "_site.yaml").read_text().replace("schedule: 1m", "schedule: null")
+        defaults = (demo / "_site.yaml").read_text().replace("watch: 10s", "schedule: null")
         (demo / "_site.yaml").write_text(defaults.replace("delay: 0.05", "delay: 0"))
         yield paper, demo, room, postgres
 

@@ -28,6 +28,7 @@ def until(condition, what, seconds=240):
 
 class LiveAirflow(LocalAirflow):
     token = None
+    schedulers = ("scheduler",)
 
     def api(self, path, body=None, method=None):
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self.token}"}

@@ -57,7 +57,7 @@ class Soak:
                 if file.stem not in SECTIONS:
                     file.unlink()
             defaults = self.configs / "_site.yaml"
-            text = defaults.read_text().replace("schedule: 1m", "schedule: null")
+            text = defaults.read_text().replace("watch: 10s", "schedule: null")
             defaults.write_text(text.replace("delay: 0.05", "delay: 0\n  timeout: 3\n  strategy: http"))
             self.run()
             yield self

@@ -82,9 +82,9 @@ def prune(
 def _show_fleet(fleet: "list[SectionStatus]") -> None:
     rows = []
     for each in fleet:
-        times = format_time(each.polled_at), format_time(each.news_at)
+        times = format_time(each.checked_at), format_time(each.news_at)
         rows.append((each.section, each.level.name.lower(), *times, each.waiting, each.quarantined))
-    show_table(("Section", "Health", "Last poll", "Last new story", "Waiting", "Quarantined"), rows)
+    show_table(("Section", "Health", "Last check", "Last new story", "Waiting", "Quarantined"), rows)
     for each in fleet:
         if each.findings:
             show(f"\n{each.section}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from pydantic import Field as Key
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.config.emit import Destination
@@ -21,6 +21,7 @@ from airflow_provider_monitor.config.values import (
     Many,
     Schedule,
     Url,
+    Watch,
     Zone,
     suggestion,
     variables_in,
@@ -31,6 +32,7 @@ from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.model.urls import host_of, resolve
 
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,99}")  # Airflow refuses a longer tag
+HEARTBEAT = timedelta(hours=6)
 DAG_ID_PREFIX = "monitor."
 RUN_PARAMETERS = frozenset({"since", "until", "urls", "replay", "retry", "refetch", "refetch_only"})
 
@@ -46,7 +48,9 @@ class SectionConfig(Block):
     name: str | None = None
     """What people call the section."""
     schedule: Schedule | None = timedelta(minutes=15)
-    """An interval, a cron string in the section's zone, or `null` to run only when triggered."""
+    """An interval, a cron string in the section's zone, or `null` for none. With `watch` it is `6h`."""
+    watch: Watch = None
+    """How often to check the listings between runs: an interval from `10s`, or `auto` to learn it."""
     timezone: Zone = "UTC"
     """The zone of times that the site prints without one, and of a backfill's days."""
     language: Language | None = None
@@ -79,6 +83,12 @@ class SectionConfig(Block):
     """Where a backfill finds past stories."""
     emit: Many[Destination] = Key(default_factory=lambda: (Destination(jsonl="documents"),), min_length=1)
     """Where documents go. By default, JSON Lines files in `documents` under the home folder."""
+
+    @model_validator(mode="after")
+    def _watched_sections_run_seldom(self) -> Self:
+        if self.watch and "schedule" not in self.model_fields_set:
+            vars(self)["schedule"] = HEARTBEAT  # the model is frozen
+        return self
 
     @field_validator("pools")
     @classmethod
@@ -168,11 +178,11 @@ def section_id_of(dag_id: str) -> str | None:
     return "/".join(names) if is_ours else None
 
 
-def asset_uri_of(section_id: str) -> str:
-    return f"monitor://{section_id}/documents"
+def asset_uri_of(section_id: str, subject: str = "documents") -> str:
+    return f"monitor://{section_id}/{subject}"
 
 
-def section_of_asset(uri: str) -> str | None:
-    """The section whose deliveries an asset stands for, or None if it is another asset."""
-    found = re.fullmatch(asset_uri_of("(.+)"), uri)
+def section_of_asset(uri: str, subject: str = "documents") -> str | None:
+    """The section whose documents or listings an asset stands for, or None if it is another asset."""
+    found = re.fullmatch(asset_uri_of("(.+)", subject), uri)
     return found[1] if found else None

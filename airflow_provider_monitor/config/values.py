@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from datetime import date, timedelta
 from functools import cache
 from itertools import pairwise
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, WithJsonSchema
 
@@ -88,6 +88,17 @@ def _schedule(value: object) -> timedelta | str:
     if interval < _SHORTEST_SCHEDULE:
         raise ValueError(f"`{value}` is too often; the shortest interval is 10s")
     return interval
+
+
+def _watch(value: object) -> timedelta | str | None:
+    word = str(value).strip().lower()
+    if word in ("auto", "true", "yes", "on"):
+        return "auto"
+    if word in ("none", "false", "no", "off"):
+        return None
+    if not isinstance(value, timedelta) and _read_duration(word) is None:
+        raise ValueError(f"`{value}` is neither `auto` nor an interval like `30s` or `1m`")
+    return _schedule(value)
 
 
 @cache
@@ -247,9 +258,11 @@ _Item = TypeVar("_Item")
 Many = Annotated[tuple[_Item, ...], BeforeValidator(_listed), _ListOrItemSchema()]
 
 _TEXT = WithJsonSchema({"type": "string"})
+_TEXT_OR_NULL = WithJsonSchema({"type": ["string", "null"]})
 Duration = Annotated[timedelta, BeforeValidator(_duration), _TEXT]
 Seconds = Annotated[float, BeforeValidator(_seconds), WithJsonSchema({"type": ["number", "string"]})]
 Schedule = Annotated[timedelta | str, BeforeValidator(_schedule), _TEXT]
+Watch = Annotated[timedelta | Literal["auto"] | None, BeforeValidator(_watch), _TEXT_OR_NULL]
 Zone = Annotated[str, AfterValidator(_zone)]
 Language = Annotated[str, AfterValidator(_language)]
 Encoding = Annotated[str, AfterValidator(_encoding)]

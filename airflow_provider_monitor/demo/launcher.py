@@ -19,7 +19,7 @@ import psutil
 
 from airflow_provider_monitor.model.errors import MonitorError, UsageError
 
-_COMPONENTS = ("api-server", "dag-processor", "scheduler")
+_COMPONENTS = ("api-server", "dag-processor", "scheduler", "triggerer")
 _START_SECONDS = 300
 _STOP_SECONDS = 8
 # Settings that are meant for another Airflow, such as its database, must not reach this one.
@@ -27,6 +27,9 @@ _FOREIGN = ("AIRFLOW__", "AIRFLOW_CONFIG")
 
 
 class LocalAirflow:
+    schedulers: tuple[str, ...] = ("scheduler", "triggerer")
+    """The components that start runs."""
+
     def __init__(self, home: Path, dags: Path, port: int, extra: Mapping[str, str] | None = None) -> None:
         self.home = home.absolute()
         self.url = f"http://127.0.0.1:{port}"
@@ -84,7 +87,8 @@ class LocalAirflow:
             self.start("api-server", "api-server")
             self.start("dag-processor", "dag-processor")
             self._wait_until_up()  # tasks report to the API server, so none may start before it
-            self.start("scheduler", "scheduler", "--skip-serve-logs")
+            for name in self.schedulers:
+                self.start(name, name, "--skip-serve-logs")
             yield
         finally:
             self._stop()

@@ -36,6 +36,7 @@ class FindingKind(StrEnum):
     STRANDED = "stranded"
     CRASH = "crash"
     NOT_POLLED = "not polled"
+    NOT_WATCHED = "not watched"
 
 
 class Finding(Record):

@@ -113,6 +113,8 @@ class Poll(Record):
     days: Days | None = None
     is_past: bool = False
     """Whether the pages are old, so that they say nothing of links that the ledger has."""
+    findings: tuple[Finding, ...] | None = None
+    """What the check that stored the poll found wrong. None if a run stored it."""
 
 
 class SourceState(Record):

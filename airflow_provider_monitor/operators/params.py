@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import Context, Param
+from airflow.sdk.definitions.timetables.assets import AssetTriggeredTimetable
 
 from airflow_provider_monitor.config.fetching import Strategy
 from airflow_provider_monitor.config.section import SectionConfig
@@ -42,6 +43,9 @@ def run_params_of(context: Context, config: SectionConfig, strategy: Strategy | 
     start, end = context.get("data_interval_start"), context.get("data_interval_end")
     if in_series and start and end and not (days or urls):
         days = Days.covering(start, end, config.timezone)
+    # The factory's DAGs say so by their schedule, and so does one that is written by hand.
+    has_watcher = bool(config.watch) and isinstance(context["dag"].timetable, AssetTriggeredTimetable)
+    asked_by_watcher = has_watcher and dag_run.run_type == "asset_triggered"
     return RunParams(
         days=days,
         in_series=in_series,
@@ -50,7 +54,9 @@ def run_params_of(context: Context, config: SectionConfig, strategy: Strategy | 
         retry=bool(params.get("retry")),
         refetch=bool(params.get("refetch")),
         refetch_only=_lines(params.get("refetch_only")),
-        scheduled=dag_run.run_type == "scheduled",
+        scheduled=dag_run.run_type == "scheduled" or asked_by_watcher,
+        has_watcher=has_watcher,
+        asked_by_watcher=asked_by_watcher,
         strategy=strategy,
         variables={name: values for name in config.pool_variables if (values := _lines(params.get(name)))},
     )

@@ -47,6 +47,9 @@ class RunParams:
     refetch_only: Sequence[str] = ()
     """States or flags. Only links with one of the states, and one of the flags, are requested again."""
     scheduled: bool = False
+    has_watcher: bool = False
+    """Whether the run's DAG has a watcher, whose checks are then expected."""
+    asked_by_watcher: bool = False
     strategy: Strategy | None = None
     """Replaces the section's own."""
     variables: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -167,6 +170,15 @@ class Run:
         with self.store.read() as tables:
             due = tables.links.due(self.section.id, self.now(), stage, backfill_only=backfill_only)
         return [id_ for id_ in due if id_ not in self.left_to_others]
+
+    def has_work(self, tables: Tables) -> bool:
+        """Whether a poll, a link or a document waits for the stages after the listing."""
+        section = self.section
+        return bool(
+            tables.sections.open_polls(section.id, Stage.TITLES, Stage.GROUPS)
+            or tables.links.any_due(section.id, self.now(), backfill_only=self.params.backfill is not None)
+            or tables.outbox.has_pending(section.site, section.id, list(self.sinks))
+        )
 
     def crawl_state(self, tables: Tables) -> CrawlState:
         state = tables.sections.state(self.section.id)

@@ -80,6 +80,21 @@ sections = Table(
     Index("sections_by_site", "site"),
 )
 
+# The checks of a watched section's listings.
+watches = Table(
+    "watches",
+    metadata,
+    Column("section", Text, primary_key=True),
+    _required("is_paused", Boolean, default=False),  # as Airflow last said of its DAG
+    _required("state", default="{}"),  # what the checks have learnt
+    _required("findings", JSON, default=[]),  # of the last check
+    Column("checked_at", UtcDateTime),
+    Column("due_at", UtcDateTime),
+    Column("late_at", UtcDateTime),  # when three checks will have been missed
+    Column("run_at", UtcDateTime),  # when a run was last asked for, or began
+    Column("waiting_since", UtcDateTime),  # for a run that was asked for
+)
+
 # The configs that edits have replaced. An empty digest means any config older than this table.
 former_configs = Table(
     "former_configs",

@@ -34,6 +34,7 @@ from airflow_provider_monitor.store.tables.pages import Pages
 from airflow_provider_monitor.store.tables.reprints import Reprints
 from airflow_provider_monitor.store.tables.runs import Runs
 from airflow_provider_monitor.store.tables.sections import Sections
+from airflow_provider_monitor.store.tables.watches import Watches
 
 # Left alone, libpq waits minutes for a host that is gone, and hours on a dead connection.
 _POSTGRESQL_DEFAULTS = {
@@ -58,6 +59,7 @@ class Tables:
         self.outbox = Outbox(connection)
         self.hosts = Hosts(connection)
         self.clock = Clock(connection)
+        self.watches = Watches(connection)
 
 
 class Store:

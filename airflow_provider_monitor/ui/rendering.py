@@ -1,7 +1,7 @@
 """Fills templates. Everything is escaped; the few filters that make markup escape their input first."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 from fastapi import Request
@@ -54,11 +54,18 @@ def _timestamp(moment: datetime) -> str:
 
 def _ago(moment: datetime) -> Markup:
     seconds = (datetime.now(UTC) - moment).total_seconds()
-    apart = abs(seconds)
-    spans = (f"{apart // size:.0f} {unit}" for unit, size, least in _UNITS if apart >= size * least)
-    span = next(spans, None)
+    span = _span(abs(seconds))
     words = "just now" if span is None else f"{span} ago" if seconds > 0 else f"in {span}"
     return Markup('<time title="{}">{}</time>').format(_timestamp(moment), words)
+
+
+def _duration(length: timedelta) -> str:
+    return _span(length.total_seconds()) or f"{length.seconds} s"
+
+
+def _span(seconds: float) -> str | None:
+    spans = (f"{seconds // size:.0f} {unit}" for unit, size, least in _UNITS if seconds >= size * least)
+    return next(spans, None)
 
 
 def _with_code(message: str) -> Markup:
@@ -83,6 +90,7 @@ _templates = Environment(
 )
 _templates.filters |= {
     "ago": _ago,
+    "duration": _duration,
     "timestamp": _timestamp,
     "with_code": _with_code,
     "counted": _counted,

@@ -10,6 +10,7 @@ from typing import Self
 from airflow_provider_monitor.model.errors import ConfigError
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
 from airflow_provider_monitor.store.queries.sections import SectionSummary, not_polled
+from airflow_provider_monitor.store.tables.watches import with_watch_findings
 from airflow_provider_monitor.ui.access import SectionDag, docs_of
 
 _CONFIG_ISSUE = re.compile(r"^(.+?):(\d+): (.+)$", re.MULTILINE)
@@ -37,6 +38,7 @@ _TITLES = {
     FindingKind.STRANDED: "A section that no longer runs has undelivered stories",
     FindingKind.CRASH: "A task failed",
     FindingKind.NOT_POLLED: "It is not being polled",
+    FindingKind.NOT_WATCHED: "It is not being watched",
 }
 
 
@@ -70,6 +72,7 @@ class SectionHealth:
             return cls(dag, summary, Status.BROKEN, [broken(FindingKind.CONFIG, _NOT_POLLED)])
         if dag.is_paused:
             return cls(dag, summary, Status.PAUSED, findings)
+        findings = with_watch_findings(findings, summary.watch, now)
         findings += not_polled(summary.polled_at, summary.interval_seconds, now)
         if not findings:
             return cls(dag, summary, Status.HEALTHY if summary.polled_at else Status.NEW, [])

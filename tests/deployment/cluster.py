@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from airflow_provider_monitor.demo.launcher import LocalAirflow
 from tests.live_airflow import SHIPPED_DAGS, LiveAirflow, until
 from tests.postgres import free_port, install
 
@@ -22,6 +23,8 @@ _VIGILANCE = {
 
 
 class Cluster(LiveAirflow):
+    schedulers = LocalAirflow.schedulers
+
     def start_worker(self, name):
         options = ["--skip-serve-logs", "--concurrency", "3", "--pid", str(self.home / f"{name}.pid")]
         self.start(name, "celery", "worker", "--celery-hostname", name, *options)
@@ -39,6 +42,10 @@ class Cluster(LiveAirflow):
                 process.kill()
         self._processes.pop(name).wait()
         return name
+
+    def kill_triggerer(self):
+        for process in self._family("triggerer"):
+            process.kill()
 
     def listening_addresses(self):
         found = set()

@@ -1,5 +1,6 @@
 """`make cluster`"""
 
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -8,6 +9,7 @@ from airflow_provider_monitor.demo.stories import SECTIONS
 from tests.deployment.cluster import running_cluster
 from tests.live_airflow import until
 from tests.newspaper import Fault, Newspaper, serve, write_configs
+from tests.small_paper import title_of, titles_of
 
 pytestmark = pytest.mark.deployment
 
@@ -19,12 +21,14 @@ def paper(room):
     paper = Newspaper(datetime.now(UTC), quiet=True)
     with serve(paper) as url:
         defaults = write_configs(room.configs, url) / "_site.yaml"
-        defaults.write_text(defaults.read_text().replace("schedule: 1m", "schedule: null"))
+        defaults.write_text(defaults.read_text().replace("watch: 10s", "schedule: null"))
         yield paper
 
 
 @pytest.fixture
-def cluster(tmp_path, room, paper, postgres):
+def cluster(tmp_path, room, paper, news, postgres):
+    news.list(["/a"])
+    news.section("watch: 10s\nemit: [{jsonl: watched}]")
     tell(f"Starting PostgreSQL, Redis, Airflow and two Celery workers; logs are in {tmp_path / 'airflow'}")
     with running_cluster(tmp_path, room, postgres) as cluster:
         until(lambda: set(DAGS) <= cluster.dag_ids(), "the DAGs")
@@ -67,6 +71,39 @@ def test_a_worker_killed_in_mid_run_loses_and_doubles_nothing(cluster, paper, ro
     runs = [cluster.trigger(dag) for dag in DAGS]
     assert [cluster.finished(run)["state"] for run in runs] == ["success"] * len(DAGS)
     assert_delivered_once(room, stories)
+
+
+def test_a_watched_section_runs_for_news_stops_when_paused_and_breaks_without_a_triggerer(
+    cluster, news, room
+):
+    dag = "monitor.paper.news"
+
+    def deliver(path):
+        news.list([path, "/a"])
+        until(lambda: title_of(path) in room.titles("watched"), path)
+
+    def is_silent():
+        news.requests()
+        time.sleep(12)
+        return not news.requests()
+
+    tell("Publishing a story in a watched section")
+    until(lambda: room.titles("watched"), "its first run")
+    deliver("/b")
+    assert cluster.ended(dag, "asset_triggered")[-1]["state"] == "success"
+
+    tell("Pausing its DAG, long before the file is parsed again")
+    cluster.api(f"dags/{dag}", {"is_paused": True}, "PATCH")
+    until(is_silent, "the checks to stop", seconds=30)
+    cluster.api(f"dags/{dag}", {"is_paused": False}, "PATCH")
+    deliver("/c")
+
+    tell("Killing the triggerer")
+    cluster.kill_triggerer()
+    until(lambda: "not watched" in room.command("status").stdout, "the missed checks to show", seconds=60)
+    news.list(["/d", "/a"])
+    assert cluster.run(dag)["state"] == "failed"
+    assert room.titles("watched") == titles_of("/a", "/b", "/c", "/d")
 
 
 def assert_delivered_once(room, stories):

@@ -90,6 +90,7 @@ class SectionDraft:
                 "name": page and _section_name(page, titles),
                 "url": Commented("" if page else "A feed or a sitemap needs no title filter.", self.url),
                 "feed": page and self._feed(page),
+                "watch": "auto",
                 "language": language,
                 "timezone": guess_zone(pages or [self.listing], language),
                 "fetch": {"strategy": self.strategy},

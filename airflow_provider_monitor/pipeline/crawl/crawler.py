@@ -57,7 +57,7 @@ class ListingCrawler:
 
     def __init__(self, plan: CrawlPlan, fetcher: Fetcher) -> None:
         self._plan, self._config, self._history = plan, plan.config, plan.history
-        self.downloader = ListingDownloader(plan.config, fetcher, plan.history)
+        self.downloader = ListingDownloader(plan.config, fetcher, plan.history, plan.fetched)
         self._slots = asyncio.Semaphore(_SEQUENCES_AT_ONCE)
         self._started: set[tuple[str, str | None]] = set()
         self._pages_read = 0

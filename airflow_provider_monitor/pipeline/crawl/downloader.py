@@ -1,6 +1,6 @@
 """Gets the pages of one listing, over HTTP or in the browser."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -39,8 +39,10 @@ class ListingResponse:
 
 
 class ListingDownloader:
-    def __init__(self, config: SectionConfig, fetcher: Fetcher, history: CrawlHistory) -> None:
-        self._config, self._fetcher, self._history = config, fetcher, history
+    def __init__(
+        self, config: SectionConfig, fetcher: Fetcher, history: CrawlHistory, fetched: Mapping[str, Page] = {}
+    ) -> None:
+        self._config, self._fetcher, self._history, self._fetched = config, fetcher, history, dict(fetched)
         self._strategy = config.fetch.strategy
         self.source_states: dict[str, SourceState] = {}
         """The new state of each source for which the browser was tried."""
@@ -90,7 +92,8 @@ class ListingDownloader:
 
     async def _get(self, url: str) -> ListingResponse:
         last, now = self._history.last_poll_of(url), self._history.now()
-        page = await self._fetcher.get(url, Role.LISTING, _validators_to_send(last, now) if last else None)
+        validators = _validators_to_send(last, now) if last else None
+        page = self._fetched.pop(url, None) or await self._fetcher.get(url, Role.LISTING, validators)
         if page.status == NOT_MODIFIED:
             # A redirect may now lead to another page, of which our validators say nothing.
             if last and (copy := self._history.page_at(last.warc_ref)) and copy.url == page.url:

@@ -12,6 +12,7 @@ from airflow_provider_monitor.config.values import variables_in
 from airflow_provider_monitor.extract.listing.story_lists import StoryList
 from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError, RefusedError
 from airflow_provider_monitor.model.health import Finding, FindingKind, broken, warning
+from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Checkpoint
 from airflow_provider_monitor.model.pool import ARTICLES
 from airflow_provider_monitor.model.urls import resolve
@@ -41,6 +42,8 @@ class CrawlPlan:
         self.config, self.history = config, history
         self._variables, self._more_urls = variables or {}, more_urls
         self._max_pages = config.pagination.max_pages if config.pagination else 1
+        self.fetched: Mapping[str, Page] = {}
+        """Pages that were requested a moment ago, by URL, and need not be again."""
         self.findings: list[Finding] = []
         self.checkpoints: dict[str, Checkpoint] = {}
         self._overflowing: set[Seed] = set()

@@ -57,6 +57,16 @@ class Enqueuer:
         """Whether anything changed, apart from ranks."""
         return bool(self._new or self._reopened or any(link.history for link in self._updated))
 
+    @property
+    def unread(self) -> list[Link]:
+        """The links that are new to the ledger, kept or excluded, or are wanted for the first time."""
+        changed = (link for link in (*self._new, *self._reopened) if link.history)
+        return [
+            link
+            for link in changed
+            if not (link.fetched_at or link.failures or link.hold == HoldReason.REFUSAL)
+        ]
+
     def consider(self, headlines: Mapping[str, Headline], tables: Tables) -> "Enqueuer":
         known = tables.links.by_key(self.section.id, headlines)
         for key, headline in headlines.items():

@@ -37,6 +37,8 @@ def diagnose(run: Run, tables: Tables) -> list[Finding]:
         _backlog(tables.links.overdue(section.id, now - _BACKLOG_AFTER)),
         _silence(tables.sections.state(section.id), now),
     ]
+    if watch := tables.watches.statuses(section.id).get(section.id):
+        findings += watch.missed_checks(now)
     return [finding for finding in findings if finding]
 
 

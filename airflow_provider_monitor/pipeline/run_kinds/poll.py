@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from airflow_provider_monitor.extract.listing.listing import merge_headlines
 from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import Finding
+from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.poll import Poll
 from airflow_provider_monitor.model.pool import ARTICLES, LISTINGS, LinkPool
-from airflow_provider_monitor.model.states import Count
+from airflow_provider_monitor.model.states import Count, Stage
 from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler, crawl_listings
 from airflow_provider_monitor.pipeline.crawl.feed_audit import audit_feeds
@@ -22,44 +25,66 @@ from airflow_provider_monitor.store.archive import pack
 from airflow_provider_monitor.store.store import Tables
 
 
-def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
-    section, history = run.section, StoredCrawlHistory(run)
-    plan = CrawlPlan(run.section_to_fetch, history, run.params.variables, more_urls)
-    crawler = crawl_listings(plan, run.store)
-    headlines = crawler.headlines()
-    known = history.crawl_state.sources | crawler.downloader.source_states
-    findings, sources = check_listings(section, crawler.results, known)
-    feeds = audit_feeds(run, history, headlines)
-    report = crawl_report(run, crawler, headlines)
-    report.findings += [*findings, *(found for audit in feeds.audits.values() for found in audit.findings)]
-    with run.store.read() as tables:
-        enqueuer = Enqueuer(section, run.now()).consider(headlines, tables)
-    requeue_allowed(enqueuer.forbidden, run)
-    if enqueuer.has_news or report.is_broken or run.config_changed:
-        store_poll(run, crawler.results, days=None)
-    with run.write() as tables:
-        if not enqueuer.has_news:
-            _refresh_listings(run, tables, crawler.results)
-        enqueue_pooled(run, tables, crawler, headlines, days=None)
-        from_feeds = Enqueuer(section, run.now()).consider(feeds.missing, tables)
+class LivePoll:
+    """Crawls the listings and compares them with the ledger. Its caller decides what to store."""
+
+    def __init__(self, run: Run, more_urls: Sequence[str] = (), fetched: Mapping[str, Page] = {}) -> None:
+        """`fetched` has the pages that were requested a moment ago, by URL."""
+        self._run, history = run, StoredCrawlHistory(run)
+        self._plan = CrawlPlan(run.section_to_fetch, history, run.params.variables, more_urls)
+        self._plan.fetched = fetched
+        self._crawler = crawler = crawl_listings(self._plan, run.store)
+        self.results, self.headlines = crawler.results, crawler.headlines()
+        known = history.crawl_state.sources | crawler.downloader.source_states
+        findings, self._sources = check_listings(run.section, self.results, known)
+        self._feeds = audit_feeds(run, history, self.headlines)
+        self.report = crawl_report(run, crawler, self.headlines)
+        self.report.findings += [
+            *findings,
+            *(f for each in self._feeds.audits.values() for f in each.findings),
+        ]
+        with run.store.read() as tables:
+            self.enqueuer = Enqueuer(run.section, run.now()).consider(self.headlines, tables)
+        requeue_allowed(self.enqueuer.forbidden, run)
+
+    def save(self, tables: Tables, **times: datetime) -> None:
+        """Saves what the next poll needs, and the links that came from no listing. Store the poll first."""
+        run, crawler, feeds = self._run, self._crawler, self._feeds
+        stored = tables.sections.state(run.section.id)
+        if not stored or stored.config != run.section.config_digest():
+            return  # an edit has since reset the state, and the run that applied it polls for itself
+        if not self.enqueuer.has_news:
+            _refresh_listings(run, tables, self.results)
+        self.report.counts[Count.NEW] += enqueue_pooled(run, tables, crawler, self.headlines, days=None)
+        from_feeds = Enqueuer(run.section, run.now()).consider(feeds.missing, tables)
         from_feeds.save(run, tables)
-        report.counts += from_feeds.counts
-        left_out = [link for result in crawler.results for link in result.filter_report.left_out]
-        leave_out(run, tables, feeds.left_out + left_out, excluding=headlines)
-        state = run.crawl_state(tables)
+        self.report.counts += from_feeds.counts
+        left_out = [link for result in self.results for link in result.filter_report.left_out]
+        leave_out(run, tables, feeds.left_out + left_out, excluding=self.headlines)
+        state = stored.crawl_state
         state = state.replace(
-            sources=state.sources | sources,
+            sources=state.sources | self._sources,
             # While a start page is down, its pools' pages are not read, and must not be forgotten.
-            checkpoints=(state.checkpoints if report.is_broken else {}) | plan.checkpoints,
+            checkpoints=(state.checkpoints if self.report.is_broken else {}) | self._plan.checkpoints,
             unread=(),
             pool_links=crawler.pool_links(),
             sitemaps_read=state.sitemaps_read | feeds.sitemaps_read | crawler.sitemaps_read(),
             feed_audits=feeds.audits,
         )
-        tables.sections.save_crawl_state(section.id, state, polled_at=run.now())
-        if crawler.results:
-            tables.sections.set_headlines(section.id, list(headlines.values()))
-    return report
+        tables.sections.save_crawl_state(run.section.id, state, **times)
+        if self.results:
+            tables.sections.set_headlines(run.section.id, list(self.headlines.values()))
+
+
+def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
+    if run.params.asked_by_watcher and not (more_urls or run.config_changed) and (report := _of_checks(run)):
+        return report
+    poll = LivePoll(run, more_urls)
+    if poll.enqueuer.has_news or poll.report.is_broken or run.config_changed:
+        store_poll(run, poll.results, days=None)
+    with run.write() as tables:
+        poll.save(tables, polled_at=run.now())
+    return poll.report
 
 
 def crawl_report(run: Run, crawler: ListingCrawler, headlines: Mapping[str, Headline]) -> StageReport:
@@ -73,7 +98,9 @@ def crawl_report(run: Run, crawler: ListingCrawler, headlines: Mapping[str, Head
     return StageReport(counts, pools, crawler.findings)
 
 
-def store_poll(run: Run, results: Sequence[ListingResult], days: Days | None) -> None:
+def store_poll(
+    run: Run, results: Sequence[ListingResult], days: Days | None, findings: tuple[Finding, ...] | None = None
+) -> None:
     """Archives the pages and stores their headlines. After that, any run can finish the poll."""
     new_pages = [pack(result.page) for result in results if not result.record.warc_ref]
     archived = run.archive.write(run.section.id, new_pages)
@@ -81,7 +108,13 @@ def store_poll(run: Run, results: Sequence[ListingResult], days: Days | None) ->
     pages = [each.to_store().replace(warc_ref=each.record.warc_ref or next(warc_refs)) for each in results]
     found = (headline for result in results for headline in result.headlines)
     headlines = headlines_of_days(found, days, run.section.timezone)
-    poll = Poll(pages=tuple(pages), headlines=headlines, config_digest=run.section.config_digest(), days=days)
+    poll = Poll(
+        pages=tuple(pages),
+        headlines=headlines,
+        config_digest=run.section.config_digest(),
+        days=days,
+        findings=findings,
+    )
     with run.write() as tables:
         tables.pages.add(run.section.id, archived, live=days is None)
         if pages:
@@ -90,12 +123,26 @@ def store_poll(run: Run, results: Sequence[ListingResult], days: Days | None) ->
 
 def enqueue_pooled(
     run: Run, tables: Tables, crawler: ListingCrawler, headlines: Mapping[str, Headline], days: Days | None
-) -> None:
-    """Enqueues the links of the config's own `articles` pool that are not headlines as well."""
+) -> int:
+    """Enqueues the links of the config's own `articles` pool that are no headlines, and counts the new."""
     pooled = headlines_for(crawler.pools.get(ARTICLES, ()))
     unlisted = {key: headline for key, headline in pooled.items() if key not in headlines}
     enqueuer = Enqueuer(run.section, run.now(), days, is_live_pool=days is None)
     enqueuer.consider(unlisted, tables).save(run, tables)
+    return enqueuer.counts[Count.NEW]
+
+
+def _of_checks(run: Run) -> StageReport | None:
+    """The report of the polls that checks have stored for this run. None if it has to poll for itself."""
+    with run.write() as tables:
+        polls = list(tables.sections.open_polls(run.section.id, Stage.TITLES).values())
+        if not polls or polls[-1].findings is None:
+            return None
+        tables.sections.save_crawl_state(run.section.id, run.crawl_state(tables), polled_at=run.now())
+    urls = [page.url for poll in polls for page in poll.pages]
+    run.observer.info(f"A check has read and stored {', '.join(urls)}")
+    counts = Counter[str]({Count.PAGES: len(urls), Count.HEADLINES: sum(len(p.headlines) for p in polls)})
+    return StageReport(counts, {LISTINGS: LinkPool(urls)}, list(polls[-1].findings))
 
 
 def _refresh_listings(run: Run, tables: Tables, results: Sequence[ListingResult]) -> None:

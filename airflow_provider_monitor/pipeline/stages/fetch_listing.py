@@ -1,25 +1,21 @@
 """Fetches a section's listings, and decides whether the rest of the run has anything to do."""
 
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
-from airflow_provider_monitor.model.states import Count, Stage
+from airflow_provider_monitor.model.states import Count
 from airflow_provider_monitor.pipeline.frontier.requeue import retry_all
 from airflow_provider_monitor.pipeline.health.articles import close_run, diagnose
 from airflow_provider_monitor.pipeline.run import Run, StageReport
+from airflow_provider_monitor.pipeline.watch.pace import shortest_interval
+from airflow_provider_monitor.store.store import Tables
 
 
 def fetch_listing(run: Run, pool: LinkPool) -> StageReport:
     report = _start(run, pool)
     with run.write() as tables:
+        _note_watch(run, tables)
         if run.params.retry:
             report.counts[Count.TRIED_AGAIN] = retry_all(run, tables)
-        section, is_backfill = run.section, run.params.backfill is not None
-        report.is_quiet = not (
-            report.is_broken
-            or run.config_changed
-            or tables.sections.open_polls(section.id, Stage.TITLES, Stage.GROUPS)
-            or tables.links.any_due(section.id, run.now(), backfill_only=is_backfill)
-            or tables.outbox.has_pending(section.site, section.id, list(run.sinks))
-        )
+        report.is_quiet = not (report.is_broken or run.config_changed or run.has_work(tables))
         if report.is_quiet:
             health = StageReport(findings=report.findings + diagnose(run, tables))
             if health.is_broken:
@@ -51,3 +47,10 @@ def _start(run: Run, pool: LinkPool) -> StageReport:
     from airflow_provider_monitor.pipeline.run_kinds.poll import poll_listings
 
     return poll_listings(run, list(pool))
+
+
+def _note_watch(run: Run, tables: Tables) -> None:
+    if not run.section.watch:
+        tables.watches.forget(run.section.id)
+    elif run.params.has_watcher and run.params.is_live:
+        tables.watches.note_run(run.section.id, run.now(), shortest_interval(run.section))

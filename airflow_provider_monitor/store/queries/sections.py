@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
+from statistics import median_high
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Text, cast, func, select
@@ -15,9 +16,11 @@ from airflow_provider_monitor.model.health import Finding, FindingKind, Level, b
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.poll import CrawlState, ListingPage, StoryBox
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.store.schema import links, listings, pages, sections
+from airflow_provider_monitor.store.schema import documents, links, listings, outbox, pages, sections
 from airflow_provider_monitor.store.tables.sections import Sections
+from airflow_provider_monitor.store.tables.watches import Watches, WatchStatus, with_watch_findings
 
+DELAY_PERIOD = timedelta(days=7)
 _GRACE = timedelta(minutes=15)
 
 FAILED = "failed"
@@ -32,6 +35,7 @@ class SectionStatus:
     level: Level
     findings: list[Finding]
     polled_at: datetime | None
+    checked_at: datetime | None
     news_at: datetime | None
     waiting: int
     quarantined: int
@@ -47,6 +51,11 @@ class SectionSummary(NamedTuple):
     polled_at: datetime | None = None
     news_at: datetime | None = None
     interval_seconds: float | None = None
+    watch: WatchStatus | None = None
+
+    @property
+    def checked_at(self) -> datetime | None:
+        return _last_check(self.polled_at, self.watch)
 
 
 class OpenLink(NamedTuple):
@@ -74,20 +83,22 @@ def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
         for state in (State.WAITING, State.QUARANTINED)
     ]
     columns = sections.c["id", "path", "findings", "polled_at", "news_at", "interval_seconds"]
-    statuses = []
+    statuses, watches = [], Watches(db).statuses()
     for row in db.execute(select(*columns, *counts)):
         section, path, stored, polled_at, news_at, interval, *unfinished = row
         is_removed, overdue = _is_removed(Path(path)), not_polled(polled_at, interval, now)
         has_work_left = (is_removed or overdue) and Sections(db).has_work_left(section)
         if is_removed and not has_work_left:
             continue
-        findings = [*map(Finding.model_validate, stored), *overdue]
+        watch = watches.get(section)
+        findings = [*with_watch_findings(map(Finding.model_validate, stored), watch, now), *overdue]
         if has_work_left:
             cause = f"{path} is gone" if is_removed else "It is not polled"
             message = f"{cause}, and it has stories that are not delivered yet."
             findings.append(broken(FindingKind.STRANDED, message))
         findings.sort(key=lambda finding: -finding.level)
-        statuses.append(SectionStatus(section, level_of(findings), findings, polled_at, news_at, *unfinished))
+        times = (polled_at, _last_check(polled_at, watch), news_at)
+        statuses.append(SectionStatus(section, level_of(findings), findings, *times, *unfinished))
     return sorted(statuses, key=lambda status: (-status.level, status.section))
 
 
@@ -107,10 +118,30 @@ def section_ids(db: Connection) -> list[str]:
 
 def section_summaries(db: Connection, only: str | None = None) -> dict[str, SectionSummary]:
     columns = [
-        cast(sections.c[n], Text) if n == "findings" else sections.c[n] for n in SectionSummary._fields
+        cast(sections.c[n], Text) if n == "findings" else sections.c[n] for n in SectionSummary._fields[:-1]
     ]
     query = select(*columns).where(sections.c.id == only) if only else select(*columns)
-    return {row[0]: SectionSummary(*row) for row in db.execute(query).all()}
+    watches = Watches(db).statuses(only)
+    return {row[0]: SectionSummary._make((*row, watches.get(row[0]))) for row in db.execute(query).all()}
+
+
+def delivery_delays(db: Connection, ids: Collection[str], since: datetime) -> dict[str, timedelta]:
+    """For each section, the median time from publication to first delivery of the stories since then."""
+    delivered = func.min(outbox.c.delivered_at).label("delivered")
+    query = (
+        select(documents.c.section, documents.c.published, delivered)
+        .join(outbox, (outbox.c.document_id == documents.c.id) & (outbox.c.revision == documents.c.revision))
+        .where(documents.c.section.in_(ids), documents.c.created_at >= since, documents.c.revision == 1)
+        .where(documents.c.id == documents.c.article_id, documents.c.published >= since)
+        .group_by(documents.c.id, documents.c.section, documents.c.published)
+    )
+    began = {section: first_found(db, section) or since for section in ids}
+    delays = defaultdict(list)
+    for section, published, delivered_at in db.execute(query):
+        is_exact = published.second or published.minute % 15  # a bare date is midnight in some zone
+        if delivered_at and is_exact and began[section] <= published <= delivered_at:
+            delays[section].append(delivered_at - published)
+    return {section: median_high(each) for section, each in delays.items()}
 
 
 def current_headlines(db: Connection, ids: Collection[str]) -> list[Headline]:
@@ -181,6 +212,11 @@ def has_page(db: Connection, section: str, warc_ref: str) -> bool:
     """Whether the archived page is the section's. Ask this before reading a `warc_ref` that a user gave."""
     query = select(pages.c.key).where(pages.c.warc_ref == warc_ref, pages.c.section == section)
     return db.scalar(query) is not None
+
+
+def _last_check(polled_at: datetime | None, watch: WatchStatus | None) -> datetime | None:
+    """When the listings were last read, by a run or by a check."""
+    return max(filter(None, (polled_at, watch.checked_at if watch else None)), default=None)
 
 
 def _is_removed(path: Path) -> bool:

@@ -58,6 +58,9 @@ class Sections(TableGateway):
         crawl_state = CrawlState.model_validate_json(row.crawl_state)
         return replace(SectionState(*row), crawl_state=crawl_state, level=Level(row.level))
 
+    def level(self, section: str) -> Level:
+        return Level(self.db.scalar(select(sections.c.level).where(sections.c.id == section)) or 0)
+
     def register(self, section: Section, config: str, crawl_state: CrawlState) -> None:
         schedule = section.schedule
         values = {

@@ -47,6 +47,7 @@ def fleet(
         order=list(Status),
         groups=[(*key, list(group)) for key, group in groupby(shown, lambda each: (each.status, each.site))],
         trends={id_: Chart.of(states[id_], days, State.DELIVERED) for id_ in ids},
+        delays=queries.delivery_delays(db, ids, now - queries.DELAY_PERIOD),
         open_counts=queries.open_counts(db, ids),
         issues=sorted({issue for text in user.config_errors() for issue in config_issues_in(text)}),
         paging=paging,

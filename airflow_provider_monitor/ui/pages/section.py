@@ -65,6 +65,7 @@ def section_page(
         health=health,
         is_repairable=any(finding.kind in _REPAIRABLE for finding in health.findings),
         has_links=first_found is not None,
+        delay=queries.delivery_delays(db, [id_], now - queries.DELAY_PERIOD).get(id_),
         span=span,
         hourly=hourly,
         chart=Chart.of(queries.states_over_time(db, [id_], starts[0], hourly=hourly)[id_], starts, *_SERIES),

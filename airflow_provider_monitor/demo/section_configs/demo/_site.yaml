@@ -1,7 +1,7 @@
 # Defaults for every section in this folder. A section's mappings merge with these; its lists replace them.
 timezone: Europe/Madrid
 language: en
-schedule: 1m
+watch: 10s
 
 fetch:
   delay: 0.05  # the paper runs on this computer; leave the default of 1 second for a real site

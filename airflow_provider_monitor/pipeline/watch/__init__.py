@@ -1,0 +1,1 @@
+"""Checks a section's listings between its runs, and says when it needs one."""
