@@ -86,8 +86,8 @@ def polls(folder: Path) -> Iterator[str]:
                     assert airflow.finished(run)["state"] == "success"
 
             def gauges() -> list[float]:
-                logs = _disk_bytes(airflow.home / "logs", "dag_id=*/**/*")
-                sizes = [*_sql_bytes(metadata), *_sql_bytes(room.settings.store), logs]
+                logs = disk_bytes(airflow.home / "logs", "dag_id=*/**/*")
+                sizes = [*sql_bytes(metadata), *sql_bytes(room.settings.store), logs]
                 return [_cpu_seconds(), *(size / 1e3 for size in sizes)]
 
             poll(1)  # the first finds a backlog
@@ -108,16 +108,16 @@ def documents(folder: Path) -> Iterator[str]:
         section = demo / "local.yaml"
         section.write_text(section.read_text().replace("max_pages: 2", "max_pages: 40"))
         room.store.close()  # which has made the tables
-        before = _sql_bytes(room.settings.store)
+        before = sql_bytes(room.settings.store)
         assert not room.run(section).broken
         count = len(room.documents())
-        grown = [new - old for old, new in zip(before, _sql_bytes(room.settings.store), strict=True)]
+        grown = [new - old for old, new in zip(before, sql_bytes(room.settings.store), strict=True)]
         with create_engine(
             room.settings.store, poolclass=NullPool, isolation_level="AUTOCOMMIT"
         ).connect() as db:
             db.exec_driver_sql("VACUUM FULL")
-        grown.append(_sql_bytes(room.settings.store)[1] - before[1])
-        files = [_disk_bytes(room.home / name, "**/*.*") for name in ("documents", "archive")]
+        grown.append(sql_bytes(room.settings.store)[1] - before[1])
+        files = [disk_bytes(room.home / name, "**/*.*") for name in ("documents", "archive")]
         yield "| Documents | Store rows, KB each | on disk | compacted | JSON Lines | Archive |"
         yield "|--:|--:|--:|--:|--:|--:|"
         yield f"| {count} | " + " | ".join(f"{size / count / 1e3:.1f}" for size in (*grown, *files)) + " |"
@@ -172,7 +172,7 @@ def _cpu_seconds() -> float:
     return total
 
 
-def _sql_bytes(url: str) -> tuple[int, int]:
+def sql_bytes(url: str) -> tuple[int, int]:
     """Of the rows alone, and of the files of tables and indexes, which grow in steps of 8 KB."""
     with create_engine(url, poolclass=NullPool).connect() as db:
         sizes = db.exec_driver_sql(
@@ -182,7 +182,7 @@ def _sql_bytes(url: str) -> tuple[int, int]:
         return sum(db.exec_driver_sql(query).scalar_one() for query in rows), sum(size for _, size in sizes)
 
 
-def _disk_bytes(folder: Path, pattern: str) -> int:
+def disk_bytes(folder: Path, pattern: str) -> int:
     return sum(path.stat().st_size for path in folder.glob(pattern))
 
 

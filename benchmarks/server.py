@@ -46,7 +46,7 @@ class Site:
     def add(self, path: str, *versions: str | bytes, kind: str = "text/html") -> str:
         """The page's URL. Several versions are served in rotation."""
         self._places[path] = len(self._replies)
-        self._replies.append([_reply(body, kind) for body in versions])
+        self._replies.append([reply(body, kind) for body in versions])
         return self.origin + path
 
     def requests(self, prefix: str = "/") -> int:
@@ -118,7 +118,7 @@ def _gzipped(body: str | bytes) -> bytes:
     return igzip.compress(body.encode() if isinstance(body, str) else body)
 
 
-def _reply(body: str | bytes, kind: str) -> bytes:
+def reply(body: str | bytes, kind: str = "text/html") -> bytes:
     packed = _gzipped(body)
     head = (
         f"HTTP/1.1 200 OK\r\nContent-Type: {kind}; charset=utf-8\r\nContent-Encoding: gzip\r\n"

@@ -125,9 +125,12 @@ class Run:
     id: int = field(init=False, default=0)
     stage: Stage = field(init=False, default=Stage.LISTING)
     config_changed: bool = field(init=False, default=False)
-    owner: str = field(init=False, default_factory=new_lease_owner)
     left_to_others: set[int] = field(init=False, default_factory=set)
     """The ids of the run's links that are not in this task's pool."""
+
+    @cached_property
+    def owner(self) -> str:
+        return new_lease_owner()
 
     @cached_property
     def archive(self) -> Archive:

@@ -1,6 +1,7 @@
 """A check: a poll outside any run, which stores the listings only if they have new stories."""
 
 import logging
+import zlib
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
@@ -35,10 +36,15 @@ class CheckState(Record):
     pace: Pace | None = None
 
 
+def phase_of(section_id: str) -> float:
+    """A fixed share of an interval, by which sections that start together are set apart."""
+    return zlib.crc32(section_id.encode()) / 2**32
+
+
 def check(run: Run, last: CheckState) -> CheckState | None:
     """Polls the listings, unless their first pages are unchanged. Then it returns None."""
     try:
-        if not (last.snapshots and is_recent(last.polled_at, run.now(), _POLL_EVERY)):
+        if not (last.snapshots and last.polled_at and _period(run, last.polled_at) == _period(run, run.now())):
             return _poll(run, last, {})
         pages = changed_pages(last.snapshots, run.section, run.store)
         return None if pages is None else _poll(run, last, pages)
@@ -49,6 +55,10 @@ def check(run: Run, last: CheckState) -> CheckState | None:
         cause = str(error) if isinstance(error, MonitorError) else repr(error)
         failure = broken(FindingKind.CRASH, f"The check of its listings failed: {cause}.")
         return CheckState(findings=(failure,), pace=last.pace)
+
+
+def _period(run: Run, moment: datetime) -> int:
+    return int(moment.timestamp() / _POLL_EVERY.total_seconds() + phase_of(run.section.id))
 
 
 def _poll(run: Run, last: CheckState, fetched: Mapping[str, Page]) -> CheckState:

@@ -11,7 +11,7 @@ from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, level_of
 from airflow_provider_monitor.model.time import is_recent
 from airflow_provider_monitor.pipeline.run import Run
-from airflow_provider_monitor.pipeline.watch.check import CheckState, check
+from airflow_provider_monitor.pipeline.watch.check import CheckState, check, phase_of
 from airflow_provider_monitor.pipeline.watch.pace import SHORTEST, local, shortest_interval
 from airflow_provider_monitor.store.store import Store, Tables
 from airflow_provider_monitor.store.tables.watches import MISSED_CHECKS, WatchOrders
@@ -66,9 +66,8 @@ class Watch:
             self._state = CheckState(pace=self._state.pace)
         self._reported = _health(self._state.findings)
         if section:
-            # Sections that start together must not stay together.
-            share, now = zlib.crc32(self._id.encode()) / 2**32, _now()
-            soon = now + share * min(shortest_interval(section), SHORTEST)
+            now = _now()
+            soon = now + phase_of(self._id) * min(shortest_interval(section), SHORTEST)
             self._due_at = min(due_at, now + self._interval(section)) if due_at and due_at > now else soon
         return orders
 

@@ -1,3 +1,4 @@
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -18,6 +19,8 @@ class Watched:
 
     def __init__(self, news, more="", **section):
         self.room = news.room
+        into_period = (time.time() + 900 * check.phase_of("paper/news")) % 900
+        self.room.let_pass(seconds=905 - into_period)  # so that the next poll is 15 minutes away
         self.path = news.section(f"watch: 1m\n{more}", **section)
         self.run(asked_by_watcher=False)
         self.restart()
@@ -136,7 +139,7 @@ def test_later_pages_are_read_every_quarter_of_an_hour(news):
     watched.minutes(1)
     news.list(["/y", "/x"], at="/2")
 
-    assert watched.minutes(13) == []
+    assert watched.minutes(12) == []
     assert watched.minutes(3) == [NEW]
     assert "Harbour report y" in news.room.titles()
 
@@ -260,7 +263,6 @@ def test_checks_go_on_after_the_clock_is_set_back(news, watched):
 
 
 def test_the_delay_counts_only_stories_published_while_the_section_ran(news):
-    news.room.let_pass(seconds=-datetime.now(UTC).second + 70)
     news.write("/a", published=(datetime.now(UTC) - timedelta(days=1)).isoformat())
     news.list(OLD)
     watched = Watched(news)
