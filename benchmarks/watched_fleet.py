@@ -5,7 +5,6 @@
 
 import argparse
 import asyncio
-import json
 import multiprocessing
 import random
 import socket
@@ -20,7 +19,6 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-import time_machine
 import yaml
 from sqlalchemy import NullPool, create_engine
 
@@ -137,7 +135,7 @@ def measure(folder: Path, pages: Path, sections: int, minutes: int, stories: int
         with (airflow := _airflow(folder, room, metadata, sections)).running():
             began = time.time()
             until(lambda: sum(t[-1] > began for t in _slowly(outlets).values()) == sections, "checks", 900)
-            yield f"All {sections:,} sections were being checked {time.time() - began:.0f} s after the start.\n"
+            yield f"All {sections:,} sections were checked {time.time() - began:.0f} s after the start.\n"
             time.sleep(30)
             yield from _run(airflow, room, outlets, metadata, (sections, minutes, stories))
 
@@ -195,7 +193,9 @@ def _airflow(folder: Path, room: Newsroom, metadata: str, sections: int) -> Flee
     return Fleet(folder / "airflow", dags, free_port(), settings)
 
 
-def _run(airflow: Fleet, room: Newsroom, outlets: Outlets, metadata: str, size: tuple[int, int, int]) -> Iterator[str]:
+def _run(
+    airflow: Fleet, room: Newsroom, outlets: Outlets, metadata: str, size: tuple[int, int, int]
+) -> Iterator[str]:
     (sections, minutes, stories), chance = size, random.Random(1)
 
     def sizes() -> list[int]:
@@ -204,18 +204,26 @@ def _run(airflow: Fleet, room: Newsroom, outlets: Outlets, metadata: str, size: 
 
     before, cpu, began, listed = sizes(), airflow.cpu_seconds(), time.time(), {}
     moments = sorted(chance.uniform(0, 60 * minutes) for _ in range(minutes * stories))
-    for story, (moment, section) in enumerate(zip(moments, chance.sample(range(sections), len(moments)), strict=True), 1):
+    for story, (moment, section) in enumerate(
+        zip(moments, chance.sample(range(sections), len(moments)), strict=True), 1
+    ):
         time.sleep(max(began + moment - time.time(), 0))
         outlets.publish(section, story)
         listed[f"/articles/{story}"] = time.time()
     time.sleep(max(began + 60 * minutes - time.time(), 0))
     ended, used = time.time(), airflow.cpu_seconds() - cpu
-    memory = sum(each.memory_full_info().pss for each in psutil.Process().children(recursive=True) if each.is_running())
+    memory = sum(
+        each.memory_full_info().pss for each in psutil.Process().children(recursive=True) if each.is_running()
+    )
     with suppress(AssertionError):
         until(lambda: len(room.documents()) >= len(listed), "the last stories", 300)
 
-    delivered = _rows(room.settings.store, "SELECT l.key, o.delivered_at FROM outbox o JOIN links l USING (document_id)")
-    delays = sorted(at.replace(tzinfo=UTC).timestamp() - listed[key[key.index("/articles") :]] for key, at in delivered)
+    delivered = _rows(
+        room.settings.store, "SELECT l.key, o.delivered_at FROM outbox o JOIN links l USING (document_id)"
+    )
+    delays = sorted(
+        at.replace(tzinfo=UTC).timestamp() - listed[key[key.index("/articles") :]] for key, at in delivered
+    )
     times = [[began, *(t for t in each if began < t < ended), ended] for each in outlets.requests().values()]
     gaps = [later - earlier for each in times for earlier, later in pairwise(each)]
     checks = sum(len(each) - 2 for each in times)
@@ -227,7 +235,9 @@ def _run(airflow: Fleet, room: Newsroom, outlets: Outlets, metadata: str, size: 
     yield f"| Stories listed; delivered | {len(listed)}; {len(room.documents())} |"
     yield f"| From listed to delivered: median; longest | {median(delays):.0f} s; {delays[-1]:.0f} s |"
     yield f"| Runs | {', '.join(f'{count} {kind} {state}' for kind, state, count in runs)} |"
-    yield from (f"| Cores: {name} | {seconds / (ended - began):.2f} |" for name, seconds in used.most_common())
+    yield from (
+        f"| Cores: {name} | {seconds / (ended - began):.2f} |" for name, seconds in used.most_common()
+    )
     yield f"| Memory | {memory / 1e9:.1f} GB |"
     for name, old, new in zip(("Airflow's database", "The store", "Task logs"), before, sizes(), strict=True):
         yield f"| {name}, growth | {(new - old) / 1e6:.1f} MB |"

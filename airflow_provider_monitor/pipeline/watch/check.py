@@ -10,7 +10,6 @@ from airflow_provider_monitor.model.health import Finding, FindingKind, Level, b
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.record import Record
 from airflow_provider_monitor.model.states import Count, Stage
-from airflow_provider_monitor.model.time import is_recent
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.pipeline.run_kinds.poll import LivePoll, store_poll
 from airflow_provider_monitor.pipeline.watch.pace import Pace, local
@@ -44,7 +43,9 @@ def phase_of(section_id: str) -> float:
 def check(run: Run, last: CheckState) -> CheckState | None:
     """Polls the listings, unless their first pages are unchanged. Then it returns None."""
     try:
-        if not (last.snapshots and last.polled_at and _period(run, last.polled_at) == _period(run, run.now())):
+        if not (
+            last.snapshots and last.polled_at and _period(run, last.polled_at) == _period(run, run.now())
+        ):
             return _poll(run, last, {})
         pages = changed_pages(last.snapshots, run.section, run.store)
         return None if pages is None else _poll(run, last, pages)

@@ -1,6 +1,5 @@
 """When a section is checked, and when its checks ask for a run."""
 
-import zlib
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
