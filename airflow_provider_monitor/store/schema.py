@@ -25,7 +25,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0007"
+REVISION = "0008"
 SEARCH_PREFIX = "search_"  # of the indexes that only a migration defines; see queries/documents.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 

@@ -65,7 +65,8 @@ class Tables:
 class Store:
     """The SQL database, in SQLite or PostgreSQL. Its failures come out as `StoreError`."""
 
-    def __init__(self, url: str | URL) -> None:
+    def __init__(self, url: str | URL, connections: int = 2) -> None:
+        """`connections` to PostgreSQL are kept open. Ten more are opened when they are needed."""
         try:
             self.url = make_url(url)
         except (ArgumentError, ValueError):
@@ -77,12 +78,12 @@ class Store:
             raise UsageError(f"the store must be SQLite or PostgreSQL, not {self.url.get_backend_name()}")
         # SQLite makes a waiting writer sleep and try again. Our own threads can queue instead.
         self._write_lock: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
-        self.engine = self._sqlite() if self._is_sqlite else self._postgresql()
+        self.engine = self._sqlite() if self._is_sqlite else self._postgresql(connections)
 
     @classmethod
-    def open(cls, url: str, *, create: bool = True) -> Self:
+    def open(cls, url: str, *, create: bool = True, connections: int = 2) -> Self:
         """The store, migrated to this release. Readers pass `create=False`."""
-        store = cls(url)
+        store = cls(url, connections)
         file = Path(store.url.database or "") if store._is_sqlite else None
         if file and create:
             try:
@@ -164,14 +165,14 @@ class Store:
         event.listen(engine, "connect", _configure_sqlite)
         return engine
 
-    def _postgresql(self) -> Engine:
+    def _postgresql(self, connections: int) -> Engine:
         url = self.url if "+" in self.url.drivername else self.url.set(drivername="postgresql+psycopg2")
         url = url.set(query={**_POSTGRESQL_DEFAULTS, **url.query})
         # Behind a pooler such as PgBouncer, the next transaction may lack the statements that one prepared.
         options = {"prepare_threshold": None} if url.drivername.endswith("+psycopg") else {}
         try:
             return create_engine(
-                url, connect_args=options, pool_size=2, pool_pre_ping=True, hide_parameters=True
+                url, connect_args=options, pool_size=connections, pool_pre_ping=True, hide_parameters=True
             )
         except NoSuchModuleError:
             raise UsageError(

@@ -44,7 +44,7 @@ def keep_pauses_current() -> NoReturn:
 
 def _copy_pauses(store: Store) -> None:
     paused = _sections(_WATCHED.where(_OURS, DagModel.is_paused | DagModel.is_stale))
-    with store.write("pauses") as tables:
+    with store.autocommit() as tables:
         resumed = tables.watches.pause_only(paused)
     if resumed:
         _parse_soon({asset_uri_of(section, LISTINGS) for section in resumed})

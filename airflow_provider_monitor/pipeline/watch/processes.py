@@ -169,7 +169,7 @@ def serve_stdin() -> NoReturn:
     deployment.adopt(caller := _Caller())
     try:
         settings, stops = caller.channel.recv(), dict[_Key, threading.Event]()
-        store = Store.open(settings.store)
+        store = Store.open(settings.store, connections=8)
         while message := caller.channel.recv():
             match message:
                 case "watch", key if key not in stops:

@@ -1,7 +1,6 @@
 """When a section is checked, and when its checks ask for a run."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -50,13 +49,13 @@ class Watch:
         if reason := self._config_to_apply(orders) or self._checked(orders):
             self._state = self._state.replace(has_updates=False)
             self._reported = _health(self._state.findings)
-            with self._write() as tables:
+            with self._store.autocommit() as tables:
                 tables.watches.note_request(self._id, _now())
         return reason
 
     def _load(self) -> WatchOrders:
         """Takes up the stored config, and what earlier checks have learnt."""
-        with self._write() as tables:
+        with self._store.autocommit() as tables:
             orders, state, due_at = tables.watches.begin(self._id)
             stored = tables.sections.state(self._id)
         self._section = section = stored.section() if stored and stored.config else None
@@ -98,7 +97,7 @@ class Watch:
         # After a delay the section keeps its place in the interval, and makes up for no check.
         self._due_at += interval * (1 + (now - self._due_at) // interval)
         late_at = self._due_at + MISSED_CHECKS * max(interval, now - started_at)
-        with self._write() as tables:
+        with self._store.autocommit() as tables:
             tables.watches.set(self._id, checked_at=now, due_at=self._due_at, late_at=late_at, **values)
         return bool(polled and polled.has_new_stories)
 
@@ -126,9 +125,6 @@ class Watch:
         if Level.BROKEN in (tables.sections.level(self._id), level_of(self._state.findings)):
             return "it is broken"
         return "stories are to be read again" if self._state.has_updates or run.has_work(tables) else None
-
-    def _write(self) -> AbstractContextManager[Tables]:
-        return self._store.write(f"watch {self._id}")
 
 
 def _health(findings: Iterable[Finding]) -> set[tuple[FindingKind, Level]]:
