@@ -26,34 +26,57 @@ class SiteProbe:
         self._config, self._fetcher, self.notes = config, fetcher, notes
         self.may_render = config.fetch.strategy != "http"
 
-    async def listing(
-        self, url: str, titles: Sequence[TitleFilter], *, render: bool = False, button: str | None = None
-    ) -> Listing:
+    async def listing(self, url: str, titles: Sequence[TitleFilter], *, render: bool = False) -> Listing:
         """The page as the first run of a section with these title filters would get it.
 
-        With `render`, as a run that knows it needs the browser. With a `button`, after one click on it.
+        With `render`, as a run that knows it needs the browser.
         """
-        rules = {"filters": Filters(title=tuple(titles)), "pagination": button and Pagination(more=button)}
+        return (await self._pages(url, titles, render=render))[0]
+
+    async def try_listing(
+        self, url: str, titles: Sequence[TitleFilter], *, render: bool = False
+    ) -> Listing | None:
+        """Like `listing`, but None if that fails, or if it needs a browser that the strategy forbids."""
+        if render and not self.may_render:
+            return None
+        try:
+            return await self.listing(url, titles, render=render)
+        except MonitorError as error:
+            self.notes.append(f"{url} could not be {'rendered' if render else 'read'}: {error}.")
+            return None
+
+    async def added_by(
+        self, pagination: Pagination, url: str, titles: Sequence[TitleFilter]
+    ) -> list[Headline]:
+        """The stories that one click on the pagination's button, or one scroll, adds to the rendered page."""
+        if not self.may_render:
+            return []
+        try:
+            first, *later = await self._pages(url, titles, pagination=pagination)
+        except MonitorError as error:
+            what, action = (f"`{pagination.more}`", "clicked") if pagination.more else (url, "scrolled")
+            self.notes.append(f"{what} could not be {action}: {error}.")
+            return []
+        seen = {headline.url for headline in first.headlines()}
+        return [headline for page in later for headline in page.headlines() if headline.url not in seen]
+
+    async def _pages(
+        self,
+        url: str,
+        titles: Sequence[TitleFilter],
+        *,
+        render: bool = False,
+        pagination: Pagination | None = None,
+    ) -> list[Listing]:
+        """The page, and what a pagination in the browser makes of it in one step."""
+        rules = {"filters": Filters(title=tuple(titles)), "pagination": pagination}
         history = CrawlHistory()
         history.crawl_state = CrawlState(sources={url: SourceState(needs_browser=render)})
         downloader = ListingDownloader(self._config.model_copy(update=rules), self._fetcher, history)
         async with aclosing(downloader.pages(url, url, None)) as responses:
-            first = await anext(responses)
-            self.notes += [finding.message for finding in downloader.findings]
-            return (await anext(responses, first) if button else first).listing
-
-    async def try_listing(
-        self, url: str, titles: Sequence[TitleFilter], *, render: bool = False, button: str | None = None
-    ) -> Listing | None:
-        """Like `listing`, but None if that fails, or if it needs a browser that the strategy forbids."""
-        if (render or button) and not self.may_render:
-            return None
-        try:
-            return await self.listing(url, titles, render=render, button=button)
-        except MonitorError as error:
-            what, action = (f"`{button}`", "clicked") if button else (url, "rendered" if render else "read")
-            self.notes.append(f"{what} could not be {action}: {error}.")
-            return None
+            pages = [await anext(responses), await anext(responses, None)]
+        self.notes += [finding.message for finding in downloader.findings]
+        return [page.listing for page in pages if page]
 
     async def articles(self, urls: Sequence[str], filters: Filters | None = None) -> list[list[Html]]:
         """The pages of each article that could be read."""

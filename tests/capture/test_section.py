@@ -174,3 +174,13 @@ def test_an_ignored_story_is_reported_so_also_where_groups_need_the_browser(site
     drafted = capture(url, fetch=QUICK, items_selector=".card", limit=0)
     assert "the groups by position" in drafted.text
     assert {link.reason for link in drafted.report.left_out} == {"in a box under `ignore`"}
+
+
+@pytest.mark.parametrize(("event", "scrolls"), [("scroll", True), ("load", False)])
+def test_scrolling_is_drafted_only_if_it_adds_stories(site, event, scrolls):
+    add = f"document.querySelector('main').insertAdjacentHTML('beforeend', `{cards([7, 8])}`)"
+    script = f"<script>addEventListener('{event}', () => {add}, {{once: true}})</script>"
+    url = site.add("/harbour/", f'<main>{cards(range(6))}</main><div style="height: 3000px"></div>{script}')
+    drafted = capture(url, fetch=QUICK, limit=0)
+    assert bool(drafted.config.pagination and drafted.config.pagination.scroll) == scrolls
+    assert ("Needs the browser: scrolling" in drafted.text) == scrolls

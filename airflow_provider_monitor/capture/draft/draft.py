@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from airflow_provider_monitor.capture.draft.gallery_filters import AUTO_GALLERY, COMMENTED_AUTO_GALLERY
 from airflow_provider_monitor.capture.draft.groups import draft_groups
 from airflow_provider_monitor.capture.draft.ignore import ignore_entries, not_ignored, quoted
+from airflow_provider_monitor.capture.draft.page_name import section_name
 from airflow_provider_monitor.capture.draft.time_zone import guess_zone
 from airflow_provider_monitor.capture.draft.title_filters import TitleDraft, draft_without_sponsored
 from airflow_provider_monitor.capture.yaml_edit.write import Commented, to_yaml, written
@@ -14,7 +15,6 @@ from airflow_provider_monitor.config.filters import ContentFilter, Filters, Gall
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData, language_of
 from airflow_provider_monitor.extract.dom.html import Html
-from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.listing.auto.classify import Explanation
 from airflow_provider_monitor.extract.listing.auto.url_features import UrlFeatures
 from airflow_provider_monitor.extract.listing.cards.anchor import Anchor
@@ -23,10 +23,8 @@ from airflow_provider_monitor.extract.selectors.pagination import draft_paginati
 from airflow_provider_monitor.model.urls import registrable_domain, same_site, url_key
 
 _MAX_EXAMPLES = 5
-_MAX_NAME_LENGTH = 60
 _MAX_URL_LENGTH = 200
 _NO_CONTENT_FILTER = "With no content filter, each article's text and slideshows are found automatically."
-_SEPARATOR = re.compile(r"\s+[-|–—·•:»]+\s+|\s*[|｜]\s*")
 _NOT_THE_SECTION = re.compile(
     r"/(?:category|categories|sections?|topics?|tags?)(?=/)|/page/\d+$|\.\w{3,5}$|&(?:utm_\w+|paged?)=[^&]*"
 )
@@ -87,7 +85,7 @@ class SectionDraft:
         titles = {match.headline.title for match in self.titles.headline_matches}
         return to_yaml(
             {
-                "name": page and _section_name(page, titles),
+                "name": page and section_name(page, titles),
                 "url": Commented("" if page else "A feed or a sitemap needs no title filter.", self.url),
                 "feed": page and self._feed(page),
                 "watch": "auto",
@@ -134,17 +132,6 @@ def section_feed(html: Html) -> str | None:
     titles = {html.resolve(link.get("href")): link.get("title", "") for link in html.root.iter("link")}
     by_title = (url for url in feeds if section and _words(titles[url]) - {"rss", "feed"} == section)
     return next(by_address, None) or (next(by_title, None) if len(feeds) > 1 else None)
-
-
-def _section_name(html: Html, titles: set[str | None]) -> str | None:
-    """A name from the page's `h1` or title. It is none of the stories' `titles`, and not the logo's text."""
-    declared = StructuredData(html)
-    headings = [line_of(heading) for heading in html.root.iter("h1")]
-    stated = [*map(line_of, html.root.xpath("(//title)[1]")), *declared.meta("og:title")]
-    parts = [part for text in stated for part in _SEPARATOR.split(text)]
-    names = [*(headings if len(headings) == 1 else ()), *parts]
-    fitting = [name for name in names if 0 < len(name) <= _MAX_NAME_LENGTH and name not in titles]
-    return min(fitting, key=declared.is_site_name, default=None)
 
 
 def _story_feeds(html: Html) -> list[str]:

@@ -25,6 +25,7 @@ from airflow_provider_monitor.model.headline import Headline
 _FEW_STORIES = 4  # a page that scripts fill often comes with a teaser or two of its own
 _MIN_SAMPLES = 2  # one page cannot show which of its names every article has
 _READ_TWICE = 2  # articles
+_SCROLL = Pagination(scroll=True)
 
 
 async def draft_live(
@@ -77,29 +78,36 @@ class _LiveChecks:
         draft.strategy = self._drafted_strategy(is_auto_enough)
 
     async def _try_pagination(self, seen: set[str]) -> list[Headline]:
-        """The new headlines of the second page. If it has none, the pagination is dropped."""
-        draft, pagination = self._draft, self._draft.pagination
-        if not pagination:
-            return []
-        page = await self._second_page(pagination)
-        further = [found for found in page.headlines() if found.url not in seen] if page else []
-        # A link that could not be followed stays in the draft. A button costs a browser, so it must work.
-        if not further and (page or pagination.more):
-            control = pagination.more or pagination.next
-            draft.notes.append(f"`{control}` brought no further story, so there is no pagination.")
-            draft.pagination = None
-        elif pagination.more:
-            self._browser_for.append("its button")
-        elif page and page.html.page.rendered and not draft.listing.page.rendered:
-            self._browser_for.append("later pages")
+        """The new headlines of the second page. A pagination that gives none makes way for scrolling."""
+        draft, drafted = self._draft, self._draft.pagination
+        if drafted:
+            further = await (self._expand(drafted) if drafted.more else self._follow(drafted, seen))
+            # A link that could not be followed stays in the draft. A button costs a browser, so it must work.
+            if further or further is None:
+                return further or []
+            draft.notes.append(
+                f"`{drafted.more or drafted.next}` brought no further story, so it is not drafted."
+            )
+        # Nothing in a page's markup says for certain that it grows, so that is tried.
+        further = await self._expand(_SCROLL) if draft.explanation and has_scripts(draft.listing) else []
+        draft.pagination = _SCROLL if further else None
         return further
 
-    async def _second_page(self, pagination: Pagination) -> Listing | None:
-        if pagination.more:
-            return await self._probe.try_listing(self._draft.url, self._titles, button=pagination.more)
+    async def _expand(self, pagination: Pagination) -> list[Headline]:
+        if further := await self._probe.added_by(pagination, self._draft.url, self._titles):
+            self._browser_for.append("its button" if pagination.more else "scrolling")
+        return further
+
+    async def _follow(self, pagination: Pagination, seen: set[str]) -> list[Headline] | None:
+        """The new headlines of the next page, or None if it could not be read."""
         first = self._draft.listing
         url = next_listing_page(first, pagination)
-        return await self._probe.try_listing(url, self._titles, render=first.page.rendered) if url else None
+        if not (page := url and await self._probe.try_listing(url, self._titles, render=first.page.rendered)):
+            return None
+        further = [found for found in page.headlines() if found.url not in seen]
+        if further and page.html.page.rendered and not first.page.rendered:
+            self._browser_for.append("later pages")
+        return further
 
     async def _render_for_groups(self) -> None:
         """Groups by position need the page's layout."""
