@@ -68,8 +68,10 @@ class GroupHeading:
     @property
     def row(self) -> list[Element]:
         """It and the like headings in its header. Only the screen shows which stories are under which."""
-        kind = template(self.element)
-        alike = (each for each in self.header.iter(*HEADINGS) if template(each) == kind)
+        tag, classes = self.element.tag, self.element.get("class")
+        alike = (
+            each for each in self.header.iter(*HEADINGS) if (each.tag, each.get("class")) == (tag, classes)
+        )
         return list(alike) or [self.element]
 
 
@@ -89,6 +91,7 @@ class _HeadingFinder:
         self._titles = {match.headline.title for match in matches}
         self._held = holders(self._urls)
         self._stories = Counter({box: self._count(links) for box, links in self._held.items()})
+        self._first_link = min(self._urls, key=self._position, default=None)
         self._page_names = set(map(str.casefold, title_parts(html)))
 
     def headings(self) -> list[GroupHeading]:
@@ -100,8 +103,8 @@ class _HeadingFinder:
         found = [each for each in found if each.evidence + (each.kind in repeated) >= _ENOUGH_EVIDENCE]
         found = [each for each in found if template(each.element) not in kickers]
         self._add_links(found, repeated)
-        found = [each for each in found if self._count(each.links) > 1 and not self._names_the_page(each)]
-        return [each for each in found if not self._is_over_the_main_list(each, found)]
+        found = [each for each in found if self._count(each.links) > 1]
+        return [each for each in found if not self._names_the_page(each, found)]
 
     def _headings_in(self, block: Element) -> Iterator[GroupHeading]:
         """The heading, if any, in each run of the block's children that stands before stories."""
@@ -184,15 +187,15 @@ class _HeadingFinder:
                 return
             yield from (link for link in self._held[box] if self._position(link) < end)
 
-    def _names_the_page(self, heading: GroupHeading) -> bool:
-        is_first_h1 = heading.rank == 1 and min(self._urls, key=self._position) in heading.links
-        return is_first_h1 or heading.name.casefold() in self._page_names
-
-    def _is_over_the_main_list(self, heading: GroupHeading, found: list[GroupHeading]) -> bool:
-        """Whether it has most of the page, and no group stands beside it."""
+    def _names_the_page(self, heading: GroupHeading, found: list[GroupHeading]) -> bool:
+        """Whether it is in the page's title, or is an `h1` at the top, or stands over the page's main list."""
+        is_first, name = self._first_link in heading.links, heading.name.casefold()
+        if name in self._page_names or (is_first and heading.rank == 1):
+            return True
         if self._count(heading.links) <= _MOST_OF_A_PAGE * self._stories[self._html.root]:
             return False
-        return set(heading.links).issuperset(link for other in found for link in other.links)
+        is_alone = set(heading.links).issuperset(link for other in found for link in other.links)
+        return is_first or is_alone or any(name in part for part in self._page_names)
 
     def _is_on_a_card(self, element: Element) -> bool:
         return self._stories[next(box for box in lineage(element) if box in self._held)] == 1

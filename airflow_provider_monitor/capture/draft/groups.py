@@ -31,6 +31,10 @@ def draft_groups(html: Html, matches: Sequence[HeadlineMatch]) -> list[Group]:
     for kind in sorted(kinds.values(), key=page.stories_under, reverse=True)[:_MAX_KINDS]:
         if len(groups) < _MAX_RULES and (rule := page.best_addition(groups, kind)):
             groups.append(rule)
+    for rule in list(groups):  # a later rule may do the work of an earlier one
+        others = [other for other in groups if other is not rule]
+        if page.score(others) >= page.score(groups):
+            groups = others
     return groups
 
 
@@ -52,18 +56,18 @@ class _GroupRules:
 
     def best_addition(self, groups: list[Group], headings: list[GroupHeading]) -> Group | None:
         """The rule for headings of one kind that adds most to the score, if any adds to it."""
-        before = self._score(groups)
+        before = self.score(groups)
         by_markup = (
             () if any(each.row[1:] for each in headings) else (self._by_containment, self._by_next_box)
         )
         gains = {
-            rule: (self._score([*groups, rule]) - before) * (1 if rule.children else _BROWSER_DISCOUNT)
+            rule: (self.score([*groups, rule]) - before) * (1 if rule.children else _BROWSER_DISCOUNT)
             for draft in (*by_markup, self._by_position)
             for rule in draft(headings)
         }
         return max((rule for rule in gains if gains[rule] > 0), key=gains.__getitem__, default=None)
 
-    def _score(self, groups: Sequence[Group]) -> int:
+    def score(self, groups: Sequence[Group]) -> int:
         """The links that get their nearest heading, less a penalty for each that gets none of its own."""
         placements = assign_groups_and_columns(self._links, self._html, groups)
         given = [
