@@ -188,7 +188,7 @@ class _HeadingFinder:
             yield from (link for link in self._held[box] if self._position(link) < end)
 
     def _names_the_page(self, heading: GroupHeading, found: list[GroupHeading]) -> bool:
-        """Whether it is in the page's title, or is an `h1` at the top, or stands over the page's main list."""
+        """Whether it is in the page's title, is an `h1` at the top, or stands over the main list."""
         is_first, name = self._first_link in heading.links, heading.name.casefold()
         if name in self._page_names or (is_first and heading.rank == 1):
             return True
