@@ -18,8 +18,7 @@ from airflow_provider_monitor.extract.dom.tree import common_ancestor, is_within
 from airflow_provider_monitor.extract.gallery.captions import is_caption
 
 _MARKED_BODIES = etree.XPath("//@itemprop[contains(., 'articleBody')]/parent::*[not(self::meta)]")
-# Texts of over 40 characters. Asking for the 41st spares counting those of a long script.
-_LONG_TEXTS = etree.XPath("descendant::text()[substring(., 41, 1)]")
+_LONGEST_LABEL = 40  # characters
 _NO_PROSE_TAGS = SIDE_TAGS | {"a", "figure", "form", "script", "style", "template", "svg"}
 _LEAST_LOSS = 300  # bytes; a standfirst or a note on the author may well be left out
 _WHOLE = 0.8  # of the article's text
@@ -44,7 +43,8 @@ def checked(content: Content, page: ArticlePage) -> Reading:
             return Reading(content)
         body = body_around([*marked, *content.body.containers[-1:]], page)
         return Reading(replace(content, lines=max(content.lines, body.lines(), key=_size), body=body), True)
-    passed_over = _passed_over([_frame(content, page)], text, content.body.skipped)
+    settled = (*content.body.containers, *content.body.skipped)
+    passed_over = _passed_over([_frame(content, page)], text, settled)
     if not (_is_much(passed_over, text) or falls_short_of_declared_length(page, text)):
         return Reading(content)
     missed = _missed_by_filter(
@@ -73,18 +73,29 @@ def _frame(content: Content, page: ArticlePage) -> Element:
 
 
 def _passed_over(frames: Iterable[Element], text: str, skipped: Iterable[Element]) -> Iterator[str]:
-    """The prose in the frames that is not in the text and was not left out on purpose."""
+    """The prose in the frames that is neither in the text nor in the `skipped` elements."""
     left_out = set(skipped)
     for frame in frames:
         around = set(lineage(frame))
-        for found in _LONG_TEXTS(frame):
-            if found.strip() in text:
-                continue
-            holder = parent_of(found.getparent()) if found.is_tail else found.getparent()
-            boxes = [box for box in lineage(holder) if box not in around]
-            is_prose = left_out.isdisjoint(boxes) and _NO_PROSE_TAGS.isdisjoint(box.tag for box in boxes)
-            if is_prose and (piece := clean(found)) not in text and not any(map(is_unrelated_text, boxes)):
-                yield piece
+        for found, holder in _long_texts(frame, left_out):
+            if (piece := clean(found)) not in text:
+                boxes = (box for box in lineage(holder) if box not in around)
+                if not any(map(is_unrelated_text, boxes)):
+                    yield piece
+
+
+def _long_texts(frame: Element, left_out: set[Element]) -> Iterator[tuple[str, Element]]:
+    """Each long text outside menus, links and the like, with the element that holds it."""
+    walk = etree.iterwalk(frame, events=("start", "comment"))
+    for event, node in walk:
+        if node is not frame and len(tail := node.tail or "") > _LONGEST_LABEL:
+            yield tail, parent_of(node)
+        if event == "comment":
+            continue
+        if node is not frame and (node.tag in _NO_PROSE_TAGS or node in left_out):
+            walk.skip_subtree()
+        elif len(own := node.text or "") > _LONGEST_LABEL:
+            yield own, node
 
 
 def _missed_by_filter(content: Content, page: ArticlePage, text: str) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Container
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
@@ -134,10 +134,10 @@ class Html:
         """The attribute names of each element in the body, in page order. One pass replaces many XPaths."""
         return {each: each.keys() for body in self.root.iterchildren("body") for each in body.iter("*")}
 
-    def carrying(self, names: frozenset[str], or_tagged: Container[str] = ()) -> list[Element]:
+    def carrying(self, names: frozenset[str], or_tagged: Sequence[str] = ()) -> list[Element]:
         """The body's elements that have any of these attributes."""
-        elements = self.attribute_names.items()
-        return [element for element, own in elements if not names.isdisjoint(own) or element.tag in or_tagged]
+        elements, tagged = self.attribute_names.items(), set(self.root.iter(*or_tagged) if or_tagged else ())
+        return [element for element, own in elements if element in tagged or not names.isdisjoint(own)]
 
     @cached_property
     def _base_url(self) -> str:

@@ -17,18 +17,19 @@ from airflow_provider_monitor.extract.vocabulary.block_pages import LOADING
 
 _CLASS_OR_ID = re.compile(r"[.#]([\w-]{3,})")
 _OUTERMOST = re.compile(r"\s*([\w.#-]*[.#][\w-]+)[\s>]")
+# With a predicate, `descendant::` is several times quicker than `//`.
 _EMPTY_GALLERY = (
-    "//*[self::div or self::section][not(.//img)][not(normalize-space())]"
+    "descendant::*[self::div or self::section][not(.//img)][not(normalize-space())]"
     "[@*[contains(., 'gallery') or contains(., 'slideshow') or contains(., 'slider')"
     " or contains(., 'carousel')]]"
 )
 # With no filter to go by, only plain signs count: many pages have some empty carousel.
 _EMPTY_BOX = "div[not(*)][not(normalize-space())]"
 _EMPTY_GALLERY_IN_ARTICLE = (
-    f"//article[.//h1]//{_EMPTY_BOX}[contains(@class, 'gallery') or contains(@class, 'slideshow')]"
+    f"descendant::article[.//h1]//{_EMPTY_BOX}[contains(@class, 'gallery') or contains(@class, 'slideshow')]"
 )
 _EMPTY_ARTICLE = (
-    f"//article[.//h1][.//{_EMPTY_BOX}][string-length(normalize-space()) < 200]"
+    f"descendant::article[.//h1][.//{_EMPTY_BOX}][string-length(normalize-space()) < 200]"
     "[not(//p[normalize-space()][not(ancestor::aside | ancestor::nav | ancestor::footer)])]"
 )
 

@@ -14,7 +14,7 @@ from airflow_provider_monitor.fetch.browser.tab import Tab, init_script
 from airflow_provider_monitor.fetch.chromium import find_chromium
 from airflow_provider_monitor.fetch.credentials import Credentials
 from airflow_provider_monitor.fetch.proxy import GuardProxy
-from airflow_provider_monitor.model.errors import FetchError, MonitorError, RefusedError
+from airflow_provider_monitor.model.errors import FetchError, MonitorError, RefusedError, UsageError
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.model.urls import resolve
 
@@ -167,7 +167,10 @@ class _Chromium:
 
 
 def _has_ended(launch: asyncio.Task[_Chromium]) -> bool:
-    return launch.done() and (launch.exception() is not None or not launch.result().is_running)
+    """Whether to launch again. Not if Chromium is missing: each try would start Playwright."""
+    if not launch.done() or isinstance(launch.exception(), UsageError):
+        return False
+    return launch.exception() is not None or not launch.result().is_running
 
 
 async def _stop(launch: asyncio.Task[_Chromium] | None) -> None:
