@@ -21,7 +21,7 @@ from airflow_provider_monitor.model.headline import Pocket
 from airflow_provider_monitor.model.health import Finding, Level, RunSummary
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.pool import LinkPool
-from airflow_provider_monitor.model.time import Days
+from airflow_provider_monitor.model.time import Days, parse_day
 from airflow_provider_monitor.model.urls import web_address
 
 if TYPE_CHECKING:
@@ -89,39 +89,31 @@ def documents(
     """Stored documents: the latest revisions of a section, a site or all, or what asset events announced."""
     if event is not None and (section or since or until):
         raise UsageError("`event` does not go with `section`, `since` or `until`")
-    bodies = _stored(section, since, until) if event is None else _announced(event)
-    first = list(islice(bodies, 1))  # so that a wrong call fails here, and not in the caller's loop
-    return map(Document.model_validate_json, chain(first, bodies))
+    found = _stored(section, since, until) if event is None else _announced(event)
+    first = list(islice(found, 1))  # so that a wrong call fails here, and not in the caller's loop
+    return chain(first, found)
 
 
-def _stored(name: str | None, since: _Day, until: _Day) -> Iterator[str]:
-    from airflow_provider_monitor.store.queries.documents import Search, find_documents
+def _stored(name: str | None, since: _Day, until: _Day) -> Iterator[Document]:
+    from airflow_provider_monitor.store.queries.search import Search, find_documents, section_zones
+    from airflow_provider_monitor.store.queries.sections import sections_called
     from airflow_provider_monitor.store.store import Store
 
-    with closing(Store.open(_settings().store, create=False)) as store:
-        with store.read() as tables:
-            known = sorted(tables.sections.paths())
-            chosen = [id_ for id_ in known if name in (id_, id_.partition("/")[0])]
-            state = tables.sections.state(chosen[0]) if chosen else None
-        if name and not chosen:
-            raise UsageError(f"no section or site called `{name}` has run; a section's id is `site/section`")
-        zone = state.section().timezone if state and state.source else "UTC"
-        first, last = (_days(day, day, zone) for day in (since, until))
-        if first and last and first > last:
-            raise UsageError(f"`since` ({first}) is later than `until` ({last})")
-        search = Search(
-            known, placed_in=chosen, since=first and first.first, until=last and last.last, zone=zone
-        )
-        with store.connection() as db:
-            yield from find_documents(db, search)
+    with closing(Store.open(_settings().store, create=False)) as store, store.connection() as db:
+        zones = section_zones(db)
+        chosen = sections_called(name, zones) if name else []
+        zone = zones[chosen[0]] if chosen else "UTC"
+        first, last = (parse_day(str(day), zone) if day else None for day in (since, until))
+        search = Search(list(zones), placed_in=chosen, since=first, until=last, zone=zone)
+        yield from (found.document for found in find_documents(db, search))
 
 
-def _announced(events: Any) -> Iterator[str]:
+def _announced(events: Any) -> Iterator[Document]:
     from airflow_provider_monitor.store.queries.documents import delivered_by
     from airflow_provider_monitor.store.store import Store
 
     with closing(Store.open(_settings().store, create=False)) as store, store.connection() as db:
-        yield from delivered_by(db, _runs_of(events))
+        yield from map(Document.model_validate_json, delivered_by(db, _runs_of(events)))
 
 
 def _runs_of(events: Any) -> Iterator[tuple[str, str]]:

@@ -107,7 +107,7 @@ def _store(store: Store, documents: Sequence[Document]) -> tuple[list[Document],
         revisions = [
             Revision(d.id, 1, d.id, d.site, d.section, d.id, "", [], True, None, NOW) for d in traced
         ]
-        tables.documents.add([(r, d.model_dump_json()) for r, d in zip(revisions, traced, strict=True)], NOW)
+        tables.documents.add(list(zip(revisions, traced, strict=True)), NOW)
     return traced, seconds
 
 

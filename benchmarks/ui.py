@@ -17,15 +17,17 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import psutil
-from sqlalchemy import Column, Integer, MetaData, Table, Text
+from sqlalchemy import Column, Connection, Integer, MetaData, Table, Text, select
 
 from airflow_provider_monitor.config.section import dag_id_of
 from airflow_provider_monitor.config.settings import Settings
+from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.health import FindingKind, broken
 from airflow_provider_monitor.model.page import Page, Role
 from airflow_provider_monitor.store import schema
 from airflow_provider_monitor.store.archive import Archive, pack
 from airflow_provider_monitor.store.store import Store
+from airflow_provider_monitor.store.tables.search_index import Entry, SearchIndex
 from tests.ui.web_only import WebOnlyAirflow
 
 NOW = datetime.now(UTC)
@@ -158,12 +160,19 @@ def fill(settings: Settings, ids: list[str], links: int) -> str:
                 db.execute(table.insert(), rows)
             for statement in FILL:
                 db.exec_driver_sql(statement, execution_options={"no_parameters": True})
+            index_documents(db)
             if db.dialect.name != "sqlite":
                 db.exec_driver_sql("ANALYZE")  # as its autovacuum would
         archived = Archive(settings.archive).write(ids[0], [pack(listing())])
         with store.write("benchmark") as tables:
             tables.pages.add(ids[0], archived, live=True)
     return next(iter(archived))
+
+
+def index_documents(db: Connection) -> None:
+    stored = select(schema.documents.c["body", "section", "published"]).execution_options(yield_per=1000)
+    for rows in db.execute(stored).partitions():
+        SearchIndex(db).add(Entry(Document.model_validate_json(body), *rest) for body, *rest in rows)
 
 
 def section_row(number: int, id_: str) -> dict[str, object]:

@@ -51,6 +51,11 @@ class Document(Record):
     def article_id(self) -> str:
         return self.parent_id or self.id
 
+    @property
+    def dated(self) -> datetime:
+        """When it was published or, if that is unknown or later, fetched."""
+        return min(self.published or self.fetched_at, self.fetched_at)
+
     @field_serializer("published", "fetched_at", when_used="json-unless-none")
     def _to_the_second(self, moment: datetime) -> str:
         return moment.isoformat(timespec="seconds")

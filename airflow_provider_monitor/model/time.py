@@ -25,7 +25,11 @@ class Days(NamedTuple):
         """The days between two dates that a person typed, or up to today. None without `since`."""
         if until and not since:
             raise UsageError("`until` needs `since`")
-        return cls(_day(since, zone), _day(until, zone) if until else day_of(now, zone)) if since else None
+        return (
+            cls(parse_day(since, zone), parse_day(until, zone) if until else day_of(now, zone))
+            if since
+            else None
+        )
 
     def holds(self, day: date) -> bool:
         return self.first <= day <= self.last
@@ -54,7 +58,7 @@ def is_recent(moment: datetime | None, now: datetime, span: timedelta) -> bool:
     return moment is not None and now - span < moment <= now + CLOCKS_DIFFER_BY
 
 
-def _day(text: str, zone: str) -> date:
+def parse_day(text: str, zone: str) -> date:
     try:
         moment = datetime.fromisoformat(text.strip())
     except ValueError:

@@ -1,72 +1,19 @@
 """Finds which of many queries match a document, and evaluates only those whose keys it has."""
 
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Self
 
 from msgspec import DecodeError, Struct, msgpack
 
 from airflow_provider_monitor import __version__
+from airflow_provider_monitor.query.keys import keys_of, requirements
 from airflow_provider_monitor.query.matching import Hit, match
-from airflow_provider_monitor.query.syntax import And, AtLeast, Near, Not, Or, Phrase, Query, literal_prefix
+from airflow_provider_monitor.query.syntax import Query
 from airflow_provider_monitor.query.text import Text
 
-Requirement = frozenset[str]
-"""Keys of which a document must have one. `abc*` is any key that starts so, and `*abc*` any that holds it."""
-
-_FORMAT = f"{__version__}/1".encode()  # raise the number when keys or trees change
-_MOST_REQUIREMENTS = 8
-_LONGEST_PREFIX = 8
-
-
-def requirements(query: Query) -> list[Requirement]:
-    """What every document that matches has, the rarest first. Nothing, if the query only excludes."""
-    match query:
-        case Phrase():
-            found = _of_phrase(query)
-        case Near(left, right):
-            found = requirements(left) + requirements(right)
-        case AtLeast(_, clause):
-            found = requirements(clause)
-        case And(clauses):
-            found = [each for clause in clauses for each in requirements(clause)]
-        case Or(clauses):
-            # Any choice of one from each clause is required. Each is used once, and the rarest fills up.
-            needs = [requirements(clause) for clause in clauses]
-            ranks = range(max(map(len, needs)) if all(needs) else 0)
-            found = [frozenset().union(*(each[n % len(each)] for each in needs)) for n in ranks]
-        case Not():
-            found = []
-    return sorted(dict.fromkeys(found), key=_commonness)[:_MOST_REQUIREMENTS]
-
-
-def _of_phrase(phrase: Phrase) -> list[Requirement]:
-    covering: list[set[str]] = [set() for _ in phrase.steps]
-    for first, step in enumerate(phrase.steps):
-        for reading in step.readings:
-            for keys in covering[first : first + reading.length]:
-                keys.add(_index_key(reading.key))
-    covering += [
-        {a.readings[0].key + b.readings[0].key}
-        for a, b in pairwise(phrase.steps)
-        if a.kind == b.kind == "character"
-    ]
-    return [frozenset(keys) for keys in covering if "**" not in keys]
-
-
-def _index_key(pattern: str) -> str:
-    prefix = literal_prefix(pattern)
-    if prefix == pattern:
-        return pattern
-    return f"{prefix[:_LONGEST_PREFIX]}*" if prefix else f"*{max(re.split('[*?]', pattern), key=len)}*"
-
-
-def _commonness(requirement: Requirement) -> float:
-    """A guess at how many documents meet it: long words are rare."""
-    return sum((4 if "*" in key else 1) / len(key.strip("*").encode()) ** 3 for key in sorted(requirement))
+_FORMAT = f"{__version__}/2".encode()  # raise the number when keys or trees change
 
 
 class _Saved(Struct, array_like=True):
@@ -141,12 +88,11 @@ class QueryIndex:
 
     def _keys(self, text: Text) -> set[str]:
         """The document's keys, and the wildcards that they satisfy."""
-        prefixes = self._saved.prefixes.intersection(
-            [key[:n] for n in self._prefix_lengths for key in text.keys]
-        )
-        joined = " ".join(text.keys)
+        keys = keys_of(text)
+        prefixes = self._saved.prefixes.intersection([key[:n] for n in self._prefix_lengths for key in keys])
+        joined = " ".join(keys)
         infixes = (f"*{infix}*" for infix in self._saved.infixes if infix in joined)
-        return {"", *text.keys, *(f"{prefix}*" for prefix in prefixes), *infixes}
+        return {"", *keys, *(f"{prefix}*" for prefix in prefixes), *infixes}
 
 
 def _checksum(body: bytes | memoryview) -> bytes:

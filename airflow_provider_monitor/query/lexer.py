@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from airflow_provider_monitor.model.errors import UsageError
 
+_SHOWN = 40
 _QUOTES = '"“”„‟«»＂「」『』'
 _HEBREW_QUOTE = '(?<=[א-ת])["”](?=[א-ת])'  # inside an abbreviation
 _END = rf"(?![^\s()（）{_QUOTES}])"
@@ -59,6 +60,10 @@ class QueryError(UsageError):
         self.position = position
         self.line = source.count("\n", 0, position) + 1
         self.column = position - source.rfind("\n", 0, position)
+        before = source[position - min(self.column - 1, _SHOWN) : position]
+        after = source[position : position + _SHOWN].partition("\n")[0]
+        self.excerpt = f"{before}▶{after}"
+        """The query around the mistake, with a pointer to it."""
 
 
 class Lexeme(NamedTuple):

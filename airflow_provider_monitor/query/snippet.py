@@ -27,10 +27,17 @@ class Snippet(NamedTuple):
 
     def html(self) -> Markup:
         """The text, escaped, with each hit in `<mark>`."""
-        cuts = [0, *(offset for mark in self.marks for offset in mark), len(self.text)]
-        parts = (self.text[start:end] for start, end in pairwise(cuts))
         marked = Markup("<mark>{}</mark>")
-        return Markup().join(marked.format(part) if n % 2 else part for n, part in enumerate(parts))
+        return Markup().join(marked.format(part) if n % 2 else part for n, part in enumerate(self._parts()))
+
+    def bracketed(self) -> str:
+        """The text with each hit in square brackets."""
+        return "".join(f"[{part}]" if n % 2 else part for n, part in enumerate(self._parts()))
+
+    def _parts(self) -> list[str]:
+        """Every second one is a hit."""
+        cuts = [0, *(offset for mark in self.marks for offset in mark), len(self.text)]
+        return [self.text[start:end] for start, end in pairwise(cuts)]
 
 
 def snippet(document: Document, hits: Sequence[Hit]) -> Snippet:

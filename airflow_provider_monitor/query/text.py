@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
-from itertools import accumulate, islice, pairwise, takewhile
+from itertools import accumulate, islice, takewhile
 from typing import NamedTuple
 
 from airflow_provider_monitor.model.document import Document
@@ -74,17 +74,10 @@ class Field:
 
 
 class Text:
+    """Make one for a document, and use it for all queries."""
+
     def __init__(self, document: Document) -> None:
         self.fields = [field for field in _fields(document) if field.text]
-
-    @cached_property
-    def keys(self) -> set[str]:
-        """What an index knows of the document: its keys, and each pair of unspaced characters."""
-        keys = set().union(*(field.keys for field in self.fields))
-        if tokens.CHARACTER.search("".join([key for key in keys if not key.isascii()])):
-            for field in self.fields:
-                keys.update(map("".join, pairwise(map(tokens.fold, tokens.CHARACTER.findall(field.text)))))
-        return keys
 
 
 def _fields(document: Document) -> Iterator[Field]:

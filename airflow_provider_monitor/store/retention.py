@@ -23,6 +23,7 @@ from airflow_provider_monitor.store.schema import (
 )
 from airflow_provider_monitor.store.store import Store
 from airflow_provider_monitor.store.tables.base import chunks
+from airflow_provider_monitor.store.tables.search_index import ITS_DOCUMENT, SearchIndex
 
 
 def prune(settings: Settings, page_days: int, document_days: int | None = None) -> Counter[str]:
@@ -82,9 +83,10 @@ def _drop_references(db: Connection, section_ids: list[str], files: set[str], be
 
 def _empty_documents(db: Connection, site: str, section_ids: list[str], before: datetime) -> int:
     undelivered = select(outbox.c.document_id).where(outbox.c.site == site, outbox.c.delivered_at.is_(None))
-    old = update(documents).where(documents.c.section.in_(section_ids), documents.c.created_at < before)
-    delivered = old.where(documents.c.body.is_not(None), documents.c.id.not_in(undelivered))
-    return db.execute(delivered.values(body=None)).rowcount
+    old = documents.c.section.in_(section_ids), documents.c.created_at < before
+    delivered = documents.c.body.is_not(None), documents.c.id.not_in(undelivered)
+    SearchIndex(db).remove(db.scalars(select(documents.c.id).where(ITS_DOCUMENT, *old, *delivered)).all())
+    return db.execute(update(documents).where(*old, *delivered).values(body=None)).rowcount
 
 
 def _drop_reprint_keys(db: Connection) -> None:

@@ -25,8 +25,8 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0008"
-SEARCH_PREFIX = "search_"  # of the indexes that only a migration defines; see queries/documents.py
+REVISION = "0009"
+SEARCH_PREFIX = "search_"  # of the indexes that only a migration defines; see tables/search_index.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
 _ROW_ID = BigInteger().with_variant(Integer, "sqlite")
@@ -71,6 +71,7 @@ sections = Table(
     _required("site_source"),
     _required("config"),  # the digest of the config that was last applied to its links
     Column("interval_seconds", Float),
+    _required("timezone", server_default="UTC"),
     _required("memory", key="crawl_state"),
     _required("level", Integer, default=0),
     _required("findings", JSON, default=[]),
@@ -258,6 +259,21 @@ reprint_keys = Table(
     metadata,
     Column("key", _ROW_ID, primary_key=True, autoincrement=False),
     _required("number", BigInteger),
+)
+
+# The latest revision of each document that has its text. The numbers keep the index of words small.
+searchable = Table(
+    "searchable",
+    metadata,
+    Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    _required("document_id"),
+    _required("revision", Integer),
+    _required("section"),
+    _required("dated", UtcDateTime),
+    Index("searchable_by_document", "document_id", unique=True),
+    Index("searchable_by_date", "dated"),
+    Index("searchable_by_section", "section"),
+    sqlite_autoincrement=True,
 )
 
 outbox = Table(

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -47,9 +48,9 @@ def _address(request: Request, path: str, parameters: dict[str, object]) -> str:
     return f"{request.scope['root_path']}{path}{query}"
 
 
-def _timestamp(moment: datetime) -> str:
-    moment = moment.astimezone(UTC) if moment.year > 1 else moment
-    return f"{moment.day} {moment:%b %Y, %R} UTC"
+def _timestamp(moment: datetime, zone: str = "UTC") -> str:
+    moment = moment.astimezone(ZoneInfo(zone)) if moment.year > 1 else moment
+    return f"{moment.day} {moment:%b %Y, %R %Z}"
 
 
 def _ago(moment: datetime) -> Markup:

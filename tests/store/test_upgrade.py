@@ -3,12 +3,15 @@
 import subprocess
 import sys
 import tarfile
+from datetime import date
 from io import BytesIO
 from pathlib import Path
 
 import pytest
 
 from airflow_provider_monitor.extract.article import article as extraction
+from airflow_provider_monitor.query.parser import parse
+from airflow_provider_monitor.store.queries.search import Search, find_documents
 from tests.small_paper import SmallPaper, prose, titles_of
 
 RELEASE = "c5a9aa1"
@@ -74,6 +77,18 @@ def test_an_article_from_before_an_upgrade_is_found_as_an_original(release, room
 
     [original], [copy] = room.documents(site="paper"), room.documents(site="other")
     assert copy["reprint_of"] == original["id"]
+
+
+def test_documents_from_before_an_upgrade_are_found_on_their_sections_day(release, room, site):
+    news = SmallPaper(site, room)
+    published = '<meta property="article:published_time" content="2026-12-31T00:20:00+01:00">'
+    news.write("/a", body=f"{prose('a')}<p>C++ at l’Élysée</p>", head=published, after=SLIDES)
+    news.list(["/a"])
+    run_release(release, room, news.section("timezone: Europe/Madrid", filters=FILTERS))
+
+    search = Search(["paper/news"], parse("(C++ elysee) OR caption:quay"), since=date(2026, 12, 31))
+    with room.store.connection() as db:
+        assert sorted(each.document.kind for each in find_documents(db, search)) == ["article", "gallery"]
 
 
 @pytest.mark.parametrize("reads_differently", [False, True])

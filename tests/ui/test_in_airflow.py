@@ -338,11 +338,10 @@ def test_a_user_sees_only_the_sections_of_their_dags(fleet):
     [
         ("/monitor/documents?since=yesterday", 400, "since"),
         ("/monitor/documents?group=business-latest", 400, "Choose the site"),
-        (
-            "/monitor/documents?q=%22+OR+*+NEAR(zq&since=0001-01-01&until=9999-12-31",
-            200,
-            "No document matches",
-        ),
+        ("/monitor/documents?q=zq&since=0001-01-01&until=9999-12-31", 200, "No document matches"),
+        ("/monitor/documents?q=a+w/5+b", 400, "<code>a NEAR/5 b</code>"),
+        ("/monitor/documents?since=2027-01-02&until=2027-01-01", 400, "is later than the last"),
+        ("/monitor/documents?site=demo&group=Nowhere", 400, "content group called"),
         ("/monitor/documents?q=%00", 400, "NUL"),
         ("/monitor/?page=0", 400, "page"),
         ("/monitor/dags/monitor_maintenance", 404, "not a section"),

@@ -21,8 +21,7 @@ def dedup(run: Run, pool: LinkPool) -> StageReport:
             links = [link for link in tables.links.by_id(ids) if link.stage == Stage.DEDUP]
             deduplicator = Deduplicator(run, links, tables)
             outcomes = [deduplicator.decide(link) for link in links]
-            revisions = [(new, document.model_dump_json()) for new, document in deduplicator.revisions]
-            tables.documents.add(revisions, run.now())
+            tables.documents.add(deduplicator.revisions, run.now())
             deduplicator.reprints.save()
             tables.outbox.add(deduplicator.deliveries)
             tables.links.add_aliases(deduplicator.aliases)

@@ -1,26 +1,13 @@
-"""Finds documents by their words, section and date, and gives one document's revisions and links."""
+"""Gives one document's revisions and links, and the documents that runs delivered."""
 
-import json
-import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
-from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
+from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import (
-    ColumnElement,
     Connection,
-    Integer,
-    Select,
-    Text,
-    case,
-    column,
-    exists,
-    func,
-    literal_column,
     select,
-    table,
 )
 
 from airflow_provider_monitor.model.document import Document, gallery_id
@@ -32,51 +19,6 @@ from airflow_provider_monitor.store.tables.base import chunks
 from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.store.tables.links import Links
 from airflow_provider_monitor.store.tables.runs import Runs
-
-_TERM = re.compile(r'["“„]([^"“”]*)["”“]|([^\s"]+)')
-# Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so no index of words can find them.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_FEW_SECTIONS = 100  # up to here it is quicker to start from the sections than from the dates
-
-_DATED = case(
-    (documents.c.published < documents.c.fetched_at, documents.c.published), else_=documents.c.fetched_at
-)
-_VECTOR = literal_column("documents.search_vector", Text)  # only in PostgreSQL; the next two only in SQLite
-_ROW = literal_column("documents.rowid", Integer)
-_WORDS = table("search_words", column("rowid", Integer), column("search_words"))
-_ROW_BITS = 32
-_LAST_MINUTE = 2**31 - 1
-
-
-@dataclass(frozen=True)
-class Search:
-    sections: Collection[str]
-    """The sections that collected the documents."""
-    words: str = ""
-    """Each must be in the title or the text. Quotes make a phrase."""
-    placed_in: Collection[str] = ()
-    """If given, one of these sections must list the story."""
-    group: str = ""
-    """The key of the content group in which one of `placed_in` lists it."""
-    since: date | None = None
-    until: date | None = None
-    zone: str = "UTC"
-    """The time zone of `since` and `until`."""
-
-    @property
-    def terms(self) -> list[str]:
-        typed = (phrase or word for phrase, word in _TERM.findall(self.words))
-        return [term for term in typed if any(map(str.isalnum, term))]
-
-    @property
-    def period(self) -> tuple[datetime, datetime]:
-        first, last = (
-            ZoneInfo(self.zone) if day and 1 < day.year < 9999 else UTC for day in (self.since, self.until)
-        )
-        return (
-            datetime.combine(self.since or date.min, time.min, first),
-            datetime.combine(self.until or date.max, time.max, last),
-        )
 
 
 class Version(NamedTuple):
@@ -94,12 +36,6 @@ class DocumentDetail:
     """Oldest first."""
     links: list[Link]
     """Its placements and its duplicates."""
-
-
-def find_documents(db: Connection, search: Search, skip: int = 0, limit: int | None = None) -> Iterator[str]:
-    """The latest revisions as JSON, the last published first. An undated one sorts by its fetch time."""
-    if search.sections:
-        yield from db.scalars(_query(db, search).offset(skip).limit(limit).execution_options(yield_per=200))
 
 
 def delivered_by(db: Connection, run_names: Iterable[tuple[str, str]]) -> Iterator[str]:
@@ -143,48 +79,3 @@ def _revisions_delivered(db: Connection, section: str, name: str) -> Iterator[tu
     articles = db.scalars(select(links.c.document_id).where(events.c.link == links.c.id, *finished))
     shared = {id_ for each in articles for id_ in (each, gallery_id(each))} - {id_ for id_, _ in sent}
     yield from {each.id: each.revision for each in Documents(db).by_id(shared)}.items()  # the latest
-
-
-def _query(db: Connection, search: Search) -> Select[Any]:
-    later = documents.alias()
-    is_latest = ~exists().where(later.c.id == documents.c.id, later.c.revision > documents.c.revision)
-    query = select(documents.c.body).where(documents.c.body.is_not(None), is_latest)
-    spaced = [term for term in search.terms if not _UNSPACED.search(term)]
-    for term in set(search.terms).difference(spaced):
-        query = query.where(documents.c.body.contains(term, autoescape=True))
-    if db.dialect.name == "sqlite":
-        return _by_words(query, search, spaced) if spaced else _by_date(query, search)
-    phrases = (_VECTOR.bool_op("@@")(func.phraseto_tsquery("simple", term)) for term in spaced)
-    return _by_date(query.where(*phrases), search)
-
-
-def _by_date(query: Select[Any], search: Search) -> Select[Any]:
-    query = query.where(*_in_sections(search)).order_by(_DATED.desc(), documents.c.id.desc())
-    return query.where(_DATED.between(*search.period)) if search.since or search.until else query
-
-
-def _by_words(query: Select[Any], search: Search, terms: list[str]) -> Select[Any]:
-    """The query on SQLite's index of words, which is in date order, so it stops at the last hit needed."""
-    row = _WORDS.c.rowid.bitwise_and(2**_ROW_BITS - 1)
-    first, last = (min(max(0, int(moment.timestamp()) // 60), _LAST_MINUTE) for moment in search.period)
-    query = query.select_from(_WORDS.join(documents, row == _ROW)).where(
-        _WORDS.c.search_words.match(" ".join(f'"{term}"' for term in terms)),
-        _WORDS.c.rowid.between(first << _ROW_BITS, ((last + 1) << _ROW_BITS) - 1),
-    )
-    if len(search.sections) > _FEW_SECTIONS:
-        return query.where(*_in_sections(search)).order_by(_WORDS.c.rowid.desc())
-    # Compared by row id, so that a hit in another section does not load its document.
-    placed = select(_ROW).select_from(documents).where(*_in_sections(search)).correlate(None)
-    return query.where((row + 0).in_(placed)).order_by(_WORDS.c.rowid.desc())
-
-
-def _in_sections(search: Search) -> list[ColumnElement[bool]]:
-    # An expression in place of the column keeps the planner off the index of sections.
-    section = documents.c.section if len(search.sections) <= _FEW_SECTIONS else documents.c.section + ""
-    if not search.placed_in:
-        return [section.in_(search.sections)]
-    listed = select(links.c.document_id).where(links.c.section.in_(search.placed_in))
-    if search.group:
-        key = json.dumps(search.group, ensure_ascii=False)
-        listed = listed.where(links.c.headline.contains(f'"key":{key}', autoescape=True))
-    return [documents.c.section.in_(search.sections), documents.c.article_id.in_(listed)]

@@ -1,7 +1,7 @@
 """The health of the sections, and what each has found recently."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Text, cast, func, select
 
 from airflow_provider_monitor.config.loader import files_named
+from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
 from airflow_provider_monitor.model.page import Role
@@ -114,6 +115,13 @@ def not_polled(polled_at: datetime | None, interval_seconds: float | None, now: 
 
 def section_ids(db: Connection) -> list[str]:
     return list(db.scalars(select(sections.c.id)).all())
+
+
+def sections_called(name: str, ids: Iterable[str]) -> list[str]:
+    """The section with this id, or the sections of the site with this name."""
+    if chosen := sorted(id_ for id_ in ids if name in (id_, id_.partition("/")[0])):
+        return chosen
+    raise UsageError(f"no section or site called `{name}` has run; a section's id is `site/section`")
 
 
 def section_summaries(db: Connection, only: str | None = None) -> dict[str, SectionSummary]:

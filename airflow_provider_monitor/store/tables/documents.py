@@ -9,6 +9,7 @@ from sqlalchemy import select
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.store.schema import documents
 from airflow_provider_monitor.store.tables.base import TableGateway
+from airflow_provider_monitor.store.tables.search_index import Entry, SearchIndex
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,16 +44,16 @@ class Documents(TableGateway):
     def by_identity(self, identities: Iterable[str]) -> list[Revision]:
         return [Revision(*row) for row in self._where_in(_REVISION, documents.c.identity, identities)]
 
-    def add(self, new: Sequence[tuple[Revision, str]], now: datetime) -> None:
-        """Stores revisions, each given with its document as JSON."""
+    def add(self, new: Sequence[tuple[Revision, Document]], now: datetime) -> None:
+        """Stores revisions with their documents, and makes them searchable."""
         rows = [
-            {name: getattr(revision, name) for name in Revision.__slots__} | {"body": body, "created_at": now}
-            for revision, body in sorted(new, key=lambda pair: pair[0].dated)
+            {name: getattr(revision, name) for name in Revision.__slots__}
+            | {"body": document.model_dump_json(), "created_at": now}
+            for revision, document in new
         ]
-        # SQLite writes its index of words out after each statement, and whenever the dates go backwards.
-        # With RETURNING, SQLAlchemy sends all rows as one statement.
         if rows:
-            self.db.execute(documents.insert().returning(documents.c.revision), rows)
+            self.db.execute(documents.insert(), rows)
+            SearchIndex(self.db).add(Entry(document, each.section, each.dated) for each, document in new)
 
     def latest(self, document_id: str) -> Document | None:
         """The latest revision. None if there is none, or if its text has been pruned."""

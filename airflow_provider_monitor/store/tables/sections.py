@@ -70,6 +70,7 @@ class Sections(TableGateway):
             "source": section.source,
             "site_source": section.site_source,
             "config": config,
+            "timezone": section.timezone,
             "interval_seconds": schedule.total_seconds() if isinstance(schedule, timedelta) else None,
             "crawl_state": crawl_state.model_dump_json(),
         }

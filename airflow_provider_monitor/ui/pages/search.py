@@ -11,16 +11,27 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BeforeValidator
+from sqlalchemy import Connection
 
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.model.headline import Pocket
+from airflow_provider_monitor.query.parser import parse
+from airflow_provider_monitor.query.snippet import Snippet, snippet
 from airflow_provider_monitor.sinks.jsonl import on_one_line
-from airflow_provider_monitor.store.queries.documents import Search, find_documents
+from airflow_provider_monitor.store.queries.search import (
+    Results,
+    Search,
+    find_documents,
+    groups_called,
+    search_page,
+    section_zones,
+    undelivered,
+)
 from airflow_provider_monitor.store.queries.sections import current_headlines, section_ids
 from airflow_provider_monitor.store.tables.base import chunks
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.context import PAGE_SIZE, Db, Paged
-from airflow_provider_monitor.ui.highlight import excerpt, marked
 from airflow_provider_monitor.ui.rendering import render
 
 router = APIRouter()
@@ -30,6 +41,8 @@ _Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]  # a
 _MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}
 _COLUMNS = tuple(Document.model_fields)
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_LONGEST_CELL = 32_767
+_CUT = " … [cut to fit a spreadsheet; JSON Lines has the whole text]"
 
 
 @dataclass
@@ -41,19 +54,27 @@ class SearchForm:
     since: _Day = None
     until: _Day = None
 
-    def search(self, readable: list[str]) -> Search:
-        if self.group and not self.site and len(_sites(readable)) > 1:
+    def of_site(self, readable: list[str]) -> list[str]:
+        return sorted(id_ for id_ in readable if not self.site or id_.startswith(f"{self.site}/"))
+
+    def search(self, db: Connection, readable: list[str]) -> tuple[Search, list[Pocket]]:
+        """The search, and the content groups that it is in."""
+        group, of_site = self.group.strip(), self.of_site(readable)
+        if group and len(_sites(of_site)) > 1:
             raise UsageError("Content groups belong to a site. Choose the site as well.")
-        of_site = [id_ for id_ in readable if not self.site or id_.startswith(f"{self.site}/")]
         placed_in = [id_ for id_ in of_site if not self.section or id_ == f"{self.site}/{self.section}"]
-        return Search(
+        groups = groups_called(db, group, placed_in) if group else []
+        if group and not groups:
+            raise UsageError(f"No story has been listed in a content group called `{group}`.")
+        search = Search(
             sections=of_site if placed_in else [],
-            words=self.q,
-            placed_in=placed_in if self.section or self.group else (),
-            group=self.group.strip(),
+            query=parse(self.q, strict=False) if self.q.strip() else None,
+            placed_in=placed_in if self.section or group else (),
+            groups={each.key for each in groups} or None,
             since=self.since,
             until=self.until,
         )
+        return search, groups
 
 
 def _readable(user: LoggedIn, db: Db) -> list[str]:
@@ -65,33 +86,42 @@ _Readable = Annotated[list[str], Depends(_readable)]
 
 
 @router.get("/documents")
-def search_page(request: Request, db: Db, form: _Form, readable: _Readable, paging: Paged) -> Response:
+def documents_page(request: Request, db: Db, form: _Form, readable: _Readable, paging: Paged) -> Response:
     sites = _sites(readable)
     form.site = form.site or (sites[0] if len(sites) == 1 else "")
-    search = form.search(readable)
-    found = list(map(Document.model_validate_json, find_documents(db, search, paging.skip, PAGE_SIZE + 1)))
-    of_site = sorted(id_ for id_ in readable if id_.startswith(f"{form.site}/"))
+    try:
+        search, groups = form.search(db, readable)
+        results, mistake = search_page(db, search, paging.skip, PAGE_SIZE), None
+    except UsageError as error:  # shown under the form, which keeps what was typed
+        results, groups, mistake = Results([]), [], error
+    of_site = form.of_site(readable) if form.site else []
     pockets = (headline.pocket for headline in current_headlines(db, of_site[:PAGE_SIZE]))
+    zones = section_zones(db)
     return render(
         request,
         "search",
+        status=400 if mistake else 200,
         form=form,
+        mistake=mistake,
         is_narrowed=any((form.q, form.section, form.group, form.since, form.until)),
         sites=sites,
         slugs=[id_.partition("/")[2] for id_ in of_site],
-        pockets={pocket.key: pocket.title for pocket in pockets if pocket},
-        results=[
-            (each, marked(each.title or each.url, search.terms), excerpt(each.text, search.terms))
-            for each in found[:PAGE_SIZE]
+        group_titles=sorted({pocket.title or pocket.key for pocket in pockets if pocket}),
+        searched_group=" / ".join(sorted({each.title or each.key for each in groups})),
+        results=results,
+        rows=[
+            (each, Snippet.whole(each, hits), snippet(each, hits), zones.get(each.section or "", "UTC"))
+            for each, hits, _ in results.found
         ],
+        waiting=undelivered(db, [found.document.id for found in results.found]),
         paging=paging,
-        has_more=len(found) > PAGE_SIZE,
     )
 
 
 @router.get("/documents.{ending}")
 def download(ending: Literal["csv", "jsonl"], db: Db, form: _Form, readable: _Readable) -> Response:
-    bodies = find_documents(db, form.search(readable))
+    search, _ = form.search(db, readable)
+    bodies = (found.json for found in find_documents(db, search))
     lines = _csv_lines(bodies) if ending == "csv" else (f"{on_one_line(body)}\n" for body in bodies)
     blocks = map("".join, chunks(lines, 200))  # each piece of a streamed response costs a change of thread
     saved_as = {"Content-Disposition": f'attachment; filename="documents.{ending}"'}
@@ -122,5 +152,11 @@ def _row(cells: Iterable[object]) -> str:
 def _cell(value: Any) -> object:
     """The value for a CSV cell. An apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, dict | list):
-        return json.dumps(value, ensure_ascii=False) if value else ""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS) else value
+        value = json.dumps(value, ensure_ascii=False) if value else ""
+    if not isinstance(value, str):
+        return value
+    text = f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+    units = text.encode("utf-16-le")  # which is what Excel counts
+    if len(units) <= 2 * _LONGEST_CELL:
+        return text
+    return units[: 2 * (_LONGEST_CELL - len(_CUT))].decode("utf-16-le", errors="ignore") + _CUT
