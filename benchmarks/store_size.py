@@ -26,14 +26,16 @@ def _sizes(store: Store) -> Counter[str]:
     """The bytes of each table with its indexes, once the space of old rows is free again."""
     with store.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
         db.exec_driver_sql("VACUUM" if db.dialect.name == "sqlite" else "VACUUM FULL")
-        return Counter({name: size for name, size in db.exec_driver_sql(_SIZES[db.dialect.name])})
+        return Counter({row[0]: row[1] for row in db.exec_driver_sql(_SIZES[db.dialect.name])})
 
 
 def measure(articles: Path, settings: Settings) -> None:
     site, items = Site(), []
     for file in sorted(articles.glob("*.html.gz")):
         name = file.name.removesuffix(".html.gz")
-        url = site.add(f"/news/2027/01/a-story-of-the-usual-length-{name}", gzip.decompress(file.read_bytes()))
+        url = site.add(
+            f"/news/2027/01/a-story-of-the-usual-length-{name}", gzip.decompress(file.read_bytes())
+        )
         items.append(f'<li><a href="{url}">A headline of about the usual length, from {name}</a></li>')
     path = settings.home / "paper/news.yaml"
     path.parent.mkdir()

@@ -29,6 +29,7 @@ def run(
         list[str] | None, Option("--flag", metavar="FLAG", help="Refetch only stories with this flag.")
     ] = None,
     param: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Fill a pool's variable.")] = None,
+    jobs: Annotated[int, Option("--jobs", "-j", min=1, help="Work on this many sites at once.")] = 8,
     verbose: Annotated[bool, Option("--verbose", "-v", help="Say what becomes of each link.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -57,7 +58,7 @@ def run(
     if fleet.sections and dry_run:
         show_differences(fleet.sections, params, as_json=as_json)
     elif fleet.sections:
-        status = run_all(fleet.sections, params, as_json=as_json, verbose=verbose)
+        status = run_all(fleet.sections, params, as_json=as_json, verbose=verbose, jobs=jobs)
     raise Exit(WRONG_CALL if fleet.broken else status)
 
 

@@ -1,22 +1,19 @@
-"""Runs sections for a command, and prints their progress and results."""
+"""Runs sections for a command, and prints their results."""
 
 import difflib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Self
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
-
-from airflow_provider_monitor.cli.output import printable, report, say, show, show_json, show_table
+from airflow_provider_monitor.cli.output import report, say, show, show_json, show_table
+from airflow_provider_monitor.cli.run_jobs import run_sections
+from airflow_provider_monitor.cli.run_progress import Notify, ProgressBars, ProgressObserver
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.health import RunSummary
-from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.states import Count, Stage, State
-from airflow_provider_monitor.pipeline.run import Observer, Run, RunParams, run_name
+from airflow_provider_monitor.pipeline.run import Run, RunParams, run_name
 from airflow_provider_monitor.pipeline.run_kinds.replay import Difference, differences
 from airflow_provider_monitor.pipeline.runner import finish_removed, run_and_summarise
 from airflow_provider_monitor.store.store import Store
@@ -26,14 +23,25 @@ _DIFFED = {"title", "authors", "published", "language", "image", "fields", "slid
 _ParamsOf = Callable[[Section], RunParams]
 
 
-def run_all(sections: Sequence[Section], params: _ParamsOf, *, as_json: bool, verbose: bool = False) -> int:
-    """Runs the sections one by one, and returns the exit status. One that fails does not stop the others."""
+def run_all(
+    sections: Sequence[Section], params: _ParamsOf, *, as_json: bool, verbose: bool = False, jobs: int = 1
+) -> int:
+    """Runs the sections, and returns the exit status. One that fails does not stop the others."""
     runs = [(section, params(section)) for section in sections]
     settings, summaries, status = Settings.from_environment(), list[RunSummary](), 0
-    with closing(Store.open(settings.store, create=not any(each.replay for _, each in runs))) as store:
+    store = Store.open(settings.store, create=not any(each.replay for _, each in runs))
+    store.close()  # it connects again when it is used, and no fork may inherit a connection
+
+    def run(index: int, notify: Notify) -> RunSummary:
+        section, each = runs[index]
+        observer = ProgressObserver(section.id, verbose, notify)
+        return run_and_summarise(Run(section, run_name("cli"), settings, store, each, observer))
+
+    bars = ProgressBars(names_sections=len(sections) > 1)
+    with closing(store), closing(run_sections(sections, run, jobs, bars.show)) as results:
         for section, each in runs:
-            with ProgressBar(section.id, verbose) as bar:
-                summary = run_and_summarise(Run(section, run_name("cli"), settings, store, each, bar))
+            with bars.shown():
+                summary = next(results)
             summaries.append(summary)
             status |= report(summary.findings, section.id)
             if each.replay and Stage.DEDUP in summary.stages:
@@ -62,42 +70,6 @@ def show_differences(sections: Sequence[Section], params: _ParamsOf, *, as_json:
                     _show_difference(each, as_json)
             documents = sum(len(each.documents) for each in found)
             say(f"{section.id}: a replay of {len(found)} stored articles would deliver {documents} documents")
-
-
-class ProgressBar(Observer):
-    """Shows the running stage on a terminal and, if `verbose`, the events of each link."""
-
-    def __init__(self, section: str, verbose: bool) -> None:
-        self._section = section
-        self._verbose = verbose
-        console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-        counters = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-        columns = SpinnerColumn(), "{task.description}", *counters
-        self._progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-        self._task = self._progress.add_task(section, total=None)
-
-    def __enter__(self) -> Self:
-        self._progress.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._progress.live.stop()
-
-    def begin(self, stage: Stage) -> None:
-        self._progress.remove_task(self._task)
-        self._task = self._progress.add_task(f"{self._section} {stage}", total=None)
-
-    def expect(self, links: int) -> None:
-        self._progress.update(self._task, total=links)
-
-    def done(self, link: Link) -> None:
-        self._progress.advance(self._task)
-        for event in link.history:
-            self.info(f"{link.url}: {event}")
-
-    def info(self, message: str) -> None:
-        if self._verbose:
-            self._progress.console.print(printable(message))
 
 
 def _say_replayed(summary: RunSummary) -> None:

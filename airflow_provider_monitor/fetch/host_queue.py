@@ -40,7 +40,11 @@ def renew(queue: HostQueue, now: float, slot: Slot) -> HostQueue:
 
 def release(queue: HostQueue, now: float, slot: Slot) -> HostQueue:
     queue = _without(_current(queue, now), slot)
-    return queue._replace(slot_seconds=now - slot.starts_at) if slot.is_granted else queue
+    if not slot.is_granted:
+        return queue
+    # On a busy machine a request leaves some time after it was granted. The delay counts from then.
+    next_at = min(slot.starts_at, now) + slot.delay if slot.delay else 0
+    return queue._replace(next_at=max(queue.next_at, next_at), slot_seconds=now - slot.starts_at)
 
 
 def pause(queue: HostQueue, now: float, until: float) -> HostQueue:

@@ -98,7 +98,7 @@ class HostThrottle:
         except (HostPausedError, asyncio.CancelledError):
             await self._release(name, slot)
             raise
-        return queue.slots[-1]
+        return queue.slots[-1]._replace(starts_at=time.time())
 
     async def _keep_up(self) -> None:
         """Releases the slots that we have stopped using, and renews those of long requests."""

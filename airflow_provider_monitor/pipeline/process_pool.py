@@ -128,8 +128,7 @@ class Worker:
             pass
         finally:
             answered.set()
-        code = self.close()
-        cause = signal.strsignal(-code) if code and code < 0 else f"exit code {code}"
+        cause = exit_cause(self.close())
         raise watch.result() or WorkerEndedError(f"the process that read the page ended ({cause})")
 
     def _kill_at_limit(self, seconds: float, answered: threading.Event) -> ExtractionError | None:
@@ -168,7 +167,7 @@ def _serve(pipe: Connection, config: SectionConfig, parent: int) -> NoReturn:
         gc.freeze()  # collecting would copy the memory that is shared with the parent
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)  # not the handler of the Airflow task
-        threading.Thread(target=_end_with_parent, args=(parent,), daemon=True).start()
+        threading.Thread(target=end_with_parent, args=(parent,), daemon=True).start()
         while True:
             pipe.send_bytes(_answer(config, pipe.recv_bytes()))
     finally:
@@ -187,7 +186,12 @@ def _answer(config: SectionConfig, request: bytes) -> bytes:
         return pickle.dumps(stray)
 
 
-def _end_with_parent(parent: int) -> None:
+def exit_cause(code: int | None) -> str | None:
+    return signal.strsignal(-code) if code and code < 0 else f"exit code {code}"
+
+
+def end_with_parent(parent: int) -> None:
+    """Waits until the parent process is gone, and then ends this one."""
     while os.getppid() == parent:
         time.sleep(_CHECK_EVERY_SECONDS)
     os._exit(1)

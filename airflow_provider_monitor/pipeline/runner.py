@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from importlib import import_module
 
 from airflow_provider_monitor.config.loader import files_named
-from airflow_provider_monitor.config.section import stages_of
+from airflow_provider_monitor.config.section import Section, stages_of
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import MonitorError, StoreError
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, RunSummary, broken, level_of
@@ -42,10 +42,20 @@ def run_and_summarise(run: Run) -> RunSummary:
         reports = run_section(run)
     except MonitorError as error:
         reports = {Stage.HEALTH: StageReport(findings=[_crash(run.stage, error)])}
+    return _summary(run.section, reports)
+
+
+def summary_of_killed(section: Section, cause: str | None) -> RunSummary:
+    """The summary of a run whose process ended before it could give one."""
+    message = f"its process ended ({cause}). Nothing is lost: the next run carries on."
+    return _summary(section, {Stage.HEALTH: StageReport(findings=[broken(FindingKind.CRASH, message)])})
+
+
+def _summary(section: Section, reports: dict[Stage, StageReport]) -> RunSummary:
     counts = {stage: reports.get(stage, StageReport()).counts for stage in Stage}
     findings, states = list(reports.values())[-1].findings, counts[Stage.HEALTH]
     return RunSummary(
-        section=run.section.id,
+        section=section.id,
         health=level_of(findings).name.lower() if findings or Stage.HEALTH in reports else "nothing new",
         headlines=counts[Stage.LISTING][Count.HEADLINES],
         new=counts[Stage.TITLES][Count.NEW] + counts[Stage.LISTING][Count.NEW],
