@@ -15,6 +15,7 @@ from airflow_provider_monitor import operators
 from airflow_provider_monitor.config.loader import files_named, section_id_at
 from airflow_provider_monitor.config.section import Section, dag_id_of, section_id_of, stages_of
 from airflow_provider_monitor.config.settings import configs_folder
+from airflow_provider_monitor.config.values import BROKEN_CONFIG_TAG
 from airflow_provider_monitor.model.errors import ConfigError
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.operators.maintenance import BrokenConfigOperator
@@ -22,7 +23,6 @@ from airflow_provider_monitor.operators.params import dag_params
 from airflow_provider_monitor.shards import Shard, load_only, load_shard
 from airflow_provider_monitor.timetable import SpreadTimetable
 from airflow_provider_monitor.triggers.listings import listings_asset
-from airflow_provider_monitor.ui.mounting import BROKEN_CONFIG_TAG
 
 # Fixed, since a moving date would make a new DAG version on every parse.
 _START_DATE = datetime(2000, 1, 1, tzinfo=UTC)
@@ -102,6 +102,7 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
         doc_md=_section_docs(section),
         is_paused_upon_creation=section.paused,
     )
+    dag.tags |= set(section.tags)
     # Until Airflow next parses the file, it still starts a task that an edit has made needless.
     wanted = {*stages_of(section), get_parsing_context().task_id}
     kinds = [kind for kind in _OPERATORS if kind.stage in wanted]

@@ -105,7 +105,7 @@ def extract(
         say(f"A run would quarantine this article, since it lacks the required {', '.join(article.missing)}.")
         raise Exit(BROKEN)
     id_ = article_id(section.site if section else None, url_key(url))
-    for document in documents_of(article, None, id_, section.id if section else None):
+    for document in documents_of(article, None, id_, section.id if section else None, rules.tags):
         show_json(document)
 
 

@@ -20,6 +20,7 @@ from airflow_provider_monitor.config.values import (
     Language,
     Many,
     Schedule,
+    Tags,
     Url,
     Watch,
     Zone,
@@ -47,6 +48,8 @@ class SectionConfig(Block):
     """The listings to poll: pages, feeds or sitemaps."""
     name: str | None = None
     """What people call the section."""
+    tags: Tags = ()
+    """Labels such as a country, a tier or a licence, for DAGs and documents. They add to those of the site."""
     schedule: Schedule | None = timedelta(minutes=15)
     """An interval, a cron string in the section's zone, or `null` for none. With `watch` it is `6h`."""
     watch: Watch = None

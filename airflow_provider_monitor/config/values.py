@@ -13,6 +13,8 @@ from pydantic import AfterValidator, BeforeValidator, GetJsonSchemaHandler, With
 
 from airflow_provider_monitor.model.urls import web_address
 
+BROKEN_CONFIG_TAG = "broken config"
+"""Marks the DAG of a section whose file cannot be loaded, so that the pages can tell it from others."""
 NO_PASSWORDS = (
     "holds a `user:password@`, which Airflow would show; put the login in a connection, and name that, "
     "as in `fetch: {connection: paper}` or `s3://lake@bucket/news`"
@@ -242,6 +244,25 @@ def _jmespath(expression: str) -> str:
     return expression
 
 
+def _tag(tag: str) -> str:
+    if re.search("[,;]", tag):
+        raise ValueError(f"`{tag}` is read as one tag; write a list as `[spain, tier 1]`")
+    if not 0 < len(tag := " ".join(tag.split())) <= 100:  # Airflow refuses a longer one
+        raise ValueError("a tag has 1 to 100 characters")
+    if tag == BROKEN_CONFIG_TAG:
+        raise ValueError(f"the tag `{tag}` is taken; it marks the DAG of a config with a mistake")
+    return tag
+
+
+def _distinct_tags(tags: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple({tag.casefold(): tag for tag in tags}.values())
+
+
+def has_any_tag(tags: Iterable[str], wanted: Iterable[str]) -> bool:
+    """Whether one of the wanted tags is among the tags, in any letter case."""
+    return not set(map(str.casefold, tags)).isdisjoint(map(str.casefold, wanted))
+
+
 class _ListOrItemSchema:
     """Tells editors that a list of one may be written as that one item."""
 
@@ -265,6 +286,7 @@ Schedule = Annotated[timedelta | str, BeforeValidator(_schedule), _TEXT]
 Watch = Annotated[timedelta | Literal["auto"] | None, BeforeValidator(_watch), _TEXT_OR_NULL]
 Zone = Annotated[str, AfterValidator(_zone)]
 Language = Annotated[str, AfterValidator(_language)]
+Tags = Annotated[Many[Annotated[str, AfterValidator(_tag)]], AfterValidator(_distinct_tags)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Url = Annotated[str, AfterValidator(_url)]
 UrlTemplate = Annotated[str, AfterValidator(_url_template)]

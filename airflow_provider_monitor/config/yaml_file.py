@@ -60,14 +60,21 @@ class Node:
         return self.value
 
     def over(self, defaults: "Node") -> "Node":
-        """This value with defaults filled in. Mappings merge by key; anything else replaces its default."""
+        """This value with defaults filled in. Mappings merge by key and tags add up; the rest is replaced."""
         if not (isinstance(self.value, dict) and isinstance(defaults.value, dict)):
             return self
         inherited = defaults.value
         own = {
             key: node.over(inherited[key]) if key in inherited else node for key, node in self.value.items()
         }
+        if "tags" in own and "tags" in inherited and own["tags"].value is not None:
+            tags = [*inherited["tags"].entries(), *own["tags"].entries()]
+            own["tags"] = Node(tags, self.path, own["tags"].line)
         return Node(inherited | own, self.path, self.line)
+
+    def entries(self) -> "list[Node]":
+        """The value as a list, of which one entry may be written alone."""
+        return self.value if isinstance(self.value, list) else [] if self.value is None else [self]
 
     def closest(self, location: tuple[int | str, ...]) -> "Node":
         """The deepest written value on the way to `location`."""

@@ -22,6 +22,7 @@ class Document(Record):
     reprint_of: str | None = None
     site: str | None
     section: str | None
+    tags: tuple[str, ...] = ()
     url: str
     title: str | None
     headline: str | None

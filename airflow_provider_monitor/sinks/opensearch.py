@@ -25,7 +25,7 @@ _REJECTIONS = frozenset(
 # OpenSearch calls these illegal arguments too, but they would happen to any document.
 _INDEX_ERROR = re.compile(r"no write index|pipeline with id|in data streams")
 _ALREADY_STORED = "version_conflict_engine_exception"
-_KEYWORDS = ("id", "parent_id", "reprint_of", "kind", "site", "section")
+_KEYWORDS = ("id", "parent_id", "reprint_of", "kind", "site", "section", "tags")
 _MAPPINGS = {
     "date_detection": False,  # or a first title like "2027-01-02" would make every title a date
     "properties": {name: {"type": "keyword"} for name in _KEYWORDS}

@@ -1,6 +1,7 @@
 """The logged-in user, and the sections they may see. The pages use Airflow's internals only here."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple
 
@@ -16,8 +17,8 @@ from fastapi import Depends
 from sqlalchemy import select
 
 from airflow_provider_monitor.config.section import DAG_ID_PREFIX, dag_id_of, section_id_of
+from airflow_provider_monitor.config.values import BROKEN_CONFIG_TAG
 from airflow_provider_monitor.model.errors import ConfigError
-from airflow_provider_monitor.ui.mounting import BROKEN_CONFIG_TAG
 
 
 class SectionDag(NamedTuple):
@@ -28,8 +29,12 @@ class SectionDag(NamedTuple):
     is_paused: bool
     is_stale: bool
     """Its file is gone, or the DAG file no longer loads."""
-    has_broken_config: bool
+    tags: Collection[str]
     team: str | None
+
+    @property
+    def has_broken_config(self) -> bool:
+        return BROKEN_CONFIG_TAG in self.tags
 
 
 class User:
@@ -96,10 +101,13 @@ def _dags(only: list[str] | None = None) -> dict[str, SectionDag]:
     facts = (DagModel.dag_id, DagModel.description, DagModel.is_paused, DagModel.is_stale)
     with create_session() as session:
         rows = session.connection().execute(select(*facts, DagModel.bundle_name).where(ours)).all()
-        broken = set(session.scalars(select(DagTag.dag_id).where(DagTag.name == BROKEN_CONFIG_TAG)))
+        tags = defaultdict(list)
+        tagged = select(DagTag.dag_id, DagTag.name).join(DagModel).where(ours, DagTag.name != "monitor")
+        for dag_id, tag in session.connection().execute(tagged):
+            tags[dag_id].append(tag)
         teams = DagBundleModel.get_team_names({row[-1] for row in rows}, session=session)
     return {
-        section: SectionDag(dag_id, description, paused, stale, dag_id in broken, teams.get(bundle))
+        section: SectionDag(dag_id, description, paused, stale, tags[dag_id], teams.get(bundle))
         for dag_id, description, paused, stale, bundle in rows
         if (section := section_id_of(dag_id))
     }

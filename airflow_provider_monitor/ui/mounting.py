@@ -10,8 +10,6 @@ if TYPE_CHECKING:
 
 PREFIX = "/monitor"
 NAV_ROUTE = "monitor"
-BROKEN_CONFIG_TAG = "broken config"
-"""Marks the DAG of a section whose file cannot be loaded, so that the pages can tell it from others."""
 
 
 class RunPageLink(BaseOperatorLink):

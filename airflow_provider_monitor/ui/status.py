@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Self
 
+from airflow_provider_monitor.config.values import BROKEN_CONFIG_TAG
 from airflow_provider_monitor.model.errors import ConfigError
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
 from airflow_provider_monitor.store.queries.sections import SectionSummary, not_polled
@@ -83,6 +84,11 @@ class SectionHealth:
     @property
     def site(self) -> str:
         return self.summary.id.partition("/")[0]
+
+    @property
+    def tags(self) -> list[str]:
+        """The config's tags, which its DAG has as soon as it is parsed."""
+        return [tag for tag in self.dag.tags if tag not in (self.site, BROKEN_CONFIG_TAG)]
 
     @property
     def name(self) -> str:

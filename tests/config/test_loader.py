@@ -38,6 +38,8 @@ def write(folder, **files):
         ("filters:\n  title: {regex: '('}", 3, "not a regular expression"),
         ("filters:\n  title: {json: 'a.['}", 3, "not JMESPath"),
         ("filters:\n  title: {css: a, xpath: //a}", 3, "keep one"),
+        ("tags: spain, tier 1", 2, "write a list"),
+        (f"tags:\n- a\n- {'b' * 101}", 4, "100 characters"),
         ("schedule: 61 * * * *", 2, "cron string"),
         ("schedule: 0 0 30 2 *", 2, "cron string"),
         ("schedule: */5 * * * *", 2, "single quotes"),
@@ -177,6 +179,19 @@ def test_clashes_and_bad_names_spoil_only_themselves(tmp_path):
     misnamed, clash = map(str, fleet.issues)
     assert "`world-news.yaml`" in misnamed
     assert ("world.yaml" in clash, "world.yml" in clash) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("own", "tags"),
+    [
+        ("", ("no", "1")),
+        ("tags: [sport, NO]", ("NO", "1", "sport")),
+        ("tags: sport", ("no", "1", "sport")),
+        ("tags: null", ()),
+    ],
+)
+def test_a_sections_tags_add_to_its_sites(own, tags):
+    assert parse(URL + own, site="tags: [no, 1]").tags == tags
 
 
 def test_the_shipped_configs_are_valid_and_agree_with_the_schema():

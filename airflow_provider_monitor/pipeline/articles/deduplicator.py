@@ -187,7 +187,7 @@ class Deduplicator:
         before, latest, added = new.link.fingerprint, self._known.latest(match.id), list[Document]()
         if _is_cut_short(new.article, latest):
             change = None
-        for document in documents_of(new.article, link.headline, match.id, link.section):
+        for document in documents_of(new.article, link.headline, match.id, link.section, self._section.tags):
             if self._is_revised(document, change):
                 added.append(self._add(link, document))
             else:
@@ -243,7 +243,8 @@ class Deduplicator:
         """Adds and returns a revision with the last text and the flag `removed`, unless there is one."""
         if not (latest := self._known.latest(id_)):
             return []
-        body = (self._known.body(id_) or _without_text(link, latest)).replace(section=link.section)
+        body = self._known.body(id_) or _without_text(link, latest)
+        body = body.replace(section=link.section, tags=self._section.tags)
         if latest.content == REMOVED:
             self._queue(link, body)
             return []

@@ -16,7 +16,7 @@ REMOVED = "removed"
 
 
 def documents_of(
-    article: Article, headline: Headline | None, id_: str, section: str | None
+    article: Article, headline: Headline | None, id_: str, section: str | None, tags: tuple[str, ...] = ()
 ) -> list[Document]:
     """The article's document, and its gallery's if that has any caption."""
     listed = headline or Headline(url=article.url)
@@ -26,6 +26,7 @@ def documents_of(
         kind="article",
         site=section and section.partition("/")[0],
         section=section,
+        tags=tags,
         headline=listed.title,
         subtitle=listed.subtitle,
         pocket=listed.pocket,

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from fastapi import APIRouter, Request, Response
 
+from airflow_provider_monitor.config.values import has_any_tag
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.store.queries import sections as queries
 from airflow_provider_monitor.ui.access import LoggedIn
@@ -22,7 +23,14 @@ _ORDER = {status: position for position, status in enumerate(Status)}
 
 @router.get("/")
 def fleet(
-    request: Request, user: LoggedIn, db: Db, paging: Paged, q: str = "", status: str = "", site: str = ""
+    request: Request,
+    user: LoggedIn,
+    db: Db,
+    paging: Paged,
+    q: str = "",
+    status: str = "",
+    site: str = "",
+    tag: str = "",
 ) -> Response:
     now, known = datetime.now(UTC), queries.section_summaries(db)
     everything = [
@@ -30,6 +38,7 @@ def fleet(
         for id_, dag in user.sections.items()
     ]
     found = [each for each in everything if not site or each.site == site]
+    found = [each for each in found if not tag or has_any_tag(each.dag.tags, [tag])]
     for word in q.casefold().split():
         found = [each for each in found if word in _searchable(each)]
     chosen = [each for each in found if not status or each.status == status]
@@ -40,9 +49,10 @@ def fleet(
     return render(
         request,
         "fleet",
-        form={"q": q, "status": status, "site": site},
+        form={"q": q, "status": status, "site": site, "tag": tag},
         size=len(everything),
         sites=sorted({each.site for each in everything}),
+        tags=sorted({tag for each in everything for tag in each.tags}, key=str.casefold),
         statuses=Counter(each.status for each in found),
         order=list(Status),
         groups=[(*key, list(group)) for key, group in groupby(shown, lambda each: (each.status, each.site))],

@@ -1,6 +1,7 @@
 # Defaults for every section in this folder. A section's mappings merge with these; its lists replace them.
 timezone: Europe/Madrid
 language: en
+tags: [daily]
 watch: 10s
 
 fetch:

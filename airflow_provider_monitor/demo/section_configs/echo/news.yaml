@@ -3,6 +3,7 @@ name: The Estuary Echo
 url: http://127.0.0.1:8765/echo/
 schedule: 1m
 language: en
+tags: [freesheet]
 
 fetch:
   delay: 0.05
