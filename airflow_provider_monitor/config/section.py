@@ -49,7 +49,7 @@ class SectionConfig(Block):
     name: str | None = None
     """What people call the section."""
     tags: Tags = ()
-    """Labels such as a country, a tier or a licence, for DAGs and documents. They add to those of the site."""
+    """Labels such as a country, a tier or a licence, for DAGs and documents. They add to the site's."""
     schedule: Schedule | None = timedelta(minutes=15)
     """An interval, a cron string in the section's zone, or `null` for none. With `watch` it is `6h`."""
     watch: Watch = None
