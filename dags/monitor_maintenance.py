@@ -1,4 +1,4 @@
-"""Removes old pages from the archive, once a day."""
+"""Removes old pages from the archive and merges small files, once a day."""
 
 from airflow.sdk import DAG
 
@@ -11,4 +11,5 @@ with DAG(
     doc_md=__doc__,
     is_paused_upon_creation=False,
 ):
-    PruneOperator(task_id="prune", days=30)
+    # With compact_days=30, each day's *.jsonl files then become one *.jsonl.gz. Tell their readers first.
+    PruneOperator(task_id="prune", days=30, compact_days=None)

@@ -67,12 +67,15 @@ def status(as_json: AsJson = False) -> None:
 def prune(
     days: Annotated[int, Option(min=0, help="Keep the pages and runs of this many days.")] = KEEP_PAGES_DAYS,
     document_days: Annotated[int | None, Option(min=0, help="Also drop the text of older documents.")] = None,
+    compact_days: Annotated[int | None, Option(min=1, help="Gzip older JSON Lines, a file a day.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Remove old pages. What stops a repeat delivery is never removed."""
+    """Remove old pages and merge small files. What stops a repeat delivery is never removed."""
+    from airflow_provider_monitor.pipeline.compaction import compact
     from airflow_provider_monitor.store import retention
 
-    removed = retention.prune(Settings.from_environment(), days, document_days)
+    settings = Settings.from_environment()
+    removed = {**retention.prune(settings, days, document_days), **compact(settings, compact_days)}
     if as_json:
         show_json(removed)
     else:

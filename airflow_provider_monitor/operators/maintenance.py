@@ -14,20 +14,28 @@ from airflow_provider_monitor.operators.base import task_failure
 
 
 class PruneOperator(BaseOperator):
-    """Removes old pages, as `monitor prune` does, and finishes the work of sections whose files are gone.
+    """Does what `monitor prune` does, and finishes the work of sections whose files are gone.
 
     :param days: keep the pages and runs of this many days.
     :param document_days: also drop the text of documents older than this.
+    :param compact_days: gzip JSON Lines that are older than this, into a file for each site and day.
     """
 
     def __init__(
-        self, *, days: int = KEEP_PAGES_DAYS, document_days: int | None = None, **kwargs: Any
+        self,
+        *,
+        days: int = KEEP_PAGES_DAYS,
+        document_days: int | None = None,
+        compact_days: int | None = None,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.days = days
         self.document_days = document_days
+        self.compact_days = compact_days
 
     def execute(self, context: Context) -> dict[str, int]:
+        from airflow_provider_monitor.pipeline.compaction import compact
         from airflow_provider_monitor.pipeline.runner import finish_removed
         from airflow_provider_monitor.store.retention import prune
         from airflow_provider_monitor.store.store import Store
@@ -35,7 +43,7 @@ class PruneOperator(BaseOperator):
         settings = airflow_settings()
         with closing(Store.open(settings.store)) as store:  # on a new installation this makes the store
             stranded = finish_removed(context["run_id"], settings, store)
-        removed = dict(prune(settings, self.days, self.document_days))
+        removed = {**prune(settings, self.days, self.document_days), **compact(settings, self.compact_days)}
         if stranded:
             raise task_failure(*(finding.message for finding in stranded))
         return removed

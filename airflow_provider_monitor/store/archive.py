@@ -5,8 +5,8 @@ import re
 import struct
 import uuid
 import zlib
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from http.client import responses
@@ -17,11 +17,14 @@ from isal import isal_zlib
 from airflow_provider_monitor.extract.response.compression import GZIP_MAGIC, gunzipped
 from airflow_provider_monitor.model.errors import StoreError
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page, Role
-from airflow_provider_monitor.store.filesystem import Folder
+from airflow_provider_monitor.store.filesystem import Folder, by_folder
+from airflow_provider_monitor.store.merged_files import MergedFiles
 
 _GZIP = 16 + zlib.MAX_WBITS
 _LANGUAGE_HEADER = "Monitor-Content-Language"  # a `resource` record has no HTTP headers
-_FILE_NAME = re.compile(r"[^/]+/[^/]+/\d{4}-\d\d-\d\d/\.?\d{6}-\w+\.warc\.gz(\.part)?")
+_FILE_NAME = re.compile(
+    r"[^/]+/[^/]+/(?P<day>\d{4}-\d\d-\d\d)/(\.?(?P<time>\d{6})|\.merged-\w+)-\w+\.warc\.gz(\.part)?"
+)
 
 
 class WarcRecord(NamedTuple):
@@ -58,6 +61,7 @@ class PageGoneError(StoreError):
 class Archive:
     def __init__(self, url: str) -> None:
         self._folder = Folder(url)
+        self._files = MergedFiles(self._folder)
 
     def write(self, section: str, pages: Sequence[WarcRecord]) -> dict[str, WarcRecord]:
         """Writes the pages as one file, and returns them by their `warc_ref`, in order."""
@@ -79,7 +83,7 @@ class Archive:
     def read_packed(self, warc_ref: str) -> PackedPage:
         name, offset, length = warc_ref.rsplit(":", 2)
         try:
-            return page_in(self._folder.get(name, int(offset), int(offset) + int(length)))
+            return page_in(self._files.get(name, int(offset), int(offset) + int(length)))
         except (FileNotFoundError, StopIteration, isal_zlib.error):  # type: ignore[misc]
             raise PageGoneError(f"{name} is missing from the page archive at {self._folder.url}") from None
         except OSError as error:
@@ -91,11 +95,30 @@ class Archive:
             return self.read(warc_ref)
         return None
 
-    def files(self, site: str) -> list[str]:
-        return [name for name in self._folder.names(site) if _FILE_NAME.fullmatch(name)]
+    def files(self, site: str, before: datetime) -> set[str]:
+        """The site's files that were written before then, under their own names even if they are merged."""
+        with self._upkeep():
+            listed = [name for name in self._folder.names(site) if _day_of(name) <= f"{before:%F}"]
+            return {name for name in self._files.names(listed) if _is_older(name, before)}
 
-    def remove(self, file: str) -> None:
-        self._folder.remove(file)
+    def merge(self, site: str, before: datetime) -> int:
+        """Merges the files of each section and day that ended before then, and returns how many."""
+        with self._upkeep():
+            listed = (name for name in self._folder.names(site) if _day_of(name) < f"{before:%F}")
+            whole = (name for name in listed if _is_older(name, before) and not name.endswith(".part"))
+            return sum(self._files.merge(day, names) for day, names in by_folder(whole).items())
+
+    def remove(self, files: Collection[str]) -> None:
+        with self._upkeep():
+            for day, names in by_folder(files).items():
+                self._files.remove(day, set(names))
+
+    @contextmanager
+    def _upkeep(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(f"the page archive at {self._folder.url} cannot be tidied: {error}") from error
 
 
 def pack(page: Page) -> WarcRecord:
@@ -128,9 +151,15 @@ def page_in(packed: bytes) -> PackedPage:
     return PackedPage(page, is_gzipped)
 
 
-def written_at(file: str) -> datetime:
-    _, _, day, name = file.split("/")
-    return datetime.fromisoformat(f"{day}T{name.lstrip('.')[:6]}Z")
+def _day_of(file: str) -> str:
+    return file.split("/")[-2]
+
+
+def _is_older(file: str, moment: datetime) -> bool:
+    """Whether it is a file of pages, or one left unfinished, and was written before then."""
+    if not (named := _FILE_NAME.fullmatch(file)):
+        return False
+    return datetime.fromisoformat(f"{named['day']}T{named['time'] or '235959'}Z") < moment
 
 
 def file_of(warc_ref: str) -> str:

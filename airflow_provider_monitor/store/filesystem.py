@@ -3,8 +3,10 @@
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,7 @@ _OTHER_OBJECT_STORES = ("gs", "gcs", "abfs", "az")
 _S3_LIMITS = {"connect_timeout": 5, "read_timeout": 15, "retries": {"total_max_attempts": 1}}
 _S3_ATTEMPTS = 3
 UPLOAD_SECONDS = 60  # an S3 client would wait for `100 Continue` for ever
+FULL_FILE_BYTES = 32 << 20  # of a file made of smaller ones; it is held in memory, and must upload in time
 
 
 class Folder:
@@ -48,6 +51,13 @@ class Folder:
                 filesystem.pipe_file(unfinished, content)
                 filesystem.mv(unfinished, path)
 
+    def put_and_check(self, name: str, content: bytes) -> None:
+        """Writes a file and reads it back. It is for a file that is about to be the only copy."""
+        self.put(name, content)
+        if self.get(name) != content:
+            self.remove(name)
+            raise OSError(f"{name} was not stored as it was written")
+
     def get(self, name: str, start: int | None = None, end: int | None = None) -> bytes:
         with self._at(name) as (filesystem, path):
             return bytes(filesystem.cat_file(path, start=start, end=end))
@@ -55,6 +65,11 @@ class Folder:
     def names(self, below: str) -> list[str]:
         with self._at(below) as (filesystem, path):
             return [found.removeprefix(path.removesuffix(below)) for found in filesystem.find(path)]
+
+    def modified_at(self, name: str) -> datetime:
+        with self._at(name) as (filesystem, path):
+            modified: datetime = filesystem.modified(path)
+            return modified if modified.tzinfo else modified.replace(tzinfo=UTC)
 
     def remove(self, name: str) -> None:
         with suppress(FileNotFoundError), self._at(name) as (filesystem, path):
@@ -74,6 +89,14 @@ class Folder:
         except Exception as error:
             kind = FileNotFoundError if isinstance(error, FileNotFoundError) else OSError
             raise kind(redact(str(error) or type(error).__name__)) from None
+
+
+def by_folder(names: Iterable[str]) -> dict[str, list[str]]:
+    """The names in order, grouped by the folder that they are in."""
+    folders = defaultdict(list)
+    for name in sorted(names):
+        folders[name.rpartition("/")[0]].append(name)
+    return folders
 
 
 def folder_at(target: str, home: Path) -> tuple[Folder, str]:

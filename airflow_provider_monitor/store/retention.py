@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, exists, select, update
 
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.store.archive import Archive, file_of, written_at
+from airflow_provider_monitor.store.archive import Archive, file_of
 from airflow_provider_monitor.store.schema import (
     documents,
     links,
@@ -38,7 +38,7 @@ def prune(settings: Settings, page_days: int, document_days: int | None = None) 
             by_site[site].append(section)
     removed = Counter({"files": 0, "pages": 0, "runs": 0})
     for site, section_ids in by_site.items():
-        old = {file for file in archive.files(site) if written_at(file) < pages_before}
+        old = archive.files(site, pages_before)
         with store.transaction(site) as db:
             old -= _files_in_use(db, section_ids)
             removed["pages"] += _drop_references(db, section_ids, old, pages_before)
@@ -46,8 +46,7 @@ def prune(settings: Settings, page_days: int, document_days: int | None = None) 
             removed["runs"] += db.execute(old_runs).rowcount
             if texts_before:
                 removed["document texts"] += _empty_documents(db, site, section_ids, texts_before)
-        for file in old:  # after the index, so a crash leaves a spare file and never a missing one
-            archive.remove(file)
+        archive.remove(old)  # after the index, so a crash leaves a spare file and never a missing one
         removed["files"] += len(old)
     if removed["document texts"]:
         with store.transaction("reprint index") as db:

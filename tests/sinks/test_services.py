@@ -2,6 +2,7 @@ import json
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import feedparser
 import pytest
@@ -62,11 +63,14 @@ def test_s3_holds_documents_and_pages_until_they_are_pruned(room, site, bucket):
     assert not (room.home / "archive").exists()
 
     archive = Archive(room.settings.archive)
-    before = len(archive.files("paper"))
+    tomorrow = datetime.now(UTC) + timedelta(days=1)
+    before = len(archive.files("paper", tomorrow))
     assert prune(room.settings, page_days=1)["files"] == 0
     removed = prune(room.settings, page_days=0)
     assert removed["pages"] == 2
-    assert len(archive.files("paper")) == before - removed["files"] == 1  # the listing's latest copy
+    assert (
+        len(archive.files("paper", tomorrow)) == before - removed["files"] == 1
+    )  # the listing's latest copy
 
 
 @pytest.mark.parametrize("fault", ["password", "outage"])
