@@ -7,7 +7,7 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from airflow_provider_monitor.config.loader import load_section
+from airflow_provider_monitor.config.loader import parse_section
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.pipeline.runner import run_and_summarise
@@ -16,7 +16,7 @@ from benchmarks.server import Site
 
 _CONFIG = "url: {url}\nfilters: {{title: li}}\nfetch: {{delay: 0, strategy: http}}\n"
 _SIZES = {
-    "sqlite": """SELECT iif(name LIKE 'search%', 'search', tbl_name), sum(pgsize)
+    "sqlite": """SELECT iif(name LIKE 'search_words%', 'search_words', tbl_name), sum(pgsize)
         FROM dbstat JOIN sqlite_schema USING (name) GROUP BY 1""",
     "postgresql": "SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables",
 }
@@ -37,17 +37,21 @@ def measure(articles: Path, settings: Settings) -> None:
             f"/news/2027/01/a-story-of-the-usual-length-{name}", gzip.decompress(file.read_bytes())
         )
         items.append(f'<li><a href="{url}">A headline of about the usual length, from {name}</a></li>')
-    path = settings.home / "paper/news.yaml"
-    path.parent.mkdir()
-    path.write_text(_CONFIG.format(url=site.add("/", f"<ul>{''.join(items)}</ul>")))
+    config = _CONFIG.format(url=site.add("/", f"<ul>{''.join(items)}</ul>"))
+
+    def cost_of_an_article(*site_names: str) -> Counter[str]:
+        before, count = _sizes(store), 0
+        for name in site_names:
+            section = parse_section(config, settings.home / name / "news.yaml", "")
+            count += run_and_summarise(Run(section, "size", settings, store)).delivered
+        return Counter({table: size // count for table, size in (_sizes(store) - before).items()})
+
     with site.serving(), closing(Store.open(settings.store)) as store:
-        empty = _sizes(store)
-        count = run_and_summarise(Run(load_section(path), "size", settings, store)).delivered
-        grown = _sizes(store) - empty
-    written = sum(file.stat().st_size for file in settings.home.rglob("*.jsonl"))
-    print(f"KB for each of {count} articles, which take {written / count / 1000:.1f} in JSON Lines")
-    for name, size in [*grown.most_common(), ("all", grown.total())]:
-        print(f"{name:16}{size / count / 1000:6.2f}")
+        first, later = cost_of_an_article("first"), cost_of_an_article("second", "third")
+    print("Bytes for each article: in an empty store, and for further sites, whose words are known")
+    for table, size in first.most_common():
+        print(f"{table:16}{size:7}{later[table]:7}")
+    print(f"{'all':16}{first.total():7}{later.total():7}")
 
 
 if __name__ == "__main__":

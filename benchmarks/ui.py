@@ -17,7 +17,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import psutil
-from sqlalchemy import Column, Connection, Integer, MetaData, Table, Text, select
+from sqlalchemy import Column, Connection, Integer, MetaData, Table, Text, bindparam, text
 
 from airflow_provider_monitor.config.section import dag_id_of
 from airflow_provider_monitor.config.settings import Settings
@@ -54,11 +54,13 @@ FILL = [
     """INSERT INTO events (link, run, at, stage, state, text)
         SELECT id, id % 100000 * 100 + id / 2000000, first_seen, 'emit', state, reason FROM links""",
     f"""INSERT INTO documents (id, revision, article_id, site, section, identity, content, addresses,
-            complete, published, fetched_at, created_at, body)
-        SELECT {_DOCUMENT}, 1, {_DOCUMENT}, site, section, {_DOCUMENT}, '', '[]', true, at, at, at,
+            complete, published, fetched_at, created_at)
+        SELECT {_DOCUMENT}, 1, {_DOCUMENT}, site, section, {_DOCUMENT}, '', '[]', true, at, at, at
+        {_EACH} WHERE state IN ('delivered', 'duplicate')""",
+    f"""CREATE TABLE bench_bodies AS SELECT section, at,
             '{{"id":"' || {_DOCUMENT} || '","kind":"article","site":"' || site || '","section":"' || section
             || '","url":"' || {_URL} || '","pocket":' || {_POCKET} || ','
-            || (SELECT rest FROM bench_texts WHERE t = {_ID} % {TEXTS})
+            || (SELECT rest FROM bench_texts WHERE t = {_ID} % {TEXTS}) AS body
         {_EACH} WHERE state IN ('delivered', 'duplicate')""",
 ]
 
@@ -160,7 +162,7 @@ def fill(settings: Settings, ids: list[str], links: int) -> str:
                 db.execute(table.insert(), rows)
             for statement in FILL:
                 db.exec_driver_sql(statement, execution_options={"no_parameters": True})
-            index_documents(db)
+            add_bodies(db)
             if db.dialect.name != "sqlite":
                 db.exec_driver_sql("ANALYZE")  # as its autovacuum would
         archived = Archive(settings.archive).write(ids[0], [pack(listing())])
@@ -169,10 +171,14 @@ def fill(settings: Settings, ids: list[str], links: int) -> str:
     return next(iter(archived))
 
 
-def index_documents(db: Connection) -> None:
-    stored = select(schema.documents.c["body", "section", "published"]).execution_options(yield_per=1000)
-    for rows in db.execute(stored).partitions():
-        SearchIndex(db).add(Entry(Document.model_validate_json(body), *rest) for body, *rest in rows)
+def add_bodies(db: Connection) -> None:
+    """SQL can neither compress nor index them."""
+    made = text("SELECT body, section, at FROM bench_bodies").columns(at=schema.UtcDateTime)
+    change = schema.documents.update().where(schema.documents.c.id == bindparam("its_id"))
+    for rows in db.execute(made.execution_options(yield_per=1000)).partitions(1000):
+        entries = [Entry(Document.model_validate_json(body), *rest) for body, *rest in rows]
+        db.execute(change, [{"its_id": e.document.id, "body": e.document.model_dump_json()} for e in entries])
+        SearchIndex(db).add(entries)
 
 
 def section_row(number: int, id_: str) -> dict[str, object]:

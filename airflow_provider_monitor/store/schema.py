@@ -6,6 +6,7 @@ Where a column has a `key`, that is its name in Python. The stored name is from 
 from datetime import UTC, datetime
 from typing import Any
 
+from isal import isal_zlib
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -17,6 +18,7 @@ from sqlalchemy import (
     Float,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -25,7 +27,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0009"
+REVISION = "0010"
 SEARCH_PREFIX = "search_"  # of the indexes that only a migration defines; see tables/search_index.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
@@ -43,6 +45,19 @@ class UtcDateTime(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+class CompressedText(TypeDecorator[str]):
+    """Text, kept as a zlib stream. SQL cannot look into it."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else isal_zlib.compress(value.encode())
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
+        return None if value is None else isal_zlib.decompress(value).decode()
 
 
 def _id() -> Column[int]:
@@ -237,7 +252,7 @@ documents = Table(
     Column("published", UtcDateTime),
     _required("fetched_at", UtcDateTime),
     _required("created_at", UtcDateTime),
-    Column("body", Text),
+    Column("body", CompressedText),
     Index("documents_by_identity", "identity"),
     Index("documents_by_time", "section", "created_at"),
 )
@@ -286,7 +301,7 @@ outbox = Table(
     _required("article_id"),
     _required("site"),
     _required("section"),
-    Column("body", Text),  # only while it is not the document's own, and not yet delivered
+    Column("body", CompressedText),  # only while it is not the document's own, and not yet delivered
     Column("batch", Text),
     Column("owner", Text),
     Column("claimed_until", UtcDateTime, key="leased_until"),
