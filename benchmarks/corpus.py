@@ -20,6 +20,8 @@ from benchmarks.checks import marker
 from benchmarks.server import Site
 
 _SLOT = "MARKERSLOT"
+_WORD_SLOT = "WORDSLOT"
+_CLAUSE_START = re.compile(r"(?<=[.,;:!?] )|(?<=[。，、])")
 _LINKS_A_LISTING = 1000
 _OPENING = 30  # characters by which a paragraph is recognised
 _WAYS_OUT = (
@@ -37,7 +39,9 @@ class Article(NamedTuple):
 def add_articles(site: Site, corpus: Path, count: int) -> list[paper.Teaser]:
     sources, teasers = _articles(corpus), []
     for number in range(count):
-        title, page = sources[number % len(sources)]
+        copy, index = divmod(number, len(sources))
+        title, page = sources[index]
+        page = page.replace(_WORD_SLOT.encode(), _word(copy).encode())
         url = site.add(f"/articles/{number}", page.replace(_SLOT.encode(), marker(number).encode()))
         teasers.append(paper.Teaser(url, f"{marker(number)} {title}"))
     return teasers
@@ -90,6 +94,8 @@ def _prepared(root: Element, truth: dict) -> Article | None:
     if not paragraphs:
         return None
     _container_of(paragraphs).classes.add("bench-body")
+    for paragraph in paragraphs:
+        _vary(paragraph)
     _mark(max(paragraphs, key=lambda paragraph: len(line_of(paragraph))))
     _mark_titles(root, truth["title"])
     published = datetime.fromisoformat(truth["published"] or paper.PUBLISHED).isoformat()
@@ -125,6 +131,18 @@ def _mark_titles(root: Element, title: str) -> None:
 
 def _mark(element: Element) -> None:
     element.text = f"{_SLOT} {element.text or ''}"
+
+
+def _vary(paragraph: Element) -> None:
+    """Starts each clause with a word of the copy's own. Else nearly all articles would be reprints."""
+    slot = f"{_WORD_SLOT} "
+    paragraph.text = slot + _CLAUSE_START.sub(slot, paragraph.text or "")
+    for child in paragraph:
+        child.tail = child.tail and _CLAUSE_START.sub(slot, child.tail)
+
+
+def _word(number: int) -> str:
+    return "".join(chr(ord("a") + int(digit)) for digit in str(number))
 
 
 def _markup(root: Element) -> str:
