@@ -33,7 +33,7 @@ _AUTO = (GalleryFilter(auto=True),)
 def read_gallery(article: Article, pages: Sequence[Html], config: SectionConfig) -> Article:
     """The article with the slides that the section's gallery filters find."""
     slides, prose = slides_and_prose(*pages, filters=config.filters.gallery) if pages else ([], [])
-    return with_slides(article, slides, prose) if slides else article
+    return with_slides(article, slides, prose) if slides else article.replace(may_have_gallery=False)
 
 
 def slides_and_prose(
