@@ -17,16 +17,20 @@ from propcache.api import cached_property  # on Python 3.11, functools' lets one
 from w3lib.encoding import html_to_unicode
 
 from airflow_provider_monitor.extract.dom.embedded_json import json_in_text, whole_scripts
+from airflow_provider_monitor.extract.dom.scripted_text import show_scripted_text, unmask_addresses
 from airflow_provider_monitor.model.errors import ExtractionError
-from airflow_provider_monitor.model.page import BOX_ATTRIBUTE, Box, Page
+from airflow_provider_monitor.model.page import BOX_ATTRIBUTE, Box, Page, Role
 from airflow_provider_monitor.model.urls import host_of, resolve, same_site
 
 __all__ = ["Element", "Html", "cached_on_element", "parse_markup"]
 
 _Answer = TypeVar("_Answer")
 
-# lxml throws away what follows `</html>`, and glues the words around `</br>`. Browsers do neither.
-_MISREAD_TAG = re.compile(rb"</(?:html|body|(br))\s*/?>", re.IGNORECASE)
+# lxml throws away what follows `</html>`, and glues the words around `</br>` or a stray `</p>`.
+_MISREAD_TAG = re.compile(
+    rb"""</(?:(?:html|body|(br))\s*/?>|(p)>(?=[^\s<"'`\\]|<(?:[abiu]|em|font|span|strong)[\s>]))""",
+    re.IGNORECASE,
+)
 # lxml.html would call Python for each element that is touched, only to give forms a class of their own.
 _CLASSES = etree.ElementDefaultClassLookup(element=Element, comment=HtmlComment)
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
@@ -40,7 +44,7 @@ def parse_markup(markup: str | bytes) -> Element:
     parser: Any = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     parser.set_element_class_lookup(_CLASSES)
     source = markup.encode(errors="replace") if isinstance(markup, str) else markup
-    source = _MISREAD_TAG.sub(lambda tag: b"<br>" if tag[1] else b"", source).replace(b"\0", b"")
+    source = _MISREAD_TAG.sub(_as_browsers_read, source).replace(b"\0", b"")
     root: Element | None = etree.fromstring(source, parser) if source and not source.isspace() else None
     if root is None:
         return parse_markup("<html>")
@@ -48,6 +52,10 @@ def parse_markup(markup: str | bytes) -> Element:
         raise ExtractionError("the page nests its elements more than 2,048 levels deep")
     _end_head(root)
     return root
+
+
+def _as_browsers_read(tag: re.Match[bytes]) -> bytes:
+    return b"<br>" if tag[1] else b"</p> " if tag[2] else b""
 
 
 def _end_head(root: Element) -> None:
@@ -117,6 +125,10 @@ class Html:
                 numbers = re.findall(r"-?\d{1,9}", element.attrib.pop(BOX_ATTRIBUTE))
                 if len(numbers) == len(Box._fields):
                     self._boxes[element] = Box(*map(int, numbers))
+        elif self.page.role is not Role.LISTING:
+            show_scripted_text(root, parse_markup)
+        if "data-cfemail" in self._decoded:
+            unmask_addresses(root)
         return root
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from airflow_provider_monitor.extract.dom.html import Element, cached_on_element
 from airflow_provider_monitor.extract.dom.names import HEADINGS, is_named
-from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS, line_of
+from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS, is_shown, line_of
 from airflow_provider_monitor.extract.dom.tree import lineage, walk
 from airflow_provider_monitor.extract.vocabulary import class_names as names
 from airflow_provider_monitor.extract.vocabulary.sentences import ends_a_sentence
@@ -146,7 +146,8 @@ def has_tag(element: Element, *tags: str) -> bool:
 
 
 def may_hold_text(element: Element) -> bool:
-    return element.tag not in _TEXTLESS_TAGS and element.tag != "video" and bool(len(element) or element.text)
+    is_textless = element.tag == "video" or (element.tag in _TEXTLESS_TAGS and not is_shown(element))
+    return not is_textless and bool(len(element) or element.text)
 
 
 def _raw_names(element: Element) -> str:

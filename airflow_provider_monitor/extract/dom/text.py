@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Container
 from itertools import groupby
+from string import digits
 
 import regex
 from lxml import etree
 
-from airflow_provider_monitor.extract.dom.html import Element
+from airflow_provider_monitor.extract.dom.html import Element, cached_on_element
+from airflow_provider_monitor.extract.vocabulary.sentences import ends_a_sentence, word_count
 
 # Anything not listed is inline, so the text of an unknown tag is kept and its word stays whole.
 BLOCK_TAGS = frozenset(
@@ -19,7 +21,7 @@ BLOCK_TAGS = frozenset(
 _APART_TAGS = frozenset({"td", "th", "img", "input", "label", "video", "audio", "iframe"})
 _UNREAD_TAGS = frozenset(
     """script style template noscript title svg iframe object canvas video audio select textarea
-    noembed noframes rp rt""".split()  # noqa: SIM905
+    noembed noframes rp rt annotation annotation-xml""".split()  # noqa: SIM905
 )
 # U+200C and U+200D stay: Persian and Indic spelling needs them.
 _INVISIBLE = re.compile(
@@ -28,7 +30,37 @@ _INVISIBLE = re.compile(
 _STACKED_MARKS = regex.compile(r"\p{M}{30,}")
 _BREAK = "\x00"  # no parsed text holds it
 _SEAM = "\x01"  # between two parts that only a style sheet may set apart
+_STYLE_SEAM = "\x02"  # the same, where the classes differ by more than a serial number
+_SEAMS = re.compile(f"([{_SEAM}{_STYLE_SEAM}])[{_SEAM}{_STYLE_SEAM}]*")
+# Hebrew or Arabic, after a number or a word. Their prefixes are shorter than three letters.
+_CASELESS_WORDS = re.compile(r"(?:.*\d|[\u05d0-\u06d3]{3})[\u05d0-\u06d3]")
 _CLOSING = frozenset(".!?:)]”»")
+_REVISION_TAGS = frozenset({"del", "s", "strike"})
+_NUMERALS = "0123456789+-−–()"
+_SHIFTED = {
+    "sup": str.maketrans(_NUMERALS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾"),
+    "sub": str.maketrans(_NUMERALS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₍₎"),
+}
+_MARKS = {"sup": "^", "sub": "_"}
+_TRADE_MARKS = frozenset({"TM", "SM", "MC", "MD"})
+_NUMERAL = re.compile(r"[(+−–-]*\d[\d+−–()-]*")
+_WORD_END = re.compile(r"[^\W\d]{3}$")
+# Ligatures, the joined forms of Arabic letters, and the stroke that stretches a word.
+_TYPOGRAPHY = re.compile("[\ufb00-\ufdef\ufe70-\ufefc\u0640]+")
+
+_FALLBACK_TAGS = frozenset({"noscript", "object", "canvas"})
+_ABOUT_THE_BROWSER = re.compile(
+    r"java ?script|browser|plug-?in|flash|cookie|navegador|navigateur|przeglądar"
+    r"|браузер|[浏瀏][览覽]器|ブラウザ|متصفح|דפדפן|مرورگر",
+    re.IGNORECASE,
+)
+_SHOWN_TEXT = etree.XPath(
+    "//body//text()[not(ancestor::noscript | ancestor::object | ancestor::canvas | ancestor::script"
+    " | ancestor::template | ancestor::textarea)]",
+    smart_strings=False,
+)
+_SHORTEST_PARAGRAPH = 10  # words
+_LONGEST_NOTICE = 2  # paragraphs
 _DROP_CAPS = ".//*[self::div or self::p][string-length(normalize-space()) = 1][not(h2 | h3 | h4)]"
 
 
@@ -37,6 +69,9 @@ def clean(text: str) -> str:
     line = " ".join(text.split())
     if not line.isprintable():
         line = " ".join(_INVISIBLE.sub("", line).split())
+    if line.isascii():
+        return line
+    line = _TYPOGRAPHY.sub(_as_plain_letters, line)
     if unicodedata.is_normalized("NFC", line):
         return line
     return unicodedata.normalize("NFC", _STACKED_MARKS.sub(_in_canonical_order, line))
@@ -52,9 +87,14 @@ def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
             pieces.append(_BREAK)
         elif tag in _APART_TAGS:
             pieces.append(" ")
+        elif tag in _REVISION_TAGS:
+            pieces.append(_STYLE_SEAM)
         if event == "start":
-            if node in skip or (tag in _UNREAD_TAGS and node is not element and not _is_shown(node)):
+            if node in skip or (tag in _UNREAD_TAGS and node is not element and not is_shown(node)):
                 pieces.append(_SEAM)
+                walk.skip_subtree()
+            elif tag in _SHIFTED and node is not element and (shifted := _shifted(node, pieces)):
+                pieces.append(shifted)
                 walk.skip_subtree()
             elif node.text:
                 pieces.append(node.text)
@@ -75,6 +115,60 @@ def direct_text(element: Element) -> str:
     return " ".join(filter(None, (element.text, *(child.tail for child in element)))).strip()
 
 
+def is_shown(element: Element) -> bool:
+    """Whether an element of a kind that is usually not read holds text of the page.
+
+    That is a fallback with the only copy of some prose, a web component that the server rendered, an `object`
+    that embeds nothing, or an unclosed `svg` with paragraphs in it.
+    """
+    if element.tag == "template":
+        return "shadowrootmode" in element.attrib
+    if element.tag == "object" and {"data", "type", "classid"}.isdisjoint(element.keys()):
+        return element.find("param") is None and element.find("embed") is None
+    if element.tag in _FALLBACK_TAGS:
+        return _has_own_prose(element)
+    return element.tag == "svg" and next(element.iter("p"), None) is not None
+
+
+def _has_own_prose(fallback: Element) -> bool:
+    """Whether it has paragraphs that the page lacks, and is no request for another browser."""
+    if not fallback.text_content().strip() or next(fallback.iterancestors(*_FALLBACK_TAGS), None) is not None:
+        return False
+    lines = lines_of(fallback)
+    prose = [line for line in lines if word_count(line) >= _SHORTEST_PARAGRAPH and ends_a_sentence(line)]
+    news = [line for line in prose if not _ABOUT_THE_BROWSER.search(line)]
+    if len(news) <= _LONGEST_NOTICE and any(map(_ABOUT_THE_BROWSER.search, lines)):
+        return False
+    return any(line.replace(" ", "") not in _shown_letters(fallback.getroottree().getroot()) for line in news)
+
+
+@cached_on_element
+def _shown_letters(root: Element) -> str:
+    return clean("".join(_SHOWN_TEXT(root))).replace(" ", "")
+
+
+def _shifted(element: Element, pieces: list[str]) -> str | None:
+    """The text of a `sup` or `sub`, if it would change the number or the name before it: `10⁶`, `Acme TM`."""
+    text = element.text_content()
+    before = "".join(pieces[-4:]).rstrip(_SEAM + _STYLE_SEAM)[-3:]
+    if before[-1:].isdigit() and text.strip()[:1] in _NUMERALS and any(map(str.isdigit, text)):
+        tag = str(element.tag)
+        return text.translate(_SHIFTED[tag]) if _NUMERAL.fullmatch(text.strip()) else f"{_MARKS[tag]}{text}"
+    if element.tag == "sub" or not before[-1:].strip(_BREAK + " \n\xa0"):
+        return None  # readers search for `CO2`
+    if not (_NUMERAL.fullmatch(text.strip()) or text in _TRADE_MARKS):
+        return None
+    # A unit keeps its power, and a word is parted from its footnote.
+    is_apart = text in _TRADE_MARKS or _WORD_END.match(before)
+    return (" " if is_apart else "") + text.translate(_SHIFTED["sup"])
+
+
+def _as_plain_letters(found: re.Match[str]) -> str:
+    letters = unicodedata.normalize("NFKC", found[0])
+    is_in_a_word = "ء" <= found.string[found.end() : found.end() + 1] <= "ۓ"
+    return letters.replace("\u0640", "") if is_in_a_word else letters
+
+
 def _in_canonical_order(marks: regex.Match[str]) -> str:
     """The marks as `normalize` would sort them, which takes it quadratic time."""
     decomposed = "".join(unicodedata.normalize("NFD", mark) for mark in marks[0])
@@ -82,28 +176,37 @@ def _in_canonical_order(marks: regex.Match[str]) -> str:
     return "".join(mark for _, run in runs for mark in sorted(run, key=unicodedata.combining))
 
 
-def _is_shown(element: Element) -> bool:
-    """Whether it is a web component that the server rendered, or an unclosed `svg` with text in it."""
-    if element.tag == "template":
-        return "shadowrootmode" in element.attrib
-    return element.tag == "svg" and next(element.iter("p"), None) is not None
-
-
 def _seam_after(element: Element) -> str:
     following = element.getnext()
-    is_styled_apart = following is not None and following.get("class") not in (None, element.get("class"))
-    return _SEAM if is_styled_apart else ""
+    if following is None:
+        return ""
+    own, other = element.get("class"), following.get("class")
+    if other in (None, own):
+        is_another_link = element.tag == "a" == following.tag and element.get("href") != following.get("href")
+        return _STYLE_SEAM if is_another_link else ""
+    # Word processors cut a text anywhere, into spans named `c1` and `c2`.
+    return _SEAM if own is None or own.rstrip(digits) == other.rstrip(digits) else _STYLE_SEAM
 
 
 def _with_seams_settled(text: str) -> str:
-    """The text with a space at each seam where a capital starts a new word, as a credit after a caption."""
-    first, *others = text.split(_SEAM)
+    """The text with a space at each seam where a new word or number starts, as a credit after a caption."""
+    first, *others = _SEAMS.split(text)
     parts = [first]
-    for part in filter(None, others):
-        last = parts[-1][-1:]
-        is_apart = part[0].isupper() and (last.islower() or last.isdigit() or last in _CLOSING)
-        parts += (" ", part) if is_apart else (part,)
+    for seam, part in zip(others[::2], others[1::2], strict=True):
+        if part:
+            parts += (" ", part) if _are_apart(parts[-1], seam, part[0]) else (part,)
     return "".join(parts)
+
+
+def _are_apart(before: str, seam: str, start: str) -> bool:
+    last = before[-1:]
+    if start.isupper():
+        return last.islower() or last.isdigit() or last in _CLOSING
+    if seam != _STYLE_SEAM or not (last.isalnum() and start.isalnum()):
+        return False
+    if start.isdecimal():
+        return not last.isupper()
+    return bool(_CASELESS_WORDS.fullmatch(before[-3:] + start))
 
 
 def _with_drop_caps_joined(lines: list[str], element: Element) -> list[str]:

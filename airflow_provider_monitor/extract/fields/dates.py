@@ -13,11 +13,10 @@ from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
 from airflow_provider_monitor.extract.dom.text import clean
-from airflow_provider_monitor.extract.fields.written_dates import (
-    from_persian,
-    read_written_date,
-    with_common_year,
-)
+from airflow_provider_monitor.extract.fields.calendars import with_common_day, with_common_year
+from airflow_provider_monitor.extract.fields.printed_dates import PrintedDate
+from airflow_provider_monitor.extract.fields.written_dates import read_printed_date, read_written_date
+from airflow_provider_monitor.extract.vocabulary.dates import PUBLISHED, UPDATED
 
 _LONGEST_DATE = 160  # characters, with a label and a second date; anything longer is prose
 _YEARS = range(1000, 3000)  # `0001-01-01` and `9999-12-31` are how programs spell "no date"
@@ -43,17 +42,36 @@ _DAY_IN_URL = re.compile(
     r"/(\d{4})/(\d\d?)/(\d\d?)(?=/|$)|(?<![a-z0-9])(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?![a-z0-9])",
     re.IGNORECASE | re.ASCII,
 )
+_UPDATE = re.compile(rf"{UPDATED}\D*(?:\d.*?(?={PUBLISHED}|[|)）])|.*)", re.IGNORECASE)
+# Japanese may put each label after its date.
+_LABEL_AT_END = re.compile(r"(?:更新|公開|配信|掲載)\W*$")
+_UPDATE_BEFORE_LABEL = re.compile(
+    r"(?:\d{4}[年/.])?\d\d?[月/.]\d\d?(?:(?!\d{4}|\d[月/]|公開|配信|掲載).)*更新"
+)
 _URL_YEARS = range(1990, 2100)  # other digits are an id
 
 
 def parse_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:
     """The moment that the text names, with its offset. What it leaves out comes from `zone` and `now`."""
-    is_persian = (language or "").lower().partition("-")[0] == "fa"
 
     def any_date(text: str, local: tzinfo) -> datetime | None:
+        text = with_common_day(text, now.date())
         return _machine_date(text, local) or read_written_date(text, language, now.astimezone(local))
 
-    return _read(from_persian(clean(text)) if is_persian else text, zone, any_date)
+    return _read(text, zone, any_date)
+
+
+def day_in(text: str, *, zone: str, language: str | None, now: datetime) -> PrintedDate | None:
+    """Like `parse_date`, but only if the text names a day and a month. "Yesterday" moves with the clock."""
+    with suppress(ValueError, OverflowError):
+        text = with_common_day(with_common_year(clean(text)), now.date())
+        return read_printed_date(text, language, now.astimezone(ZoneInfo(zone)))
+    return None
+
+
+def without_update(text: str) -> str:
+    """The text without the date of a change and its label, as in `Updated 5 May | Published 3 May`."""
+    return (_UPDATE_BEFORE_LABEL if _LABEL_AT_END.search(text) else _UPDATE).sub(" ", text)
 
 
 def latest_date(text: str, *, zone: str, language: str | None, now: datetime) -> datetime | None:

@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -17,12 +16,15 @@ from airflow_provider_monitor.extract.dom.images import image_of
 from airflow_provider_monitor.extract.dom.locate import Match, locate
 from airflow_provider_monitor.extract.dom.names import HEADINGS
 from airflow_provider_monitor.extract.dom.text import clean
-from airflow_provider_monitor.extract.fields.dates import parse_date
+from airflow_provider_monitor.extract.fields.dates import parse_date, without_update
+from airflow_provider_monitor.extract.fields.printed_dates import locale_of
 
 _LONGEST_QUOTE = 60  # characters
 _SPELLED_OUT_URL = re.compile(r"(?:https?:/)?/\S+")  # any other words would pass for a relative link
 
 # Numbers.
+_DIGIT = re.compile(r"\d")
+_RAISED_PART = re.compile(r"\d[⁰¹²³⁴-⁹⁻^]")  # an exponent, or cents
 _MARKS = str.maketrans({"٫": ".", "٬": "'", "’": "'", "，": ",", "．": ".", "−": "-", "–": "-"})
 _NUMBER = re.compile(r"(?:(?<![\w.,])[.,])?\d+(?:[.,]\d+|[ ']\d{3}(?!\d))*")
 # Thousands, or the lakhs and crores of South Asia.
@@ -87,6 +89,8 @@ def _read(name: str, rule: Field, matches: list[Match], html: Html, config: Sect
     if name == "authors" and (authors := list(filter(None, map(_text_of, matches)))):
         return list(dict.fromkeys(authors))
     kind = rule.type or BUILT_IN_FIELDS.get(name, "text")
+    if name == "published":
+        matches = _publication_first(matches)
     problems = []
     for match in matches:
         try:
@@ -96,6 +100,18 @@ def _read(name: str, rule: Field, matches: list[Match], html: Html, config: Sect
             if text := _text_of(match):
                 problems.append(f"`{_quoted(text)}` {error}")
     raise ValueError(problems[0] if problems else f"what matched holds no `{kind}` value")
+
+
+def _publication_first(matches: list[Match]) -> list[Match]:
+    """The matches, after what is left of them without the dates of changes."""
+    texts = [_text_of(match) for match in matches]
+    rests = zip(matches, texts, map(without_update, texts), strict=True)
+    unchanged = (
+        match if rest == text else Match(text=rest)
+        for match, text, rest in rests
+        if rest == text or _DIGIT.search(rest)
+    )
+    return [*unchanged, *matches]
 
 
 def _text_of(match: Match) -> str:
@@ -136,7 +152,7 @@ def _parse_number(text: str, language: str | None) -> int | float:
     """The one number in the text. Raises ValueError if there is none, or several, or it is ambiguous."""
     text = re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), clean(text).translate(_MARKS))
     found = list(_NUMBER.finditer(text))
-    if len(found) != 1:
+    if len(found) != 1 or _RAISED_PART.search(text):
         raise ValueError("holds several numbers" if found else "is not a number")
     value = _number(found[0][0], language)
     return -value if _MINUS.search(text[: found[0].start()]) else value
@@ -168,11 +184,7 @@ def _as_fraction(digits: str) -> float | None:
 
 @lru_cache(maxsize=256)
 def _decimal_mark(language: str | None) -> str | None:
-    from babel import Locale, UnknownLocaleError
     from babel.numbers import get_decimal_symbol
 
-    tag = (language or "").strip().replace("-", "_")
-    for name in (tag, tag.partition("_")[0]):
-        with suppress(ValueError, UnknownLocaleError):
-            return get_decimal_symbol(Locale.parse(name))
-    return None
+    locale = locale_of(language)
+    return None if locale is None else get_decimal_symbol(locale)

@@ -1,12 +1,14 @@
-"""Reads dates as people write them: in words, in a known language, and in other calendars."""
+"""Reads dates as people write them. Only "yesterday", "5 min ago" and odd forms need dateparser."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
+
+from airflow_provider_monitor.extract.fields.printed_dates import PrintedDate, printed_date
 
 _DAY = timedelta(days=1)
 _CLOCK_DRIFT = timedelta(minutes=2)  # a site's clock may be a little ahead of ours
@@ -21,8 +23,7 @@ _END_OF_DATE = re.compile(r"\d|^[ap]\.?m\b", re.IGNORECASE)
 _NUMERIC_DAY = re.compile(r"\d+[-/.] ?\d+[-/. ]+\d+|\d\d?\.\d\d?\.|\b\d\d/\d\d\b")
 # These spellings have one order, whatever the language.
 _FIXED_ORDERS = {
-    re.compile(r"(?<!\d)\d{4}(?:[-/.] ?\d\d?[-/.] ?\d|[年년])"): "YMD",
-    re.compile(r"\d[月월]"): "MDY",
+    re.compile(r"(?<!\d)\d{4}[年년]"): "YMD",
     re.compile(r"(?<![\d.])\d\d?\.\d\d?\.(?:\d{4}|\s|$)"): "DMY",
 }
 
@@ -35,53 +36,20 @@ _SEASONAL_ZONES = {
 }
 _OTHER_LANGUAGE_CODES = {"no": "nb", "iw": "he", "in": "id", "fil": "tl"}
 
-_BUDDHIST_YEAR = re.compile(r"(?:พ\.ศ\. ?)?(?<!\d)(?<!:\d\d[.,])(25[3-9]\d)(?!\d)")
-_BUDDHIST_LEAD = 543
-_YEAR_BEFORE_ERA = {"令和": 2018, "平成": 1988, "民國": 1911, "民国": 1911}
-_YEAR_OF_ERA = re.compile(rf"(?:中華)?({'|'.join(_YEAR_BEFORE_ERA)}) ?(\d{{1,3}}|元) ?(?=年)")
-
-_PERSIAN_MONTHS = "فروردین اردیبهشت خرداد تیر مرداد شهریور مهر آبان آذر دی بهمن اسفند".split()  # noqa: SIM905
-_PERSIAN_DAY = re.compile(
-    rf"(?<!\d)(?:(\d{{4}})[-/](\d\d?)[-/](\d\d?)"
-    rf"|(\d\d?) ({'|'.join(_PERSIAN_MONTHS)})(?: ماه)?،? (\d{{4}}))(?!\d)"
-)
-_PERSIAN_YEARS = range(1300, 1500)
-_PERSIAN_EPOCH = 226_895  # the ordinal of its first day
-_TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)?")
-
 
 def read_written_date(text: str, language: str | None, now: datetime) -> datetime | None:
     """The moment that the text names. It is in the zone of `now`, unless the text names another."""
+    if printed := read_printed_date(text, language, now):
+        return printed.moment
     text, now = _in_named_zone(_CLOCK_WITH_H.sub(r"\1:\2", text.replace("：", ": ")), now)
     moments = (_Candidate(part, language, now).moment() for part in dict.fromkeys(_candidates(text)))
     return next(filter(None, moments), None)
 
 
-def with_common_year(text: str) -> str:
-    """The text with a Gregorian year for a Thai, Japanese or Taiwanese one. Months and days are the same."""
-    text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[1]) - _BUDDHIST_LEAD), text)
-    return _YEAR_OF_ERA.sub(lambda era: str(_YEAR_BEFORE_ERA[era[1]] + int(era[2].replace("元", "1"))), text)
-
-
-def from_persian(text: str) -> str:
-    """A Solar Hijri date and its time, as ISO 8601. Any other text is returned as it is."""
-    if not (found := _PERSIAN_DAY.search(text.replace("ي", "ی"))):
-        return text
-    if found[1]:
-        year, month, day = map(int, found.group(1, 2, 3))
-    else:
-        year, month, day = int(found[6]), _PERSIAN_MONTHS.index(found[5]) + 1, int(found[4])
-    if year not in _PERSIAN_YEARS:
-        return text
-    clock = _TIME_OF_DAY.search(text)
-    time = ":".join(f"{int(part):02}" for part in clock[0].split(":")) if clock else "00:00"
-    return f"{_persian_day(year, month, day)}T{time}"
-
-
-def _persian_day(year: int, month: int, day: int) -> date:
-    # Eight of 33 years are leap years, and the first six months have 31 days.
-    new_year = _PERSIAN_EPOCH + 365 * (year - 1) + (8 * year + 21) // 33
-    return date.fromordinal(new_year + 30 * (month - 1) + min(month - 1, 6) + day - 1)
+def read_printed_date(text: str, language: str | None, now: datetime) -> PrintedDate | None:
+    """Like `read_written_date`, but only for a text that names a day and a month."""
+    text, now = _in_named_zone(text, now)
+    return printed_date(text, language, now)
 
 
 def _in_named_zone(text: str, now: datetime) -> tuple[str, datetime]:

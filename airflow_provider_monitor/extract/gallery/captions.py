@@ -5,7 +5,7 @@ words from keyword matching.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from lxml import etree
@@ -44,10 +44,11 @@ _COUNTER = re.compile(SLIDE_COUNTER, re.IGNORECASE)
 _LEADING_COUNTER = re.compile(r"^\d{1,3} ?/ ?\d{1,3} (?=[^\W\da-z])")  # but `3/4 of the fleet` is a caption
 
 # Where lightboxes keep the text that they show under the enlarged picture.
-_CAPTION_ATTRIBUTES = (
-    "data-caption", "data-sub-html", "data-image-caption", "data-pswp-caption", "data-description",
-    "data-elementor-lightbox-description",
-)  # fmt: skip
+_CAPTION_ATTRIBUTE = re.compile(
+    r"data-(?:[\w-]+-)?(?:caption|desc|description)(?:-(?:desc|text|html))?|data-(?:sub-html|text)"
+)
+_CAPTION_OPTION = re.compile(r"\bdescription: *([^;]+)")  # among others in one attribute
+_REFERENCE = re.compile(r"#[\w-]+")
 _ALT_TEXT_ATTRIBUTES = ("data-title", "data-elementor-lightbox-title", "title", "alt")
 
 _LONGEST_CREDIT = 16  # words; a longer text under a credit's name holds the caption as well
@@ -75,7 +76,7 @@ def caption_of(slide: Element, credits: Sequence[Element]) -> str | None:
 
 def alt_text_of(slide: Element) -> str | None:
     """The picture's tooltip or alternative text, unless that is only the name of its file."""
-    holders = [e for e in (slide, *slide.iter("a", "img", "amp-img")) if has_tag(e, "img", "amp-img")]
+    holders = [e for e in (slide, *slide.iter("a", "img", "amp-img")) if _shows_picture(e)]
     labels = (clean(holder.get(name, "")) for name in _ALT_TEXT_ATTRIBUTES for holder in holders)
     return next((label for label in labels if " " in label and not is_image_file(label)), None)
 
@@ -136,6 +137,10 @@ def _is_slide_caption(element: Element) -> bool:
         return True
     # WordPress calls the frame around both picture and text `wp-caption`.
     return says(names_of(element), _SLIDE_CAPTION_NAME) and not _holds_photo(element)
+
+
+def _shows_picture(element: Element) -> bool:
+    return has_tag(element, "img", "amp-img") or is_image_file(element.get("href", ""))
 
 
 def _holds_photo(element: Element) -> bool:
@@ -200,7 +205,18 @@ def _with_headings(slide: Element, captions: list[Element]) -> list[Element]:
 
 
 def _in_attributes(slide: Element) -> str | None:
-    values = (element.get(name, "") for name in _CAPTION_ATTRIBUTES for element in slide.iter("*"))
-    # Their values are markup, or else a selector for it.
-    trees = (Match(source=value).tree for value in values if value and not value.startswith((".", "#")))
+    trees = _attribute_captions(slide)
     return next(filter(None, (text_without(credit_elements(tree), [tree]) for tree in trees)), None)
+
+
+def _attribute_captions(slide: Element) -> Iterator[Element]:
+    """The markup in its attributes, those named for a caption first, or the element whose id they give."""
+    given = [(name, value) for element in slide.iter("*") for name, value in element.items() if value]
+    for name, value in sorted(given, key=lambda attribute: "caption" not in attribute[0]):
+        is_caption = _CAPTION_ATTRIBUTE.fullmatch(name)
+        if (is_caption or name == "title") and _REFERENCE.fullmatch(value):
+            yield from slide.xpath("//*[@id = $id]", id=value[1:])
+        elif is_caption and not value.startswith((".", "#")) and value not in ("true", "false"):
+            yield Match(source=value).tree
+        elif name == "data-glightbox" and (option := _CAPTION_OPTION.search(value)):
+            yield Match(source=option[1]).tree

@@ -1,4 +1,4 @@
-"""Finds slideshows in the JSON that a page hands to its scripts."""
+"""Finds slideshows in the data that a page hands to its scripts, as JSON or as JavaScript."""
 
 import json
 import re
@@ -12,14 +12,16 @@ from airflow_provider_monitor.extract.dom.embedded_json import json_in_text, who
 from airflow_provider_monitor.extract.dom.html import Element, Html, cached_on_element
 from airflow_provider_monitor.extract.dom.images import is_image_file
 from airflow_provider_monitor.extract.dom.locate import Match
-from airflow_provider_monitor.extract.dom.names import words_in
+from airflow_provider_monitor.extract.dom.names import names_of, says, words_in
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.gallery.detect_markup import (
     ELSEWHERE_NAME,
     GALLERY_NAME,
     have_descriptive_captions,
+    is_named_gallery,
     is_outside_article,
 )
+from airflow_provider_monitor.extract.gallery.detect_scripts import lists_in_script
 from airflow_provider_monitor.extract.gallery.slide import SlideMatch, Slideshow, read_slide, stated_caption
 
 _FEWEST_UNNAMED = 3  # captions that the page does not print
@@ -30,12 +32,16 @@ _HINTS = [re.compile(rf'{word}\w*\\?"') for word in ("aption", "allery", "lides"
 _PLAIN_ATTRIBUTES = frozenset(
     "class id href src srcset sizes alt title style width height rel target role type d fill".split()  # noqa: SIM905
 )
+_CODE_ATTRIBUTES = frozenset({"x-data", ":images", ":photos", ":slides", ":items"})
+_AUTO = {"auto": True}
 _TYPE_KEYS = frozenset({"@type", "type", "_type", "__typename", "kind", "subtype", "component", "blockName"})
 _HEADLINE_KEYS = frozenset({"headline", "headlines", "title", "hed"})
 _LINK_KEYS = "canonical_url canonicalUrl website_url permalink link href url uri slug".split()  # noqa: SIM905
 _OTHER_DATA = re.compile(
     r"\b(?:next|prev|previous|promos?|menu|nav|navigation|footer|authors?|videos?|playlist)\b(?! items)"
 )
+# What scripts call a list of pictures, and the options under which lightboxes take one.
+_PICTURES_NAME = re.compile(r"[pf]h?oto|imag[ei]|\b(?:img|pic|bild)|fancybox|dynamic el|data source")
 _ARTICLE_PARTS = re.compile(r"\b(?:content elements|promo items|body|blocks|lead)\b")
 
 _printed = cached_on_element(line_of)
@@ -46,18 +52,37 @@ def json_slideshows(html: Html) -> Iterator[Slideshow]:
     for value, locator, name in _sources(html):
         for path, items, is_named in _lists(value, (), bool(GALLERY_NAME.search(name)), html):
             if slides := _slides(items, is_named, html):
-                yield Slideshow(slides, GalleryFilter.model_validate(locator | {"json": _jmespath(path)}))
+                rule = _AUTO if locator is None else locator | {"json": _jmespath(path)}
+                yield Slideshow(slides, GalleryFilter.model_validate(rule))
+    for name, items in (each for code in _code(html) for each in lists_in_script(code)):
+        is_named = bool(GALLERY_NAME.search(name) or _PICTURES_NAME.search(name))
+        if not _names_other_stories(name) and (slides := _slides(items, is_named, html)):
+            yield Slideshow(slides, GalleryFilter.model_validate(_AUTO))
 
 
-def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str], str]]:
-    """Each JSON value, with the keys of a filter that reach it, and the name that it goes by."""
+def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str] | None, str]]:
+    """Each JSON value, with the keys of a filter that reach it, if any do, and the name that it goes by."""
     for script in filter(_has_hint, whole_scripts(html.scripts)):
         yield from ((value, {}, "") for value in json_in_text(script))
+    for holder in html.root.iter("script", "textarea"):
+        name = f"{names_of(holder)} {holder.get('name', '')}"
+        if says(name, GALLERY_NAME) and not is_outside_article(holder):
+            yield from ((value, None, name) for value in json_in_text(holder.text or ""))
     for holder, name in _unusual_attributes(html):
         text = holder.get(name, "")
         may_hold_slides = '":' in text and (GALLERY_NAME.search(name) or _has_hint(text))
-        if may_hold_slides and re.fullmatch(r"[\w-]+", name) and not is_outside_article(holder):
-            yield from ((value, {"css": f"[{name}]", "attr": name}, name) for value in json_in_text(text))
+        if may_hold_slides and not is_outside_article(holder):
+            locator = {"css": f"[{name}]", "attr": name} if re.fullmatch(r"[\w-]+", name) else None
+            known_as = "gallery" if is_named_gallery(holder) else name
+            yield from ((value, locator, known_as) for value in json_in_text(text))
+
+
+def _code(html: Html) -> Iterator[str]:
+    """The page's scripts, and the attributes in which Alpine and Vue keep a component's data."""
+    yield from html.scripts
+    for holder in html.carrying(_CODE_ATTRIBUTES):
+        if not is_outside_article(holder):
+            yield from (f"{name} = {code}" for name, code in holder.items() if name in _CODE_ATTRIBUTES)
 
 
 def _unusual_attributes(html: Html) -> Iterator[tuple[Element, str]]:
@@ -82,6 +107,12 @@ def _lists(value: Any, path: _Path, is_named: bool, html: Html) -> Iterator[tupl
                 yield from _lists(item, (*path, None), False, html)
     elif isinstance(value, dict) and (not _is_another_article(value, html) or _is_embedded(value, path)):
         is_gallery = _is_typed_gallery(value) or (is_named and len(path) < 2) or _is_gallery_key(path[-1:])
+        if (
+            is_named
+            and len(value) > 1
+            and all(isinstance(item, dict) and stated_caption(item) for item in value.values())
+        ):
+            yield (*path, "*"), list(value.values()), True
         for key, inner in value.items():
             if isinstance(inner, dict | list) and not _names_other_stories(key):
                 yield from _lists(inner, (*path, key), is_gallery or _is_gallery_key((key,)), html)
@@ -138,5 +169,8 @@ def _has_hidden_captions(items: list[dict[str, Any]], html: Html) -> bool:
 
 
 def _jmespath(path: _Path) -> str:
-    keys = (key if key is None or (key.isascii() and key.isidentifier()) else json.dumps(key) for key in path)
+    keys = (
+        key if key in (None, "*") or (key.isascii() and key.isidentifier()) else json.dumps(key)
+        for key in path
+    )
     return "".join("[]" if key is None else f".{key}" for key in keys).removeprefix(".")

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from urllib.parse import urlsplit
 
+from airflow_provider_monitor.config.filters import GalleryFilter
 from airflow_provider_monitor.extract.dom.html import Element, Html, cached_on_element
 from airflow_provider_monitor.extract.dom.images import is_image_file
 from airflow_provider_monitor.extract.dom.locate import Match
@@ -33,11 +35,22 @@ ELSEWHERE_NAME = names.name_pattern(
 """Boxes outside the article. `ad` and `comment` are not here, since wrappers of galleries have them too."""
 
 _ROW_BOX_CLASS = re.compile("galler|slide|carousel|essay", re.IGNORECASE)
-_BACKGROUND_ATTRIBUTES = frozenset({"style", "data-src", "data-bg", "data-background"})
-_LIGHTBOX_ATTRIBUTES = frozenset({"data-sub-html", "data-caption", "data-title", "title"})
+_LAZY_ATTRIBUTES = frozenset({"data-src", "data-img", "data-image", "data-original", "data-srcset"})
+_BACKGROUND_ATTRIBUTES = frozenset({"data-bg", "data-bgset", "data-background", "data-background-image"})
+_PICTURE_ATTRIBUTES = _LAZY_ATTRIBUTES | _BACKGROUND_ATTRIBUTES | {"style"}
+_LIGHTBOX_NAME = re.compile(
+    r"(?:light|fancy|color|thick|shadow|swipe|veno|slim)box|prettyphoto|lightcase", re.IGNORECASE
+)
+_LIGHTBOX_ATTRIBUTES = frozenset(
+    {"data-sub-html", "data-caption", "data-title", "title", "data-description", "data-glightbox"}
+)
+_SHARING_NAME = names.name_pattern(names.SHARING)
 _LAZY_BOXES = frozenset({"div", "li", "span", "figure"})
 # A picture's own page, or a form for sharing it.
 _OWN_LINK = re.compile(r"attachment|/(?:file|datei):|share|/intent/|/pin/create", re.IGNORECASE)
+
+_TEMPLATE_TYPE = re.compile("template|html")
+_PLACEHOLDER = re.compile(r"\{\{|\$\{|<%")
 
 _FEWEST_UNNAMED = 5  # figures in a row; fewer are an article's illustrations
 _SHORTEST_PARAGRAPH = 120  # characters
@@ -47,6 +60,16 @@ _LONGEST_STRAY_TEXT = 1000  # characters
 _MOST_COPIES = 4  # of one picture in one slide
 _LARGEST_ICON = 64  # pixels
 _ROW_DEPTH = 4  # levels from a captioned picture up to the box that is named for a gallery
+
+
+def template_slideshows(html: Html) -> Iterator[Slideshow]:
+    """The slideshows whose markup waits in a script until a reader opens them."""
+    for script in html.root.iter("script"):
+        markup = script.text or "" if _TEMPLATE_TYPE.search(script.get("type", "")) else ""
+        if markup.count("<img") > 1 and not _PLACEHOLDER.search(markup) and not is_outside_article(script):
+            body = f"<div class='{names_of(script)}'>{markup}".encode()
+            for show in markup_slideshows(Html(replace(html.page, body=body), "utf-8")):
+                yield Slideshow([SlideMatch(Match(data=s), s) for s in show.slides], GalleryFilter(auto=True))
 
 
 def markup_slideshows(html: Html) -> list[Slideshow]:
@@ -67,7 +90,7 @@ def markup_slideshows(html: Html) -> list[Slideshow]:
 @cached_on_element
 def is_named_gallery(element: Element) -> bool:
     roles = f"{element.tag!s} {element.get('aria-roledescription', '')} {element.get('itemtype', '')}".lower()
-    hooks = " ".join(name for name in element.keys() if name.startswith("data-"))  # noqa: SIM118
+    hooks = " ".join(name for name in element.keys() if name.startswith(("data-", "uk-")))  # noqa: SIM118
     return says(f"{names_of(element)} {roles} {hooks}", GALLERY_NAME)
 
 
@@ -95,7 +118,7 @@ def have_descriptive_captions(slides: Iterable[Slide]) -> bool:
 
 def _pictures_on(html: Html) -> Counter[Element]:
     """How many pictures each element holds, for those that hold any, in page order."""
-    marked = html.carrying(_BACKGROUND_ATTRIBUTES, or_tagged=("img", "amp-img"))
+    marked = html.carrying(_PICTURE_ATTRIBUTES, or_tagged=("img", "amp-img", "picture"))
     pictures = (element for element in marked if _is_picture(element) and not _is_icon(element))
     return Counter(box for picture in pictures for box in [picture, *picture.iterancestors()][::-1])
 
@@ -104,14 +127,25 @@ def _is_picture(element: Element) -> bool:
     given = element.attrib
     if element.tag == "img":
         return "data-src" in given or ".svg" not in given.get("src", "")
-    has_background = "url(" in given.get("style", "") or "data-bg" in given or "data-background" in given
-    return has_background or element.tag == "amp-img" or ("data-src" in given and element.tag in _LAZY_BOXES)
+    if element.tag == "picture":
+        return not has_tag(element, "img")
+    if (
+        element.tag == "amp-img"
+        or "url(" in given.get("style", "")
+        or not _BACKGROUND_ATTRIBUTES.isdisjoint(given)
+    ):
+        return True
+    # A button for sharing names a picture too, and so may the box around one.
+    is_lazy = element.tag in _LAZY_BOXES and not _LAZY_ATTRIBUTES.isdisjoint(given)
+    return is_lazy and (
+        "data-src" in given or not (has_tag(element, "img") or says(names_of(element), _SHARING_NAME))
+    )
 
 
 def _is_icon(picture: Element) -> bool:
     width = picture.get("width", "")
     is_small = width.isdecimal() and len(width) == 2 and int(width) <= _LARGEST_ICON
-    return is_small and not picture.get("data-src")
+    return is_small and not (picture.get("data-src") or is_image_file(parent_of(picture).get("href", "")))
 
 
 def _may_be_a_gallery(box: Element, pictures: dict[Element, int]) -> bool:
@@ -223,9 +257,14 @@ def _opens_a_lightbox(element: Element) -> bool:
         return True
     if "data-caption" in given:
         return element.tag in ("a", "img") or "data-src" in given
-    if element.tag != "a" or not ("title" in given or "data-title" in given):
+    if element.tag != "a":
         return False
-    return "data-lightbox" in given or "data-fancybox" in given or "lightbox" in given.get("rel", "")
+    if "data-lightbox" in given or "data-fancybox" in given or "lightbox" in given.get("rel", ""):
+        return True
+    if not is_image_file(given.get("href", "")):
+        return False
+    hooks = " ".join((given.get("rel", ""), given.get("class", ""), *given))
+    return bool(_LIGHTBOX_NAME.search(hooks)) or is_named_gallery(parent_of(element))
 
 
 def _is_captioned(link: Element) -> bool:

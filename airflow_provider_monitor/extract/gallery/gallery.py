@@ -16,7 +16,7 @@ from airflow_provider_monitor.extract.dom.locate import Match, locate
 from airflow_provider_monitor.extract.dom.tree import is_within_any
 from airflow_provider_monitor.extract.gallery.caption_lines import prose_beside, with_slides
 from airflow_provider_monitor.extract.gallery.detect_json import json_slideshows
-from airflow_provider_monitor.extract.gallery.detect_markup import markup_slideshows
+from airflow_provider_monitor.extract.gallery.detect_markup import markup_slideshows, template_slideshows
 from airflow_provider_monitor.extract.gallery.slide import (
     SlideMatch,
     Slideshow,
@@ -60,7 +60,7 @@ def find_slideshows(html: Html) -> list[Slideshow]:
     """The slideshows that are detected on the page, but for those that only repeat an earlier one."""
     if "auto" not in html.located:
         formats = _Formats()
-        detected = chain(markup_slideshows(html), json_slideshows(html))
+        detected = chain(markup_slideshows(html), template_slideshows(html), json_slideshows(html))
         html.located["auto"] = [show for show in detected if formats.add_new(show.matches)]
     return html.located["auto"]
 

@@ -21,9 +21,13 @@ _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["/])+')
 _CLONE = re.compile(r"(?<![a-z])(?:cloned?|duplicate)(?!\S)")
 
 # The keys of a slide in JSON: in order of preference, in lower case and without `_` or `-`.
-_CAPTION_KEYS = ("caption", "captiontext", "captionhtml", "imagecaption", "photocaption", "cutline", "legend")
+_CAPTION_KEYS = (
+    "caption", "captiontext", "captionhtml", "imagecaption", "photocaption", "cutline", "legend", "subhtml",
+    "legende", "legenda", "didascalia", "bildunterschrift",
+)  # fmt: skip
 _DESCRIPTION_KEYS = (
-    "description", "desc", "text", "dek", "subtitle", "body", "content", "title", "name", "alt", "alttext",
+    "description", "desc", "descripcion", "text", "txt", "note", "dek", "subtitle", "body", "content",
+    "title", "name", "alt", "alttext",
 )  # fmt: skip
 _CREDIT_KEYS = (
     "credit", "credits", "credittext", "photocredit", "imagecredit", "photographer", "copyright",
@@ -31,7 +35,7 @@ _CREDIT_KEYS = (
 )  # fmt: skip
 # A slide may keep its caption on its picture, and an API may wrap each item.
 _WRAPPER_KEYS = (
-    "image", "photo", "picture", "media", "asset", "item", "node", "attributes", "fields", "data",
+    "image", "photo", "picture", "media", "asset", "item", "node", "attributes", "fields", "data", "opts",
 )  # fmt: skip
 # Where an object that stands for a text, or for a person, keeps the words.
 _TEXT_KEYS = (

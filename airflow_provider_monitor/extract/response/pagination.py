@@ -8,17 +8,23 @@ from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import links, locate
 from airflow_provider_monitor.extract.dom.text import line_of
-from airflow_provider_monitor.extract.vocabulary.controls import PAGE_WORD
+from airflow_provider_monitor.extract.vocabulary.controls import PAGE_WORD, SLIDE_WORD
+from airflow_provider_monitor.extract.vocabulary.sentences import is_headline_length
 from airflow_provider_monitor.model.urls import url_key
 
+_PART_WORD = f"(?:{PAGE_WORD}|{SLIDE_WORD})"
 _ENDING = r"(?P<ending>/|\.[a-z]{3,5})?"
 _NAMED_PAGE_ONE = re.compile(
-    rf"(?<=[?&]){PAGE_WORD}=1(?:&|$)|[/_,-]{PAGE_WORD}[/_-]?1(?={_ENDING}(?:\?|$))", re.IGNORECASE
+    rf"(?<=[?&]){_PART_WORD}=1(?:&|$)|[/_,-]{_PART_WORD}[/_-]?1(?={_ENDING}(?:\?|$))", re.IGNORECASE
 )
-_PAGE_KEY = rf"{PAGE_WORD}|p|pn|cur(?:rent)?_?page|page_?index|pagen_\d|(?:limit)?start"
+_PAGE_KEY = rf"{_PART_WORD}|p|pn|cur(?:rent)?_?page|page_?index|pagen_\d|(?:limit)?start"
+# A bare number after a name, as in `storm,1.html`. After a short word it is an id, or a part of a series.
+_BARE_PAGE_ONE = re.compile(r"(?:,,?|(?<=[^/]{10})[_/]|(?<=\d{4})[_/-])0?[01](?=(?:/|\.[a-z]{3,5})?(?:\?|$))")
 _CALL = re.compile(r"\s*javascript:\s*(?!void\b)[\w$.]+\(", re.IGNORECASE)
 _IN_QUERY = re.compile(rf"(?:{_PAGE_KEY})=(?P<number>\d{{1,3}})", re.IGNORECASE)
-_IN_PATH = re.compile(rf"(?P<joint>[/_,.-](?:(?:{PAGE_WORD}|p)[/_-]?)?)(?P<number>\d{{1,3}})", re.IGNORECASE)
+_IN_PATH = re.compile(
+    rf"(?P<joint>(?:,,|[/_,.-])(?:(?:{_PART_WORD}|p)[/_-]?)?)(?P<number>\d{{1,3}})", re.IGNORECASE
+)
 
 
 def next_listing_page(html: Html, pagination: Pagination | None) -> str | None:
@@ -62,6 +68,11 @@ def _rel_next(html: Html) -> list[str]:
     return [url for link in marked if (url := html.resolve(link.get("href")))]
 
 
+def shared_start(url: str) -> str:
+    """What the keys of an article's pages all start with, given the address of the first."""
+    return _parts(_BARE_PAGE_ONE.sub("", _NAMED_PAGE_ONE.sub("", url_key(url))))[0]
+
+
 def _elsewhere(urls: list[str], *visited: str) -> list[str]:
     seen = set(map(url_key, visited))
     return [url for url in dict.fromkeys(urls) if url_key(url) not in seen]
@@ -79,11 +90,13 @@ def _plainly_numbered(html: Html, first_url: str, number: int) -> str | None:
     """The link to page `number`, without a locator. Addresses count from 0 or 1, so labels come first."""
     unlabelled = None
     for link, url in _links_ending_near(number, html):
-        if (counted := _page_number(url, first_url)) is None:
+        if (counted := _page_number(url, first_url)) is None or url_key(url) == url_key(first_url):
             continue
         label = line_of(link)
         if label == str(number) and counted in (number - 1, number):
             return url
+        if is_headline_length(label) and _BARE_PAGE_ONE.search(first_url):
+            continue  # the number may be a story's own, and this the next story
         if label != str(number + 1) and _page_number(url, first_url, in_pager=False) == number:
             unlabelled = unlabelled or url
     return unlabelled
@@ -99,8 +112,13 @@ def _links_ending_near(number: int, html: Html) -> Iterator[tuple[Element, str]]
 
 def _page_number(url: str, first_url: str, *, in_pager: bool = True) -> int | None:
     """The number that `url` adds to the article's own URL, if that is all that it adds."""
-    path, query = _parts(url_key(url))
-    first_path, first_query = _parts(_NAMED_PAGE_ONE.sub("", url_key(first_url)))
+    starts = dict.fromkeys(ending.sub("", url_key(first_url)) for ending in (_NAMED_PAGE_ONE, _BARE_PAGE_ONE))
+    numbers = (_added_number(url_key(url), start, in_pager) for start in starts)
+    return next((number for number in numbers if number is not None), None)
+
+
+def _added_number(key: str, start: str, in_pager: bool) -> int | None:
+    (path, query), (first_path, first_query) = _parts(key), _parts(start)
     found = None
     if path == first_path and first_query < query and len(added := query - first_query) == 1:
         found = _IN_QUERY.fullmatch(added.pop())

@@ -41,7 +41,8 @@ METADATA = "timestamp|clock|date|published|meta|metadata"
 PLAYERS = "video|audio|jwplayer|(?:video|audio|media) ?player"
 GALLERIES = (  # with the libraries that draw one; most of these may be a part of a word
     r"galler|galeri|slide(?! ?(?:in|out|up|down)\b)|carr?ous+el|carrusel|karussell|diaporama|diashow"
-    r"|(?:foto|bilder?) ?(?:strecke|serie)|photo ?(?:swipe|set|essay|story|stream)|lightbox|swiper"
+    r"|(?:foto|bilde?r?|billed) ?(?:strecke|serie|reeks|spel|show)|lightbox|swiper|image ?viewer"
+    r"|photo ?(?:swipe|set|essay|story|stream|list|viewer)"
     r"|\b(?:slick|flickity|splide|glide|owl|embla|fotorama|pswp|album)\b"
 )
 CAPTIONS = (

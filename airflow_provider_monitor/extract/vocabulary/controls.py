@@ -52,6 +52,8 @@ PAGE_WORD = any_language(
     tr="sayfa",
 )
 """What may stand before a page's number."""
+SLIDE_WORD = any_language(en="slide|photo|image|picture|pic|img", de="bild|foto", es="imagen", pl="zdjecie")
+"""What may stand before the number of a slide that has a page of its own."""
 
 PAGER_FOLDER = any_language(en="page", de="seite", es="pagina")
 PAGER_PARAMETER = any_language(en="paged?", es="pagina")

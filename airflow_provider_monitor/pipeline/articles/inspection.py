@@ -19,7 +19,11 @@ from airflow_provider_monitor.extract.response.needs_browser import (
     is_ready,
     render_reason,
 )
-from airflow_provider_monitor.extract.response.pagination import next_article_page, next_slide_pages
+from airflow_provider_monitor.extract.response.pagination import (
+    next_article_page,
+    next_slide_pages,
+    shared_start,
+)
 from airflow_provider_monitor.model.article import Slide
 from airflow_provider_monitor.model.errors import ExtractionError, FetchError
 from airflow_provider_monitor.model.page import BlockKind, BlockPage, Page, Role
@@ -30,7 +34,6 @@ _PARAGRAPH = re.compile(rb"<p[\s>][^<]{80}")
 _PLAIN_PARAGRAPHS = 3
 _CLASS_OR_ID = re.compile(r"[.#]([\w-]+)")
 _LINK_TO_PAGE_TWO = re.compile(rb"""href=["']?([^"'\s>]*[12](?:/|\.[a-z]{3,5})?(?:[?&][^"'\s>]*)?)["'\s>#]""")
-_END_OF_ADDRESS = re.compile(r"(?:/|\.[a-z]{3,5})?(?:\?.*)?$")
 
 
 class Inspection(NamedTuple):
@@ -120,7 +123,7 @@ def _satisfies_filters(config: SectionConfig, body: bytes) -> bool:
 def _may_have_page_two(page: Page) -> bool:
     """Whether a link's address is the page's own with more after it, and ends in 1 or 2."""
     own = url_key(page.url)
-    start = _END_OF_ADDRESS.sub("", own)
+    start = shared_start(page.url)
     references = (unescape(href.decode(errors="replace")) for href in _LINK_TO_PAGE_TWO.findall(page.body))
     keys = (url_key(url) for reference in references if (url := resolve(reference, page.url)))
     return any(key != own and key.startswith(start) for key in keys)

@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a sample of a page stays on one line)
 from html import escape
 
 import pytest
@@ -25,6 +26,19 @@ from airflow_provider_monitor.extract.dom.text import lines_of
         ("<table><tr><td>Tide<td>High<tr><td>Wind<td>West</table>", ["Tide High", "Wind West"]),
         ("<p>Be<!-- cut -->fore<script>hidden()</script> and after</p>", ["Before and after"]),
         ("<html><body><p>One</p></body></html><p>Two</p>", ["One", "Two"]),
+        ("<div>Acme</p>Globex</p><b>Hooli</b></div>", ["Acme Globex Hooli"]),
+        ("<p>10<sup>6</sup> l, 10<sup>-3</sup> g, 10<sup>2.5</sup> t, 9 km<sup>2</sup>", ["10⁶ l, 10⁻³ g, 10^2.5 t, 9 km²"]),
+        ("<p>$19<sup>99</sup>, 2<sup>1</sup>/<sub>2</sub>, 101<sub>2</sub>", ["$19⁹⁹, 2¹/2, 101₂"]),
+        ("<p>Acme<sup><a href=#n>1</a></sup> and Globex<sup>TM</sup> in 2026<sup>3</sup>", ["Acme ¹ and Globex TM in 2026³"]),
+        ("<p>CO<sub>2</sub> on the 3<sup>rd</sup>, XX<sup>e</sup>, <sup>14</sup>C", ["CO2 on the 3rd, XXe, 14C"]),
+        ("<p>Now <del>20</del><ins>15</ins> or <s>9</s>7, <s>Acme</s>Globex", ["Now 20 15 or 9 7, Acme Globex"]),
+        ("<p><b class=team>Rovers</b><b class=home>2</b><b class=away>1</b>", ["Rovers 2 1"]),
+        ("<p><span class=c1>20</span><span class=c2>27</span> <b class=a>G</b><b class=b>7</b>", ["2027 G7"]),
+        ("<p><a href=/a>Acme</a><a href=/g>Globex</a> <a href=/h>Hoo</a><a href=/h>Li</a>", ["Acme Globex HooLi"]),
+        ("<p><math><mn>42</mn><annotation>42</annotation></math> berths", ["42 berths"]),
+        ("<p>Paci\ufb01c \ufee3\ufeb0\ufeae مـيـنـاء الـ20", ["Pacific مزر ميناء الـ20"]),
+        ("<p><span class=cap>في الميناء</span><span class=by>رويترز</span>", ["في الميناء رويترز"]),
+        ("<p><b class=a>ב</b><b class=b>נמל</b> &rlm;<bdi>Acme</bdi>&lrm; \u2067אשדוד\u2069", ["בנמל Acme אשדוד"]),
         ("<title>Tab</title><article>With no body tag</article>", ["With no body tag"]),
     ],
 )  # fmt: skip

@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a sample of a page stays on one line)
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -34,11 +35,11 @@ def test_machine_formats_read_the_same_on_a_day_first_site(text, expected):
     assert read(text, "es") == expected
 
 
-def test_machine_formats_do_not_load_dateparser():
+def test_machine_formats_and_plain_days_do_not_load_dateparser():
     script = """
 import sys, datetime
 from airflow_provider_monitor.extract.fields.dates import parse_date
-for text in ("2026-03-04T10:00Z", "Wed, 04 Mar 2026 10:00:00 GMT", "1798846200"):
+for text in ("2026-03-04T10:00Z", "Wed, 04 Mar 2026 10:00:00 GMT", "1798846200", "el 4 de marzo, 10:00"):
     assert parse_date(text, zone="UTC", language="es", now=datetime.datetime(2027, 1, 2, tzinfo=datetime.UTC))
 assert "dateparser" not in sys.modules
 """
@@ -181,3 +182,45 @@ def test_a_url_without_a_clear_day_gives_none(path):
 )
 def test_other_calendars_give_the_common_date(text, language, expected):
     assert read(text, language, "UTC") == f"{expected}+00:00"
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("11月18日 19:25", "zh-CN"), ("11月18日 下午7:25", "zh"), ("11月18日(水) 午後7時25分", "ja"),
+        ("11-18 19:25", "zh"), ("11/18 19:25", "ja"), ("11/18(水) 19:25", "ja"), ("11월 18일 오후 7시 25분", "ko"),
+        ("18.11. 19:25", "de"), ("18/11 19:25", "fr"), ("18 ноября в 19:25", "ru"), ("Nov. 18 at 7:25 p.m.", "en"),
+        ("19:25, 18 Nov", "en-GB"), ("18 Nov 26 19:25", "en"), ("18.11.26 19:25", "de"), ("Wed, 11/18/2026 - 19:25", "en"),
+        ("mar., 18 nov. 2026 19:25", "es"), ("miércoles, 18 de noviembre de 2026, 7:25 p. m.", "es-MX"),
+        ("18 de novembre del 2026 19:25", "ca"), ("18 listopada 2026, 19:25", "pl"), ("18. listopadu 2026 19:25", "cs"),
+        ("18. studenoga 2026. 19:25", "hr"), ("2026. november 18. 19:25", "hu"), ("2026 m. lapkričio 18 d. 19:25", "lt"),
+        ("18. marraskuuta 2026 klo 19.25", "fi"), ("18 ΝΟΕΜΒΡΙΟΥ 2026, 7:25 μ.μ.", "el"), ("18 KASIM 2026 19:25", "tr"),
+        ("Thứ tư, ngày 18 tháng 11 năm 2026 19:25", "vi"), ("१८ नवंबर २०२६ १९:२५", "hi"), ("18 พ.ย. 2569 19:25 น.", "th"),
+        ("18 de noviembre de 2026 19:25", "en"), ("18 листопада 2026 19:25", None), ("18 Kasım 2026 19:25", "xx"),
+        ("الأربعاء، ١٨ نوفمبر ٢٠٢٦ ٠٧:٢٥ م", "ar"), ("18 تشرين الثاني 2026 19:25", "ar"), ("18 نونبر 2026 - 19:25", "ar"),
+        ("18 تشرين الثاني/نوفمبر 2026 19:25", "ar"), ("\u200f18\u200f/11\u200f/2026 7:25 مساءً", "ar"),
+        ("8 جمادى الآخرة 1448 هـ 19:25", "ar"), ("1448/06/08 19:25", "ar-SA"),
+        ("7 جمادى الآخرة 1448 هـ - 18 نوفمبر 2026 م 19:25", "ar"),
+        ("יום רביעי, 18 בנובמבר 2026, 19:25", "he"), ("18 בנוב׳ 19:25", "iw"), ("ח' בכסלו תשפ״ז 19:25", "he"),
+        ("۲۷ آبان ۱۴۰۵ ساعت ۱۹:۲۵", "en"), ("۱۹:۲۵ - ۱۴۰۵/۰۸/۲۷", "fa"), ("۲۷ آبان - ۱۹:۲۵", "fa"),
+        ("۲۷ عقرب ۱۴۰۵ ۱۹:۲۵", "fa-AF"), ("۱۸ نوامبر ۲۰۲۶ ۱۹:۲۵", "fa"),
+    ],
+)  # fmt: skip
+def test_a_day_is_read_as_its_country_prints_it(text, language):
+    assert read(text, language, "UTC") == "2026-11-18T19:25+00:00"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2026-11-18T24:00:00Z", "2026-11-19T00:00+00:00"),
+        ("Nov 18, 2026 12:05 AM GMT+5:30", "2026-11-18T00:05+05:30"),
+        ("18.11.2026 19:25 МСК", "2026-11-18T19:25+03:00"),
+        ("18 Nov 2026 19:25 -0500", "2026-11-18T19:25-05:00"),
+        ("18 Nov 2026 | 4.30 min", "2026-11-18T00:00+00:00"),
+        ("29 February", "2024-02-29T00:00+00:00"),
+        ("2 January", "2027-01-02T00:00+00:00"),
+    ],
+)
+def test_the_edges_of_days_and_zones(text, expected):
+    assert read(text, zone="UTC") == expected

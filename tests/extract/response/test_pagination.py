@@ -49,6 +49,14 @@ def test_a_listing_goes_on_by_its_locator_or_else_by_rel_next():
         ("/a.htm", "/a_02.htm"),
         ("/a", "/a?PAGEN_1=2"),
         ("/a", "/a?currentPage=2"),
+        ("/a,1.html", "/a,2.html"),
+        ("/7,114,storm.html", "/7,114,storm,,2.html"),
+        ("/photos/storm-at-sea/1", "/photos/storm-at-sea/2"),
+        ("/storm-at-sea_1.html", "/storm-at-sea_2.html"),
+        ("/n/48213_1.htm", "/n/48213_2.htm"),
+        ("/a", "/a?slide=2"),
+        ("/a/foto-1.html", "/a/foto-2.html"),
+        ("/a?photo=1", "/a?photo=2"),
     ],
 )
 def test_the_same_address_with_a_page_number_is_the_next_page(first, second):
@@ -68,11 +76,18 @@ def test_the_same_address_with_a_page_number_is_the_next_page(first, second):
         ("/?p=1", "/?p=2"),
         ("/story/1", "/story/2"),
         ("/part-1", "/part-2"),
+        ("/articles/1", "/articles/2"),
+        ("/storm-at-sea-part-1", "/storm-at-sea-part-2"),
+        ("/a,11.html", "/a,12.html"),
         ("/a", "https://other.example.org/a/2"),
     ],
 )
 def test_another_post_is_not(first, other):
     assert following(f"<a rel=next href='{other}'>Next</a>", first) is None
+
+
+def test_a_headline_with_the_next_number_is_another_story():
+    assert following("<a href=/20270102_2.html>Ferry fares rise again</a>", "/20270102_1.html") is None
 
 
 def test_a_pager_link_needs_no_rel():

@@ -16,7 +16,7 @@ from airflow_provider_monitor.extract.dom.roles import (
     is_invisible,
     is_unrelated_text,
 )
-from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS, clean, line_of
+from airflow_provider_monitor.extract.dom.text import BLOCK_TAGS, clean, is_shown, line_of
 from airflow_provider_monitor.extract.dom.tree import Inherited, parent_of
 
 _BLOCKS = BLOCK_TAGS | {"td"}
@@ -132,7 +132,7 @@ def _context_of(around_headline: set[Element], outer: _Context, element: Element
     if is_outermost_article and not is_frame and any(each.tag == "article" for each in around_headline):
         return _Context(f"{outer.path}/another", block, max(outer.penalty, Penalty.HEAVY))
     penalty = outer.penalty
-    if element.tag in _NO_PROSE_TAGS:
+    if element.tag in _NO_PROSE_TAGS and not is_shown(element):
         penalty = Penalty.NO_PROSE
     elif element.tag in _BLOCKS and not is_frame and penalty < Penalty.HEAVY:
         penalty = max(penalty, _penalty_of(element))

@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from airflow_provider_monitor.extract.article.metadata.bylines import LABEL, names_in
 from airflow_provider_monitor.extract.article.metadata.structured_data import plain
 from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element
+from airflow_provider_monitor.extract.dom.names import is_named
 from airflow_provider_monitor.extract.dom.text import line_of, lines_of
-from airflow_provider_monitor.extract.vocabulary.credits import AND, BY
+from airflow_provider_monitor.extract.vocabulary.class_names import name_pattern
 
 _META_NAMES = """author article:author og:article:author parsely-author sailthru.author cxenseparse:author
     dc.creator dcterms.creator citation_author byl""".split()  # noqa: SIM905
-_BY = re.compile(rf"^{BY}\b:?\s+", re.IGNORECASE)
-_LIST = re.compile(rf"\s*[;|]\s*|\s*(?:,|,? (?:&|{AND}) )\s*(?=\S+ \S)")
-_NOT_A_NAME = re.compile(r": |https?:|^www\.|@|\d{3}|\d:\d|^\W*$|^\d+$")
 _BYLINE_NAME = re.compile(r"author|byline|autor|auteur|writer", re.IGNORECASE)
 _PROFILE = re.compile(r"/(?:aut(?:h?or|eur)\w*|profiles?|by|journalist\w*|writers?|staff)/\w", re.IGNORECASE)
-_LONGEST_NAME = 60
+_DETAIL_NAME = name_pattern("job|jobtitle|role|position|designation|occupation|location|date|timestamp")
+_PARTICLES = frozenset({"al", "bin", "da", "de", "del", "den", "der", "di", "dos", "la", "van", "von"})
+_MOST_WORDS = 4
 
 
 def authors_of(page: ArticlePage) -> tuple[str, ...]:
@@ -29,7 +30,7 @@ def authors_of(page: ArticlePage) -> tuple[str, ...]:
             return names
         site_names = site_names or names
     # Class names are the weakest source: an `author` element may be a button to follow one.
-    return site_names or _names(_printed_byline(page.near_headline()))
+    return site_names or _names(_printed_byline(page.near_headline())) or _labelled_byline(page)
 
 
 def _sources(page: ArticlePage) -> Iterator[Iterable[str]]:
@@ -39,9 +40,7 @@ def _sources(page: ArticlePage) -> Iterator[Iterable[str]]:
 
 
 def _names(texts: Iterable[str]) -> tuple[str, ...]:
-    parts = (part.strip(" ,") for text in texts for part in _LIST.split(_BY.sub("", text)))
-    names = (part for part in parts if len(part) <= _LONGEST_NAME and not _NOT_A_NAME.search(part))
-    return tuple(dict.fromkeys(names))
+    return tuple(dict.fromkeys(name for text in texts for name in names_in(text)))
 
 
 def _name_in(author: Any) -> str:
@@ -64,7 +63,7 @@ def _authors_in_byline(marked: list[Element]) -> Iterator[str]:
     for element in marked:
         if element is marked[0] or any(holder in byline for holder in element.iterancestors()):
             name = next(iter(element.xpath(".//*[@itemprop='name']")), element)
-            yield name.get("content") or next(iter(lines_of(name)), "")
+            yield name.get("content") or next(iter(_first_line(name)), "")
 
 
 def _printed_byline(near: Iterable[Element]) -> list[str]:
@@ -79,4 +78,22 @@ def _printed_byline(near: Iterable[Element]) -> list[str]:
 
 
 def _first_line(byline: Element) -> list[str]:
-    return lines_of(byline, set(byline.iter("button", "time")))[:1]
+    """Its first line that is more than a label, without the parts that are named for a job or a date."""
+    skipped = {
+        part
+        for part in byline.iterdescendants("*")
+        if part.tag in ("button", "time") or is_named(part, _DETAIL_NAME)
+    }
+    return [line for line in lines_of(byline, skipped) if not LABEL.fullmatch(line)][:1]
+
+
+def _labelled_byline(page: ArticlePage) -> tuple[str, ...]:
+    """The names in a line under the headline that only its label marks as the byline."""
+    found = (_names([line]) for line in page.lines_under_headline if LABEL.match(line))
+    return next((names for names in found if names and all(map(_is_spelled_as_a_name, names))), ())
+
+
+def _is_spelled_as_a_name(text: str) -> bool:
+    """Whether it is unlike the rest of `By the end of the year` or `Von Berlin nach Paris`."""
+    words = [word for word in text.split() if word not in _PARTICLES]
+    return 0 < len(words) <= _MOST_WORDS and not any(word[0].islower() or word[0].isdigit() for word in words)

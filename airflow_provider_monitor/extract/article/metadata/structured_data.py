@@ -42,11 +42,24 @@ class StructuredData:
     def is_site_name(self, text: str) -> bool:
         return _letters(text) in self._site_names
 
+    def is_masthead_name(self, text: str) -> bool:
+        """Like `is_site_name`, but also by the links to the home page, which takes longer."""
+        return self.is_site_name(text) or _letters(text) in self._home_labels
+
+    @cached_property
+    def _home_labels(self) -> set[str]:
+        home = "/".join(self.html.url.split("/")[:3])
+        links = (link for link in self.html.root.iter("a") if link.get("href") in ("/", home, f"{home}/"))
+        labels = (label for a in links for label in (a.text_content(), *a.xpath("@title | .//img/@alt")))
+        return set(filter(None, map(_letters, labels)))
+
     @cached_property
     def _site_names(self) -> set[str]:
         host = host_of(self.html.url).removeprefix("www.")
         stated = [*self.meta("og:site_name", "application-name"), *self.texts("publisher")]
-        return {_letters(name) for name in (*stated, host, *host.split(".")[:-1])}
+        stated += [plain(str(node.get("name"))) for node in self._nodes if node.get("@type") == "WebSite"]
+        labels = host.split(".")[:-1]
+        return {_letters(name) for name in (*stated, host, *labels, *(x.removeprefix("the") for x in labels))}
 
     @cached_property
     def _meta(self) -> dict[str, list[str]]:

@@ -1,0 +1,103 @@
+"""Takes the names out of a byline, without its label, job titles, places and dates."""
+
+import re
+from collections.abc import Iterator
+
+from airflow_provider_monitor.extract.vocabulary import bylines as words
+from airflow_provider_monitor.extract.vocabulary.credits import AGENCY
+from airflow_provider_monitor.extract.vocabulary.dates import PUBLISHED, UPDATED
+from airflow_provider_monitor.extract.vocabulary.sentences import UNSPACED, word_count
+
+LABEL = re.compile(
+    rf"\W*(?:{words.BY}(?: ?[:：/／]| ?[-–] | |$)|(?:words|text|story) ?:|文 ?[/／|｜:：])\s*", re.IGNORECASE
+)
+"""The start of a byline, such as `By`."""
+
+_SEPARATOR = re.compile(r"\s*[;؛|｜•、／]\s*|\s+[-–—/·]\s+")
+_COMMA = re.compile(rf"\s*[,،，]\s*(?!\s*{words.NAME_SUFFIX}(?:$|,| {words.AND} ))")
+_AND = re.compile(rf"(?:^| )(?:&|{words.AND}) (?=\S+ \S)", re.IGNORECASE)
+# Arabic and Hebrew join "and" to the next name, and some names start with that letter.
+_JOINED_AND = re.compile(r"(\S+ \S+(?: \S+)?) [وו](\S{2,} \S+(?: \S+)?)")
+_JOB = re.compile(rf"(?<!\w){words.JOB}(?!\w)", re.IGNORECASE)
+_JOB_TITLE = rf"(?:{words.JOB_QUALIFIER} (?:(?:and|&) )?)*{words.JOB}(?!\w)"
+_AFTER_JOB = re.compile(
+    rf"{_JOB_TITLE}(?: ?[:：] ?| (?!(?:{words.BASED_IN}|of|en|de) )(?=\S+ \S+$))(.+)", re.IGNORECASE
+)
+_BEFORE_JOB = re.compile(rf"(\S+ \S.*?) \(?{_JOB_TITLE}.*", re.IGNORECASE)
+_ONLY_JOB = re.compile(_JOB_TITLE, re.IGNORECASE)
+_UNSPACED_JOB = re.compile(
+    rf"^.*?{words.UNSPACED_JOB}[ :：]*(?=[{UNSPACED}]{{2,3}}(?: |$|[报報]))| ?{words.UNSPACED_JOB}.*"
+)
+_UNSPACED_NAMES = re.compile(r"[\u3400-\u9fff]{2,3}(?: [\u3400-\u9fff]{2,3})+")
+_PLACE = re.compile(rf"(?<=\S) {words.BASED_IN} (?=[A-ZÀ-Þ]|the )")
+_ORGANISATION = re.compile(words.ORGANISATION)
+_ENDING = re.compile(
+    rf" ?\([^()]*\)$| ?\S*@\S+| (?:on|am|le|el) (?:\w+,? )?\d.*"
+    rf"| (?:last |first )?(?:{PUBLISHED}|{UPDATED})\w*(?::| on | \d| \w+\.? \d).*",
+    re.IGNORECASE,
+)
+_NOT_A_NAME = re.compile(
+    r"[:：](?: |$)|https?:|^www\.|@|\d{3}|\d:\d|^\W*$|^\d+\b|\b\d\d?$"
+    r"|^(?:undefined|null|(?i:(?:published|posted|updated)(?: on)?))$"
+)
+_DEGREE = re.compile(words.DEGREE)
+_AGENCY = re.compile(AGENCY, re.IGNORECASE)
+_LONGEST_NAME = 60  # characters
+_LONGEST_BYLINE = 1000
+
+
+def names_in(byline: str) -> list[str]:
+    """The people, desks and agencies that it credits. A job title counts only if it stands alone."""
+    text = byline[label.end() :] if (label := LABEL.match(byline)) else byline
+    clauses = _SEPARATOR.split(text[:_LONGEST_BYLINE])
+    names = [name for number, clause in enumerate(clauses) for name in _names(clause, is_first=not number)]
+    return list(filter(_is_a_name, (name.strip(" ,") for name in names or clauses[:1])))
+
+
+def _names(clause: str, *, is_first: bool) -> Iterator[str]:
+    parts = _COMMA.split(clause)
+    if len(parts) == 2 and all(word_count(part) == 1 for part in parts) and not _JOB.search(clause):
+        yield clause  # a surname, then the given name
+        return
+    for number, part in enumerate(parts):
+        first, *others = _split_at_and(part)
+        follows_a_name = bool(number) and word_count(parts[0]) > 1
+        is_job = (
+            (number or not is_first) and _JOB.search(first) and not _has_name_and_job(first, parts[:number])
+        )
+        is_place = follows_a_name and word_count(first) == 1 and not _AGENCY.fullmatch(first)
+        is_employer = number and _JOB.search(parts[number - 1]) and number == len(parts) - 1 and not others
+        if not (is_job or is_place or is_employer or _DEGREE.fullmatch(first)):
+            others.insert(0, first)
+        yield from (name for other in others for name in _without_job(other))
+
+
+def _has_name_and_job(part: str, earlier: list[str]) -> bool:
+    """Whether it is one more of a list like `Jane Doe Editor, John Doe Reporter`."""
+    return bool(earlier and _BEFORE_JOB.fullmatch(earlier[-1]) and _BEFORE_JOB.fullmatch(part))
+
+
+def _split_at_and(part: str) -> list[str]:
+    if joined := _JOINED_AND.fullmatch(part):
+        return list(joined.groups())
+    return [part] if _ONLY_JOB.fullmatch(part) else _AND.split(part)
+
+
+def _without_job(part: str) -> list[str]:
+    name = _ENDING.sub("", part.strip("()（） ") if part.startswith(("(", "（")) else part)
+    if (
+        (place := _PLACE.search(name))
+        and " " in name[: place.start()]
+        and not _ORGANISATION.search(name, 0, place.start())
+    ):
+        name = name[: place.start()]
+    if _ONLY_JOB.fullmatch(name):
+        return []
+    if beside := _AFTER_JOB.fullmatch(name) or _BEFORE_JOB.fullmatch(name):
+        return [beside[1]]
+    bare = _UNSPACED_JOB.sub("", name).strip()
+    return bare.split() if bare != name and _UNSPACED_NAMES.fullmatch(bare) else [bare] if bare else []
+
+
+def _is_a_name(text: str) -> bool:
+    return len(text) <= _LONGEST_NAME and not _NOT_A_NAME.search(text)
