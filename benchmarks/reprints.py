@@ -54,7 +54,7 @@ Pair = tuple[Document, Document]
 
 
 def accuracy(bench: Bench) -> Iterator[str]:
-    articles = _articles(bench.corpus)[: bench.sized(1000)]
+    articles = saved_articles(bench.corpus)[: bench.sized(1000)]
     store, rows = Store.open(f"sqlite:///{bench.folder()}/store.db"), []
     for name, make in _CASES.items():
         chance = Random(name)
@@ -66,7 +66,7 @@ def accuracy(bench: Bench) -> Iterator[str]:
 
 
 def speed(bench: Bench) -> Iterator[str]:
-    size, articles = bench.sized(1_000_000), _articles(bench.corpus)
+    size, articles = bench.sized(1_000_000), saved_articles(bench.corpus)
     with running_postgres() as server, server.database() as postgresql:
         stores = {"SQLite": f"sqlite:///{bench.folder()}/store.db", "PostgreSQL": postgresql}
         rows = [(name, *_time(Store.open(url), size, articles)) for name, url in stores.items()]
@@ -111,7 +111,7 @@ def _store(store: Store, documents: Sequence[Document]) -> tuple[list[Document],
     return traced, seconds
 
 
-def _articles(corpus: Path) -> list[Document]:
+def saved_articles(corpus: Path) -> list[Document]:
     """The corpus's articles of 1,200 bytes or more, so that a third is still long enough to be traced."""
     files = [file for part in ("articles", "old-news") if (file := corpus / part / "truth.json").exists()]
     pages = [page for file in files for page in json.loads(file.read_bytes()).values()]

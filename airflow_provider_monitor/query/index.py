@@ -1,6 +1,7 @@
 """Finds which of many queries match a document, and evaluates only those whose keys it has."""
 
 import zlib
+from array import array
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Self
@@ -13,18 +14,18 @@ from airflow_provider_monitor.query.matching import Hit, match
 from airflow_provider_monitor.query.syntax import Query
 from airflow_provider_monitor.query.text import Text
 
-_FORMAT = f"{__version__}/2".encode()  # raise the number when keys or trees change
+_FORMAT = f"{__version__}/3".encode()  # raise the number when keys or trees change
 
 
 class _Saved(Struct, array_like=True):
-    """Only flat lists, so that loading makes few objects. A query is decoded when it is first needed."""
+    """Flat, so that loading starts no garbage collection. A query is decoded only when it is needed."""
 
     names: list[str]
     trees: list[bytes]
     others: list[str]
     """Each query's requirements after its rarest: a line each, with spaces between the keys."""
-    by_key: dict[str, tuple[int, ...]]
-    """The queries that have this key in their rarest requirement. Those with none are under the empty key."""
+    by_key: dict[str, bytes]
+    """The packed numbers of the queries with this key in their rarest requirement, or under "" with none."""
     prefixes: set[str]
     infixes: list[str]
 
@@ -52,7 +53,7 @@ class QueryIndex:
                 names=list(queries),
                 trees=[msgpack.encode(query) for query in queries.values()],
                 others=others,
-                by_key={key: tuple(numbers) for key, numbers in by_key.items()},
+                by_key={key: array("I", numbers).tobytes() for key, numbers in by_key.items()},
                 prefixes={key for key in wild if not key.startswith("*")},
                 infixes=[key[1:] for key in wild if key.startswith("*")],
             )
@@ -77,7 +78,7 @@ class QueryIndex:
     def matches(self, text: Text) -> dict[str, list[Hit]]:
         """The hits of each query that matches, by its name."""
         saved, keys = self._saved, self._keys(text)
-        candidates = set[int]().union(*[saved.by_key[key] for key in keys if key in saved.by_key])
+        candidates = set(array("I", b"".join(filter(None, map(saved.by_key.get, keys)))))
         matches = {}
         for number in sorted(candidates):
             if any(map(keys.isdisjoint, map(str.split, saved.others[number].splitlines()))):

@@ -1,7 +1,7 @@
 """What an index holds of a document, and what a query requires of that. Both indexes choose candidates so."""
 
 import re
-from itertools import filterfalse, pairwise
+from itertools import pairwise
 from math import fsum
 
 from airflow_provider_monitor.query import tokens
@@ -35,8 +35,10 @@ def keys_of(text: Text) -> set[str]:
     keys = set[str]()
     for field in text.fields:
         own = field.keys
-        if tokens.CHARACTER.search("".join(filterfalse(str.isascii, own))):
-            own = own.union(map("".join, pairwise(map(tokens.fold, tokens.CHARACTER.findall(field.text)))))
+        if field.has_characters:
+            own = own.union(
+                map("".join, pairwise(tokens.fold(" ".join(tokens.CHARACTER.findall(field.text))).split()))
+            )
         keys.update([_AUTHOR + key for key in own] if "author" in field.scopes else own)
     return keys
 

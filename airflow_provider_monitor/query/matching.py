@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import chain
 from typing import NamedTuple
 
 from airflow_provider_monitor.query import tokens
@@ -52,39 +53,48 @@ def explain(query: Query, text: Text) -> list[str]:
         case Near(left, right):
             return explain(left, text) + explain(right, text) or [f"`{query}` fails: {_too_far(query, text)}"]
         case Phrase():
-            anywhere = Phrase(query.typed, query.steps) if query.scope else None
+            anywhere = Phrase(query.typed, query.steps, query.openers) if query.scope else None
             elsewhere = _first_hit(anywhere, text) if anywhere else ""
             return [f"`{query}` is not in the document{elsewhere}"]
 
 
 def _hits(query: Query, text: Text) -> list[Hit] | None:
-    match query:
-        case And(clauses):
-            hits = []
-            for clause in clauses:
-                if (found := _hits(clause, text)) is None:
-                    return None
-                hits += found
-            return hits
-        case Or(clauses):
-            matched = [found for clause in clauses if (found := _hits(clause, text)) is not None]
-            return [hit for found in matched for hit in found] if matched else None
-        case Not(clause):
-            return [] if _hits(clause, text) is None else None
-        case AtLeast(count, clause):
-            mentions = match(clause, text) or []
-            return mentions if len(mentions) >= count else None
-    return [
-        Hit(field.name, *span)
-        for field in text.fields
-        for marks in _occurrences(query, field).values()
-        for span in marks
-    ] or None
+    hits = []
+    if isinstance(query, Phrase):
+        for field in text.fields:
+            if _may_have(field, query):
+                hits += [Hit(field.name, *span) for span in _phrase(query, field)]
+    elif isinstance(query, Near):
+        for field in text.fields:
+            hits += [Hit(field.name, *span) for span in set().union(*_occurrences(query, field).values())]
+    elif isinstance(query, Or):
+        matched = [found for clause in query.clauses if (found := _hits(clause, text)) is not None]
+        return list(chain(*matched)) if matched else None
+    elif isinstance(query, And):
+        return _hits_of_all(query.clauses, text)
+    elif isinstance(query, Not):
+        return [] if _hits(query.clause, text) is None else None
+    elif len(mentions := match(query.clause, text) or []) >= query.count:
+        hits = mentions
+    return hits or None
+
+
+def _hits_of_all(clauses: Iterable[Query], text: Text) -> list[Hit] | None:
+    hits = []
+    for clause in clauses:
+        if (found := _hits(clause, text)) is None:
+            return None
+        hits += found
+    return hits
+
+
+def _may_have(field: Field, phrase: Phrase) -> bool:
+    return phrase.scope in field.scopes and not (phrase.openers and field.keys.isdisjoint(phrase.openers))
 
 
 def _occurrences(query: Query, field: Field) -> _Occurrences:
     if isinstance(query, Phrase):
-        return {span: {span} for span in _phrase(query, field)} if query.scope in field.scopes else {}
+        return {span: {span} for span in _phrase(query, field)} if _may_have(field, query) else {}
     found: _Occurrences = defaultdict(set)
     if isinstance(query, Or):
         for clause in query.clauses:

@@ -17,6 +17,7 @@ from airflow_provider_monitor.query.syntax import (
     Reading,
     Scope,
     Step,
+    literal_prefix,
 )
 
 __all__ = ["MAX_DEPTH", "MAX_LENGTH", "QueryError", "parse"]
@@ -128,7 +129,9 @@ class _Parser:
             steps = _steps(text, is_quoted, context.is_exact)
         except ValueError as error:
             self._fail(f"`{term.text}` {error}", term)
-        return Phrase(" ".join(term.text.split()), steps, context.scope, context.is_exact)
+        keys = tuple(reading.key for reading in steps[0].readings)
+        openers = keys if all(key == literal_prefix(key) for key in keys) else ()
+        return Phrase(" ".join(term.text.split()), steps, openers, context.scope, context.is_exact)
 
     def _number(self, operator: Lexeme) -> int:
         digits = "".join(filter(str.isdigit, operator.text))

@@ -39,6 +39,8 @@ class Phrase(_Node, frozen=True):
 
     typed: str
     steps: tuple[Step, ...]
+    openers: tuple[str, ...]
+    """A field with none of these keys lacks the phrase. Empty if it starts with a wildcard's word."""
     scope: Scope = None
     is_exact: bool = False
 

@@ -1,12 +1,12 @@
 """A document's fields, prepared for matching. Positions are worked out only if a query needs them."""
 
-import re
+import fnmatch
+import sys
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from airflow_provider_monitor.model.document import Document
@@ -15,100 +15,137 @@ from airflow_provider_monitor.query.syntax import Scope, literal_prefix
 
 Span = tuple[int, int]
 
-_CHUNK = re.compile(r"\S+")
+_PUNCTUATION = ".,;:!?()[]\"'‘’“”„«»…–—"
 _LONGEST_CACHED = 40
 
 
-class _Chunk(NamedTuple):
-    """What stands between two spaces. Most chunks recur, so each is analysed once."""
-
-    keys: tuple[str, ...]
-    spans: tuple[Span, ...]
-    """Of each key. They overlap where a word can be read in several ways."""
+class _Analysis(NamedTuple):
+    readings: tuple[tuple[str, int, int], ...]
+    """Each key with its start and end. They overlap where a word can be read in several ways."""
     words: tuple[tuple[int, int, float], ...]
+    weight: float
 
 
 class Field:
-    def __init__(self, name: str, text: str, *scopes: Scope) -> None:
-        self.name, self.text, self.scopes = name, text, scopes
+    """Its text is cut into chunks at the spaces. Most are a plain word, and need no analysis."""
 
-    @cached_property
-    def keys(self) -> set[str]:
-        return set().union(*[_chunk(chunk).keys for chunk in set(self.text.split())])
+    def __init__(self, name: str, text: str, scopes: tuple[Scope, ...]) -> None:
+        self.name, self.text, self.scopes = name, text, scopes
+        alphabet = "" if text.isascii() else "".join(set(text))
+        self.has_characters = bool(tokens.CHARACTER.search(alphabet))
+        if self.has_characters:
+            self._chunks, self._gap = tokens.UNSPACED_CHUNK.findall(text), 0
+        else:
+            self._chunks, self._gap = text.replace("\n", " ").split(" "), 1
+
+        is_usual = set(tokens.UNUSUAL_LETTER.findall(alphabet)).isdisjoint
+        bare = {chunk: chunk.strip(_PUNCTUATION) for chunk in set(self._chunks)}
+        plain = {chunk: word for chunk, word in bare.items() if word.isalpha() and is_usual(word)}
+        self._plain = dict(zip(plain, tokens.fold(" ".join(plain.values())).split(" "), strict=False))
+        self._others = {chunk: _analysis(chunk) for chunk in bare.keys() - plain.keys()}
+        self.keys = {key for each in self._others.values() for key, _, _ in each.readings}
+        self.keys.update(self._plain.values())
+        self._spans: dict[str, list[Span]] = {}
 
     def spans(self, pattern: str) -> list[Span]:
         """Where a key stands, or any key that fits a pattern with wildcards. In order."""
-        prefix = literal_prefix(pattern)
-        if prefix == pattern:
-            return self._spans[pattern] if pattern in self.keys else []
-        later = islice(self._sorted_keys, bisect_left(self._sorted_keys, prefix), None)
-        keys = takewhile(lambda key: key.startswith(prefix), later)
-        fitting = (key for key in keys if pattern == f"{prefix}*" or fnmatchcase(key, pattern))
-        return sorted({span for key in fitting for span in self._spans[key]})
+        if pattern not in self._spans:
+            self._spans[pattern] = sorted(
+                {span for key in self._fitting(pattern) for span in self._find(key)}
+            )
+        return self._spans[pattern]
 
     def words_between(self, end: int, start: int) -> float:
-        starts, ends, totals = self._words
-        return max(0, totals[bisect_right(ends, start)] - totals[bisect_left(starts, end)])
+        """How many whole words stand between two offsets."""
+        first, last = bisect_left(self._starts, end) - 1, bisect_right(self._starts, start) - 1
+        words = self._words_before[last] - self._words_before[first + 1] if last > first else 0
+        for n in {first, last}:
+            if analysis := self._others.get(self._chunks[n]):
+                at = self._starts[n]
+                words += sum(weight for a, b, weight in analysis.words if end <= at + a and at + b <= start)
+        return words
+
+    def _fitting(self, pattern: str) -> Iterable[str]:
+        prefix = literal_prefix(pattern)
+        if prefix == pattern:
+            return self.keys & {pattern}
+        first, last = (
+            bisect_left(self._sorted_keys, each) for each in (prefix, prefix + chr(sys.maxunicode))
+        )
+        keys = self._sorted_keys[first:last]
+        return keys if pattern == f"{prefix}*" else fnmatch.filter(keys, pattern)
+
+    def _find(self, key: str) -> Iterator[Span]:
+        for n in self._plain_numbers.get(key, ()):
+            chunk, at = self._chunks[n], self._starts[n]
+            yield at + len(chunk) - len(chunk.lstrip(_PUNCTUATION)), at + len(chunk.rstrip(_PUNCTUATION))
+        yield from self._other_spans.get(key, ())
 
     @cached_property
-    def _chunks(self) -> list[tuple[int, _Chunk]]:
-        return [(found.start(), _chunk(found[0])) for found in _CHUNK.finditer(self.text)]
+    def _starts(self) -> list[int]:
+        return [0, *accumulate([len(chunk) + self._gap for chunk in self._chunks[:-1]])]
 
     @cached_property
-    def _spans(self) -> dict[str, list[Span]]:
+    def _plain_numbers(self) -> dict[str | None, list[int]]:
+        """Which chunks are each plain word. The other chunks are under None."""
+        numbers = defaultdict(list)
+        for n, key in enumerate(map(self._plain.get, self._chunks)):
+            numbers[key].append(n)
+        return numbers
+
+    @cached_property
+    def _other_spans(self) -> dict[str, list[Span]]:
         spans = defaultdict(list)
-        for offset, chunk in self._chunks:
-            for key, (start, end) in zip(chunk.keys, chunk.spans):  # noqa: B905 (`strict` doubles the time)
-                spans[key].append((offset + start, offset + end))
+        for n in self._plain_numbers[None]:
+            at = self._starts[n]
+            for key, start, end in self._others[self._chunks[n]].readings:
+                spans[key].append((at + start, at + end))
         return spans
+
+    @cached_property
+    def _words_before(self) -> list[float]:
+        weights = {chunk: analysis.weight for chunk, analysis in self._others.items()}
+        return [0, *accumulate(map(weights.get, self._chunks, repeat(1)))]
 
     @cached_property
     def _sorted_keys(self) -> list[str]:
         return sorted(self.keys)
-
-    @cached_property
-    def _words(self) -> tuple[list[int], list[int], list[float]]:
-        words = [(at + start, at + end, weight) for at, c in self._chunks for start, end, weight in c.words]
-        starts, ends, weights = ([word[n] for word in words] for n in range(3))
-        return starts, ends, [0, *accumulate(weights)]  # type: ignore[return-value]
 
 
 class Text:
     """Make one for a document, and use it for all queries."""
 
     def __init__(self, document: Document) -> None:
-        self.fields = [field for field in _fields(document) if field.text]
+        self.fields = [Field(name, text, scopes) for name, text, scopes in _fields(document) if text]
 
 
-def _fields(document: Document) -> Iterator[Field]:
+def _fields(document: Document) -> Iterator[tuple[str, str | None, tuple[Scope, ...]]]:
     """The fields in reading order. One that repeats another is left out, or its words would count twice."""
-    yield Field("title", document.title or "", "title", None)
+    yield "title", document.title, ("title", None)
     if document.headline != document.title:
-        yield Field("headline", document.headline or "", None)
-    yield Field("subtitle", document.subtitle or "", None)
+        yield "headline", document.headline, (None,)
+    yield "subtitle", document.subtitle, (None,)
     captions = {f"slides.{n}.caption": s.caption for n, s in enumerate(document.slides) if s.caption}
     if document.text == "\n".join(captions.values()):
-        yield Field("text", document.text, "text", "caption", None)
+        yield "text", document.text, ("text", "caption", None)
     else:
-        yield Field("text", document.text, "text", None)
-        yield from (Field(name, caption, "caption", None) for name, caption in captions.items())
-    yield from (Field(f"authors.{n}", author, "author") for n, author in enumerate(document.authors))
+        yield "text", document.text, ("text", None)
+        yield from ((name, caption, ("caption", None)) for name, caption in captions.items())
+    yield from ((f"authors.{n}", author, ("author",)) for n, author in enumerate(document.authors))
 
 
-def _chunk(text: str) -> _Chunk:
-    return _analyse_once(text) if len(text) <= _LONGEST_CACHED else _analyse(text)
+def _analysis(chunk: str) -> _Analysis:
+    return _analyse_once(chunk) if len(chunk) <= _LONGEST_CACHED else _analyse(chunk)
 
 
-def _analyse(text: str) -> _Chunk:
-    if text.isascii() and text.isalnum():
-        return _Chunk((text.lower(),), ((0, len(text)),), ((0, len(text), 1),))
-    found = tokens.tokenise(text)
-    readings = [((token.start, token.end), token.key) for token in found]
-    compounds = (found[run.start : run.stop] for run in tokens.compounds(text, found))
-    readings += [((run[0].start, run[-1].end), "".join(token.key for token in run)) for run in compounds]
-    readings += [(span, stem) for span, key in readings for stem in tokens.without_prefixes(key)]
-    spans, keys = zip(*sorted(set(readings)), strict=True) if readings else ((), ())
-    return _Chunk(keys, spans, tuple(tokens.words(text, found)))
+def _analyse(chunk: str) -> _Analysis:
+    found = tokens.tokenise(chunk)
+    readings = [(key, start, end) for start, end, _, key in found]
+    compounds = (found[run.start : run.stop] for run in tokens.compounds(chunk, found))
+    readings += [("".join(token.key for token in run), run[0].start, run[-1].end) for run in compounds]
+    readings += [(stem, start, end) for key, start, end in readings for stem in tokens.without_prefixes(key)]
+    words = tokens.words(chunk, found)
+    return _Analysis(tuple(readings), tuple(words), sum(weight for _, _, weight in words))
 
 
 _analyse_once = lru_cache(maxsize=2**15)(_analyse)

@@ -16,8 +16,9 @@ _HYPHENS = r"\-‐‑−－﹣־_＿·\u200b\u200c"
 _INVISIBLE = r"[\p{Cf}--[\u200b\u200c]]"  # soft hyphens and marks of direction, but not these two breaks
 _THAI_LIKE = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _CHARACTER = (
-    rf"[[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ーｰ\p{{Hangul}}{_THAI_LIKE}]--[\p{{P}}\p{{Nd}}\p{{Sc}}]]"
+    rf"[[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ーｰ\p{{Hangul}}{_THAI_LIKE}]--[\p{{P}}\p{{M}}\p{{Nd}}\p{{Sc}}]]"
 )
+_UNSPACED = rf"[{_CHARACTER}--\p{{Hangul}}]"
 _ABJAD = r"[[\p{Arabic}\p{Hebrew}ـ]&&\p{L}]"
 _LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--{_CHARACTER}--{_ABJAD}--[{_APOSTROPHES}]]"
 _SYMBOL = r"[[\p{Sc}\p{Sm}\p{So}&＆#＃@＠%％٪‰§]--[™®©℠−\ufffd]]"
@@ -49,11 +50,8 @@ _MOST_PARTS = 4
 _IGNORED = _pattern(rf"[\p{{Cf}}\p{{Variation_Selector}}\sـ{_APOSTROPHES}]")
 # Marks in other scripts, such as Devanagari's vowels and kana's voicing, make a different word.
 _ACCENT = _pattern(r"[\u0300-\u036f\u064b-\u065f\u0670[\p{Hebrew}&&\p{Mn}]]")
-_THOUSANDS = _pattern(r"[.,٬](?=\d{3}(?!\d))")
-_DIGIT = _pattern(r"[\d--[0-9]]")
-_PLAIN_LETTERS = str.maketrans(
-    dict(zip("ıøłđðħŧىیةکґ,٫", "iolddhtييهكг..", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}
-)
+_THOUSANDS = _pattern(r"[.,](?=\d{3}(?!\d))")
+_PLAIN_LETTERS = dict(zip("ıøłđðħŧىیةکґ٬٫æœþ", [*"iolddhtييهكг,.", "ae", "oe", "th"], strict=True))
 
 _ARABIC_PREFIXES = [f"{a}{b}{c}" for a in ("", *"وف") for b in ("", *"بكل") for c in ("", "ال")]
 _HEBREW_PREFIXES = [f"{a}{b}{c}" for a in ("", "ו") for b in ("", "ש", "כש") for c in ("", *"בכלמה", "מה")]
@@ -67,6 +65,10 @@ CHARACTER = _pattern(rf"(?={_CHARACTER})\X")
 """A character of a script in which words are not set apart, or take endings as Korean's do."""
 GAP = _pattern(rf"[^{_LETTER}{_ABJAD}{_CHARACTER}\p{{No}}\n\v\f\r\x85\u2028\u2029]*")
 """What may stand between two words of a phrase."""
+UNSPACED_CHUNK = _pattern(rf"(?={_UNSPACED})\X|[^\s{_UNSPACED}]+|\s")
+"""Cuts text around each space, and around each character of a script that has none."""
+UNUSUAL_LETTER = _pattern(rf"[\p{{L}}--{_LETTER}]")
+"""A word with none of these, and only letters, is one token with one key."""
 HANGUL = _pattern(r"\p{Hangul}")
 _IS_THAI_LIKE = _pattern(f"[{_THAI_LIKE}]")
 
@@ -90,12 +92,19 @@ def tokenise(text: str, *, wildcards: bool = False) -> list[Token]:
 
 
 def fold(token: str) -> str:
-    """The token without its case, accents and typography."""
-    if token.isascii() and token.isalnum():
-        return token.lower()
-    decomposed = unicodedata.normalize("NFKD", exact(token).casefold())
-    plain = _THOUSANDS.sub("", _ACCENT.sub("", decomposed)).translate(_PLAIN_LETTERS)
-    return unicodedata.normalize("NFC", _DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), plain))
+    """The token without its case, accents and typography. Spaces stay, so many can be folded at once."""
+    folded = token.lower() if token.isascii() else unicodedata.normalize("NFC", token.translate(_FOLDED))
+    return _THOUSANDS.sub("", folded).replace(",", ".") if "," in folded or "." in folded else folded
+
+
+class _FoldedCharacters(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        plain = _ACCENT.sub("", unicodedata.normalize("NFKD", exact(chr(code)).casefold()))
+        self[code] = "".join(str(unicodedata.decimal(each, _PLAIN_LETTERS.get(each, each))) for each in plain)
+        return self[code]
+
+
+_FOLDED = _FoldedCharacters({ord(" "): " "})
 
 
 def exact(token: str) -> str:
