@@ -8,7 +8,8 @@ STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
 
 _TOKEN = re.compile(
     rf"(?:\s|//[^\n]*|/\*.*?(?:\*/|\Z))*+(?:(?P<string>{STRING})|(?P<open>[\[{{(]|new\s+Array\s*\()"
-    r"|(?P<close>[\]})])|(?P<end>[,;]|\Z)|(?P<other>[\w$.]+|.))",
+    r"|(?P<close>[\]})])|(?P<end>[,;]|\Z)"
+    r"""|(?P<other>[\w$.]+|["'][^\n]*|`.*|.))""",  # a string that does not end is passed over in one step
     re.DOTALL,
 )
 _ESCAPE = re.compile(

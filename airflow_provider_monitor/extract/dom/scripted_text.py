@@ -33,13 +33,11 @@ _SHORTEST_FILLING = 200  # characters; less may be a notice that stands in until
 
 def show_scripted_text(root: Element, parse: _Parser) -> None:
     """Changes the tree as those scripts would. One that does anything else is left to the browser."""
-    for script in list(root.iterfind("body//script")):
-        if "src" in script.attrib:
-            continue
-        code = script.text or ""
+    for script in [each for body in root.iterchildren("body") for each in body.iter("script")]:
+        code = "" if "src" in script.attrib or "json" in script.get("type", "") else script.text or ""
         if written := _statements(_WRITE, code):
             markup = "".join(literal_at(each[1], 0)[0] for each in written)
-            _write_after(script, markup, parse)
+            _write(script, markup, parse)
         for each in _statements(_FILL, code):
             _fill(root, each, parse)
 
@@ -66,14 +64,13 @@ def _statements(shape: re.Pattern[str], code: str) -> list[re.Match[str]]:
     return []
 
 
-def _write_after(script: Element, markup: str, parse: _Parser) -> None:
+def _write(script: Element, markup: str, parse: _Parser) -> None:
     if _UNFINISHED.search(markup):
         return
     written = _fragment(markup, parse)
     if written.text_content().strip():
-        written.tag, written.tail, script.tail = "span", script.tail, None
-        script.addnext(written)
-        written.drop_tag()
+        script.addprevious(written)
+        _unwrap(written)
 
 
 def _fill(root: Element, statement: re.Match[str], parse: _Parser) -> None:
@@ -90,7 +87,14 @@ def _fill(root: Element, statement: re.Match[str], parse: _Parser) -> None:
         return
     filling = _fragment(markup, parse)
     if len(box.text_content().strip()) < _SHORTEST_FILLING <= len(filling.text_content()):
-        box.text, box[:] = filling.text, list(filling)
+        box.text, box[:] = None, [filling]
+        _unwrap(filling)
+
+
+def _unwrap(fragment: Element) -> None:
+    fragment.tag = "span"
+    with suppress(ValueError):  # lxml will not move text with control characters
+        fragment.drop_tag()
 
 
 def _fragment(markup: str, parse: _Parser) -> Element:

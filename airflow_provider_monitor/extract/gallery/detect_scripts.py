@@ -23,6 +23,7 @@ _NAME_BEFORE = re.compile(r"""([\w$.]+)(?:\[[\w$.+]*|["']?\s*[=:(])?\s*$""")
 _COLUMN_NAME = names.name_pattern(names.CAPTIONS, r"desc\w*|te?xts?|titles?|legend\w*|links?|urls?|hrefs?")
 _VAGUE_NAME = re.compile("data|items|list|arr|array|elements")
 _LIGHTBOX = re.compile("[gG]aller|ightbox|ancybox|hotoSwipe")
+_MOST_LISTS = 100
 _LONGEST_NAME = 50  # characters
 _LONGEST_SCRIPT = 200_000  # characters; a longer one is a program or a page's whole state
 _REACH = 1500  # characters from a list's start to its first picture
@@ -32,7 +33,7 @@ def lists_in_script(script: str) -> Iterator[tuple[str, _Slides]]:
     """Each list with pictures, and the words of its name."""
     if len(script) > _LONGEST_SCRIPT or _DATA.match(script) or len(_PICTURE.findall(script)) < 2:
         return
-    lists = _named_lists(script)
+    lists = [(name, items) for name, items in _named_lists(script) if len(items) > 1][:_MOST_LISTS]
     columns = [(name, items) for name, items in lists if _are_strings(items) and _COLUMN_NAME.search(name)]
     for name, items in lists:
         if _are_strings(items):  # each of several lists holds one part of every slide

@@ -68,6 +68,7 @@ def masked(text):
         (masked("café@quay"), "café@quay"),
         ('<span data-cfemail="zz">[email]</span>', "[email]"),
         (script(r"document.write('Caf\u00e9 \x41cme \ud83d\udea2')"), "Café Acme 🚢"),
+        (script(r"document.write('Ac\x03me')"), "Acme"),
         ("<object><a href=/acme>Acme</a></object>", "Acme"),
     ],
 )

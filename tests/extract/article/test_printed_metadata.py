@@ -24,6 +24,7 @@ def stamp(day):
         ("en", f"<dl><dt>Updated</dt><dd>{stamp('12-19')}</dd><dt>Posted</dt><dd>{stamp('11-03')}</dd></dl>"),
         ("en", f"<p>{stamp('11-03')} Updated {stamp('12-19')}</p>"),
         ("en", f"<p>Updated {stamp('11-03')}</p>"),
+        ("en", f"<!-- date -->{stamp('11-03')}"),
         ("en", '<time datetime="2026-12-19">Updated Dec 19</time><time datetime="2026-11-03T08:00">Nov 3</time>'),
         ("en", "<p class=date>Updated Dec. 19, 2026 4:00 p.m. | Published Nov. 3, 2026 8:00 a.m.</p>"),
         ("en", "<p>Updated:</p><p>19 December 2026</p><p>Published:</p><p>3 November 2026, 8am</p>"),

@@ -118,7 +118,7 @@ def _is_labelled_as_update(element: Element) -> bool:
 
 def _text_before(element: Element) -> str:
     """The text that stands right before it in its parent."""
-    previous = element.getprevious()
+    previous = next(element.itersiblings("*", preceding=True), None)
     if previous is None:
         return clean(parent_of(element).text or "")
     return clean(previous.tail or "") or ("" if previous.tag in HEADINGS else line_of(previous))
