@@ -109,9 +109,10 @@ class Fetcher:
             yield
 
     async def _get_robots(self, url: str) -> Page:
-        return await self._follow(
-            url, Role.LISTING, None, lambda url: self._throttle.slot(_host(url)), MAX_REDIRECTS
-        )
+        def slot(url: str) -> AbstractAsyncContextManager[None]:
+            return self._throttle.slot(_host(url), goes_first=True)  # other runs may be waiting for the file
+
+        return await self._follow(url, Role.LISTING, None, slot, MAX_REDIRECTS)
 
     async def _follow(
         self, url: str, role: Role, validators: Validators | None, slot: _SlotFactory, max_redirects: int

@@ -8,6 +8,7 @@ from airflow_provider_monitor.store.tables.leases import is_process_gone
 
 LEASE_SECONDS = 30
 """How long a slot outlives a process that was killed. Its owner renews it until then."""
+RENEWAL_SECONDS = 10
 _GRACE_SECONDS = 2  # for a process that wakes late
 _SLOT_SECONDS = (0.02, 1)  # the least and the most that a slot is expected to last from now
 

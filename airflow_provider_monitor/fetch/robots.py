@@ -3,13 +3,14 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from protego import Protego
 
-from airflow_provider_monitor.fetch.host_queue import LEASE_SECONDS
+from airflow_provider_monitor.fetch.host_queue import LEASE_SECONDS, RENEWAL_SECONDS
 from airflow_provider_monitor.fetch.robots_rules import parse_robots
 from airflow_provider_monitor.model.errors import (
     FetchError,
@@ -17,6 +18,7 @@ from airflow_provider_monitor.model.errors import (
     RedirectError,
     RefusedError,
     RobotsError,
+    StoreError,
 )
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.time import is_recent
@@ -96,11 +98,11 @@ class Robots:
                 return self._fall_back(stored, FetchError(stored.failure))
             if stored.owner == owner:
                 try:
-                    stored = await self._renew(origin, self._download)
+                    stored = await self._download_for_all(origin, owner, self._download)
                 except FetchError as error:
                     return self._fall_back(stored, error)
             elif is_lease_over(stored.owner, stored.leased_until, datetime.now(UTC)):
-                stored = await asyncio.to_thread(self._lease, origin, stored, owner)
+                stored = await asyncio.to_thread(self._lease, origin, owner, stored)
             else:
                 await asyncio.sleep(pause)
                 pause = min(2 * pause, longest_pause)
@@ -113,9 +115,12 @@ class Robots:
         rules = parse_robots(stored.rules, self._agent) if has_rules else error
         return _Cached(rules, datetime.now(UTC), _RETRY_AFTER)
 
-    async def _renew(self, origin: str, download: Callable[[str], Awaitable[Page]]) -> StoredRobots:
+    async def _download_for_all(
+        self, origin: str, owner: str, download: Callable[[str], Awaitable[Page]]
+    ) -> StoredRobots:
         """Downloads the file, and stores the outcome for the processes that wait."""
         outcome: dict[str, Any] = {}
+        renewing = asyncio.create_task(self._keep_lease(origin, owner))
         try:
             outcome = {"rules": await _text(origin, download), "fetched_at": datetime.now(UTC)}
         except (RefusedError, HostPausedError):
@@ -124,17 +129,24 @@ class Robots:
             outcome = {"failure": storable(str(error)), "failed_at": datetime.now(UTC)}
             raise
         finally:
+            renewing.cancel()
             stored = await asyncio.to_thread(self._end_lease, origin, outcome)
         return stored
+
+    async def _keep_lease(self, origin: str, owner: str) -> None:
+        while True:
+            await asyncio.sleep(RENEWAL_SECONDS)
+            with suppress(StoreError):  # storing the outcome reports it
+                await asyncio.to_thread(self._lease, origin, owner)
 
     def _read(self, origin: str) -> StoredRobots:
         with self._store.read() as tables:
             return tables.hosts.robots(origin)
 
-    def _lease(self, origin: str, seen: StoredRobots, owner: str) -> StoredRobots:
-        """Makes `owner` the one to download the file, unless another has come first."""
+    def _lease(self, origin: str, owner: str, seen: StoredRobots | None = None) -> StoredRobots:
+        """Renews the owner's lease, or gives it one if nothing has changed since `seen`."""
         with self._store.write(origin) as tables:
-            if (stored := tables.hosts.robots(origin)) == seen:
+            if (stored := tables.hosts.robots(origin)) == seen or stored.owner == owner:
                 until = datetime.now(UTC) + timedelta(seconds=LEASE_SECONDS)
                 tables.hosts.save_robots(origin, stored := stored._replace(owner=owner, leased_until=until))
         return stored

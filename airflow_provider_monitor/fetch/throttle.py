@@ -46,11 +46,11 @@ class HostThrottle:
         self._upkeep: asyncio.Task[None] | None = None
 
     @asynccontextmanager
-    async def slot(self, name: str, min_delay: float = 0) -> AsyncIterator[None]:
+    async def slot(self, name: str, min_delay: float = 0, *, goes_first: bool = False) -> AsyncIterator[None]:
         """Holds a slot at the host for one request. An error with a `Retry-After` pauses the host."""
         host, delay = self._hosts[name], max(self._fetch.delay, min_delay)
         async with host.semaphore:
-            slot = await self._idle_slot(name, delay) or await self._wait_for_slot(name, delay)
+            slot = await self._idle_slot(name, delay) or await self._wait_for_slot(name, delay, goes_first)
             host.busy_slots.add(slot)
             self._upkeep = self._upkeep or asyncio.create_task(self._keep_up())
             try:
@@ -83,9 +83,10 @@ class HostThrottle:
             await self._release(name, slot)
         return None
 
-    async def _wait_for_slot(self, name: str, delay: float) -> Slot:
+    async def _wait_for_slot(self, name: str, delay: float, goes_first: bool) -> Slot:
         """Reserves a time and sleeps until then. It then asks again, since the host may have been paused."""
-        slot = Slot(self._owner, next(self._numbers), self._low_priority, time.time(), delay)
+        low_priority, asked_at = (False, 0.0) if goes_first else (self._low_priority, time.time())
+        slot = Slot(self._owner, next(self._numbers), low_priority, asked_at, delay)
         ask = partial(host_queue.ask, slot=slot, concurrency=self._fetch.concurrency)
         try:
             while not (queue := await self._change(name, ask)).slots[-1].is_granted:
@@ -102,7 +103,7 @@ class HostThrottle:
 
     async def _keep_up(self) -> None:
         """Releases the slots that we have stopped using, and renews those of long requests."""
-        renewal_seconds = host_queue.LEASE_SECONDS / 3
+        renewal_seconds = host_queue.RENEWAL_SECONDS
         renew_at = time.monotonic() + renewal_seconds
         while True:
             await asyncio.sleep(renewal_seconds if self._fetch.delay else _REUSE_SECONDS / 4)

@@ -9,6 +9,7 @@ import pytest
 
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.health import FindingKind
+from airflow_provider_monitor.sinks.jsonl import JsonLinesSink
 from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.filesystem import Folder
 from airflow_provider_monitor.store.retention import prune
@@ -63,14 +64,15 @@ def test_s3_holds_documents_and_pages_until_they_are_pruned(room, site, bucket):
     assert not (room.home / "archive").exists()
 
     archive = Archive(room.settings.archive)
-    tomorrow = datetime.now(UTC) + timedelta(days=1)
-    before = len(archive.files("paper", tomorrow))
+    later = datetime.now(UTC) + timedelta(days=1)
+    before = len(archive.files("paper", later))
+    assert archive.merge("paper", later) == before
+    assert room.run(path, replay=True).reports["dedup"].counts["unchanged"] == 2
+    assert JsonLinesSink(f"{bucket}/out", room.home).compact("paper", later) == 1
     assert prune(room.settings, page_days=1)["files"] == 0
     removed = prune(room.settings, page_days=0)
     assert removed["pages"] == 2
-    assert (
-        len(archive.files("paper", tomorrow)) == before - removed["files"] == 1
-    )  # the listing's latest copy
+    assert len(archive.files("paper", later)) == before - removed["files"] == 1  # the listing's latest copy
 
 
 @pytest.mark.parametrize("fault", ["password", "outage"])

@@ -11,7 +11,7 @@ import pytest
 from sqlalchemy import event
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.fetch import fetcher, host_queue
+from airflow_provider_monitor.fetch import fetcher, host_queue, robots
 from airflow_provider_monitor.fetch.throttle import HostThrottle
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.store.tables.hosts import StoredRobots
@@ -169,8 +169,20 @@ def test_a_request_to_an_idle_host_takes_two_statements(host, room):
     assert [each.split()[0] for each in statements if each != "BEGIN IMMEDIATE"] == ["UPDATE", "UPDATE"]
 
 
-def test_a_long_request_keeps_its_slot(room, monkeypatch):
-    monkeypatch.setattr(host_queue, "LEASE_SECONDS", 1)
+@pytest.fixture
+def short_leases(monkeypatch):
+    for module in (host_queue, robots):
+        monkeypatch.setattr(module, "LEASE_SECONDS", 1)
+        monkeypatch.setattr(module, "RENEWAL_SECONDS", 0.2)
+
+
+def test_a_slow_robots_txt_is_still_downloaded_once(host, room, short_leases):
+    host.seconds_a_page = 1.8
+    assert [page.status for page in get_together(host, room, 2, delay=0)] == [200, 200]
+    assert host.robots_requests == 1
+
+
+def test_a_long_request_keeps_its_slot(room, short_leases):
     limits, steps = SectionConfig(url="http://a.test", fetch={"delay": 0.01, "concurrency": 1}).fetch, []
 
     async def hold(after, seconds):
