@@ -107,7 +107,8 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
     wanted = {*stages_of(section), get_parsing_context().task_id}
     kinds = [kind for kind in _OPERATORS if kind.stage in wanted]
     tasks = [kind(task_id=kind.stage.value, section=section, dag=dag) for kind in kinds]
-    tasks[0].operator_extra_links = ()  # the plugin's PollLink replaces it
+    for task in tasks:
+        task.operator_extra_links = ()  # the plugin's StageLink replaces it
     chain(*tasks)
     # Last, or each task gets its own copy, which Airflow validates whenever it serialises the DAG.
     dag.params.update(dag_params(section))

@@ -52,26 +52,25 @@ class PauseCopier:
             timer.start()
 
 
-class PollLink(RunPageLink):
-    """The button on a section's first task. The API server builds its URL, so a poll need not store one."""
+class StageLink(RunPageLink):
+    """The button on a section's tasks. The API server builds its URL, so a task need not store one."""
 
     @property
     def operators(self) -> list[Any]:  # type: ignore[override]
-        from airflow_provider_monitor.operators import FetchListingOperator
+        from airflow_provider_monitor.operators.base import StageOperator
 
-        return [FetchListingOperator]
+        return StageOperator.__subclasses__()
 
     def get_link(self, operator: Any, *, ti_key: "TaskInstanceKey") -> str:
         from airflow.serialization.definitions.operatorlink import XComOperatorLink
 
         from airflow_provider_monitor.config.section import section_id_of
-        from airflow_provider_monitor.model.states import Stage
 
         # A plugin's link hides the task's own, in DAGs that are written by hand too.
         if own := XComOperatorLink(self.name, RunPageLink().xcom_key).get_link(operator, ti_key=ti_key):  # type: ignore[arg-type]
             return own
         section_id = section_id_of(ti_key.dag_id)
-        return run_page_url(section_id, ti_key.run_id, Stage.LISTING) if section_id else ""
+        return run_page_url(section_id, ti_key.run_id, ti_key.task_id) if section_id else ""
 
 
 async def _lazy_app(scope: "Scope", receive: "Receive", send: "Send") -> None:
@@ -101,5 +100,5 @@ class MonitorPlugin(AirflowPlugin):
         _view("dag_run", "monitor-run", "dags/{DAG_ID}/run?name={RUN_ID}"),
     ]
     timetables = [SpreadTimetable]
-    operator_extra_links = [PollLink()]
+    operator_extra_links = [StageLink()]
     listeners = [Preloader(), PauseCopier()]

@@ -4,6 +4,7 @@ That loading is most of the cost of a poll that finds nothing. Libraries that on
 """
 
 import pkgutil
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from pydantic import BaseModel
 from airflow_provider_monitor import pipeline
 from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.config.loader import parse_section
+from airflow_provider_monitor.config.settings import configs_folder
 from airflow_provider_monitor.factory import build_dag
+from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.record import Record
 
 _ALSO = (
@@ -42,5 +45,9 @@ for _name in (
     import_module(_name)
 _build(Block)
 _build(Record)
+with suppress(ImportError):  # an optional extra
+    import_module("psycopg2.extras")
+with suppress(UsageError):  # a task reports it
+    configs_folder(Path())  # which parses airflow.cfg
 # Each task builds its DAG and checks its parameters. The first time, that loads and compiles much.
 build_dag(parse_section(_SAMPLE, Path("site/section.yaml"))).params.validate()
