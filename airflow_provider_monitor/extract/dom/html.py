@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
@@ -34,6 +34,10 @@ _MISREAD_TAG = re.compile(
 # lxml.html would call Python for each element that is touched, only to give forms a class of their own.
 _CLASSES = etree.ElementDefaultClassLookup(element=Element, comment=HtmlComment)
 _HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
+_COMMON_ATTRIBUTES = frozenset(
+    """class id href rel target role type name value tabindex width height d fill viewbox xmlns aria-label
+    aria-hidden aria-expanded data-testid""".split()  # noqa: SIM905
+)
 _AS_WRITTEN = punctuation + whitespace
 _BOX = re.compile(f' {BOX_ATTRIBUTE}="[^"]*"')
 
@@ -143,13 +147,13 @@ class Html:
 
     @cached_property
     def attribute_names(self) -> dict[Element, list[str]]:
-        """The attribute names of each element in the body, in page order. One pass replaces many XPaths."""
-        return {each: each.keys() for body in self.root.iterchildren("body") for each in body.iter("*")}
+        """The attribute names of the body's elements, in page order, but for those with only common ones."""
+        elements = (each for body in self.root.iterchildren("body") for each in body.iter("*"))
+        return {each: names for each in elements if not _COMMON_ATTRIBUTES.issuperset(names := each.keys())}
 
-    def carrying(self, names: frozenset[str], or_tagged: Sequence[str] = ()) -> list[Element]:
-        """The body's elements that have any of these attributes."""
-        elements, tagged = self.attribute_names.items(), set(self.root.iter(*or_tagged) if or_tagged else ())
-        return [element for element, own in elements if element in tagged or not names.isdisjoint(own)]
+    def carrying(self, names: frozenset[str]) -> list[Element]:
+        """The body's elements that have any of these attributes, none of which may be a common one."""
+        return [element for element, own in self.attribute_names.items() if not names.isdisjoint(own)]
 
     @cached_property
     def _base_url(self) -> str:

@@ -92,9 +92,9 @@ def _fill(root: Element, statement: re.Match[str], parse: _Parser) -> None:
 
 
 def _unwrap(fragment: Element) -> None:
-    fragment.tag = "span"
-    with suppress(ValueError):  # lxml will not move text with control characters
-        fragment.drop_tag()
+    # `drop_tag` would fail on text with control characters.
+    fragment.tag = "monitor-fragment"
+    etree.strip_tags(fragment.xpath("..")[0], fragment.tag)
 
 
 def _fragment(markup: str, parse: _Parser) -> Element:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container
-from itertools import groupby
+from itertools import groupby, pairwise
 from string import digits
 
 import regex
@@ -211,6 +211,8 @@ def _are_apart(before: str, seam: str, start: str) -> bool:
 
 def _with_drop_caps_joined(lines: list[str], element: Element) -> list[str]:
     """The lines with each capital that has its own block joined to its word. A glossary's letters stay."""
+    if not any(len(line) == 1 and line.isupper() and after[0].islower() for line, after in pairwise(lines)):
+        return lines  # which spares the slow search
     letters = {letter.text_content().strip() for letter in element.xpath(_DROP_CAPS)}
     joined: list[str] = []
     for line in lines:

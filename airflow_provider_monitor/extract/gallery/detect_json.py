@@ -68,10 +68,8 @@ def _sources(html: Html) -> Iterator[tuple[Any, dict[str, str] | None, str]]:
         name = f"{names_of(holder)} {holder.get('name', '')}"
         if says(name, GALLERY_NAME) and not is_outside_article(holder):
             yield from ((value, None, name) for value in json_in_text(holder.text or ""))
-    for holder, name in _unusual_attributes(html):
-        text = holder.get(name, "")
-        may_hold_slides = '":' in text and (GALLERY_NAME.search(name) or _has_hint(text))
-        if may_hold_slides and not is_outside_article(holder):
+    for holder, name, text in _json_attributes(html):
+        if (says(name, GALLERY_NAME) or _has_hint(text)) and not is_outside_article(holder):
             locator = {"css": f"[{name}]", "attr": name} if re.fullmatch(r"[\w-]+", name) else None
             known_as = "gallery" if is_named_gallery(holder) else name
             yield from ((value, locator, known_as) for value in json_in_text(text))
@@ -85,10 +83,11 @@ def _code(html: Html) -> Iterator[str]:
             yield from (f"{name} = {code}" for name, code in holder.items() if name in _CODE_ATTRIBUTES)
 
 
-def _unusual_attributes(html: Html) -> Iterator[tuple[Element, str]]:
+def _json_attributes(html: Html) -> Iterator[tuple[Element, str, str]]:
+    """The names and values of the attributes that may hold JSON, each with its element."""
     for holder, names in html.attribute_names.items():
-        if not _PLAIN_ATTRIBUTES.issuperset(names):  # quicker than asking of each name
-            yield from ((holder, name) for name in names if name not in _PLAIN_ATTRIBUTES)
+        if not _PLAIN_ATTRIBUTES.issuperset(names):  # quicker than reading the values
+            yield from [(holder, name, value) for name, value in holder.items() if '":' in value]
 
 
 def _has_hint(text: str) -> bool:

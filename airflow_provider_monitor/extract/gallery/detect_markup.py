@@ -37,7 +37,7 @@ ELSEWHERE_NAME = names.name_pattern(
 _ROW_BOX_CLASS = re.compile("galler|slide|carousel|essay", re.IGNORECASE)
 _LAZY_ATTRIBUTES = frozenset({"data-src", "data-img", "data-image", "data-original", "data-srcset"})
 _BACKGROUND_ATTRIBUTES = frozenset({"data-bg", "data-bgset", "data-background", "data-background-image"})
-_PICTURE_ATTRIBUTES = _LAZY_ATTRIBUTES | _BACKGROUND_ATTRIBUTES | {"style"}
+_PICTURE_ATTRIBUTES = _LAZY_ATTRIBUTES | _BACKGROUND_ATTRIBUTES | {"style", "src", "srcset"}
 _LIGHTBOX_NAME = re.compile(
     r"(?:light|fancy|color|thick|shadow|swipe|veno|slim)box|prettyphoto|lightcase", re.IGNORECASE
 )
@@ -118,7 +118,11 @@ def have_descriptive_captions(slides: Iterable[Slide]) -> bool:
 
 def _pictures_on(html: Html) -> Counter[Element]:
     """How many pictures each element holds, for those that hold any, in page order."""
-    marked = html.carrying(_PICTURE_ATTRIBUTES, or_tagged=("img", "amp-img", "picture"))
+    marked = (
+        element
+        for element, own in html.attribute_names.items()
+        if element.tag == "img" or not _PICTURE_ATTRIBUTES.isdisjoint(own)
+    )
     pictures = (element for element in marked if _is_picture(element) and not _is_icon(element))
     return Counter(box for picture in pictures for box in [picture, *picture.iterancestors()][::-1])
 
@@ -127,8 +131,9 @@ def _is_picture(element: Element) -> bool:
     given = element.attrib
     if element.tag == "img":
         return "data-src" in given or ".svg" not in given.get("src", "")
-    if element.tag == "picture":
-        return not has_tag(element, "img")
+    if element.tag == "source":
+        frame = parent_of(element)
+        return frame.tag == "picture" and not has_tag(frame, "img") and frame.find("source") is element
     if (
         element.tag == "amp-img"
         or "url(" in given.get("style", "")
@@ -278,7 +283,7 @@ def _captioned_rows(html: Html, found: set[Element]) -> list[Slideshow]:
     images = Counter(box for image in html.root.iter("img") for box in image.iterancestors())
     named = (box for box in images if images[box] > 1 and _ROW_BOX_CLASS.search(box.get("class", "")))
     boxes = {box for box in named if not has_tag(box, "h1")}
-    elements = html.attribute_names if boxes else ()
+    elements = (each for box in images if box in boxes for each in box.iter("*"))
     frames = (parent_of(e) for e in elements if e.tag == "figcaption" or "caption" in e.get("class", ""))
     rows = defaultdict(list)
     for frame in dict.fromkeys(frames):

@@ -31,7 +31,7 @@ _REACH = 1500  # characters from a list's start to its first picture
 
 def lists_in_script(script: str) -> Iterator[tuple[str, _Slides]]:
     """Each list with pictures, and the words of its name."""
-    if len(script) > _LONGEST_SCRIPT or _DATA.match(script) or len(_PICTURE.findall(script)) < 2:
+    if len(script) > _LONGEST_SCRIPT or _DATA.match(script) or not _PICTURE.search(script):
         return
     lists = [(name, items) for name, items in _named_lists(script) if len(items) > 1][:_MOST_LISTS]
     columns = [(name, items) for name, items in lists if _are_strings(items) and _COLUMN_NAME.search(name)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import islice
 from typing import Any
 
 from propcache.api import cached_property
@@ -16,6 +17,7 @@ _Node = dict[str, Any]
 
 _ARTICLE_TYPE = re.compile(r"Article|Posting|Report|PressRelease|Review|Recipe", re.IGNORECASE)
 _PAGE_TYPE = re.compile(r"Page|Gallery|VideoObject|Episode")
+_MASTHEAD_REACH = 100  # links from the top of the page
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2})|[-_][a-z0-9_-]+)?", re.IGNORECASE)
 
 
@@ -42,14 +44,19 @@ class StructuredData:
     def is_site_name(self, text: str) -> bool:
         return _letters(text) in self._site_names
 
-    def is_masthead_name(self, text: str) -> bool:
-        """Like `is_site_name`, but also by the links to the home page, which takes longer."""
-        return self.is_site_name(text) or _letters(text) in self._home_labels
+    def is_home_label(self, text: str) -> bool:
+        """Whether a link to the home page, or the logo in one, is labelled so."""
+        return _letters(text) in self._home_labels
 
     @cached_property
     def _home_labels(self) -> set[str]:
         home = "/".join(self.html.url.split("/")[:3])
-        links = (link for link in self.html.root.iter("a") if link.get("href") in ("/", home, f"{home}/"))
+        addresses = {"/", home, f"{home}/"}
+        links = (
+            link
+            for link in islice(self.html.root.iter("a"), _MASTHEAD_REACH)
+            if link.get("href") in addresses
+        )
         labels = (label for a in links for label in (a.text_content(), *a.xpath("@title | .//img/@alt")))
         return set(filter(None, map(_letters, labels)))
 

@@ -1,7 +1,8 @@
 """An article's title, and the elements near its headline."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice, product, takewhile
 
 from lxml import etree
@@ -118,10 +119,12 @@ class ArticlePage(StructuredData):
 
 def _without_site(title: str, declared: StructuredData) -> str:
     pieces = _SEPARATOR.split(title)  # parts, with the separators between them
-    if len(pieces) > 1 and declared.is_masthead_name(pieces[0]):
-        del pieces[:2]
-    while len(pieces) > 1 and _ends_with_site_label(pieces, declared):
-        del pieces[-2:]
+    # Most pages declare the site's name, and looking for its masthead takes far longer.
+    for is_site in (declared.is_site_name, partial(_is_in_masthead, declared)):
+        if len(pieces) > 1 and is_site(pieces[0]):
+            del pieces[:2]
+        while len(pieces) > 1 and _ends_with_site_label(pieces, is_site):
+            del pieces[-2:]
     return "".join(pieces)
 
 
@@ -144,14 +147,20 @@ def _main_parts(titles: list[str]) -> list[str]:
     return found
 
 
-def _ends_with_site_label(pieces: list[str], declared: StructuredData) -> bool:
-    """Whether the last part is the site's name, its motto, or a label after a bar."""
+def _ends_with_site_label(pieces: list[str], is_site: Callable[[str], bool]) -> bool:
+    """Whether the last part is the site's name, its motto, or a short label after a bar."""
     *before, separator, last = pieces
     is_label = separator.strip() in "|｜ㅣ" and len(last) < len("".join(before))
-    is_motto = len(before) > 2 and declared.is_masthead_name(before[-1]) and len(last) < _LONGEST_MOTTO
-    if is_label or is_motto or declared.is_masthead_name(last):
-        return True
-    return any(line_of(h1) == last and _ends_the_tab(h1, last) for h1 in declared.html.root.iter("h1"))
+    return (
+        is_label or is_site(last) or (len(before) > 2 and len(last) < _LONGEST_MOTTO and is_site(before[-1]))
+    )
+
+
+def _is_in_masthead(declared: StructuredData, text: str) -> bool:
+    headings = declared.html.root.iter("h1")
+    return declared.is_home_label(text) or any(
+        line_of(h1) == text and _ends_the_tab(h1, text) for h1 in headings
+    )
 
 
 def _is_masthead(heading: Element, declared: StructuredData) -> bool:
