@@ -8,7 +8,16 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from airflow_provider_monitor import __version__
-from airflow_provider_monitor.cli import capture, check, demo, init, run, search, why_status_prune
+from airflow_provider_monitor.cli import (
+    capture,
+    check,
+    demo,
+    init,
+    rename_forget,
+    run,
+    search,
+    why_status_prune,
+)
 from airflow_provider_monitor.cli.output import BROKEN, WRONG_CALL, say
 from airflow_provider_monitor.model.errors import ConfigError, MonitorError, UsageError
 
@@ -20,7 +29,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (run, check, capture, search, why_status_prune, init, demo):
+for commands in (run, check, capture, search, why_status_prune, rename_forget, init, demo):
     app.add_typer(commands.app)
 
 

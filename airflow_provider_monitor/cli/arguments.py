@@ -25,6 +25,9 @@ Input = Annotated[
     Path | None, Option("--input", metavar="FILE", help="Read this saved page, and request nothing.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, one value a line.")]
+Tags = Annotated[
+    list[str] | None, Option("--tag", metavar="TAG", help="Only sections with this tag. May be repeated.")
+]
 Since = Annotated[
     str | None, Option(metavar="DAY", help="The first day, such as 2027-01-01, in the section's zone.")
 ]

@@ -48,7 +48,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     values = [list(row) for row in rows]
     cells = [header, *([printable("" if cell is None else str(cell)) for cell in row] for row in values)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    numeric = [any(isinstance(row[column], int) for row in values) for column in range(len(header))]
+    numeric = [any(isinstance(row[column], int | float) for row in values) for column in range(len(header))]
     for row in cells:
         show("  ".join(map(padded, row, widths, numeric)).rstrip())
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from airflow_provider_monitor.cli.arguments import AsJson, Since
+from airflow_provider_monitor.cli.arguments import AsJson, Since, Tags
 from airflow_provider_monitor.cli.output import say, show, show_json
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import UsageError
@@ -21,6 +21,7 @@ def search(
     section: Annotated[
         list[str] | None, Option(metavar="NAME", help="A site, or site/section. May be repeated.")
     ] = None,
+    tag: Tags = None,
     since: Since = None,
     until: Annotated[str | None, Option(metavar="DAY", help="The last day, included.")] = None,
     limit: Annotated[int | None, Option(min=0, metavar="N", help="Print only the newest N.")] = None,
@@ -37,7 +38,7 @@ def search(
         search_page,
         section_zones,
     )
-    from airflow_provider_monitor.store.queries.sections import sections_called
+    from airflow_provider_monitor.store.queries.sections import sections_called, sections_tagged
     from airflow_provider_monitor.store.store import Store
 
     try:
@@ -49,6 +50,10 @@ def search(
     with store.connection() as db:
         zones = section_zones(db)
         chosen = [id_ for name in section or () for id_ in sections_called(name, zones)]
+        if tag:
+            chosen = [id_ for id_ in sections_tagged(db, tag) if id_ in chosen or not section]
+            if not chosen:
+                raise UsageError("none of those sections has the tag")
         asked = Search(list(zones), parsed, placed_in=chosen, since=first, until=last)
         shown = 0
         for found in islice(find_documents(db, asked), limit):

@@ -17,6 +17,7 @@ from airflow_provider_monitor.fetch.http import HttpClient
 from airflow_provider_monitor.fetch.robots import Robots
 from airflow_provider_monitor.fetch.status_and_retries import is_redirect, is_success, status_error
 from airflow_provider_monitor.fetch.throttle import HostThrottle
+from airflow_provider_monitor.model.cost import count_request
 from airflow_provider_monitor.model.errors import (
     ExtractionError,
     FetchError,
@@ -106,6 +107,7 @@ class Fetcher:
         self.requests += 1
         crawl_delay = await self.robots.permit(url)
         async with self._throttle.slot(_host(url), crawl_delay):
+            count_request()
             yield
 
     async def _get_robots(self, url: str) -> Page:

@@ -13,6 +13,10 @@ class UsageError(MonitorError, ValueError):
     """The call or its settings are wrong, so trying again cannot help."""
 
 
+class RenamedError(UsageError):
+    """The section runs under a name that its history does not have."""
+
+
 @dataclass(frozen=True, order=True)
 class ConfigIssue:
     """One thing wrong in a config file."""

@@ -8,6 +8,9 @@ from airflow_provider_monitor.model.article import Flag, Method
 from airflow_provider_monitor.model.poll import Validators
 from airflow_provider_monitor.model.record import Record
 
+FORGOTTEN = "forgotten"
+"""The `content` of a revision whose text was erased, and which must not be collected again."""
+
 _MINUTE, _HOUR, _DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 _FOLLOWED_FOR = 14 * _DAY
 

@@ -1,6 +1,6 @@
 """One row of the ledger: a link in one section, and how far it has come."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import Any, Self
@@ -33,6 +33,8 @@ class HoldReason(StrEnum):
     TASK = "task"
     """A user's task took it out of the link pool."""
     PROCESSOR = "processor"
+    FORGOTTEN = "forgotten"
+    """It was erased, and nothing frees it."""
 
 
 class Cause(StrEnum):
@@ -98,9 +100,18 @@ class Link:
         return self.headline.url
 
     @property
+    def archived(self) -> tuple[str, ...]:
+        """The `warc_ref` of its latest pages, and of those that gave its document."""
+        return (*self.pages, *(self.fingerprint.pages if self.fingerprint else ()))
+
+    @property
+    def is_forgotten(self) -> bool:
+        return self.hold == HoldReason.FORGOTTEN
+
+    @property
     def can_be_requeued(self) -> bool:
         """Whether it is not in the middle of the stages, where requeueing it would discard their work."""
-        return self.stage in (None, Stage.FETCH, Stage.EMIT)
+        return self.stage in (None, Stage.FETCH, Stage.EMIT) and not self.is_forgotten
 
     def day_in(self, zone: str) -> date:
         """The day on which its story was published, or else found."""
@@ -132,8 +143,19 @@ class Link:
         stopped = self.replace(stage=None, due_at=None, article=None, tried_at=now)
         return stopped.becomes(state, reason, hold=hold, cause=cause)
 
+    def forgotten(self) -> "Link":
+        """The link with nothing but its address and its document's id."""
+        blank = Link(self.section, self.key, Headline(url=self.url), self.first_seen, self.id)
+        reason = "erased by `monitor forget`, and never collected again"
+        erased = blank.becomes(
+            State.EXCLUDED, reason, hold=HoldReason.FORGOTTEN, document_id=self.document_id
+        )
+        return replace(erased, changed=frozenset(each.name for each in fields(self)))
+
     def requeued(self, stage: Stage, reason: str, now: datetime) -> Self:
         """The link due at once for `stage`, or for fetching if no page is stored."""
+        if self.is_forgotten:
+            return self
         stage = stage if self.pages else Stage.FETCH
         changes: dict[str, Any] = {"stage": stage, "due_at": now, "article": None}
         if self.fingerprint:  # a server that is wrong about "not modified" must not overrule the reason

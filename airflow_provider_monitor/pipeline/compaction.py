@@ -19,7 +19,7 @@ def compact(settings: Settings, jsonl_days: int | None = None) -> Counter[str]:
     with closing(Store.open(settings.store, create=False)) as store:
         with store.read() as tables:
             section_ids = list(tables.sections.paths())
-        sites = sorted({id_.partition("/")[0] for id_ in section_ids})
+            sites = sorted(tables.names.by_folder())
         before = now - timedelta(days=_ARCHIVE_DAYS)
         replaced = Counter({"merged archive files": sum(archive.merge(site, before) for site in sites)})
         if jsonl_days is None:

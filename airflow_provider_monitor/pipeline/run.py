@@ -2,8 +2,8 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -14,7 +14,7 @@ from airflow_provider_monitor.config.fetching import Strategy
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.article import Flag
-from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.model.errors import RenamedError, UsageError
 from airflow_provider_monitor.model.health import Finding, Level, level_of
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Page
@@ -162,9 +162,13 @@ class Run:
     def origin(self) -> EventOrigin:
         return EventOrigin(self.now(), self.stage, self.id or None)
 
-    def write(self) -> AbstractContextManager[Tables]:
+    @contextmanager
+    def write(self) -> Iterator[Tables]:
         """A transaction under the site's lock, since the sections of one site share documents."""
-        return self.store.write(self.section.site)
+        with self.store.write(self.section.site) as tables:
+            if self.id and tables.runs.section_of(self.id) != self.section.id:
+                raise RenamedError(f"{self.section.id} was renamed or forgotten during this run")
+            yield tables
 
     def due(self, stage: Stage) -> list[int]:
         """The ids of the links that the stage has to work on."""

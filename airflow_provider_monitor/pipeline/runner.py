@@ -8,7 +8,8 @@ from importlib import import_module
 from airflow_provider_monitor.config.loader import files_named
 from airflow_provider_monitor.config.section import Section, stages_of
 from airflow_provider_monitor.config.settings import Settings
-from airflow_provider_monitor.model.errors import MonitorError, StoreError
+from airflow_provider_monitor.model.cost import Cost
+from airflow_provider_monitor.model.errors import MonitorError, RenamedError, StoreError
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, RunSummary, broken, level_of
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool, PulledPool
 from airflow_provider_monitor.model.states import Count, Stage, State
@@ -92,13 +93,17 @@ def run_stage(
             run.id = tables.runs.begin(run.section.id, run.name, run.params.kind, run.now())
             run.config_changed = adopt_config(run, tables, made_at)
             mark_home(run, tables)
+    cost = Cost()
     try:
-        of_pool = apply_pool(run, pool)
-        # A task loads only its own stage, and so only the libraries that the stage needs.
-        report: StageReport = getattr(import_module(f"{__package__}.stages.{stage}"), stage)(run, pool.urls)
+        with cost.measuring():
+            of_pool = apply_pool(run, pool)
+            # A task loads only its own stage, and so only the libraries that the stage needs.
+            module = import_module(f"{__package__}.stages.{stage}")
+            report: StageReport = getattr(module, stage)(run, pool.urls)
     except Exception as error:
         crash = [_crash(run.stage, error)]
-        with suppress(StoreError), run.write() as tables:
+        with suppress(StoreError, RenamedError), run.write() as tables:
+            tables.costs.add(run.section.id, cost, run.now())
             tables.runs.record(run.id, run.stage, {}, crash)
             tables.sections.set_health(run.section.id, crash)
         raise
@@ -111,6 +116,7 @@ def run_stage(
         if pushes_pool and stage not in (Stage.LISTING, Stage.GROUPS) and ARTICLES in report.pools:
             complete_pool(run, tables, report.pools[ARTICLES])
         tables.runs.record(run.id, stage, report.counts, report.findings)
+        tables.costs.add(run.section.id, cost, run.now())
     return report
 
 
@@ -125,6 +131,8 @@ def finish_removed(
 
 
 def _crash(stage: Stage, error: Exception) -> Finding:
+    if isinstance(error, RenamedError):
+        return broken(FindingKind.CONFIG, f"{error}.")
     cause = str(error) if isinstance(error, MonitorError) else repr(error)
     return broken(FindingKind.CRASH, f"{stage} failed: {cause}. Nothing is lost: the next run carries on.")
 

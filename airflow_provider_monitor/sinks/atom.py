@@ -8,8 +8,8 @@ A part is removed only after a merge that covers it is stored, so no race and no
 import json
 import re
 import uuid
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,19 +51,37 @@ class AtomSink:
         self._add_part(
             [_Entry(batch.name, n, item.id, item.revision, item.json) for n, item in enumerate(batch.items)]
         )
-        if not any(self._publish() for _ in range(_MAX_MERGES)):
+        self._publish()
+
+    def erase(self, document_ids: Collection[str]) -> None:
+        if self._list_parts():
+            self._publish(without=set(document_ids))
+
+    def move_to(self, other: "AtomSink") -> None:
+        """Gives the entries to another feed, and removes this one."""
+        if parts := self._list_parts():
+            other._add_part(self._entries_in(parts))
+            other._publish()
+        for name in (self._feed, *parts):
+            self._folder.remove(name)
+
+    def _publish(self, without: Collection[str] = ()) -> None:
+        if not any(self._merge(without) for _ in range(_MAX_MERGES)):
             raise SinkError("other runs kept changing the feed")
 
-    def _publish(self) -> bool:
+    def _entries_in(self, parts: set[str]) -> list[_Entry]:
+        return [_Entry(*entry) for part in parts for entry in json.loads(self._folder.get(part))]
+
+    def _merge(self, without: Collection[str]) -> bool:
         """Merges the parts and writes the feed. False if another writer interfered: do it again."""
         parts = self._list_parts()
         try:
-            found = [_Entry(*entry) for part in parts for entry in json.loads(self._folder.get(part))]
+            found = self._entries_in(parts)
         except FileNotFoundError:
             return False  # another writer has merged it
-        if not found:
+        if not parts:
             return False  # the listing was made in the middle of such a merge
-        entries = _latest(found)[: self._size]
+        entries = _latest([entry for entry in found if entry.id not in without])[: self._size]
         merged = self._add_part(entries)
         self._folder.put(self._feed, _feed_xml(self._section, [entry.json for entry in entries]))
         for part in parts - {merged}:
@@ -91,7 +109,7 @@ def _feed_xml(section: Section, bodies: Sequence[str]) -> bytes:
     feed = etree.Element(f"{{{_ATOM}}}feed", nsmap={None: _ATOM})
     _add(feed, "id", _urn(section.id))
     _add(feed, "title", section.name or section.id)
-    _add(feed, "updated", _time(max(document.fetched_at for document in documents)))
+    _add(feed, "updated", _time(max((each.fetched_at for each in documents), default=datetime.now(UTC))))
     _add(feed, "link", href=section.url[0])
     _add(_add(feed, "author"), "name", section.site)  # the default for entries with no author
     for document in documents:

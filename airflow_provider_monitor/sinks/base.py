@@ -1,7 +1,8 @@
 """The interface of a sink, and the choice of one for a config's destination."""
 
+from collections.abc import Collection
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from airflow_provider_monitor.config.deployment import redact
 from airflow_provider_monitor.config.emit import Destination
@@ -23,6 +24,18 @@ class Sink(Protocol):
 
     def write(self, batch: Batch) -> None:
         """Returns once the whole batch is safe, or raises. After a crash the same batch comes again."""
+
+
+@runtime_checkable
+class ErasingSink(Sink, Protocol):
+    def erase(self, document_ids: Collection[str]) -> None:
+        """Deletes those of the documents that it has, or raises."""
+
+
+def erasing(sink: Sink) -> ErasingSink | None:
+    """The sink, if it can delete documents. Its errors may quote secrets."""
+    own = sink.sink if isinstance(sink, _RedactingSink) else sink
+    return own if isinstance(own, ErasingSink) else None
 
 
 def open_sink(destination: Destination, section: Section, settings: Settings) -> Sink:
@@ -48,12 +61,12 @@ class _RedactingSink:
     """Removes secrets from a sink's errors, which are stored. A server or a client may have quoted one."""
 
     def __init__(self, sink: Sink) -> None:
-        self._sink = sink
+        self.sink = sink
         self.id = sink.id
 
     def write(self, batch: Batch) -> None:
         try:
-            self._sink.write(batch)
+            self.sink.write(batch)
         except RejectedError as error:
             raise RejectedError({item: redact(reason) for item, reason in error.reasons.items()}) from None
         except Exception as error:

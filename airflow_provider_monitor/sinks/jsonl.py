@@ -4,8 +4,10 @@ import gzip
 import hashlib
 import re
 import zlib
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 
 from airflow_provider_monitor.model.document import Batch
@@ -30,9 +32,28 @@ class JsonLinesSink:
 
     def write(self, batch: Batch) -> None:
         lines = "".join(f"{on_one_line(item.json)}\n" for item in batch.items)
-        day = f"{batch.name[:4]}-{batch.name[4:6]}-{batch.name[6:8]}"
         # The name comes from the batch, so a second try writes the same file.
-        self._folder.put(f"{batch.site}/{day}/{batch.name}.jsonl", lines.encode())
+        self._folder.put(f"{batch.site}/{_day_of(batch.name)}/{batch.name}.jsonl", lines.encode())
+
+    def files_with(
+        self, document_ids: Collection[str], sites: Iterable[str], batches: Iterable[str]
+    ) -> list[str]:
+        """The files of the batches' days that hold one of the documents, compacted or not."""
+        days = product(sites, set(map(_day_of, batches)))
+        names = (name for site, day in days for name in self._folder.names(f"{site}/{day}"))
+        starts = tuple(f'{{"id":"{id_}"'.encode() for id_ in document_ids)
+        found = (name for name in names if any(line.startswith(starts) for line in self._lines(name)))
+        return sorted(f"{self._folder.url}/{name}" for name in found)
+
+    def folder_of(self, site: str) -> str:
+        return f"{self._folder.url}/{site}/"
+
+    def _lines(self, name: str) -> list[bytes]:
+        return (
+            self._lines_of_compacted(name)
+            if _COMPACTED.fullmatch(name)
+            else self._folder.get(name).splitlines()
+        )
 
     def compact(self, site: str, before: datetime) -> int:
         """Gzips together the batches of each day whose last was written before then. Returns how many."""
@@ -68,6 +89,10 @@ class JsonLinesSink:
             return gzip.decompress(self._folder.get(name)).splitlines()
         except (gzip.BadGzipFile, zlib.error, EOFError) as error:
             raise OSError(f"{name} is damaged: {error}") from None
+
+
+def _day_of(batch: str) -> str:
+    return f"{batch[:4]}-{batch[4:6]}-{batch[6:8]}"
 
 
 def _digest(content: bytes | bytearray) -> bytes:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from http import HTTPStatus
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from airflow_provider_monitor.model.document import Batch, BatchItem, RejectedEr
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.sinks import retrying_client
 from airflow_provider_monitor.sinks.retrying_client import Endpoint, EndpointResponse
+from airflow_provider_monitor.store.tables.base import chunks
 
 # Faults of one document. Any other, such as a closed index or a full disk, is an outage.
 _REJECTIONS = frozenset(
@@ -39,10 +41,17 @@ class OpenSearchSink:
         self.id = f"opensearch:{options.connection}/{options.index}"
 
     def write(self, batch: Batch) -> None:
-        connection = deployment.connection(self._options.connection)
-        results = _Index(Endpoint(connection, connection.headers), self._options.index).put(batch.items)
+        results = self._index().put(batch.items)
         if rejected := {each.item: f"{each.error}: {each.reason}" for each in results if each.is_rejected}:
             raise RejectedError(rejected)
+
+    def erase(self, document_ids: Collection[str]) -> None:
+        for ids in chunks(document_ids):
+            self._index().delete(ids)
+
+    def _index(self) -> "_Index":
+        connection = deployment.connection(self._options.connection)
+        return _Index(Endpoint(connection, connection.headers), self._options.index)
 
 
 class _ItemResult(NamedTuple):
@@ -82,6 +91,22 @@ class _Index:
         if failed := [each for each in final if not (each.is_stored or each.is_rejected)]:
             raise SinkError(f"the index `{self._name}` did not take {failed[0]}")
         return final
+
+    def delete(self, ids: list[str]) -> None:
+        """Deletes by query, which also reaches the older indexes behind an alias."""
+        # A query sees only what has been refreshed.
+        for path, body in (
+            ("_refresh", None),
+            ("_delete_by_query?refresh=true", {"query": {"ids": {"values": ids}}}),
+        ):
+            encoded = json.dumps(body).encode() if body else None
+            response = self._cluster.request(
+                "POST", f"/{self._name}/{path}", encoded, {"Content-Type": "application/json"}
+            )
+            if response.status == HTTPStatus.NOT_FOUND:
+                return
+            if not response.is_success:
+                raise SinkError(str(response))
 
     def _create(self) -> None:
         """Creates the index if it is missing. The bulk request reports any failure that matters."""

@@ -5,11 +5,13 @@ import re
 import struct
 import uuid
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from http.client import responses
+from posixpath import dirname
 from typing import Any, NamedTuple
 
 from isal import isal_zlib
@@ -21,6 +23,7 @@ from airflow_provider_monitor.store.filesystem import Folder, by_folder
 from airflow_provider_monitor.store.merged_files import MergedFiles
 
 _GZIP = 16 + zlib.MAX_WBITS
+_HAS_COMMENT = b"\x10"  # the flags of a gzip header
 _LANGUAGE_HEADER = "Monitor-Content-Language"  # a `resource` record has no HTTP headers
 _FILE_NAME = re.compile(
     r"[^/]+/[^/]+/(?P<day>\d{4}-\d\d-\d\d)/(\.?(?P<time>\d{6})|\.merged-\w+)-\w+\.warc\.gz(\.part)?"
@@ -113,6 +116,15 @@ class Archive:
             for day, names in by_folder(files).items():
                 self._files.remove(day, set(names))
 
+    def erase(self, warc_refs: Iterable[str]) -> None:
+        """Replaces each page by an empty record of its size, so that all others keep their `warc_ref`."""
+        by_day = defaultdict(list)
+        for name, offset, length in (warc_ref.rsplit(":", 2) for warc_ref in warc_refs):
+            by_day[dirname(name)].append((name, int(offset), _empty_record(int(length))))
+        with self._upkeep():
+            for day, patches in by_day.items():
+                self._files.overwrite(day, patches)
+
     @contextmanager
     def _upkeep(self) -> Iterator[None]:
         try:
@@ -134,6 +146,8 @@ def page_in(packed: bytes) -> PackedPage:
     from warcio import ArchiveIterator
 
     record = next(ArchiveIterator(io.BytesIO(isal_zlib.decompress(packed, _GZIP))))
+    if record.rec_type == "metadata":
+        raise FileNotFoundError("the page was erased")
     warc, http, payload = record.rec_headers, record.http_headers, record.raw_stream.read()
     headers = dict(http.headers) if http else _rendered_headers(record)
     headers.pop("content-length", None)
@@ -164,6 +178,17 @@ def _is_older(file: str, moment: datetime) -> bool:
 
 def file_of(warc_ref: str) -> str:
     return warc_ref.rsplit(":", 2)[0]
+
+
+def _empty_record(size: int) -> bytes:
+    """A gzipped WARC record with no content. The gzip header's comment fills it up to `size` bytes."""
+    headers = (
+        f"WARC/1.1\r\nWARC-Type: metadata\r\nWARC-Record-ID: <{uuid.uuid4().urn}>\r\n"
+        f"WARC-Date: {datetime.now(UTC):%FT%TZ}\r\nContent-Length: 0\r\n\r\n\r\n\r\n"
+    )
+    member = zlib.compress(headers.encode(), 9, _GZIP)
+    comment = b" " * (size - len(member) - 1) + b"\0"
+    return member[:3] + _HAS_COMMENT + member[4:10] + comment + member[10:]
 
 
 def _came_gzipped(page: Page) -> bool:

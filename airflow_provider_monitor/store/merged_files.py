@@ -10,7 +10,7 @@ import json
 import re
 import uuid
 import zlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from posixpath import basename, dirname
 from typing import NamedTuple
@@ -75,6 +75,16 @@ class MergedFiles:
                         self._write(day, kept)
                     self._folder.remove(file)
         self._remove([name for name in listed if name in names])
+
+    def overwrite(self, day: str, patches: Sequence[tuple[str, int, bytes]]) -> None:
+        """Puts bytes at an offset of each named file of one folder, wherever it has a copy."""
+        for file in self._folder.names(day):
+            starts = {name: part.start for name, part in self._parts([file])} or {file: 0}
+            if own := [(starts[name] + offset, new) for name, offset, new in patches if name in starts]:
+                content = bytearray(self._folder.get(file))
+                for start, new in own:
+                    content[start : start + len(new)] = new
+                self._folder.put(file, bytes(content))
 
     def _replace(self, day: str, files: Mapping[str, bytes]) -> int:
         self._write(day, files)

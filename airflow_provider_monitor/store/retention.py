@@ -1,7 +1,7 @@
 """Removes old pages. The ledger and the documents' digests stay, so nothing is ever delivered twice."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, delete, exists, select, update
@@ -19,10 +19,10 @@ from airflow_provider_monitor.store.schema import (
     reprint_keys,
     reprint_texts,
     runs,
-    sections,
 )
 from airflow_provider_monitor.store.store import Store
 from airflow_provider_monitor.store.tables.base import chunks
+from airflow_provider_monitor.store.tables.names import Names
 from airflow_provider_monitor.store.tables.search_index import ITS_DOCUMENT, SearchIndex
 
 
@@ -33,19 +33,17 @@ def prune(settings: Settings, page_days: int, document_days: int | None = None) 
     pages_before = now - timedelta(days=page_days)
     texts_before = None if document_days is None else now - timedelta(days=document_days)
     with store.connection() as db:
-        by_site = defaultdict(list)
-        for section, site in db.execute(select(sections.c.id, sections.c.site)):
-            by_site[site].append(section)
+        by_folder = Names(db).by_folder()
     removed = Counter({"files": 0, "pages": 0, "runs": 0})
-    for site, section_ids in by_site.items():
-        old = archive.files(site, pages_before)
-        with store.transaction(site) as db:
+    for folder, section_ids in by_folder.items():
+        old, sites = archive.files(folder, pages_before), {id_.partition("/")[0] for id_ in section_ids}
+        with store.transaction(*sites) as db:
             old -= _files_in_use(db, section_ids)
             removed["pages"] += _drop_references(db, section_ids, old, pages_before)
             old_runs = delete(runs).where(runs.c.section.in_(section_ids), runs.c.started_at < pages_before)
             removed["runs"] += db.execute(old_runs).rowcount
             if texts_before:
-                removed["document texts"] += _empty_documents(db, site, section_ids, texts_before)
+                removed["document texts"] += _empty_documents(db, sites, section_ids, texts_before)
         archive.remove(old)  # after the index, so a crash leaves a spare file and never a missing one
         removed["files"] += len(old)
     if removed["document texts"]:
@@ -80,8 +78,10 @@ def _drop_references(db: Connection, section_ids: list[str], files: set[str], be
     return len(warc_refs)
 
 
-def _empty_documents(db: Connection, site: str, section_ids: list[str], before: datetime) -> int:
-    undelivered = select(outbox.c.document_id).where(outbox.c.site == site, outbox.c.delivered_at.is_(None))
+def _empty_documents(db: Connection, sites: set[str], section_ids: list[str], before: datetime) -> int:
+    undelivered = select(outbox.c.document_id).where(
+        outbox.c.site.in_(sites), outbox.c.delivered_at.is_(None)
+    )
     old = documents.c.section.in_(section_ids), documents.c.created_at < before
     delivered = documents.c.body.is_not(None), documents.c.id.not_in(undelivered)
     SearchIndex(db).remove(db.scalars(select(documents.c.id).where(ITS_DOCUMENT, *old, *delivered)).all())

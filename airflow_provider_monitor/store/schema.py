@@ -1,6 +1,7 @@
 """The tables. A change here needs a migration, and a test compares the two.
 
 Where a column has a `key`, that is its name in Python. The stored name is from an earlier release.
+Renaming and erasing go by the columns called `site`, `section`, `link`, `document_id` and `body`.
 """
 
 from datetime import UTC, datetime
@@ -12,6 +13,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Date,
     DateTime,
     Dialect,
     Double,
@@ -27,7 +29,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0010"
+REVISION = "0011"
 SEARCH_PREFIX = "search_"  # of the indexes that only a migration defines; see tables/search_index.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
@@ -73,6 +75,16 @@ def _where(condition: str) -> dict[str, Any]:
     return {"sqlite_where": text(condition)}
 
 
+def section_column(table: Table) -> Column[str] | None:
+    """The column with the id of the section that a row belongs to, if it belongs to one."""
+    return table.c.id if table is sections else table.c.get("section")
+
+
+def document_columns(table: Table) -> list[Column[str]]:
+    """The columns that hold a whole document, as JSON."""
+    return [column for column in table.c if column.name in ("body", "clipping")]
+
+
 metadata = MetaData()
 
 sections = Table(
@@ -87,6 +99,7 @@ sections = Table(
     _required("config"),  # the digest of the config that was last applied to its links
     Column("interval_seconds", Float),
     _required("timezone", server_default="UTC"),
+    _required("tags", JSON, server_default="[]"),
     _required("memory", key="crawl_state"),
     _required("level", Integer, default=0),
     _required("findings", JSON, default=[]),
@@ -94,6 +107,30 @@ sections = Table(
     Column("polled_at", UtcDateTime),
     Column("news_at", UtcDateTime),
     Index("sections_by_site", "site"),
+)
+
+# The ids that a section had before it was renamed. Its older files are still in their folders.
+former_names = Table(
+    "former_names",
+    metadata,
+    Column("section", Text, primary_key=True),
+    Column("former", Text, primary_key=True),
+)
+
+# What goes into a site's ids in place of its name, if it was renamed.
+salts = Table("salts", metadata, Column("name", Text, primary_key=True), _required("salt"))
+
+# The keys of URLs that no section may collect.
+forgotten = Table("forgotten", metadata, Column("key", Text, primary_key=True))
+
+costs = Table(
+    "costs",
+    metadata,
+    Column("section", Text, primary_key=True),
+    Column("day", Date, primary_key=True),
+    _required("first_at", UtcDateTime),
+    _required("requests", Integer),
+    _required("cpu_seconds", Float),
 )
 
 # The checks of a watched section's listings.

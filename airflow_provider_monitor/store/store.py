@@ -26,9 +26,11 @@ from airflow_provider_monitor.model.errors import StoreError, UsageError
 from airflow_provider_monitor.store import schema
 from airflow_provider_monitor.store.tables.base import BUSY_SECONDS, take_lock
 from airflow_provider_monitor.store.tables.clock import Clock
+from airflow_provider_monitor.store.tables.costs import Costs
 from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.store.tables.hosts import Hosts
 from airflow_provider_monitor.store.tables.links import Links
+from airflow_provider_monitor.store.tables.names import Names
 from airflow_provider_monitor.store.tables.outbox import Outbox
 from airflow_provider_monitor.store.tables.pages import Pages
 from airflow_provider_monitor.store.tables.reprints import Reprints
@@ -51,6 +53,8 @@ class Tables:
 
     def __init__(self, connection: Connection) -> None:
         self.sections = Sections(connection)
+        self.names = Names(connection)
+        self.costs = Costs(connection)
         self.runs = Runs(connection)
         self.pages = Pages(connection)
         self.links = Links(connection)
@@ -140,13 +144,25 @@ class Store:
                 yield connection
 
     @contextmanager
-    def transaction(self, lock: str) -> Iterator[Connection]:
+    def transaction(self, *locks: str) -> Iterator[Connection]:
         """A plain connection in one transaction. Those that name the same lock run one after the other."""
         with self._as_store_error(), self._write_lock, self.engine.begin() as connection:
             if self._is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            take_lock(connection, lock)
+            for lock in sorted(locks):
+                take_lock(connection, lock)
             yield connection
+
+    def wipe_deleted(self) -> str | None:
+        """Rewrites SQLite's files without the bytes of deleted rows. Otherwise, says where those remain."""
+        if not self._is_sqlite:
+            return "PostgreSQL's files until `VACUUM FULL`, and its write-ahead log until that is recycled"
+        with self._write_lock, self.connection() as db:
+            db.exec_driver_sql("INSERT INTO search_words (search_words) VALUES ('optimize')")
+            db.exec_driver_sql("PRAGMA temp_store=FILE")  # VACUUM copies the whole store there
+            db.exec_driver_sql("VACUUM")
+            is_busy = db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        return f"{self}-wal, since a reader kept it busy; run this command again" if is_busy else None
 
     @contextmanager
     def _as_store_error(self) -> Iterator[None]:

@@ -92,6 +92,7 @@ _templates = Environment(
 _templates.filters |= {
     "ago": _ago,
     "duration": _duration,
+    "seconds": lambda seconds: _span(seconds) or f"{seconds:.{int(seconds < 10)}f} s",
     "timestamp": _timestamp,
     "with_code": _with_code,
     "counted": _counted,

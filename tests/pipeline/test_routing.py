@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from airflow_provider_monitor.model.health import FindingKind, Level
+from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_section, run_stage
 from airflow_provider_monitor.store import schema
@@ -37,7 +37,7 @@ def owing(room, news, blocking_file):
 
 def levels(room, after=timedelta()):
     with room.store.connection() as db:
-        return {each.section: each.level for each in fleet_status(db, datetime.now(UTC) + after)}
+        return {each.section: each.health for each in fleet_status(db, datetime.now(UTC) + after)}
 
 
 def run_as(room, section, name):
@@ -176,12 +176,12 @@ def test_a_renamed_section_is_red_until_its_documents_are_delivered(room, news, 
     for _ in range(2):  # the second poll finds nothing new
         (finding,) = room.run(renamed).broken
         assert (finding.kind, "paper/news" in finding.message) == (FindingKind.STRANDED, True)
-    assert levels(room)["paper/news"] == Level.BROKEN
+    assert levels(room)["paper/news"] == "broken"
     blocking_file.unlink()
 
     assert room.run(renamed).findings == []
     assert (room.titles("dead"), news.why("/a").state) == (titles_of("/a", "/b"), "delivered")
-    assert levels(room) == {"paper/world": Level.HEALTHY}
+    assert levels(room) == {"paper/world": "healthy", "paper/news": "removed"}
 
 
 def test_the_open_poll_and_the_waiting_link_of_a_deleted_site_are_finished(room, news, site):
@@ -192,7 +192,7 @@ def test_the_open_poll_and_the_waiting_link_of_a_deleted_site_are_finished(room,
     news.list(["/b"])
     run_stage(room.start(section), Stage.LISTING)
     shutil.rmtree(section.parent)
-    assert levels(room) == {"paper/news": Level.BROKEN}
+    assert levels(room) == {"paper/news": "broken"}
     news.write("/a")
     news.list(["/c"], at="/other")
     news.requests()
@@ -201,7 +201,7 @@ def test_the_open_poll_and_the_waiting_link_of_a_deleted_site_are_finished(room,
 
     assert room.titles() == titles_of("/a", "/b", "/c")
     assert "/" not in news.requests()
-    assert levels(room).keys() == {"other/news"}
+    assert levels(room) == {"other/news": "healthy", "paper/news": "removed"}
 
 
 def test_a_run_that_gives_up_a_link_of_a_deleted_section_is_red(room, news):
@@ -222,7 +222,7 @@ def test_a_machine_without_the_configs_lists_the_section_and_sees_what_it_owes(r
     run_stage(room.start(news.section(name="paper/stopped")), Stage.LISTING)
     shutil.rmtree(room.configs)
 
-    assert levels(room, timedelta(days=1)) == {"paper/news": Level.WARNING, "paper/stopped": Level.BROKEN}
+    assert levels(room, timedelta(days=1)) == {"paper/news": "warning", "paper/stopped": "broken"}
 
 
 def test_a_revision_number_that_a_restored_store_uses_again_has_another_digest(room, news, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.health import FindingKind
+from airflow_provider_monitor.sinks.base import erasing
 from airflow_provider_monitor.sinks.jsonl import JsonLinesSink
 from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.filesystem import Folder
@@ -145,6 +146,14 @@ def test_a_revision_that_comes_again_with_other_text_replaces_the_first(room, cl
     for title in ("Before the restore", "After the restore"):
         sink.write(batch(item("a", 2, title=title)))
     assert indexed(cluster, index)["a"]["title"] == "After the restore"
+
+
+def test_erased_documents_leave_the_index(room, cluster, index):
+    sink = sink_for(room, f"{{opensearch: {{connection: search, index: {index}}}}}")
+    erasing(sink).erase(["a"])  # there is no index yet
+    sink.write(batch(item("a"), item("b")))
+    erasing(sink).erase(["a", "never sent"])
+    assert indexed(cluster, index).keys() == {"b"}
 
 
 def test_a_closed_index_is_an_outage_and_not_a_rejection(room, cluster, index):

@@ -50,16 +50,18 @@ class Deduplicator:
 
     def __init__(self, run: Run, links: Sequence[Link], tables: Tables) -> None:
         self._run, self._section, self._tables = run, run.section, tables
+        self._salt = tables.names.salt(run.section.site)
         self._batch = {link.id for link in links}
         self._candidates = {link.id: self._candidate(link, link.article) for link in links if link.article}
         self._gone = self._batch - self._candidates.keys()
         ids = [link.document_id for link in links if link.document_id]
-        self._known = KnownArticles(run.section.site, tables, self._candidates.values(), ids)
-        self._texts = SharedTexts(run.section.site, links, tables)
+        self._known = KnownArticles(run.section.site, self._salt, tables, self._candidates.values(), ids)
+        self._texts = SharedTexts(self._salt, links, tables)
         self.reprints = ReprintTracer(tables, (new.article.text for new in self._candidates.values()))
         self.revisions: list[tuple[Revision, Document]] = []
         self.deliveries: list[Delivery] = []
         self.aliases: list[tuple[str, int]] = [(key, id_) for id_, key in self._texts.keys.items()]
+        self.pages_to_erase: list[str] = []
         self.to_refetch: dict[int, Link] = {}
         """Links outside the batch whose pages may be false or gone too."""
 
@@ -71,6 +73,9 @@ class Deduplicator:
             samples = "; ".join(f"“{text[:80]}”" for text in new.article.uncaptured[:5])
             link = link.with_events(f"no filter took: {samples}")
         match = self._match(new)
+        if self._known.is_forgotten(new, match):
+            self.pages_to_erase += link.archived
+            return Count.EXCLUDED, link.forgotten()
         change = self._change(new, match) if match else None
         if sign := self._false_page_sign(new, match, change):
             if not self._texts.has_lasted(link, sign, self._run.now()):
@@ -88,8 +93,8 @@ class Deduplicator:
         return self._deliver(accepted, new, match, change)
 
     def _candidate(self, link: Link, article: Article) -> Candidate:
-        keys = ArticleKeys.of(link, article, self._section.site)
-        return Candidate(link, article, fingerprint_of(article, link, self._section), keys)
+        keys = ArticleKeys.of(link, article, self._salt)
+        return Candidate(link, article, fingerprint_of(article, link, self._section, self._salt), keys)
 
     def _match(self, new: Candidate) -> ArticleMatch | None:
         """The known article that this is. An unchanged page keeps its id, whatever the rules say today."""

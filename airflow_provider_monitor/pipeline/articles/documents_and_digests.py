@@ -63,8 +63,7 @@ def credits_of(work: Document | Article) -> str:
     return digest(work.authors, sorted({slide.credit for slide in work.slides if slide.credit}))
 
 
-def fingerprint_of(article: Article, link: Link, config: SectionConfig) -> Fingerprint:
-    site = link.section.partition("/")[0]
+def fingerprint_of(article: Article, link: Link, config: SectionConfig, salt: str) -> Fingerprint:
     content = (without_counters(article.text), article.captions, *(article.media if article.is_short else ()))
     body = content if article.text or article.captions else link.key  # empty pages are not duplicates
     title = None if article.title_is_borrowed else _title(article.title, config)
@@ -74,7 +73,7 @@ def fingerprint_of(article: Article, link: Link, config: SectionConfig) -> Finge
     return Fingerprint(
         first_at=article.fetched_at,
         fetched_at=article.fetched_at,
-        identity=digest(site, title, body, _fixed_fields(article.fields, config)),
+        identity=digest(salt, title, body, _fixed_fields(article.fields, config)),
         details=digest(*details, article.title, article.extracted_by, pictures),
         credits=credits_of(article),
         length=len(article.text),

@@ -49,6 +49,7 @@ def with_new_article(
     pages: Sequence[Html],
     previous: Sequence[PackedPage],
     checks_filter: bool,
+    salt: str,
 ) -> Link:
     """The link with the content of its pages. `previous` are the pages that gave its fingerprint."""
     article = read_article(pages, config, link.headline, checks_filter=checks_filter)
@@ -57,28 +58,33 @@ def with_new_article(
     if is_new_page and len(pages) == 1 and not first.rendered:
         article = article.replace(validators=Validators.of(first))
     link = link.with_article(article)
-    return _with_comparable_fingerprint(config, link, article, pages[0], previous) if previous else link
+    return _with_comparable_fingerprint(config, link, article, pages[0], previous, salt) if previous else link
 
 
 def give_same_article(config: SectionConfig, link: Link, *pages: Page) -> bool:
     """Whether two copies of a page have the same title, text and captions."""
     articles = (extract_article(config, [Html(page, config.encoding)], link.headline) for page in pages)
-    return len({fingerprint_of(article, link, config).identity for article in articles}) == 1
+    return len({fingerprint_of(article, link, config, salt="").identity for article in articles}) == 1
 
 
 def _with_comparable_fingerprint(
-    config: SectionConfig, link: Link, article: Article, current: Html, previous: Sequence[PackedPage]
+    config: SectionConfig,
+    link: Link,
+    article: Article,
+    current: Html,
+    previous: Sequence[PackedPage],
+    salt: str,
 ) -> Link:
     """The link with the fingerprint that its previous pages give today, if the article seems to have changed.
 
     A change in our own extraction must not look like a change by the publisher.
     """
-    last, now = link.fingerprint, fingerprint_of(article, link, config)
+    last, now = link.fingerprint, fingerprint_of(article, link, config, salt)
     if last and (now.identity, now.credits) != (last.identity, last.credits):
         with suppress(MonitorError):
             pages = [Html(page.unpacked(), config.encoding) for page in previous]
             old = extract_article(config, pages, link.headline)
-            again = fingerprint_of(old, link, config)
+            again = fingerprint_of(old, link, config, salt)
             # If the page still holds the captions, a gallery that we no longer find has not been withdrawn.
             is_still_there = any(text[:_START_OF_A_CAPTION] in current.source for text in old.captions)
             last = last.replace(identity=again.identity, credits=again.credits, length=again.length)

@@ -48,9 +48,9 @@ class FalsePageSign(NamedTuple):
 class SharedTexts:
     """Knows which links have had the texts of one batch, now or before."""
 
-    def __init__(self, site: str, links: Sequence[Link], tables: Tables) -> None:
+    def __init__(self, salt: str, links: Sequence[Link], tables: Tables) -> None:
         articles = {link.id: link.article for link in links if link.article and link.article.text}
-        self.keys = {id_: f"text:{_text_digest(site, article)}" for id_, article in articles.items()}
+        self.keys = {id_: f"text:{_text_digest(salt, article)}" for id_, article in articles.items()}
         self._earlier = tables.links.aliased(self.keys.values())
         newest = {id_ for ids in self._earlier.values() for id_ in ids[:_NEWEST_WITH_A_TEXT]}
         by_id = {link.id: link for link in (*tables.links.by_id(newest - self.keys.keys()), *links)}
@@ -154,11 +154,11 @@ def _sign_from_previous_version(
     return None
 
 
-def _text_digest(site: str, article: Article) -> str:
+def _text_digest(salt: str, article: Article) -> str:
     """A digest of the text without ids of requests, and of the media, since videos may share a blurb."""
     text = article.text
     steady = _REQUEST_ID.sub("", without_counters(text)) if len(text) <= _LONGEST_BLOCK_PAGE else text
-    return digest(site, steady, article.media)[:16]
+    return digest(salt, steady, article.media)[:16]
 
 
 def _title_and_text(article: Article) -> str:

@@ -22,7 +22,7 @@ from airflow_provider_monitor.extract.fields.dates import date_in_url
 from airflow_provider_monitor.extract.similarity import overlap, share_found, words_of
 from airflow_provider_monitor.model.article import Article, is_short
 from airflow_provider_monitor.model.document import Document, article_id, gallery_id
-from airflow_provider_monitor.model.fingerprint import Fingerprint
+from airflow_provider_monitor.model.fingerprint import FORGOTTEN, Fingerprint
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.model.states import State
@@ -63,14 +63,14 @@ class ArticleKeys:
     """From a number in its folder, and from its exact time, with its title and alone."""
 
     @classmethod
-    def of(cls, link: Link, article: Article, site: str) -> "ArticleKeys":
+    def of(cls, link: Link, article: Article, salt: str) -> "ArticleKeys":
         stated = (url_key(url) for url in (article.url, article.canonical) if url)
         urls = list(dict.fromkeys([link.key, *stated, _FEED_ENTRY.sub("", link.key)]))
         numbers, folders = zip(*map(_numbers_in, urls), strict=True)
         hints: list[object] = [folder for folder in folders if not any(numbers)]
         if article.published and _is_exact(article.published) and not article.is_short:
             hints += [(article.published.astimezone(UTC), title) for title in (article.title, None)]
-        return cls(urls, _keys("id", site, [*numbers, link.headline.feed_id]), _keys("hint", site, hints))
+        return cls(urls, _keys("id", salt, [*numbers, link.headline.feed_id]), _keys("hint", salt, hints))
 
     def __iter__(self) -> Iterator[str]:
         return iter((*self.urls, *self.ids, *self.hints))
@@ -94,8 +94,10 @@ class Candidate(NamedTuple):
 class KnownArticles:
     """The stored articles that one batch of candidates may match, and those that the batch adds."""
 
-    def __init__(self, site: str, tables: Tables, batch: Collection[Candidate], ids: Iterable[str]) -> None:
-        self._site, self._tables = site, tables
+    def __init__(
+        self, site: str, salt: str, tables: Tables, batch: Collection[Candidate], ids: Iterable[str]
+    ) -> None:
+        self._salt, self._tables = salt, tables
         keys = {key for new in batch for key in new.keys}
         self._by_link_key = tables.links.documents_by_key(site, keys)
         self._by_alias = tables.links.documents_by_alias(site, keys)
@@ -105,7 +107,7 @@ class KnownArticles:
         self._bodies: dict[str, Document | None] = {}
         same_text = tables.documents.by_identity({new.fingerprint.identity for new in batch})
         articles = {*ids, *(revision.article_id for revision in same_text)}
-        articles.update(article_id(site, key) for key in keys if key.startswith("http"))
+        articles.update(article_id(salt, key) for key in keys if key.startswith("http"))
         articles.update(id_ for key in keys for id_ in self._ids_under([key]))
         for revision in tables.documents.by_id(articles | set(map(gallery_id, articles))):
             self.add(revision)
@@ -118,6 +120,11 @@ class KnownArticles:
         if id_ not in self._bodies and id_ in self._latest:
             self._bodies[id_] = self._tables.documents.latest(id_)
         return self._bodies.get(id_)
+
+    def is_forgotten(self, new: Candidate, match: ArticleMatch | None) -> bool:
+        """Whether the candidate is an erased article, or has one of its addresses."""
+        known = (self._latest.get(id_) for id_ in ([match.id] if match else self._ids_under(new.keys.urls)))
+        return any(each and each.content == FORGOTTEN for each in known)
 
     def has_version(self, id_: str, fingerprint: Fingerprint) -> bool:
         return any(revision.article_id == id_ for revision in self._by_identity[fingerprint.identity])
@@ -134,7 +141,7 @@ class KnownArticles:
 
     def new_id(self, new: Candidate) -> str:
         """The id for a new article. The first at an address has its id from the address alone."""
-        id_, fingerprint = article_id(self._site, new.link.key), new.fingerprint
+        id_, fingerprint = article_id(self._salt, new.link.key), new.fingerprint
         return digest(id_, fingerprint.identity, fingerprint.published) if id_ in self._latest else id_
 
     def find(self, new: Candidate) -> ArticleMatch | None:
@@ -163,7 +170,7 @@ class KnownArticles:
         link = new.link
         ids = [link.document_id] if link.document_id and link.state != State.DUPLICATE else []
         ids += [id_ for id_ in self._ids_under(new.keys.urls) if self._was_fetched_from(id_, new)]
-        ids.append(article_id(self._site, link.key))
+        ids.append(article_id(self._salt, link.key))
         known = (id_ for id_ in dict.fromkeys(ids) if id_ in self._latest)
         return sorted(known, key=lambda id_: self._latest[id_].fetched_at, reverse=True)
 
@@ -256,8 +263,8 @@ def _numbers_in(key: str) -> tuple[str, str]:
     return " ".join(_ID_PARAMETER.findall(parts.query) or own), " ".join(above)
 
 
-def _keys(kind: str, site: str, values: Iterable[object]) -> list[str]:
-    return [f"{kind}:{digest(site, value)[:16]}" for value in dict.fromkeys(values) if value]
+def _keys(kind: str, salt: str, values: Iterable[object]) -> list[str]:
+    return [f"{kind}:{digest(salt, value)[:16]}" for value in dict.fromkeys(values) if value]
 
 
 def _is_same_page(url: str, other: str) -> bool:

@@ -71,6 +71,9 @@ class Enqueuer:
         known = tables.links.by_key(self.section.id, headlines)
         for key, headline in headlines.items():
             link = known.get(key) or Link(self.section.id, key, headline, self.now)
+            if link.is_forgotten:
+                self.counts[Count.EXCLUDED] += 1
+                continue
             is_new = not link.id or link.hold in UNTAKEN
             self.counts[(self._add_new if is_new else self._update_known)(link, headline)] += 1
         return self

@@ -13,6 +13,7 @@ from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.poll import CrawlState
 from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, headlines_for
+from airflow_provider_monitor.pipeline.moved import refuse_if_moved
 from airflow_provider_monitor.pipeline.routing import reroute
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
@@ -29,6 +30,8 @@ def adopt_config(run: Run, tables: Tables, made_at: datetime | None = None) -> b
     A run from before an edit, such as a cleared one on a versioned DAG bundle, gets the stored config.
     """
     state = tables.sections.state(run.section.id)
+    if not (state and state.config):
+        refuse_if_moved(run.section, tables)
     if state and _is_outdated(run, tables, state, made_at):
         run.observer.info("This run is older than the config's last edit, so it uses the edited config")
         run.section = state.section()

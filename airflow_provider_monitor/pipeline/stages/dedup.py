@@ -30,6 +30,7 @@ def dedup(run: Run, pool: LinkPool) -> StageReport:
             run.refetch(tables, deduplicator.to_refetch.values(), reason)
             if not run.params.replay:
                 _refetch_in_other_sections(run, tables, outcomes)
+        run.archive.erase(deduplicator.pages_to_erase)
         for counted_as, link in outcomes:
             report.counts[counted_as] += 1
             report.pools[ARTICLES].extend([link.url] if counted_as in _GOES_OUT else [])

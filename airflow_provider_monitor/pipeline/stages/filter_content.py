@@ -24,11 +24,13 @@ _NOT_WHOLE = "its page is not the whole article, so the next run fetches it agai
 
 def filter_content(run: Run, pool: LinkPool) -> StageReport:
     sample = _sample(run)
+    with run.store.read() as tables:
+        salt = tables.names.salt(run.section.site)
 
     def submit(processes: ProcessPool, link: Link) -> Future[LinkOutcome]:
         pages, previous = list(map(run.archive.read_packed, link.pages)), _previous(run, link)
         size = sum(page.size for page in (*pages, *previous))
-        return processes.submit(_extract, link, pages, previous, link.id in sample, page_bytes=size)
+        return processes.submit(_extract, link, pages, previous, link.id in sample, salt, page_bytes=size)
 
     return extract_due(run, submit)
 
@@ -60,12 +62,13 @@ def _extract(
     pages: Sequence[PackedPage],
     previous: Sequence[PackedPage],
     checks_filter: bool,
+    salt: str,
 ) -> LinkOutcome:
     parsed = [Html(page.unpacked(), config.encoding) for page in pages]
     if link.needs_inspection and not is_whole_article(config, parsed[0]):
         link = link.replace(pages=(), needs_inspection=None)
         return Count.TO_BE_FETCHED_AGAIN, link.with_events(_NOT_WHOLE, reason=_NOT_WHOLE, stage=Stage.FETCH)
-    link = with_new_article(config, link, parsed, previous, checks_filter)
+    link = with_new_article(config, link, parsed, previous, checks_filter, salt)
     assert link.article
     article, stage = link.article, Stage.GALLERY if config.filters.gallery else Stage.DEDUP
     link = link.with_events(*article.notes, stage=stage, needs_inspection=None)

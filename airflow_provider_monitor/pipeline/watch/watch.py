@@ -1,11 +1,13 @@
 """When a section is checked, and when its checks ask for a run."""
 
+import time
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
+from airflow_provider_monitor.model.cost import Cost
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, level_of
 from airflow_provider_monitor.model.time import is_recent
 from airflow_provider_monitor.pipeline.run import Run
@@ -16,6 +18,7 @@ from airflow_provider_monitor.store.tables.watches import MISSED_CHECKS, WatchOr
 
 _URGENT_RUNS_EVERY = timedelta(minutes=5)
 _OTHER_RUNS_EVERY = timedelta(minutes=30)
+_SAVE_COST_EVERY = timedelta(minutes=5)
 _IDLE = timedelta(seconds=10)
 
 
@@ -31,6 +34,8 @@ class Watch:
         self._state = CheckState()
         self._reported = _health(())
         self._looked_for_work_at: datetime | None = None
+        self._cost = Cost()
+        self._cost_saved_at: datetime | None = None
         self._wake_at = self._due_at = _now()
 
     def seconds_to_wait(self) -> float:
@@ -39,6 +44,15 @@ class Watch:
 
     def step(self) -> str | None:
         """Makes a check if one is due. Returns why the section needs a run, if it does."""
+        with self._cost.measuring(time.thread_time):  # other sections are checked in other threads
+            reason = self._step()
+        if self._cost.requests and (reason or not is_recent(self._cost_saved_at, _now(), _SAVE_COST_EVERY)):
+            with self._store.autocommit() as tables:
+                tables.costs.add(self._id, self._cost, _now())
+            self._cost, self._cost_saved_at = Cost(), _now()
+        return reason
+
+    def _step(self) -> str | None:
         self._wake_at = _now() + _IDLE
         with self._store.read() as tables:
             orders = tables.watches.orders(self._id)

@@ -3,13 +3,15 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
 from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.store.queries.sections import is_removed
 from airflow_provider_monitor.store.queries.url_lookup import look_up
-from airflow_provider_monitor.store.schema import events, runs
+from airflow_provider_monitor.store.schema import events, runs, sections
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class LinkPlacement:
     document_id: str | None
     first_seen: datetime
     due_at: datetime | None
+    is_section_removed: bool
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def link_history(db: Connection, pasted: str, visible: set[str] | None = None) -
     """The history of a pasted address, in all sections or only in the `visible` ones."""
     found = look_up(db, pasted)
     placements, similar = (
-        [_placement(row) for row in rows if visible is None or row.section in visible]
+        [_placement(db, row) for row in rows if visible is None or row.section in visible]
         for rows in (found.links, found.similar)
     )
     if not placements:
@@ -72,7 +75,8 @@ def link_history(db: Connection, pasted: str, visible: set[str] | None = None) -
     )
 
 
-def _placement(row: Row[Any]) -> LinkPlacement:
+def _placement(db: Connection, row: Row[Any]) -> LinkPlacement:
+    path = db.scalar(select(sections.c.path).where(sections.c.id == row.section))
     headline = json.loads(row.headline)
     return LinkPlacement(
         link=row.id,
@@ -86,6 +90,7 @@ def _placement(row: Row[Any]) -> LinkPlacement:
         document_id=row.document_id,
         first_seen=row.first_seen,
         due_at=row.due_at,
+        is_section_removed=not path or is_removed(Path(path)),
     )
 
 

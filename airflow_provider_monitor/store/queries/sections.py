@@ -1,7 +1,7 @@
 """The health of the sections, and what each has found recently."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -40,6 +40,12 @@ class SectionStatus:
     news_at: datetime | None
     waiting: int
     quarantined: int
+    is_removed: bool
+    """Whether its file is gone."""
+
+    @property
+    def health(self) -> str:
+        return "removed" if self.is_removed and not self.findings else self.level.name.lower()
 
 
 class SectionSummary(NamedTuple):
@@ -78,7 +84,7 @@ class StoredPage(NamedTuple):
 
 
 def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
-    """Every section, worst first. One whose file was removed is listed only while it has work left."""
+    """Every section, worst first. Those whose files are gone come last, unless they have work left."""
     counts = [
         select(func.count()).where(links.c.section == sections.c.id, links.c.state == state).scalar_subquery()
         for state in (State.WAITING, State.QUARANTINED)
@@ -86,21 +92,23 @@ def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
     columns = sections.c["id", "path", "findings", "polled_at", "news_at", "interval_seconds"]
     statuses, watches = [], Watches(db).statuses()
     for row in db.execute(select(*columns, *counts)):
-        section, path, stored, polled_at, news_at, interval, *unfinished = row
-        is_removed, overdue = _is_removed(Path(path)), not_polled(polled_at, interval, now)
-        has_work_left = (is_removed or overdue) and Sections(db).has_work_left(section)
-        if is_removed and not has_work_left:
-            continue
+        section, path, stored, polled_at, news_at, interval, waiting, quarantined = row
+        is_gone, overdue = is_removed(Path(path)), not_polled(polled_at, interval, now)
+        has_work_left = (is_gone or overdue) and Sections(db).has_work_left(section)
         watch = watches.get(section)
         findings = [*with_watch_findings(map(Finding.model_validate, stored), watch, now), *overdue]
         if has_work_left:
-            cause = f"{path} is gone" if is_removed else "It is not polled"
+            cause = f"{path} is gone" if is_gone else "It is not polled"
             message = f"{cause}, and it has stories that are not delivered yet."
             findings.append(broken(FindingKind.STRANDED, message))
+        elif is_gone:
+            findings = []
         findings.sort(key=lambda finding: -finding.level)
         times = (polled_at, _last_check(polled_at, watch), news_at)
-        statuses.append(SectionStatus(section, level_of(findings), findings, *times, *unfinished))
-    return sorted(statuses, key=lambda status: (-status.level, status.section))
+        statuses.append(
+            SectionStatus(section, level_of(findings), findings, *times, waiting, quarantined, is_gone)
+        )
+    return sorted(statuses, key=lambda status: (-status.level, status.is_removed, status.section))
 
 
 def not_polled(polled_at: datetime | None, interval_seconds: float | None, now: datetime) -> list[Finding]:
@@ -122,6 +130,12 @@ def sections_called(name: str, ids: Iterable[str]) -> list[str]:
     if chosen := sorted(id_ for id_ in ids if name in (id_, id_.partition("/")[0])):
         return chosen
     raise UsageError(f"no section or site called `{name}` has run; a section's id is `site/section`")
+
+
+def sections_tagged(db: Connection, tags: Sequence[str]) -> list[str]:
+    if tagged := Sections(db).tagged(tags):
+        return tagged
+    raise UsageError(f"no section with the tag `{'` or `'.join(tags)}` has run")
 
 
 def section_summaries(db: Connection, only: str | None = None) -> dict[str, SectionSummary]:
@@ -227,7 +241,7 @@ def _last_check(polled_at: datetime | None, watch: WatchStatus | None) -> dateti
     return max(filter(None, (polled_at, watch.checked_at if watch else None)), default=None)
 
 
-def _is_removed(path: Path) -> bool:
+def is_removed(path: Path) -> bool:
     """Whether the section's file is gone. False on a machine that lacks the whole folder of configs."""
     return path.parent.parent.is_dir() and not files_named(path.parent, path.stem)
 

@@ -8,11 +8,11 @@ from functools import cache
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
-from sqlalchemy import Column, ColumnElement, Row, Select, bindparam, func, select, update
+from sqlalchemy import Column, ColumnElement, Row, Select, bindparam, func, literal_column, select, update
 
 from airflow_provider_monitor.model.link import UNTAKEN, Cause, HoldReason, Link
 from airflow_provider_monitor.model.states import Stage, State
-from airflow_provider_monitor.store.schema import aliases, events, links, runs
+from airflow_provider_monitor.store.schema import aliases, events, forgotten, links, runs
 from airflow_provider_monitor.store.tables.base import TableGateway, chunks, storable
 from airflow_provider_monitor.store.tables.leases import LEASE_DURATION, is_lease_over
 
@@ -23,6 +23,10 @@ _AS_JSON = ("headline", "titles", "days", "pages", "article", "fingerprint")
 _PLACEMENT = ("headline", "titles", "days")
 _PROGRESS = [name for name in _COLUMNS if name not in (*_PLACEMENT, "id", "section", "key", "first_seen")]
 _SELECT = select(*(links.c[name] for name in _COLUMNS))
+_UPDATE = update(links).where(
+    links.c.id == bindparam("link_id"),
+    links.c.hold.is_distinct_from(literal_column(f"'{HoldReason.FORGOTTEN}'")),
+)
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ class Links(TableGateway):
         """Links that were taken and are neither delivered nor duplicates, and any that are being read."""
         open_states = [State.WAITING, State.EXCLUDED, State.QUARANTINED]
         under_way = (links.c.due_at.is_not(None), links.c.stage != Stage.FETCH)
-        is_open = (links.c.state.in_(open_states), _held_by_none_of(*UNTAKEN))
+        is_open = (links.c.state.in_(open_states), _held_by_none_of(HoldReason.FORGOTTEN, *UNTAKEN))
         return sorted({*self._ids(section, *is_open), *self._ids(section, *under_way)})
 
     def fetched(self, section: str) -> list[int]:
@@ -87,7 +91,7 @@ class Links(TableGateway):
     def recent(self, section: str, limit: int) -> list[Link]:
         """The newest links that live runs found and the title filters kept."""
         live = _SELECT.where(links.c.section == section, links.c.days.is_(None))
-        kept = live.where(_held_by_none_of(HoldReason.PATTERN, *UNTAKEN))
+        kept = live.where(_held_by_none_of(HoldReason.PATTERN, HoldReason.FORGOTTEN, *UNTAKEN))
         newest = kept.order_by(links.c.first_seen.desc(), links.c.id.desc()).limit(limit)
         return [_link(row) for row in self.db.execute(newest)]
 
@@ -127,7 +131,11 @@ class Links(TableGateway):
         return Counter({row[0]: row[1] for row in self.db.execute(query)})
 
     def add(self, new: Sequence[Link], origin: EventOrigin) -> None:
+        """Adds the links. One at a forgotten address is forgotten from the start."""
         if new:
+            keys = (link.key for link in new)
+            barred = {row.key for row in self._where_in(select(forgotten), forgotten.c.key, keys)}
+            new = [link.forgotten() if link.key in barred else link for link in new]
             rows = [_values(link, _GIVEN) for link in new]
             added = self.db.execute(links.insert().returning(links.c.key, links.c.id), rows)
             ids = {row.key: row.id for row in added}
@@ -142,6 +150,10 @@ class Links(TableGateway):
         """Saves links that this transaction read. A stage that has a lease on one loses it."""
         self._update(changed, [*_PLACEMENT, *_PROGRESS], owner=None)
         self._log(((link.id, link) for link in changed), origin)
+
+    def forget(self, ids: Sequence[int], origin: EventOrigin) -> None:
+        """From now on, nothing changes these links."""
+        self.save([link.forgotten() for link in self.by_id(ids)], origin)
 
     def add_aliases(self, pairs: Sequence[tuple[str, int]]) -> None:
         if pairs:
@@ -195,7 +207,7 @@ class Links(TableGateway):
         names = frozenset().union(*(link.changed for link in changed)).intersection(columns)
         if changed and (names or fixed):
             rows = [_values(link, names) | fixed | {"link_id": link.id} for link in changed]
-            self.db.execute(update(links).where(links.c.id == bindparam("link_id")), rows)
+            self.db.execute(_UPDATE, rows)
 
     def _log(self, changed: Iterable[tuple[int, Link]], origin: EventOrigin) -> None:
         rows = [

@@ -21,6 +21,9 @@ class Runs(TableGateway):
     def find(self, section: str, name: str) -> int | None:
         return self.db.scalars(select(runs.c.id).filter_by(section=section, name=name)).first()
 
+    def section_of(self, run: int) -> str | None:
+        return self.db.scalars(select(runs.c.section).where(runs.c.id == run)).first()
+
     def started_at(self, run: int) -> datetime:
         """When the run first began. Clearing it in Airflow does not change that."""
         moment: datetime = self.db.execute(select(runs.c.started_at).where(runs.c.id == run)).scalar_one()

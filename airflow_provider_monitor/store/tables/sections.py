@@ -1,6 +1,7 @@
 """Each section's config as last run, its crawl state, its health, its listings and its open polls."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,6 +11,8 @@ from sqlalchemy import delete, exists, select, update
 
 from airflow_provider_monitor.config.loader import parse_section
 from airflow_provider_monitor.config.section import Section
+from airflow_provider_monitor.config.values import has_any_tag
+from airflow_provider_monitor.model.errors import ConfigError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding, Level, level_of
 from airflow_provider_monitor.model.poll import CrawlState, ListingPage, Poll
@@ -66,6 +69,7 @@ class Sections(TableGateway):
         values = {
             "site": section.site,
             "name": section.name,
+            "tags": section.tags,
             "path": str(section.path.absolute()),
             "source": section.source,
             "site_source": section.site_source,
@@ -82,6 +86,26 @@ class Sections(TableGateway):
         query = select(sections.c.id, sections.c.path)
         rows = self.db.execute(query.where(sections.c.site == site) if site else query)
         return {row.id: Path(row.path) for row in rows}
+
+    def configs(self, *, site: str | None = None, mentioning: str = "") -> dict[str, Section]:
+        """The sections as they last ran, of a site or with some text in their files."""
+        has_text = (sections.c.source + sections.c.site_source).icontains(mentioning, autoescape=True)
+        query = select(sections.c.id, sections.c.source, sections.c.path, sections.c.site_source)
+        rows = self.db.execute(
+            query.where(sections.c.site == site if site else has_text, sections.c.config != "")
+        )
+        found = {}
+        for id_, source, path, site_source in rows:
+            with suppress(ConfigError):  # it names a plugin that this machine lacks
+                found[id_] = parse_section(source, Path(path), site_source)
+        return found
+
+    def tags(self) -> dict[str, list[str]]:
+        """The tags that each section last ran with."""
+        return dict(self.db.execute(select(sections.c.id, sections.c.tags)).all())
+
+    def tagged(self, wanted: Sequence[str]) -> list[str]:
+        return [id_ for id_, tags in self.tags().items() if has_any_tag(tags, wanted)]
 
     def has_work_left(self, section: str, due_by: datetime | None = None) -> bool:
         """Whether a poll, a link or a document is unfinished. A planned revisit does not count."""

@@ -7,8 +7,10 @@ from itertools import groupby
 from fastapi import APIRouter, Request, Response
 
 from airflow_provider_monitor.config.values import has_any_tag
+from airflow_provider_monitor.model.cost import SortKey
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.store.queries import sections as queries
+from airflow_provider_monitor.store.queries.figures import section_figures
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.charts import DAY, Chart, Period
 from airflow_provider_monitor.ui.context import PAGE_SIZE, Db, Paged
@@ -31,6 +33,7 @@ def fleet(
     status: str = "",
     site: str = "",
     tag: str = "",
+    sort: SortKey | None = None,
 ) -> Response:
     now, known = datetime.now(UTC), queries.section_summaries(db)
     everything = [
@@ -43,13 +46,19 @@ def fleet(
         found = [each for each in found if word in _searchable(each)]
     chosen = [each for each in found if not status or each.status == status]
     chosen.sort(key=lambda each: (_ORDER[each.status], each.site, each.summary.id))
-    shown = chosen[paging.skip : paging.skip + PAGE_SIZE]
+    page = slice(paging.skip, paging.skip + PAGE_SIZE)
+    polled = {each.summary.id for each in everything if each.status not in (Status.PAUSED, Status.REMOVED)}
+    measured = [each.summary.id for each in (chosen if sort else chosen[page])]
+    figures = section_figures(db, measured, now, stopped=known.keys() - polled)
+    if sort:
+        chosen.sort(key=lambda each: figures[each.summary.id].rank(sort))
+    shown = chosen[page]
     ids, days = [each.summary.id for each in shown], _TREND_PERIOD.starts(now)
     states = queries.states_over_time(db, ids, days[0])
     return render(
         request,
         "fleet",
-        form={"q": q, "status": status, "site": site, "tag": tag},
+        form={"q": q, "status": status, "site": site, "tag": tag, "sort": sort},
         size=len(everything),
         sites=sorted({each.site for each in everything}),
         tags=sorted({tag for each in everything for tag in each.tags}, key=str.casefold),
@@ -57,7 +66,7 @@ def fleet(
         order=list(Status),
         groups=[(*key, list(group)) for key, group in groupby(shown, lambda each: (each.status, each.site))],
         trends={id_: Chart.of(states[id_], days, State.DELIVERED) for id_ in ids},
-        delays=queries.delivery_delays(db, ids, now - queries.DELAY_PERIOD),
+        figures=figures,
         open_counts=queries.open_counts(db, ids),
         issues=sorted({issue for text in user.config_errors() for issue in config_issues_in(text)}),
         paging=paging,

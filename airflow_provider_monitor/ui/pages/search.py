@@ -30,6 +30,7 @@ from airflow_provider_monitor.store.queries.search import (
 )
 from airflow_provider_monitor.store.queries.sections import current_headlines, section_ids
 from airflow_provider_monitor.store.tables.base import chunks
+from airflow_provider_monitor.store.tables.sections import Sections
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.context import PAGE_SIZE, Db, Paged
 from airflow_provider_monitor.ui.rendering import render
@@ -50,6 +51,7 @@ class SearchForm:
     q: str = ""
     site: str = ""
     section: str = ""
+    tag: str = ""
     group: str = ""
     since: _Day = None
     until: _Day = None
@@ -63,13 +65,15 @@ class SearchForm:
         if group and len(_sites(of_site)) > 1:
             raise UsageError("Content groups belong to a site. Choose the site as well.")
         placed_in = [id_ for id_ in of_site if not self.section or id_ == f"{self.site}/{self.section}"]
+        if self.tag:
+            placed_in = sorted(set(placed_in).intersection(Sections(db).tagged([self.tag])))
         groups = groups_called(db, group, placed_in) if group else []
         if group and not groups:
             raise UsageError(f"No story has been listed in a content group called `{group}`.")
         search = Search(
             sections=of_site if placed_in else [],
             query=parse(self.q, strict=False) if self.q.strip() else None,
-            placed_in=placed_in if self.section or group else (),
+            placed_in=placed_in if self.section or self.tag or group else (),
             groups={each.key for each in groups} or None,
             since=self.since,
             until=self.until,
@@ -96,15 +100,16 @@ def documents_page(request: Request, db: Db, form: _Form, readable: _Readable, p
         results, groups, mistake = Results([]), [], error
     of_site = form.of_site(readable) if form.site else []
     pockets = (headline.pocket for headline in current_headlines(db, of_site[:PAGE_SIZE]))
-    zones = section_zones(db)
+    zones, tags = section_zones(db), Sections(db).tags()
     return render(
         request,
         "search",
         status=400 if mistake else 200,
         form=form,
         mistake=mistake,
-        is_narrowed=any((form.q, form.section, form.group, form.since, form.until)),
+        is_narrowed=any((form.q, form.section, form.tag, form.group, form.since, form.until)),
         sites=sites,
+        tags=sorted({tag for id_ in readable for tag in tags[id_]}, key=str.casefold),
         slugs=[id_.partition("/")[2] for id_ in of_site],
         group_titles=sorted({pocket.title or pocket.key for pocket in pockets if pocket}),
         searched_group=" / ".join(sorted({each.title or each.key for each in groups})),
@@ -137,6 +142,7 @@ def _csv_lines(bodies: Iterable[str]) -> Iterator[str]:
     for document in map(json.loads, bodies):
         values = document | {
             "authors": "; ".join(document["authors"]),
+            "tags": "; ".join(document.get("tags", ())),
             "flags": " ".join(document["flags"]),
             "pocket": document["pocket"] and document["pocket"]["key"],
         }

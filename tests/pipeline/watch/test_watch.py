@@ -2,12 +2,14 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import func, select
 
 from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.model.health import FindingKind, Level
 from airflow_provider_monitor.pipeline.watch import check
 from airflow_provider_monitor.pipeline.watch.watch import Watch
 from airflow_provider_monitor.store.queries.sections import delivery_delays, fleet_status
+from airflow_provider_monitor.store.schema import costs
 from tests.small_paper import cards, titles_of
 
 NEW = "it lists new stories"
@@ -62,6 +64,17 @@ class Watched:
 def watched(news):
     news.list(OLD)
     return Watched(news)
+
+
+def test_the_checks_count_in_the_sections_costs(news, watched):
+    def spent():
+        with news.room.store.connection() as db:
+            return db.execute(select(func.sum(costs.c.requests), func.sum(costs.c.cpu_seconds))).one()
+
+    requests, seconds = spent()
+    assert watched.minutes(7) == []  # the cost is saved at the first check, and after five more minutes
+
+    assert (spent()[0] - requests, spent()[1] > seconds) == (6, True)
 
 
 def test_quiet_checks_ask_for_no_run_and_parse_only_the_first_page(news, watched, monkeypatch):

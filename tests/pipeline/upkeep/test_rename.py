@@ -1,0 +1,120 @@
+import shutil
+
+import feedparser
+import pytest
+
+from airflow_provider_monitor.model.errors import RenamedError, UsageError
+from airflow_provider_monitor.model.states import Stage
+from airflow_provider_monitor.pipeline.runner import run_stage
+from airflow_provider_monitor.pipeline.upkeep import rename as renaming
+from airflow_provider_monitor.store.retention import prune
+from tests.small_paper import prose, title_of, titles_of
+
+SINKS = "emit: [{jsonl: documents}, {atom: feeds}]"
+WITH_WARC_REFS = ("pages.warc_ref", "links.pages", "links.fingerprint", "listings.page")
+
+
+@pytest.fixture
+def rename(room):
+    return lambda old, new: renaming.rename(old, new, room.settings, room.store)
+
+
+@pytest.fixture
+def config(news, room):
+    """A section with two stories, and a second address of the first."""
+    news.write("/a", body=prose("a"))
+    news.write("/copy", title_of("/a"), body=prose("a"))
+    news.list(["/a", "/b", "/copy"])
+    path = news.section(SINKS, name="gazette/town")
+    room.run(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "id_"),
+    [
+        ("gazette", "post", "post/town"),
+        ("gazette/town", "gazette/city", "gazette/city"),
+        ("gazette/town", "post/city", "post/city"),
+    ],
+)
+def test_ids_are_kept_and_nothing_is_repeated(news, room, config, rename, columns_with, old, new, id_):
+    first = news.why("/a").document_id
+
+    rename(old, new)
+
+    assert columns_with(old) <= {"former_names.former", "salts.name", "salts.salt", *WITH_WARC_REFS}
+    assert not config.exists()
+    news.write("/again", title_of("/a"), body=prose("a"))
+    news.list(["/a", "/b", "/copy", "/c", *["/again"] * id_.endswith(("town", "gazette/city"))])
+    for hours in (0, 3):
+        room.let_pass(hours=hours)
+        assert not room.run(room.configs / f"{id_}.yaml").broken
+    assert room.titles() == titles_of("/a", "/b", "/c")
+    assert [len(feedparser.parse(feed).entries) for feed in room.home.glob("feeds/*/*.xml")] == [3]
+    news.write("/a", body=prose("a", 4))
+    room.run(room.configs / f"{id_}.yaml", refetch=True)
+    assert [(each["id"], each["section"]) for each in room.documents(revision=2)] == [(first, id_)]
+
+
+def test_the_old_name_can_be_used_again_and_its_pages_are_still_pruned(news, room, config, rename):
+    rename("gazette", "post")
+    news.list(["/a"], at="/other")
+    room.run(news.section(at="/other", name="gazette/other"))
+    assert len({each["id"] for each in room.documents(title=title_of("/a"))}) == 2
+    pages = set(room.home.glob("archive/gazette/town/*/*"))
+
+    room.let_pass(days=2)
+    prune(room.settings, page_days=1)
+
+    assert len(pages) > len(set(room.home.glob("archive/gazette/town/*/*"))) == 1  # the listing is in use
+
+
+def test_a_folder_that_was_moved_by_hand_stops_with_the_command(news, room, config):
+    moved = config.parent.rename(room.configs / "post")
+    news.list(["/a"], at="/added")
+    news.section(at="/added", name="post/added")
+
+    stopped = room.command("run", moved)
+    assert (stopped.returncode, stopped.stderr.count("`monitor rename gazette post`")) == (1, 2)
+    assert room.command("rename", "gazette", "post/").returncode == 0
+
+    for path in (moved / "town.yaml", moved / "added.yaml"):
+        assert not room.run(path).broken
+    assert room.titles() == titles_of("/a", "/b")
+
+
+def test_a_file_that_was_moved_to_a_known_site_stops_too(news, room, config):
+    news.list(["/z"], at="/post")
+    room.run(news.section(at="/post", name="post/news"))
+    with pytest.raises(RenamedError, match="monitor rename gazette/town post/city"):
+        room.run(config.rename(room.configs / "post/city.yaml"))
+
+
+def test_a_run_under_way_and_an_old_checkout_stop(room, config, rename, tmp_path):
+    checkout = shutil.copytree(room.configs, tmp_path / "checkout")
+    run = room.start(config)
+    run_stage(run, Stage.LISTING)
+
+    rename("gazette", "post")
+
+    with pytest.raises(RenamedError, match="during this run"):
+        run_stage(run, Stage.TITLES)
+    with pytest.raises(RenamedError, match="is now post/town"):
+        room.run(checkout / "gazette/town.yaml")
+
+
+def test_a_wrong_call_changes_nothing(news, room, config, rename):
+    room.run(news.section(name="post/news"))
+    news.section(name="unused/news")
+    for old, new, message in [
+        ("gazette", "post", "history of its own"),
+        ("gazette", "unused", "both"),
+        ("gazette", "The Post", "lower-case"),
+        ("gazette/town", "../town", "lower-case"),
+        ("gazette", "gazette/city", "two sites"),
+        ("gazete", "times", "no section or site"),
+    ]:
+        with pytest.raises(UsageError, match=message):
+            rename(old, new)
+    assert room.run(config).is_quiet
