@@ -10,7 +10,6 @@ import pytest
 from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_section, run_stage
-from airflow_provider_monitor.store import schema
 from airflow_provider_monitor.store.queries.sections import fleet_status
 from airflow_provider_monitor.store.retention import prune
 from tests.small_paper import cards, titles_of
@@ -143,29 +142,6 @@ def test_a_mended_config_counts_in_a_cleared_run(room, news, blocking_file):
     run_as(room, news.section(), "first")
 
     assert room.titles() == titles_of("/a")
-
-
-def test_a_run_from_before_an_upgrade_brings_back_no_config(room, news, blocking_file):
-    news.list(["/a"])
-    run_as(room, news.section(), "old")
-    news.list(["/b", "/a"])
-    room.run(news.section(DEAD))
-    with room.store.transaction("paper") as db:
-        for statement in (
-            "TABLE former_configs",
-            "TABLE marked_folders",
-            "INDEX sections_by_site",
-            "INDEX outbox_by_run",
-        ):
-            db.exec_driver_sql(f"DROP {statement}")
-        for table, column in (("links", "cause"), ("links", "needs_inspection"), ("outbox", "run")):
-            db.exec_driver_sql(f"ALTER TABLE {table} DROP COLUMN {column}")
-        db.exec_driver_sql(f"UPDATE {schema.VERSION_TABLE} SET version_num = '0003'")
-    room.store.open(room.settings.store).close()
-
-    run_as(room, news.section(), "old")
-
-    assert (room.titles(), news.why("/b").state) == (titles_of("/a"), "waiting")
 
 
 def test_a_renamed_section_is_red_until_its_documents_are_delivered(room, news, owing, blocking_file):

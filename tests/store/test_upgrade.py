@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from airflow_provider_monitor.extract.article import article as extraction
+from airflow_provider_monitor.pipeline.runner import run_section
 from airflow_provider_monitor.query.parser import parse
 from airflow_provider_monitor.store.queries.search import Search, find_documents
 from tests.small_paper import SmallPaper, prose, titles_of
@@ -58,6 +59,22 @@ def test_a_link_that_robots_txt_forbade_before_an_upgrade_is_freed_after_it(rele
     room.run(news.section())
 
     assert room.titles() == titles_of("/a", "/closed")
+
+
+def test_a_run_from_before_an_upgrade_brings_back_no_config(release, room, site):
+    news = SmallPaper(site, room)
+    room.home.mkdir()
+    (room.home / "dead").touch()
+    for paths, sinks in ((["/a"], ""), (["/b", "/a"], "emit: {jsonl: dead}")):
+        news.list(paths)
+        run_release(release, room, news.section(sinks))
+    cleared = room.start(news.section())
+    with room.store.connection() as db:
+        cleared.name = db.exec_driver_sql("SELECT name FROM runs ORDER BY id").scalar()
+
+    run_section(cleared)
+
+    assert (room.titles(), news.why("/b").state) == (titles_of("/a"), "waiting")
 
 
 def test_a_hosts_pause_outlasts_an_upgrade(release, room, site):
