@@ -1,4 +1,4 @@
-"""Makes one DAG for each section file."""
+"""Makes one DAG for each section file, one for each alert's digest, and one that looks after the alerts."""
 
 import gc
 import os
@@ -9,9 +9,24 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from airflow.sdk import DAG, AssetOrTimeSchedule, CronDataIntervalTimetable, chain, get_parsing_context
+from airflow.sdk import (
+    DAG,
+    AssetOrTimeSchedule,
+    CronDataIntervalTimetable,
+    CronTriggerTimetable,
+    chain,
+    get_parsing_context,
+)
 
 from airflow_provider_monitor import operators
+from airflow_provider_monitor.config.alert import ALERTS_DAG_ID, ALERTS_FOLDER, DIGEST_DAG_PREFIX
+from airflow_provider_monitor.config.alert_files import (
+    alert_paths,
+    alerts_folder_of,
+    has_alerts,
+    load_alerts,
+    read_alerts,
+)
 from airflow_provider_monitor.config.loader import files_named, section_id_at
 from airflow_provider_monitor.config.section import Section, dag_id_of, section_id_of, stages_of
 from airflow_provider_monitor.config.settings import configs_folder
@@ -20,7 +35,7 @@ from airflow_provider_monitor.model.errors import ConfigError
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.operators.maintenance import BrokenConfigOperator
 from airflow_provider_monitor.operators.params import dag_params
-from airflow_provider_monitor.shards import Shard, load_only, load_shard
+from airflow_provider_monitor.shards import Shard, is_in, load_digests, load_only, load_shard
 from airflow_provider_monitor.timetable import SpreadTimetable
 from airflow_provider_monitor.triggers.listings import listings_asset
 
@@ -35,11 +50,16 @@ _OPERATORS = (
     operators.FilterContentOperator,
     operators.FilterGalleryOperator,
     operators.DedupOperator,
+    operators.MatchAlertsOperator,
     operators.EmitOperator,
     operators.CheckHealthOperator,
 )
 
 _BROKEN_HEADING = "### This section is not polled until its file is mended\n\n"
+_ALERTS_DOCS = """\
+Retries the alerts' failing sinks and lets mended alerts catch up, even while no section runs.
+It fails while an alert's file has a mistake, or its sink or digest is failing.
+"""
 _HOW_TO = """\
 ### Trigger it with
 
@@ -84,17 +104,26 @@ def build_dags(
         for path, error in fleet.broken.items()
         if section_id_of(dag_id_of(section_id_at(path)))
     ]
-    return {dag.dag_id: dag for dag in (*broken, *(build_dag(s, default_args) for s in fleet.sections))}
+    with_alerts = has_alerts(root / ALERTS_FOLDER)
+    sections = [build_dag(section, default_args, with_alerts=with_alerts) for section in fleet.sections]
+    of_alerts = _alert_dags(root / ALERTS_FOLDER, default_args, shard, running) if with_alerts else ()
+    return {dag.dag_id: dag for dag in (*broken, *sections, *of_alerts)}
 
 
 def raise_config_errors(folder: Path | str, *, shard: Shard = (0, 1)) -> None:
     """Shows every mistake as an import error. That stops a file's DAGs, so call it in a file with none."""
-    if issues := load_shard(configs_folder(Path(folder)), shard).issues:
+    root = configs_folder(Path(folder))
+    files = read_alerts(path for path in alert_paths(root) if is_in(shard, path.stem))
+    if issues := load_shard(root, shard).issues + load_alerts(files, [root / ALERTS_FOLDER])[1]:
         raise ConfigError(*issues)
 
 
-def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -> DAG:
-    dag = _dag(
+def build_dag(
+    section: Section, default_args: Mapping[str, Any] | None = None, *, with_alerts: bool | None = None
+) -> DAG:
+    """`with_alerts` adds the task `match_alerts`. By default it is there if the fleet has alerts."""
+    with_alerts = has_alerts(alerts_folder_of(section.path)) if with_alerts is None else with_alerts
+    dag = _section_dag(
         section.id,
         default_args,
         schedule=_schedule(section),
@@ -104,7 +133,7 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
     )
     dag.tags |= set(section.tags)
     # Until Airflow next parses the file, it still starts a task that an edit has made needless.
-    wanted = {*stages_of(section), get_parsing_context().task_id}
+    wanted = {*stages_of(section, has_alerts=with_alerts), get_parsing_context().task_id}
     kinds = [kind for kind in _OPERATORS if kind.stage in wanted]
     tasks = [kind(task_id=kind.stage.value, section=section, dag=dag) for kind in kinds]
     for task in tasks:
@@ -118,7 +147,7 @@ def build_dag(section: Section, default_args: Mapping[str, Any] | None = None) -
 def _broken_dag(path: Path, error: ConfigError, default_args: Mapping[str, Any] | None) -> DAG:
     """The DAG of a section whose config does not load: one task, which fails with the issues."""
     section_id, issues = section_id_at(path), list(map(str, error.issues))
-    dag = _dag(
+    dag = _section_dag(
         section_id,
         default_args,
         schedule=_timetable(section_id, timedelta(minutes=15), "UTC"),
@@ -133,13 +162,42 @@ def _broken_dag(path: Path, error: ConfigError, default_args: Mapping[str, Any] 
     return dag
 
 
-def _dag(section_id: str, default_args: Mapping[str, Any] | None, **options: Any) -> DAG:
+def _alert_dags(
+    folder: Path, default_args: Mapping[str, Any] | None, shard: Shard, running: str | None
+) -> Iterator[DAG]:
+    common: dict[str, Any] = {"default_args": default_args, "is_paused_upon_creation": False}
+    if is_in(shard, ALERTS_DAG_ID):
+        dag = _dag(ALERTS_DAG_ID, "alerts", schedule=timedelta(minutes=5), doc_md=_ALERTS_DOCS, **common)
+        operators.CheckAlertsOperator(task_id="check_alerts", folder=folder, dag=dag)
+        yield dag
+    for alert in load_digests(folder, shard, running):
+        digest = alert.digest
+        assert digest
+        when = digest.schedule
+        schedule = (
+            when if isinstance(when, timedelta) else CronTriggerTimetable(when, timezone=digest.timezone)
+        )
+        description = f"Mails the report of the alert {alert.name}"
+        dag = _dag(
+            DIGEST_DAG_PREFIX + alert.name, "digest", schedule=schedule, description=description, **common
+        )
+        operators.SendDigestOperator(
+            task_id="send_digest", alert=alert.name, digest=digest, folder=folder, dag=dag
+        )
+        yield dag
+
+
+def _section_dag(section_id: str, default_args: Mapping[str, Any] | None, **options: Any) -> DAG:
+    return _dag(dag_id_of(section_id), section_id.partition("/")[0], default_args, **options)
+
+
+def _dag(dag_id: str, tag: str, default_args: Mapping[str, Any] | None, **options: Any) -> DAG:
     return DAG(
-        dag_id_of(section_id),
+        dag_id,
         start_date=_START_DATE,
         catchup=False,
         max_active_runs=1,
-        tags={"monitor", section_id.partition("/")[0]},
+        tags={"monitor", tag},
         default_args=_DEFAULT_ARGS | dict(default_args or {}),
         auto_register=False,
         **options,

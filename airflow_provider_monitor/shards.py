@@ -1,9 +1,11 @@
-"""Which section files a DAG file loads. A shard is `(index, count)`: one of that many equal shares."""
+"""Which config files a DAG file loads. A shard is `(index, count)`: one of that many equal shares."""
 
 import re
 import zlib
 from pathlib import Path
 
+from airflow_provider_monitor.config.alert import DIGEST_DAG_PREFIX, Alert
+from airflow_provider_monitor.config.alert_files import alert_paths, load_alerts, read_alerts
 from airflow_provider_monitor.config.loader import (
     Fleet,
     files_named,
@@ -27,7 +29,7 @@ def shard_of(dag_file: Path | str) -> Shard:
 
 def load_shard(root: Path, shard: Shard) -> Fleet:
     """Loads the shard's sections. A file at the wrong depth is reported."""
-    files = [file for file in section_files(root) if _is_in(shard, section_id_at(file))]
+    files = [file for file in section_files(root) if is_in(shard, section_id_at(file))]
     fleet = load_fleet(file for file in files if file.parent.parent == root)
     for stray in (file for file in files if file.parent.parent != root):
         fleet.misplaced.append(
@@ -39,12 +41,24 @@ def load_shard(root: Path, shard: Shard) -> Fleet:
 def load_only(dag_id: str, root: Path, shard: Shard) -> Fleet:
     """Loads one DAG's section. Every task imports its DAG file again, and needs no other."""
     section_id = section_id_of(dag_id)
-    if not (section_id and _is_in(shard, section_id)):
+    if not (section_id and is_in(shard, section_id)):
         return Fleet()
     site, _, name = section_id.partition("/")
     return load_fleet(files_named(root / site, name))
 
 
-def _is_in(shard: Shard, section_id: str) -> bool:
+def load_digests(folder: Path, shard: Shard, dag_id: str | None) -> list[Alert]:
+    """The shard's valid alerts that have a digest or, in a task, only that of its DAG."""
+    if dag_id:
+        is_digest = dag_id.startswith(DIGEST_DAG_PREFIX)
+        paths = files_named(folder, dag_id.removeprefix(DIGEST_DAG_PREFIX)) if is_digest else []
+    else:
+        paths = list(alert_paths(folder))
+    files = read_alerts(path for path in paths if is_in(shard, path.stem))
+    alerts, _ = load_alerts(file for file in files if "digest" in file.source)
+    return [alert for alert in alerts if alert.digest]
+
+
+def is_in(shard: Shard, name: str) -> bool:
     index, count = shard
-    return zlib.crc32(section_id.encode()) % count == index
+    return zlib.crc32(name.encode(errors="replace")) % count == index

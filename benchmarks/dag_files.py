@@ -63,7 +63,8 @@ def _section(number: int) -> dict:
 
 def _dag(number: int) -> dict:
     bash = "airflow.providers.standard.operators.bash.BashOperator"
-    tasks = {stage.value: {"operator": bash, "bash_command": f"{stage.value} {number}"} for stage in Stage}
+    stages = (stage for stage in Stage if stage != Stage.ALERTS)
+    tasks = {stage.value: {"operator": bash, "bash_command": f"{stage.value} {number}"} for stage in stages}
     for before, after in pairwise(tasks):
         tasks[after]["dependencies"] = [before]
     defaults = {"owner": "monitor", "retries": 1, "start_date": "2025-01-01"}

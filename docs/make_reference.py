@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 
+from airflow_provider_monitor.config.alert import AlertConfig
 from airflow_provider_monitor.config.block import Block, blocks_in
 from airflow_provider_monitor.config.filters import Locator
 from airflow_provider_monitor.config.section import SectionConfig
@@ -15,13 +16,14 @@ INTRO = """\
 
 <!-- Made by `make docs` from the models. Edit those, and not this page. -->
 
-Every key of a section's file. [Writing a section](sections.md) explains them with examples, and
-`monitor schema` prints the same as JSON Schema. A list of one may be written as that one item.
+Every key of a section's file and of an [alert's](#alertconfig). [Writing a section](sections.md) and
+[Alerts](alerts.md) explain them with examples, and `monitor schema` prints a section's as JSON Schema.
+A list of one may be written as that one item.
 """
 
 
 def reference() -> str:
-    blocks = [SectionConfig, Locator]
+    blocks = [SectionConfig, Locator, AlertConfig]
     for block in blocks:
         for info in block.model_fields.values():
             blocks += [found for found in blocks_in(info.annotation) if found not in blocks]

@@ -61,6 +61,12 @@ class Newsroom:
         path.write_text(textwrap.dedent(text), encoding="utf-8")
         return path
 
+    def alert(self, name, text):
+        path = self.configs / "_alerts" / f"{name}.yaml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text), encoding="utf-8")
+        return path
+
     def let_pass(self, **time):
         """Moves this process's clock. Commands keep the real one."""
         self._clocks.enter_context(time_machine.travel(datetime.now(UTC) + timedelta(**time)))

@@ -13,6 +13,7 @@ import pytest
 import typer
 
 from airflow_provider_monitor.cli.app import app
+from airflow_provider_monitor.config.alert_files import AlertFile
 from airflow_provider_monitor.config.loader import parse_section
 from airflow_provider_monitor.model.document import Document
 
@@ -33,7 +34,10 @@ def test_the_config_reference_is_what_the_models_say():
 
 @pytest.mark.parametrize("text", examples("yaml"))
 def test_configs_are_valid(text):
-    assert parse_section(text, Path("example/world.yaml"), "url: https://news.example.com/").url
+    if re.search("(?m)^query:", text):
+        assert AlertFile("acme", Path("acme.yaml"), text).load().query
+    else:
+        assert parse_section(text, Path("example/world.yaml"), "url: https://news.example.com/").url
 
 
 @pytest.mark.parametrize("text", examples("sh"))
@@ -42,7 +46,10 @@ def test_commands_take_the_arguments_shown(text):
     for line in text.replace("\\\n", " ").splitlines():
         if found := re.match(r"(?:\.venv/bin/)?monitor (.*?)(?: [>|#].*)?$", line):
             name, *arguments = shlex.split(found[1])
-            assert commands[name].make_context(name, arguments)
+            command = commands[name]
+            if hasattr(command, "commands"):
+                command = command.commands[arguments.pop(0)]
+            assert command.make_context(name, arguments)
 
 
 def test_dags_build(tmp_path):

@@ -9,6 +9,7 @@ from typer import Exit, Option, Typer
 
 from airflow_provider_monitor import __version__
 from airflow_provider_monitor.cli import (
+    alerts,
     capture,
     check,
     demo,
@@ -29,7 +30,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (run, check, capture, search, why_status_prune, rename_forget, init, demo):
+for commands in (run, check, capture, search, alerts, why_status_prune, rename_forget, init, demo):
     app.add_typer(commands.app)
 
 

@@ -19,18 +19,25 @@ app = Typer()
 
 @app.command()
 def validate(paths: Paths, as_json: AsJson = False) -> None:
-    """Check section configs, and give the file and line of each mistake."""
+    """Check the configs of sections and alerts, and give the file and line of each mistake."""
+    from airflow_provider_monitor.config.alert_files import load_alerts_in, unknown_names
     from airflow_provider_monitor.config.loader import load_fleet
 
     fleet = load_fleet(paths)
-    for issue in fleet.issues:
+    alerts, of_alerts = load_alerts_in(paths, fleet)
+    for issue in (*fleet.issues, *of_alerts):
         if as_json:
-            show_json({"file": str(issue.path), "line": issue.line, "message": issue.message})
+            column = {"column": issue.column} if issue.column else {}
+            show_json({"file": str(issue.path), "line": issue.line, **column, "message": issue.message})
         else:
             show(str(issue))
-    require_sections(fleet, paths)
-    say(f"{len(fleet.sections)} valid, {len(fleet.broken)} broken")
-    raise Exit(WRONG_CALL if fleet.broken else 0)
+    if not (alerts or of_alerts):
+        require_sections(fleet, paths)
+    for warning in unknown_names(alerts):
+        say(warning)
+    broken = len(fleet.broken) + len({issue.path for issue in of_alerts})
+    say(f"{len(fleet.sections) + len(alerts)} valid, {broken} broken")
+    raise Exit(WRONG_CALL if broken else 0)
 
 
 @app.command()

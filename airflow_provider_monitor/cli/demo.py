@@ -38,6 +38,7 @@ def demo(
         running.enter_context(airflow.running())
         show(f"Airflow         {airflow.url}  (user admin, password {airflow.password})")
         show(f"Documents       {home / 'documents'}")
+        show(f"Alert matches   {home / 'alerts'}")
         show(f"Logs            {airflow.home}")
         show(f"Its commands    source {airflow.write_shell_file()}")
         say("Ctrl-C stops everything.")

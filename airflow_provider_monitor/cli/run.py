@@ -107,7 +107,8 @@ def audit(
     say(f"{found.checked} stories checked: {len(missed)} missed, {excluded} excluded on purpose")
     status = report(found.findings)
     if collect and missed:
-        status |= run_all([section], lambda _: RunParams(urls=[miss.url for miss in missed]), as_json=as_json)
+        urls = [miss.url for miss in missed]
+        status = max(status, run_all([section], lambda _: RunParams(urls=urls), as_json=as_json))
     raise Exit(status)
 
 

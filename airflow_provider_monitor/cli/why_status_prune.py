@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+from airflow_provider_monitor.cli.alerts import report_alerts, show_explanation, show_matches
 from airflow_provider_monitor.cli.arguments import AsJson, Tags
 from airflow_provider_monitor.cli.output import BROKEN, format_time, say, show, show_json, show_table
 from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS, Settings
@@ -18,8 +19,12 @@ app = Typer()
 
 
 @app.command()
-def why(url: Annotated[str, Argument(metavar="URL")], as_json: AsJson = False) -> None:
-    """Say what became of a link, and why."""
+def why(
+    url: Annotated[str, Argument(metavar="URL")],
+    alert: Annotated[str | None, Option(metavar="NAME", help="Say why this alert did not match it.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what became of a link, and why, and which alerts it matched."""
     from airflow_provider_monitor.store.queries.link_history import link_history
     from airflow_provider_monitor.store.store import Store
 
@@ -28,6 +33,9 @@ def why(url: Annotated[str, Argument(metavar="URL")], as_json: AsJson = False) -
         found = link_history(db, url)
     if not found.placements:
         say(f"Looked in {store}")
+    if alert:
+        show_explanation(alert, found, store, as_json=as_json)
+        return
     if as_json:
         show_json(found)
         return
@@ -38,6 +46,7 @@ def why(url: Annotated[str, Argument(metavar="URL")], as_json: AsJson = False) -
         show("\nThese have other parameters, and may be other stories:")
     for other in found.similar:
         show(f"  {other.url} ({other.state} in {other.section})")
+    show_matches(found.alerts)
     for placement in found.placements:
         due = f", due again {format_time(placement.due_at)}" if placement.due_at else ""
         due = "; the section is removed" if placement.is_section_removed else due
@@ -52,7 +61,7 @@ def status(
     tag: Tags = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the health of all sections, worst first, and what each costs and gives."""
+    """List the health of all sections, worst first, what each costs and gives, and any alert's problems."""
     from airflow_provider_monitor.model.health import Level
     from airflow_provider_monitor.store.queries.figures import section_figures
     from airflow_provider_monitor.store.queries.sections import fleet_status, sections_tagged
@@ -75,7 +84,8 @@ def status(
             show_json(vars(each) | vars(figures[each.section]) | {"level": each.health, "findings": findings})
     else:
         _show_fleet(fleet, figures)
-    raise Exit(BROKEN if any(each.level == Level.BROKEN for each in fleet) else 0)
+    of_alerts = report_alerts(store)
+    raise Exit(BROKEN if of_alerts or any(each.level == Level.BROKEN for each in fleet) else 0)
 
 
 @app.command()

@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from airflow_provider_monitor.config import yaml_file
+from airflow_provider_monitor.config.alert import ALERTS_FOLDER
 from airflow_provider_monitor.config.messages import issues_in
 from airflow_provider_monitor.config.section import NAME, Section, SectionConfig
 from airflow_provider_monitor.config.yaml_file import Node
@@ -72,20 +73,43 @@ def parse_section(text: str, path: Path, site_source: str = "") -> Section:
 
 def section_files(path: Path) -> Iterator[Path]:
     """The file itself, or the section files anywhere below a folder."""
+    if path.is_file() and _is_defaults(path):
+        path = path.parent
+    if ALERTS_FOLDER not in path.absolute().parts:
+        yield from (file for file in config_files(path, skipping=ALERTS_FOLDER) if not _is_defaults(file))
+
+
+def config_files(path: Path, skipping: str = "") -> Iterator[Path]:
+    """The file itself, or the config files anywhere below a folder, except in folders named `skipping`."""
     if not path.exists():
         raise UsageError(f"{path} does not exist")
     if path.is_file():
-        yield from section_files(path.parent) if _is_defaults(path) else [path]
+        yield path
         return
     for entry in sorted(path.iterdir()):
-        if entry.name.startswith("."):
+        if entry.name.startswith(".") or entry.name == skipping:
             continue
         if entry.is_dir():
-            yield from section_files(entry)
-        elif _WRONG_ENDING.fullmatch(entry.name):
-            yield entry  # to be reported
-        elif entry.suffix.lower() in _SUFFIXES and not _is_defaults(entry):
+            yield from config_files(entry, skipping)
+        elif is_config(entry.name):
             yield entry
+
+
+def is_config(file_name: str) -> bool:
+    """Also true of a name with a wrong ending, which is to be reported."""
+    return file_name.lower().endswith(_SUFFIXES) or _WRONG_ENDING.fullmatch(file_name) is not None
+
+
+def valid_name(name: str) -> str:
+    """The name, or the nearest one that a site, a section or an alert may have."""
+    return name if NAME.fullmatch(name) else re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_") or "news"
+
+
+def check_name(path: Path, kind: str) -> None:
+    if wrong := _WRONG_ENDING.fullmatch(path.name):
+        advice = f"save it as plain text, named `{wrong['stem']}.yaml`"
+        raise _file_error(path, f"is not read, since its name ends in `{path.suffix}`; {advice}")
+    _require_valid(path.stem, kind, path, path.suffix)
 
 
 def files_named(folder: Path, stem: str) -> list[Path]:
@@ -113,14 +137,14 @@ def _is_defaults(path: Path) -> bool:
 
 
 def _check_names(path: Path) -> None:
-    if wrong := _WRONG_ENDING.fullmatch(path.name):
-        advice = f"save it as plain text, named `{wrong['stem']}.yaml`"
-        raise _file_error(path, f"is not read, since its name ends in `{path.suffix}`; {advice}")
-    for kind, name, suffix in (("site folder", _site_at(path), ""), ("section", path.stem, path.suffix)):
-        if not NAME.fullmatch(name):
-            better = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_") or "news"
-            rule = "use up to 100 lower-case letters, digits, `-` and `_`"
-            raise _file_error(path, f"`{name}` cannot name a {kind}: {rule}, as in `{better}{suffix}`")
+    _require_valid(_site_at(path), "a site folder", path)
+    check_name(path, "a section")
+
+
+def _require_valid(name: str, kind: str, path: Path, suffix: str = "") -> None:
+    if not NAME.fullmatch(name):
+        rule = "use up to 100 lower-case letters, digits, `-` and `_`"
+        raise _file_error(path, f"`{name}` cannot name {kind}: {rule}, as in `{valid_name(name)}{suffix}`")
 
 
 def _site_defaults(folder: Path) -> tuple[str, Node]:

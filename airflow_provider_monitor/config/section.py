@@ -164,9 +164,10 @@ class Section(SectionConfig):
         return f"{self.site}/{self.slug}"
 
 
-def stages_of(config: SectionConfig) -> list[Stage]:
+def stages_of(config: SectionConfig, *, has_alerts: bool = False) -> list[Stage]:
     """The stages that a section needs, in order."""
     unused = {Stage.GROUPS: not config.groups, Stage.GALLERY: not config.filters.gallery}
+    unused[Stage.ALERTS] = not has_alerts
     return [stage for stage in Stage if not unused.get(stage)]
 
 

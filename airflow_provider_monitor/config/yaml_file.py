@@ -101,14 +101,14 @@ def read_text(path: Path) -> str:
         raise ConfigError(ConfigIssue(path, line, "is not UTF-8 text; save the file as UTF-8")) from None
 
 
-def parse(text: str, path: Path) -> Node:
-    """The file's top mapping."""
+def parse(text: str, path: Path, first_key: str = "url: https://...") -> Node:
+    """The file's top mapping. `first_key` is for the message if there is none."""
     reader = _Reader(text, path)
     for number, written in enumerate(reader.lines, 1):  # comments too, since the file is shown whole
         if has_password(written):
             reader.refuse(number, NO_PASSWORDS)
     try:
-        return reader.document()
+        return reader.document(first_key)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = min(mark.line + 1 if mark else 1, len(text.rstrip().splitlines()))
@@ -124,7 +124,7 @@ def _hint(line: str) -> str:
         return "remove the lines of backticks around it"
     if "\t" in line:
         return "indent with spaces, not tabs"
-    return "check the indentation, and put selectors, patterns and cron strings in 'single quotes'"
+    return "check the indentation, and put selectors, queries, patterns and cron strings in 'single quotes'"
 
 
 def _is_blank(event: Any) -> bool:
@@ -146,14 +146,14 @@ class _Reader:
             if _ODD_SPACE.search(self.lines[number - 1]):
                 self.refuse(number, _RETYPE_SPACE)
 
-    def document(self) -> Node:
+    def document(self, first_key: str) -> Node:
         roots = [self._node(event, "", 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
         root, *others = [root for root in roots if root.value is not None] or [Node({}, self.path, 1)]
         if others:
-            self.refuse(others[0].line, "holds a second YAML document; give each section its own file")
+            self.refuse(others[0].line, "holds a second YAML document; give each its own file")
         if not isinstance(root.value, dict):
             hint = spacing_hint(root.value) if isinstance(root.value, str) else ""
-            self.refuse(root.line, f"must hold keys and values, starting with `url: https://...`{hint}")
+            self.refuse(root.line, f"must hold keys and values, starting with `{first_key}`{hint}")
         return root
 
     def _node(self, event: Any, key: str, depth: int) -> Node:
@@ -239,8 +239,9 @@ class _Reader:
         self._check_is_not_a_list(event, key)
         if event.style:  # a block's last line end would be part of a pattern
             return text.rstrip("\n") if event.style in _BLOCK_STYLES else text
-        self._check_pasted_characters(event)
-        self._check_folding(event, key)
+        if key != "query":  # its parser takes any quotes and spaces, and it may go on for lines
+            self._check_pasted_characters(event)
+            self._check_folding(event, key)
         cut = _GLUED_COMMENT.match("".join(self.lines[line - 1 : line]), event.end_mark.column)
         if cut and key not in _ONE_WORD_KEYS and not text.startswith(("http://", "https://")):
             self.refuse(line, f"YAML reads `{cut[0].strip()}` as a comment; put the whole value in "

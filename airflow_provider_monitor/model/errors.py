@@ -24,9 +24,11 @@ class ConfigIssue:
     path: Path
     line: int
     message: str
+    column: int = 0
+    """From 1, if it is known."""
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.message}"
+        return f"{self.path}:{self.line}{f':{self.column}' if self.column else ''}: {self.message}"
 
 
 class ConfigError(UsageError):

@@ -23,6 +23,7 @@ class Stage(StrEnum):
     CONTENT = "filter_content"
     GALLERY = "filter_gallery"
     DEDUP = "dedup"
+    ALERTS = "match_alerts"
     EMIT = "emit"
     HEALTH = "check_health"
 
@@ -61,6 +62,7 @@ class Count(StrEnum):
     DUPLICATE = "duplicate"
     KNOWN_FROM_ANOTHER_SECTION = "known from another section"
     NOT_THE_STORY = "not the story"
+    MATCHES = "matches"
     DOCUMENTS = "documents"
     STORIES = "stories"
     ARTICLES = "articles"

@@ -1,5 +1,7 @@
 """Days, spans of time and durations."""
 
+import math
+import time
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
@@ -45,6 +47,17 @@ class Days(NamedTuple):
 
     def __str__(self) -> str:
         return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
+
+
+class Deadline:
+    """The end of a time budget that starts now. With no budget there is none."""
+
+    def __init__(self, budget: timedelta | None) -> None:
+        self._end = time.monotonic() + (budget.total_seconds() if budget else math.inf)
+
+    @property
+    def has_passed(self) -> bool:
+        return time.monotonic() > self._end
 
 
 def day_of(moment: datetime, zone: str) -> date:

@@ -129,6 +129,12 @@ class DedupOperator(StageOperator):
     stage = Stage.DEDUP
 
 
+class MatchAlertsOperator(StageOperator):
+    """Matches new documents against the alerts in `_alerts`, and queues each match for its alert's sinks."""
+
+    stage = Stage.ALERTS
+
+
 class EmitOperator(StageOperator):
     """Delivers the outbox. With nothing delivered it ends as skipped, so that its asset gets no event."""
 

@@ -9,7 +9,7 @@ from airflow_provider_monitor.pipeline.run import Observer, StageReport
 
 _MAX_LINKS = 500
 _SINGULARS = {f"{noun}s": noun for noun in ("page", "headline", "article", "revision", "document")}
-_SINGULARS |= {"galleries": "gallery", "stories": "story"}
+_SINGULARS |= {"galleries": "gallery", "stories": "story", "matches": "match"}
 
 
 class TaskLog(Observer):

@@ -4,6 +4,8 @@ import socket
 from collections.abc import Sequence
 from contextlib import suppress
 
+from airflow_provider_monitor.config.emit import Destination
+from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.headline import Headline, Pocket
@@ -11,7 +13,7 @@ from airflow_provider_monitor.model.link import HoldReason, Link
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.sinks.base import is_in_home
-from airflow_provider_monitor.store.store import Tables
+from airflow_provider_monitor.store.store import Store, Tables
 from airflow_provider_monitor.store.tables.base import chunks
 from airflow_provider_monitor.store.tables.outbox import Delivery
 
@@ -52,22 +54,27 @@ def withdraw(run: Run, tables: Tables, articles: Sequence[str], excluding: Seque
         tables.outbox.withdraw(run.section.site, run.section.id, chunk, excluding, new_sections=waiting)
 
 
-def mark_home(run: Run, tables: Tables) -> None:
-    """Leaves a marker file in the home folder, if this is the first run with a sink there."""
-    if _sinks_to_share(run) and tables.sections.note_first_mark(_MARK, socket.gethostname()):
+def needs_shared_home(destination: Destination, settings: Settings) -> bool:
+    """Whether it is in the home folder. Whoever sees an embedded store sees that folder too."""
+    return not settings.has_embedded_store and is_in_home(destination, settings.home)
+
+
+def mark_home(settings: Settings, tables: Tables) -> None:
+    """Leaves a marker file in the home folder, unless a machine has done so before."""
+    if tables.sections.note_first_mark(_MARK, socket.gethostname()):
         with suppress(OSError):  # `emit` reports it, and the other sinks go on
-            run.settings.home.mkdir(parents=True, exist_ok=True)
-            (run.settings.home / _MARK).touch()
+            settings.home.mkdir(parents=True, exist_ok=True)
+            (settings.home / _MARK).touch()
 
 
-def require_shared_home(run: Run, sink: str) -> None:
-    """Raises if the sink is in the home folder, and this machine's home folder lacks the marker file."""
-    mark = run.settings.home / _MARK
-    if sink in _sinks_to_share(run) and not mark.exists():
-        with run.store.read() as tables:
+def require_shared_home(settings: Settings, store: Store) -> None:
+    """Raises if this machine's home folder lacks the marker file."""
+    mark = settings.home / _MARK
+    if not mark.exists():
+        with store.read() as tables:
             machine = tables.sections.marked_on(_MARK)
         raise SinkError(
-            f"{run.settings.home} is not the home folder that a run used on {machine}, so other machines"
+            f"{settings.home} is not the home folder that a run used on {machine}, so other machines"
             " would not see the documents. Name a sink that all can reach, or mount one home folder on all"
             f" and create the file {mark} in it"
         )
@@ -91,9 +98,3 @@ def _exclude_unrouted(run: Run, tables: Tables, links: Sequence[Link]) -> None:
     undelivered = (link.replace(document_id=None) for link in unrouted if link.document_id not in pending)
     excluded = [link.put_on_hold(HoldReason.GROUP, _NOT_TAKEN, run.now()) for link in undelivered]
     tables.links.save(excluded, run.origin())
-
-
-def _sinks_to_share(run: Run) -> set[str]:
-    if run.settings.has_embedded_store:  # whoever sees that store sees the folder
-        return set()
-    return {sink.id for destination, sink in run.routes if is_in_home(destination, run.settings.home)}

@@ -53,6 +53,7 @@ class RunParams:
     strategy: Strategy | None = None
     """Replaces the section's own."""
     variables: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    asked_at: datetime = field(default_factory=lambda: datetime.now(UTC), compare=False)
 
     def __post_init__(self) -> None:
         if self.days and self.days.first > self.days.last:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import import_module
 
+from airflow_provider_monitor.config.alert_files import alerts_folder_of, has_alerts
 from airflow_provider_monitor.config.loader import files_named
 from airflow_provider_monitor.config.section import Section, stages_of
 from airflow_provider_monitor.config.settings import Settings
@@ -13,9 +14,10 @@ from airflow_provider_monitor.model.errors import MonitorError, RenamedError, St
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, RunSummary, broken, level_of
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool, PulledPool
 from airflow_provider_monitor.model.states import Count, Stage, State
+from airflow_provider_monitor.pipeline.alerts.upkeep import adopt_for, finish_for
 from airflow_provider_monitor.pipeline.frontier.pools import apply_pool, complete_pool
 from airflow_provider_monitor.pipeline.frontier.requeue import adopt_config
-from airflow_provider_monitor.pipeline.routing import mark_home
+from airflow_provider_monitor.pipeline.routing import mark_home, needs_shared_home
 from airflow_provider_monitor.pipeline.run import Run, RunParams, StageReport
 from airflow_provider_monitor.store.store import Store
 
@@ -29,7 +31,7 @@ def run_section(run: Run) -> dict[Stage, StageReport]:
     """Runs all stages in this process, as the DAG runs them in tasks."""
     reports: dict[Stage, StageReport] = {}
     articles = LinkPool()
-    for stage in stages_of(run.section):
+    for stage in stages_of(run.section, has_alerts=has_alerts(alerts_folder_of(run.section.path))):
         report = reports[stage] = run_stage(run, stage, PulledPool(articles), pushes_pool=False)
         articles = report.pools.get(ARTICLES, articles)
         if report.is_quiet:
@@ -92,10 +94,12 @@ def run_stage(
             tables.clock.rewind_if_set_back(run.section.id, run.now())
             run.id = tables.runs.begin(run.section.id, run.name, run.params.kind, run.now())
             run.config_changed = adopt_config(run, tables, made_at)
-            mark_home(run, tables)
+            if any(needs_shared_home(destination, run.settings) for destination in run.section.emit):
+                mark_home(run.settings, tables)
     cost = Cost()
     try:
         with cost.measuring():
+            of_alerts = adopt_for(run, made_at) if stage in (Stage.LISTING, Stage.ALERTS) else []
             of_pool = apply_pool(run, pool)
             # A task loads only its own stage, and so only the libraries that the stage needs.
             module = import_module(f"{__package__}.stages.{stage}")
@@ -110,8 +114,10 @@ def run_stage(
     if stage == Stage.LISTING and run.params.is_live:
         report.findings += _finish_removed_of_site(run)
         report.is_quiet &= not report.is_broken
+    if report.is_quiet:
+        finish_for(run)
     report.counts.update(of_pool.counts)
-    report.findings += of_pool.findings
+    report.findings += of_pool.findings + of_alerts
     with run.write() as tables:
         if pushes_pool and stage not in (Stage.LISTING, Stage.GROUPS) and ARTICLES in report.pools:
             complete_pool(run, tables, report.pools[ARTICLES])

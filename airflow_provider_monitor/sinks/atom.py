@@ -110,7 +110,8 @@ def _feed_xml(section: Section, bodies: Sequence[str]) -> bytes:
     _add(feed, "id", _urn(section.id))
     _add(feed, "title", section.name or section.id)
     _add(feed, "updated", _time(max((each.fetched_at for each in documents), default=datetime.now(UTC))))
-    _add(feed, "link", href=section.url[0])
+    if section.url:  # an alert has no listing
+        _add(feed, "link", href=section.url[0])
     _add(_add(feed, "author"), "name", section.site)  # the default for entries with no author
     for document in documents:
         _fill_entry(document, _add(feed, "entry"))

@@ -10,9 +10,12 @@ from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.store.archive import Archive, file_of
 from airflow_provider_monitor.store.schema import (
+    alert_queue,
+    alerts,
     documents,
     links,
     listings,
+    matches,
     outbox,
     pages,
     polls,
@@ -21,6 +24,8 @@ from airflow_provider_monitor.store.schema import (
     runs,
 )
 from airflow_provider_monitor.store.store import Store
+from airflow_provider_monitor.store.tables.alerts import LOCK as ALERTS_LOCK
+from airflow_provider_monitor.store.tables.alerts import RETURNS_WITHIN
 from airflow_provider_monitor.store.tables.base import chunks
 from airflow_provider_monitor.store.tables.names import Names
 from airflow_provider_monitor.store.tables.search_index import ITS_DOCUMENT, SearchIndex
@@ -49,6 +54,11 @@ def prune(settings: Settings, page_days: int, document_days: int | None = None) 
     if removed["document texts"]:
         with store.transaction("reprint index") as db:
             _drop_reprint_keys(db)
+    with store.transaction(ALERTS_LOCK) as db:
+        if dropped := _drop_matches_of_removed(db, min(pages_before, now - RETURNS_WITHIN)):
+            removed["undelivered matches of removed alerts"] = dropped
+        if texts_before:
+            _empty_clippings(db, texts_before)
     return removed
 
 
@@ -82,10 +92,31 @@ def _empty_documents(db: Connection, sites: set[str], section_ids: list[str], be
     undelivered = select(outbox.c.document_id).where(
         outbox.c.site.in_(sites), outbox.c.delivered_at.is_(None)
     )
+    unmatched = select(alert_queue.c.document_id)
     old = documents.c.section.in_(section_ids), documents.c.created_at < before
-    delivered = documents.c.body.is_not(None), documents.c.id.not_in(undelivered)
+    delivered = (
+        documents.c.body.is_not(None),
+        documents.c.id.not_in(undelivered),
+        documents.c.id.not_in(unmatched),
+    )
     SearchIndex(db).remove(db.scalars(select(documents.c.id).where(ITS_DOCUMENT, *old, *delivered)).all())
     return db.execute(update(documents).where(*old, *delivered).values(body=None)).rowcount
+
+
+def _empty_clippings(db: Connection, before: datetime) -> None:
+    """Keeps those that a digest has yet to send."""
+    unsent = (alerts.c.removed_at.is_(None), alerts.c.digested_to < matches.c.id)
+    is_owed = exists().where(alerts.c.name == matches.c.alert, *unsent)
+    old = update(matches).where(matches.c.at < before, matches.c.clipping.is_not(None), ~is_owed)
+    db.execute(old.values(clipping=None))
+
+
+def _drop_matches_of_removed(db: Connection, before: datetime) -> int:
+    """Gives up on what alerts whose files are long gone could not deliver."""
+    removed = select(alerts.c.name).where(alerts.c.removed_at < before)
+    return db.execute(
+        delete(outbox).where(outbox.c.delivered_at.is_(None), outbox.c.alert.in_(removed))
+    ).rowcount
 
 
 def _drop_reprint_keys(db: Connection) -> None:

@@ -29,7 +29,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0011"
+REVISION = "0012"
 SEARCH_PREFIX = "search_"  # of the indexes that only a migration defines; see tables/search_index.py
 VERSION_TABLE = "monitor_version"  # Airflow has `alembic_version`, and may share our database
 
@@ -344,9 +344,83 @@ outbox = Table(
     Column("claimed_until", UtcDateTime, key="leased_until"),
     Column("delivered_at", UtcDateTime),
     Column("run", BigInteger),  # that delivered it
+    Column("alert", Text),  # whose match it is. Its `section` is then empty.
     Index("outbox_by_run", "run"),
+    Index(
+        "outbox_of_alerts", "alert", "sink", "site", **_where("delivered_at IS NULL AND alert IS NOT NULL")
+    ),
     UniqueConstraint("document_id", "revision", "sink", name="outbox_once"),
     Index("outbox_pending", "site", "sink", "id", **_where("delivered_at IS NULL")),
+)
+
+# See `StoredAlert`.
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("path"),
+    _required("added_at", UtcDateTime),
+    _required("source"),
+    _required("digest"),
+    Column("config", JSON),
+    _required("sinks", JSON),
+    _required("issues", JSON),
+    Column("removed_at", UtcDateTime),
+    Column("missed_from", Integer),
+    _required("caught_up_to", BigInteger),
+    Column("digested_to", BigInteger),  # the last match that a digest has held
+    Index("alerts_behind", "missed_from"),
+)
+
+alert_versions = Table(
+    "alert_versions",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    _required("digest"),
+    _required("folder"),
+    _required("adopted_at", UtcDateTime),
+    _required("stamps", JSON),
+    Column("compiled", LargeBinary),  # the index of the queries, for the latest version only
+)
+
+alert_failures = Table(
+    "alert_failures",
+    metadata,
+    Column("alert", Text, primary_key=True),
+    Column("sink", Text, primary_key=True),
+    _required("message"),
+    _required("failing_since", UtcDateTime),
+    _required("tried_at", UtcDateTime),
+)
+
+alert_queue = Table(
+    "alert_queue",
+    metadata,
+    _id(),
+    _required("section"),
+    _required("document_id"),
+    _required("revision", Integer),
+    Column("body", CompressedText),  # only if it is not the document's own
+    _required("is_relisted", Boolean),
+    _required("queued_at", UtcDateTime),
+    Column("matched_with", Integer),  # a version of the alerts
+    Index("alert_queue_by_version", "matched_with", "section"),
+    sqlite_autoincrement=True,
+)
+
+matches = Table(
+    "matches",
+    metadata,
+    _id(),
+    _required("alert"),
+    _required("document_id"),
+    _required("revision", Integer),
+    _required("section"),
+    _required("at", UtcDateTime),  # when it was found or, by a backfill, when its document was
+    _required("is_removed", Boolean),
+    Column("clipping", Text),  # pruned with the document's text
+    UniqueConstraint("document_id", "revision", "alert", name="matches_once"),
+    Index("matches_by_time", "alert", "at"),
 )
 
 # Each host's queue of requests, over all processes. One statement changes it, with no lock.

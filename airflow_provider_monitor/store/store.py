@@ -24,12 +24,14 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from airflow_provider_monitor.model.errors import StoreError, UsageError
 from airflow_provider_monitor.store import schema
+from airflow_provider_monitor.store.tables.alerts import Alerts
 from airflow_provider_monitor.store.tables.base import BUSY_SECONDS, take_lock
 from airflow_provider_monitor.store.tables.clock import Clock
 from airflow_provider_monitor.store.tables.costs import Costs
 from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.store.tables.hosts import Hosts
 from airflow_provider_monitor.store.tables.links import Links
+from airflow_provider_monitor.store.tables.matches import AlertQueue, Matches
 from airflow_provider_monitor.store.tables.names import Names
 from airflow_provider_monitor.store.tables.outbox import Outbox
 from airflow_provider_monitor.store.tables.pages import Pages
@@ -61,6 +63,9 @@ class Tables:
         self.documents = Documents(connection)
         self.reprints = Reprints(connection)
         self.outbox = Outbox(connection)
+        self.alerts = Alerts(connection)
+        self.alert_queue = AlertQueue(connection)
+        self.matches = Matches(connection)
         self.hosts = Hosts(connection)
         self.clock = Clock(connection)
         self.watches = Watches(connection)

@@ -52,6 +52,10 @@ class User:
     def sections(self) -> dict[str, SectionDag]:
         return self._readable(self._all_sections)
 
+    @property
+    def reads_every_section(self) -> bool:
+        return len(self.sections) == len(self._all_sections)
+
     def readable_among(self, section_ids: Iterable[str]) -> dict[str, SectionDag]:
         """Those of the sections that the user may read."""
         return self._readable(_dags(only=[dag_id_of(section) for section in section_ids]))
@@ -63,7 +67,7 @@ class User:
         """The text of the import errors that `raise_config_errors` caused."""
         may_view = self._manager.is_authorized_view(access_view=AccessView.IMPORT_ERRORS, user=self._user)
         # One error lists the files of every site.
-        if not (may_view and len(self.sections) == len(self._all_sections)):
+        if not (may_view and self.reads_every_section):
             return []
         ours = ParseImportError.stacktrace.contains(f"{ConfigError.__module__}.{ConfigError.__name__}: ")
         with create_session() as session:

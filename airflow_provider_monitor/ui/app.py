@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException as StarletteHTTPException
 
 from airflow_provider_monitor.model.errors import MonitorError, UsageError
 from airflow_provider_monitor.ui.access import User
-from airflow_provider_monitor.ui.pages import document, fleet, run, search, section, why, workbench
+from airflow_provider_monitor.ui.pages import alerts, document, fleet, run, search, section, why, workbench
 from airflow_provider_monitor.ui.rendering import render
 from airflow_provider_monitor.ui.security import refuse_nul, require_same_origin, with_strict_headers
 
@@ -21,7 +21,7 @@ app = FastAPI(
     openapi_url=None, dependencies=[Depends(User), Depends(require_same_origin), Depends(refuse_nul)]
 )
 app.middleware("http")(with_strict_headers)
-for page in (fleet, section, run, search, document, why, workbench):
+for page in (fleet, section, run, search, document, alerts, why, workbench):
     app.include_router(page.router)
 
 # A page about thousands of sections sets off a full garbage collection every few requests. That would scan

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from airflow_provider_monitor.config.section import section_id_of
 from airflow_provider_monitor.hooks.settings import airflow_settings
 from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.store.queries.sections import section_ids
 from airflow_provider_monitor.store.schema import metadata
 from airflow_provider_monitor.store.store import Store
 from airflow_provider_monitor.ui.access import LoggedIn, SectionDag
@@ -40,6 +41,13 @@ def _connection(store: OpenStore) -> Iterator[Connection]:
 
 
 Db = Annotated[Connection, Depends(_connection)]
+
+
+def _readable_sections(user: LoggedIn, db: Db) -> list[str]:
+    return [id_ for id_ in section_ids(db) if id_ in user.sections]
+
+
+ReadableSections = Annotated[list[str], Depends(_readable_sections)]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from airflow_provider_monitor.store.queries.sections import SectionSummary, not_
 from airflow_provider_monitor.store.tables.watches import with_watch_findings
 from airflow_provider_monitor.ui.access import SectionDag, docs_of
 
-_CONFIG_ISSUE = re.compile(r"^(.+?):(\d+): (.+)$", re.MULTILINE)
+_CONFIG_ISSUE = re.compile(r"^(.+?):(\d+(?::\d+)?): (.+)$", re.MULTILINE)
 _NOT_POLLED = "It is not polled until mended."
 _NO_DAG = "Airflow no longer finds its DAG. Either its file was removed, or the DAG file does not load."
 

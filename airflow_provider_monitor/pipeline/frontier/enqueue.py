@@ -15,6 +15,7 @@ from airflow_provider_monitor.model.pool import LinkPool
 from airflow_provider_monitor.model.states import Count, Stage, State
 from airflow_provider_monitor.model.time import Days, day_of, is_recent
 from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.pipeline.alerts.queueing import queue_regrouped
 from airflow_provider_monitor.pipeline.run import Run
 from airflow_provider_monitor.store.store import Tables
 
@@ -51,6 +52,7 @@ class Enqueuer:
     _new: list[Link] = field(default_factory=list)
     _reopened: list[Link] = field(default_factory=list)
     _updated: list[Link] = field(default_factory=list)
+    _regrouped: set[str] = field(default_factory=set)
 
     @property
     def has_news(self) -> bool:
@@ -83,6 +85,7 @@ class Enqueuer:
         tables.links.add(self._new, origin)
         tables.links.save(self._reopened, origin)
         tables.links.place(self._updated, origin)
+        queue_regrouped(run, tables, self._regrouped)
         for link in (*self._new, *self._reopened, *self._updated):
             run.observer.done(link)
 
@@ -102,6 +105,8 @@ class Enqueuer:
         if link.cause == Cause.ROBOTS and not headline.excluded:
             self.forbidden.append(link)
         updated = self._with_headline(link, headline)
+        if link.document_id and len(updated.headline.pockets) > len(link.headline.pockets):
+            self._regrouped.add(link.document_id)
         if reopened := self._reopen(link, updated):
             self._reopened.append(reopened)
         elif updated != link:

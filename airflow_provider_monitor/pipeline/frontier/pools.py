@@ -20,6 +20,7 @@ _ALSO_WAITING_FOR = {
     Stage.TITLES: (Stage.GROUPS, Stage.FETCH),
     Stage.GROUPS: (Stage.FETCH,),
     Stage.GALLERY: (Stage.DEDUP,),
+    Stage.ALERTS: (Stage.EMIT,),
 }
 
 
@@ -67,7 +68,7 @@ def _exclude(run: Run, tables: Tables, pool: PulledPool) -> int:
         for url, reason in reasons.items()
         if (link := known.get(url_key(url))) and _waits_for_stage(link, run)
     ]
-    if run.stage == Stage.EMIT:
+    if run.stage in (Stage.ALERTS, Stage.EMIT):
         _withdraw_documents(run, tables, [link for link, _ in waiting])
     excluded = [
         _undelivered(link).put_on_hold(HoldReason.TASK, reason, run.now()) for link, reason in waiting
@@ -87,6 +88,7 @@ def _withdraw_documents(run: Run, tables: Tables, removed: list[Link]) -> None:
     others = (link for link in tables.links.of_documents(ids) if link.section == run.section.id)
     wanted = {link.document_id for link in others if link.state == State.WAITING and link.key not in keys}
     withdraw(run, tables, sorted(ids - wanted), excluding=())
+    tables.alert_queue.withdraw(run.section.id, ids - wanted)
 
 
 def _waits_for_stage(link: Link, run: Run) -> bool:

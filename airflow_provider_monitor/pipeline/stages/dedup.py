@@ -2,6 +2,7 @@
 
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Count, Stage
+from airflow_provider_monitor.pipeline.alerts.queueing import queue_changed
 from airflow_provider_monitor.pipeline.articles.deduplicator import Deduplicator
 from airflow_provider_monitor.pipeline.leases import LinkOutcome
 from airflow_provider_monitor.pipeline.run import Run, StageReport
@@ -24,6 +25,7 @@ def dedup(run: Run, pool: LinkPool) -> StageReport:
             tables.documents.add(deduplicator.revisions, run.now())
             deduplicator.reprints.save()
             tables.outbox.add(deduplicator.deliveries)
+            queue_changed(run, tables, deduplicator, outcomes)
             tables.links.add_aliases(deduplicator.aliases)
             tables.links.save([link for _, link in outcomes], run.origin())
             reason = "read again, since another link casts doubt on its page"

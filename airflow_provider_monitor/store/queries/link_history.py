@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.store.queries.alerts import DocumentMatch, matches_of
 from airflow_provider_monitor.store.queries.sections import is_removed
 from airflow_provider_monitor.store.queries.url_lookup import look_up
 from airflow_provider_monitor.store.schema import events, runs, sections
@@ -56,6 +57,7 @@ class LinkHistory:
     """How the address that was asked about differs from the stored one."""
     similar: list[LinkPlacement]
     """For an unknown address: links to the same path whose parameters may mean another story."""
+    alerts: list[DocumentMatch]
 
 
 def link_history(db: Connection, pasted: str, visible: set[str] | None = None) -> LinkHistory:
@@ -67,11 +69,13 @@ def link_history(db: Connection, pasted: str, visible: set[str] | None = None) -
     )
     if not placements:
         reason = "no listing has shown this URL; `monitor add` fetches it"
-        return LinkHistory(found.url, "unknown", reason, None, [], [], [], similar)
+        return LinkHistory(found.url, "unknown", reason, None, [], [], [], similar, [])
     best = min(placements, key=lambda placement: list(State).index(State(placement.state)))
     history = _history(db, placements)
+    matched = matches_of(db, {each.document_id for each in placements if each.document_id})
+    alerts = [each for each in matched if visible is None or each.section in visible]
     return LinkHistory(
-        best.url, best.state, best.reason, best.document_id, placements, history, found.ignored, []
+        best.url, best.state, best.reason, best.document_id, placements, history, found.ignored, [], alerts
     )
 
 

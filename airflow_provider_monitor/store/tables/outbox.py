@@ -1,22 +1,28 @@
-"""What is still to be delivered: one row for each document, revision and sink."""
+"""What is still to be delivered: one row for each document, revision and sink, a section's or an alert's."""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from sqlalchemy import ColumnElement, Result, delete, exists, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Result, Text, delete, exists, func, select, tuple_, update
 
-from airflow_provider_monitor.model.document import Batch, BatchItem
+from airflow_provider_monitor.model.document import Batch, BatchItem, Document
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.store.schema import documents, links, outbox
 from airflow_provider_monitor.store.tables.base import TableGateway
 from airflow_provider_monitor.store.tables.leases import LEASE_DURATION, is_lease_over
 
 BATCH_SIZE = 500
+NO_SECTION = ""
+"""The section of an alert's deliveries."""
 
 _ITS_DOCUMENT = (documents.c.id == outbox.c.document_id) & (documents.c.revision == outbox.c.revision)
 _BODY = func.coalesce(outbox.c.body, documents.c.body)
+_OF_BATCH_ITEM = ("document_id", "revision", "article_id", "body")
+_NO_MATCH = outbox.c.alert.is_(None)
+_PENDING_MATCH = (outbox.c.delivered_at.is_(None), outbox.c.alert.is_not(None))
 _END_LEASE = update(outbox).values(owner=None, leased_until=None)
 
 
@@ -29,6 +35,17 @@ class Delivery(NamedTuple):
     section: str
     body: str | None
     """None when the sink gets the document just as it is stored."""
+    alert: str | None = None
+
+    @classmethod
+    def of_alert(cls, alert: str, sink: str, document: Document, body: str) -> Self:
+        key, site = alert_sink_key(alert, sink), document.site or ""
+        return cls(document.id, document.revision, key, document.article_id, site, NO_SECTION, body, alert)
+
+
+def alert_sink_key(alert: str, sink: str) -> str:
+    """What the outbox calls an alert's sink. Unlike sections, alerts with one sink share no deliveries."""
+    return f"{alert} {sink}"
 
 
 class Outbox(TableGateway):
@@ -54,13 +71,37 @@ class Outbox(TableGateway):
 
     def articles_to_deliver(self, site: str, section: str) -> list[str]:
         """The articles with pending deliveries that the section must make, oldest first."""
-        query = select(outbox.c.article_id).where(*_pending(site), _of_section(section)).order_by(outbox.c.id)
-        return list(dict.fromkeys(self.db.scalars(query)))
+        query = select(outbox.c.article_id).where(*_pending(site), _of_section(section), _NO_MATCH)
+        return list(dict.fromkeys(self.db.scalars(query.order_by(outbox.c.id))))
 
     def pending_deliveries(self, site: str, articles: Collection[str]) -> list[Delivery]:
         """The articles' pending deliveries, oldest first, each with its body."""
-        rows = self._with_body(Delivery._fields[:-1], *_pending(site), outbox.c.article_id.in_(articles))
-        return [Delivery._make(row) for row in rows]
+        wanted = (*_pending(site), _NO_MATCH, outbox.c.article_id.in_(articles))
+        return list(map(Delivery._make, self._with_body(*wanted, columns=Delivery._fields)))
+
+    def pending_of_alerts(self) -> dict[tuple[str, str], dict[str, int]]:
+        """For each alert and sink's id, how many matches wait, by site."""
+        place = (outbox.c.alert, outbox.c.sink, outbox.c.site)
+        found = defaultdict[tuple[str, str], dict[str, int]](dict)
+        counts = select(*place, func.count()).where(*_PENDING_MATCH).group_by(*place)
+        for alert, key, site, count in self.db.execute(counts):
+            found[alert, key.removeprefix(alert_sink_key(alert, ""))][site] = count
+        return dict(found)
+
+    def rename_alert(self, old: str, new: str) -> None:
+        """Gives the new name the pending matches, in the batches that they are in."""
+        key, other = new + func.substr(outbox.c.sink, len(old) + 1, type_=Text), outbox.alias()
+        same = (other.c.document_id == outbox.c.document_id, other.c.revision == outbox.c.revision)
+        lacking = (*_PENDING_MATCH, outbox.c.alert == old, ~exists().where(*same, other.c.sink == key))
+        self.db.execute(update(outbox).where(*lacking).values(alert=new, sink=key))
+
+    def reroute_alert(self, alert: str, sinks: Collection[str]) -> None:
+        """Gives these sinks the alert's pending matches that wait for any other."""
+        keys = [alert_sink_key(alert, sink) for sink in sinks]
+        obsolete = (*_PENDING_MATCH, outbox.c.alert == alert, outbox.c.sink.not_in(keys))
+        owed = map(Delivery._make, self._with_body(*obsolete, columns=Delivery._fields))
+        self.add([each._replace(sink=key) for each in owed for key in keys])
+        self.db.execute(delete(outbox).where(*obsolete))
 
     def withdraw(
         self,
@@ -97,7 +138,7 @@ class Outbox(TableGateway):
             member = outbox.c.id.in_(unbatched.order_by(outbox.c.id).limit(BATCH_SIZE).correlate(None))
         lease = update(outbox).values(batch=name, owner=owner, leased_until=now + LEASE_DURATION)
         self.db.execute(lease.where(*waiting, member))
-        stored = self._with_body(("document_id", "revision", "article_id"), *waiting, outbox.c.batch == name)
+        stored = self._with_body(*waiting, outbox.c.batch == name, columns=_OF_BATCH_ITEM)
         items = list(map(BatchItem._make, stored))
         return Batch(name, site, items) if items else None
 
@@ -105,7 +146,7 @@ class Outbox(TableGateway):
         self,
         batch: Batch,
         sink: str,
-        run: int,
+        run: int | None,
         delivered_at: datetime | None,
         rejected: Collection[BatchItem] = (),
     ) -> None:
@@ -133,9 +174,10 @@ class Outbox(TableGateway):
     def _any(self, *conditions: ColumnElement[bool]) -> bool:
         return self.db.scalar(select(outbox.c.id).where(*conditions).limit(1)) is not None
 
-    def _with_body(self, columns: tuple[str, ...], *conditions: ColumnElement[bool]) -> Result[Any]:
-        """These columns of the deliveries and then the body, oldest first."""
-        query = select(*outbox.c[columns], _BODY).join(documents, _ITS_DOCUMENT)
+    def _with_body(self, *conditions: ColumnElement[bool], columns: Sequence[str]) -> Result[Any]:
+        """These columns of the deliveries, oldest first. The body is the document's where they have none."""
+        query = select(*(_BODY if name == "body" else outbox.c[name] for name in columns))
+        query = query.select_from(outbox).join(documents, _ITS_DOCUMENT)
         return self.db.execute(query.where(*conditions).order_by(outbox.c.id))
 
 

@@ -22,6 +22,7 @@ _OUTPUTS = {
     Stage.CONTENT: ("Articles read", {Count.BY_FILTER, Count.FELL_BACK, Count.AUTOMATICALLY}),
     Stage.GALLERY: ("Checked for slides", {Count.WITH_A_GALLERY, Count.WITHOUT_A_GALLERY}),
     Stage.DEDUP: ("New or changed", {Count.NEW, Count.REVISED, Count.KNOWN_FROM_ANOTHER_SECTION}),
+    Stage.ALERTS: ("Matches of alerts", {Count.MATCHES}),
     Stage.EMIT: ("Documents delivered", {Count.DOCUMENTS}),
 }
 # Counts that describe a stage's work, and are neither passed on nor dropped.

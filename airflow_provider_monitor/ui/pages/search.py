@@ -1,12 +1,10 @@
 """The Documents page: a search, and its results as a download."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
@@ -16,6 +14,7 @@ from sqlalchemy import Connection
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.headline import Pocket
+from airflow_provider_monitor.model.spreadsheet import csv_lines
 from airflow_provider_monitor.query.parser import parse
 from airflow_provider_monitor.query.snippet import Snippet, snippet
 from airflow_provider_monitor.sinks.jsonl import on_one_line
@@ -28,11 +27,10 @@ from airflow_provider_monitor.store.queries.search import (
     section_zones,
     undelivered,
 )
-from airflow_provider_monitor.store.queries.sections import current_headlines, section_ids
+from airflow_provider_monitor.store.queries.sections import current_headlines
 from airflow_provider_monitor.store.tables.base import chunks
 from airflow_provider_monitor.store.tables.sections import Sections
-from airflow_provider_monitor.ui.access import LoggedIn
-from airflow_provider_monitor.ui.context import PAGE_SIZE, Db, Paged
+from airflow_provider_monitor.ui.context import PAGE_SIZE, Db, Paged, ReadableSections
 from airflow_provider_monitor.ui.rendering import render
 
 router = APIRouter()
@@ -41,9 +39,6 @@ _Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]  # a
 
 _MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}
 _COLUMNS = tuple(Document.model_fields)
-_FORMULA_STARTS = ("=", "+", "-", "@")
-_LONGEST_CELL = 32_767
-_CUT = " … [cut to fit a spreadsheet; JSON Lines has the whole text]"
 
 
 @dataclass
@@ -81,16 +76,13 @@ class SearchForm:
         return search, groups
 
 
-def _readable(user: LoggedIn, db: Db) -> list[str]:
-    return [id_ for id_ in section_ids(db) if id_ in user.sections]
-
-
 _Form = Annotated[SearchForm, Depends()]
-_Readable = Annotated[list[str], Depends(_readable)]
 
 
 @router.get("/documents")
-def documents_page(request: Request, db: Db, form: _Form, readable: _Readable, paging: Paged) -> Response:
+def documents_page(
+    request: Request, db: Db, form: _Form, readable: ReadableSections, paging: Paged
+) -> Response:
     sites = _sites(readable)
     form.site = form.site or (sites[0] if len(sites) == 1 else "")
     try:
@@ -124,10 +116,14 @@ def documents_page(request: Request, db: Db, form: _Form, readable: _Readable, p
 
 
 @router.get("/documents.{ending}")
-def download(ending: Literal["csv", "jsonl"], db: Db, form: _Form, readable: _Readable) -> Response:
+def download(ending: Literal["csv", "jsonl"], db: Db, form: _Form, readable: ReadableSections) -> Response:
     search, _ = form.search(db, readable)
     bodies = (found.json for found in find_documents(db, search))
-    lines = _csv_lines(bodies) if ending == "csv" else (f"{on_one_line(body)}\n" for body in bodies)
+    lines = (
+        csv_lines(_COLUMNS, _csv_rows(bodies))
+        if ending == "csv"
+        else (f"{on_one_line(body)}\n" for body in bodies)
+    )
     blocks = map("".join, chunks(lines, 200))  # each piece of a streamed response costs a change of thread
     saved_as = {"Content-Disposition": f'attachment; filename="documents.{ending}"'}
     return StreamingResponse(blocks, media_type=_MEDIA_TYPES[ending], headers=saved_as)
@@ -137,8 +133,7 @@ def _sites(sections: list[str]) -> list[str]:
     return sorted({id_.partition("/")[0] for id_ in sections})
 
 
-def _csv_lines(bodies: Iterable[str]) -> Iterator[str]:
-    yield "\ufeff" + _row(_COLUMNS)  # without the mark, Excel does not read UTF-8
+def _csv_rows(bodies: Iterable[str]) -> Iterator[list[object]]:
     for document in map(json.loads, bodies):
         values = document | {
             "authors": "; ".join(document["authors"]),
@@ -146,23 +141,4 @@ def _csv_lines(bodies: Iterable[str]) -> Iterator[str]:
             "flags": " ".join(document["flags"]),
             "pocket": document["pocket"] and document["pocket"]["key"],
         }
-        yield _row(_cell(values.get(column)) for column in _COLUMNS)
-
-
-def _row(cells: Iterable[object]) -> str:
-    line = io.StringIO()
-    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cells)
-    return line.getvalue()
-
-
-def _cell(value: Any) -> object:
-    """The value for a CSV cell. An apostrophe keeps a spreadsheet from running text as a formula."""
-    if isinstance(value, dict | list):
-        value = json.dumps(value, ensure_ascii=False) if value else ""
-    if not isinstance(value, str):
-        return value
-    text = f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
-    units = text.encode("utf-16-le")  # which is what Excel counts
-    if len(units) <= 2 * _LONGEST_CELL:
-        return text
-    return units[: 2 * (_LONGEST_CELL - len(_CUT))].decode("utf-16-le", errors="ignore") + _CUT
+        yield [values.get(column) for column in _COLUMNS]

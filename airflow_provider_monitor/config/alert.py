@@ -1,0 +1,143 @@
+"""An alert: a client's query, the stories that it applies to, and where its matches go."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator, Field, field_validator
+
+from airflow_provider_monitor.config.block import Block
+from airflow_provider_monitor.config.emit import Destination, GroupChoice
+from airflow_provider_monitor.config.section import NAME, Section
+from airflow_provider_monitor.config.values import ConnectionId, Language, Many, Schedule, Zone, suggestion
+from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.model.headline import Pocket
+
+ALERTS_FOLDER = "_alerts"
+ALERTS_DAG_ID = "monitor_alerts"
+DIGEST_DAG_PREFIX = "monitor_digest."
+
+_MAIL_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*")
+
+
+def _site(name: str) -> str:
+    if not NAME.fullmatch(name):
+        raise ValueError(f"`{name}` cannot be a site's folder; write a list as `[courier, post]`")
+    return name
+
+
+def _section(name: str) -> str:
+    if not all(map(NAME.fullmatch, name.split("/", 1))):
+        raise ValueError(f"`{name}` cannot be a section; write a list as `[courier/local, sport]`")
+    return name
+
+
+def _mail_address(address: str) -> str:
+    if not _MAIL_ADDRESS.fullmatch(address):
+        raise ValueError(f"`{address}` is not one e-mail address; write a list as `[a@x.org, b@x.org]`")
+    return address
+
+
+class Placement(NamedTuple):
+    """A section that lists a story, and the content groups in which it does."""
+
+    section: str
+    pockets: Sequence[Pocket]
+
+
+class Scope(Block):
+    """The stories that an alert applies to."""
+
+    sites: Many[Annotated[str, AfterValidator(_site)]] = ()
+    """Only stories of these sites."""
+    sections: Many[Annotated[str, AfterValidator(_section)]] = ()
+    """Only stories that one of these sections lists. `sport` is that of any site, `courier/sport` of one."""
+    languages: Many[Language] = ()
+    """Only stories in these languages, or in an unknown one. `en` includes `en-GB`."""
+    groups: Many[GroupChoice] = ()
+    """Only stories that stand in one of these content groups."""
+
+    def includes_section(self, section: str) -> bool:
+        site, _, slug = section.partition("/")
+        is_named = not self.sections or section in self.sections or slug in self.sections
+        return is_named and (not self.sites or site in self.sites)
+
+    def reasons_against(self, document: Document, placements: Sequence[Placement]) -> Iterator[str]:
+        """Why the alert does not apply to the document. Nothing if it does."""
+        listed = [each for each in placements if self.includes_section(each.section)]
+        pockets = [pocket for each in listed for pocket in each.pockets]
+        if self.sites and document.site not in self.sites:
+            yield f"`sites` does not name `{document.site}`"
+        elif not listed:
+            yield f"`sections` names none of {', '.join(sorted({f'`{p.section}`' for p in placements}))}"
+        elif self.groups and not any(group.matches(pocket) for group in self.groups for pocket in pockets):
+            yield "it stands in none of the `groups`"
+        if self.languages and document.language and not self._includes_language(document.language):
+            yield f"`languages` does not name `{document.language}`"
+
+    def unknown_names(self, sections: Collection[str]) -> list[str]:
+        """A warning for each site or section that is none of these, and so can give no match."""
+        if not (self.sites or self.sections):
+            return []
+        sites, slugs = ({id_.split("/")[part] for id_ in sections} for part in (0, 1))
+        named = (("site", self.sites, sites), ("section", self.sections, {*sections, *slugs}))
+        return [
+            f"there is no {kind} `{name}`{suggestion(name, known)}"
+            for kind, names, known in named
+            for name in names
+            if name not in known
+        ]
+
+    def _includes_language(self, language: str) -> bool:
+        """A page that says only `en` may be in `en-GB`, so either tag may be the shorter."""
+        own = f"{language.lower().replace('_', '-')}-"
+        wanted = (f"{tag.lower()}-" for tag in self.languages)
+        return any(own.startswith(tag) or tag.startswith(own) for tag in wanted)
+
+
+class Digest(Block):
+    """An e-mail with the report of the matches since the last one."""
+
+    schedule: Schedule = "0 7 * * *"
+    """A cron string in `timezone`, or an interval."""
+    timezone: Zone = "UTC"
+    """The zone of the schedule, and of the times in the report."""
+    to: Many[Annotated[str, AfterValidator(_mail_address)]] = Field(min_length=1)
+    """The recipients."""
+    connection: ConnectionId = "smtp_default"
+    """Airflow's SMTP connection. The `from_email` of its extra is the sender."""
+
+
+class AlertConfig(Scope):
+    """A client's standing search: one file in `_alerts`."""
+
+    query: str
+    """What to look for."""
+    emit: Many[Destination] = Field(default=(), min_length=1)
+    """Where matches go. By default, JSON Lines files in `alerts/<name>` under the home folder."""
+    digest: Digest | None = None
+    """A report by e-mail."""
+
+    @field_validator("emit")
+    @classmethod
+    def _sinks_take_every_match(cls, emit: tuple[Destination, ...]) -> tuple[Destination, ...]:
+        if any(destination.groups for destination in emit):
+            raise ValueError("an alert's `groups` belong at the top level, so check the indentation")
+        return emit
+
+
+class Alert(AlertConfig):
+    """A config together with its file, from which it gets its name."""
+
+    name: str = Field(exclude=True)
+    path: Path = Field(exclude=True)
+
+    @property
+    def destinations(self) -> tuple[Destination, ...]:
+        return self.emit or (Destination(jsonl=f"alerts/{self.name}"),)
+
+    def as_section(self) -> Section:
+        """What a sink is opened for: a section with the id `_alerts/<name>`, and no listing."""
+        place = {"site": ALERTS_FOLDER, "slug": self.name, "path": self.path}
+        return Section.model_construct(None, url=(), name=self.name, source="", **place)
