@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 _YEAR = r"(?P<year>(?:1[89]|2\d)\d\d)(?![\d:])"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.?[º°]|-?го)?(?![\d:])"
-# The Levant has names of two words, and may print a second name after a slash.
-_NAME = r"(?P<name>[^\s\d.,،/|:()–-]{2,}(?: (?:الأول|الاول|الثاني))?)(?:/[^\W\d]+)?"
+# The Levant has names of two words, and may print a second name too.
+_NAME = r"(?P<name>[^\s\d.,،/|:()–-]{2,}(?: (?:الأول|الاول|الثاني))?)(?:/[^\W\d]+| \([^\W\d]+\))?"
 _OF = r"(?:(?:de|del|of|di) )?"
 _SHORT_YEAR = r"['’]?(?P<short_year>\d\d)(?=$|[,|]| \W| \d\d?:| at )"
 _YEAR_AFTER = rf"(?:\.?[ ,،/-]*{_OF}{_YEAR}|\.?,?[ /-]{_SHORT_YEAR})?"
@@ -37,6 +37,7 @@ _SHAPES = [
         rf"(?<!\w){_NAME}\.? ?{_DAY}{_YEAR_AFTER}",
     )
 ]
+_STRAY_YEAR = re.compile(r"(?<![\d:+-])(?:19|20)\d\d(?!\d)")
 _PERIOD = rf"(?:{words.BEFORE_NOON}|{words.AFTER_NOON})"
 _AFTER_NOON = re.compile(words.AFTER_NOON, re.IGNORECASE)
 _CLOCK = re.compile(
@@ -74,6 +75,8 @@ def printed_date(text: str, language: str | None, now: datetime) -> PrintedDate 
     # In `Page 2 May 3, 2026`, the reading with the year is the right one.
     overlapping = (each for each in days if each[0].start() < days[0][0].end() and _has_year(each[0]))
     found, day = next(overlapping, days[0])
+    if not _has_year(found) and _STRAY_YEAR.search(text):
+        return None  # as in `Jan 3 10:00 CET 2027`, which dateparser reads
     clock = _clock_beside(found)
     moment = datetime.combine(day, time(), _zone_after(clock) or now.tzinfo) + _time_of_day(clock)
     return PrintedDate(moment, _has_year(found), bool(clock))

@@ -28,9 +28,12 @@ _EMPTY_BOX = "div[not(*)][not(normalize-space())]"
 _EMPTY_GALLERY_IN_ARTICLE = (
     f"descendant::article[.//h1]//{_EMPTY_BOX}[contains(@class, 'gallery') or contains(@class, 'slideshow')]"
 )
+_PARAGRAPH = "p[normalize-space()][not(ancestor::aside | ancestor::nav | ancestor::footer)]"
+# The text may follow the `article` that holds the headline, but it would not stand outside `main`.
 _EMPTY_ARTICLE = (
-    f"descendant::article[.//h1][.//{_EMPTY_BOX}][string-length(normalize-space()) < 200]"
-    "[not(//p[normalize-space()][not(ancestor::aside | ancestor::nav | ancestor::footer)])]"
+    f"descendant::article[.//h1][not(descendant::{_PARAGRAPH}[1])][.//{_EMPTY_BOX}]"
+    "[string-length(normalize-space()) - string-length(normalize-space(.//script)) < 200]"
+    f"[not(ancestor::main//{_PARAGRAPH})][ancestor::main or not(//{_PARAGRAPH})]"
 )
 
 _ENOUGH_TEXT = 200  # characters; a shell's slogan and notices stay under it

@@ -3,7 +3,7 @@
 from airflow_provider_monitor.extract.vocabulary import any_language
 
 BY = any_language(
-    en="(?:(?:written|posted|published|words|text|story|report(?:ed|ing)) )?by|authors?",
+    en="(?:(?:written|posted|published|words|text|story|edit(?:ed|ing)|report(?:ed|ing)) )?by|authors?",
     ar="كتبت?|كتبها?|بقلم|إعداد|الكاتبة?",
     da="af",
     de="(?:ein (?:artikel|bericht|kommentar) )?von|autor(?:in|en)?",
@@ -36,9 +36,9 @@ ORGANISATION = any_language(
 JOB = any_language(
     en="editors?(?:-in-chief|-at-large)?|reporters?|correspondents?|writers?|columnists?|contributors?"
     "|journalists?|producer|analyst|critic|commentator|director|manager|intern|presenter"
-    "|photographer|bureau chief",
+    "|photographer|bureau chief|head of|president|ceo|founder|professor|lecturer|researcher|fellow",
     ar="(?:ال)?(?:مراسل|محرر|صحفي|صحافي|كاتب|باحث)ة?|رئيس التحرير",
-    de=r"\w*(?:redakteur|korrespondent|reporter|ressortleiter|kolumnist|volontär)(?:in)?|journalistin",
+    de=r"\w*(?:redakteur|korrespondent|reporter|ressortleiter|kolumnist|volontär)(?:in|en)?|journalistin",
     el="δημοσιογράφος|συντάκτης|ανταποκριτής",
     es="corresponsal|redactora?|periodista|editora|columnista|enviad[oa] especial",
     fa="خبرنگار|روزنامه.?نگار|سردبیر|دبیر",
@@ -56,7 +56,10 @@ JOB_QUALIFIER = any_language(
     en="senior|sr\\.?|chief|deputy|assistant|associate|executive|managing|staff|special|contributing|guest|freelance"
     "|trainee|digital|political|politics|business|economics?|finance|financial|foreign|diplomatic|defen[cs]e"
     "|health|science|technology|tech|environment|education|crime|courts?|sports?|football|arts|culture|news"
-    "|media|national|international|investigative|local|democracy|affairs|home|europe|white house|consumer",
+    "|media|national|international|investigative|local|democracy|affairs|home|europe|white house|consumer"
+    "|our|vice",
+    de="unsere[mr]",
+    nl="onze",
     ru="специальный|собственный|главный|старший",
 )
 """What may stand before a `JOB`."""

@@ -56,3 +56,10 @@ def test_with_no_filters_an_empty_box_in_the_article_asks_for_the_browser(inside
     page = html(f"<article><h1>Tide tables</h1>{inside}</article>{after}{APP}")
 
     assert render_reason(page, SectionConfig(url=page.url)) is reason
+
+
+def test_prose_outside_main_is_not_the_missing_body():
+    article = f"<article><h1>Tide tables</h1><div id=text></div><script>{'draw();' * 50}</script></article>"
+    page = html(f"<main>{article}</main><div class=about>{PROSE}</div>")
+
+    assert render_reason(page, SectionConfig(url=page.url)) is RenderReason.BODY

@@ -37,9 +37,11 @@ _ENDING = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_NAME = re.compile(
-    r"[:：](?: |$)|https?:|^www\.|@|\d{3}|\d:\d|^\W*$|^\d+\b|\b\d\d?$"
+    r"[:：](?: |$)|https?:|^www\.|@|\d{3}|\d:\d|^\W*$|^\d+$"
     r"|^(?:undefined|null|(?i:(?:published|posted|updated)(?: on)?))$"
 )
+_DATE_OR_COUNT = re.compile(r"^\d+\b|\b\d\d?$")  # unless it comes first, as `France 24` does
+_CITY = re.compile(rf"^(?!{AGENCY} )\S+ [-–—] (?=\S+ \S+$)|(?<=\S) [-–—] (?!{AGENCY}$)\S+$")
 _DEGREE = re.compile(words.DEGREE)
 _AGENCY = re.compile(AGENCY, re.IGNORECASE)
 _LONGEST_NAME = 60  # characters
@@ -48,10 +50,21 @@ _LONGEST_BYLINE = 1000
 
 def names_in(byline: str) -> list[str]:
     """The people, desks and agencies that it credits. A job title counts only if it stands alone."""
-    text = byline[label.end() :] if (label := LABEL.match(byline)) else byline
-    clauses = _SEPARATOR.split(text[:_LONGEST_BYLINE])
+    text = _unlabelled(byline[:_LONGEST_BYLINE])
+    clauses = [_unlabelled(clause) for clause in _SEPARATOR.split(_without_city(text))]
     names = [name for number, clause in enumerate(clauses) for name in _names(clause, is_first=not number)]
+    names[1:] = [name for name in names[1:] if not _DATE_OR_COUNT.search(name)]
     return list(filter(_is_a_name, (name.strip(" ,") for name in names or clauses[:1])))
+
+
+def _unlabelled(text: str) -> str:
+    return text[label.end() :] if (label := LABEL.match(text)) else text
+
+
+def _without_city(text: str) -> str:
+    """The text without the one word that a dash sets before or after a full name."""
+    rest = _CITY.sub("", text)
+    return rest if " " in rest else text
 
 
 def _names(clause: str, *, is_first: bool) -> Iterator[str]:
@@ -61,11 +74,11 @@ def _names(clause: str, *, is_first: bool) -> Iterator[str]:
         return
     for number, part in enumerate(parts):
         first, *others = _split_at_and(part)
-        follows_a_name = bool(number) and word_count(parts[0]) > 1
+        ends_the_list = number and word_count(parts[0]) > 1 and all(" " not in p for p in parts[number + 1 :])
         is_job = (
             (number or not is_first) and _JOB.search(first) and not _has_name_and_job(first, parts[:number])
         )
-        is_place = follows_a_name and word_count(first) == 1 and not _AGENCY.fullmatch(first)
+        is_place = ends_the_list and word_count(first) == 1 and not _AGENCY.fullmatch(first)
         is_employer = number and _JOB.search(parts[number - 1]) and number == len(parts) - 1 and not others
         if not (is_job or is_place or is_employer or _DEGREE.fullmatch(first)):
             others.insert(0, first)
