@@ -104,14 +104,13 @@ def _read(name: str, rule: Field, matches: list[Match], html: Html, config: Sect
 
 def _publication_first(matches: list[Match]) -> list[Match]:
     """The matches, after what is left of them without the dates of changes."""
-    texts = [_text_of(match) for match in matches]
-    rests = zip(matches, texts, map(without_update, texts), strict=True)
-    unchanged = (
-        match if rest == text else Match(text=rest)
-        for match, text, rest in rests
-        if rest == text or _DIGIT.search(rest)
-    )
-    return [*unchanged, *matches]
+    first = []
+    for match in matches:
+        rest = without_update(text := _text_of(match))
+        has_stamp = match.element is not None and "datetime" in match.element.attrib
+        if rest == text or _DIGIT.search(rest):
+            first.append(match if rest == text or has_stamp else Match(text=rest))
+    return first + matches
 
 
 def _text_of(match: Match) -> str:

@@ -34,15 +34,11 @@ def lists_in_script(script: str) -> Iterator[tuple[str, _Slides]]:
     if len(script) > _LONGEST_SCRIPT or _DATA.match(script) or not _PICTURE.search(script):
         return
     lists = [(name, items) for name, items in _named_lists(script) if len(items) > 1][:_MOST_LISTS]
-    columns = [(name, items) for name, items in lists if _are_strings(items) and _COLUMN_NAME.search(name)]
+    columns = [items for name, items in lists if _are_strings(items) and _COLUMN_NAME.search(name)]
     for name, items in lists:
-        if _are_strings(items):  # each of several lists holds one part of every slide
-            beside = [other for _, other in columns if len(other) == len(items) and other is not items]
-            items = (
-                list(map(list, zip(items, *beside, strict=True)))
-                if beside and is_image_file(items[0])
-                else []
-            )
+        if _are_strings(items) and is_image_file(items[0]):  # other lists hold the slides' other parts
+            beside = [other for other in columns if len(other) == len(items) and other is not items]
+            items = [list(row) for row in zip(items, *beside, strict=True)]
         if _VAGUE_NAME.fullmatch(name) and _LIGHTBOX.search(script):
             name = "gallery"
         yield name, [_as_slide(item) for item in items if isinstance(item, dict | list)]
@@ -71,7 +67,7 @@ def _named_lists(script: str) -> list[tuple[str, list[Any]]]:
 
 
 def _are_strings(items: list[Any]) -> bool:
-    return bool(items) and all(isinstance(item, str) for item in items)
+    return all(isinstance(item, str) for item in items)
 
 
 def _as_slide(item: dict[str, Any] | list[Any]) -> dict[str, Any]:

@@ -45,7 +45,8 @@ _CITY = re.compile(rf"^(?!{AGENCY} )\S+ [-–—] (?=\S+ \S+$)|(?<=\S) [-–—]
 _DEGREE = re.compile(words.DEGREE)
 _AGENCY = re.compile(AGENCY, re.IGNORECASE)
 _LONGEST_NAME = 60  # characters
-_LONGEST_BYLINE = 1000
+_LONGEST_PART = 200  # between two commas; a longer one is a biography
+_LONGEST_BYLINE = 10_000
 
 
 def names_in(byline: str) -> list[str]:
@@ -68,7 +69,7 @@ def _without_city(text: str) -> str:
 
 
 def _names(clause: str, *, is_first: bool) -> Iterator[str]:
-    parts = _COMMA.split(clause)
+    parts = [part for part in _COMMA.split(clause) if len(part) <= _LONGEST_PART]
     if len(parts) == 2 and all(word_count(part) == 1 for part in parts) and not _JOB.search(clause):
         yield clause  # a surname, then the given name
         return
@@ -109,7 +110,8 @@ def _without_job(part: str) -> list[str]:
     if beside := _AFTER_JOB.fullmatch(name) or _BEFORE_JOB.fullmatch(name):
         return [beside[1]]
     bare = _UNSPACED_JOB.sub("", name).strip()
-    return bare.split() if bare != name and _UNSPACED_NAMES.fullmatch(bare) else [bare] if bare else []
+    is_list = bare != name and _UNSPACED_NAMES.fullmatch(bare)
+    return bare.split() if is_list or not bare else [bare]
 
 
 def _is_a_name(text: str) -> bool:
