@@ -100,7 +100,7 @@ class ArticlePage(StructuredData):
         around = () if self.headline is None else lineage(self.headline)
         for holder in takewhile(lambda each: each.tag not in ("article", "body"), around):
             yield from filter(None, [clean(holder.tail or "")])
-            for part in walk(holder.itersiblings("*"), _is_no_detail, stop=is_leaf):
+            for part in islice(walk(holder.itersiblings("*"), _is_no_detail, stop=is_leaf), _REACH):
                 own = lines_of(part) if is_leaf(part) else [clean(part.text or "")]
                 yield from filter(None, (*own, clean(part.tail or "")))
 
