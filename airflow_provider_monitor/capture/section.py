@@ -20,7 +20,7 @@ from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import web_address
 from airflow_provider_monitor.pipeline.run_kinds.preview import saved_page
 
-_SAMPLES = 16
+SAMPLES = 16
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def capture(
     saved_at: datetime | None = None,
     fetch: Fetch | None = None,
     items_selector: str | None = None,
-    limit: int = _SAMPLES,
+    limit: int = SAMPLES,
     max_requests: int | None = None,
     max_redirects: int | None = None,
 ) -> Capture:

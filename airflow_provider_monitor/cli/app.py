@@ -13,6 +13,7 @@ from airflow_provider_monitor.cli import (
     capture,
     check,
     demo,
+    discover,
     init,
     rename_forget,
     run,
@@ -30,7 +31,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (run, check, capture, search, alerts, why_status_prune, rename_forget, init, demo):
+for commands in (run, check, discover, capture, search, alerts, why_status_prune, rename_forget, init, demo):
     app.add_typer(commands.app)
 
 

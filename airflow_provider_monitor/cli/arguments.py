@@ -1,6 +1,7 @@
 """Arguments that several commands take."""
 
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,14 @@ from airflow_provider_monitor.model.errors import UsageError
 if TYPE_CHECKING:
     from airflow_provider_monitor.config.loader import Fleet
 
+
+class Strategy(StrEnum):
+    AUTO = "auto"
+    HTTP = "http"
+    BROWSER = "browser"
+
+
+StrategyOption = Annotated[Strategy, Option(help="Pin how pages are requested.")]
 Config = Annotated[Path, Argument(metavar="CONFIG", help="A section's YAML file.")]
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Section files, or folders of them.")]
 SavedAt = Annotated[

@@ -1,13 +1,12 @@
 """The commands that write a config: `capture`, `migrate` and `repair`."""
 
 from contextlib import closing
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from airflow_provider_monitor.cli.arguments import Config, Input, SavedAt
+from airflow_provider_monitor.cli.arguments import Config, Input, SavedAt, Strategy, StrategyOption
 from airflow_provider_monitor.cli.output import BROKEN, say, show_verbatim
 from airflow_provider_monitor.model.errors import FetchError, UsageError
 
@@ -18,18 +17,12 @@ if TYPE_CHECKING:
 app = Typer()
 
 
-class _Strategy(StrEnum):
-    AUTO = "auto"
-    HTTP = "http"
-    BROWSER = "browser"
-
-
 @app.command()
 def capture(
     url: Annotated[str, Argument(metavar="URL", help="A listing, a feed or a sitemap.")],
     saved: Input = None,
     saved_at: SavedAt = None,
-    strategy: Annotated[_Strategy, Option(help="Pin how pages are requested.")] = _Strategy.AUTO,
+    strategy: StrategyOption = Strategy.AUTO,
     items_selector: Annotated[str | None, Option(metavar="CSS", help="The stories' cards.")] = None,
     limit: Annotated[int, Option(min=0, help="Sample at most this many articles.")] = 16,
     max_requests: Annotated[int | None, Option(min=1, help="Request at most this many pages.")] = None,

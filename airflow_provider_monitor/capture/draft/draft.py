@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from airflow_provider_monitor.capture.draft.gallery_filters import AUTO_GALLERY, COMMENTED_AUTO_GALLERY
 from airflow_provider_monitor.capture.draft.groups import draft_groups
@@ -42,6 +43,8 @@ class SectionDraft:
     ignored: dict[Locator, str] = field(default_factory=dict)
     """The entries of `ignore`, each with its comment."""
     hint: str | None = None
+    feed: str | None = None
+    """The section's own."""
     articles: list[Html] = field(default_factory=list)
     content: ContentFilter | None = None
     galleries: list[GalleryFilter] = field(default_factory=list)
@@ -59,6 +62,7 @@ class SectionDraft:
         groups = draft_groups(listing, titles.headline_matches)
         pagination = draft_pagination(listing, found.segmenters)
         draft = cls(url, listing, found, titles, groups, pagination, paid if titles.filters else {}, hint)
+        draft.feed = section_feed(listing)
         if hint:
             draft.ignored |= ignore_entries(draft.untaken(), titles.elements, listing)
         return draft
@@ -79,32 +83,33 @@ class SectionDraft:
         return SectionConfig(url=(self.url,), filters=filters, pagination=self.pagination)
 
     def text(self) -> str:
+        return to_yaml(self.values())
+
+    def values(self) -> dict[str, Any]:
+        """The file's keys, with their comments."""
         page = self.listing if self.explanation else None
         pages = [page, *self.articles] if page else self.articles
         language = next(filter(None, (language_of(StructuredData(html)) for html in pages)), None)
         titles = {match.headline.title for match in self.titles.headline_matches}
-        return to_yaml(
-            {
-                "name": page and section_name(page, titles),
-                "url": Commented("" if page else "A feed or a sitemap needs no title filter.", self.url),
-                "feed": page and self._feed(page),
-                "watch": "auto",
-                "language": language,
-                "timezone": guess_zone(pages or [self.listing], language),
-                "fetch": {"strategy": self.strategy},
-                "pagination": written(self.pagination),
-                "filters": self._filters(),
-                "ignore": self._ignore(),
-                "groups": written(self.groups),
-            }
-        )
+        return {
+            "name": page and section_name(page, titles),
+            "url": Commented("" if page else "A feed or a sitemap needs no title filter.", self.url),
+            "feed": page and self._feed(page),
+            "watch": "auto",
+            "language": language,
+            "timezone": guess_zone(pages or [self.listing], language),
+            "fetch": {"strategy": self.strategy},
+            "pagination": written(self.pagination),
+            "filters": self._filters(),
+            "ignore": self._ignore(),
+            "groups": written(self.groups),
+        }
 
     def _feed(self, page: Html) -> Commented:
         """The `feed` entry. A feed that lists more than was asked for is only named in a comment."""
-        own = section_feed(page)
-        if own and not (self.hint and self.titles.filters):
-            return Commented("", own)
-        wider = own or next(iter(_story_feeds(page)), None)
+        if self.feed and not (self.hint and self.titles.filters):
+            return Commented("", self.feed)
+        wider = self.feed or next(iter(story_feeds(page)), None)
         return Commented(f"No feed: {wider} may list more than this section." if wider else "")
 
     def _ignore(self) -> Commented:
@@ -125,7 +130,7 @@ class SectionDraft:
 
 def section_feed(html: Html) -> str | None:
     """The section's own feed. A section often names the whole site's too, or only that."""
-    feeds, page = _story_feeds(html), UrlFeatures.of(html.url)
+    feeds, page = story_feeds(html), UrlFeatures.of(html.url)
     section = _words(f"{_NOT_THE_SECTION.sub('', page.path)} {_NOT_THE_SECTION.sub('', f'&{page.query}')}")
     by_address = (url for url in feeds if _has_words_of_section(url, html.url, section))
     # Where feeds go by number, their titles tell them apart.
@@ -134,7 +139,7 @@ def section_feed(html: Html) -> str | None:
     return next(by_address, None) or (next(by_title, None) if len(feeds) > 1 else None)
 
 
-def _story_feeds(html: Html) -> list[str]:
+def story_feeds(html: Html) -> list[str]:
     """The feeds that a page names, without those of readers' comments."""
     feeds = (url for url in advertised_feeds(html) if len(url) <= _MAX_URL_LENGTH)
     return [url for url in feeds if "comments" not in _words(url) - _words(html.url)]

@@ -35,13 +35,15 @@ async def draft_live(
     hops = MAX_REDIRECTS if max_redirects is None else max_redirects
     async with Fetcher(config, max_requests=max_requests, max_redirects=hops) as fetcher:
         probe, url = SiteProbe(config, fetcher, []), config.url[0]
-        draft = SectionDraft.from_listing(url, await _fullest_listing(probe, url, hint), hint)
+        draft = SectionDraft.from_listing(url, await fullest_listing(probe, url, hint), hint)
         draft.notes = probe.notes
-        await _LiveChecks(draft, probe, config.fetch.strategy).complete(limit)
+        checks = LiveChecks(draft, probe, config.fetch.strategy)
+        await checks.sample(urls_to_sample(await checks.check_listing(), limit))
+        draft.strategy = checks.strategy()
     return draft, fetcher.requests
 
 
-async def _fullest_listing(probe: SiteProbe, url: str, hint: str | None) -> Html:
+async def fullest_listing(probe: SiteProbe, url: str, hint: str | None) -> Html:
     """The page that a run would get, or the rendered one if that page has few stories and this has more.
 
     A first run cannot know that stories are missing, so the draft then pins the browser.
@@ -59,25 +61,28 @@ def _story_count(listing: Listing) -> int:
     return len({headline.url for headline in listing.headlines()})
 
 
-class _LiveChecks:
+class LiveChecks:
+    """Completes a draft with what only the live site can show."""
+
     def __init__(self, draft: SectionDraft, probe: SiteProbe, strategy: Strategy) -> None:
         self._draft, self._probe, self._strategy = draft, probe, strategy
         self._titles = draft.titles.filters
         self._browser_for: list[str] = []
+        self._is_auto_enough = True
 
-    async def complete(self, limit: int) -> None:
-        draft, is_auto_enough = self._draft, True
+    async def check_listing(self, *, may_scroll: bool = True) -> list[Headline]:
+        """Tries the pagination and the groups, and returns the headlines of the first two pages."""
+        draft = self._draft
         if draft.listing.page.rendered and self._strategy == "auto":
             self._browser_for.append("the listing")
             with_filters = await self._probe.try_listing(draft.url, self._titles)
-            is_auto_enough = with_filters is not None and with_filters.html.page.rendered
+            self._is_auto_enough = with_filters is not None and with_filters.html.page.rendered
         headlines = Listing(draft.listing.page, draft.config).headlines()
-        headlines += await self._try_pagination({headline.url for headline in headlines})
+        headlines += await self._try_pagination({headline.url for headline in headlines}, may_scroll)
         await self._render_for_groups()
-        await self._sample(urls_to_sample(headlines, limit))
-        draft.strategy = self._drafted_strategy(is_auto_enough)
+        return headlines
 
-    async def _try_pagination(self, seen: set[str]) -> list[Headline]:
+    async def _try_pagination(self, seen: set[str], may_scroll: bool) -> list[Headline]:
         """The new headlines of the second page. A pagination that gives none makes way for scrolling."""
         draft, drafted = self._draft, self._draft.pagination
         if drafted:
@@ -89,7 +94,11 @@ class _LiveChecks:
                 f"`{drafted.more or drafted.next}` brought no further story, so it is not drafted."
             )
         # Nothing in a page's markup says for certain that it grows, so that is tried.
-        further = await self._expand(_SCROLL) if draft.explanation and has_scripts(draft.listing) else []
+        further = (
+            await self._expand(_SCROLL)
+            if may_scroll and draft.explanation and has_scripts(draft.listing)
+            else []
+        )
         draft.pagination = _SCROLL if further else None
         return further
 
@@ -121,7 +130,7 @@ class _LiveChecks:
             draft.listing = rendered.html
         self._browser_for.append("the groups by position")
 
-    async def _sample(self, urls: list[str]) -> None:
+    async def sample(self, urls: list[str]) -> None:
         draft = self._draft
         draft.articles = pages = [article[0] for article in await self._probe.articles(urls)]
         if any(html.page.rendered for html in pages):
@@ -172,12 +181,12 @@ class _LiveChecks:
         names = (css for html in pages if html.url in again for css in changing_parts(html, again[html.url]))
         return list(dict.fromkeys(names))
 
-    def _drafted_strategy(self, is_auto_enough: bool) -> Commented:
+    def strategy(self) -> Commented:
         if self._strategy != "auto":
             return Commented("", self._strategy)
         if not self._browser_for:
             return Commented("", "http")
         needs = f"Needs the browser: {', '.join(dict.fromkeys(self._browser_for))}."
-        if is_auto_enough:
+        if self._is_auto_enough:
             return Commented(f"{needs} The rest comes over HTTP.", "auto")
         return Commented(needs, "browser")

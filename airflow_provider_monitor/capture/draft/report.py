@@ -1,6 +1,7 @@
 """Runs a draft on its own pages, and reports how good it is."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from airflow_provider_monitor.capture.draft.draft import SectionDraft
 from airflow_provider_monitor.config.section import SectionConfig
@@ -40,15 +41,25 @@ class DraftReport(Record):
     def summary(self) -> list[str]:
         found = f"{self.headlines} headlines on this page, which is {self.coverage:.0%} of its articles"
         listing = f"{found}; {len(self.groups)} groups; {len(self.left_out)} other links left out."
-        filtered = sum(sample.extracted_by == "filter" for sample in self.samples)
-        galleries = sum(bool(sample.slides) for sample in self.samples)
-        read = f"{filtered} read by the content filter, {galleries} with a gallery"
         return [
             f"No title filter: {self.reason}." if self.reason else listing,
-            *([f"{len(self.samples)} articles sampled: {read}."] if self.samples else []),
-            *(f"No filter takes “{s.uncaptured[0][:80]}” in {s.url}" for s in self.samples if s.uncaptured),
+            *sample_summary(self.samples),
             *self.notes,
         ]
+
+
+def sample_reports(articles: Sequence[Html], config: SectionConfig) -> tuple[SampleReport, ...]:
+    return tuple(filter(None, (_sample(html, config) for html in articles)))
+
+
+def sample_summary(samples: Sequence[SampleReport]) -> list[str]:
+    filtered = sum(sample.extracted_by == "filter" for sample in samples)
+    galleries = sum(bool(sample.slides) for sample in samples)
+    read = f"{filtered} read by the content filter, {galleries} with a gallery"
+    return [
+        *([f"{len(samples)} articles sampled: {read}."] if samples else []),
+        *(f"No filter takes “{s.uncaptured[0][:80]}” in {s.url}" for s in samples if s.uncaptured),
+    ]
 
 
 def report_on(config: SectionConfig, draft: SectionDraft, requests: int) -> DraftReport:
@@ -62,7 +73,7 @@ def report_on(config: SectionConfig, draft: SectionDraft, requests: int) -> Draf
         reason=draft.titles.reason,
         filters=dict(preview.results[0].matches),
         groups=Counter(pocket.key for headline in kept.values() for pocket in headline.pockets),
-        samples=tuple(filter(None, (_sample(html, config) for html in draft.articles))),
+        samples=sample_reports(draft.articles, config),
         requests=requests,
         notes=(*draft.notes, *(finding.message for finding in preview.findings)),
         left_out=tuple(link for link in _rejected(draft, preview.headlines) if link.url not in kept),

@@ -65,6 +65,23 @@ TAG_FOLDER = any_language(
     es="categoria|temas?",
     fr=r"categorie|rubri\w+",
 )
+KEYWORD_FOLDER = any_language(
+    en="tags?|labels?|keywords?",
+    de="schlagworte?|stichworte?",
+    es="etiquetas?",
+    fr="mots?-cles?",
+    tr="etiket",
+)
+TOPIC_FOLDER = any_language(en="topics?", de="themen|thema", es="temas?", fr="sujets?", it="argomenti")
+"""A keyword's pages are never sections. A topic's are, on a site whose menu is made of them."""
+SHOP_FOLDER = any_language(
+    en="shop|store|coupons?|vouchers?|classifieds|jobs|dating|tickets|e-?paper",
+    de="gutscheine|anzeigen",
+    es="tienda|descuentos|clasificados",
+    fr="boutique|annonces|codes?-promo",
+    it="negozio|annunci",
+    pt="loja",
+)
 AUTHOR_FOLDER = any_language(
     en="authors?|by|profiles?|people|staff|contributors?|users?|members?",
     de="autor(?:en)?",

@@ -1,0 +1,82 @@
+"""A list of outlets gives the same rows however a spreadsheet saved it."""
+
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from airflow_provider_monitor.capture.discover.outlets import Outlet, read_outlets
+from airflow_provider_monitor.model.errors import UsageError
+
+ROWS = [
+    ["Name", "URL", "Tags", "Language", "Time zone"],
+    ["El Faro de Cádiz", "faro.example.com", "España", "Spanish", "Europe/Madrid"],
+    ["The Courier", "https://courier.example.com/", "", "en", ""],
+]
+OUTLETS = [
+    Outlet("faro.example.com", "El Faro de Cádiz", ("España",), "es", "Europe/Madrid"),
+    Outlet("https://courier.example.com/", "The Courier", (), "en"),
+]
+
+
+def delimited(separator, rows=ROWS):
+    return "\r\n".join(map(separator.join, rows))
+
+
+def read(tmp_path, data):
+    (file := tmp_path / "outlets").write_bytes(data)
+    return [replace(outlet, place="") for outlet in read_outlets(file)]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        delimited(",").encode("utf-8-sig"),
+        delimited(";").encode("cp1252"),
+        delimited("\t").encode("utf-16"),
+        f"sep=;\nWebsites\n\n{delimited(';')}\n;;;;\n".encode(),
+        delimited(", ", [[cell.upper() for cell in ROWS[0]], ROWS[1], [], ROWS[0], ROWS[2]]).encode(),
+    ],
+)
+def test_text_files(tmp_path, data):
+    assert read(tmp_path, data) == OUTLETS
+
+
+def test_a_workbook(tmp_path):
+    cells = (
+        "".join(f'<c t="inlineStr"><is><t>{cell}</t></is></c>' for cell in row)
+        for row in [["Our list"], *ROWS]
+    )
+    parts = {
+        "_rels/.rels": '<Relationships><Relationship Id="r" Target="xl/workbook.xml" Type="http://'
+        'schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>',
+        "xl/workbook.xml": '<workbook><sheets><sheet name="Spain" r:id="a"/></sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": '<Relationships><Relationship Id="a" Target="worksheets/a.xml" Type="'
+        'http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"/></Relationships>',
+        "xl/worksheets/a.xml": f"<worksheet><sheetData><row>{'</row><row>'.join(cells)}</row></sheetData>"
+        '<mergeCells><mergeCell ref="C3:C4"/></mergeCells></worksheet>',
+    }
+    with zipfile.ZipFile(file := tmp_path / "outlets.xlsx", "w") as book:
+        for name, text in parts.items():
+            book.writestr(name, text)
+    assert read(tmp_path, file.read_bytes()) == [replace(outlet, tags=("España",)) for outlet in OUTLETS]
+
+
+def test_no_row_is_dropped_for_a_wrong_value(tmp_path):
+    rows = [ROWS[0], ["A", "", "", "", ""], ["B", "ann@example.com"], ["C", "example.com", "", "", "Madrid"]]
+    problems = [outlet.problem for outlet in read(tmp_path, delimited(",", rows).encode())]
+    assert problems[:2] == ["it has no address", "`ann@example.com` is not a web address"]
+    assert "`Madrid` is not a time zone" in problems[2]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b'name,url\nA,a.example\n"B,b.example\nC,c.example', "row 3 opens a quote"),
+        (b"name\nCourier", "no column of web"),
+        (b"PK\x03\x04", "as a workbook"),
+    ],
+)
+def test_other_files_are_refused(tmp_path, data, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(tmp_path, data)
