@@ -10,7 +10,16 @@ from pydantic import AfterValidator, Field, field_validator
 from airflow_provider_monitor.config.block import Block
 from airflow_provider_monitor.config.emit import Destination, GroupChoice
 from airflow_provider_monitor.config.section import NAME, Section
-from airflow_provider_monitor.config.values import ConnectionId, Language, Many, Schedule, Zone, suggestion
+from airflow_provider_monitor.config.values import (
+    ConnectionId,
+    Language,
+    Many,
+    Schedule,
+    Tags,
+    Zone,
+    has_any_tag,
+    suggestion,
+)
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.headline import Pocket
 
@@ -43,6 +52,7 @@ class Placement(NamedTuple):
     """A section that lists a story, and the content groups in which it does."""
 
     section: str
+    tags: Sequence[str]
     pockets: Sequence[Pocket]
 
 
@@ -53,6 +63,8 @@ class Scope(Block):
     """Only stories of these sites."""
     sections: Many[Annotated[str, AfterValidator(_section)]] = ()
     """Only stories that one of these sections lists. `sport` is that of any site, `courier/sport` of one."""
+    tags: Tags = ()
+    """Only stories that a section with one of these tags lists."""
     languages: Many[Language] = ()
     """Only stories in these languages, or in an unknown one. `en` includes `en-GB`."""
     groups: Many[GroupChoice] = ()
@@ -66,11 +78,14 @@ class Scope(Block):
     def reasons_against(self, document: Document, placements: Sequence[Placement]) -> Iterator[str]:
         """Why the alert does not apply to the document. Nothing if it does."""
         listed = [each for each in placements if self.includes_section(each.section)]
-        pockets = [pocket for each in listed for pocket in each.pockets]
+        tagged = [each for each in listed if not self.tags or has_any_tag(each.tags, self.tags)]
+        pockets = [pocket for each in tagged for pocket in each.pockets]
         if self.sites and document.site not in self.sites:
             yield f"`sites` does not name `{document.site}`"
         elif not listed:
             yield f"`sections` names none of {', '.join(sorted({f'`{p.section}`' for p in placements}))}"
+        elif not tagged:
+            yield "no section that lists it has one of the `tags`"
         elif self.groups and not any(group.matches(pocket) for group in self.groups for pocket in pockets):
             yield "it stands in none of the `groups`"
         if self.languages and document.language and not self._includes_language(document.language):
@@ -88,6 +103,10 @@ class Scope(Block):
             for name in names
             if name not in known
         ]
+
+    def unknown_tags(self, known: Collection[str]) -> list[str]:
+        lacking = (tag for tag in self.tags if not has_any_tag(known, [tag]))
+        return [f"there is no tag `{tag}`{suggestion(tag, known)}" for tag in lacking]
 
     def _includes_language(self, language: str) -> bool:
         """A page that says only `en` may be in `en-GB`, so either tag may be the shorter."""

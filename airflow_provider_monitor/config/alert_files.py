@@ -18,6 +18,7 @@ from airflow_provider_monitor.config.loader import (
     check_name,
     config_files,
     is_config,
+    load_fleet,
     section_files,
     section_id_at,
     valid_name,
@@ -136,10 +137,14 @@ def load_alerts_in(paths: Iterable[Path], fleet: Fleet) -> tuple[list[Alert], li
 
 
 def unknown_names(alerts: Iterable[Alert]) -> Iterator[str]:
-    """A warning for each site or section that an alert names, and that has no file."""
+    """A warning for each site, section or tag that an alert names, and that no file has."""
     sections = cache(lambda root: set(map(section_id_at, section_files(root))))
+    tags = cache(lambda root: {tag for section in load_fleet([root]).sections for tag in section.tags})
     for alert in alerts:
-        mistakes = alert.unknown_names(sections(_absolute(alert.path).parent.parent))
+        root = _absolute(alert.path).parent.parent
+        mistakes = alert.unknown_names(sections(root)) + (
+            alert.unknown_tags(tags(root)) if alert.tags else []
+        )
         yield from (f"{alert.path}: warning: {mistake}" for mistake in mistakes)
 
 

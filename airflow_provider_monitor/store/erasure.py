@@ -39,11 +39,12 @@ from airflow_provider_monitor.store.schema import (
 from airflow_provider_monitor.store.tables.base import TableGateway, chunks
 from airflow_provider_monitor.store.tables.documents import Documents
 from airflow_provider_monitor.store.tables.links import EventOrigin, Links
+from airflow_provider_monitor.store.tables.matches import Matches
 from airflow_provider_monitor.store.tables.search_index import SearchIndex
 from airflow_provider_monitor.store.tables.sections import Sections
 
 # These rows stop repeats, or say which sinks have a document. They lose only their text.
-_KEPT = (documents, outbox, links, aliases)
+_KEPT = (documents, outbox, schema.matches, links, aliases)
 _OF_A_SITE_KEPT = (sections, schema.former_names)
 _CONFIG_COLUMNS = ("source", "site_source")
 _FETCHED_BEFORE_FOUND = timedelta(days=1)
@@ -112,6 +113,10 @@ class Eraser(TableGateway):
         return list(
             self.db.scalars(of_sections.where(pages.c.role == Role.LISTING, pages.c.fetched_at >= first))
         )
+
+    def alerts(self, stories: Stories) -> set[str]:
+        """The names of the alerts that matched."""
+        return set[str]().union(*Matches(self.db).alerts_of(stories.document_ids).values())
 
     def indexed_files(self, section_ids: Iterable[str]) -> set[str]:
         return {

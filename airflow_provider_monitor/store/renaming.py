@@ -72,10 +72,16 @@ def _rename_in_documents(
             keys[0].in_({key[0] for key in chunk}), rows, column.is_not(None)
         )
         changed = [
-            dict(zip(names, key, strict=True)) | {column.key: body.replace(_in_json(old), _in_json(new), 1)}
+            dict(zip(names, key, strict=True)) | {column.key: _renamed(body, old, new)}
             for body, *key in db.execute(stored)
         ]
         db.execute(change, changed)
+
+
+def _renamed(body: str, old: str, new: str) -> str:
+    """A document or a clipping with the new name."""
+    outlets = (f'"outlet":"{name.partition("/")[0]}","time"' for name in (old, new))
+    return body.replace(_in_json(old), _in_json(new), 1).replace(next(outlets), next(outlets), 1)
 
 
 def _in_json(name: str) -> str:

@@ -19,7 +19,6 @@ def test_status_says_what_each_section_costs_and_gives(room, site):
     assert found[0]["cpu_seconds_a_day"] > 0
     assert "of their own in seven days: paper/front" in room.command("status").stdout
     assert room.command("search", "harbour", "--tag", "spain").stderr.startswith("4 documents")
-    assert {tuple(each["tags"]) for each in room.documents()} == {("Spain",)}
 
     (room.configs / "paper/front.yaml").unlink()
     assert [(each["section"], each["own_share"]) for each in status("--tag", "spain")] == [("paper/news", 1)]

@@ -124,11 +124,14 @@ def placements_of(tables: Tables, documents: Iterable[Document]) -> dict[str, li
     """Where each article is listed. A document names its own section, whose link may have a new story now."""
     placements: dict[str, list[Placement]] = defaultdict(list)
     for document in documents:
-        own = Placement(document.section or "", [document.pocket] if document.pocket else [])
+        own = Placement(document.section or "", document.tags, [document.pocket] if document.pocket else [])
         if own not in placements[document.article_id]:
             placements[document.article_id].append(own)
-    for link in tables.links.of_documents(list(placements)):
-        placements[link.document_id or ""].append(Placement(link.section, link.headline.pockets))
+    links = tables.links.of_documents(list(placements))
+    tags = tables.sections.tags({link.section for link in links})
+    for link in links:
+        placement = Placement(link.section, tags.get(link.section, ()), link.headline.pockets)
+        placements[link.document_id or ""].append(placement)
     return placements
 
 
@@ -149,9 +152,8 @@ def record(tables: Tables, mentions: Sequence[Mention], document_ids: Iterable[s
 
 def _is_news(alert: StoredAlert, row: Queued) -> bool:
     """False for a story from before the alert that is listed again, unless its place is what counts."""
-    return bool(
-        not row.is_relisted or row.stored_at >= alert.added_at or alert.scope.sections or alert.scope.groups
-    )
+    goes_by_place = alert.scope.sections or alert.scope.tags or alert.scope.groups
+    return bool(not row.is_relisted or row.stored_at >= alert.added_at or goes_by_place)
 
 
 def _removals(tables: Tables, document_ids: Iterable[str]) -> Iterator[Mention]:

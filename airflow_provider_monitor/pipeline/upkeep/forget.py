@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
@@ -9,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from airflow_provider_monitor.config.deployment import redact
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import MonitorError
+from airflow_provider_monitor.pipeline.alerts.sending import sinks_of
 from airflow_provider_monitor.sinks.base import ErasingSink, Sink, erasing, open_sink
 from airflow_provider_monitor.sinks.jsonl import JsonLinesSink
 from airflow_provider_monitor.store.archive import Archive, file_of
@@ -16,7 +18,9 @@ from airflow_provider_monitor.store.erasure import Eraser, Stories
 from airflow_provider_monitor.store.queries.documents import other_copies
 from airflow_provider_monitor.store.queries.sections import is_removed
 from airflow_provider_monitor.store.store import Store, Tables
+from airflow_provider_monitor.store.tables.alerts import LOCK
 from airflow_provider_monitor.store.tables.links import EventOrigin
+from airflow_provider_monitor.store.tables.outbox import alert_sink_key
 
 _INDEXED_WITHIN = timedelta(hours=1)  # an older file that the index lacks was left by a crash
 
@@ -32,7 +36,8 @@ class Erasure:
             self._own_pages, self._deliveries = eraser.article_pages(stories), eraser.deliveries(stories)
             self._listings = [] if stories.site else eraser.listing_pages(stories)
             self._links = [] if stories.site else tables.links.by_id(stories.link_ids)
-            self._sinks = {sink.id: sink for sink in self._open_sinks(tables)}
+            self._alerts = tables.alerts.named(eraser.alerts(stories)).values()
+            self._sinks = dict(self._open_sinks(tables))
             by_folder = tables.names.by_folder().items()
             self._folders = {folder: ids for folder, ids in by_folder if set(ids) & set(stories.sections)}
             originals = filter(
@@ -71,12 +76,13 @@ class Erasure:
                 yield from map(sink.folder_of, self._folders)
             elif not (sink and erasing(sink)):
                 yield sink_id
+        yield from (f"the e-mails of the alert {alert.name}" for alert in self._alerts if alert.has_digest)
 
     def carry_out(self) -> tuple[list[str], str | None]:
         """Returns the sinks' failures, and where deleted bytes remain. It can be run again."""
         stories, now = self.stories, datetime.now(UTC)
         self._erase_pages(now)  # first, since the store says where they are
-        with self._store.transaction(*stories.sites) as db:
+        with self._store.transaction(*stories.sites, LOCK) as db:
             Eraser(db).erase(stories, self.pages, EventOrigin(now, "forget"))
         failures = list(self._erase_from_sinks())
         if stories.site and not failures:
@@ -84,11 +90,17 @@ class Erasure:
                 Eraser(db).drop_removed_sections(stories.site)
         return failures, self._store.wipe_deleted()
 
-    def _open_sinks(self, tables: Tables) -> Iterator[Sink]:
+    def _open_sinks(self, tables: Tables) -> Iterator[tuple[str, Sink]]:
+        """The sinks of the sections and of the alerts that matched, by their names in the outbox."""
         for site in self.stories.sites:
             for section in tables.sections.configs(site=site).values():
                 if section.id in self.stories.sections:
-                    yield from (open_sink(each, section, self._settings) for each in section.emit)
+                    opened = (open_sink(each, section, self._settings) for each in section.emit)
+                    yield from ((sink.id, sink) for sink in opened)
+        for alert in self._alerts:
+            with suppress(ValueError):  # it names a plugin that this machine lacks, so it is out of reach
+                sinks = sinks_of(alert.alert(), self._settings).items()
+                yield from ((alert_sink_key(alert.name, id_), sink) for id_, (_, sink) in sinks)
 
     def _erase_pages(self, now: datetime) -> None:
         files = set(map(file_of, self.pages)) if self.stories.site else set[str]()

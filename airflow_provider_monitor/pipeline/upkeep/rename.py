@@ -4,15 +4,18 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from airflow_provider_monitor.config.alert import ALERTS_FOLDER
 from airflow_provider_monitor.config.loader import SITE_DEFAULTS, files_named, load_fleet
 from airflow_provider_monitor.config.section import NAME, Section, dag_id_of
 from airflow_provider_monitor.config.settings import Settings, configs_folder
 from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.pipeline.upkeep.alert_names import renamed_alerts
 from airflow_provider_monitor.sinks.atom import AtomSink
 from airflow_provider_monitor.sinks.base import Sink, open_sink
 from airflow_provider_monitor.store.queries.sections import sections_called
 from airflow_provider_monitor.store.renaming import rename_rows
 from airflow_provider_monitor.store.store import Store
+from airflow_provider_monitor.store.tables.alerts import LOCK
 
 
 def rename(old: str, new: str, settings: Settings, store: Store) -> list[str]:
@@ -28,12 +31,15 @@ def rename(old: str, new: str, settings: Settings, store: Store) -> list[str]:
     source, target = _files(root, old, new)
     new_paths = {id_: root / f"{new}{id_.removeprefix(old)}{paths[id_].suffix}" for id_ in ids}
     sinks = [pair for each in before for pair in _changed_sinks(each, new_paths[each.id], settings)]
-    with store.transaction(_site(old), _site(new)) as db:
+    alerts = renamed_alerts(root / ALERTS_FOLDER, old, new, ids)
+    with store.transaction(_site(old), _site(new), LOCK) as db:
         rename_rows(db, old, new, new_paths, {before.id: after.id for before, after in sinks})
         try:  # last, and before the commit: if that fails, the files have only been moved by hand
-            done = [*_move_feeds(sinks), *_move(source, target)]
+            done = [*_move_feeds(sinks), *_move(source, target), *_write(alerts)]
         except OSError as error:
-            raise UsageError(f"{old} was not renamed, since its files cannot be moved: {error}") from None
+            raise UsageError(
+                f"{old} is not renamed in the store, since a file cannot be changed: {error}"
+            ) from None
     return [f"Renamed {old} to {new}. Its documents keep their ids.", *done, *_advice(before, target, old)]
 
 
@@ -91,6 +97,12 @@ def _move(source: Path | None, target: Path) -> Iterator[str]:
             shutil.copy(defaults, target.parent)
     source.rename(target)
     yield f"Moved {source} to {target}."
+
+
+def _write(alerts: dict[Path, str]) -> Iterator[str]:
+    for path, text in alerts.items():
+        path.write_bytes(text.encode())
+        yield f"Put the new name in {path}."
 
 
 def _advice(before: list[Section], target: Path, old: str) -> Iterator[str]:

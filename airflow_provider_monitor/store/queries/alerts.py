@@ -11,9 +11,10 @@ from sqlalchemy import Connection, Text, cast, exists, func, select
 from airflow_provider_monitor.model.clipping import Clipping
 from airflow_provider_monitor.model.document import gallery_id
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
-from airflow_provider_monitor.store.schema import matches, outbox, sections
+from airflow_provider_monitor.store.schema import matches, outbox
 from airflow_provider_monitor.store.tables.alerts import DIGEST, Alerts, SinkFailure, StoredAlert
 from airflow_provider_monitor.store.tables.outbox import Outbox
+from airflow_provider_monitor.store.tables.sections import Sections
 
 MATCHES = "matches"
 
@@ -57,9 +58,10 @@ def alert_statuses(db: Connection) -> list[AlertStatus]:
     for key, failure in table.failures().items():
         if key in pending or failure.sink == DIGEST:
             failures[failure.alert].append(failure)
-    known = set(db.scalars(select(sections.c.id)))
+    known = Sections(db).tags()
+    tags = set[str]().union(*known.values())
     statuses = [
-        AlertStatus(alert, list(_findings(alert, failures[name], known)), waiting[name])
+        AlertStatus(alert, list(_findings(alert, failures[name], known, tags)), waiting[name])
         for name, alert in table.all().items()
         if waiting[name] or not alert.removed_at
     ]
@@ -108,7 +110,9 @@ def matches_of(db: Connection, articles: Iterable[str]) -> list[DocumentMatch]:
     ]
 
 
-def _findings(alert: StoredAlert, failures: Iterable[SinkFailure], known: set[str]) -> Iterator[Finding]:
+def _findings(
+    alert: StoredAlert, failures: Iterable[SinkFailure], known: Collection[str], tags: set[str]
+) -> Iterator[Finding]:
     if alert.removed_at:
         yield warning(FindingKind.STRANDED, "Its file is gone, and its last matches are not delivered.")
         yield from (warning(FindingKind.SINK, failure.message) for failure in failures)
@@ -120,5 +124,7 @@ def _findings(alert: StoredAlert, failures: Iterable[SinkFailure], known: set[st
         )
     if alert.is_active and alert.missed_from:
         yield warning(FindingKind.BACKLOG, "It is catching up on the documents that it missed.")
-    for mistake in alert.scope.unknown_names(known) if alert.is_active else ():
+    for mistake in (
+        alert.scope.unknown_names(known) + alert.scope.unknown_tags(tags) if alert.is_active else ()
+    ):
         yield warning(FindingKind.NO_MATCH, f"Among the sections that have run, {mistake}")

@@ -1,6 +1,6 @@
 """Each section's config as last run, its crawl state, its health, its listings and its open polls."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
@@ -100,9 +100,12 @@ class Sections(TableGateway):
                 found[id_] = parse_section(source, Path(path), site_source)
         return found
 
-    def tags(self) -> dict[str, list[str]]:
-        """The tags that each section last ran with."""
-        return dict(self.db.execute(select(sections.c.id, sections.c.tags)).all())
+    def tags(self, ids: Iterable[str] | None = None) -> dict[str, list[str]]:
+        """The tags that these sections, or all, last ran with."""
+        query = select(sections.c.id, sections.c.tags)
+        return dict(
+            self.db.execute(query).all() if ids is None else self._where_in(query, sections.c.id, ids)
+        )
 
     def tagged(self, wanted: Sequence[str]) -> list[str]:
         return [id_ for id_, tags in self.tags().items() if has_any_tag(tags, wanted)]

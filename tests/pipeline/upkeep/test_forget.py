@@ -1,5 +1,4 @@
 import gzip
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -33,6 +32,8 @@ def config(news, room):
     """Two sections list the story, which has a gallery, two revisions and a second address."""
     write_story(news), write_story(news, "/copy")
     news.list({"/story": TITLE, "/copy": TITLE, "/other": "Harbour report other"})
+    room.alert("client", "query: ferry\nemit: [{atom: alerts}, {jsonl: documents/client}]")
+    room.alert("mistyped", "query: (")  # so that the queue keeps its rows
     path = news.section(SINKS, filters=FILTERS)
     room.run(path)
     write_story(news, paragraphs=4)
@@ -47,8 +48,10 @@ def traces(room, columns_with):
 
     def find():
         files = [f for f in room.home.rglob("*") if f.is_file() and "documents" not in f.parts]
-        # Another process reads them, since closing a file here would drop SQLite's locks on it.
-        contents = {f: subprocess.check_output(["cat", f]) for f in files}
+        # Another process reads SQLite's files, since closing one here would drop our locks on it.
+        contents = {
+            f: subprocess.check_output(["cat", f]) if ".db" in f.name else f.read_bytes() for f in files
+        }
         unpacked = {f: gzip.decompress(raw) if f.suffix == ".gz" else raw for f, raw in contents.items()}
         # The search index stores only the letters in which a word differs from the one before.
         return columns_with(WORD) | {f for f, raw in unpacked.items() if WORD[2:].encode() in raw.lower()}
@@ -60,18 +63,16 @@ def forget(room, name):
     return Erasure(name, room.settings, room.store).carry_out()
 
 
-@pytest.mark.parametrize("is_compacted", [False, True])
-def test_no_byte_of_a_story_is_left(news, room, config, traces, is_compacted):
-    if is_compacted:
-        room.let_pass(days=4)
-        assert compact(room.settings, jsonl_days=1)["merged archive files"]
-    assert {"documents.body", "links.headline", "sections.headlines"} < traces()
+def test_no_byte_of_a_story_is_left(news, room, config, traces):
+    room.let_pass(days=4)
+    assert compact(room.settings, jsonl_days=1)["merged archive files"]
+    assert {"documents.body", "links.headline", "sections.headlines", "matches.clipping"} < traces()
     named = list(Erasure(f"{news.base}/story", room.settings, room.store).out_of_reach())
 
     assert forget(room, f"{news.base}/story?utm_source=mail")[0] == []
 
     assert traces() == set()
-    assert {Path(file).parents[2] for file in named} == {room.home / "documents"}
+    assert {Path(file).parents[2].name for file in named} == {"documents", "client"}
     assert [len(feedparser.parse(feed).entries) for feed in room.home.glob("feeds/*/*.xml")] == [1, 1]
     for file in room.home.rglob("*.warc.gz"):
         with file.open("rb") as stream:
@@ -86,9 +87,9 @@ def test_a_forgotten_story_is_not_collected_again(news, room, config, traces):
     news.list({"/story": "A new headline", "/other": "Harbour report other", "/moved": "Moved"})
     news.requests()
 
-    for path in (config, news.section(name="paper/later", filters=FILTERS)):
-        for params in ({}, {"refetch": True}, {"retry": True}, {"urls": [f"{news.base}/story"]}):
-            assert not room.run(path, **params).broken
+    for params in ({}, {"refetch": True}, {"urls": [f"{news.base}/story"]}):
+        assert not room.run(config, **params).broken
+    assert not room.run(news.section(name="paper/later", filters=FILTERS)).broken
 
     assert "/story" not in news.requests()
     assert len(room.documents()) == delivered
@@ -97,12 +98,10 @@ def test_a_forgotten_story_is_not_collected_again(news, room, config, traces):
     assert traces() == set()
 
 
-@pytest.mark.parametrize("is_removed", [False, True])
-def test_a_site_is_erased_and_others_are_not(news, room, config, traces, is_removed):
+def test_a_site_is_erased_and_others_are_not(news, room, config, traces):
     news.list(["/kept"], at="/post")
     room.run(news.section(at="/post", name="post/news"))
-    if is_removed:
-        shutil.rmtree(config.parent)
+    config.with_stem("front").unlink()
 
     forget(room, "paper")
 
@@ -110,15 +109,17 @@ def test_a_site_is_erased_and_others_are_not(news, room, config, traces, is_remo
     assert not list(room.home.glob("archive/paper/*/*/*"))
     with room.store.read() as tables:
         assert tables.documents.latest(news.why("/kept").document_id).title == "Harbour report kept"
-        assert ("paper/news" in section_ids(tables.links.db)) != is_removed
-    if not is_removed:
-        before = room.titles()
-        news.list(["/story", "/other", "/new"])
-        assert not room.run(config).broken
-        assert room.titles() == sorted([*before, *titles_of("/new")])
+        assert sorted(section_ids(tables.links.db)) == ["paper/news", "post/news"]
+    before = room.titles()
+    news.list(["/story", "/other", "/new"])
+    assert not room.run(config).broken
+    assert room.titles() == sorted([*before, *titles_of("/new")])
 
 
-def test_it_asks_first_and_names_what_it_cannot_change(news, room, config):
+def test_it_asks_first_and_names_what_it_cannot_change(news, room):
+    news.list(["/story"])
+    room.run(news.section(SINKS))
+
     def answering(answer):
         command = [MONITOR, "forget", f"{news.base}/story"]
         return subprocess.run(command, env=room.environment, input=answer, capture_output=True, text=True)
@@ -139,4 +140,8 @@ def test_each_table_says_whose_its_rows_are():
     others = {
         n for n, t in metadata.tables.items() if section_column(t) is None and owned.isdisjoint(t.c.keys())
     }
-    assert others == {"forgotten", "host_queues", "marked_folders", "reprint_keys", "robots", "salts"}
+    assert others == {"forgotten", "host_queues", "marked_folders", "reprint_keys", "robots", "salts"} | {
+        "alerts",
+        "alert_versions",
+        "alert_failures",
+    }

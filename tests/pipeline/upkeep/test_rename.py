@@ -7,6 +7,7 @@ from airflow_provider_monitor.model.errors import RenamedError, UsageError
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
 from airflow_provider_monitor.pipeline.upkeep import rename as renaming
+from airflow_provider_monitor.pipeline.upkeep.alert_names import renamed_alerts
 from airflow_provider_monitor.store.retention import prune
 from tests.small_paper import prose, title_of, titles_of
 
@@ -25,6 +26,7 @@ def config(news, room):
     news.write("/a", body=prose("a"))
     news.write("/copy", title_of("/a"), body=prose("a"))
     news.list(["/a", "/b", "/copy"])
+    room.alert("client", "query: harbour\nsections:\n- gazette/town  # its own paper\n")
     path = news.section(SINKS, name="gazette/town")
     room.run(path)
     return path
@@ -34,7 +36,6 @@ def config(news, room):
     ("old", "new", "id_"),
     [
         ("gazette", "post", "post/town"),
-        ("gazette/town", "gazette/city", "gazette/city"),
         ("gazette/town", "post/city", "post/city"),
     ],
 )
@@ -43,14 +44,21 @@ def test_ids_are_kept_and_nothing_is_repeated(news, room, config, rename, column
 
     rename(old, new)
 
-    assert columns_with(old) <= {"former_names.former", "salts.name", "salts.salt", *WITH_WARC_REFS}
+    as_last_read = ("alerts.source", "alerts.config")
+    assert columns_with(old) <= {
+        "former_names.former",
+        "salts.name",
+        "salts.salt",
+        *as_last_read,
+        *WITH_WARC_REFS,
+    }
     assert not config.exists()
     news.write("/again", title_of("/a"), body=prose("a"))
-    news.list(["/a", "/b", "/copy", "/c", *["/again"] * id_.endswith(("town", "gazette/city"))])
+    news.list(["/a", "/b", "/copy", "/c", *["/again"] * (old == "gazette")])
     for hours in (0, 3):
         room.let_pass(hours=hours)
         assert not room.run(room.configs / f"{id_}.yaml").broken
-    assert room.titles() == titles_of("/a", "/b", "/c")
+    assert room.titles() == room.titles("alerts") == titles_of("/a", "/b", "/c")
     assert [len(feedparser.parse(feed).entries) for feed in room.home.glob("feeds/*/*.xml")] == [3]
     news.write("/a", body=prose("a", 4))
     room.run(room.configs / f"{id_}.yaml", refetch=True)
@@ -104,10 +112,28 @@ def test_a_run_under_way_and_an_old_checkout_stop(room, config, rename, tmp_path
         room.run(checkout / "gazette/town.yaml")
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("sites: [gazette, gazette-2, 'gazette']", "sites: [post, gazette-2, 'post']"),
+        ("sites:\r\n  - a\r\n\r\n  - gazette\r\n", "sites:\r\n  - a\r\n\r\n  - post\r\n"),
+        ("sections: [gazette, gazette/gazette]", "sections: [gazette, post/gazette]"),
+    ],
+)
+def test_only_the_sites_name_changes_in_an_alert(room, before, after):
+    path = room.alert("client", "")
+    path.write_bytes(f"{before}\nquery: the gazette\n".encode())
+    assert renamed_alerts(path.parent, "gazette", "post", ["gazette/town"]) == {
+        path: f"{after}\nquery: the gazette\n"
+    }
+
+
 def test_a_wrong_call_changes_nothing(news, room, config, rename):
     room.run(news.section(name="post/news"))
     news.section(name="unused/news")
+    room.alert("towns", "query: harbour\nsections: town")
     for old, new, message in [
+        ("gazette/town", "gazette/city", "towns.yaml covers gazette/town and not gazette/city"),
         ("gazette", "post", "history of its own"),
         ("gazette", "unused", "both"),
         ("gazette", "The Post", "lower-case"),
