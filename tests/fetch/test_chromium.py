@@ -1,7 +1,15 @@
+import asyncio
+from contextlib import aclosing
+
 import pytest
 
+from airflow_provider_monitor.config.fetching import Fetch
+from airflow_provider_monitor.fetch import browser
 from airflow_provider_monitor.fetch.chromium import find_chromium
+from airflow_provider_monitor.fetch.credentials import Credentials
 from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.model.page import Role
+from tests.rendering import LoopbackGuard
 
 
 def test_the_setting_comes_before_path_and_path_before_playwrights_own(tmp_path, monkeypatch):
@@ -18,3 +26,17 @@ def test_the_setting_comes_before_path_and_path_before_playwrights_own(tmp_path,
         find_chromium(str(own))
     named.touch(0o755)
     assert find_chromium(str(own)) == str(named)
+
+
+def test_a_missing_chromium_is_looked_for_once(monkeypatch):
+    async def open_two_pages():
+        async with aclosing(browser.Browser(Fetch(), LoopbackGuard(), Credentials())) as tabs:
+            for _ in range(2):
+                with pytest.raises(UsageError, match="not a program"):
+                    await tabs.open("https://paper.example/", Role.ARTICLE, bool).__aenter__()
+
+    searches = []
+    monkeypatch.setenv("MONITOR_CHROMIUM", "/no/browser")
+    monkeypatch.setattr(browser, "find_chromium", lambda path: searches.append(path) or find_chromium(path))
+    asyncio.run(open_two_pages())
+    assert len(searches) == 1

@@ -27,6 +27,7 @@ PAGES = {
 def test_a_page_comes_back_whole_to_us_and_to_other_readers(page):
     record = pack(page).record
     assert page_in(record).unpacked() == page
+    assert page_in(record).size == len(page.body)
     assert next(ArchiveIterator(io.BytesIO(record))).content_stream().read() == page.body
 
 
