@@ -65,7 +65,7 @@ def compare(bench: Bench) -> Iterator[str]:
         _timed(percolate, plain, _server_cpu)  # lets the JVM compile
         theirs, times = _timed(percolate, plain, _server_cpu)
     require(theirs == matches, "the percolator's matches differ from ours")
-    note = "Both find the same matches in the words. Only ours also finds the hits' offsets."
+    note = "One pass each. Both find the same matches in the words, and only ours also finds their offsets."
     yield f"{table(head, [*rows, ('OpenSearch percolator, on its words', *times)])}\n\n{note}"
 
 

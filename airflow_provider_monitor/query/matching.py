@@ -121,10 +121,10 @@ def _neighbours(query: Near, field: Field) -> Iterator[tuple[Span, Span, set[Spa
             yield a, b, earlier[a] | later[b], field.words_between(a[1], b[0])
 
 
-def _phrase(phrase: Phrase, field: Field) -> list[Span]:
+def _phrase(phrase: Phrase, field: Field) -> set[Span]:
     """Follows the phrase token by token. `reached[n]` has the spans that satisfy its first n tokens."""
     steps = phrase.steps
-    reached: dict[int, list[Span]] = {}
+    reached: dict[int, set[Span]] = {}
     for n, step in enumerate(steps):
         if n and n not in reached:
             continue
@@ -134,8 +134,8 @@ def _phrase(phrase: Phrase, field: Field) -> list[Span]:
                     _extended(reached[n], spans, step, field.text) if n else _first(spans, step, field.text)
                 )
             if spans:
-                reached.setdefault(n + reading.length, []).extend(spans)
-    return reached.get(len(steps), [])
+                reached.setdefault(n + reading.length, set()).update(spans)
+    return reached.get(len(steps), set())
 
 
 def _spans(reading: Reading, field: Field) -> list[Span]:
@@ -158,19 +158,19 @@ def _first(spans: list[Span], step: Step, text: str) -> list[Span]:
     return [(start, end) for start, end in spans if not (start and tokens.HANGUL.match(text, start - 1))]
 
 
-def _extended(reached: list[Span], spans: list[Span], step: Step, text: str) -> list[Span]:
-    extended = set()
+def _extended(reached: set[Span], spans: list[Span], step: Step, text: str) -> list[Span]:
+    extended = []
     for start, end in reached:
         limit = tokens.GAP.match(text, end).end()  # type: ignore[union-attr]
-        for following in spans[bisect_left(spans, (end,)) : bisect_left(spans, (limit + 1,))]:
-            if not step.is_attached or following[0] == end or _may_be_detached(step, text, end, following):
-                extended.add((start, following[1]))
-    return list(extended)
+        following = spans[bisect_left(spans, (end,)) : bisect_left(spans, (limit + 1,))]
+        extended += [(start, span[1]) for span in following if _may_follow(step, text, end, span)]
+    return extended
 
 
-def _may_be_detached(step: Step, text: str, end: int, span: Span) -> bool:
+def _may_follow(step: Step, text: str, end: int, span: Span) -> bool:
     """`5€` finds `5 €`, but `C#` does not find `C #health`, and `中国` does not find `中，国`."""
-    gap = text[end : span[0]]
+    if not (step.is_attached and (gap := text[end : span[0]])):
+        return True
     if step.kind == "symbol":
         return gap.isspace() and not text[span[1] : span[1] + 1].isalnum()
     return step.kind == "word" or not gap.strip(_INSIDE_A_NAME) or not tokens.CHARACTER.match(text, end - 1)

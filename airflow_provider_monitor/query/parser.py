@@ -25,6 +25,7 @@ __all__ = ["MAX_DEPTH", "MAX_LENGTH", "QueryError", "parse"]
 MAX_LENGTH = 20_000
 MAX_DEPTH = 40
 _MAX_DIGITS = 4
+_LONGEST_PHRASE = 100
 _OPERATORS = ("AND", "OR", "NOT")
 
 
@@ -128,7 +129,7 @@ class _Parser:
         try:
             steps = _steps(text, is_quoted, context.is_exact)
         except ValueError as error:
-            self._fail(f"`{term.text}` {error}", term)
+            self._fail(f"`{term.text[:50]}` {error}", term)
         keys = tuple(reading.key for reading in steps[0].readings)
         openers = keys if all(key == literal_prefix(key) for key in keys) else ()
         return Phrase(" ".join(term.text.split()), steps, openers, context.scope, context.is_exact)
@@ -152,6 +153,8 @@ class _Parser:
 
 def _steps(text: str, is_quoted: bool, is_exact: bool) -> tuple[Step, ...]:
     found = _without_loose_wildcards(tokens.tokenise(text, wildcards=True), is_quoted)
+    if len(found) > _LONGEST_PHRASE:
+        raise ValueError(f"has more than {_LONGEST_PHRASE} words or characters")
     readings: list[list[Reading]] = [[] for _ in found]
     for run in (*(range(n, n + 1) for n in range(len(found))), *tokens.compounds(text, found)):
         parts = found[run.start : run.stop]

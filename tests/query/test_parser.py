@@ -61,6 +61,7 @@ def test_a_query_is_read_and_written_back(typed, read):
         ("a ‸NEAR/99999 c", "at most 4 digits"),
         ("‸atleast(0, a)", "from 1"),
         ("title:(‸text:a)", "inside"),
+        pytest.param("‸" + "a-" * 101, "more than 100 words", id="phrase"),
         pytest.param("(" * 41 + "‸" + "(" * 5000, "nested", id="deep"),
         pytest.param("a" * MAX_LENGTH + "‸a", "limit is 20,000", id="long"),
     ],

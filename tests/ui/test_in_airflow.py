@@ -186,6 +186,7 @@ def test_a_search_leads_to_a_document_with_its_revisions(visit, page):
     frame.get_by_label("Words").fill("Zeppelin")
     frame.get_by_role("button", name="Search").click()
     expect(frame.locator(".results mark")).to_have_text(["zeppelin"])
+    expect(frame.locator("h2")).to_contain_text("1–1 of 1")
     with page.expect_download() as download:
         frame.get_by_role("link", name="JSON Lines").click()
     assert json.loads(download.value.path().read_text())["revision"] == 2
@@ -270,6 +271,14 @@ def test_pages_forbid_inline_script_and_a_stored_page_forbids_all(fleet):
     assert "unsafe" not in workbench.headers["content-security-policy"]
     assert "script" not in stored.headers["content-security-policy"]
     assert fleet.admin.get(f"{BUSINESS}/workbench/page", params={"warc_ref": warc_ref}).status_code == 404
+
+
+def test_a_group_is_found_by_its_title(fleet, visit):
+    story = next(each for each in fleet.room.documents() if each["pocket"] and each["site"] == "demo")
+    title = story["pocket"]["title"]
+    frame = visit(f"/monitor/documents?site=demo&group={quote(title.upper())}")
+    expect(frame.locator("h2 bdi")).to_have_text(title)
+    expect(frame.locator(f".results a[href$='{story['id']}']")).to_be_visible()
 
 
 def test_a_formula_stays_text_in_csv(fleet):

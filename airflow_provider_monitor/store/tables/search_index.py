@@ -8,7 +8,16 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, column, delete, func, literal, select, table
+from sqlalchemy import (
+    ColumnElement,
+    String,
+    column,
+    delete,
+    literal,
+    literal_column,
+    select,
+    table,
+)
 
 from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.query.keys import LONGEST_KEY, Requirement, keys_of
@@ -22,7 +31,8 @@ ITS_DOCUMENT = (documents.c.id == searchable.c.document_id) & (documents.c.revis
 _TOO_LONG, _MOST_BYTES = "^", 500_000
 
 _WORDS = table("search_words", column("rowid"), column("search_words"))
-_WITH_VECTOR = table("searchable", *(column(c.name, c.type) for c in searchable.c), column("search_keys"))
+_VECTOR = literal_column("array_to_tsvector(string_to_array(search_keys, ' '))", String)  # as in the index
+_WITH_KEYS = table("searchable", *(column(c.name, c.type) for c in searchable.c), column("search_keys"))
 
 
 class Entry(NamedTuple):
@@ -50,10 +60,9 @@ class SearchIndex(TableGateway):
             )
             self._write_words([(number, keys[id_]) for number, id_ in added])
         else:
-            vector = func.array_to_tsvector(func.string_to_array(bindparam("keys"), " "))
-            insert = _WITH_VECTOR.insert().values(search_keys=vector)
             self.db.execute(
-                insert, [row | {"keys": each} for row, each in zip(rows, keys.values(), strict=True)]
+                _WITH_KEYS.insert(),
+                [row | {"search_keys": each} for row, each in zip(rows, keys.values(), strict=True)],
             )
 
     def remove(self, document_ids: Iterable[str]) -> None:
@@ -97,7 +106,7 @@ class SearchIndex(TableGateway):
             )
         from sqlalchemy.dialects.postgresql import TSQUERY
 
-        return column("search_keys").bool_op("@@")(literal(expression).cast(TSQUERY))
+        return _VECTOR.bool_op("@@")(literal(expression).cast(TSQUERY))
 
     def _write_words(self, keys: list[tuple[int, str]], command: str | None = None) -> None:
         # FTS5 writes its index out after each statement, and whenever the numbers go backwards.
@@ -110,6 +119,6 @@ class SearchIndex(TableGateway):
 
 
 def _keys(document: Document) -> str:
-    """The keys with spaces between. None has a space, a quotation mark or a backslash."""
-    keys = " ".join([key[:LONGEST_KEY] for key in keys_of(Text(document))])
+    """The keys, sorted so that they compress. None has a space, a quotation mark or a backslash."""
+    keys = " ".join([key[:LONGEST_KEY] for key in sorted(keys_of(Text(document)))])
     return keys if len(keys.encode()) <= _MOST_BYTES else _TOO_LONG

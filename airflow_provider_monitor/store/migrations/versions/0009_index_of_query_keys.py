@@ -26,8 +26,9 @@ _SQLITE = [
 ]
 _POSTGRESQL = [
     "ALTER TABLE documents DROP COLUMN search_vector",
-    "ALTER TABLE searchable ADD COLUMN search_keys tsvector",
-    "CREATE INDEX search_words ON searchable USING gin (search_keys)",
+    "ALTER TABLE searchable ADD COLUMN search_keys text",
+    """CREATE INDEX search_words ON searchable
+        USING gin (array_to_tsvector(string_to_array(search_keys, ' ')))""",
 ]
 
 
