@@ -12,7 +12,7 @@ import regex
 Kind = Literal["word", "character", "symbol"]
 
 _APOSTROPHES = "'’‘‛′´`＇ʼʻʹʾʿ׳"
-_HYPHENS = r"\-‐‑−－﹣־_＿·\u200b\u200c"
+_HYPHENS = r"\-‐‑−－﹣־_＿·*\u200b\u200c"
 _INVISIBLE = r"[\p{Cf}--[\u200b\u200c]]"  # soft hyphens and marks of direction, but not these two breaks
 _THAI_LIKE = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _CHARACTER = (

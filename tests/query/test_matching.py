@@ -32,6 +32,7 @@ CASES = [
     ("shell OR dune OR 21", "she’ll d’une 2-1"),
     ("e-mail", "⟦email⟧ ⟦E‑Mail⟧ ⟦e mail⟧"),
     ("walmart OR covid19 OR co2", "anti-⟦Wal-Mart⟧’s ⟦COVID-19⟧ ⟦CO₂⟧"),
+    ("E*TRADE", "⟦E*TRADE⟧ ⟦E-Trade⟧"),
     ("U.S.", "⟦U.S⟧. ⟦US⟧ ⟦U. S⟧.", "tell us"),
     ('"US Steel"', "⟦U.S. Steel⟧"),
     ("strasse office", "⟦Straße⟧ ⟦STRAẞE⟧ ⟦oﬃce⟧"),

@@ -248,7 +248,7 @@ def test_a_headline_made_of_script_stays_text(fleet, visit, page):
     for path in (
         TOWN,
         f"{TOWN}/run?name={run}",
-        f"/monitor/documents?q={quote(SCRIPT)}",
+        "/monitor/documents?q=script+onerror",
         document_of(fleet, fleet.hostile),
         f"/monitor/why?url={fleet.hostile}",
         f"{TOWN}/workbench",

@@ -129,11 +129,13 @@ def section_zones(db: Connection) -> dict[str, str]:
 
 
 def _candidates(db: Connection, search: Search) -> Select[Any]:
-    # An expression in place of the column keeps the planner off the index of sections.
-    section = searchable.c.section if len(search.sections) <= _FEW_SECTIONS else searchable.c.section + ""
+    # An expression in place of a column keeps the planner off its index. Using both would try every pair.
+    is_few = len(search.sections) <= _FEW_SECTIONS
+    section = searchable.c.section if is_few else searchable.c.section + ""
+    number = searchable.c.number + 0 if is_few else searchable.c.number
     conditions: list[ColumnElement[bool]] = [section.in_(search.sections)]
     if search.query:
-        conditions += SearchIndex(db).meeting(requirements(search.query))
+        conditions += SearchIndex(db).meeting(requirements(search.query), number)
     if search.since or search.until:
         conditions += _in_period(db, search)
     if search.placed_in:

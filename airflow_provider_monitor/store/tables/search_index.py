@@ -77,21 +77,21 @@ class SearchIndex(TableGateway):
                 )
             self.db.execute(delete(searchable).where(chosen))
 
-    def meeting(self, requirements: Sequence[Requirement]) -> list[ColumnElement[bool]]:
-        """Conditions on `searchable` that hold for every document that meets the requirements."""
+    def meeting(self, requirements: Sequence[Requirement], number: ColumnElement[int]) -> list[ColumnElement[bool]]:
+        """Conditions on a row of `searchable` and its `number`, which hold if it meets the requirements."""
         usable = [each for each in requirements if not any(key.startswith("*") for key in each)]
-        return [self._has([each | {_TOO_LONG} for each in usable])] if usable else []
+        return [self._has([each | {_TOO_LONG} for each in usable], number)] if usable else []
 
     def is_complete(self) -> bool:
         """Whether it has the keys of every document."""
-        too_long = select(searchable.c.number).where(self._has([frozenset([_TOO_LONG])]))
+        too_long = select(searchable.c.number).where(self._has([frozenset([_TOO_LONG])], searchable.c.number))
         return self.db.scalar(too_long.limit(1)) is None
 
     @property
     def _is_sqlite(self) -> bool:
         return self.db.dialect.name == "sqlite"
 
-    def _has(self, requirements: Sequence[Requirement]) -> ColumnElement[bool]:
+    def _has(self, requirements: Sequence[Requirement], number: ColumnElement[int]) -> ColumnElement[bool]:
         both, either, quoted, prefix = (
             (" AND ", " OR ", '"{}"', '"{}"*') if self._is_sqlite else (" & ", " | ", "'{}'", "'{}':*")
         )
@@ -101,7 +101,7 @@ class SearchIndex(TableGateway):
         )
         expression = both.join(f"({either.join(each)})" for each in terms)
         if self._is_sqlite:
-            return searchable.c.number.in_(
+            return number.in_(
                 select(_WORDS.c.rowid).where(_WORDS.c.search_words.match(expression))
             )
         from sqlalchemy.dialects.postgresql import TSQUERY

@@ -15,6 +15,7 @@ from airflow_provider_monitor.model.document import Document
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.headline import Pocket
 from airflow_provider_monitor.model.spreadsheet import csv_lines
+from airflow_provider_monitor.query.matching import Hit
 from airflow_provider_monitor.query.parser import parse
 from airflow_provider_monitor.query.snippet import Snippet, snippet
 from airflow_provider_monitor.sinks.jsonl import on_one_line
@@ -107,7 +108,7 @@ def documents_page(
         searched_group=" / ".join(sorted({each.title or each.key for each in groups})),
         results=results,
         rows=[
-            (each, Snippet.whole(each, hits), snippet(each, hits), zones.get(each.section or "", "UTC"))
+            (each, *_marked(each, hits), zones.get(each.section or "", "UTC"))
             for each, hits, _ in results.found
         ],
         waiting=undelivered(db, [found.document.id for found in results.found]),
@@ -127,6 +128,11 @@ def download(ending: Literal["csv", "jsonl"], db: Db, form: _Form, readable: Rea
     blocks = map("".join, chunks(lines, 200))  # each piece of a streamed response costs a change of thread
     saved_as = {"Content-Disposition": f'attachment; filename="documents.{ending}"'}
     return StreamingResponse(blocks, media_type=_MEDIA_TYPES[ending], headers=saved_as)
+
+
+def _marked(document: Document, hits: list[Hit]) -> tuple[Snippet, Snippet]:
+    """The title, and a snippet of the rest."""
+    return Snippet.whole(document, hits), snippet(document, [hit for hit in hits if hit.field != "title"])
 
 
 def _sites(sections: list[str]) -> list[str]:
