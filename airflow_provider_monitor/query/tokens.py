@@ -29,6 +29,7 @@ def _pattern(source: str) -> regex.Pattern[str]:
 
 
 def _token_pattern(wildcards: str) -> regex.Pattern[str]:
+    """A word ends where its script changes to or from Arabic or Hebrew. A number keeps its separators."""
     inside = rf"\p{{M}}{_INVISIBLE}{wildcards}"
     abjad = rf"{f'[{wildcards}]*+' if wildcards else ''}{_ABJAD}[{_ABJAD}{inside}]*"
     other = rf"[{_LETTER}{wildcards}](?:[{_LETTER}{inside}]+|(?<=\d)[.,．٫٬](?=\d))*"
@@ -38,6 +39,7 @@ def _token_pattern(wildcards: str) -> regex.Pattern[str]:
 
 
 _TOKEN, _TOKEN_OR_WILDCARD = _token_pattern(""), _token_pattern("*?")
+# Up to a capital or a digit: #ACMEProductRecall27 has four parts.
 _TAG_PART = _pattern(r".+?(?:(?<=\p{Ll})(?=\p{Lu}|\d)|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2}|\d)|$)")
 _JOINER = _pattern(rf'[{_HYPHENS}{_APOSTROPHES}]|(?<=\p{{Hebrew}})["״”](?=\p{{Hebrew}})')
 _INITIALS = _pattern(r"(?<=(?<![\p{L}\d])\p{L})[.．](?=\p{L}(?![\p{L}\d]))")
@@ -45,7 +47,7 @@ _INITIALS = _pattern(r"(?<=(?<![\p{L}\d])\p{L})[.．](?=\p{L}(?![\p{L}\d]))")
 _STAYS_OPEN = _pattern(
     rf"[{_APOSTROPHES}](?i:ll|d|re|ve|m|t)\b|(?<=\b(?i:[cdjlmnst]|qu))[{_APOSTROPHES}]\p{{Ll}}|(?<=\d).\d"
 )
-_MOST_PARTS = 4
+_MOST_PARTS = 4  # a longer compound is closed up only as a whole
 
 _IGNORED = _pattern(rf"[\p{{Cf}}\p{{Variation_Selector}}\sـ{_APOSTROPHES}]")
 # Marks in other scripts, such as Devanagari's vowels and kana's voicing, make a different word.

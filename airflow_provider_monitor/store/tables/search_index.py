@@ -6,24 +6,16 @@ It holds each key once, with no positions, and only finds candidates. In SQLite 
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import (
-    ColumnElement,
-    String,
-    column,
-    delete,
-    literal,
-    literal_column,
-    select,
-    table,
-)
+from sqlalchemy import ColumnElement, String, column, delete, literal, literal_column, select, table
 
 from airflow_provider_monitor.model.document import Document
-from airflow_provider_monitor.query.keys import LONGEST_KEY, Requirement, keys_of
-from airflow_provider_monitor.query.text import Text
 from airflow_provider_monitor.store.schema import documents, searchable
 from airflow_provider_monitor.store.tables.base import TableGateway, chunks
+
+if TYPE_CHECKING:  # a quiet poll should not pay for compiling the tokeniser
+    from airflow_provider_monitor.query.keys import Requirement
 
 ITS_DOCUMENT = (documents.c.id == searchable.c.document_id) & (documents.c.revision == searchable.c.revision)
 
@@ -77,7 +69,9 @@ class SearchIndex(TableGateway):
                 )
             self.db.execute(delete(searchable).where(chosen))
 
-    def meeting(self, requirements: Sequence[Requirement], number: ColumnElement[int]) -> list[ColumnElement[bool]]:
+    def meeting(
+        self, requirements: Sequence["Requirement"], number: ColumnElement[int]
+    ) -> list[ColumnElement[bool]]:
         """Conditions on a row of `searchable` and its `number`, which hold if it meets the requirements."""
         usable = [each for each in requirements if not any(key.startswith("*") for key in each)]
         return [self._has([each | {_TOO_LONG} for each in usable], number)] if usable else []
@@ -91,7 +85,7 @@ class SearchIndex(TableGateway):
     def _is_sqlite(self) -> bool:
         return self.db.dialect.name == "sqlite"
 
-    def _has(self, requirements: Sequence[Requirement], number: ColumnElement[int]) -> ColumnElement[bool]:
+    def _has(self, requirements: Sequence["Requirement"], number: ColumnElement[int]) -> ColumnElement[bool]:
         both, either, quoted, prefix = (
             (" AND ", " OR ", '"{}"', '"{}"*') if self._is_sqlite else (" & ", " | ", "'{}'", "'{}':*")
         )
@@ -101,9 +95,7 @@ class SearchIndex(TableGateway):
         )
         expression = both.join(f"({either.join(each)})" for each in terms)
         if self._is_sqlite:
-            return number.in_(
-                select(_WORDS.c.rowid).where(_WORDS.c.search_words.match(expression))
-            )
+            return number.in_(select(_WORDS.c.rowid).where(_WORDS.c.search_words.match(expression)))
         from sqlalchemy.dialects.postgresql import TSQUERY
 
         return _VECTOR.bool_op("@@")(literal(expression).cast(TSQUERY))
@@ -120,5 +112,8 @@ class SearchIndex(TableGateway):
 
 def _keys(document: Document) -> str:
     """The keys, sorted so that they compress. None has a space, a quotation mark or a backslash."""
+    from airflow_provider_monitor.query.keys import LONGEST_KEY, keys_of
+    from airflow_provider_monitor.query.text import Text
+
     keys = " ".join([key[:LONGEST_KEY] for key in sorted(keys_of(Text(document)))])
     return keys if len(keys.encode()) <= _MOST_BYTES else _TOO_LONG
