@@ -1,9 +1,9 @@
 """An alert: a client's query, the stories that it applies to, and where its matches go."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, field_validator
 
@@ -56,6 +56,20 @@ class Placement(NamedTuple):
     pockets: Sequence[Pocket]
 
 
+class KnownNames(NamedTuple):
+    """What an alert may name."""
+
+    sites: set[str]
+    sections: set[str]
+    tags: set[str]
+
+    @classmethod
+    def of(cls, tags: Mapping[str, Iterable[str]]) -> Self:
+        """`tags` has each section's, by its id."""
+        sites, slugs = ({id_.split("/")[part] for id_ in tags} for part in (0, 1))
+        return cls(sites, {*tags, *slugs}, {tag.casefold() for own in tags.values() for tag in own})
+
+
 class Scope(Block):
     """The stories that an alert applies to."""
 
@@ -91,22 +105,15 @@ class Scope(Block):
         if self.languages and document.language and not self._includes_language(document.language):
             yield f"`languages` does not name `{document.language}`"
 
-    def unknown_names(self, sections: Collection[str]) -> list[str]:
-        """A warning for each site or section that is none of these, and so can give no match."""
-        if not (self.sites or self.sections):
-            return []
-        sites, slugs = ({id_.split("/")[part] for id_ in sections} for part in (0, 1))
-        named = (("site", self.sites, sites), ("section", self.sections, {*sections, *slugs}))
+    def unknown_names(self, fleet: KnownNames) -> list[str]:
+        """A warning for each name that the fleet lacks, and that so can give no match."""
+        own = (self.sites, self.sections, [tag.casefold() for tag in self.tags])
         return [
             f"there is no {kind} `{name}`{suggestion(name, known)}"
-            for kind, names, known in named
+            for kind, names, known in zip(("site", "section", "tag"), own, fleet, strict=True)
             for name in names
             if name not in known
         ]
-
-    def unknown_tags(self, known: Collection[str]) -> list[str]:
-        lacking = (tag for tag in self.tags if not has_any_tag(known, [tag]))
-        return [f"there is no tag `{tag}`{suggestion(tag, known)}" for tag in lacking]
 
     def _includes_language(self, language: str) -> bool:
         """A page that says only `en` may be in `en-GB`, so either tag may be the shorter."""

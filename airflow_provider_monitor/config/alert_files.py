@@ -12,14 +12,13 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from airflow_provider_monitor.config import yaml_file
-from airflow_provider_monitor.config.alert import ALERTS_FOLDER, Alert, AlertConfig
+from airflow_provider_monitor.config.alert import ALERTS_FOLDER, Alert, AlertConfig, KnownNames
 from airflow_provider_monitor.config.loader import (
     Fleet,
     check_name,
     config_files,
     is_config,
     load_fleet,
-    section_files,
     section_id_at,
     valid_name,
 )
@@ -138,13 +137,15 @@ def load_alerts_in(paths: Iterable[Path], fleet: Fleet) -> tuple[list[Alert], li
 
 def unknown_names(alerts: Iterable[Alert]) -> Iterator[str]:
     """A warning for each site, section or tag that an alert names, and that no file has."""
-    sections = cache(lambda root: set(map(section_id_at, section_files(root))))
-    tags = cache(lambda root: {tag for section in load_fleet([root]).sections for tag in section.tags})
-    for alert in alerts:
-        root = _absolute(alert.path).parent.parent
-        mistakes = alert.unknown_names(sections(root)) + (
-            alert.unknown_tags(tags(root)) if alert.tags else []
-        )
+
+    @cache
+    def known(root: Path) -> KnownNames:
+        fleet = load_fleet([root])
+        broken = {section_id_at(path): () for path in fleet.broken}
+        return KnownNames.of({**broken, **{section.id: section.tags for section in fleet.sections}})
+
+    for alert in (each for each in alerts if each.sites or each.sections or each.tags):
+        mistakes = alert.unknown_names(known(_absolute(alert.path).parent.parent))
         yield from (f"{alert.path}: warning: {mistake}" for mistake in mistakes)
 
 

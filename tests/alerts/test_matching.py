@@ -95,15 +95,21 @@ def test_a_new_alert_starts_from_now_whatever_lists_or_rereads_old_stories(desk,
 
 
 def test_a_story_matches_when_a_later_section_or_group_of_the_scope_lists_it(desk, room, site):
-    scopes = {"front": "sections: front", "lead": "groups: lead", "far": "sites: post", "es": "languages: es"}
+    scopes = {
+        "front": "sections: front",
+        "lead": "groups: lead",
+        "far": "sites: post",
+        "es": "languages: es",
+        "top": "tags: Tier 1",
+    }
     for name, scope in scopes.items():
         room.alert(name, f"query: acme\n{scope}")
     desk.publish("/a", head='<meta http-equiv="content-language" content="en-GB">')
     desk.poll()
     assert not room.documents("alerts")
-    front = desk.section(GROUPED, at="/front", name="paper/front")
+    front = desk.section(f"tags: tier 1\n{GROUPED}", at="/front", name="paper/front")
 
-    for group, expected in (("More", ["front"]), ("Lead", ["front", "lead"])):
+    for group, expected in (("More", ["front", "top"]), ("Lead", ["front", "lead", "top"])):
         site.add("/front", f"<main><section><h2>{group}</h2>{cards(['/a'])}</section></main>")
         room.run(front)
         assert sorted(each["alert"]["name"] for each in room.documents("alerts")) == expected

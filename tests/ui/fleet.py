@@ -37,6 +37,9 @@ class Fleet:
         self.redesigned = room.section(f"url: {site.add('/port/')}\n{_FILTERS}", "gazette/port")
         room.section(f"url: {site.add('/arts/')}\nfilters:\n  titel: [a]\n", "gazette/arts")
         room.section(f"url: {site.add('/old/')}\n", "gazette/Bad Name")
+        room.alert("smugglers", "query: smugglers OR zeppelin")
+        room.alert("dues", "query: dues\nsites: gazette")
+        room.alert("typo", "query: ferry or boat")
 
     def run(self):
         self._run_demo()

@@ -24,6 +24,7 @@ from tests.ui.web_only import ROOT, WebOnlyAirflow
 BUSINESS, TOWN = "/monitor/sections/demo/business", "/monitor/sections/gazette/town"
 PAGES = ["/monitor/", "/monitor/documents", "/monitor/why?url=example.org/a", BUSINESS]
 PAGES += [f"{BUSINESS}/run?name=any", f"{BUSINESS}/workbench", "/monitor/documents.csv"]
+PAGES += ["/monitor/alerts", "/monitor/alerts?q=acme"]
 
 
 @pytest.fixture(scope="module")
@@ -360,3 +361,35 @@ def test_a_wrong_address_gets_an_explanation(fleet, path, status, words):
     answer = fleet.admin.get(path)
     assert answer.status_code == status
     assert words in answer.text
+
+
+def test_alerts_show_their_health_and_matches_and_a_query_can_be_tried(visit, page):
+    frame = visit("/monitor/alerts")
+    expect(frame.locator("tr[data-alert]").first).to_contain_text(
+        re.compile("Broken.*typo.yaml:1:14", re.DOTALL)
+    )
+    expect(frame.locator("tr[data-alert=smugglers] .trend span")).to_have_text("2")
+    frame.get_by_role("link", name="smugglers").click()
+    expect(frame.locator("mark")).to_have_text(["Smugglers", "zeppelin"])
+
+    frame.get_by_role("link", name="Try its query").click()
+    expect(frame.locator("main")).to_contain_text("It matches 2 stored documents")
+    expect(frame.locator("pre")).to_have_text("query: smugglers OR zeppelin")
+    expect(frame.locator("mark")).to_have_count(2)
+    frame.get_by_label("Query").fill("a b OR c")
+    frame.get_by_role("button", name="Try").click()
+    expect(frame.locator("main")).to_contain_text("An alert cannot have this query")
+    assert page.evaluate("window.hacked") is None
+
+
+def test_alerts_show_a_user_only_the_sections_that_they_may_read(fleet):
+    outsider = fleet.airflow.client("outsider")
+
+    listed, one, tried = (
+        outsider.get(f"/monitor/alerts{more}").text for more in ("", "/smugglers", "?q=smugglers")
+    )
+
+    assert re.findall('data-alert="(.*?)"', listed) == ["smugglers"]
+    assert re.findall("<mark>(.*?)<", one) == ["zeppelin"]
+    assert ("<b>1</b> found" in one, "It matches 0 stored documents" in tried) == (True, True)
+    assert outsider.get("/monitor/alerts/dues").status_code == 404

@@ -1,6 +1,6 @@
 """The alerts' work in a section's run, and the same work for no section, in the DAG `monitor_alerts`."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -9,7 +9,6 @@ from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.health import Finding, FindingKind, warning
 from airflow_provider_monitor.pipeline.alerts.adoption import adopt_alerts
-from airflow_provider_monitor.pipeline.alerts.matching import Matcher
 from airflow_provider_monitor.pipeline.alerts.sending import MatchSender
 from airflow_provider_monitor.pipeline.run import Observer, Run
 from airflow_provider_monitor.store.store import Store
@@ -58,9 +57,14 @@ def keep_up(
     _finish(sections, sender, _UPKEEP_BUDGET)
 
 
-def _finish(sections: Iterable[str], sender: MatchSender, budget: timedelta | None) -> None:
-    matcher = Matcher(sender.store)
-    for section in sections:
-        matcher.match_waiting(section)
-    matcher.catch_up(budget)
+def _finish(sections: Sequence[str], sender: MatchSender, budget: timedelta | None) -> None:
+    with sender.store.read() as tables:
+        has_documents = any(map(tables.alert_queue.waiting, sections)) or tables.alerts.behind()
+    if has_documents:  # most quiet polls have none, and load no query
+        from airflow_provider_monitor.pipeline.alerts.matching import Matcher
+
+        matcher = Matcher(sender.store)
+        for section in sections:
+            matcher.match_waiting(section)
+        matcher.catch_up(budget)
     sender.send_all(budget)

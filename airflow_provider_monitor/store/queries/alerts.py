@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Text, cast, exists, func, select
 
+from airflow_provider_monitor.config.alert import KnownNames
 from airflow_provider_monitor.model.clipping import Clipping
 from airflow_provider_monitor.model.document import gallery_id
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
@@ -58,10 +59,9 @@ def alert_statuses(db: Connection) -> list[AlertStatus]:
     for key, failure in table.failures().items():
         if key in pending or failure.sink == DIGEST:
             failures[failure.alert].append(failure)
-    known = Sections(db).tags()
-    tags = set[str]().union(*known.values())
+    known = KnownNames.of(Sections(db).tags())
     statuses = [
-        AlertStatus(alert, list(_findings(alert, failures[name], known, tags)), waiting[name])
+        AlertStatus(alert, list(_findings(alert, failures[name], known)), waiting[name])
         for name, alert in table.all().items()
         if waiting[name] or not alert.removed_at
     ]
@@ -110,9 +110,7 @@ def matches_of(db: Connection, articles: Iterable[str]) -> list[DocumentMatch]:
     ]
 
 
-def _findings(
-    alert: StoredAlert, failures: Iterable[SinkFailure], known: Collection[str], tags: set[str]
-) -> Iterator[Finding]:
+def _findings(alert: StoredAlert, failures: Iterable[SinkFailure], known: KnownNames) -> Iterator[Finding]:
     if alert.removed_at:
         yield warning(FindingKind.STRANDED, "Its file is gone, and its last matches are not delivered.")
         yield from (warning(FindingKind.SINK, failure.message) for failure in failures)
@@ -124,7 +122,5 @@ def _findings(
         )
     if alert.is_active and alert.missed_from:
         yield warning(FindingKind.BACKLOG, "It is catching up on the documents that it missed.")
-    for mistake in (
-        alert.scope.unknown_names(known) + alert.scope.unknown_tags(tags) if alert.is_active else ()
-    ):
+    for mistake in alert.scope.unknown_names(known) if alert.is_active else ():
         yield warning(FindingKind.NO_MATCH, f"Among the sections that have run, {mistake}")
