@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
@@ -28,6 +29,7 @@ ALERTS_DAG_ID = "monitor_alerts"
 DIGEST_DAG_PREFIX = "monitor_digest."
 
 _MAIL_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*")
+_suggestion = lru_cache(maxsize=256)(suggestion)  # thousands of alerts may name one site that is gone
 
 
 def _site(name: str) -> str:
@@ -59,15 +61,16 @@ class Placement(NamedTuple):
 class KnownNames(NamedTuple):
     """What an alert may name."""
 
-    sites: set[str]
-    sections: set[str]
-    tags: set[str]
+    sites: frozenset[str]
+    sections: frozenset[str]
+    tags: frozenset[str]
 
     @classmethod
     def of(cls, tags: Mapping[str, Iterable[str]]) -> Self:
         """`tags` has each section's, by its id."""
         sites, slugs = ({id_.split("/")[part] for id_ in tags} for part in (0, 1))
-        return cls(sites, {*tags, *slugs}, {tag.casefold() for own in tags.values() for tag in own})
+        folded = (tag.casefold() for own in tags.values() for tag in own)
+        return cls(frozenset(sites), frozenset([*tags, *slugs]), frozenset(folded))
 
 
 class Scope(Block):
@@ -109,7 +112,7 @@ class Scope(Block):
         """A warning for each name that the fleet lacks, and that so can give no match."""
         own = (self.sites, self.sections, [tag.casefold() for tag in self.tags])
         return [
-            f"there is no {kind} `{name}`{suggestion(name, known)}"
+            f"there is no {kind} `{name}`{_suggestion(name, known)}"
             for kind, names, known in zip(("site", "section", "tag"), own, fleet, strict=True)
             for name in names
             if name not in known

@@ -116,7 +116,9 @@ class Alerts(TableGateway):
 
     def save(self, changed: Sequence[StoredAlert]) -> None:
         insert = self._insert(alerts)
-        upsert = insert.on_conflict_do_update(["name"], set_={n: insert.excluded[n] for n in _COLUMNS})
+        upsert = insert.on_conflict_do_update(
+            index_elements=["name"], set_={n: insert.excluded[n] for n in _COLUMNS}
+        )
         if changed:
             self.db.execute(upsert, [{name: getattr(each, name) for name in _COLUMNS} for each in changed])
 
@@ -165,7 +167,7 @@ class Alerts(TableGateway):
     def note_failure(self, alert: str, sink: str, message: str, now: datetime) -> None:
         latest = {"message": storable(message), "tried_at": now}
         new = self._insert(alert_failures).values(alert=alert, sink=sink, failing_since=now, **latest)
-        self.db.execute(new.on_conflict_do_update(["alert", "sink"], set_=latest))
+        self.db.execute(new.on_conflict_do_update(index_elements=["alert", "sink"], set_=latest))
 
     def claim_retry(self, failure: SinkFailure, now: datetime) -> bool:
         """Records a new try. False if another task has just done so."""
