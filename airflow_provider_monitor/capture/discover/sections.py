@@ -99,6 +99,7 @@ class SectionFinder:
 
     async def _try(self, candidate: SectionCandidate) -> str | None:
         """Adds the candidate as a section, or returns why it is none."""
+        earlier_notes = len(self._probe.notes)
         try:
             html = await fullest_listing(self._probe, candidate.url, None)
             if address(html.url) != address(candidate.url):
@@ -110,8 +111,8 @@ class SectionFinder:
             is_absent = isinstance(error, RefusedError) or (
                 isinstance(error, FetchError) and error.status in (404, 410)
             )
-            if candidate.source is Source.MENU and not is_absent:
-                self.doubts.append(f"{candidate.url} is in the menu, but could not be read: {error}.")
+            if candidate.source in (Source.MENU, Source.PAGE) and not is_absent:
+                self.doubts.append(f"{candidate.url} may be a section, but could not be read: {error}.")
             return str(error)
         if not draft.explanation:
             return "a feed"
@@ -121,6 +122,7 @@ class SectionFinder:
         section = FoundSection.of(draft, candidate.label)
         own = [each for each in section.headlines if self._candidates.is_own(each.url)]
         if not section.stories or (len(own) < 2 and not _in_own_folder(section)):
+            self.doubts += self._probe.notes[earlier_notes:]  # the browser failed, so scripts may list them
             return "it lists no stories of the site"
         self.sections.append(section)
         return None

@@ -4,20 +4,19 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
-from airflow_provider_monitor.capture.discover.candidates import Candidates, SectionCandidate, address
-from airflow_provider_monitor.capture.discover.folders import CHECK, SiteFolder, section_stem
+from airflow_provider_monitor.capture.discover.candidates import SectionCandidate
+from airflow_provider_monitor.capture.discover.folders import CHECK, SiteFolder
 from airflow_provider_monitor.capture.discover.outlets import Outlet
-from airflow_provider_monitor.capture.discover.sections import FoundSection, SectionFinder
-from airflow_provider_monitor.capture.discover.site_feeds import Coverage, SiteFeeds
+from airflow_provider_monitor.capture.discover.sections import FoundSection
+from airflow_provider_monitor.capture.discover.site_feeds import Coverage
+from airflow_provider_monitor.capture.discover.survey import SiteSurvey, candidates_on
 from airflow_provider_monitor.capture.draft.draft import SectionDraft
-from airflow_provider_monitor.capture.draft.live_checks import LiveChecks, fullest_listing
+from airflow_provider_monitor.capture.draft.live_checks import fullest_listing
 from airflow_provider_monitor.capture.draft.report import report_on, sample_reports, sample_summary
-from airflow_provider_monitor.capture.section import SAMPLES
-from airflow_provider_monitor.capture.site_probe import SiteProbe, urls_to_sample
+from airflow_provider_monitor.capture.site_probe import SiteProbe
 from airflow_provider_monitor.capture.yaml_edit.write import Commented, data_of, to_yaml, written
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.config.loader import SITE_DEFAULTS, parse_section
@@ -29,9 +28,6 @@ from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.pipeline.run_kinds.preview import saved_page
 
 _ENOUGH_COVERAGE = 0.9
-_SCROLLS_IN_VAIN = (
-    3  # after which the site's other sections are not scrolled, since each try needs the browser
-)
 
 
 @dataclass(frozen=True)
@@ -90,7 +86,7 @@ def discover(
 def saved_candidates(url: str, file: Path) -> list[SectionCandidate]:
     """The candidates on a saved front page, those to try first."""
     front = SectionDraft.from_listing(url, Html(saved_page(file, url, Role.LISTING)), None)
-    return sorted(_candidates_on(front).ranked(), key=lambda each: bool(each.reason))
+    return sorted(candidates_on(front).ranked(), key=lambda each: bool(each.reason))
 
 
 async def _discover(
@@ -108,123 +104,15 @@ async def _discover(
             raise (FetchError if is_answer else _NoFrontPageError)(
                 f"{url} could not be read: {error}"
             ) from None
-        discovery = _Discovery(config, fetcher, probe, front, progress)
-        await discovery.find(site, limits.max_requests)
-        return _SiteFiles(discovery, outlet, site).draft()
-
-
-def _candidates_on(front: SectionDraft) -> Candidates:
-    stories = front.explanation.links if front.explanation else []
-    candidates = Candidates(front.listing.url, (link.url for link in stories))
-    candidates.add_page(front.listing, stories)
-    return candidates
-
-
-class _Discovery:
-    """Makes the requests: for the feeds, the sections, their later pages and a few articles."""
-
-    def __init__(
-        self,
-        config: SectionConfig,
-        fetcher: Fetcher,
-        probe: SiteProbe,
-        front: SectionDraft,
-        progress: Callable[[str], None],
-    ) -> None:
-        self._fetcher, self._progress = fetcher, progress
-        self.config, self.probe, self.front = config, probe, front
-        candidates = _candidates_on(front)
-        self.feeds = SiteFeeds(config, fetcher, candidates)
-        self.finder = SectionFinder(probe, candidates, progress)
-        self.articles = SectionDraft(front.url, front.listing, front.explanation, notes=probe.notes)
-        """Holds the samples, and the content and gallery filters that they give."""
-        self.reached: set[str] = set()
-
-    @property
-    def new(self) -> list[FoundSection]:
-        return [section for section in self.finder.sections if section.draft]
-
-    async def find(self, site: SiteFolder, max_requests: int) -> None:
-        finder, front = self.finder, FoundSection.of(self.front, stem="front")
-        self.front.feed = None  # it is the whole site's, so the front page would always seem to miss stories
-        self._progress("Reading the feeds and sitemaps")
-        await self.feeds.read_all(self.front.listing)
-        await finder.read_existing(site.sections, self.front.listing)
-        await finder.read_candidates(lambda: 2 * self._fetcher.requests < max_requests)
-        finder.drop_those_that_add_nothing(front)
-        if front.stories and not (site.has(front.url) or site.has(self.front.listing.url)):
-            finder.sections.insert(0, front)
-        for section in [each for each in self.new if site.is_switched_off(self.stem_of(each))]:
-            finder.sections.remove(section)
-            self.reached |= section.stories  # they are not wanted, so they are no gap
-        await self._check_listings()
-        await self._add_feeds(site)
-        if not site.exists:
-            await self._sample()
-        if self._fetcher.requests >= max_requests:
-            finder.doubts.append(f"The limit of {max_requests} requests was reached before all was tried.")
-
-    def stem_of(self, section: FoundSection) -> str:
-        return section.stem or section_stem(section.url, self.front.listing.url, section.label)
-
-    async def _check_listings(self) -> None:
-        unpaged, scrolls = 0, False
-        for section in self.new:
-            if draft := section.draft:
-                self._progress(f"Trying the pagination of {section.url}")
-                draft.notes = self.probe.notes
-                checks = LiveChecks(draft, self.probe, self.config.fetch.strategy)
-                section.headlines = await checks.check_listing(
-                    may_scroll=scrolls or unpaged < _SCROLLS_IN_VAIN
-                )
-                draft.strategy = checks.strategy()
-                unpaged += not draft.pagination
-                scrolls |= bool(draft.pagination and draft.pagination.scroll)
-
-    async def _add_feeds(self, site: SiteFolder) -> None:
-        """Tries each section's own feed, and makes a section of any other with stories that they miss."""
-        own = [url for section in site.sections for url in section.feed]
-        for draft in (section.draft for section in self.new if section.draft):
-            if draft.feed and not await self.feeds.feed(draft.feed):
-                draft.feed = None
-            own += [draft.feed] if draft.feed else []
-        for url in own:
-            self.reached.update(source.stories if (source := await self.feeds.feed(url)) else ())
-        self.reached.update(
-            address(each.url) for section in self.finder.sections for each in section.headlines
-        )
-        self.reached.update(
-            key
-            for each in self.feeds.sources.values()
-            if site.has(each.lasting_url or each.url)
-            for key in each.stories
-        )
-        before = self.feeds.coverage(self.reached)
-        for source in self.feeds.closing_the_gap(self.reached):
-            draft = SectionDraft.from_listing(source.lasting_url or source.url, Html(source.page), None)
-            if not site.is_switched_off(stem := "news-sitemap" if source.is_sitemap else "site-feed"):
-                self.finder.sections.append(FoundSection.of(draft, stem=stem))
-        if self.feeds.coverage(self.reached) != before:
-            self.probe.notes.append(
-                f"A feed or the news sitemap was added as a section. Without it: {before}"
-            )
-
-    async def _sample(self) -> None:
-        """Samples articles of all sections, and drafts the filters for them once."""
-        self._progress("Sampling articles")
-        in_turn = chain.from_iterable(zip_longest(*(section.headlines for section in self.new)))
-        urls = urls_to_sample(list(filter(None, in_turn)), SAMPLES)
-        await LiveChecks(self.articles, self.probe, self.config.fetch.strategy).sample(urls)
-        if 2 * len(self.articles.articles) < len(urls):
-            self.finder.doubts.append(
-                f"Only {len(self.articles.articles)} of {len(urls)} sampled articles could be read."
-            )
+        survey = SiteSurvey(config, fetcher, probe, front, progress)
+        await survey.find(site, limits.max_requests)
+        return _SiteFiles(survey, outlet, site).draft()
 
 
 class _SiteFiles:
     """Divides the drafts' keys between `_site.yaml` and the sections, and runs each file."""
 
-    def __init__(self, found: _Discovery, outlet: Outlet, site: SiteFolder) -> None:
+    def __init__(self, found: SiteSurvey, outlet: Outlet, site: SiteFolder) -> None:
         self._found, self._outlet, self._site = found, outlet, site
         self._doubts, self._notes = found.finder.doubts, found.probe.notes
         self._language = found.front.values()["language"]
