@@ -78,8 +78,8 @@ class Watch:
             self._state = CheckState(pace=self._state.pace)
         self._reported = _health(self._state.findings)
         if section:
-            now = _now()
-            soon = now + phase_of(self._id) * min(shortest_interval(section), SHORTEST)
+            now, span = _now(), min(shortest_interval(section), SHORTEST)
+            soon = now + (phase_of(self._id) * span - timedelta(seconds=now.timestamp())) % span
             self._due_at = min(due_at, now + self._interval(section)) if due_at and due_at > now else soon
         return orders
 
