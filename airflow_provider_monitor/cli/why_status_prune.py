@@ -110,7 +110,7 @@ def prune(
 def _cells(figures: Figures) -> tuple[float | None, ...]:
     share, delay = figures.own_share, figures.delay_seconds
     a_day = figures.stories_a_day, round(figures.requests_a_day), round(figures.cpu_seconds_a_day, 1)
-    return *a_day, share and ceil(100 * share), delay and round(delay / 60, 1)
+    return *a_day, None if share is None else ceil(100 * share), delay and round(delay / 60, 1)
 
 
 def _show_fleet(fleet: "list[SectionStatus]", figures: dict[str, Figures]) -> None:

@@ -107,6 +107,8 @@ class _Index:
                 return
             if not response.is_success:
                 raise SinkError(str(response))
+        if (result := json.loads(response.body))["timed_out"] or result["failures"]:
+            raise SinkError(f"the index `{self._name}` did not delete every document")
 
     def _create(self) -> None:
         """Creates the index if it is missing. The bulk request reports any failure that matters."""
