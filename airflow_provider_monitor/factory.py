@@ -165,6 +165,7 @@ def _broken_dag(path: Path, error: ConfigError, default_args: Mapping[str, Any] 
 def _alert_dags(
     folder: Path, default_args: Mapping[str, Any] | None, shard: Shard, running: str | None
 ) -> Iterator[DAG]:
+    # With a start date, a new digest would be sent at once, for the time that has just passed.
     common: dict[str, Any] = {"default_args": default_args, "is_paused_upon_creation": False}
     if is_in(shard, ALERTS_DAG_ID):
         dag = _dag(ALERTS_DAG_ID, "alerts", schedule=timedelta(minutes=5), doc_md=_ALERTS_DOCS, **common)
@@ -188,13 +189,13 @@ def _alert_dags(
 
 
 def _section_dag(section_id: str, default_args: Mapping[str, Any] | None, **options: Any) -> DAG:
-    return _dag(dag_id_of(section_id), section_id.partition("/")[0], default_args, **options)
+    site = section_id.partition("/")[0]
+    return _dag(dag_id_of(section_id), site, default_args, start_date=_START_DATE, **options)
 
 
 def _dag(dag_id: str, tag: str, default_args: Mapping[str, Any] | None, **options: Any) -> DAG:
     return DAG(
         dag_id,
-        start_date=_START_DATE,
         catchup=False,
         max_active_runs=1,
         tags={"monitor", tag},

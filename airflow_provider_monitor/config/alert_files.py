@@ -27,7 +27,7 @@ from airflow_provider_monitor.model.errors import ConfigError, ConfigIssue
 
 _ENDING = re.compile(r"(\.ya?ml)?\.\w+$", re.IGNORECASE)
 _QUERY_KEY = re.compile(r"""['"]?query['"]?\s*:\s*(?:[|>][-+\d]*(?:\s*#.*)?\s*$)?""", re.MULTILINE)
-_STARTS_WITH_QUOTES = re.compile(r'^query:[ \t]+"(?P<quoted>[^"\\\n]*)"(?P<rest>.*)', re.MULTILINE)
+_STARTS_WITH_QUOTES = re.compile(r'(?<![^\r\n])query:[ \t]+"(?P<quoted>[^"\\\r\n]*)"(?P<rest>[^\r\n]*)')
 _COMMENT = re.compile(r"\s#(?:\s.*)?$")
 _QUERY_SYNTAX = re.compile(r"\b(?:AND|OR|NOT|O?NEAR)\b|[:()“”„]|\s-")
 

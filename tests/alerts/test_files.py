@@ -20,6 +20,7 @@ def load(text):
         """'"Acme Corp" OR recall*'""",
         '"Acme Corp" OR recall*',
         '"Acme Corp" OR recall*  # the brand\r',
+        '"Acme Corp" OR recall*\rlanguages: en',
         '"\\"Acme Corp\\" OR recall*"',
         "“Acme Corp”\xa0OR recall*",
         '>\n  "Acme Corp"\n  OR recall*',

@@ -144,6 +144,8 @@ def test_each_digest_goes_on_where_the_last_one_that_was_sent_ended(
         dags["monitor_digest.acme"].timetable.timezone,
     ) == ("0 7 * * *", "Europe/Madrid")
 
+    assert dags["monitor_digest.acme"].start_date is None, "with one, Airflow sends a digest at once"
+
     def run(dag):
         [task] = dags[dag].tasks
         task.execute({"dag_run": SimpleNamespace(run_after=datetime.now(UTC), run_type="manual")})

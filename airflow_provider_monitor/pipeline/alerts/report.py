@@ -59,7 +59,7 @@ class Report:
     def text(self) -> str:
         lines = [f"{self.alert}: {self.summary}"]
         for first, *reprints in self.stories:
-            note = ", removed from the site" * first.is_removed
+            note = ", gallery" * (first.kind == "gallery") + ", removed from the site" * first.is_removed
             lines += ["", first.headline, f"{first.outlet}, {self._time(first.time)}{note}"]
             lines += [snippet_of(first).bracketed(), first.url]
             lines += [f"  Reprint in {each.outlet}, {self._time(each.time)}: {each.url}" for each in reprints]
