@@ -3,17 +3,23 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
+from pathlib import Path
 from random import Random
 
 import psutil
 
+from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.document import Document
+from airflow_provider_monitor.pipeline.alerts.adoption import adopt_alerts
+from airflow_provider_monitor.pipeline.alerts.matching import Matcher
 from airflow_provider_monitor.query.index import QueryIndex
 from airflow_provider_monitor.query.parser import parse
 from airflow_provider_monitor.query.syntax import And, Near, Not, Or, Phrase, Query
 from airflow_provider_monitor.query.text import Text
 from airflow_provider_monitor.query.tokens import tokenise, without_prefixes
+from airflow_provider_monitor.store.store import Store
 from benchmarks.bench import Bench
 from benchmarks.checks import require
 from benchmarks.report import table
@@ -40,17 +46,9 @@ def compare(bench: Bench) -> Iterator[str]:
     sources, count = _alerts(plain, bench.sized(10_000)), bench.sized(len(real))
     real, plain = real[:count], plain[:count]
 
-    started = time.process_time()
+    yield _loading(sources, bench.folder())
     queries = {str(number): parse(source) for number, source in enumerate(sources)}
-    saved = bench.folder() / "index"
-    saved.write_bytes(QueryIndex.build(queries).dumps())
-    built = time.process_time()
-    index = QueryIndex.loads(saved.read_bytes())
-    steps = [
-        ("Parse and index", f"{1000 * (built - started):.0f}"),
-        ("Load", f"{1000 * (time.process_time() - built):.0f}"),
-    ]
-    yield table((f"{len(queries):,} alerts, {saved.stat().st_size / 1e6:.1f} MB", "CPU, ms"), steps)
+    index = QueryIndex.loads(QueryIndex.build(queries).dumps())
 
     def ours(article: Document) -> set[str]:
         return set(index.matches(Text(article)))
@@ -67,6 +65,23 @@ def compare(bench: Bench) -> Iterator[str]:
     require(theirs == matches, "the percolator's matches differ from ours")
     note = "One pass each. Both find the same matches in the words, and only ours also finds their offsets."
     yield f"{table(head, [*rows, ('OpenSearch percolator, on its words', *times)])}\n\n{note}"
+
+
+def _loading(sources: list[str], home: Path) -> str:
+    """What a task spends on the alerts before it matches: a look at their files, and then their index."""
+    folder, settings, rows = home / "_alerts", Settings.at(home), []
+    folder.mkdir()
+    for number, source in enumerate(sources):
+        (folder / f"{number}.yaml").write_text(f"query: >\n  {source}", encoding="utf-8")
+    with closing(Store.open(settings.store)) as store:
+        for step in ("The first task reads and compiles them", "Each later task loads them"):
+            started = time.process_time()
+            adopt_alerts(folder, store, settings)
+            Matcher(store).load()
+            rows.append((step, f"{1000 * (time.process_time() - started):.0f}"))
+        with store.read() as tables:
+            require(all(each.is_active for each in tables.alerts.all().values()), "an alert is not valid")
+    return table((f"{len(sources):,} alerts", "CPU, ms"), rows)
 
 
 def _timed(
