@@ -5,6 +5,7 @@ import re
 import string
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 import ada_url
 
@@ -24,6 +25,8 @@ _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _PLACEHOLDER = re.compile(r"\*{3}[0-9a-f]{8}\*{3}")  # for a secret; 0.1.0 stored links with `***` alone
 _EDITION = re.compile(r"^(?:(?:www?\d?|m|mobile|amp)\.)+")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_URL_PARTS = re.compile(r"([^/]*//[^/?#]*)?([^#]*)(#?)(.*)", re.DOTALL)
+_NOT_IN_URI = re.compile(r"%(?![0-9a-fA-F]{2})|[^\w%.~!$&'()*+,;=:@/?-]", re.ASCII)
 _MAX_KEY_LENGTH = 1000  # PostgreSQL cannot index much longer values
 
 
@@ -45,6 +48,13 @@ def web_address(typed: str) -> str:
     if url := resolve(typed):
         return url
     raise UsageError(f"`{typed}` is not a web address; it must start with http:// or https://")
+
+
+def as_uri(url: str) -> str:
+    """The address as RFC 3986 spells it. A browser leaves `|`, `[` and a few more unescaped."""
+    origin, path, hash_sign, route = _URL_PARTS.findall(url)[0]
+    path, route = (_NOT_IN_URI.sub(lambda found: quote(found[0]), part) for part in (path, route))
+    return f"{origin}{path}{hash_sign}{route}"
 
 
 @lru_cache(maxsize=4096)  # several steps ask for the keys of the same links

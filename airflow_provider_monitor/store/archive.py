@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from http.client import responses
+from http import HTTPStatus
 from posixpath import dirname
 from typing import Any, NamedTuple
 
@@ -19,19 +19,22 @@ from isal import isal_zlib
 from airflow_provider_monitor.extract.response.compression import GZIP_MAGIC, gunzipped
 from airflow_provider_monitor.model.errors import StoreError
 from airflow_provider_monitor.model.page import MAX_LISTING_BYTES, Page, Role
+from airflow_provider_monitor.model.urls import as_uri
+from airflow_provider_monitor.store import warc
 from airflow_provider_monitor.store.filesystem import Folder, by_folder
 from airflow_provider_monitor.store.merged_files import MergedFiles
 
 _GZIP = 16 + zlib.MAX_WBITS
 _HAS_COMMENT = b"\x10"  # the flags of a gzip header
 _LANGUAGE_HEADER = "Monitor-Content-Language"  # a `resource` record has no HTTP headers
+_URL_HEADER = "Monitor-URL"  # where the target URI had to be escaped
 _FILE_NAME = re.compile(
     r"[^/]+/[^/]+/(?P<day>\d{4}-\d\d-\d\d)/(\.?(?P<time>\d{6})|\.merged-\w+)-\w+\.warc\.gz(\.part)?"
 )
 
 
 class WarcRecord(NamedTuple):
-    """One page as a gzipped record, with what the archive's index needs."""
+    """One page as a gzipped record, and its redirect as another, with what the archive's index needs."""
 
     record: bytes
     requested_url: str
@@ -68,14 +71,16 @@ class Archive:
 
     def write(self, section: str, pages: Sequence[WarcRecord]) -> dict[str, WarcRecord]:
         """Writes the pages as one file, and returns them by their `warc_ref`, in order."""
-        name = f"{section}/{datetime.now(UTC):%Y-%m-%d/%H%M%S}-{uuid.uuid4().hex[:12]}.warc.gz"
-        warc_refs, offset = {}, 0
+        now = datetime.now(UTC)
+        name = f"{section}/{now:%Y-%m-%d/%H%M%S}-{uuid.uuid4().hex[:12]}.warc.gz"
+        info = _gzipped(warc.warcinfo(now))
+        warc_refs, offset = {}, len(info)
         for page in pages:
             warc_refs[f"{name}:{offset}:{len(page.record)}"] = page
             offset += len(page.record)
         try:
             if pages:
-                self._folder.put(name, b"".join(page.record for page in pages))
+                self._folder.put(name, b"".join([info, *(page.record for page in pages)]))
         except OSError as error:
             raise StoreError(f"the page archive at {self._folder.url} cannot be written: {error}") from error
         return warc_refs
@@ -138,7 +143,9 @@ def pack(page: Page) -> WarcRecord:
     if _came_gzipped(page):
         record = zlib.compress(_record(page, page.sent, {"content-encoding": "gzip"}), 0, _GZIP)
     else:
-        record = isal_zlib.compress(_record(page, page.body, {}), 1, _GZIP)
+        record = _gzipped(_record(page, page.body, {}))
+    if page.requested_url not in ("", page.url):
+        record += _gzipped(_redirect_record(page))  # second, so that the `warc_ref` still starts at the page
     return WarcRecord(record, page.requested_url or page.url, page.role, page.rendered, page.fetched_at)
 
 
@@ -148,18 +155,18 @@ def page_in(packed: bytes) -> PackedPage:
     record = next(ArchiveIterator(io.BytesIO(isal_zlib.decompress(packed, _GZIP))))
     if record.rec_type == "metadata":
         raise FileNotFoundError("the page was erased")
-    warc, http, payload = record.rec_headers, record.http_headers, record.raw_stream.read()
+    own, http, payload = record.rec_headers, record.http_headers, record.raw_stream.read()
     headers = dict(http.headers) if http else _rendered_headers(record)
     headers.pop("content-length", None)
     is_gzipped = bool(headers.pop("content-encoding", None))
     page = Page(
-        url=warc["WARC-Target-URI"],
+        url=own[_URL_HEADER] or own["WARC-Target-URI"],
         body=payload,
-        fetched_at=datetime.fromisoformat(warc["WARC-Date"]),
-        requested_url=warc["Monitor-Requested-URI"],
+        fetched_at=datetime.fromisoformat(own["WARC-Date"]),
+        requested_url=own["Monitor-Requested-URI"],
         status=int(http.get_statuscode()) if http else 200,
         headers=headers,
-        role=Role(warc["Monitor-Role"]),
+        role=Role(own["Monitor-Role"]),
         rendered=http is None,
     )
     return PackedPage(page, is_gzipped)
@@ -182,11 +189,7 @@ def file_of(warc_ref: str) -> str:
 
 def _empty_record(size: int) -> bytes:
     """A gzipped WARC record with no content. The gzip header's comment fills it up to `size` bytes."""
-    headers = (
-        f"WARC/1.1\r\nWARC-Type: metadata\r\nWARC-Record-ID: <{uuid.uuid4().urn}>\r\n"
-        f"WARC-Date: {datetime.now(UTC):%FT%TZ}\r\nContent-Length: 0\r\n\r\n\r\n\r\n"
-    )
-    member = zlib.compress(headers.encode(), 9, _GZIP)
+    member = zlib.compress(warc.record("metadata", datetime.now(UTC), {}), 9, _GZIP)
     comment = b" " * (size - len(member) - 1) + b"\0"
     return member[:3] + _HAS_COMMENT + member[4:10] + comment + member[10:]
 
@@ -197,38 +200,31 @@ def _came_gzipped(page: Page) -> bool:
     return not page.rendered and page.sent.startswith(GZIP_MAGIC) and page.sent.endswith(trailer)
 
 
+def _gzipped(record: bytes) -> bytes:
+    return isal_zlib.compress(record, 1, _GZIP)
+
+
 def _record(page: Page, payload: bytes, coding: dict[str, str]) -> bytes:
-    from warcio import StatusAndHeaders, WARCWriter
-
-    headers = {**page.headers, **coding, "content-length": str(len(payload))}
-    http = StatusAndHeaders(
-        f"{page.status} {responses.get(page.status, 'OK')}", [*headers.items()], "HTTP/1.1"
-    )
-    output = io.BytesIO()
-    writer = WARCWriter(output, gzip=False, warc_version="1.1")
-    # Digests are optional and would double the cost of a record. Its gzip checksum shows any damage.
-    writer.ensure_digest = lambda *_, **__: None
-    record = writer.create_warc_record(
-        page.url,
-        "resource" if page.rendered else "response",
-        payload=io.BytesIO(payload),
-        length=len(payload),
-        warc_content_type="text/html; charset=utf-8" if page.rendered else "",
-        http_headers=None if page.rendered else http,
-        warc_headers_dict=_own_headers(page),
-    )
-    writer.write_record(record)
-    return output.getvalue()
-
-
-def _own_headers(page: Page) -> dict[str, str]:
-    language = page.rendered and page.headers.get("content-language")
-    return {
-        "WARC-Date": f"{page.fetched_at.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
+    uri = as_uri(page.url)
+    headers = {
+        "WARC-Target-URI": uri,
         "Monitor-Requested-URI": page.requested_url or page.url,
         "Monitor-Role": page.role.value,
-        **({_LANGUAGE_HEADER: language} if language else {}),
+        **({_URL_HEADER: page.url} if uri != page.url else {}),
     }
+    if not page.rendered:
+        return warc.response(page.fetched_at, headers, page.status, {**page.headers, **coding}, payload)
+    if language := page.headers.get("content-language"):
+        headers[_LANGUAGE_HEADER] = language
+    return warc.record(
+        "resource", page.fetched_at, headers | {"Content-Type": "text/html; charset=utf-8"}, payload
+    )
+
+
+def _redirect_record(page: Page) -> bytes:
+    """Leads a replay tool from the requested address to the page, by one step in place of the site's own."""
+    headers = {"WARC-Target-URI": as_uri(page.requested_url), "Monitor-Synthetic": "redirect"}
+    return warc.response(page.fetched_at, headers, HTTPStatus.FOUND, {"location": as_uri(page.url)}, b"")
 
 
 def _rendered_headers(record: Any) -> dict[str, str]:

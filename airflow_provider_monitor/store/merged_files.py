@@ -1,22 +1,22 @@
 """Merges a day's archive files into one, in which each can still be read by its own name.
 
-A merged file is a WARC file: a record that lists the names and sizes, and then those files' bytes. So no
+A merged file is a WARC file: a `warcinfo` with the names and sizes, and then those files' bytes. So no
 `warc_ref` changes. It is written before its parts are removed, so a kill leaves at worst a second copy.
 """
 
 import gzip
-import io
 import json
 import re
 import uuid
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from posixpath import basename, dirname
 from typing import NamedTuple
-from urllib.parse import quote
 
 from airflow_provider_monitor.model.record import digest
+from airflow_provider_monitor.store import warc
 from airflow_provider_monitor.store.filesystem import FULL_FILE_BYTES, Folder
 
 _MERGED = re.compile(r".*/merged-\w+-(?P<list_bytes>\d+)\.warc\.gz")
@@ -97,7 +97,7 @@ class MergedFiles:
 
     def _write(self, day: str, files: Mapping[str, bytes]) -> None:
         sizes = {basename(name): len(content) for name, content in files.items()}
-        listing = _metadata_record(day, json.dumps(sizes).encode())
+        listing = _list_record(day, json.dumps(sizes))
         name = f"{day}/merged-{digest(sizes)[:12]}-{len(listing)}.warc.gz"
         self._folder.put_and_check(name, b"".join([listing, *files.values()]))
 
@@ -121,18 +121,11 @@ class MergedFiles:
             return {}
 
 
-def _metadata_record(day: str, payload: bytes) -> bytes:
+def _list_record(day: str, sizes: str) -> bytes:
     """The same bytes each time, so a second try writes the same file."""
-    from warcio import WARCWriter
-
-    output, uri = io.BytesIO(), f"urn:monitor:merged:{quote(day)}"
     headers = {
-        "WARC-Date": f"{basename(day)}T23:59:59Z",
-        "WARC-Record-ID": f"<{uuid.uuid5(uuid.NAMESPACE_URL, uri + payload.decode()).urn}>",
+        "WARC-Record-ID": f"<{uuid.uuid5(uuid.NAMESPACE_URL, day + sizes).urn}>",
+        "Content-Type": "application/json",
     }
-    writer = WARCWriter(output, warc_version="1.1")
-    record = writer.create_warc_record(
-        uri, "metadata", io.BytesIO(payload), len(payload), "application/json", warc_headers_dict=headers
-    )
-    writer.write_record(record)
-    return output.getvalue()
+    end_of_day = datetime.fromisoformat(f"{basename(day)}T23:59:59Z")
+    return gzip.compress(warc.record("warcinfo", end_of_day, headers, sizes.encode()), mtime=0)

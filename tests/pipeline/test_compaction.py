@@ -93,7 +93,7 @@ def test_pages_stay_readable_through_a_killed_merge_or_removal(tmp_path, monkeyp
     url = str(tmp_path) if is_on_disk else f"memory://{uuid.uuid4().hex}"
     archive, page = Archive(url), Page("https://paper.example/", b"", NOW)
     records = [pack(replace(page, body=b"<p>%d" % number)) for number in range(12)]
-    monkeypatch.setattr(merged_files, "FULL_FILE_BYTES", 5 * len(records[0].record))
+    monkeypatch.setattr(merged_files, "FULL_FILE_BYTES", 7 * len(records[0].record))
     refs = [ref for at in range(0, 12, 2) for ref in archive.write("paper/news", records[at : at + 2])]
     bodies, unused = [archive.read(ref).body for ref in refs], {file_of(refs[0])}
 
@@ -121,7 +121,10 @@ def test_a_merged_archive_is_replayed_and_pruned_like_any_other(room, news):
 
     [merged] = room.home.rglob("*.warc.gz")
     with merged.open("rb") as file:
-        assert [record.rec_type for record in ArchiveIterator(file)] == ["metadata", *["response"] * 4]
+        assert [record.rec_type for record in ArchiveIterator(file)] == [
+            "warcinfo",
+            *["warcinfo", "response"] * 4,
+        ]
     assert room.run(news.section(), replay=True).reports["dedup"].counts["unchanged"] == 2
     assert prune(room.settings, 0)["files"] == 3  # all but the listing's latest copy
     assert not room.run(news.section()).broken

@@ -76,7 +76,11 @@ def test_no_byte_of_a_story_is_left(news, room, config, traces):
     assert [len(feedparser.parse(feed).entries) for feed in room.home.glob("feeds/*/*.xml")] == [1, 1]
     for file in room.home.rglob("*.warc.gz"):
         with file.open("rb") as stream:
-            assert {record.rec_type for record in ArchiveIterator(stream)} <= {"response", "metadata"}
+            assert {record.rec_type for record in ArchiveIterator(stream)} <= {
+                "warcinfo",
+                "response",
+                "metadata",
+            }
     assert room.run(config, replay=True).reports["dedup"].counts == {"unchanged": 1}
 
 
