@@ -42,4 +42,5 @@ def demo(
         show(f"Logs            {airflow.home}")
         show(f"Its commands    source {airflow.write_shell_file()}")
         say("Ctrl-C stops everything.")
-        airflow.wait()
+        for message in airflow.restarts():
+            say(message)

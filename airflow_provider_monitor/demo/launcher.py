@@ -19,9 +19,10 @@ import psutil
 
 from airflow_provider_monitor.model.errors import MonitorError, UsageError
 
-_COMPONENTS = ("api-server", "dag-processor", "scheduler", "triggerer")
 _START_SECONDS = 300
 _STOP_SECONDS = 8
+_LOCK_SECONDS = 120  # a backfill holds SQLite's write lock until it has made all its runs
+_MOST_RESTARTS, _WITHIN_SECONDS = 3, 300
 # Settings that are meant for another Airflow, such as its database, must not reach this one.
 _FOREIGN = ("AIRFLOW__", "AIRFLOW_CONFIG")
 
@@ -38,6 +39,7 @@ class LocalAirflow:
         self._extra = extra or {}
         self._passwords = self.home / "passwords.json"
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._components: dict[str, tuple[str, ...]] = {}
 
     @property
     def password(self) -> str:
@@ -62,6 +64,8 @@ class LocalAirflow:
             "CORE__PARALLELISM": 8,
             "CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin",
             "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": self._passwords,
+            "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{self.home}/airflow.db?timeout={_LOCK_SECONDS}",
+            "DATABASE__SQL_ALCHEMY_SESSION_MAKER": f"{__package__}.sqlite_sessions.session_maker",
             "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.2,
             "DAG_PROCESSOR__REFRESH_INTERVAL": 10,
             "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": 15,
@@ -84,11 +88,11 @@ class LocalAirflow:
         self._require_free_port()
         try:
             self.migrate()
-            self.start("api-server", "api-server")
-            self.start("dag-processor", "dag-processor")
+            self.start_component("api-server")
+            self.start_component("dag-processor")
             self._wait_until_up()  # tasks report to the API server, so none may start before it
             for name in self.schedulers:
-                self.start(name, name, "--skip-serve-logs")
+                self.start_component(name, "--skip-serve-logs")
             yield
         finally:
             self._stop()
@@ -98,6 +102,11 @@ class LocalAirflow:
         if self.start("migrate", "db", "migrate").wait():
             raise self._failure("migrate")
         del self._processes["migrate"]
+
+    def start_component(self, name: str, *options: str) -> None:
+        """Starts a command that is meant to keep running."""
+        self._components[name] = options
+        self.start(name, name, *options)
 
     def start(self, name: str, *arguments: str) -> subprocess.Popen[bytes]:
         """Starts an `airflow` command that is stopped with the rest, and logs to a file of this name."""
@@ -113,10 +122,22 @@ class LocalAirflow:
             )
         return self._processes[name]
 
-    def wait(self) -> None:
-        """Blocks until a component dies, and then raises."""
+    def restarts(self) -> Iterator[str]:
+        """Restarts each component that dies, and yields a message for it. Raises if one keeps dying."""
+        deaths: dict[str, list[float]] = {name: [] for name in self._components}
+        last_seen: dict[str, list[psutil.Process]] = {}
         while True:
-            self._require_alive()
+            for name in self._dead_components():
+                now = time.monotonic()
+                deaths[name] = [now, *(at for at in deaths[name] if at > now - _WITHIN_SECONDS)]
+                if len(deaths[name]) > _MOST_RESTARTS:
+                    raise self._failure(name)
+                _end(last_seen.pop(name, []))  # its workers outlive it, and may hold the port
+                log = (self.home / f"{name}.log").replace(self.home / f"{name}.died.log")
+                self.start_component(name, *self._components[name])
+                yield f"Airflow's {name} died and was started again. Its log is {log}"
+            for name in self._components:
+                last_seen[name] = _with_descendants(self._processes[name])[1:] or last_seen.get(name, [])
             time.sleep(1)
 
     def _make_home(self) -> None:
@@ -137,16 +158,15 @@ class LocalAirflow:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:
-            self._require_alive()
+            if dead := self._dead_components():
+                raise self._failure(dead[0])
             with suppress(OSError), direct.open(f"{self.url}/api/v2/version", timeout=5):
                 return
             time.sleep(0.3)
         raise self._failure("api-server")
 
-    def _require_alive(self) -> None:
-        for name, process in self._processes.items():
-            if name in _COMPONENTS and process.poll() is not None:
-                raise self._failure(name)
+    def _dead_components(self) -> list[str]:
+        return [name for name in self._components if self._processes[name].poll() is not None]
 
     def _failure(self, name: str) -> MonitorError:
         log = self.home / f"{name}.log"
@@ -154,17 +174,23 @@ class LocalAirflow:
         return MonitorError(f"Airflow's {name} failed. The end of {log}:\n{last_lines}")
 
     def _stop(self) -> None:
-        """Signals each descendant: tasks run in sessions of their own, and a group signal would miss them."""
-        processes: list[psutil.Process] = []
-        for process in self._processes.values():
-            with suppress(psutil.Error):
-                parent = psutil.Process(process.pid)
-                processes += [parent, *parent.children(recursive=True)]
-        try:
-            _signal_all(processes, signal.SIGTERM)
-            psutil.wait_procs(processes, timeout=_STOP_SECONDS)
-        finally:
-            _signal_all(processes, signal.SIGKILL)
+        _end([each for process in self._processes.values() for each in _with_descendants(process)])
+
+
+def _with_descendants(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
+    """Tasks run in sessions of their own, so a signal to the process group would miss them."""
+    with suppress(psutil.Error):
+        parent = psutil.Process(process.pid)
+        return [parent, *parent.children(recursive=True)]
+    return []
+
+
+def _end(processes: list[psutil.Process]) -> None:
+    try:
+        _signal_all(processes, signal.SIGTERM)
+        psutil.wait_procs(processes, timeout=_STOP_SECONDS)
+    finally:
+        _signal_all(processes, signal.SIGKILL)
 
 
 def _signal_all(processes: list[psutil.Process], number: signal.Signals) -> None:

@@ -25,7 +25,7 @@ class WebOnlyAirflow(LocalAirflow):
     @contextmanager
     def serving(self):
         try:
-            self.start("api-server", "api-server")
+            self.start_component("api-server")
             self._wait_until_up()
             yield
         finally:
