@@ -12,7 +12,6 @@ from typing import Any
 from airflow.sdk import (
     DAG,
     AssetOrTimeSchedule,
-    CronDataIntervalTimetable,
     CronTriggerTimetable,
     chain,
     get_parsing_context,
@@ -36,7 +35,7 @@ from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.operators.maintenance import BrokenConfigOperator
 from airflow_provider_monitor.operators.params import dag_params
 from airflow_provider_monitor.shards import Shard, is_in, load_digests, load_only, load_shard
-from airflow_provider_monitor.timetable import SpreadTimetable
+from airflow_provider_monitor.timetable import CronTimetable, SpreadTimetable
 from airflow_provider_monitor.triggers.listings import listings_asset
 
 # Fixed, since a moving date would make a new DAG version on every parse.
@@ -216,7 +215,7 @@ def _schedule(section: Section) -> Any:
 def _timetable(section_id: str, schedule: timedelta | str | None, zone: str) -> Any:
     if isinstance(schedule, timedelta):
         return SpreadTimetable.of(section_id, schedule, zone)
-    return schedule and CronDataIntervalTimetable(schedule, zone)
+    return schedule and CronTimetable(schedule, zone)
 
 
 def _says_paused(path: Path) -> bool:

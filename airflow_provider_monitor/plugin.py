@@ -11,7 +11,7 @@ from urllib.parse import quote
 from airflow.listeners import hookimpl
 from airflow.plugins_manager import AirflowPlugin
 
-from airflow_provider_monitor.timetable import SpreadTimetable
+from airflow_provider_monitor.timetable import CronTimetable, SpreadTimetable
 from airflow_provider_monitor.ui.mounting import NAV_ROUTE, PREFIX, RunPageLink, run_page_url
 
 if TYPE_CHECKING:
@@ -99,6 +99,6 @@ class MonitorPlugin(AirflowPlugin):
         _view("dag", "monitor-section", "dags/{DAG_ID}"),
         _view("dag_run", "monitor-run", "dags/{DAG_ID}/run?name={RUN_ID}"),
     ]
-    timetables = [SpreadTimetable]
+    timetables = [SpreadTimetable, CronTimetable]
     operator_extra_links = [StageLink()]
     listeners = [Preloader(), PauseCopier()]

@@ -1,14 +1,15 @@
-"""Polls at a steady interval, without thousands of sections all starting on the same second."""
+"""Timetables that spread polls over their interval, and backfill days in the section's zone."""
 
 import zlib
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Any, Self
 
 import pendulum
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
+from airflow.timetables.interval import CronDataIntervalTimetable
 from pendulum import DateTime
 
-from airflow_provider_monitor.model.time import format_duration
+from airflow_provider_monitor.model.time import Days, format_duration
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _HOUR = 3600
@@ -51,7 +52,7 @@ class SpreadTimetable(Timetable):
     def next_dagrun_info(
         self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
     ) -> DagRunInfo | None:
-        last = last_automated_data_interval
+        last, restriction = last_automated_data_interval, _in_zone(restriction, self._zone)
         ticks = [self._tick_at(last.end)] if last else []
         if earliest := restriction.earliest:
             ticks.append(self._tick_at(earliest - timedelta(microseconds=1)) + 1)
@@ -86,3 +87,27 @@ class SpreadTimetable(Timetable):
         while self._time_of(tick) > moment:
             tick -= 1
         return tick
+
+
+class CronTimetable(CronDataIntervalTimetable):
+    """Airflow's cron intervals, with a backfill's days in the section's zone."""
+
+    def next_dagrun_info(
+        self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
+    ) -> DagRunInfo | None:
+        return super().next_dagrun_info(
+            last_automated_data_interval=last_automated_data_interval,
+            restriction=_in_zone(restriction, self._timezone.name),
+        )
+
+
+def _in_zone(restriction: TimeRestriction, zone: str) -> TimeRestriction:
+    """The same dates in the zone, if the range is whole days of UTC. Airflow gives bare dates so."""
+    if not (restriction.catchup and restriction.earliest and restriction.latest):
+        return restriction
+    first, last = restriction.earliest.astimezone(UTC), restriction.latest.astimezone(UTC)
+    if first.time() != time.min or time.min < last.time() < time(23, 59):
+        return restriction
+    days = Days(first.date(), last.date())
+    start, end = pendulum.datetime(first.year, first.month, first.day, tz=zone), days.end(zone)
+    return TimeRestriction(start, pendulum.instance(end).subtract(microseconds=1), catchup=True)

@@ -6,13 +6,14 @@ import pytest
 from airflow.timetables.base import TimeRestriction
 
 from airflow_provider_monitor.model.time import Days
-from airflow_provider_monitor.timetable import SpreadTimetable
+from airflow_provider_monitor.timetable import CronTimetable, SpreadTimetable
 
 MADRID = "Europe/Madrid"
 
 
 def runs(interval, first, last, name="paper/news", zone=MADRID, info=None):
-    timetable = SpreadTimetable.of(name, interval, zone)
+    is_cron = isinstance(interval, str)
+    timetable = CronTimetable(interval, zone) if is_cron else SpreadTimetable.of(name, interval, zone)
     restriction = TimeRestriction(pendulum.parse(first, tz=zone), pendulum.parse(last, tz=zone), catchup=True)
     while info := timetable.next_dagrun_info(
         last_automated_data_interval=info and info.data_interval, restriction=restriction
@@ -49,6 +50,21 @@ def test_hours_are_those_of_the_local_clock(zone):
 
     assert len(day) == 24
     assert {str(Days.covering(*run.data_interval, zone)) for run in day} == {"2027-01-04"}
+
+
+@pytest.mark.parametrize("zone", [MADRID, "America/New_York", "Pacific/Auckland", "UTC"])
+@pytest.mark.parametrize("schedule", [timedelta(hours=1), timedelta(days=1), "0 */6 * * *"])
+@pytest.mark.parametrize("last", ["2026-12-30T00:00Z", "2026-12-30T23:59Z"])
+def test_a_backfill_of_bare_dates_covers_those_days_in_the_sections_zone(zone, schedule, last):
+    intervals = [run.data_interval for run in runs(schedule, "2026-12-28T00:00Z", last, zone=zone)]
+
+    assert {day.day for each in intervals for day in Days.covering(*each, zone).each()} == {28, 29, 30}
+
+
+def test_a_backfill_of_some_hours_keeps_them():
+    hours = runs(timedelta(hours=1), "2026-12-28T00:00Z", "2026-12-28T02:00Z")
+
+    assert [run.data_interval.start.hour for run in hours] == [0, 1, 2]
 
 
 def test_a_longer_schedule_carries_on_where_the_shorter_one_ended():
