@@ -1,9 +1,11 @@
-"""Finds a Chromium. Run as a module, it installs one if there is none."""
+"""Finds a Chromium. Run as a module, it installs one if there is none, and sees that it starts."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 from airflow_provider_monitor.model.errors import UsageError
 
@@ -29,21 +31,41 @@ def find_chromium(playwright_path: str) -> str:
 
 
 def ensure_chromium() -> str:
-    """The path of the executable. Installs Chromium if there is none."""
-    from playwright.sync_api import sync_playwright
+    """The path of an executable that starts. Installs Chromium if there is none."""
+    if not os.environ.get(_VARIABLE):
+        # Playwright's download lacks the system's libraries, which Debian's package brings along.
+        for install in (_install_by_playwright, _install_by_apt):
+            with suppress(UsageError):
+                return _started_chromium()
+            install()
+    return _started_chromium()
+
+
+def _started_chromium() -> str:
+    from playwright.sync_api import Error, sync_playwright
 
     with sync_playwright() as playwright:
-        playwright_path = playwright.chromium.executable_path
-    try:
-        return find_chromium(playwright_path)
-    except UsageError:
-        if os.environ.get(_VARIABLE):
-            raise
-    if not (_succeeds(*_PLAYWRIGHT_INSTALL) or _install_by_apt()):
-        raise UsageError(
-            f"Chromium could not be installed; install it yourself, on PATH or named in {_VARIABLE}"
-        )
-    return find_chromium(playwright_path)
+        try:
+            path = find_chromium(playwright.chromium.executable_path)
+        except UsageError:
+            if os.environ.get(_VARIABLE):
+                raise
+            raise UsageError(
+                f"Chromium could not be installed; install it yourself, on PATH or named in {_VARIABLE}"
+            ) from None
+        try:
+            playwright.chromium.launch(executable_path=path).new_page().set_content("<p>")
+        except Error as error:
+            printed = re.search(r"\[err\] (.+)", error.message)
+            raise UsageError(
+                f"{path} does not start: {printed[1] if printed else error.message.splitlines()[0]}. "
+                "If libraries are missing, run `python -m playwright install-deps chromium` as root"
+            ) from None
+    return path
+
+
+def _install_by_playwright() -> bool:
+    return _succeeds(*_PLAYWRIGHT_INSTALL)
 
 
 def _install_by_apt() -> bool:

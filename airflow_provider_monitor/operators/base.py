@@ -50,8 +50,11 @@ class StageOperator(BaseOperator):
         self._is_in_stage = True
         try:
             report = self._run_stage(context)
-        except UsageError as error:
-            raise task_failure(str(error)) from None
+        except Exception as error:
+            send_health(self.section_id, Level.BROKEN)  # or a dashboard would go on showing the last value
+            if isinstance(error, UsageError):
+                raise task_failure(str(error)) from None
+            raise
         finally:
             self._is_in_stage = False
         self.conclude(report, context)
@@ -85,7 +88,7 @@ class StageOperator(BaseOperator):
             run = Run(section, context["run_id"], settings, store, params, log)
             report = run_stage(run, self.stage, pool, _made_at(context))
         log.summarise(report)
-        _send_metrics(section, self.stage, report)
+        _send_metrics(section.id, self.stage, report)
         return report
 
     def _pull(self, context: Context) -> PulledPool:
@@ -134,10 +137,17 @@ def _made_at(context: Context) -> datetime | None:
     return None if dag_run.run_type == "backfill" and not dag_run.clear_number else dag_run.run_after
 
 
-def _send_metrics(section: Section, stage: Stage, report: "StageReport") -> None:
-    tags = {"site": section.site, "section": section.id}
+def send_health(section_id: str, level: Level) -> None:
+    stats.gauge("monitor.health", int(level), tags=_tags(section_id))
+
+
+def _send_metrics(section_id: str, stage: Stage, report: "StageReport") -> None:
     for word, count in report.counts.items():
         name = stats.normalize_name_for_stats(f"monitor.{stage}.{word}", log_warning=False)
-        stats.incr(name, count, tags=tags)
-    if stage == Stage.HEALTH or report.is_quiet:
-        stats.gauge("monitor.health", int(level_of(report.findings)), tags=tags)
+        stats.incr(name, count, tags=_tags(section_id))
+    if stage == Stage.HEALTH or report.is_quiet or report.is_broken:
+        send_health(section_id, level_of(report.findings))
+
+
+def _tags(section_id: str) -> dict[str, str]:
+    return {"site": section_id.partition("/")[0], "section": section_id}

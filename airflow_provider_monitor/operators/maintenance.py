@@ -9,8 +9,8 @@ from airflow.sdk import BaseOperator, Context
 from airflow_provider_monitor.config.loader import section_id_at
 from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS
 from airflow_provider_monitor.hooks.settings import airflow_settings
-from airflow_provider_monitor.model.health import FindingKind, broken
-from airflow_provider_monitor.operators.base import task_failure
+from airflow_provider_monitor.model.health import FindingKind, Level, broken
+from airflow_provider_monitor.operators.base import send_health, task_failure
 
 
 class PruneOperator(BaseOperator):
@@ -61,6 +61,7 @@ class BrokenConfigOperator(BaseOperator):
         from airflow_provider_monitor.store.store import Store
 
         section = section_id_at(self.path)
+        send_health(section, Level.BROKEN)
         site = section.partition("/")[0]
         findings = [broken(FindingKind.CONFIG, issue) for issue in self.issues]
         with closing(Store.open(airflow_settings().store)) as store, store.write(site) as tables:

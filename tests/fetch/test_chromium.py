@@ -5,11 +5,20 @@ import pytest
 
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.fetch import browser
-from airflow_provider_monitor.fetch.chromium import find_chromium
+from airflow_provider_monitor.fetch.chromium import ensure_chromium, find_chromium
 from airflow_provider_monitor.fetch.credentials import Credentials
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.page import Role
 from tests.rendering import LoopbackGuard
+
+
+def test_a_chromium_that_does_not_start_fails_the_check_with_its_own_words(tmp_path, monkeypatch):
+    program = tmp_path / "chromium"
+    program.write_text("#!/bin/sh\necho 'error while loading shared libraries: libnss3.so' >&2\nexit 127\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("MONITOR_CHROMIUM", str(program))
+    with pytest.raises(UsageError, match=r"does not start: .*libnss3\.so.*install-deps"):
+        ensure_chromium()
 
 
 def test_the_setting_comes_before_path_and_path_before_playwrights_own(tmp_path, monkeypatch):
