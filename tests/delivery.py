@@ -96,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(answer.body.encode())
 
-    def do_HEAD(self):
+    def do_GET(self):
         self.send_response(200)
         self.end_headers()
 

@@ -1,5 +1,6 @@
 """Real S3 and OpenSearch servers on loopback, installed from conda-forge under `.run/` on first use."""
 
+import http.client
 import json
 import os
 import secrets
@@ -7,9 +8,11 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 import urllib.request
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -91,6 +94,36 @@ def s3_server():
         command = [weed, "server", *(f"-{name}={value}" for name, value in options.items())]
         with running(command, Path(folder), takes_a_file):
             yield {"conn_type": "aws", "login": key, "password": secret, "extra": {"endpoint_url": url}}
+
+
+@contextmanager
+def failing_s3(url, errors):
+    """The URL of a proxy for an S3 server. It answers with each status and code that is put in `errors`."""
+
+    class Proxy(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_PUT(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            if errors:
+                status, code = errors.pop(0)
+                content = f"<Error><Code>{code}</Code><Message>{code}</Message></Error>".encode()
+            else:
+                with closing(http.client.HTTPConnection(url.removeprefix("http://"))) as server:
+                    server.request(self.command, self.path, body, dict(self.headers))
+                    answer = server.getresponse()
+                    status, content = answer.status, answer.read()
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+
+        do_GET = do_PUT  # noqa: N815
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{proxy.server_port}"
+        proxy.shutdown()
 
 
 @contextmanager

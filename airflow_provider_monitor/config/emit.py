@@ -48,6 +48,8 @@ class Atom(Block):
     """A folder or fsspec URL. The feed is `<site>/<section>.xml` in it."""
     entries: int = Field(default=500, ge=1, le=10_000)
     """The feed holds this many of the documents delivered last."""
+    url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    """The web address at which the folder is served. Without it, a feed's link to itself is relative."""
 
 
 class Webhook(Block):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from pydantic import JsonValue, computed_field, field_serializer
+from pydantic import ConfigDict, JsonValue, computed_field, field_serializer
 
 from airflow_provider_monitor.model.article import Flag, Method, Slide
 from airflow_provider_monitor.model.errors import SinkError
@@ -60,6 +60,19 @@ class Document(Record):
     @field_serializer("published", "fetched_at", when_used="json-unless-none")
     def _to_the_second(self, moment: datetime) -> str:
         return moment.isoformat(timespec="seconds")
+
+
+class Version(Record):
+    """What a sink that keeps one copy of each document compares."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    revision: int
+    fetched_at: datetime
+
+    def replaces(self, other: "Version") -> bool:
+        """A restored store counts on from an older number, so a later fetch wins too."""
+        return self.revision >= other.revision or self.fetched_at > other.fetched_at
 
 
 class BatchItem(NamedTuple):

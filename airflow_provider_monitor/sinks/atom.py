@@ -17,9 +17,10 @@ from lxml import etree
 
 from airflow_provider_monitor.config.emit import Atom
 from airflow_provider_monitor.config.section import Section
-from airflow_provider_monitor.model.document import Batch, Document
+from airflow_provider_monitor.model.document import Batch, Document, Version
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.record import digest
+from airflow_provider_monitor.model.urls import as_uri
 from airflow_provider_monitor.store.filesystem import folder_at
 
 _MAX_MERGES = 25
@@ -36,6 +37,10 @@ class _Entry(NamedTuple):
     revision: int
     json: str
 
+    @property
+    def version(self) -> Version:
+        return Version.model_validate_json(self.json)
+
 
 class AtomSink:
     def __init__(self, options: Atom, section: Section, home: Path) -> None:
@@ -43,6 +48,7 @@ class AtomSink:
         self._section = section
         self._size = options.entries
         self._feed = f"{section.id}.xml"
+        self._own_url = f"{options.url.rstrip('/')}/{self._feed}" if options.url else f"{section.slug}.xml"
         self._parts = f"{section.site}/.{section.slug}"
         # A site's sections share the deliveries of one id, so each feed needs its own.
         self.id = f"atom:{location}/{self._feed}"
@@ -83,7 +89,9 @@ class AtomSink:
             return False  # the listing was made in the middle of such a merge
         entries = _latest([entry for entry in found if entry.id not in without])[: self._size]
         merged = self._add_part(entries)
-        self._folder.put(self._feed, _feed_xml(self._section, [entry.json for entry in entries]))
+        self._folder.put(
+            self._feed, _feed_xml(self._section, self._own_url, [entry.json for entry in entries])
+        )
         for part in parts - {merged}:
             self._folder.remove(part)
         return self._list_parts() == {merged}
@@ -99,19 +107,23 @@ class AtomSink:
 
 
 def _latest(entries: list[_Entry]) -> list[_Entry]:
-    """Each document's highest revision, newest first."""
-    by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: (entry.revision, entry))}
+    """Each document's latest version, newest first."""
+    by_id: dict[str, _Entry] = {}
+    for entry in sorted(set(entries)):
+        if entry.id not in by_id or entry.version.replaces(by_id[entry.id].version):
+            by_id[entry.id] = entry
     return sorted(by_id.values(), reverse=True)
 
 
-def _feed_xml(section: Section, bodies: Sequence[str]) -> bytes:
+def _feed_xml(section: Section, own_url: str, bodies: Sequence[str]) -> bytes:
     documents = [Document.model_validate_json(body) for body in bodies]
     feed = etree.Element(f"{{{_ATOM}}}feed", nsmap={None: _ATOM})
     _add(feed, "id", _urn(section.id))
     _add(feed, "title", section.name or section.id)
     _add(feed, "updated", _time(max((each.fetched_at for each in documents), default=datetime.now(UTC))))
+    _add(feed, "link", rel="self", type="application/atom+xml", href=as_uri(own_url))
     if section.url:  # an alert has no listing
-        _add(feed, "link", href=section.url[0])
+        _add(feed, "link", href=as_uri(section.url[0]))
     _add(_add(feed, "author"), "name", section.site)  # the default for entries with no author
     for document in documents:
         _fill_entry(document, _add(feed, "entry"))
@@ -121,7 +133,7 @@ def _feed_xml(section: Section, bodies: Sequence[str]) -> bytes:
 def _fill_entry(document: Document, entry: etree._Element) -> None:
     _add(entry, "id", _urn(document.id))
     _add(entry, "title", document.title or document.headline or document.url)
-    _add(entry, "link", href=document.url)
+    _add(entry, "link", href=as_uri(document.url))
     _add(entry, "updated", _time(document.fetched_at))
     if document.published:
         _add(entry, "published", _time(document.published))

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -49,13 +49,16 @@ class Endpoint:
         self._retry_until = time.monotonic() + RETRY_WITHIN
 
     def request(
-        self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]
+        self, method: str, path: str, body: bytes | None, headers: Callable[[], Mapping[str, str]]
     ) -> EndpointResponse:
-        """The response, after retries for as long as the failure is transient and there is time."""
+        """The response, after retries for as long as the failure is transient and there is time.
+
+        `headers` is called for each try, since a signature states its time.
+        """
         pauses = iter(PAUSES)
         while True:
             try:
-                response = asyncio.run(self._send(method, path, body, headers))
+                response = asyncio.run(self._send(method, path, body, headers()))
             except SinkError as error:
                 self.pause_or_fail(pauses, str(error))
                 continue

@@ -21,9 +21,13 @@ _WITH_CONNECTION = re.compile(r"(\w+)://([\w.-]+)@(.*)")
 _S3 = ("s3", "s3a")
 # Their URLs name a bucket and no host, so the connection alone says where its secrets go.
 _OTHER_OBJECT_STORES = ("gs", "gcs", "abfs", "az")
-# The client's own waits and retries would add up to far longer than a batch's lease lasts.
-_S3_LIMITS = {"connect_timeout": 5, "read_timeout": 15, "retries": {"total_max_attempts": 1}}
-_S3_ATTEMPTS = 3
+# The defaults would add up to far longer than a batch's lease lasts. `standard` retries what AWS says to.
+_S3_LIMITS = {
+    "connect_timeout": 5,
+    "read_timeout": 15,
+    "retries": {"mode": "standard", "total_max_attempts": 3},
+}
+_S3_ATTEMPTS = 2  # of s3fs around those, which also repeats a download that breaks off
 UPLOAD_SECONDS = 60  # an S3 client would wait for `100 Continue` for ever
 FULL_FILE_BYTES = 32 << 20  # of a file made of smaller ones; it is held in memory, and must upload in time
 

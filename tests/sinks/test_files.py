@@ -3,6 +3,7 @@ import subprocess
 import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import feedparser
 import pytest
@@ -64,6 +65,28 @@ def test_a_feed_is_valid_whatever_the_text(room):
     assert len(entries(room)) == 2
     feed = etree.parse(room.home / "feeds/paper/news.xml")
     assert "<script>&amp; ]]>     🌊" in [content.text for content in feed.iter("{*}content")]
+
+
+@pytest.mark.parametrize(
+    ("option", "own"),
+    [("", "news.xml"), (", url: 'https://desk.example/f/'", "https://desk.example/f/paper/news.xml")],
+)
+def test_a_feeds_links_are_uris_and_one_is_its_own(room, option, own):
+    sink = sink_for(room, f"{{atom: {{path: feeds{option}}}}}")
+    sink.write(batch(item("a", url="https://[2001:db8::1]/a|b%20c?d[]=5%#!/e#f")))
+    links = etree.parse(room.home / "feeds/paper/news.xml").iter("{*}link")
+    assert [(link.get("rel"), link.get("href")) for link in links] == [
+        ("self", own),
+        (None, "https://paper.example/"),
+        (None, "https://[2001:db8::1]/a%7Cb%20c?d%5B%5D=5%25#!/e%23f"),
+    ]
+
+
+def test_a_feed_takes_a_lower_revision_only_if_it_was_fetched_later(room):
+    sink, restored = sink_for(room, "{atom: feeds}"), datetime(2027, 1, 9, tzinfo=UTC)
+    sink.write(batch(item("a", 3), item("b", 3), number=1))
+    sink.write(batch(item("a", 2, title="Late"), item("b", 2, title="New", fetched_at=restored), number=2))
+    assert titles(room) == ["New", "Story a"]
 
 
 def test_a_feed_keeps_the_latest_revision_of_the_newest_documents(room):

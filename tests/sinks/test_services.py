@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import feedparser
 import pytest
 
+from airflow_provider_monitor.model.document import RejectedError
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.sinks.base import erasing
@@ -15,7 +16,7 @@ from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.filesystem import Folder
 from airflow_provider_monitor.store.retention import prune
 from tests.delivery import FILTERS, batch, item, publish, sink_for
-from tests.services import call, free_ports, opensearch_server, s3_server
+from tests.services import call, failing_s3, free_ports, opensearch_server, s3_server
 
 pytestmark = pytest.mark.services
 
@@ -96,6 +97,19 @@ def test_s3_catches_up_after_a_fault_and_shows_no_secret(room, site, s3, bucket,
     assert titles_in(bucket) == ["Story one"]
 
 
+@pytest.mark.parametrize(
+    "error", [(500, "InternalError"), (503, "ServiceUnavailable"), (400, "RequestTimeout")]
+)
+def test_s3_is_asked_again_after_a_passing_error(s3, bucket, connect, error):
+    errors = [error]
+    with failing_s3(s3["extra"]["endpoint_url"], errors) as url:
+        connect("lake", **s3 | {"extra": {"endpoint_url": url}})
+        Folder(bucket).put("file", b"whole")
+        errors.append(error)
+        assert Folder(bucket).get("file", 1, 5) == b"hole"
+        assert not errors
+
+
 def test_a_feed_on_s3_loses_no_entry_to_writers_at_the_same_time(room, bucket):
     sinks = [sink_for(room, f"{{atom: '{bucket}'}}") for _ in range(8)]
     with ThreadPoolExecutor(4) as threads:
@@ -146,6 +160,60 @@ def test_a_revision_that_comes_again_with_other_text_replaces_the_first(room, cl
     for title in ("Before the restore", "After the restore"):
         sink.write(batch(item("a", 2, title=title)))
     assert indexed(cluster, index)["a"]["title"] == "After the restore"
+
+
+def test_after_a_restore_a_later_fetch_replaces_a_higher_revision(room, cluster, index):
+    sink = sink_for(room, f"{{opensearch: {{connection: search, index: {index}}}}}")
+    sink.write(batch(item("a", 5)))
+    for revision, day, shown in ((2, 9, 2), (3, 9, 3), (2, 9, 3), (6, 10, 6)):
+        sink.write(batch(item("a", revision, fetched_at=datetime(2027, 1, day, tzinfo=UTC))))
+        assert indexed(cluster, index)["a"]["revision"] == shown
+
+
+def test_fields_are_numbers_and_dates_whatever_their_first_value(room, cluster, index):
+    def found(field, **limits):
+        hits = call("POST", f"{cluster}/{index}/_search", {"query": {"range": {field: limits}}})["hits"]
+        return [hit["_id"] for hit in hits["hits"]]
+
+    sink = sink_for(room, f"{{opensearch: {{connection: search, index: {index}}}}}")
+    night, noon = "2027-01-02T00:20:00+01:00", "2027-01-02T12:00:00.250000+00:00"
+    sink.write(batch(item("a", title=night, fields={"stars": 4, "at": night, "price": 0.5})))
+    sink.write(batch(item("b", fields={"stars": 4.5, "at": noon, "price": 16_777_217.5})))
+    sink.write(batch(item("c", fields={"at": "teatime"})))
+    assert indexed(cluster, index).keys() == {"a", "b", "c"}
+    assert found("fields.stars", gt=4.2) == found("fields.price", gt=16_777_217, lt=16_777_218) == ["b"]
+    assert found("fields.at", lt="2027-01-01T23:30:00Z") == ["a"]
+    assert found("fields.at", gt="2027-01-01T23:30:00Z") == ["b"]
+
+
+def test_a_document_past_the_limit_on_fields_is_taken_once_that_is_raised(room, cluster, index):
+    sink = sink_for(room, f"{{opensearch: {{connection: search, index: {index}}}}}")
+    sink.write(batch(item("a", fields={f"a{n}": "text" for n in range(600)})))
+    call("PUT", f"{cluster}/{index}/_settings", {"index.mapping.total_fields.limit": 1300})
+    wide = batch(item("b", fields={f"b{n}": "text" for n in range(100)}))
+    with pytest.raises(RejectedError):
+        sink.write(wide)
+    call("PUT", f"{cluster}/{index}/_settings", {"index.mapping.total_fields.limit": 2000})
+    sink.write(wide)
+    assert indexed(cluster, index).keys() == {"a", "b"}
+
+
+def test_a_rollover_alias_holds_one_copy_of_each_document(room, cluster, index):
+    call("PUT", f"{cluster}/{index}-000001", {"aliases": {index: {"is_write_index": True}}})
+    sink = sink_for(room, f"{{opensearch: {{connection: search, index: {index}}}}}")
+    sink.write(batch(item("revised"), item("repeated"), item("late", 3)))
+    call("POST", f"{cluster}/{index}/_rollover")
+    for _ in range(2):
+        sink.write(batch(item("revised", 2), item("repeated"), item("late", 2), item("new")))
+        assert call("POST", f"{cluster}/{index}/_refresh")
+        assert call("GET", f"{cluster}/{index}/_count")["count"] == 4
+        revisions = {id_: found["revision"] for id_, found in indexed(cluster, index).items()}
+        assert revisions == {"revised": 2, "repeated": 1, "late": 3, "new": 1}
+
+    call("POST", f"{cluster}/{index}/_rollover")
+    call("PUT", f"{cluster}/{index}-000002/_block/write")
+    sink.write(batch(item("new", 2)))
+    assert indexed(cluster, f"{index}-000003")["new"]["revision"] == 2
 
 
 def test_erased_documents_leave_the_index(room, cluster, index):

@@ -1,8 +1,11 @@
 import base64
 import hashlib
 import hmac
+from datetime import UTC, datetime
 
 import pytest
+import time_machine
+from standardwebhooks import Webhook
 
 from airflow_provider_monitor.model.errors import SinkError
 from airflow_provider_monitor.model.health import FindingKind
@@ -31,6 +34,28 @@ def test_requests_are_small_and_signed_and_never_hold_the_key(hook, connect, rec
         assert headers["webhook-signature"] == f"v1,{expected}"
         assert "Authorization" not in headers
         assert password not in str(headers)
+
+
+@pytest.mark.parametrize("prefix", ["whsec_", ""])
+@pytest.mark.parametrize("padding", ["=", ""])
+def test_the_reference_library_accepts_each_spelling_of_a_key(hook, connect, receiver, prefix, padding):
+    password = prefix + base64.b64encode(bytes(range(224, 256))).decode().rstrip("=") + padding
+    connect("desk", host=receiver.url, password=password)
+    hook.write(batch(item("a", title="Año")))
+    ((_, headers, body),) = receiver.requests
+    assert Webhook(password).verify(body, dict(headers))["documents"][0]["title"] == "Año"
+    if not prefix:
+        assert Webhook(password.encode()).verify(body, dict(headers))
+
+
+def test_each_try_is_signed_with_its_own_time(hook, receiver):
+    with time_machine.travel(datetime(2027, 1, 2, tzinfo=UTC), tick=False) as clock:
+        receiver.answer = lambda _: (
+            Answer() if receiver.requests[1:] else clock.shift(900) or Answer(status=503)
+        )
+        hook.write(batch(item("a")))
+        _, headers, body = receiver.requests[1]
+        assert Webhook(KEY.encode()).verify(body, dict(headers))
 
 
 def test_a_repeat_has_the_same_key_and_a_revision_another(hook, receiver):
