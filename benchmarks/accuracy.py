@@ -129,7 +129,7 @@ def _output(saved: Saved) -> Json:
     output: Json = {"records": []}
     with tempfile.TemporaryDirectory(prefix="monitor-accuracy-") as scratch:
         page, config = Path(scratch, "saved.html"), Path(scratch, "paper", "front.yaml")
-        page.write_bytes(_marked_if_utf8(gzip.decompress(saved.file.read_bytes())))
+        page.write_bytes(marked_if_utf8(gzip.decompress(saved.file.read_bytes())))
         source = ("--input", str(page), "--saved-at", SAVED_AT)
         try:
             if saved.is_listing:
@@ -150,7 +150,7 @@ def _output(saved: Saved) -> Json:
     return output
 
 
-def _marked_if_utf8(body: bytes) -> bytes:
+def marked_if_utf8(body: bytes) -> bytes:
     """The page with a byte order mark if it is UTF-8, since its own markup may name another encoding."""
     with suppress(UnicodeDecodeError):
         return codecs.BOM_UTF8 + body.removeprefix(codecs.BOM_UTF8).decode().encode()

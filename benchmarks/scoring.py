@@ -51,10 +51,10 @@ def article(labels: Json, documents: list[Json]) -> Scores:
     main = next((document for document in documents if document["kind"] == "article"), {})
     title, published, authors = map(labels.get, ("title", "published", "authors"))
     captions = labels.get("captions", [])
-    given, wanted = _runs(main.get("text"), _BODY_RUN), _runs(labels["text"], _BODY_RUN)
+    given, wanted = runs(main.get("text"), _BODY_RUN), runs(labels["text"], _BODY_RUN)
     surplus = given - wanted
     for harmless in (title, *captions, *labels.get("optional", ())):
-        surplus -= _runs(harmless, _BODY_RUN)
+        surplus -= runs(harmless, _BODY_RUN)
     return _retrieval((given & wanted).total(), surplus.total(), wanted.total()) | {
         "captions": _delivered(captions, documents),
         "title": _agree(main.get("title"), title) if title else None,
@@ -100,29 +100,29 @@ def _address(url: str) -> object:
     return split.hostname, unquote(split.path).rstrip("/"), *sorted(parameters)
 
 
-def _words(text: str | None) -> list[str]:
+def words(text: str | None) -> list[str]:
     folded = unicodedata.normalize("NFKC", text or "").replace("\N{SOFT HYPHEN}", "").casefold()
     return re.findall(
         r"\w+", _UNSPACED.sub(lambda sign: f" {sign[0]} " if sign[0].isalnum() else " ", folded)
     )
 
 
-def _runs(text: str | None, length: int) -> Counter[tuple[str, ...]]:
+def runs(text: str | None, length: int) -> Counter[tuple[str, ...]]:
     """Each run of so many successive words. A shorter text is one run."""
-    words = _words(text)
-    return Counter(zip(*(words[skipped:] for skipped in range(min(length, len(words)))), strict=False))
+    found = words(text)
+    return Counter(zip(*(found[skipped:] for skipped in range(min(length, len(found)))), strict=False))
 
 
 def _agree(one: str | None, other: str | None) -> bool:
-    ours, theirs = Counter(_words(one)), Counter(_words(other))
+    ours, theirs = Counter(words(one)), Counter(words(other))
     shared = (ours & theirs).total()
     return shared > 0 and shared >= _ENOUGH * fmean((ours.total(), theirs.total()))
 
 
 def _delivered(captions: list[str], documents: list[Json]) -> float | None:
-    text = _runs(" ".join(document["text"] for document in documents), _CAPTION_RUN).keys()
-    wanted = (_runs(each, _CAPTION_RUN).keys() for each in captions if len(_words(each)) >= _SHORTEST_CAPTION)
-    return _share(len(runs & text) >= _ENOUGH * len(runs) for runs in wanted)
+    text = runs(" ".join(document["text"] for document in documents), _CAPTION_RUN).keys()
+    wanted = (runs(each, _CAPTION_RUN).keys() for each in captions if len(words(each)) >= _SHORTEST_CAPTION)
+    return _share(len(own & text) >= _ENOUGH * len(own) for own in wanted)
 
 
 def _is_on_time(given: str | None, labelled: str) -> bool:

@@ -27,7 +27,7 @@ def test_the_scheduler_preloads_the_stages_and_a_task_does_not(starting, is_prel
     modules = loaded_by(starting)
 
     assert ("airflow_provider_monitor.pipeline.stages.emit" in modules) == is_preloaded
-    assert not {"playwright", "trafilatura", "dateparser", "airflow_provider_monitor.ui.app"} & modules
+    assert not {"playwright", "dateparser", "airflow_provider_monitor.ui.app"} & modules
 
 
 def test_all_that_the_provider_names_can_be_imported():

@@ -71,8 +71,7 @@ def _part(page: ArticlePage, reading: Reading, checks_filter: bool) -> _Part:
     uncaptured = list(reading.missed)
     if checks_filter or reading.is_in_doubt:
         uncaptured += uncaptured_lines(content, page)
-    is_whole = bool(content.lines) and not reading.missed
-    return _Part(content.lines, bool(content.rule), is_whole, box, uncaptured, slides, prose)
+    return _Part(content.lines, bool(content.rule), reading.is_whole, box, uncaptured, slides, prose)
 
 
 def _read(page: ArticlePage, first: Content, parts: list[_Part], config: SectionConfig) -> Article:

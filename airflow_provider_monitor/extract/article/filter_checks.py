@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from airflow_provider_monitor.extract.article.auto.body import Body, body_around
+from airflow_provider_monitor.extract.article.auto.body import Body, body_around, paragraphs_with
 from airflow_provider_monitor.extract.article.auto.boilerplate import (
     is_link_box,
     is_link_line,
     is_teaser_card,
 )
-from airflow_provider_monitor.extract.article.auto.score import paragraphs_with
 from airflow_provider_monitor.extract.article.content_filter import Content, Discarded
 from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element, Html
@@ -53,7 +52,7 @@ def uncaptured_lines(content: Content, page: ArticlePage) -> list[str]:
     html = content.html
     if html is not page.html:  # a `discard` regex made a new tree
         page = ArticlePage(html)
-    known = content.body.containers or paragraphs_with("".join(content.lines), html.root)
+    known = content.body.containers or paragraphs_with(" ".join(content.lines), page)
     body = body_around(known, page) if known else Body()
     taken = {*content.body.containers, *body.skipped}
     missed = _lines_outside(body, taken)

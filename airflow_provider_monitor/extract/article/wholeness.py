@@ -1,12 +1,11 @@
 """Holds an article's text against what else its page says, so that no body is lost in silence."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from lxml import etree
 
-from airflow_provider_monitor.extract.article.auto.body import body_around, find_body
+from airflow_provider_monitor.extract.article.auto.body import find_body
 from airflow_provider_monitor.extract.article.content_filter import Content, Discarded
 from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.article.paywall import falls_short_of_declared_length
@@ -17,7 +16,6 @@ from airflow_provider_monitor.extract.dom.text import clean, lines_of
 from airflow_provider_monitor.extract.dom.tree import common_ancestor, is_within_any, lineage, parent_of
 from airflow_provider_monitor.extract.gallery.captions import is_caption
 
-_MARKED_BODIES = etree.XPath("//@itemprop[contains(., 'articleBody')]/parent::*[not(self::meta)]")
 _LONGEST_LABEL = 40  # characters
 _NO_PROSE_TAGS = SIDE_TAGS | {"a", "figure", "form", "script", "style", "template", "svg"}
 _LEAST_LOSS = 300  # bytes; a standfirst or a note on the author may well be left out
@@ -25,7 +23,7 @@ _WHOLE = 0.8  # of the article's text
 
 
 class Reading(NamedTuple):
-    """A page's content after the check."""
+    """A page's content, with the result of the check."""
 
     content: Content
     is_in_doubt: bool = False
@@ -33,34 +31,23 @@ class Reading(NamedTuple):
     missed: tuple[str, ...] = ()
     """The article's lines that a filter neither took nor discarded, if they are a large part of it."""
 
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.content.lines) and not (self.missed or self.content.body.is_in_doubt)
+
 
 def checked(content: Content, page: ArticlePage) -> Reading:
-    """The fuller reading, if the page shows that there is one. What a filter gives is never changed."""
+    """The content, held against the rest of its page. What a filter gives is never changed."""
+    if content.rule is None:  # the page's description and stated body have had their say
+        return Reading(content, content.body.is_in_doubt)
     text = " ".join(content.lines)
-    if content.rule is None:
-        marked = _marked_bodies(page)
-        if not _is_much(_passed_over(marked, text, content.body.skipped), text):
-            return Reading(content)
-        body = body_around([*marked, *content.body.containers[-1:]], page)
-        return Reading(replace(content, lines=max(content.lines, body.lines(), key=_size), body=body), True)
-    settled = (*content.body.containers, *content.body.skipped)
-    passed_over = _passed_over([_frame(content, page)], text, settled)
+    passed_over = _passed_over(_frame(content, page), text, {*content.body.containers, *content.body.skipped})
     if not (_is_much(passed_over, text) or falls_short_of_declared_length(page, text)):
         return Reading(content)
     missed = _missed_by_filter(
         content, page if content.html is page.html else ArticlePage(content.html), text
     )
     return Reading(content, True, missed if _is_much(missed, text) else ())
-
-
-def _marked_bodies(page: ArticlePage) -> list[Element]:
-    """The first element that is marked as an article's body, and the others of that article."""
-    marked = _MARKED_BODIES(page.html.root) if b"articleBody" in page.html.page.body else []
-    return [each for each in marked if _item_of(each) is _item_of(marked[0])]
-
-
-def _item_of(element: Element) -> Element | None:
-    return next((box for box in element.iterancestors() if "itemscope" in box.attrib), None)
 
 
 def _frame(content: Content, page: ArticlePage) -> Element:
@@ -72,16 +59,14 @@ def _frame(content: Content, page: ArticlePage) -> Element:
     return next((box for box in lineage(shared) if box.tag in ("article", "main")), parent_of(shared))
 
 
-def _passed_over(frames: Iterable[Element], text: str, skipped: Iterable[Element]) -> Iterator[str]:
-    """The prose in the frames that is neither in the text nor in the `skipped` elements."""
-    left_out = set(skipped)
-    for frame in frames:
-        around = set(lineage(frame))
-        for found, holder in _long_texts(frame, left_out):
-            if (piece := clean(found)) not in text:
-                boxes = (box for box in lineage(holder) if box not in around)
-                if not any(map(is_unrelated_text, boxes)):
-                    yield piece
+def _passed_over(frame: Element, text: str, settled: set[Element]) -> Iterator[str]:
+    """The prose in the frame that is neither in the text nor in the `settled` elements."""
+    around = set(lineage(frame))
+    for found, holder in _long_texts(frame, settled):
+        if (piece := clean(found)) not in text:
+            boxes = (box for box in lineage(holder) if box not in around)
+            if not any(map(is_unrelated_text, boxes)):
+                yield piece
 
 
 def _long_texts(frame: Element, left_out: set[Element]) -> Iterator[tuple[str, Element]]:

@@ -51,7 +51,7 @@ def says(words: str, kind: re.Pattern[str]) -> bool:
 
 def is_named(element: Element, kind: re.Pattern[str]) -> bool:
     """Whether its names say that it is of this kind. A variant does not: `box--share` is a box."""
-    words = _kind_words_of(element)
+    words = kind_words_of(element)
     return bool(words) and _found(words, kind.search)
 
 
@@ -92,7 +92,7 @@ def _found(words: str, search: Callable[[str], object]) -> bool:
 
 
 @cached_on_element
-def _kind_words_of(element: Element) -> str:
+def kind_words_of(element: Element) -> str:
     return _kind_words(_names(element))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from airflow_provider_monitor.extract.dom.html import Element, cached_on_element
 from airflow_provider_monitor.extract.dom.names import HEADINGS, is_named
@@ -26,7 +27,8 @@ _HIDING_STYLE = re.compile(
 _HIDING_CLASS = re.compile(r"(?<!\S)(?:(?:is-)?hid(?:den|e)|d-none)(?!\S)")
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"(?::|\bd-(?:sm|md|lg|x+l)-)(?:block|flex|inline|grid)")
 _SCREEN_READER_CLASS = re.compile(
-    r"(?<!:)(?<!not-)sr[-_]?only|visually[-_]?hidden|screen[-_]?reader", re.IGNORECASE
+    r"(?<!:)(?<!not-)sr[-_]?only|visually[-_]?hidden|screen[-_]?reader|a11y[-_]?(?:hidden|only|text)|assistive",
+    re.IGNORECASE,
 )
 _OFF_SCREEN_CLASS = re.compile("off-?screen")
 
@@ -58,10 +60,9 @@ def is_hidden(element: Element) -> bool:
     """Whether its own markup hides it from every reader. `hidden md:block` is shown on wide screens."""
     if element.tag == "template":
         return "shadowrootmode" not in element.attrib
-    if element.get("hidden") is not None or _HIDING_STYLE.search(element.get("style", "")):
+    if element.get("hidden") is not None or ((style := element.get("style")) and _HIDING_STYLE.search(style)):
         return True
-    classes = element.get("class", "")
-    return bool(_HIDING_CLASS.search(classes)) and not _SHOWN_ON_WIDE_SCREENS.search(classes)
+    return _is_hiding(element.get("class", ""))
 
 
 def is_for_screen_readers(element: Element) -> bool:
@@ -71,8 +72,7 @@ def is_for_screen_readers(element: Element) -> bool:
 
 def is_invisible(element: Element) -> bool:
     """Whether a reader does not see it: it is hidden, off the screen, or for screen readers."""
-    is_off_screen = bool(_OFF_SCREEN_CLASS.search(element.get("class", "")))
-    return is_off_screen or is_hidden(element) or is_for_screen_readers(element)
+    return _is_off_screen(element.get("class", "")) or is_hidden(element)
 
 
 @cached_on_element
@@ -148,6 +148,16 @@ def has_tag(element: Element, *tags: str) -> bool:
 def may_hold_text(element: Element) -> bool:
     is_textless = element.tag == "video" or (element.tag in _TEXTLESS_TAGS and not is_shown(element))
     return not is_textless and bool(len(element) or element.text)
+
+
+@lru_cache(maxsize=8192)
+def _is_hiding(classes: str) -> bool:
+    return bool(_HIDING_CLASS.search(classes)) and not _SHOWN_ON_WIDE_SCREENS.search(classes)
+
+
+@lru_cache(maxsize=8192)
+def _is_off_screen(classes: str) -> bool:
+    return bool(_OFF_SCREEN_CLASS.search(classes) or _SCREEN_READER_CLASS.search(classes))
 
 
 def _raw_names(element: Element) -> str:

@@ -19,7 +19,7 @@ BLOCK_TAGS = frozenset(
     nav ol optgroup option p plaintext pre section summary table tbody tfoot thead tr ul xmp""".split()  # noqa: SIM905
 )
 _APART_TAGS = frozenset({"td", "th", "img", "input", "label", "video", "audio", "iframe"})
-_UNREAD_TAGS = frozenset(
+UNREAD_TAGS = frozenset(
     """script style template noscript title svg iframe object canvas video audio select textarea
     noembed noframes rp rt annotation annotation-xml""".split()  # noqa: SIM905
 )
@@ -90,7 +90,7 @@ def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
         elif tag in _REVISION_TAGS:
             pieces.append(_STYLE_SEAM)
         if event == "start":
-            if node in skip or (tag in _UNREAD_TAGS and node is not element and not is_shown(node)):
+            if node in skip or (tag in UNREAD_TAGS and node is not element and not is_shown(node)):
                 pieces.append(_SEAM)
                 walk.skip_subtree()
             elif tag in _SHIFTED and node is not element and (shifted := _shifted(node, pieces)):

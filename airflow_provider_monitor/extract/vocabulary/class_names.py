@@ -31,10 +31,12 @@ TOOLS = "toolbar|follow|bookmark|tooltip|btn"
 MENUS = "nav|navigation|menu|breadcrumbs?"
 INDEXES = "tags|pagination|pager|toc|table (?:of )?contents"
 SIDEBARS = "sidebar"
+RAILS = "rail|side|aside"
 FOOTERS = "footer"
 DISCLAIMERS = "disclaimer"
 
 # Parts of an article.
+BODIES = "(?:article|story|post|entry|news) ?(?:body|content|text)|(?:body|rich) ?text|prose|paragraph"
 AUTHORS = "auth?ors?|auteur|bio"
 BYLINES = "byline"
 METADATA = "timestamp|clock|date|published|meta|metadata"

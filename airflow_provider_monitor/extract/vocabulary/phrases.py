@@ -6,9 +6,12 @@ from airflow_provider_monitor.extract.vocabulary import any_language
 
 _ADVERT_LABELS = any_language(
     en=r"advert(?:isement)?|(?:story|article) continues below(?: (?:this )?ad\w*)?",
+    ar="إعلان",
     de="anzeige|werbung",
     es="publicidad",
+    fa="تبلیغات",
     fr="publicité",
+    he="פרסומת",
     it="pubblicità",
     nl="advertentie",
     pl="reklama?",
@@ -19,9 +22,12 @@ _ADVERT_LABELS = any_language(
 # What stands before the headline of another story, inside an article.
 _CROSS_REFERENCES = any_language(
     en="read (?:also|more|next)|also read|see also|don.t miss|related(?: (?:stories|articles|news))?",
+    ar="[اإ]قرأ أيض(?:ا|اً|ًا)",
     de="les(?:en sie|t) auch|auch (?:interessant|lesen|spannend)|mehr zum thema",
     es="le[ae]r? (?:también|más)|(?:también )?(?:te|le) (?:puede|podría) interesar",
+    fa="(?:بیشتر|همچنین) بخوانید",
     fr="(?:[àa] )?(?:lire|voir) (?:aussi|également)|sur le même sujet",
+    he="קראו (?:גם|עוד)|עוד בנושא",
     hi="(?:ये|यह) भी पढ़ें",
     it="leggi anche",
     ja="関連記事",
@@ -29,9 +35,10 @@ _CROSS_REFERENCES = any_language(
     nl="lees ook",
     pl="czytaj (?:także|też)",
     pt="leia (?:também|mais)",
-    ru="читайте также",
+    ru="(?:читайте|смотрите) также",
     sv="l[eæä]s (?:også|också|mer)",
     tr="ilgili haber",
+    zh="(?:相关|相關|延伸)(?:阅读|閱讀|新闻|新聞)",
 )
 # The link from a card to its story.
 _READ_MORE = any_language(
@@ -77,6 +84,45 @@ _CHANNELS = any_language(
 _CONSENT_WORDS = any_language(
     en="cookie|consent|privacy (?:settings|policy)",
     de=r"datenschutz|privatsphäre|einwillig|externe\w* inhalt",
+)
+# Words of notes on the site, the author or the rights. News has them too, so they only count against a block.
+_ABOUT_THE_SITE = any_language(
+    en=r"copyright|rights reserved|newsletter|subscri|sign (?:up|in)|log ?in|follow (?:us|h[ie]|@)|click"
+    r"|cookie|your browser|javascript|comments|e-?mail(?: us|:)|affiliate"
+    r"|(?:reporting|editing) by|contributed to this|(?:reporter|writer|editor) (?:for|at|with)",
+    ar="حقوق|اشترك|تابعونا|تعليقات",
+    de="abonn|kommentare|datenschutz|einwillig|redakt(?:eur|ion)|klicken",
+    el="σχόλια|πηγή",
+    es="suscr[ií]b|derechos reservados|comentarios",
+    fa="کپی|دیدگاه|انتهای پیام",
+    fr="droits réservés|commentaires",
+    he="הזכויות|תגובות|הירשמו",
+    it="riproduzione riservata|iscriviti",
+    ja="会員|無断|ログイン",
+    ko="무단|저작권",
+    pl="komentarz|źródło|prawa zastrzeżone",
+    pt="direitos reservados|comentários",
+    ru="комментари|подпис[ыкат]|ссылка|ctrl|источник:",
+    zh="编辑|編輯|版权|版權|转载|轉載|评论|来源|声明：|分享",
+)
+# What a player, an embedded post or a machine's summary says of itself. Each matches at the start of a line.
+_NOTICES = any_language(
+    en=r"(?:this|these) (?:ai[ -])?(?:summary|key points|audio|voice|overview) (?:is|are|was|were|has been) "
+    r".{0,20}(?:generated|created|produced).{0,30}\b(?:ai|artificial|automatically)\b|ai[ -]generated summary"
+    r"|(?:sorry, )?your (?:web )?browser (?:does ?n.t|does not|cannot|is not)|to view this video,? please"
+    r"|listen to (?:this|the) (?:article|story)\W*(?:\d.*)?$|view this post on instagram",
+    de=r"diese zusammenfassung wurde|(?:ihr|dein) browser (?:unterstützt|kann)|artikel anhören"
+    r"|an dieser stelle (?:finde[nst]+|befindet|steht|ist) .{0,40}(?:externe|inhalte? (?:von|aus))"
+    r"|empfohlener (?:externer|redaktioneller) inhalt",
+    es=r"(?:este )?resumen (?:ha sido |fue )?generado (?:por|con)|tu navegador no"
+    r"|ver esta publicación en instagram",
+    fr=r"(?:ce )?résumé (?:est |a été )?généré par|votre navigateur ne|écouter cet article"
+    r"|passer la publicité",
+    it="il tuo browser non|ascolta l.articolo",
+    no="(?:oppsummeringen|kortversjonen|sammendraget) er laget",
+    pt="resumo gerado por|seu navegador não",
+    ru="ваш браузер не",
+    sv="sammanfattningen är (?:gjord|skapad)",
 )
 # An age. `{}` stands for a number with its unit.
 _AGES = any_language(
@@ -128,10 +174,13 @@ _UPDATED = any_language(
 
 _ADVERT_LABEL = re.compile(rf"\W*{_ADVERT_LABELS}\W*", re.IGNORECASE)
 _CROSS_REFERENCE = re.compile(rf"\W*{_CROSS_REFERENCES}\s*(?:[:：|>»】\]–—-]|\W*$)", re.IGNORECASE)
+_NOTICE = re.compile(rf"\W*{_NOTICES}", re.IGNORECASE)
 CALL_TO_ACTION = re.compile(rf"""(?:^[^\w"“„«‘']*|[.?!] ){_CALLS_TO_ACTION}\b""", re.IGNORECASE)
 """A sentence that starts by telling the reader to sign up, follow or download."""
 CHANNEL = re.compile(_CHANNELS, re.IGNORECASE)
 CONSENT = re.compile(_CONSENT_WORDS, re.IGNORECASE)
+ABOUT_THE_SITE = re.compile(_ABOUT_THE_SITE)
+"""For text in lower case."""
 UPDATE_LABEL = re.compile(_UPDATED, re.IGNORECASE)
 
 _NUMBER = r"\d[\d.,\u00a0\u202f ]{0,12}[km]?"
@@ -170,6 +219,11 @@ def is_advert_label(text: str) -> bool:
 def is_cross_reference(text: str) -> bool:
     """Whether it is "Read also:" or the like, alone or before a headline."""
     return len(text) <= _LONGEST_CROSS_REFERENCE and bool(_CROSS_REFERENCE.match(text))
+
+
+def is_notice(text: str) -> bool:
+    """Whether it is a player's label, a summary's disclaimer or the like."""
+    return len(text) <= _LONGEST_CROSS_REFERENCE and bool(_NOTICE.match(text))
 
 
 def holds_date(text: str) -> bool:

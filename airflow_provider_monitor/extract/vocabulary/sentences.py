@@ -16,6 +16,11 @@ def ends_a_sentence(text: str) -> bool:
     return text.rstrip(_CLOSING_MARKS).endswith(_STOPS)
 
 
+def is_cut_off(text: str) -> bool:
+    """Whether it ends in an ellipsis, as the first words of another story do."""
+    return text.endswith(("..", "…", "…]", "...]"))
+
+
 def word_count(text: str) -> float:
     """Roughly how many words it has. In a script without spaces, two characters count as one."""
     unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))

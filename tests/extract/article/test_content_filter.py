@@ -103,6 +103,6 @@ from airflow_provider_monitor.model.page import Page
 body = b'<h1>Quay</h1><time datetime="2027-01-02T09:30">today</time><p>One.</p>'
 page = Page("https://news.example.com/a", body, datetime.datetime(2027, 1, 2, 12, tzinfo=datetime.UTC))
 config = SectionConfig.model_validate({"url": page.url, "filters": {"content": "p"}})
-print(read_article([Html(page)], config).published.hour, *{"trafilatura", "dateparser"} & set(sys.modules))
+print(read_article([Html(page)], config).published.hour, *{"dateparser"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["9"]

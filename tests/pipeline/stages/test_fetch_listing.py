@@ -48,7 +48,7 @@ def test_a_section_that_needs_no_browser_imports_neither_playwright_nor_airflow(
     script = """
 import atexit, sys
 from airflow_provider_monitor.cli.app import main
-heavy = {"playwright", "airflow", "trafilatura", "dateparser", "bleach"}
+heavy = {"playwright", "airflow", "dateparser", "bleach"}
 atexit.register(lambda: print(sorted(heavy & set(sys.modules))))
 main()
 """

@@ -3,23 +3,29 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
-from airflow_provider_monitor.extract.article.auto.boilerplate import BoilerplateFilter
-from airflow_provider_monitor.extract.article.auto.containers import (
-    box_around,
-    captions_below,
-    parts_above,
-    text_box_of,
-)
-from airflow_provider_monitor.extract.article.auto.score import find_paragraphs
+from airflow_provider_monitor.extract.article.auto.blocks import Block, Layout
+from airflow_provider_monitor.extract.article.auto.boilerplate import interrupts_text
+from airflow_provider_monitor.extract.article.auto.marks import NEUTRAL
+from airflow_provider_monitor.extract.article.auto.model import Weights, log_odds, shipped_weights
+from airflow_provider_monitor.extract.article.auto.paragraphs import Paragraphs
+from airflow_provider_monitor.extract.article.auto.surroundings import Surroundings
+from airflow_provider_monitor.extract.article.auto.verdicts import Verdicts
 from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element
-from airflow_provider_monitor.extract.dom.text import line_of, lines_of
-from airflow_provider_monitor.extract.dom.tree import is_within, is_within_any, with_ancestors
-from airflow_provider_monitor.extract.gallery.captions import is_caption
+from airflow_provider_monitor.extract.dom.text import clean, lines_of
+from airflow_provider_monitor.extract.dom.tree import (
+    Inherited,
+    is_within,
+    lineage,
+    outermost,
+    with_ancestors,
+)
 
 # A large first letter may be set outside its paragraph.
 _LOOSE_INITIAL = re.compile(r"^([A-Z])\n(?=[a-z])", re.MULTILINE)
+_LEAST_LOSS = 900  # bytes
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,8 @@ class Body:
     """In page order, none inside another: a standfirst, a caption, the box of paragraphs."""
     skipped: tuple[Element, ...] = ()
     """The elements inside the containers that are no part of the article."""
+    is_in_doubt: bool = False
+    """Whether more plain prose under the headline was passed over than taken."""
 
     def lines(self) -> list[str]:
         skipped = set(self.skipped)
@@ -39,51 +47,61 @@ class Body:
 
 def find_body(page: ArticlePage) -> Body:
     """The page's body, which is empty if the page has no text."""
-    paragraphs = find_paragraphs(page) or _whole_of_a_tiny_page(page)
-    if not paragraphs:
-        return Body()
-    text_box = text_box_of(paragraphs, page.html)
-    boilerplate = BoilerplateFilter(page.html, with_ancestors(paragraphs))
-    return _without_repeats(_body(text_box, page, boilerplate), text_box)
+    layout, weights = Layout(page), shipped_weights()
+    return body_of(Paragraphs(layout).blocks(weights), layout, weights)
 
 
 def body_around(known: Sequence[Element], page: ArticlePage) -> Body:
-    """The body that some elements are a part of. Only the text outside them is checked for boilerplate."""
-    taken = set(known)
-    boilerplate = BoilerplateFilter(page.html, with_ancestors(known), lambda e: e in taken or _is_blank(e))
-    return _body(box_around(known), page, boilerplate)
+    """The body that some elements are a part of."""
+    layout, taken = Layout(page), set(known)
+    is_taken = Inherited(False, lambda outer, element: outer or element in taken)
+    return body_of([block for block in layout.blocks if is_taken[block.holder]], layout, shipped_weights())
 
 
-def _body(text_box: Element, page: ArticlePage, boilerplate: BoilerplateFilter) -> Body:
-    headline, html = page.headline, page.html
-    containers = (*parts_above(text_box, headline, html), text_box, *captions_below(text_box, headline, html))
-    skipped = [element for container in containers for element in boilerplate.inside(container)]
-    if headline is not None and text_box in headline.iterancestors():
-        skipped += [headline, *boilerplate.above(headline, text_box)]
-    return Body(containers, tuple(dict.fromkeys(skipped)))
+def paragraphs_with(text: str, page: ArticlePage) -> list[Element]:
+    """The blocks of the largest group that `text` was taken from."""
+    groups = (g for g in Layout(page).groups if any(clean(max(b.pieces, key=len)) in text for b in g.blocks))
+    group = max(groups, key=lambda group: group.size, default=None)
+    return [block.element for block in group.blocks] if group else []
 
 
-def _is_blank(element: Element) -> bool:
-    return not any(str(text).strip() for text in element.itertext())
+def body_of(paragraphs: Sequence[Block], layout: Layout, weights: Weights) -> Body:
+    """The body that these paragraphs are a part of."""
+    if not paragraphs:
+        return Body()
+    around = Surroundings(layout, paragraphs)
+    kept = [
+        each.block
+        for each, verdict in Verdicts(around)
+        if (verdict if isinstance(verdict, bool) else log_odds(verdict, weights[each.zone]) > 0)
+    ]
+    passed_over = sum(block.prose for block in _plain_prose(around).difference(kept))
+    is_in_doubt = passed_over > max(_LEAST_LOSS, sum(block.size for block in kept))
+    return Body(*_containers_and_skipped(kept, around), is_in_doubt)
 
 
-def _whole_of_a_tiny_page(page: ArticlePage) -> list[Element]:
-    """The `article`, `main` or `body` of a page that has only a line or two, or pictures and captions."""
-    around = page.html.root.iter if page.headline is None else page.headline.iterancestors
-    frames = (frame for tag in ("article", "main", "body") for frame in around(tag))
-    return next(([frame] for frame in frames if line_of(frame)), [])
+def _plain_prose(around: Surroundings) -> set[Block]:
+    """The blocks under the headline, in its `main` or `article`, that nothing marks as not the article's."""
+    layout = around.layout
+    frame = next((box for box in layout.around_headline if box.tag == "main"), layout.frame)
+    if layout.headline is None or frame.tag == "body":
+        return set()
+    plain = (g for g in layout.groups if not g.story and g.marks <= NEUTRAL - {"aside"})
+    return {block for g in plain if is_within(g.blocks[0].element, frame) for block in g.blocks}
 
 
-def _without_repeats(body: Body, text_box: Element) -> Body:
-    """The body with each caption once. Pages repeat one for each screen size and for the enlarged picture."""
-    skipped, first, repeats = set(body.skipped), dict[str, Element](), []
-    for container in body.containers:
-        parts = filter(is_caption, text_box.iterdescendants("*")) if container is text_box else [container]
-        for part in parts:
-            if not (is_within_any(part, skipped) or is_within(part, first.setdefault(line_of(part), part))):
-                repeats.append(part)
-                skipped.add(part)
-    return Body(
-        tuple(container for container in body.containers if container not in repeats),
-        (*body.skipped, *(part for part in repeats if part not in body.containers)),
-    )
+def _containers_and_skipped(
+    kept: list[Block], around: Surroundings
+) -> tuple[tuple[Element, ...], tuple[Element, ...]]:
+    """The elements that give these blocks and no others. The box of the paragraphs is one, if it can be."""
+    layout, own = around.layout, {block.element for block in kept}
+    inlines = [inner for block in kept for inner in block.inlines]
+    around_blocks, holding = with_ancestors(own), with_ancestors([*own, *inlines])
+    dropped = {block.element for block in layout.blocks} - own
+    # An element cannot lose its own text and keep its inner blocks, so those become the containers.
+    boxes = {around.text_box} - with_ancestors(dropped & holding) | own
+    containers = tuple(outermost([around.frame], boxes.__contains__, skip=lambda each: each not in holding))
+    unwanted = with_ancestors(dropped | layout.unread) - holding
+    skipped = outermost(containers, unwanted.__contains__, lambda e: e not in holding and e not in unwanted)
+    in_lines = (e for inner in inlines for e in takewhile(lambda e: e not in around_blocks, lineage(inner)))
+    return containers, (*skipped, *filter(interrupts_text, dict.fromkeys(in_lines)))

@@ -1,8 +1,5 @@
 """Layouts in which a body finder may lose much of an article."""
 
-import subprocess
-import sys
-
 import pytest
 
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
@@ -69,7 +66,7 @@ def test_a_long_table_does_not_hide_the_paragraphs_around_it(read):
     assert read(f"{HEAD}<div>{body}</div>").text.split("\n") == [STORY[0], *OPINIONS, STORY[1]]
 
 
-def test_trafilatura_finds_an_article_that_its_name_and_place_speak_against(read):
+def test_a_box_named_as_a_body_is_read_though_its_place_speaks_against_it(read):
     notice = f'<div class="notice"><div>{" ".join(OPINIONS[:8])}</div></div>'
     text = paragraphs([*STORY, *MORE, *map(str.upper, STORY)])
     body = f'<div class="trending"><div class="entry-content">{text}</div></div>'
@@ -100,14 +97,6 @@ def test_a_reworded_title_that_the_page_goes_by_keeps_the_printed_one_in_the_tex
     assert (story.title, story.text.split("\n")) == (title, ["Rotten quay needs repair", *STORY])
 
 
-def test_trafilatura_is_loaded_in_silence():
-    code = """
-from airflow_provider_monitor.extract.article.auto.score import trafilatura_text
-from airflow_provider_monitor.extract.dom.html import parse_markup
-trafilatura_text(parse_markup("<p>Quay</p>"))"""
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
-
-
 @pytest.mark.parametrize(
     "markup",
     [
@@ -119,3 +108,71 @@ trafilatura_text(parse_markup("<p>Quay</p>"))"""
 )
 def test_a_short_or_oddly_wrapped_sentence_is_kept(read, markup):
     assert "Globex" in read(f"<article>{HEAD}{paragraphs(STORY)}{markup}{paragraphs(MORE)}</article>").text
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "author-quote",
+        "comment",
+        "related-facts",
+        "cookie-law",
+        "share-price",
+        "date-night",
+        "promo-ban",
+        "menu",
+    ],
+)
+@pytest.mark.parametrize(
+    "box", ['<div class="{}"><p>{}</p></div>', '<p id="{}">{}</p>', '<div class="{}">{}</div>']
+)
+def test_no_name_condemns_a_sentence_among_the_paragraphs(read, box, name):
+    body = paragraphs(STORY[:3]) + box.format(name, MORE[0]) + paragraphs(STORY[3:])
+    assert read(f"<article>{HEAD}{body}</article>").text.split("\n") == [*STORY[:3], MORE[0], *STORY[3:]]
+
+
+@pytest.mark.parametrize(
+    "name", ["comment", "author-column", "newsletter-issue", "sidebar-layout", "footer-above"]
+)
+def test_a_standfirst_is_not_taken_for_the_body_that_is_badly_named(read, name):
+    lead = " ".join(MORE[:3])
+    body = f'<header><p>{lead}</p></header><div class="{name}">{paragraphs(STORY)}</div>'
+    assert read(f"<article>{HEAD}{body}</article>").text.split("\n") == [lead, *STORY]
+
+
+@pytest.mark.parametrize("line", ["Acme declined to comment.", "Subscribers fell by a tenth.", "Why not?"])
+def test_the_last_sentence_is_kept_whatever_its_words(read, line):
+    assert read(f"<article>{HEAD}{paragraphs([*STORY, line])}</article>").text.split("\n") == [*STORY, line]
+
+
+@pytest.mark.parametrize(
+    "beside", ["<aside>{}</aside>", '<div class="sidebar">{}</div>', '<div class="rail">{}</div>']
+)
+@pytest.mark.parametrize(
+    "layout", ["<main><article>{}</article></main>{}", "<main><article>{}</article>{}</main>"]
+)
+@pytest.mark.parametrize(("own", "flags"), [("", ("partial",)), (STORY[0], ())])
+def test_an_empty_or_short_article_does_not_get_its_sidebars_text(read, layout, beside, own, flags):
+    story = read(layout.format(f"{HEAD}<div><p>{own}</p></div>", beside.format(paragraphs(OPINIONS))))
+    assert (story.text, story.flags) == (own, flags)
+
+
+@pytest.mark.parametrize("heading", ["h1", "h2"])
+def test_a_longer_article_below_is_not_the_body(read, heading):
+    second = f"<article><{heading}>Lighthouse sold</{heading}>{paragraphs(OPINIONS)}</article>"
+    assert read(f"<article>{HEAD}{paragraphs(STORY[:3])}</article>{second}").text.split("\n") == STORY[:3]
+
+
+def test_a_marked_body_of_loose_text_is_read_past_a_teaser(read):
+    picture = '<figure class="sidebar-img"><img src="/q.jpg"><figcaption>Acme crane</figcaption></figure>'
+    teaser = (
+        '<section><article><h1><a href="/b">Ferry fares rise for the third year</a></h1></article></section>'
+    )
+    loose = f"{STORY[0]}{teaser}{'<br><br>'.join(STORY[1:])}"
+    body = f'<header><p>{MORE[0]}</p></header><div>{picture}<span itemprop="articleBody">{loose}</span></div>'
+    assert read(f"<article>{HEAD}{body}</article>").text.split("\n") == [MORE[0], "Acme crane", *STORY]
+
+
+def test_much_plain_prose_that_is_passed_over_gives_a_flag(read):
+    story = read(f"<main><article>{HEAD}{paragraphs(STORY)}</article><div>{cards(OPINIONS)}</div></main>")
+    assert (story.text.split("\n"), story.flags) == (STORY, ("partial",))
