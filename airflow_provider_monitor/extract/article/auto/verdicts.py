@@ -216,9 +216,9 @@ def _is_inner_part(each: Candidate) -> bool:
 
 
 def _is_standfirst(each: Candidate) -> bool:
-    is_prose = each.block.size > _LONGEST_LABEL and (
-        each.block.element.tag in FLOW_TAGS or _is_sentence(each)
-    )
+    """Whether it is the standfirst, or the first picture's caption with nothing to mark it as one."""
+    is_set_apart = each.block.element.tag in FLOW_TAGS or (bool(each.insets) and has_picture(each.box))
+    is_prose = each.block.size > _LONGEST_LABEL and (is_set_apart or _is_sentence(each))
     return each.marks <= _OF_A_STANDFIRST and (is_prose or "standfirst" in each.marks)
 
 
