@@ -19,9 +19,10 @@ _WIDEST_GAP = 150  # between two parts of a body: the label of an advert, a teas
 _LONGEST_STANDFIRST = 400
 _LONGEST_NOTICE = 900
 _HALVING_DISTANCE = 800  # this much prose between the headline and a group halves its rank
+_FAR = 2000
 _LARGEST_COUNTED = 5000  # only a thread of comments would gain from more
 
-_DISCOUNT = 0.15  # on the size of a group whose marks or place speak against it
+_DISCOUNT = 0.15  # on a group's size, for each thing that speaks against it
 _MOST_GROUPS = 12  # the blocks of smaller ones are judged one by one
 _STEM = re.compile(rf"[{UNSPACED}]{{2}}|[^\W{UNSPACED}]{{4,5}}")
 _SAMPLE = slice(10, 40)  # the characters of a text that are looked for in another
@@ -163,6 +164,8 @@ def _continues(group: Group, main: Group, features: Features) -> bool | None:
         return True
     if group.story != main.story or (group.is_in_cards and features["outside the main group's article"]):
         return False
+    if features["gap to the main group"] > scaled(_FAR) and not features["in the main group's article"]:
+        return False
     if features["foreign"]:
         return _is_misnamed_body(group, main, features)
     if group.is_in_cards and not features["in the main group's article"]:
@@ -210,8 +213,10 @@ def _ranks(groups: list[Group]) -> dict[Group, float]:
     """Each group's size as a share of the largest. Comments may be longer than an article, but come later."""
     sizes, distance = {}, 0.0
     for group in groups:
-        is_unlikely = group.story or group.is_in_cards or not FOREIGN.isdisjoint(group.marks)
-        size = min(group.size, _LARGEST_COUNTED) * (_DISCOUNT if is_unlikely else 1)
+        doubts = (
+            bool(group.story or FOREIGN & group.marks) + group.is_in_cards + ("hidden" in group.marks) / 2
+        )
+        size = min(group.size, _LARGEST_COUNTED) * _DISCOUNT**doubts
         sizes[group] = size / (1 + (distance / _HALVING_DISTANCE) ** 2)
         distance += 0 if group.story else size
     largest = max(sizes.values(), default=0) or 1

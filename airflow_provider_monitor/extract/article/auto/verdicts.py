@@ -124,15 +124,15 @@ class Verdicts:
         """Whether it surely is the article's."""
         block = each.block
         is_inside = each.zone == "among" and block is not self._around.last
-        continues = each.zone != "before" and self._is_unbroken and not block.links
-        if (is_inside or continues) and self._is_ordinary(each):
+        continues = each.zone != "before" and self._is_unbroken
+        if (is_inside or (continues and not block.links)) and self._is_ordinary(each):
             return True
         if each.in_box.has_teaser or _share_within_page(block) > MOSTLY or _is_about_the_site(block):
             return False
         if is_inside:
             return _is_inner_part(each)
         if block.links:
-            return False
+            return continues and 2 * block.linked < block.size and self._is_ordinary(each)
         is_under_headline = each.zone == "before" and self._layout.headline is not None
         return _is_standfirst(each) if is_under_headline else self._is_outer_part(each)
 
