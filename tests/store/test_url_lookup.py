@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime
+from urllib.parse import quote
 
 import pytest
 from sqlalchemy import insert
@@ -12,6 +13,7 @@ from airflow_provider_monitor.store.queries.link_history import link_history
 from airflow_provider_monitor.store.schema import aliases, links
 
 SITE = "https://www.paper.example"
+THROUGH_GO = "the redirect through `go.example`"
 
 
 def store(room, *paths, document=None):
@@ -49,6 +51,25 @@ def store(room, *paths, document=None):
         ("/é", f"{SITE}/%25C3%25A9", ["the path `/%25C3%25A9`, stored as `/%C3%A9`"]),
         ("/a?q=b+c", f"{SITE}/a?q=b%20c", []),
         ("/#/a", f"{SITE}/?ref=x#/a", ["the parameter `ref=x`"]),
+        (
+            "/a",
+            f"<{SITE}/a?ocid=x>",
+            ["`<` before the address", "`>` after the address", "the parameter `ocid=x`"],
+        ),
+        ("/a", f"https://go.example/url?q={SITE}/a&sa=D", [THROUGH_GO]),
+        (
+            "/a",
+            f"https://go.example/l.php?u={quote(SITE + '/a?ref=x', '')}&h=1",
+            [THROUGH_GO, "the parameter `ref=x`"],
+        ),
+        (
+            "/a",
+            f"https://go.example/?url={quote(f'https://go.example/?u={quote(SITE)}/a', '')}",
+            [THROUGH_GO] * 2,
+        ),
+        ("/a?id=1", f"https://go.example/web/2027/{SITE}/a?id=1", [THROUGH_GO]),
+        ("/a", f"https://go.example/v3/__{SITE}/a__;!!x$", [THROUGH_GO]),
+        ("/a", "https://go.example/amp/s/www.paper.example/a", [THROUGH_GO]),
     ],
 )
 def test_a_pasted_address_finds_its_story(room, stored, pasted, ignored):
@@ -120,3 +141,8 @@ def test_the_command_says_what_it_ignored_and_what_is_similar(room):
     assert "Ignored the parameter `ref=x`" in room.command("why", pasted).stdout
     assert json.loads(room.command("why", pasted, "--json").stdout)["ignored"] == ["the parameter `ref=x`"]
     assert f"other stories:\n  {SITE}/a?id=1 (delivered" in room.command("why", f"{SITE}/a?id=2").stdout
+
+
+def test_a_referrer_is_not_taken_for_the_story(room):
+    store(room, "/a")
+    assert room.why(f"{SITE}/b?ref={SITE}/a").state == "unknown"

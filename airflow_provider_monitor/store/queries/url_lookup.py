@@ -6,10 +6,10 @@ so it ignores more differences, and lists them.
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, NamedTuple, Self
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit, urlunsplit
 
 from sqlalchemy import Connection, Row, select, union
 
@@ -28,6 +28,9 @@ _TRACKING_PARAMETER = re.compile(
     r"|ncid|mod|amp|output(?:type)?|(?:php|j)?sess(?:ion)?_?id",
     re.IGNORECASE,
 )
+# In a wrapper's path: a whole address, which a mail filter may follow with `__;`, or one in an AMP cache.
+_IN_PATH = re.compile(r"[/_](https?(?::/|%3A).+?)(?:__;.*)?$|^/(?:amp|[cv])/s/(.+\..+)", re.IGNORECASE)
+_MAX_WRAPPERS = 3
 _KEYS_AT_ONCE = 500
 _MAX_SEARCHES = 30  # for one spelling of a page
 _MAX_SIMILAR = 5
@@ -67,6 +70,26 @@ class _Address(NamedTuple):
 
 
 def look_up(db: Connection, pasted: str) -> LookupResult:
+    """The links at the address or, if it has none, at the one that it redirects to by its own text."""
+    result, wrappers = _look_up(db, pasted), list[str]()
+    while not result.links and len(wrappers) < _MAX_WRAPPERS and (inner := _wrapped_in(result.url)):
+        wrappers.append(f"the redirect through `{urlsplit(result.url).netloc}`")
+        result = _look_up(db, inner)
+    return replace(result, ignored=[*wrappers, *result.ignored])
+
+
+def _wrapped_in(url: str) -> str | None:
+    """The address that a search engine, a mail filter or an archive has put inside its own."""
+    parts = urlsplit(url)
+    values = (value for name, value in parse_qsl(parts.query) if not _TRACKING_PARAMETER.fullmatch(name))
+    inner = [value for value in values if re.match("https?://", value, re.IGNORECASE)]
+    if found := _IN_PATH.search(urlunsplit(("", "", *parts[2:]))):
+        whole = found[1] or f"https://{found[2]}"
+        inner.append(whole if "://" in whole else unquote(whole))
+    return next(filter(None, map(resolve, inner)), None)
+
+
+def _look_up(db: Connection, pasted: str) -> LookupResult:
     candidates = list(_candidates(pasted))
     if not candidates:
         raise UsageError(f"`{pasted}` is not a web address")
