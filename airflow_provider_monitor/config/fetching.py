@@ -69,6 +69,11 @@ class Pagination(Block):
     def in_browser(self) -> bool:
         return bool(self.more or self.scroll)
 
+    def __str__(self) -> str:
+        if self.next:
+            return f"next: {{{self.next}}}"
+        return f"more: {self.more}" if self.more else "scroll: true" if self.scroll else "rel=next"
+
 
 class PoolSource(Locator):
     """Where a pool's URLs come from: links on pages, or a URL with variables."""

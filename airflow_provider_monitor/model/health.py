@@ -75,3 +75,8 @@ class RunSummary(Record):
     findings: list[Finding]
     stages: dict[str, dict[str, int]]
     """What each stage counted."""
+
+
+def without_config_errors(findings: Iterable[Finding]) -> list[Finding]:
+    """The findings, except the mistakes for which a section's file did not load."""
+    return [each for each in findings if (each.kind, each.level) != (FindingKind.CONFIG, Level.BROKEN)]

@@ -37,6 +37,8 @@ class Count(StrEnum):
     REOPENED = "reopened"
     KNOWN = "known"
     EXCLUDED = "excluded"
+    NOT_NEW = "not new"
+    OF_OTHER_DAYS = "of other days"
     TRIED_AGAIN = "tried again"
     STORED_ARTICLES = "stored articles"
     PRUNED_ARTICLES = "pruned articles"
@@ -68,3 +70,4 @@ class Count(StrEnum):
     ARTICLES = "articles"
     GALLERIES = "galleries"
     REVISIONS = "revisions"
+    REPEATS = "repeats"

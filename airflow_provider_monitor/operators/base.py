@@ -1,8 +1,8 @@
 """What every stage's operator does: pull a pool, call the stage, push its pools."""
 
 from collections.abc import Iterable
-from contextlib import closing
-from datetime import datetime
+from contextlib import closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -14,8 +14,8 @@ from airflow_provider_monitor.config.fetching import Strategy
 from airflow_provider_monitor.config.loader import load_section, section_id_at
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.hooks.settings import airflow_settings
-from airflow_provider_monitor.model.errors import UsageError
-from airflow_provider_monitor.model.health import Level, level_of
+from airflow_provider_monitor.model.errors import MonitorError, UsageError
+from airflow_provider_monitor.model.health import FindingKind, Level, broken, level_of
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool, PulledPool
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.operators.params import run_params_of
@@ -52,9 +52,11 @@ class StageOperator(BaseOperator):
             report = self._run_stage(context)
         except Exception as error:
             send_health(self.section_id, Level.BROKEN)  # or a dashboard would go on showing the last value
-            if isinstance(error, UsageError):
-                raise task_failure(str(error)) from None
-            raise
+            if not isinstance(error, UsageError):
+                raise
+            if self.stage == Stage.LISTING:  # a later task may have failed for being on the wrong store
+                record_refusal(self.section_id, context, str(error))
+            raise task_failure(str(error)) from None
         finally:
             self._is_in_stage = False
         self.conclude(report, context)
@@ -124,6 +126,19 @@ class StageOperator(BaseOperator):
         """Whether a health check follows. A broken section then still collects, and turns red at the end."""
         later = self._stages_among(self.get_flat_relatives(upstream=False))
         return any(task.stage == Stage.HEALTH for task in later)
+
+
+def record_refusal(section_id: str, context: Context, *reasons: str) -> None:
+    """Stores why the run could not start, for its page."""
+    from airflow_provider_monitor.store.store import Store
+
+    findings, site = [broken(FindingKind.CONFIG, reason) for reason in reasons], section_id.partition("/")[0]
+    with (
+        suppress(MonitorError),  # the task's own failure matters more
+        closing(Store.open(airflow_settings().store)) as store,
+        store.write(site) as tables,
+    ):
+        tables.runs.record_refusal(section_id, context["run_id"], findings, datetime.now(UTC))
 
 
 def task_failure(*messages: str) -> AirflowFailException:

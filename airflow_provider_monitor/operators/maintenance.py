@@ -10,7 +10,7 @@ from airflow_provider_monitor.config.loader import section_id_at
 from airflow_provider_monitor.config.settings import KEEP_PAGES_DAYS
 from airflow_provider_monitor.hooks.settings import airflow_settings
 from airflow_provider_monitor.model.health import FindingKind, Level, broken
-from airflow_provider_monitor.operators.base import send_health, task_failure
+from airflow_provider_monitor.operators.base import record_refusal, send_health, task_failure
 
 
 class PruneOperator(BaseOperator):
@@ -66,4 +66,5 @@ class BrokenConfigOperator(BaseOperator):
         findings = [broken(FindingKind.CONFIG, issue) for issue in self.issues]
         with closing(Store.open(airflow_settings().store)) as store, store.write(site) as tables:
             tables.sections.mark_unloadable(section, str(self.path), findings)
+        record_refusal(section, context, *self.issues)
         raise task_failure("The section is not polled until its file is mended.", *self.issues)

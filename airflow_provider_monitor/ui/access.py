@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple
 
@@ -94,10 +95,18 @@ class User:
 LoggedIn = Annotated[User, Depends()]
 
 
-def docs_of(dag: SectionDag) -> str:
+class DagDocs(NamedTuple):
+    text: str
+    parsed_at: datetime | None
+    """When Airflow last found the DAG changed."""
+
+
+def docs_of(dag: SectionDag) -> DagDocs:
     with create_session() as session:
         stored = SerializedDagModel.get(dag.id, session=session)
-        return str(stored.data["dag"].get("doc_md", "")) if stored and stored.data else ""
+        if not (stored and stored.data):
+            return DagDocs("", None)
+        return DagDocs(str(stored.data["dag"].get("doc_md", "")), stored.last_updated)
 
 
 def _dags(only: list[str] | None = None) -> dict[str, SectionDag]:

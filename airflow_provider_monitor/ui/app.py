@@ -29,11 +29,14 @@ for page in (fleet, section, run, search, document, alerts, why, workbench):
 gc.freeze()
 
 
-@app.get("/static/{name}")
-def static_file(name: str) -> Response:
-    if name not in _STATIC:
+def static_file(request: Request) -> Response:
+    if not (file := _STATIC.get(request.path_params["name"])):
         raise HTTPException(404)
-    return FileResponse(_STATIC[name], headers={"Cache-Control": "private, max-age=300"})
+    return FileResponse(file, headers={"Cache-Control": "private, max-age=300"})
+
+
+# A plain route needs no login, so the page that asks for one has its style.
+app.add_route("/static/{name}", static_file)
 
 
 @app.exception_handler(StarletteHTTPException)
@@ -53,4 +56,4 @@ def failed(request: Request, error: MonitorError) -> Response:
 
 def _problem(request: Request, status: int, message: str) -> Response:
     title = _TITLES.get(status, "That did not work")
-    return render(request, "problem", status=status, title=title, message=message)
+    return render(request, "problem", status=status, title=title, message=message, needs_login=status == 401)

@@ -9,7 +9,15 @@ from typing import Self
 
 from airflow_provider_monitor.config.values import BROKEN_CONFIG_TAG
 from airflow_provider_monitor.model.errors import ConfigError
-from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
+from airflow_provider_monitor.model.health import (
+    Finding,
+    FindingKind,
+    Level,
+    broken,
+    level_of,
+    warning,
+    without_config_errors,
+)
 from airflow_provider_monitor.store.queries.sections import SectionSummary, not_polled
 from airflow_provider_monitor.store.tables.watches import with_watch_findings
 from airflow_provider_monitor.ui.access import SectionDag, docs_of
@@ -49,6 +57,7 @@ class Status(StrEnum):
     BROKEN = "broken"
     WARNING = "warning"
     NEW = "not run yet"
+    UNPOLLED = "not polled yet"
     HEALTHY = "healthy"
     PAUSED = "paused"
     REMOVED = "removed"
@@ -71,15 +80,23 @@ class SectionHealth:
             return cls(dag, summary, status, [*undelivered, warning(FindingKind.NOT_POLLED, _NO_DAG)])
         if dag.has_broken_config:
             return cls(dag, summary, Status.BROKEN, [broken(FindingKind.CONFIG, _NOT_POLLED)])
+        findings = without_config_errors(findings)  # Airflow has parsed the file since
         if dag.is_paused:
             return cls(dag, summary, Status.PAUSED, findings)
         findings = with_watch_findings(findings, summary.watch, now)
         findings += not_polled(summary.polled_at, summary.interval_seconds, now)
         if not findings:
-            return cls(dag, summary, Status.HEALTHY if summary.polled_at else Status.NEW, [])
+            before_a_poll = Status.UNPOLLED if summary.config else Status.NEW
+            return cls(dag, summary, Status.HEALTHY if summary.polled_at else before_a_poll, [])
         findings.sort(key=lambda finding: -finding.level)
         status = Status.BROKEN if level_of(findings) == Level.BROKEN else Status.WARNING
         return cls(dag, summary, status, findings)
+
+    @property
+    def statuses(self) -> list[Status]:
+        """Its status, and `paused` too if a more urgent one hides that."""
+        hides_pause = self.status == Status.BROKEN and self.dag.is_paused and not self.dag.is_stale
+        return [self.status, Status.PAUSED] if hides_pause else [self.status]
 
     @property
     def site(self) -> str:
@@ -106,7 +123,7 @@ class SectionHealth:
     def issues(self) -> list[tuple[str, str, str]]:
         """What is wrong in a broken config. Its DAG has that in its docs as soon as it is parsed."""
         is_broken = self.dag.has_broken_config and not self.dag.is_stale
-        return config_issues_in(docs_of(self.dag)) if is_broken else []
+        return config_issues_in(docs_of(self.dag).text) if is_broken else []
 
 
 def config_issues_in(text: str) -> list[tuple[str, str, str]]:

@@ -193,7 +193,7 @@ def test_a_search_leads_to_a_document_with_its_revisions(visit, page):
     assert json.loads(download.value.path().read_text())["revision"] == 2
 
     frame.get_by_role("link", name="Harbour board thinks again").click()
-    expect(frame.locator("#changes .added").last).to_contain_text("zeppelin")
+    expect(frame.locator("#changes ins").last).to_contain_text("zeppelin")
     expect(frame.locator("#placements")).to_contain_text("demo/business")
     with page.context.expect_page() as opened:
         frame.locator("article .url").click()
@@ -237,11 +237,68 @@ def test_the_workbench_tries_edits_and_suggests_selectors(fleet, visit):
     expect(trial).to_contain_text("8 headlines")
     expect(stored.locator("[data-hue]")).to_have_count(8)
 
-    config.fill(written)
+    frame.get_by_role("button", name="Discard my edits").click()
     frame.get_by_label("Stored page", exact=True).select_option(index=1)
     expect(trial).to_contain_text("By a content filter")
     expect(stored.locator("[data-hue]")).to_contain_text("long winter")
     assert (fleet.redesigned.read_text(), len(fleet.site.requests)) == (written, requests)
+
+
+def test_the_workbench_keeps_edits_and_inserts_selectors_where_they_fit(fleet, visit, page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    frame = visit(f"{TOWN}/workbench")
+    config, trial, written = frame.locator("#config"), frame.locator("#trial"), fleet.gazette.read_text()
+    assert config.evaluate("e => e.clientHeight / parseFloat(getComputedStyle(e).lineHeight)") > 25
+
+    frame.frame_locator("#page").get_by_text("Dues rise").click()
+    selector = frame.locator("#selectors button", has_text="card").last
+    selector.click()
+    quoted = f"'{selector.get_attribute('data-insert')}'"
+    assert (config.input_value(), page.evaluate("navigator.clipboard.readText()")) == (written, quoted)
+
+    start = written.partition("filters")[0] + "filters:\n  title:\n    - "
+    config.fill(f"{start}xpath: //p")
+    selector.click()
+    expect(config).to_have_value(f"{start}css: {quoted}")
+    frame.get_by_text("The site's defaults").click()
+    frame.locator("#defaults").fill("pagination: {next: a.older}")
+    expect(trial).to_contain_text(re.compile(r"3 headlines.*finds a next page here", re.DOTALL))
+
+    visit(f"{TOWN}/workbench")
+    expect(config).to_have_value(f"{start}css: {quoted}")
+    expect(trial).to_contain_text("a.older")
+    frame.get_by_role("button", name="Discard my edits").click()
+    expect(config).to_have_value(written)
+
+
+def test_nothing_is_off_a_phones_screen(fleet, page):
+    phone = page.context.new_page()
+    phone.set_viewport_size({"width": 320, "height": 640})  # what Airflow's menu leaves
+    beyond = """[...document.querySelectorAll("a, button, input, select, .badge, .cause, .wide")]
+        .filter(each => each.getBoundingClientRect().right > innerWidth).map(each => each.outerHTML)"""
+    of_a_story = (f"/monitor/why?url={fleet.copy}", document_of(fleet, fleet.formula))
+    for path in (
+        *PAGES[:2],
+        "/monitor/alerts",
+        BUSINESS,
+        f"{BUSINESS}/run?name={quote(RUN_ID)}",
+        *of_a_story,
+    ):
+        phone.goto(path)
+        assert (path, phone.evaluate(beyond)) == (path, [])
+    phone.close()
+
+
+def test_a_logged_out_page_has_its_style_and_leads_back_through_the_login(fleet, page):
+    with page.context.browser.new_context(base_url=fleet.airflow.url) as context:
+        visitor = context.new_page()
+        visitor.goto(TOWN)
+        expect(visitor.locator(".empty")).to_have_css("text-align", "center")
+        visitor.get_by_role("link", name="Log in").click()
+        visitor.locator("input[name=username]").fill("viewer")
+        visitor.locator("input[name=password]").fill(fleet.airflow.password)
+        visitor.keyboard.press("Enter")
+        visitor.wait_for_url(f"{fleet.airflow.url}/plugin/monitor{TOWN}", wait_until="commit")
 
 
 def test_a_headline_made_of_script_stays_text(fleet, visit, page):
@@ -293,7 +350,6 @@ def test_a_logged_out_visitor_gets_nothing(fleet):
     parts = ("filters", "repair", "workbench/page?warc_ref=x", "workbench/selectors?warc_ref=x&element=1")
     others = [
         document_of(fleet, fleet.formula),
-        "/monitor/static/monitor.js",
         "/monitor/dags/monitor.demo.local",
     ]
     with httpx.Client(base_url=fleet.airflow.url, trust_env=False) as nobody:
@@ -301,7 +357,8 @@ def test_a_logged_out_visitor_gets_nothing(fleet):
         answers += [retry(nobody), nobody.post(f"{TOWN}/workbench/try?warc_ref=x")]
         assert nobody.get("/monitor/docs").status_code == 404
     assert {answer.status_code for answer in answers} == {401}
-    assert not any("gazette" in answer.text or "business" in answer.text for answer in answers)
+    shown = [re.sub(r'next=[^"]*', "", answer.text) for answer in answers]  # the address that they asked for
+    assert not any("gazette" in text or "business" in text for text in shown)
 
 
 def test_neither_a_viewer_nor_another_origin_changes_anything(fleet):

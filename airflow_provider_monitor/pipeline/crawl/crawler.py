@@ -204,7 +204,7 @@ class ListingCrawler:
             from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
 
             if own := draft_pagination(html, {headline.url for headline in result.headlines}):
-                result.found_pagination = f"more: {own.more}" if own.more else f"next: {{{own.next}}}"
+                result.found_pagination = str(own)
                 return next_listing_page(html, own)
         return url
 

@@ -105,6 +105,8 @@ class Enqueuer:
         if link.cause == Cause.ROBOTS and not headline.excluded:
             self.forbidden.append(link)
         updated = self._with_headline(link, headline)
+        if self.days and headline.excluded:  # no page keeps a backfill's headlines, so the history must
+            updated = updated.with_events(headline.excluded)
         if link.document_id and len(updated.headline.pockets) > len(link.headline.pockets):
             self._regrouped.add(link.document_id)
         if reopened := self._reopen(link, updated):

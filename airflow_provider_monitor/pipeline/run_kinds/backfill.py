@@ -16,6 +16,7 @@ from airflow_provider_monitor.model.health import FindingKind, broken, warning
 from airflow_provider_monitor.model.link import Link
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.poll import CrawlState
+from airflow_provider_monitor.model.states import Count
 from airflow_provider_monitor.model.time import Days, day_of
 from airflow_provider_monitor.model.urls import resolve, url_key
 from airflow_provider_monitor.pipeline.crawl.crawler import ListingCrawler
@@ -155,7 +156,8 @@ async def _crawl(run: Run, history: CrawlHistory, days: Days) -> StageReport:
         crawler = await ListingCrawler(BackfillPlan(run, history, fetcher, days), fetcher).crawl()
     headlines = crawler.headlines()
     report = crawl_report(run, crawler, headlines)
-    store_poll(run, crawler.results, days)
+    poll = store_poll(run, crawler.results, days)
+    report.counts[Count.OF_OTHER_DAYS] = len(headlines) - len(poll.headlines)
     with run.write() as tables:
         enqueue_pooled(run, tables, crawler, headlines, days)
         if run.params.in_series and not report.is_broken:

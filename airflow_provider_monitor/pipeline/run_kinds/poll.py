@@ -82,6 +82,8 @@ def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:
     poll = LivePoll(run, more_urls)
     if poll.enqueuer.has_news or poll.report.is_broken or run.config_changed:
         store_poll(run, poll.results, days=None)
+    else:
+        poll.report.counts[Count.NOT_NEW] = len(poll.headlines)
     with run.write() as tables:
         poll.save(tables, polled_at=run.now())
     return poll.report
@@ -100,7 +102,7 @@ def crawl_report(run: Run, crawler: ListingCrawler, headlines: Mapping[str, Head
 
 def store_poll(
     run: Run, results: Sequence[ListingResult], days: Days | None, findings: tuple[Finding, ...] | None = None
-) -> None:
+) -> Poll:
     """Archives the pages and stores their headlines. After that, any run can finish the poll."""
     new_pages = [pack(result.page) for result in results if not result.record.warc_ref]
     archived = run.archive.write(run.section.id, new_pages)
@@ -119,6 +121,7 @@ def store_poll(
         tables.pages.add(run.section.id, archived, live=days is None)
         if pages:
             tables.sections.add_poll(run.section.id, poll)
+    return poll
 
 
 def enqueue_pooled(

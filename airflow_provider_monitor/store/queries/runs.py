@@ -1,15 +1,15 @@
-"""What runs did: their counts, and the last stage that each link reached."""
+"""What runs did: their counts, the last stage that each link reached, and who wrote shared stories."""
 
 from collections import defaultdict
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding
-from airflow_provider_monitor.model.states import Stage
-from airflow_provider_monitor.store.schema import events, links, runs
+from airflow_provider_monitor.model.states import Stage, State
+from airflow_provider_monitor.store.schema import documents, events, links, outbox, runs
 
 
 class RunRecord(NamedTuple):
@@ -64,6 +64,38 @@ def link_results(db: Connection, run: int, section: str, limit: int) -> dict[str
         headline = Headline.model_validate_json(row.headline)
         by_stage[row.stage].append(LinkResult(headline, row.state, row.text, row.total))
     return by_stage
+
+
+def excluded_by_titles(db: Connection, run: int) -> int:
+    """How many links have their exclusion by a title filter in the run's history."""
+    excluded = (events.c.run == run, events.c.stage == Stage.TITLES, events.c.state == State.EXCLUDED)
+    return db.execute(select(func.count(events.c.link.distinct())).where(*excluded)).scalar_one()
+
+
+def written_by_others_in(db: Connection, section: str, run: int) -> dict[str, int]:
+    """How many of the stories that the run finished each other section had already written to the sinks."""
+    finished = (events.c.run == run, events.c.stage == Stage.EMIT, events.c.state == State.DELIVERED)
+    of_run = links.c.id.in_(select(events.c.link).where(*finished))
+    return _written_by_others(db, section, of_run, is_own=outbox.c.run + 0 == run)
+
+
+def written_by_others_since(db: Connection, section: str, since: datetime) -> dict[str, int]:
+    """The same for the delivered stories that the section has found since then."""
+    found = (links.c.section == section) & (links.c.first_seen >= since) & (links.c.state == State.DELIVERED)
+    return _written_by_others(db, section, found, is_own=outbox.c.section + "" == section)
+
+
+def _written_by_others(
+    db: Connection, section: str, chosen: ColumnElement[bool], is_own: ColumnElement[bool]
+) -> dict[str, int]:
+    """`is_own` compares an expression, which keeps the planner on the outbox's index of documents."""
+    query = (
+        select(documents.c.section, func.count())
+        .join(links, (links.c.document_id == documents.c.id) & (documents.c.revision == 1))
+        .where(chosen, documents.c.section != section)
+        .where(~exists().where(outbox.c.document_id == documents.c.id, outbox.c.alert.is_(None), is_own))
+    )
+    return dict(db.execute(query.group_by(documents.c.section).order_by(documents.c.section)).all())
 
 
 def _record(*values: Any) -> RunRecord:

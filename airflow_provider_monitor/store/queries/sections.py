@@ -15,9 +15,10 @@ from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
 from airflow_provider_monitor.model.page import Role
-from airflow_provider_monitor.model.poll import CrawlState, ListingPage, StoryBox
+from airflow_provider_monitor.model.poll import CrawlState, StoryBox
 from airflow_provider_monitor.model.states import State
-from airflow_provider_monitor.store.schema import documents, links, listings, outbox, pages, sections
+from airflow_provider_monitor.model.urls import url_key
+from airflow_provider_monitor.store.schema import documents, links, outbox, pages, sections
 from airflow_provider_monitor.store.tables.sections import Sections
 from airflow_provider_monitor.store.tables.watches import Watches, WatchStatus, with_watch_findings
 
@@ -58,6 +59,8 @@ class SectionSummary(NamedTuple):
     polled_at: datetime | None = None
     news_at: datetime | None = None
     interval_seconds: float | None = None
+    config: str = ""
+    """The digest of its config, which it has once a run of any kind has begun."""
     watch: WatchStatus | None = None
 
     @property
@@ -215,17 +218,31 @@ def open_links(db: Connection, section: str, skip: int, limit: int) -> list[Open
     return [OpenLink(id_, Headline.model_validate_json(text), *rest) for id_, text, *rest in rows]
 
 
-def stored_pages(db: Connection, section: str, articles: int) -> list[StoredPage]:
-    """The latest copy of the section's listings, newest first, and then its newest articles."""
-    kept = db.scalars(select(listings.c.page).where(listings.c.section == section).limit(articles))
-    entry = select(*pages.c[StoredPage._fields]).order_by(pages.c.fetched_at.desc())
-    queries = (
-        entry.where(pages.c.section == section, pages.c.role == Role.LISTING, pages.c.live).limit(articles),
-        entry.where(pages.c.warc_ref.in_([ListingPage.model_validate_json(page).warc_ref for page in kept])),
-        entry.where(pages.c.section == section, pages.c.role == Role.ARTICLE).limit(articles),
+def stored_pages(db: Connection, section: str, start_urls: Sequence[str], limit: int) -> list[StoredPage]:
+    """The latest copies of the start pages, of `limit` further listings, and of the newest articles.
+
+    A backfill's articles are given only if there are no others.
+    """
+    entry = select(*pages.c[StoredPage._fields])
+    listed = entry.filter_by(section=section, role=Role.LISTING).order_by(pages.c.fetched_at.desc())
+    of_listings = (
+        *(listed.filter_by(key=url_key(url)).limit(1) for url in start_urls),
+        listed.where(pages.c.live).limit(limit),
     )
+    # An expression in place of a column keeps the planner on the index of keys.
+    copy = pages.alias()
+    copies = (copy.c.key == links.c.key, copy.c.section + "" == section, copy.c.role + "" == Role.ARTICLE)
+    latest_copy = select(copy.c.warc_ref).where(*copies).order_by(copy.c.fetched_at.desc()).limit(1)
+    articles = (
+        entry.join_from(links, pages, pages.c.warc_ref == latest_copy.correlate(links).scalar_subquery())
+        .where(links.c.section == section)
+        .order_by(links.c.first_seen.desc(), links.c.id)  # a revisit fetches old stories last
+        .limit(limit)
+    )
+    rows = [row for query in of_listings for row in db.execute(query)]
+    rows += db.execute(articles.where(links.c.days.is_(None))).all() or db.execute(articles).all()
     newest: dict[str, StoredPage] = {}
-    for row in (row for query in queries for row in db.execute(query)):
+    for row in rows:
         newest.setdefault(row.key, StoredPage(*row))
     return list(newest.values())
 

@@ -14,7 +14,7 @@ from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.values import has_any_tag
 from airflow_provider_monitor.model.errors import ConfigError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import Finding, Level, level_of
+from airflow_provider_monitor.model.health import Finding, Level, level_of, without_config_errors
 from airflow_provider_monitor.model.poll import CrawlState, ListingPage, Poll
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.urls import url_key
@@ -141,11 +141,12 @@ class Sections(TableGateway):
         return self.db.scalar(new.returning(marked_folders.c.name)) is not None
 
     def mark_unloadable(self, section: str, path: str, findings: Sequence[Finding]) -> None:
-        """Saves the findings of a section whose file is broken. Adds its row if it has never run."""
+        """Adds the mistakes of a broken file to what the last poll found. Adds the row if there is none."""
         blank = {"source": "", "site_source": "", "config": "", "crawl_state": "{}"}
         new = self._insert(sections).values(id=section, site=section.partition("/")[0], path=path, **blank)
         self.db.execute(new.on_conflict_do_nothing())
-        self.set_health(section, findings)
+        stored = self.db.scalars(select(sections.c.findings).where(sections.c.id == section)).one()
+        self.set_health(section, [*findings, *without_config_errors(map(Finding.model_validate, stored))])
 
     def save_crawl_state(self, section: str, crawl_state: CrawlState, **times: datetime) -> None:
         self._set(section, crawl_state=crawl_state.model_dump_json(), **times)

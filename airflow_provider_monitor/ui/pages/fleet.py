@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import UTC, datetime
 from itertools import groupby
+from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 
@@ -42,9 +43,9 @@ def fleet(
     ]
     found = [each for each in everything if not site or each.site == site]
     found = [each for each in found if not tag or has_any_tag(each.dag.tags, [tag])]
-    for word in q.casefold().split():
-        found = [each for each in found if word in _searchable(each)]
-    chosen = [each for each in found if not status or each.status == status]
+    words = q.casefold().split()
+    found = [each for each in found if not words or _has_words(each, words)]
+    chosen = [each for each in found if not status or status in each.statuses]
     chosen.sort(key=lambda each: (_ORDER[each.status], each.site, each.summary.id))
     page = slice(paging.skip, paging.skip + PAGE_SIZE)
     polled = {each.summary.id for each in everything if each.status not in (Status.PAUSED, Status.REMOVED)}
@@ -62,7 +63,8 @@ def fleet(
         size=len(everything),
         sites=sorted({each.site for each in everything}),
         tags=sorted({tag for each in everything for tag in each.tags}, key=str.casefold),
-        statuses=Counter(each.status for each in found),
+        found=len(found),
+        statuses=Counter(status for each in found for status in each.statuses),
         order=list(Status),
         groups=[(*key, list(group)) for key, group in groupby(shown, lambda each: (each.status, each.site))],
         trends={id_: Chart.of(states[id_], days, State.DELIVERED) for id_ in ids},
@@ -75,6 +77,8 @@ def fleet(
     )
 
 
-def _searchable(health: SectionHealth) -> str:
+def _has_words(health: SectionHealth, words: list[str]) -> bool:
     causes = (f"{title} {message}" for _, title, message in health.causes)
-    return " ".join([health.summary.id, health.name, *causes]).casefold()
+    mistakes = (f"{Path(path).name}:{line} {message}" for path, line, message in health.issues)
+    text = " ".join([health.summary.id, health.name, *causes, *mistakes]).casefold()
+    return all(word in text for word in words)

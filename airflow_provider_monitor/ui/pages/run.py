@@ -1,52 +1,18 @@
 """One run, as a funnel from headlines to documents."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
-
 from fastapi import APIRouter, Request, Response
 
 from airflow_provider_monitor.model.states import Count, Stage
-from airflow_provider_monitor.store.queries.runs import link_results, run_named
+from airflow_provider_monitor.store.queries import runs as queries
+from airflow_provider_monitor.store.queries.sections import current_headlines
+from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.context import Db, ReadableSection, section_path
+from airflow_provider_monitor.ui.funnel import funnel
 from airflow_provider_monitor.ui.rendering import redirect, render
 
 router = APIRouter()
 
 _LINKS_SHOWN = 100
-# The title of each stage's output, and the counts that add up to it.
-_OUTPUTS = {
-    Stage.LISTING: ("Headlines found", {Count.HEADLINES, Count.NEW, Count.REOPENED, Count.STORED_ARTICLES}),
-    Stage.TITLES: ("Links to read", {Count.NEW, Count.REOPENED}),
-    Stage.GROUPS: ("Content groups", set()),  # it places known headlines too, and drops none
-    Stage.FETCH: ("Articles fetched", {Count.FETCHED, Count.SHARED}),
-    Stage.CONTENT: ("Articles read", {Count.BY_FILTER, Count.FELL_BACK, Count.AUTOMATICALLY}),
-    Stage.GALLERY: ("Checked for slides", {Count.WITH_A_GALLERY, Count.WITHOUT_A_GALLERY}),
-    Stage.DEDUP: ("New or changed", {Count.NEW, Count.REVISED, Count.KNOWN_FROM_ANOTHER_SECTION}),
-    Stage.ALERTS: ("Matches of alerts", {Count.MATCHES}),
-    Stage.EMIT: ("Documents delivered", {Count.DOCUMENTS}),
-}
-# Counts that describe a stage's work, and are neither passed on nor dropped.
-_OF_LISTINGS = {Count.PAGES, Count.STORED_LISTINGS, Count.TRIED_AGAIN, Count.IN_A_GROUP, Count.IN_NO_GROUP}
-_DETAILS = _OF_LISTINGS | {Count.ARTICLES, Count.GALLERIES, Count.REVISIONS, Count.STORIES}
-_LABELS: dict[str, str] = {
-    Count.PAGES: "listing pages",
-    Count.KNOWN: "known from earlier runs",
-    Count.REOPENED: "to be read again",
-    Count.SHARED: "already stored",
-    Count.POSTPONED: "put off, as the site asked",
-    Count.BY_FILTER: "by a content filter",
-    Count.FELL_BACK: "automatically, as no filter matched",
-    Count.DUPLICATE: "duplicates",
-    Count.GONE: "gone from the site",
-}
-
-
-class Step(NamedTuple):
-    stage: str
-    title: str
-    passed: int
-    details: dict[str, int]
-    drops: dict[str, int]
 
 
 @router.get("/dags/{dag_id}/run")
@@ -55,9 +21,13 @@ def run_tab(request: Request, dag_id: str, name: str) -> Response:
 
 
 @router.get("/sections/{site}/{slug}/run")
-def run_page(request: Request, section: ReadableSection, db: Db, name: str) -> Response:
-    run = run_named(db, section.id, name)
-    steps = [_step(stage, run.counts[stage]) for stage in _OUTPUTS if run and stage in run.counts]
+def run_page(request: Request, user: LoggedIn, section: ReadableSection, db: Db, name: str) -> Response:
+    if not (run := queries.run_named(db, section.id, name)):
+        return render(request, "run", section=section, name=name, run=None)
+    results = queries.link_results(db, run.id, section.id, _LINKS_SHOWN)
+    written_by = queries.written_by_others_in(db, section.id, run.id)
+    steps = funnel(run.counts, queries.excluded_by_titles(db, run.id), sum(written_by.values()))
+    shown = {result.headline.url for result in results[Stage.TITLES]}
     return render(
         request,
         "run",
@@ -65,16 +35,11 @@ def run_page(request: Request, section: ReadableSection, db: Db, name: str) -> R
         name=name,
         run=run,
         steps=steps,
-        widest=max([1, *(step.passed + sum(step.drops.values()) for step in steps)]),
-        link_results=link_results(db, run.id, section.id, _LINKS_SHOWN) if run else {},
+        is_quiet=run.finished_at and run.counts.get(Stage.LISTING) and Stage.TITLES not in run.counts,
+        has_repeats=any(Count.REPEATS in counts for counts in run.counts.values()),
+        widest=max([1, *(step.passed + step.dropped for step in steps)]),
+        link_results=results,
+        written_by=written_by,
+        readable=user.readable_among(written_by),
+        still_excluded=[h for h in current_headlines(db, [section.id]) if h.excluded and h.url not in shown],
     )
-
-
-def _step(stage: Stage, counts: Mapping[str, int]) -> Step:
-    """The stage's row in the funnel. A count that is not listed here shows as a drop, so none is hidden."""
-    title, passing = _OUTPUTS[stage]
-    details, drops = dict[str, int](), dict[str, int]()
-    for name, count in counts.items():
-        if count and name not in (Count.HEADLINES, Count.DOCUMENTS):
-            (details if name in passing | _DETAILS else drops)[_LABELS.get(name, name)] = count
-    return Step(stage, title, sum(counts.get(name, 0) for name in passing), details, drops)

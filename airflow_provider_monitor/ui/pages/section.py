@@ -12,7 +12,7 @@ from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.model.states import State
 from airflow_provider_monitor.pipeline.frontier.requeue import retry_links
 from airflow_provider_monitor.store.queries import sections as queries
-from airflow_provider_monitor.store.queries.runs import latest_runs
+from airflow_provider_monitor.store.queries.runs import latest_runs, written_by_others_since
 from airflow_provider_monitor.store.tables.links import EventOrigin
 from airflow_provider_monitor.ui.access import LoggedIn
 from airflow_provider_monitor.ui.charts import DAY, HOUR, Chart, Period
@@ -58,6 +58,7 @@ def section_page(
     span = span or ("14d" if first_found and now - first_found > 2 * DAY else "48h")
     starts, hourly = _PERIODS[span].starts(now), _PERIODS[span].step == HOUR
     open_counts = queries.open_counts(db, [id_])[id_]
+    written_by = written_by_others_since(db, id_, starts[0])
     return render(
         request,
         "section",
@@ -69,6 +70,8 @@ def section_page(
         span=span,
         hourly=hourly,
         chart=Chart.of(queries.states_over_time(db, [id_], starts[0], hourly=hourly)[id_], starts, *_SERIES),
+        written_by=written_by,
+        readable=user.readable_among(written_by),
         groups=by_group(queries.current_headlines(db, [id_])),
         left_out=queries.left_out_boxes(db, id_),
         open_counts=open_counts,

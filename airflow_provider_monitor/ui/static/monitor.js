@@ -38,7 +38,9 @@ function openInAirflow(path) {
 // Airflow's frame ignores `target`, so Airflow's own page follows those links.
 function follow(link, event) {
   const path = link.pathname + link.search + link.hash;
-  if (link.target === "_blank") {
+  if (link.id === "login") {
+    parent.location.assign(path);
+  } else if (link.target === "_blank") {
     Object.assign(parent.document.createElement("a"), { href: link.href, target: link.target, rel: link.rel }).click();
   } else if (link.target === "_top") {
     openInAirflow(path);
@@ -51,14 +53,18 @@ function follow(link, event) {
 }
 
 // The clipboard API needs HTTPS, which many an Airflow lacks.
-function copy(button) {
-  const source = document.querySelector(button.dataset.copy);
+function copyText(text) {
   const fill = (event) => {
-    event.clipboardData.setData("text/plain", source.value ?? source.textContent);
+    event.clipboardData.setData("text/plain", text);
     event.preventDefault();
   };
   document.addEventListener("copy", fill, { once: true });
   document.execCommand("copy");
+}
+
+function copy(button) {
+  const source = document.querySelector(button.dataset.copy);
+  copyText(source.value ?? source.textContent);
   const label = (button.dataset.label ??= button.textContent);
   button.textContent = "Copied";
   setTimeout(() => (button.textContent = label), 1500);

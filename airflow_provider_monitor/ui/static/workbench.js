@@ -1,12 +1,13 @@
 // The server runs the filters and names the matched elements by number. This marks them in the stored page.
 const base = document.querySelector(".workbench").dataset.base;
-const [config, storedPage, frame, trial, selectors] = ["config", "stored-page", "page", "trial", "selectors"].map((id) =>
-  document.getElementById(id),
-);
+const byId = (id) => document.getElementById(id);
+const [storedPage, frame, trial, selectors] = ["stored-page", "page", "trial", "selectors"].map(byId);
+const [config, defaults, outdated, discard] = ["config", "defaults", "outdated", "discard"].map(byId);
+const editors = [config, defaults];
 const hint = selectors.firstElementChild;
 const PAUSE_MS = 250;
 let elements = new Map();
-let pause, isTrying, isOutdated, suggesting;
+let pause, isTrying, isOutdated, suggesting, editorWithCursor;
 
 const address = (path, more) => `${base}/${path}?${new URLSearchParams({ warc_ref: storedPage.value, ...more })}`;
 const numbered = (numbers) => (numbers ?? "").split(" ").flatMap((number) => elements.get(number) ?? []);
@@ -28,7 +29,7 @@ async function tryConfig() {
   isOutdated = isTrying;
   if (isTrying) return;
   trial.ariaBusy = isTrying = true;
-  await load(trial, address("try"), { method: "POST", body: new URLSearchParams({ text: config.value }) });
+  await load(trial, address("try"), { method: "POST", body: new URLSearchParams({ text: config.value, defaults: defaults.value }) });
   trial.ariaBusy = isTrying = false;
   if (isOutdated) tryConfig();
   else highlight();
@@ -58,10 +59,67 @@ frame.addEventListener("load", () => {
   if (!isTrying) highlight();
 });
 
-config.addEventListener("input", () => {
-  clearTimeout(pause);
-  pause = setTimeout(tryConfig, PAUSE_MS);
+// A draft outlasts a reload. It keeps the text that it began from, to tell when the file has changed since.
+const draftKey = (editor) => `${base} ${editor.id}`;
+const draftOf = (editor) => JSON.parse(sessionStorage.getItem(draftKey(editor)));
+
+function keepDrafts() {
+  for (const editor of editors) {
+    const draft = { from: draftOf(editor)?.from ?? editor.defaultValue, text: editor.value };
+    if (draft.text.trim() === editor.defaultValue.trim()) sessionStorage.removeItem(draftKey(editor));
+    else sessionStorage.setItem(draftKey(editor), JSON.stringify(draft));
+  }
+  const edited = editors.filter(draftOf);
+  discard.hidden = !edited.length;
+  outdated.hidden = edited.every((editor) => draftOf(editor).from.trim() === editor.defaultValue.trim());
+}
+
+for (const editor of editors) {
+  editor.value = draftOf(editor)?.text ?? editor.defaultValue;
+  editor.addEventListener("focus", () => (editorWithCursor = editor));
+  editor.addEventListener("input", () => {
+    keepDrafts();
+    clearTimeout(pause);
+    pause = setTimeout(tryConfig, PAUSE_MS);
+  });
+}
+
+discard.addEventListener("click", () => {
+  for (const editor of editors) editor.value = editor.defaultValue;
+  editorWithCursor = null;
+  keepDrafts();
+  tryConfig();
 });
+
+document.querySelector(".editor .pills").addEventListener("change", ({ target }) => {
+  for (const editor of editors) editor.hidden = editor.id !== target.value;
+  editorWithCursor = null;
+});
+
+// Where the `css`, `xpath` or `regex` key at the cursor starts, and where its value ends.
+function locatorAt({ value, selectionStart: cursor }) {
+  const start = value.slice(0, cursor).lastIndexOf("\n") + 1;
+  const line = value.slice(start).split("\n", 1)[0];
+  for (const key of line.matchAll(/(?<![\w-])(?:css|xpath|regex):[ \t]*/g)) {
+    const isInBraces = line.slice(0, key.index).includes("{");
+    const scalar = isInBraces ? /^(?:'(?:[^']|'')*'|"(?:[^"\\]|\\.)*"|[^,}]*)/ : /^.*/;
+    const end = key.index + key[0].length + line.slice(key.index + key[0].length).match(scalar)[0].length;
+    if (start + key.index <= cursor && cursor <= start + end) return [start + key.index, start + end];
+  }
+}
+
+function insert(css) {
+  const quoted = `'${css.replaceAll("'", "''")}'`;
+  if (!editorWithCursor) {
+    copyText(quoted);
+    selectors.lastElementChild.textContent = "Copied. To have it inserted, first put the cursor in the config.";
+    return;
+  }
+  const locator = locatorAt(editorWithCursor);
+  editorWithCursor.focus();
+  if (locator) editorWithCursor.setSelectionRange(...locator);
+  document.execCommand("insertText", false, locator ? `css: ${quoted}` : quoted); // unlike setting the value, it can be undone
+}
 
 trial.addEventListener("click", ({ target }) => {
   numbered(target.closest("[data-marks]")?.dataset.marks)[0]?.scrollIntoView({ block: "center" });
@@ -73,10 +131,9 @@ for (const kind of ["mouseover", "focusin"]) {
 
 selectors.addEventListener("click", ({ target }) => {
   const css = target.closest("button")?.dataset.insert;
-  if (!css) return;
-  config.focus();
-  document.execCommand("insertText", false, `'${css.replaceAll("'", "''")}'`); // unlike setting the value, it can be undone
+  if (css) insert(css);
 });
 
 storedPage.addEventListener("change", showPage);
+keepDrafts();
 showPage();

@@ -12,6 +12,7 @@ from airflow_provider_monitor.config.loader import parse_section
 from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.extract.dom.html import Html
+from airflow_provider_monitor.extract.dom.locate import select
 from airflow_provider_monitor.model.article import Article
 from airflow_provider_monitor.model.errors import BlockedError, ConfigError, ConfigIssue, ExtractionError
 from airflow_provider_monitor.model.headline import Headline
@@ -31,6 +32,16 @@ class ConfigText(NamedTuple):
         return parse_section(self.text, self.path, self.site_source)
 
 
+class NextPage(NamedTuple):
+    """How a listing goes on."""
+
+    is_found: bool
+    """Whether the config's pagination finds the way on."""
+    url: str | None = None
+    pagination: str | None = None
+    """If it does not: one that would, as a config would write it."""
+
+
 @dataclass
 class TrialResult:
     """What a config extracts from one page, or why it cannot."""
@@ -39,6 +50,7 @@ class TrialResult:
     problem: str | None = None
     matches: list[RuleMatches] = field(default_factory=list)
     headlines: list[Headline] = field(default_factory=list)
+    next_page: NextPage | None = None
     article: Article | None = None
 
 
@@ -68,7 +80,11 @@ def try_config(config: ConfigText, page: Page) -> TrialResult:
         html = Html(page, section.encoding)
         trial.matches = matches_on(html, section)
         if page.role == Role.LISTING:
-            trial.headlines = preview_page(section, page).headlines
+            preview = preview_page(section, page)
+            trial.headlines = preview.headlines
+            trial.next_page = (
+                None if preview.results[0].is_feed else _next_page(html, section, trial.headlines)
+            )
         else:
             trial.article = article_in([html], section)
     except ConfigError as error:
@@ -97,3 +113,19 @@ def repair(config: ConfigText, settings: Settings) -> Proposal:
     with closing(Store.open(settings.store, create=False)) as store:
         proposed = propose_repair(config.section(), store, Archive(settings.archive))
     return Proposal(proposed.text, list(proposed.evidence), proposed.changed, proposed.warnings)
+
+
+def _next_page(html: Html, section: Section, headlines: list[Headline]) -> NextPage | None:
+    """None if the config has no pagination and the page needs none, or if only a browser can tell."""
+    from airflow_provider_monitor.extract.response.pagination import next_listing_page
+    from airflow_provider_monitor.extract.selectors.pagination import draft_pagination
+
+    pagination = section.pagination
+    if pagination and pagination.scroll:
+        return None
+    if pagination and pagination.more and select(pagination.more, html.root):
+        return NextPage(is_found=True)
+    if pagination and not pagination.more and (url := next_listing_page(html, pagination)):
+        return NextPage(is_found=True, url=url)
+    own = draft_pagination(html, {headline.url for headline in headlines})
+    return NextPage(is_found=False, pagination=str(own) if own else None) if pagination or own else None

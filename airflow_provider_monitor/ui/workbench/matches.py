@@ -27,7 +27,15 @@ def matches_on(html: Html, config: SectionConfig) -> list[RuleMatches]:
     if not html.page.rendered and read_feed(html.page, config):
         return []  # no filter applies to a feed
     titles = [_title_matches(rule, html, config) for rule in config.filters.title]
-    return titles + [_matches("group", Locator(css=group.selector), html) for group in config.groups]
+    return titles + [_matches(kind, rule, html) for kind, rule in _listing_rules(config)]
+
+
+def _listing_rules(config: SectionConfig) -> Iterator[tuple[str, Locator]]:
+    yield from (("group", Locator(css=group.selector)) for group in config.groups)
+    if (pagination := config.pagination) and (pagination.next or pagination.more):
+        yield "pagination", pagination.next or Locator(css=pagination.more)
+    for name, sources in config.pools.items():
+        yield from ((f"pool {name}", source) for source in sources if not source.url)
 
 
 def _article_rules(config: SectionConfig) -> Iterator[tuple[str, Locator]]:
