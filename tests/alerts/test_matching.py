@@ -170,6 +170,7 @@ def test_a_mistyped_alert_stops_no_other_and_catches_up_in_a_quiet_poll(desk, ro
     room.alert("other", "query: acme")
     assert not desk.poll("/a", "/b").findings
     room.alert("new", MISTYPED)
+    room.alert("caf\udce9", "query: acme")  # a name that is not UTF-8
     desk.poll("/c")
     desk.remove("/before")
     desk.remove("/b")
@@ -179,12 +180,17 @@ def test_a_mistyped_alert_stops_no_other_and_catches_up_in_a_quiet_poll(desk, ro
 
     for name in ("acme", "new"):
         room.alert(name, "query: acme")
+    acme.with_stem("caf\udce9").rename(acme.with_stem("coffee"))
     assert desk.poll().is_quiet
 
     assert desk.matched() == ["/a", "/b", "/b 2", "/before", "/before 2", "/c"]
     assert (desk.matched("other"), desk.matched("new")) == (["/a", "/b", "/b 2", "/c"], ["/c"])
-    assert not desk.problems()
-    assert prune(room.settings, 0, 0)["document texts"] == 6
+    assert (desk.matched("coffee"), desk.problems()) == (["/c"], {})
+    room.let_pass(days=2)  # until then, the former name may return
+    desk.poll("/d")
+    prune(room.settings, 0, 0)
+    with room.store.read() as tables:
+        assert not tables.documents.latest(desk.why("/c").document_id)
 
 
 def test_an_alert_that_is_mended_while_a_batch_is_being_matched_gets_that_batch(desk, room, monkeypatch):

@@ -17,7 +17,7 @@ groups: [{selector: main, children: true, extractors: {name: h2}}]
 def run_without(room, section, word, before, **params):
     """A run with a user's task before one stage, which takes out the URLs that hold the word."""
     run, pool, reports = room.start(section, **params), LinkPool(), {}
-    for stage in stages_of(run.section):
+    for stage in stages_of(run.section, has_alerts=before == Stage.ALERTS):
         removed = {url: "sift" for url in pool if word in url and stage == before}
         pool = LinkPool(url for url in pool if url not in removed)
         reports[stage] = run_stage(run, stage, PulledPool(pool, removed=removed))

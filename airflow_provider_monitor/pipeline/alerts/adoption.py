@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from airflow_provider_monitor import __version__
-from airflow_provider_monitor.config.alert import Alert
 from airflow_provider_monitor.config.alert_files import AlertFile, alert_paths, read_alerts, stamp_of
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import ConfigError, ConfigIssue, UsageError
@@ -14,6 +13,7 @@ from airflow_provider_monitor.model.record import digest
 from airflow_provider_monitor.pipeline.alerts.sending import sinks_of
 from airflow_provider_monitor.store.store import Store, Tables
 from airflow_provider_monitor.store.tables.alerts import LOCK, RETURNS_WITHIN, AlertsVersion, StoredAlert
+from airflow_provider_monitor.store.tables.base import storable
 
 
 def adopt_alerts(
@@ -41,10 +41,8 @@ def _adopt(folder: Path, store: Store, settings: Settings, made_at: datetime | N
     if version and stamp in version.stamps and not reread:
         return True
     files = read_alerts(alert_paths(folder)) if folder.is_dir() else []
-    now, contents = (
-        datetime.now(UTC),
-        digest([(f.path.name, f.source, bool(f.issues)) for f in files], __version__),
-    )
+    now = datetime.now(UTC)
+    contents = digest(__version__, [(file.path.name, file.source, bool(file.issues)) for file in files])
     with store.read() as tables:
         stored = tables.alerts.all()
         is_older = version and made_at and made_at < version.adopted_at and contents != version.digest
@@ -75,21 +73,18 @@ def _is_unchanged(file: AlertFile, stored: StoredAlert | None) -> bool:
 
 
 def _loaded(file: AlertFile, now: datetime, settings: Settings) -> StoredAlert:
-    new = StoredAlert(file.name, str(file.path), now, file.source, _digest_of(file))
+    new = StoredAlert(file.name, storable(str(file.path)), now, file.source, _digest_of(file))
     try:
         alert = file.load()
         # Only the DAG needs the schedule, and an interval would not be read back from JSON.
         config = alert.model_dump(mode="json", exclude_unset=True, exclude={"digest": {"schedule"}})
-        return replace(new, config=config, sinks=_sink_ids(alert, settings))
+        return replace(new, config=config, sinks=list(sinks_of(alert, settings)))
     except ConfigError as error:
-        return replace(new, source="", issues=list(map(str, error.issues)))  # it may hold a password
-
-
-def _sink_ids(alert: Alert, settings: Settings) -> list[str]:
-    try:
-        return list(sinks_of(alert, settings))
-    except Exception as error:  # a sink may come from another package, and must not stop the other alerts
-        raise ConfigError(ConfigIssue(alert.path, 1, f"a sink cannot be opened: {error}")) from None
+        issues = error.issues
+    except Exception as error:  # a sink may come from another package, and no alert may stop the sections
+        issues = (ConfigIssue(file.path, 1, f"cannot be used: {error!r}"),)
+    # The text of a broken file is not kept, since it may hold a password.
+    return replace(new, source="", issues=[storable(str(issue)) for issue in issues])
 
 
 def _apply(

@@ -1,7 +1,7 @@
 """Matches documents against the alerts, and puts what is new in the outbox."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -39,7 +39,8 @@ class Matcher:
         self._version = 0
         self._index = QueryIndex.build({})
         self.documents = 0
-        self.matches: list[Match] = []
+        self.matches = Counter[str]()
+        """The new ones, by alert."""
 
     def match_waiting(self, section: str) -> None:
         while True:
@@ -47,7 +48,9 @@ class Matcher:
                 rows = tables.alert_queue.waiting(section)
             if not (rows and self.load()):
                 return
-            self._match(rows, _is_news, lambda tables: tables.alert_queue.note_matched(rows, self._version))  # noqa: B023
+            self._match(
+                rows, _is_news, lambda tables, done: tables.alert_queue.note_matched(done, self._version)
+            )
 
     def catch_up(self, budget: timedelta | None) -> None:
         """Gives mended and returned alerts the documents that they missed. Another task can carry it on."""
@@ -88,16 +91,17 @@ class Matcher:
         def has_missed(alert: StoredAlert, row: Queued) -> bool:
             return missed.get(alert.name, self._version) <= (row.matched_with or 0) and _is_news(alert, row)
 
-        self._match(
-            rows, has_missed, lambda t: t.alerts.note_caught_up(behind, rows[-1].id if rows else None)
-        )
+        def note_done(tables: Tables, done: Sequence[Queued]) -> None:
+            tables.alerts.note_caught_up(behind, done[-1].id if done else None)
+
+        self._match(rows, has_missed, note_done)
         return True
 
     def _match(
         self,
         rows: Sequence[Queued],
         is_wanted: Callable[[StoredAlert, Queued], bool],
-        note_done: Callable[[Tables], None],
+        note_done: Callable[[Tables, Sequence[Queued]], None],
     ) -> None:
         now, documents = datetime.now(UTC), [(row, row.document) for row in rows if row.document]
         found = [
@@ -114,9 +118,10 @@ class Matcher:
             mentions = in_scope(tables, wanted)
         with self._store.write(LOCK) as tables:
             if _version_in(tables) == self._version:
-                self.matches += record(tables, mentions, {document.id for _, document in documents})
+                new = record(tables, mentions, {document.id for _, document in documents})
+                self.matches.update(each.alert for each in new)
                 self.documents += len(rows)
-                note_done(tables)
+                note_done(tables, rows)
                 tables.alert_queue.drop_matched(tables.alerts.first_missed(now) or self._version + 1)
 
 

@@ -11,7 +11,7 @@ from airflow_provider_monitor.pipeline.run import Run, StageReport
 def match_alerts(run: Run, pool: LinkPool) -> StageReport:
     matcher = Matcher(run.store)
     matcher.match_waiting(run.section.id)
-    for alert, count in sorted(Counter(match.alert for match in matcher.matches).items()):
+    for alert, count in sorted(matcher.matches.items()):
         run.observer.info(f"Matches of the alert `{alert}`: {count}")
-    counts = Counter[str]({Count.DOCUMENTS: matcher.documents, Count.MATCHES: len(matcher.matches)})
+    counts = Counter[str]({Count.DOCUMENTS: matcher.documents, Count.MATCHES: matcher.matches.total()})
     return StageReport(counts, {ARTICLES: pool})
