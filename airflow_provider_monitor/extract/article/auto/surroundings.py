@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from airflow_provider_monitor.extract.article.auto.blocks import Block, Layout
@@ -81,9 +82,8 @@ class Surroundings:
         )
 
     def candidates(self) -> Iterator[Candidate]:
-        """The blocks in the frame, in page order, up to the next story of an endless page."""
-        end = max(self.layout.next_story_at, self.last.end)
-        blocks = [block for block in self.layout.blocks if block.start < end and self._is_near(block)]
+        """In page order."""
+        blocks = list(filter(self._may_count, self._in_frame()))
         totals = defaultdict[Element, Totals](Totals)
         measured = [self._measured(block, totals) for block in blocks]
         for block, following, (insets, leading_away) in zip(
@@ -126,14 +126,27 @@ class Surroundings:
             return "before"
         return "after" if block.start >= self.last.end else "among"
 
-    def _is_near(self, block: Block) -> bool:
-        """Whether it is in the frame. Above the headline, and in comments, only captions count."""
-        place = self._places[block.element]
-        if not place.is_in_frame or block in self.paragraphs:
-            return place.is_in_frame
+    def _in_frame(self) -> list[Block]:
+        """The frame's blocks, up to the next story of an endless page. They stand together in the page."""
+        blocks, at = self.layout.blocks, self.layout.blocks.index(self.first)
+        end = max(self.layout.next_story_at, self.last.end)
+
+        def is_near(block: Block) -> bool:
+            return block.start < end and (
+                block.element in self._holders or self._places[block.element].is_in_frame
+            )
+
+        near = [*list(takewhile(is_near, reversed(blocks[:at])))[::-1], *takewhile(is_near, blocks[at:])]
+        return [block for block in near if self._places[block.element].is_in_frame]
+
+    def _may_count(self, block: Block) -> bool:
+        """Whether it needs a verdict. Above the headline, and in comments or the like, only captions do."""
+        marks = self._places[block.holder].marks
+        if block in self.paragraphs or "caption" in marks:
+            return True
         if block.start < self.layout.headline_at <= self.first.start:
-            return not self._places[block.holder].marks.isdisjoint(("caption", "figure"))
-        return block.start < self.last.end or "caption" in place.marks or place.marks & FOREIGN <= {"aside"}
+            return "figure" in marks
+        return block.start < self.last.end or marks & FOREIGN <= {"aside"}
 
 
 def _place_of(

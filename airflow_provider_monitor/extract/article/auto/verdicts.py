@@ -245,7 +245,7 @@ def _caption_of(each: Candidate) -> Element | None:
         return next(filter(is_caption, islice(lineage(each.block.holder), _CAPTION_DEPTH)), None)
     if "figure" not in each.marks or not each.marks <= {"figure", "body"} or each.block.links:
         return None
-    figure = next(box for box in lineage(each.block.holder) if box.tag == "figure")
+    figure = next((box for box in lineage(each.block.holder) if box.tag == "figure"), each.box)
     return each.block.element if has_picture(figure) and not has_tag(figure, "figcaption") else None
 
 

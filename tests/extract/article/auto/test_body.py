@@ -38,6 +38,7 @@ def article(inside="", above="", below=""):
         ('<p>It said so on <a href="https://t.test/">Telegram</a>.</p>', ["It said so on Telegram."]),
         ('<p>"Sign up for it," <a href="/b">it</a> said.</p>', ['"Sign up for it," it said.']),
         ("<p>Related costs rose.</p>", ["Related costs rose."]),
+        ('<div role="figure"><img src="/q.jpg"><span>Acme crane</span></div>', ["Acme crane"]),
         ("<div>He said no!</div>", ["He said no!"]),
         ("<div>“Who pays?”</div>", ["“Who pays?”"]),
         ("<div>他拒绝了。</div>", ["他拒绝了。"]),
