@@ -152,6 +152,9 @@ class Layout:
             if (copy := (group, *block.pieces)) not in seen:  # a notice that is repeated counts once
                 seen.add(copy)
                 group.size += prose
+        for group in groups.values():
+            if "caption" in group.marks and len(group.blocks) > 2 and len({b.box for b in group.blocks}) == 1:
+                group.marks -= {"caption"}  # so many paragraphs are no caption, whatever their box is named
         return list(groups.values())
 
     def _is_next_headline(self, block: Block) -> bool:

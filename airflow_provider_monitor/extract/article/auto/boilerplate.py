@@ -6,16 +6,10 @@ from collections.abc import Iterable
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.images import is_image_file
 from airflow_provider_monitor.extract.dom.names import HEADINGS
-from airflow_provider_monitor.extract.dom.roles import (
-    has_picture,
-    has_tag,
-    is_invisible,
-)
+from airflow_provider_monitor.extract.dom.roles import has_picture, has_tag, is_invisible
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import parent_of
-from airflow_provider_monitor.extract.gallery.captions import (
-    is_credit,
-)
+from airflow_provider_monitor.extract.gallery.captions import is_credit
 from airflow_provider_monitor.extract.vocabulary import phrases
 from airflow_provider_monitor.extract.vocabulary.credits import AGENCY
 
@@ -103,11 +97,8 @@ def _internal_links(element: Element, html: Html) -> list[Element]:
 def is_internal(link: Element, html: Html) -> bool:
     """Whether it leads to another page of the same site."""
     reference = link.get("href", "#")
-    if (
-        reference.startswith("#")
-        or is_image_file(reference)
-        or (reference != "/" and html.url.endswith(reference))
-    ):
+    is_own = reference.startswith("#") or (reference != "/" and html.url.endswith(reference))
+    if is_own or is_image_file(reference):
         return False
     if reference.startswith("/") and not reference.startswith("//"):  # spares resolving most links
         return True

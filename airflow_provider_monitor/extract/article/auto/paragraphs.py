@@ -19,13 +19,13 @@ _WIDEST_GAP = 150  # between two parts of a body: the label of an advert, a teas
 _LONGEST_STANDFIRST = 400
 _LONGEST_NOTICE = 900
 _HALVING_DISTANCE = 800  # this much prose between the headline and a group halves its rank
-_FAR = 2000
+_FAR = 2000  # from the main group; only an `article` element holds parts together over more
 _LARGEST_COUNTED = 5000  # only a thread of comments would gain from more
 
 _DISCOUNT = 0.15  # on a group's size, for each thing that speaks against it
 _MOST_GROUPS = 12  # the blocks of smaller ones are judged one by one
 _STEM = re.compile(rf"[{UNSPACED}]{{2}}|[^\W{UNSPACED}]{{4,5}}")
-_SAMPLE = slice(10, 40)  # the characters of a text that are looked for in another
+_SAMPLE = slice(10, 40)  # the characters of a text that are looked for; a dateline may come first
 
 
 class Paragraphs:
@@ -33,7 +33,7 @@ class Paragraphs:
 
     def __init__(self, layout: Layout) -> None:
         self._layout, page = layout, layout.page
-        self._description = next(page.meta("og:description", "description"), "")[_SAMPLE]
+        self._description = next(page.meta("og:description", "description"), "")
         self._stated_body = str(next(page.values("articleBody"), ""))
         self._stems = _STEM.findall((page.title() or "").lower())
         self._ranks = _ranks(layout.groups)
@@ -62,21 +62,19 @@ class Paragraphs:
         first, last = main.blocks[0], main.blocks[-1]
         for group, own in self.features.items():
             blocks = group.blocks
-            if all(pieces.issuperset(block.pieces) for block in blocks):  # or a copy for another screen size
+            if all(pieces.issuperset(block.pieces) for block in blocks):  # also a copy for phones
                 continue
             is_after = blocks[0].start >= last.end
+            gap = max(0, blocks[0].start - last.end, first.start - blocks[-1].end)
             depth, shared = _way_up(blocks[0].element, boxes)
+            height, _ = _way_up((last if is_after else first).element, {shared})
             rows = Counter(block.element.getparent() for block in blocks if block.style in styles)
-            relation = {
+            features = {name: own[name] for name in own if name not in main.marks and name != "rank"} | {
                 "after the main group": is_after,
                 "before the main group": blocks[-1].end <= first.start,
-                "gap to the main group": scaled(
-                    max(0, blocks[0].start - last.end, first.start - blocks[-1].end)
-                ),
+                "gap to the main group": scaled(gap),
                 "levels below the shared box": log1p(depth),
-                "main group's levels below it": log1p(
-                    _way_up((last if is_after else first).element, {shared})[0]
-                ),
+                "main group's levels below it": log1p(height),
                 "main group's size": scaled(main.size),
                 "in the main group's article": (in_article := _is_in_article(shared)),
                 "outside the main group's article": not in_article and _is_in_article(first.element),
@@ -84,10 +82,7 @@ class Paragraphs:
                 "row in the same style": log1p(max(rows.values(), default=0)),
                 "foreign": not FOREIGN.isdisjoint(group.marks - main.marks),
             }
-            yield (
-                group,
-                {name: own[name] for name in own if name not in main.marks and name != "rank"} | relation,
-            )
+            yield group, features
 
     def _features(self, group: Group) -> Features:
         layout, blocks, first = self._layout, group.blocks, group.blocks[0]
@@ -97,7 +92,10 @@ class Paragraphs:
         earlier = (g for g in layout.groups if not g.story and g.blocks[0].start < first.start)
         between = layout.blocks[layout.blocks.index(first) : layout.blocks.index(blocks[-1])]
         labels = sum(not block.prose and block.element.tag not in HEADINGS for block in between)
-        sample = max(first.pieces, key=len).strip()[_SAMPLE]
+        is_stated = "marked body" in group.marks or _opening_is_in(
+            max(first.pieces, key=len), self._stated_body
+        )
+        in_frame = is_within(first.element, layout.frame)
         return dict.fromkeys(group.marks, 1.0) | {
             "bias": 1,
             "rank": self._ranks[group],
@@ -116,12 +114,10 @@ class Paragraphs:
             "above the headline": group.story < 0,
             "prose since the headline": scaled(sum(g.size for g in earlier if FOREIGN.isdisjoint(g.marks))),
             "text since the headline": has_headline and scaled(abs(first.start - layout.headline_at)),
-            "in the headline's article": layout.frame.tag == "article"
-            and is_within(first.element, layout.frame),
+            "in the headline's article": in_frame and layout.frame.tag == "article",
             "words of the title": sum(stem in lowered for stem in self._stems) / (len(self._stems) or 1),
-            "opens like the description": len(self._description) == 30 and self._description in opening,
-            "in the stated body": "marked body" in group.marks
-            or (len(sample) == 30 and sample in self._stated_body),
+            "opens like the description": _opening_is_in(self._description, opening),
+            "in the stated body": is_stated,
         }
 
     def _may_be_main(self, group: Group) -> bool:
@@ -158,7 +154,8 @@ def _continues(group: Group, main: Group, features: Features) -> bool | None:
     is_other_story = group.story > max(0, main.story) or "another article" in marks
     if is_other_story or "caption" in marks or features["cut off"] > 0.5:
         return False
-    if features["in the stated body"] and group.size > _LONGEST_STANDFIRST and "hidden" not in marks:
+    is_stated = features["in the stated body"] or (features["opens like the description"] and not marks)
+    if is_stated and group.size > _LONGEST_STANDFIRST and "hidden" not in marks:
         return True
     if group.size > _LONGEST_NOTICE and group.template == main.template:
         return True
@@ -183,7 +180,9 @@ def _is_misnamed_body(group: Group, main: Group, features: Features) -> bool:
     if "body" in marks and "comments" not in marks and group.size > _LONGEST_NOTICE:
         return True
     follows = features["after the main group"] > 0 and not features["outside the main group's article"]
-    return main.size < _LONGEST_STANDFIRST and follows and _touches(features) and _is_row(features)
+    is_near = features["in the main group's article"] > 0 or _touches(features)
+    is_one_text = not features["boxes"] and features["sentence"] > 0.5
+    return main.size < _LONGEST_STANDFIRST and follows and is_near and is_one_text
 
 
 def _is_more_text(group: Group, main: Group, features: Features) -> bool | None:
@@ -221,6 +220,10 @@ def _ranks(groups: list[Group]) -> dict[Group, float]:
         distance += 0 if group.story else size
     largest = max(sizes.values(), default=0) or 1
     return {group: size / largest for group, size in sizes.items()}
+
+
+def _opening_is_in(text: str, other: str) -> bool:
+    return len(text := text.strip()) >= _SAMPLE.stop and text[_SAMPLE] in other
 
 
 def _is_in_article(element: Element) -> bool:

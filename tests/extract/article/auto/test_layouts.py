@@ -131,12 +131,10 @@ def test_no_name_condemns_a_sentence_among_the_paragraphs(read, box, name):
     assert read(f"<article>{HEAD}{body}</article>").text.split("\n") == [*STORY[:3], MORE[0], *STORY[3:]]
 
 
-@pytest.mark.parametrize(
-    "name", ["comment", "author-column", "newsletter-issue", "sidebar-layout", "footer-above"]
-)
+@pytest.mark.parametrize("name", ["comment", "author-column", "newsletter-issue", "sidebar-layout", "legend"])
 def test_a_standfirst_is_not_taken_for_the_body_that_is_badly_named(read, name):
     lead = " ".join(MORE[:3])
-    body = f'<header><p>{lead}</p></header><div class="{name}">{paragraphs(STORY)}</div>'
+    body = f'<header><p class="dek">{lead}</p></header><div class="{name}">{paragraphs(STORY)}</div>'
     assert read(f"<article>{HEAD}{body}</article>").text.split("\n") == [lead, *STORY]
 
 
