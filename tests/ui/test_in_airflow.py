@@ -264,8 +264,10 @@ def test_the_workbench_keeps_edits_and_inserts_selectors_where_they_fit(fleet, v
     frame.locator("#defaults").fill("pagination: {next: a.older}")
     expect(trial).to_contain_text(re.compile(r"3 headlines.*finds a next page here", re.DOTALL))
 
+    fleet.gazette.write_text(written := f"{written}# edited meanwhile\n")
     visit(f"{TOWN}/workbench")
     expect(config).to_have_value(f"{start}css: {quoted}")
+    expect(frame.get_by_text("The file has changed since")).to_be_visible()
     expect(trial).to_contain_text("a.older")
     frame.get_by_role("button", name="Discard my edits").click()
     expect(config).to_have_value(written)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime
 from types import SimpleNamespace
 
 import pytest
@@ -18,6 +18,7 @@ from airflow_provider_monitor.operators.maintenance import BrokenConfigOperator
 from airflow_provider_monitor.operators.stages import FetchListingOperator
 from airflow_provider_monitor.pipeline.runner import run_section
 from airflow_provider_monitor.pipeline.watch.check import CheckState, check
+from airflow_provider_monitor.store.queries.sections import fleet_status
 from airflow_provider_monitor.ui import current_config, status
 from airflow_provider_monitor.ui.access import DagDocs, SectionDag, User
 from airflow_provider_monitor.ui.app import app
@@ -96,6 +97,10 @@ def fail(operator, **conf):
 
 
 def test_a_mended_config_loses_its_mistake_and_keeps_what_the_last_poll_found(pages, news, room):
+    def kinds_in_status():
+        with room.store.connection() as db:
+            return [finding.kind for finding in fleet_status(db, datetime.now(UTC))[0].findings]
+
     path = news.section(at="/gone")
     room.run(path)
     fail(BrokenConfigOperator(task_id="check_health", path=path, issues=[MISTAKE]))
@@ -103,6 +108,9 @@ def test_a_mended_config_loses_its_mistake_and_keeps_what_the_last_poll_found(pa
     assert "unknown key titel" in pages.text(f"{NEWS}/run", name="failed")
     assert "titel" not in pages.text("/") + pages.text(NEWS)
     assert "The site cannot be reached" in pages.text("/")
+    assert kinds_in_status() == ["unreachable"]
+    news.section("titel: again")
+    assert kinds_in_status() == ["config", "unreachable"]
 
 
 def test_the_fleet_finds_a_configs_mistake_and_shows_that_it_is_paused(pages):
@@ -210,7 +218,7 @@ def test_the_workbench_holds_the_newest_config(pages, news, room):
     news.list(["/a"])
     room.run(path := news.section())
     parsed = news.section("name: Parsed").read_text()
-    pages.docs = DagDocs(build_dag(load_section(path)).doc_md, room.start(path).now())
+    pages.docs = DagDocs(build_dag(load_section(path)).doc_md, datetime.now(UTC))
     path.unlink()  # as on an API server that has no configs
     assert held() == parsed
 

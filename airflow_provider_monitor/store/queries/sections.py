@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,10 +11,18 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Text, cast, func, select
 
-from airflow_provider_monitor.config.loader import files_named
-from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.config.loader import files_named, load_section
+from airflow_provider_monitor.model.errors import ConfigError, UsageError
 from airflow_provider_monitor.model.headline import Headline
-from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
+from airflow_provider_monitor.model.health import (
+    Finding,
+    FindingKind,
+    Level,
+    broken,
+    level_of,
+    warning,
+    without_config_errors,
+)
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.poll import CrawlState, StoryBox
 from airflow_provider_monitor.model.states import State
@@ -99,7 +108,7 @@ def fleet_status(db: Connection, now: datetime) -> list[SectionStatus]:
         is_gone, overdue = is_removed(Path(path)), not_polled(polled_at, interval, now)
         has_work_left = (is_gone or overdue) and Sections(db).has_work_left(section)
         watch = watches.get(section)
-        findings = [*with_watch_findings(map(Finding.model_validate, stored), watch, now), *overdue]
+        findings = [*with_watch_findings(_still_true(stored, Path(path)), watch, now), *overdue]
         if has_work_left:
             cause = f"{path} is gone" if is_gone else "It is not polled"
             message = f"{cause}, and it has stories that are not delivered yet."
@@ -251,6 +260,16 @@ def has_page(db: Connection, section: str, warc_ref: str) -> bool:
     """Whether the archived page is the section's. Ask this before reading a `warc_ref` that a user gave."""
     query = select(pages.c.key).where(pages.c.warc_ref == warc_ref, pages.c.section == section)
     return db.scalar(query) is not None
+
+
+def _still_true(stored: list[object], path: Path) -> list[Finding]:
+    """The stored findings, without the config's mistakes if its file loads again."""
+    findings = list(map(Finding.model_validate, stored))
+    if (others := without_config_errors(findings)) != findings:
+        with suppress(ConfigError):
+            load_section(path)
+            return others
+    return findings
 
 
 def _last_check(polled_at: datetime | None, watch: WatchStatus | None) -> datetime | None:
