@@ -11,7 +11,7 @@ import socket
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
@@ -136,8 +136,21 @@ def measure(folder: Path, pages: Path, sections: int, minutes: int, stories: int
             began = time.time()
             until(lambda: sum(t[-1] > began for t in _slowly(outlets).values()) == sections, "checks", 900)
             yield f"All {sections:,} sections were checked {time.time() - began:.0f} s after the start.\n"
-            time.sleep(30)
-            yield from _run(airflow, room, outlets, metadata, (sections, minutes, stories))
+            time.sleep(10)
+            yield "| Measure | Result |\n|---|--:|"
+            quiet_rate = yield from _quiet_minute(airflow, outlets)
+            yield from _run(airflow, room, outlets, metadata, (sections, minutes, stories), quiet_rate)
+
+
+def _quiet_minute(airflow: Fleet, outlets: Outlets) -> Generator[str, None, float]:
+    """Returns the cores that all components use while no story appears."""
+    began, before = time.time(), airflow.cpu_seconds()
+    time.sleep(60)
+    ended, used = time.time(), airflow.cpu_seconds() - before
+    checks = sum(began < each < ended for times in outlets.requests().values() for each in times)
+    for name in ("triggerer", "PostgreSQL"):
+        yield f"| CPU for each check of a quiet minute: {name} | {1000 * used[name] / checks:.1f} ms |"
+    return used.total() / (ended - began)
 
 
 def _slowly(outlets: Outlets) -> dict[int, list[float]]:
@@ -194,7 +207,12 @@ def _airflow(folder: Path, room: Newsroom, metadata: str, sections: int) -> Flee
 
 
 def _run(
-    airflow: Fleet, room: Newsroom, outlets: Outlets, metadata: str, size: tuple[int, int, int]
+    airflow: Fleet,
+    room: Newsroom,
+    outlets: Outlets,
+    metadata: str,
+    size: tuple[int, int, int],
+    quiet_rate: float,
 ) -> Iterator[str]:
     (sections, minutes, stories), chance = size, random.Random(1)
 
@@ -228,7 +246,6 @@ def _run(
     gaps = [later - earlier for each in times for earlier, later in pairwise(each)]
     checks = sum(len(each) - 2 for each in times)
     runs = _rows(metadata, "SELECT run_type, state, count(*) FROM dag_run GROUP BY 1, 2")
-    yield "| Measure | Result |\n|---|--:|"
     yield f"| Checks | {checks:,} |"
     yield f"| Longest time between two checks of a listing | {max(gaps):.0f} s |"
     yield f"| Times over {_LATE_SECONDS} s | {sum(gap > _LATE_SECONDS for gap in gaps)} |"
@@ -238,6 +255,8 @@ def _run(
     yield from (
         f"| Cores: {name} | {seconds / (ended - began):.2f} |" for name, seconds in used.most_common()
     )
+    beyond_quiet = used.total() - quiet_rate * (ended - began)
+    yield f"| CPU for each story, beyond that of a quiet fleet | {beyond_quiet / len(listed):.1f} s |"
     yield f"| Memory | {memory / 1e9:.1f} GB |"
     for name, old, new in zip(("Airflow's database", "The store", "Task logs"), before, sizes(), strict=True):
         yield f"| {name}, growth | {(new - old) / 1e6:.1f} MB |"
