@@ -157,3 +157,7 @@ def test_a_body_that_is_now_cleaner_or_flagged_is_no_revision(release, room, sit
         assert not room.run(section).broken
     assert news.requests().count("/a") > 1
     assert room.documents() == [before]
+
+    news.write("/a", body=f"<p>Correction: the quay stays open.</p>{prose('a', 9)}{prose('b')}")
+    room.run(section, refetch=True)
+    assert [document["revision"] for document in room.documents()] == [1, 2]

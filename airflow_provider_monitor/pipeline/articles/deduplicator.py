@@ -183,14 +183,14 @@ class Deduplicator:
             unwanted = f"its group {groups}" if groups else "stories in no group"
             return HoldReason.GROUP, f"no sink takes {unwanted}"
         latest = self._known.latest(revised) if revised and revised == link.document_id else None
-        if _is_cut_short(article, latest):
+        if _is_cut_short(link, article, latest):
             return HoldReason.PAGE, f"the page is now {' and '.join(article.flags)}"
         return None
 
     def _deliver(self, link: Link, new: Candidate, match: ArticleMatch, change: Change | None) -> LinkOutcome:
         """Queues the article's documents for the link's sinks, as new revisions where they have changed."""
         before, latest, added = new.link.fingerprint, self._known.latest(match.id), list[Document]()
-        if _is_cut_short(new.article, latest):
+        if _is_cut_short(new.link, new.article, latest):
             change = None
         for document in documents_of(new.article, link.headline, match.id, link.section, self._section.tags):
             if self._is_revised(document, change):
@@ -300,9 +300,13 @@ class Deduplicator:
             self.deliveries.append(delivery)
 
 
-def _is_cut_short(article: Article, latest: Revision | None) -> bool:
+def _is_cut_short(link: Link, article: Article, latest: Revision | None) -> bool:
     """Whether a later fetch gave only a teaser or a part of an article that we have whole."""
-    return bool(latest and latest.complete and article.flags and article.fetched_at > latest.fetched_at)
+    if not (latest and latest.complete and article.flags and article.fetched_at > latest.fetched_at):
+        return False
+    # A newer release may flag the very page that was delivered as whole.
+    is_from_this_link = (latest.section, latest.addresses[0]) == (link.section, link.key)
+    return not (is_from_this_link and link.fingerprint and link.fingerprint.flags == article.flags)
 
 
 def _without_text(link: Link, latest: Revision) -> Document:

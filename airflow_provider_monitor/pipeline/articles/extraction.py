@@ -88,7 +88,7 @@ def _with_comparable_fingerprint(
             # If the page still holds the captions, a gallery that we no longer find has not been withdrawn.
             is_still_there = any(text[:_START_OF_A_CAPTION] in current.source for text in old.captions)
             last = last.replace(identity=again.identity, credits=again.credits, length=again.length)
-            last = last.replace(has_gallery=again.has_gallery and not is_still_there)
+            last = last.replace(flags=again.flags, has_gallery=again.has_gallery and not is_still_there)
     return link.replace(fingerprint=last)
 
 
