@@ -43,7 +43,7 @@ _REDIRECT_IN_MARKUP = re.compile(
 )
 
 Rendering = AbstractAsyncContextManager["Tab"]
-_SlotFactory = Callable[[str], AbstractAsyncContextManager[None]]
+_SlotFactory = Callable[[str], AbstractAsyncContextManager[asyncio.Event]]
 
 
 class Fetcher:
@@ -95,23 +95,23 @@ class Fetcher:
             self._browser = Browser(self._config.fetch, self._guard, self._credentials)
             self._resources.push_async_callback(self._browser.aclose)
         async with AsyncExitStack() as opened:
-            async with self.slot(url):
-                tab = await opened.enter_async_context(self._browser.open(url, role, ready, wait_for))
+            async with self.slot(url) as sent:
+                tab = await opened.enter_async_context(self._browser.open(url, role, ready, wait_for, sent))
             yield tab
 
     @asynccontextmanager
-    async def slot(self, url: str) -> AsyncIterator[None]:
-        """Checks robots.txt, waits for a slot at the URL's host, and holds it for one request."""
+    async def slot(self, url: str) -> AsyncIterator[asyncio.Event]:
+        """Checks robots.txt, and holds a slot at the URL's host for one request; see `HostThrottle.slot`."""
         if self._max_requests is not None and self.requests >= self._max_requests:
             raise FetchError(f"the limit of {self._max_requests} requests is used up")
         self.requests += 1
         crawl_delay = await self.robots.permit(url)
-        async with self._throttle.slot(_host(url), crawl_delay):
+        async with self._throttle.slot(_host(url), crawl_delay) as sent:
             count_request()
-            yield
+            yield sent
 
     async def _get_robots(self, url: str) -> Page:
-        def slot(url: str) -> AbstractAsyncContextManager[None]:
+        def slot(url: str) -> AbstractAsyncContextManager[asyncio.Event]:
             return self._throttle.slot(_host(url), goes_first=True)  # other runs may be waiting for the file
 
         return await self._follow(url, Role.LISTING, None, slot, MAX_REDIRECTS)
@@ -137,8 +137,8 @@ class Fetcher:
         pauses = iter(_RETRY_SECONDS)
         while True:
             try:
-                async with slot(url):
-                    page = await self._http.request(url, role, validators)
+                async with slot(url) as sent:
+                    page = await self._http.request(url, role, validators, sent)
                     if not _is_usable(page, validators):
                         raise status_error(self._credentials.hide_secrets(page))
                     return page

@@ -16,7 +16,8 @@ _SLOT_SECONDS = (0.02, 1)  # the least and the most that a slot is expected to l
 def ask(queue: HostQueue, now: float, slot: Slot, concurrency: int) -> HostQueue:
     """The queue with the slot last in it: granted, or with the time at which to ask again."""
     queue = _without(_current(queue, now), slot)
-    if len(granted := [other for other in queue.slots if other.is_granted]) >= concurrency:
+    granted = [other for other in queue.slots if other.is_granted]
+    if len(granted) >= concurrency or any(map(_is_unsent, granted)):
         gone = {other.owner for other in granted if is_process_gone(other.owner)}
         queue = queue._replace(slots=tuple(other for other in queue.slots if other.owner not in gone))
     starts_at = _earliest_start(queue, now, slot, concurrency)
@@ -39,13 +40,18 @@ def renew(queue: HostQueue, now: float, slot: Slot) -> HostQueue:
     return queue._replace(slots=tuple(slots))
 
 
+def note_sent(queue: HostQueue, now: float, slot: Slot) -> HostQueue:
+    """Counts the delay from when the slot's request left or, if that is not known, from now."""
+    queue, sent_at = _current(queue, now), now if slot.sent_at is None else min(slot.sent_at, now)
+    slots = (other._replace(sent_at=sent_at) if _is_same(other, slot) else other for other in queue.slots)
+    next_at = sent_at + slot.delay if slot.delay else 0
+    return queue._replace(next_at=max(queue.next_at, next_at), slots=tuple(slots))
+
+
 def release(queue: HostQueue, now: float, slot: Slot) -> HostQueue:
-    queue = _without(_current(queue, now), slot)
-    if not slot.is_granted:
-        return queue
-    # On a busy machine a request leaves some time after it was granted. The delay counts from then.
-    next_at = min(slot.starts_at, now) + slot.delay if slot.delay else 0
-    return queue._replace(next_at=max(queue.next_at, next_at), slot_seconds=now - slot.starts_at)
+    if slot.is_granted:
+        queue = note_sent(queue, now, slot)._replace(slot_seconds=now - slot.starts_at)
+    return _without(_current(queue, now), slot)
 
 
 def pause(queue: HostQueue, now: float, until: float) -> HostQueue:
@@ -54,12 +60,13 @@ def pause(queue: HostQueue, now: float, until: float) -> HostQueue:
 
 
 def _earliest_start(queue: HostQueue, now: float, slot: Slot, concurrency: int) -> float:
-    """Plays the queue forward. Only the end of a request in flight is a guess; the rest is reserved."""
+    """Plays the queue forward. What a granted request will do is a guess; the rest is reserved."""
     granted = [other for other in queue.slots if other.is_granted]
     ends = sorted(_expected_end(other, queue, now) for other in granted)
     free_at = ([now] * concurrency + ends)[-concurrency:]  # a heap, with a time for each connection
     duration = _bounded(max([queue.slot_seconds, *(now - other.starts_at for other in granted)]))
-    next_at = max(now, queue.next_at, queue.paused_until)
+    unsent = (now + _bounded((now - other.starts_at) / 4) for other in granted if _is_unsent(other))
+    next_at = max(now, queue.next_at, queue.paused_until, *unsent)
     ahead = (other for other in queue.slots if not other.is_granted and _rank(other) < _rank(slot))
     for other in sorted(ahead, key=lambda other: other.starts_at):
         start = max(next_at, free_at[0])
@@ -69,6 +76,11 @@ def _earliest_start(queue: HostQueue, now: float, slot: Slot, concurrency: int) 
         next_at = start + other.delay if other.delay or slot.delay else next_at
         heapq.heapreplace(free_at, start + duration)
     return max(next_at, free_at[0])
+
+
+def _is_unsent(granted: Slot) -> bool:
+    """Whether its delay may not have begun. A busy machine, a connection or Chromium can be slow to start."""
+    return bool(granted.delay) and granted.sent_at is None
 
 
 def _expected_end(slot: Slot, queue: HostQueue, now: float) -> float:

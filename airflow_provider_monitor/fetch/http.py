@@ -1,11 +1,13 @@
 """One HTTP request, within limits on size and time."""
 
+import asyncio
 import re
 import socket
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from http.cookies import Morsel
 from ipaddress import ip_address
+from types import SimpleNamespace
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -49,6 +51,8 @@ class HttpClient:
         self._credentials = credentials
         self._relay = credentials.relay(guard)
         self._seconds = fetch.timeout
+        tracing = aiohttp.TraceConfig()
+        tracing.on_request_headers_sent.append(_set_sent)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(resolver=_GuardedResolver(guard), limit=0),
             cookie_jar=_VerbatimJar(unsafe=True),
@@ -58,6 +62,7 @@ class HttpClient:
             max_field_size=_MAX_HEADER_BYTES,
             max_headers=_MAX_HEADERS,
             read_bufsize=256 * 1024,
+            trace_configs=[tracing],
         )
 
     async def close(self) -> None:
@@ -65,14 +70,16 @@ class HttpClient:
         if self._relay:
             await self._relay.close()
 
-    async def request(self, url: str, role: Role, validators: Validators | None = None) -> Page:
-        """The response, whatever its status. Redirects are not followed."""
+    async def request(
+        self, url: str, role: Role, validators: Validators | None, has_left: asyncio.Event
+    ) -> Page:
+        """The response, whatever its status. Redirects are not followed. The event is set as it is sent."""
         target = URL(self._credentials.restore_secrets(url), encoded=True).with_fragment(None)
         self._check_literal_address(target.raw_host or "")
         headers, proxy = self._headers(url, validators), await self._relay.start() if self._relay else None
         try:
             async with self._session.get(
-                target, headers=headers, proxy=proxy, allow_redirects=False
+                target, headers=headers, proxy=proxy, allow_redirects=False, trace_request_ctx=has_left
             ) as response:
                 body, sent = await _read_body(response, role)
         except TimeoutError:
@@ -159,6 +166,10 @@ class _VerbatimJar(aiohttp.CookieJar):
 
     def _build_morsel(self, cookie: Morsel[str]) -> Morsel[str]:
         return cookie
+
+
+async def _set_sent(_session: aiohttp.ClientSession, trace: SimpleNamespace, _headers: object) -> None:
+    trace.trace_request_ctx.set()
 
 
 async def _read_body(response: aiohttp.ClientResponse, role: Role) -> tuple[bytes, bytes]:

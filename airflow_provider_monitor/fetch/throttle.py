@@ -30,7 +30,8 @@ class _Host:
     """As this throttle last wrote it."""
     writing: threading.Lock = field(default_factory=threading.Lock)
     idle_slots: list[Slot] = field(default_factory=list)
-    busy_slots: set[Slot] = field(default_factory=set)
+    busy_slots: dict[int, Slot] = field(default_factory=dict)
+    """By number."""
 
 
 class HostThrottle:
@@ -46,22 +47,29 @@ class HostThrottle:
         self._upkeep: asyncio.Task[None] | None = None
 
     @asynccontextmanager
-    async def slot(self, name: str, min_delay: float = 0, *, goes_first: bool = False) -> AsyncIterator[None]:
-        """Holds a slot at the host for one request. An error with a `Retry-After` pauses the host."""
+    async def slot(
+        self, name: str, min_delay: float = 0, *, goes_first: bool = False
+    ) -> AsyncIterator[asyncio.Event]:
+        """Holds a slot at the host for one request. An error with a `Retry-After` pauses the host.
+
+        Set the event once the request has left. The delay counts from then, or else from the block's end.
+        """
         host, delay = self._hosts[name], max(self._fetch.delay, min_delay)
         async with host.semaphore:
             slot = await self._idle_slot(name, delay) or await self._wait_for_slot(name, delay, goes_first)
-            host.busy_slots.add(slot)
+            host.busy_slots[slot.number], sent = slot, asyncio.Event()
             self._upkeep = self._upkeep or asyncio.create_task(self._keep_up())
+            noting = asyncio.create_task(self._note_sent(name, slot, sent)) if delay else None
             try:
-                yield
+                yield sent
             except FetchError as error:
                 if error.status and error.retry_at:
                     await self._change(name, partial(host_queue.pause, until=error.retry_at.timestamp()))
                 raise
             finally:
-                host.busy_slots.remove(slot)
-                if delay:
+                slot = host.busy_slots.pop(slot.number)
+                if noting:
+                    noting.cancel()
                     await self._release(name, slot)
                 else:
                     host.idle_slots.append(slot)
@@ -99,7 +107,14 @@ class HostThrottle:
         except (HostPausedError, asyncio.CancelledError):
             await self._release(name, slot)
             raise
-        return queue.slots[-1]._replace(starts_at=time.time())
+        return queue.slots[-1]
+
+    async def _note_sent(self, name: str, slot: Slot, sent: asyncio.Event) -> None:
+        await sent.wait()
+        self._hosts[name].busy_slots[slot.number] = slot = slot._replace(sent_at=time.time())
+        await asyncio.sleep(slot.delay / 2)  # most requests end sooner, and their release tells the store
+        with suppress(StoreError):  # the release reports it
+            await self._change(name, partial(host_queue.note_sent, slot=slot))
 
     async def _keep_up(self) -> None:
         """Releases the slots that we have stopped using, and renews those of long requests."""
@@ -113,7 +128,7 @@ class HostThrottle:
                 with suppress(StoreError):  # the next request reports it
                     while host.idle_slots and not _is_reusable(host.idle_slots[0]):
                         await self._release(name, host.idle_slots.pop(0))
-                    for slot in list(host.busy_slots) if is_renewal_due else ():
+                    for slot in list(host.busy_slots.values()) if is_renewal_due else ():
                         await self._change(name, partial(host_queue.renew, slot=slot))
 
     async def _release(self, name: str, slot: Slot) -> None:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from airflow_provider_monitor.fetch.host_queue import LEASE_SECONDS, ask, pause, release, wake_time
+from airflow_provider_monitor.fetch.host_queue import LEASE_SECONDS, ask, note_sent, pause, release, wake_time
 from airflow_provider_monitor.store.tables.hosts import HostQueue, Slot
 
 ELSEWHERE = "elsewhere|7@1.0|a"
@@ -27,6 +27,8 @@ def play(slots, concurrency=2, seconds=0.05, queue=None, late_by=0.003):
         queue, asked = ask(queue, now, each, concurrency), asked + 1
         if (answer := queue.slots[-1]).is_granted:
             starts[each.number] = now
+            answer = answer._replace(sent_at=now)
+            queue = note_sent(queue, now, answer)
             heapq.heappush(events, (now + seconds, answer))
         else:
             heapq.heappush(events, (wake_time(answer.starts_at, now) + late_by, each))
@@ -48,6 +50,16 @@ def test_a_slow_host_is_kept_busy_within_its_concurrency(delay, seconds):
     assert all(later - earlier >= seconds - 1e-6 for earlier, later in zip(times, times[2:], strict=False))
     assert times[-1] < 1.5 * 25 * seconds
     assert asked < 50 * (15 + 5 * seconds)
+
+
+@pytest.mark.parametrize(
+    ("tell", "sent_at", "next_at"), [(note_sent, 2.5, 3.5), (release, 2.5, 3.5), (release, None, 4)]
+)
+def test_the_delay_counts_from_when_a_late_request_left(tell, sent_at, next_at):
+    queue = ask(HostQueue(), 0, slot(0), 2)
+    late = queue.slots[-1]._replace(sent_at=sent_at)
+    assert not ask(queue, 2, slot(1), 2).slots[-1].is_granted
+    assert ask(tell(queue, 3, late), 3, slot(1), 2).slots[-1].starts_at == next_at
 
 
 def test_a_live_request_goes_before_the_reservations_of_backfills():

@@ -12,6 +12,7 @@ from sqlalchemy import event
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.fetch import fetcher, host_queue, robots
+from airflow_provider_monitor.fetch.http import HttpClient
 from airflow_provider_monitor.fetch.throttle import HostThrottle
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.store.tables.hosts import StoredRobots
@@ -93,7 +94,7 @@ def paths(name, count):
 def test_the_delay_holds_across_processes(host, together):
     assert together(*(fetching(host, paths(name, 4), delay=0.25) for name in "abc")) == [""] * 3
     assert len(host.visits) == 12
-    # A request may leave late on a busy machine, so the whole span is judged, less one gap.
+    # The server may note a request late on a busy machine, so the whole span is judged, less one gap.
     assert host.visits[-1].at - host.visits[0].at >= 10 * 0.25
 
 
@@ -142,6 +143,20 @@ def get_together(host, room, count=1, **fetch):
         return await asyncio.gather(*(get() for _ in range(count)), return_exceptions=True)
 
     return asyncio.run(get_all())
+
+
+def test_a_request_that_is_slow_to_leave_holds_back_the_next(host, room, monkeypatch):
+    get_together(host, room, delay=0)
+    request, lateness, left_at = HttpClient.request, [0, 0.5], []
+
+    async def request_late(*arguments):
+        await asyncio.sleep(lateness.pop())
+        left_at.append(time.time())
+        return await request(*arguments)
+
+    monkeypatch.setattr(HttpClient, "request", request_late)
+    get_together(host, room, 2, delay=0.3)
+    assert left_at[1] - left_at[0] >= 0.3
 
 
 def test_those_who_wait_for_robots_txt_share_its_failure(host, room, monkeypatch):

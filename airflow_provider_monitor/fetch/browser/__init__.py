@@ -66,11 +66,17 @@ class Browser:
 
     @asynccontextmanager
     async def open(
-        self, url: str, role: Role, ready: Callable[[Page], bool], wait_for: str | None = None
+        self,
+        url: str,
+        role: Role,
+        ready: Callable[[Page], bool],
+        wait_for: str | None = None,
+        sent: asyncio.Event | None = None,
     ) -> AsyncIterator[Tab]:
         """A tab with the page in it, once `wait_for` has appeared, or else `ready` accepts a snapshot.
 
         A page that `ready` never accepts is given as it is when it has stopped changing.
+        `sent` is set once the page's request has left.
         """
         if resolve(url) is None:
             raise RefusedError(f"`{url}` is not a web address")
@@ -78,7 +84,7 @@ class Browser:
             chromium = await self._chromium()
             async with chromium.session() as session:
                 tab = Tab(session, self._fetch.timeout, self._proxy.failures)
-                await tab.load(url, role, ready, wait_for)
+                await tab.load(url, role, ready, wait_for, sent or asyncio.Event())
                 yield tab
 
     async def _chromium(self) -> "_Chromium":

@@ -47,11 +47,14 @@ class Tab:
         async with self._deadline("scrolling had no result", monotonic()):
             return await self._act("scroll")
 
-    async def load(self, url: str, role: Role, ready: Callable[[Page], bool], wait_for: str | None) -> None:
+    async def load(
+        self, url: str, role: Role, ready: Callable[[Page], bool], wait_for: str | None, sent: asyncio.Event
+    ) -> None:
         self.page = Page(url, b"", datetime.now(UTC), requested_url=url, role=role)
         start = monotonic()
         async with self._deadline("the page did not load", start):
             await self._navigate(url)
+        sent.set()
         timeout_message = f"`{wait_for}` did not appear" if wait_for else "the page did not respond"
         async with self._deadline(timeout_message, start):
             await self._read_until(ready, wait_for, start + self._seconds * _WAITING_SHARE)

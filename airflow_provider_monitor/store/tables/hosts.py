@@ -28,6 +28,7 @@ class Slot(NamedTuple):
     is_granted: bool = False
     starts_at: float = 0
     leased_until: float = 0
+    sent_at: float | None = None
 
 
 class HostQueue(NamedTuple):
@@ -43,7 +44,7 @@ class HostQueue(NamedTuple):
     @classmethod
     def from_json(cls, text: str) -> Self:
         *numbers, slots = json.loads(text)
-        return cls._make([*numbers, tuple(map(Slot._make, slots))])
+        return cls._make([*numbers, tuple(Slot(*slot) for slot in slots)])
 
     @property
     def idle_at(self) -> float:
