@@ -49,6 +49,8 @@ class Enqueuer:
     counts: Counter[str] = field(default_factory=Counter)
     forbidden: list[Link] = field(default_factory=list)
     """The known links among them that robots.txt forbade."""
+    more_wanted: list[Link] = field(default_factory=list)
+    """The known links among them that stand in a new group, or that only backfills had wanted."""
     _new: list[Link] = field(default_factory=list)
     _reopened: list[Link] = field(default_factory=list)
     _updated: list[Link] = field(default_factory=list)
@@ -107,8 +109,11 @@ class Enqueuer:
         updated = self._with_headline(link, headline)
         if self.days and headline.excluded:  # no page keeps a backfill's headlines, so the history must
             updated = updated.with_events(headline.excluded)
-        if link.document_id and len(updated.headline.pockets) > len(link.headline.pockets):
+        has_new_group = len(updated.headline.pockets) > len(link.headline.pockets)
+        if link.document_id and has_new_group:
             self._regrouped.add(link.document_id)
+        if has_new_group or (link.days is not None and updated.days is None and not link.document_id):
+            self.more_wanted.append(updated)
         if reopened := self._reopen(link, updated):
             self._reopened.append(reopened)
         elif updated != link:

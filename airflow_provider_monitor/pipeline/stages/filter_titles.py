@@ -6,6 +6,7 @@ from datetime import timedelta
 from airflow_provider_monitor.extract.listing.listing import Listing
 from airflow_provider_monitor.model.errors import ExtractionError
 from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.model.health import FindingKind
 from airflow_provider_monitor.model.poll import Poll
 from airflow_provider_monitor.model.pool import ARTICLES, LinkPool
 from airflow_provider_monitor.model.states import Count, Stage
@@ -52,6 +53,8 @@ def enqueue_polls(
                 read = poll.replace(pages=tuple(page for page in poll.pages if page.url not in unread))
                 _note_live_poll(run, tables, read, has_news=bool(enqueuer.counts[Count.NEW]))
         report.counts += enqueuer.counts
+        # A check's other findings last, but no later poll can see its gap.
+        report.findings += [each for each in poll.findings or () if each.kind == FindingKind.GAP]
     report.pools[ARTICLES] = LinkPool(headline.url for headline in kept)
     report.findings += unread_findings(run, all_unread, _UNREAD)
     return report, kept

@@ -1,11 +1,13 @@
-"""A check: a poll outside any run, which stores the listings only if they have new stories."""
+"""A check: a poll outside any run, which stores the listings only if a story could otherwise be lost."""
 
 import logging
 import zlib
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from itertools import starmap
 
-from airflow_provider_monitor.model.errors import MonitorError, StoreError
+from airflow_provider_monitor.model.errors import MonitorError
+from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken
 from airflow_provider_monitor.model.page import Page
 from airflow_provider_monitor.model.record import Record
@@ -49,8 +51,6 @@ def check(run: Run, last: CheckState) -> CheckState | None:
             return _poll(run, last, {})
         pages = changed_pages(last.snapshots, run.section, run.store)
         return None if pages is None else _poll(run, last, pages)
-    except StoreError:
-        raise
     except Exception as error:
         log.exception("Checking %s failed", run.section.id)
         cause = str(error) if isinstance(error, MonitorError) else repr(error)
@@ -63,17 +63,17 @@ def _period(run: Run, moment: datetime) -> int:
 
 
 def _poll(run: Run, last: CheckState, fetched: Mapping[str, Page]) -> CheckState:
-    with run.store.read() as tables:  # first, since a run may move them to the ledger meanwhile
-        waiting = tables.sections.open_polls(run.section.id, Stage.TITLES, Stage.GROUPS).values()
-    stored = {(key, each.excluded) for poll in waiting for key, each in poll.headlines.items()}
+    waiting = _waiting_headlines(run)  # first, since a run may move them to the ledger meanwhile
     poll = LivePoll(run, fetched=fetched)
     findings = tuple(poll.report.findings)
-    unread = [link for link in poll.enqueuer.unread if (link.key, link.headline.excluded) not in stored]
-    if unread:
+    unread = [link.key for link in poll.enqueuer.unread]
+    to_keep = [*unread, *(link.key for link in poll.enqueuer.more_wanted)]
+    if {_placement(key, poll.headlines[key]) for key in to_keep} - set(starmap(_placement, waiting)):
         store_poll(run, poll.results, days=None, findings=findings)
     with run.write() as tables:
         poll.save(tables)
-    new = [link.key for link in unread if not link.headline.excluded]
+    announced = {key for key, headline in waiting if not headline.excluded}
+    new = [key for key in unread if not (poll.headlines[key].excluded or key in announced)]
     is_whole = not any(each.kind in _UNREAD and each.level == Level.BROKEN for each in findings)
     pace = last.pace
     if is_whole and run.section.watch == "auto":
@@ -81,9 +81,21 @@ def _poll(run: Run, last: CheckState, fetched: Mapping[str, Page]) -> CheckState
     return CheckState(
         config=run.section.config_digest(),
         polled_at=run.now(),
-        snapshots=snapshots_of(poll.results) if is_whole else (),
+        snapshots=snapshots_of(poll.results, run.section) if is_whole else (),
         findings=findings,
         has_new_stories=bool(new or poll.report.counts[Count.NEW]),
         has_updates=poll.enqueuer.has_news,
         pace=pace,
     )
+
+
+def _waiting_headlines(run: Run) -> list[tuple[str, Headline]]:
+    """The keys and headlines of the live polls that no run has finished."""
+    with run.store.read() as tables:
+        polls = tables.sections.open_polls(run.section.id, Stage.TITLES, Stage.GROUPS).values()
+    return [each for poll in polls if not (poll.days or poll.is_past) for each in poll.headlines.items()]
+
+
+def _placement(key: str, headline: Headline) -> tuple[str, str | None, frozenset[str]]:
+    """What decides whether a story is collected, and who gets it."""
+    return key, headline.excluded, frozenset(pocket.key for pocket in headline.pockets)

@@ -30,8 +30,8 @@ class Snapshot(Record):
     digest: str
 
     @classmethod
-    def of(cls, result: ListingResult) -> Self:
-        record, by_links = result.to_store(), _has_stories_as_hrefs(result)
+    def of(cls, result: ListingResult, config: SectionConfig) -> Self:
+        record, by_links = result.to_store(), _takes_only_elements(config) and _has_stories_as_hrefs(result)
         validators = Validators() if record.ignores_changes else record.validators
         return cls(
             url=result.url, validators=validators, by_links=by_links, digest=_digest(result.page, by_links)
@@ -41,11 +41,11 @@ class Snapshot(Record):
         return page.status == NOT_MODIFIED or _digest(page, self.by_links) == self.digest
 
 
-def snapshots_of(results: Sequence[ListingResult]) -> tuple[Snapshot, ...]:
+def snapshots_of(results: Sequence[ListingResult], config: SectionConfig) -> tuple[Snapshot, ...]:
     """A snapshot of each first page. None at all if one was rendered, since its bytes say nothing."""
     first_pages = [result for result in results if not result.depth]
     is_rendered = any(result.page.rendered for result in first_pages)
-    return () if is_rendered else tuple(map(Snapshot.of, first_pages))
+    return () if is_rendered else tuple(Snapshot.of(result, config) for result in first_pages)
 
 
 def changed_pages(
@@ -64,6 +64,13 @@ def changed_pages(
     if all(map(Snapshot.matches, snapshots, pages)):
         return None
     return {page.requested_url: page for page in pages if page.status != NOT_MODIFIED}
+
+
+def _takes_only_elements(config: SectionConfig) -> bool:
+    """Whether no locator takes links from JSON, the source or another attribute, where none may be today."""
+    titles, pools = config.filters.title, (source for each in config.pools.values() for source in each)
+    locators = (*titles, *(rule.url for rule in titles if rule.url), *pools)
+    return not any(each.regex or each.jmespath or each.attr not in (None, "href") for each in locators)
 
 
 def _has_stories_as_hrefs(result: ListingResult) -> bool:

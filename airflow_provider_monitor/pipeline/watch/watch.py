@@ -26,9 +26,10 @@ class Watch:
     """Checks one section with the config that the store has. Call `step` after each wait."""
 
     def __init__(self, section_id: str, config_digest: str, settings: Settings, store: Store) -> None:
-        """`config_digest` is of the section's file. If the store has another, a run is asked for once."""
+        """`config_digest` is of the section's file. Until the store has it, runs are asked for."""
         self._id, self._settings, self._store = section_id, settings, store
         self._expected_config: str | None = config_digest
+        self._has_asked_for_edit = False
         self._config: str | None = None
         self._section: Section | None = None
         self._state = CheckState()
@@ -84,19 +85,23 @@ class Watch:
         return orders
 
     def _config_to_apply(self, orders: WatchOrders) -> str | None:
-        expected, self._expected_config = self._expected_config, None
+        has_run_lately = is_recent(orders.run_at, _now(), _URGENT_RUNS_EVERY)
         if not orders.config:
-            return None if is_recent(orders.run_at, _now(), _URGENT_RUNS_EVERY) else "it has never run"
-        return "its config was edited" if expected not in (None, orders.config) else None
+            return None if has_run_lately else "it has never run"
+        if orders.config == self._expected_config:
+            self._expected_config = None  # a later edit has a watch of its own
+        if not self._expected_config or (self._has_asked_for_edit and has_run_lately):
+            return None
+        self._has_asked_for_edit = True
+        return "its config was edited"
 
     def _checked(self, orders: WatchOrders) -> str | None:
         if not (self._section and self._section.watch):
             return None
         run = Run(self._section, "check", self._settings, self._store)
-        is_due = (
-            not _now() < self._due_at <= _now() + 2 * self._interval(run.section)
-        )  # or the clock went back
-        has_new_stories = is_due and self._check(run)
+        time_left = self._due_at - _now()
+        has_clock_gone_back = time_left > 2 * self._interval(run.section)
+        has_new_stories = (time_left <= timedelta() or has_clock_gone_back) and self._check(run)
         self._wake_at = self._due_at
         return "it lists new stories" if has_new_stories else self._shared_run(run, orders.run_at)
 

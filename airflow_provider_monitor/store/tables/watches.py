@@ -23,7 +23,8 @@ class WatchStatus(NamedTuple):
     waiting_since: datetime | None
 
     def missed_checks(self, now: datetime) -> list[Finding]:
-        if self.is_paused or not self.late_at or now < self.late_at:
+        """A paused section has no `late_at`, unless it has run again and no triggerer has noticed."""
+        if not self.late_at or now < self.late_at:
             return []
         since = f"since {self.checked_at:%F %R} UTC" if self.checked_at else "yet"
         message = (
@@ -35,7 +36,7 @@ class WatchStatus(NamedTuple):
     def findings(self, now: datetime) -> list[Finding]:
         """What is wrong with the checks, or else what the last one found broken."""
         if self.is_paused:
-            return []
+            return self.missed_checks(now)
         findings = self.missed_checks(now) or list(map(Finding.model_validate, self.stored_findings))
         if self.waiting_since and now > self.waiting_since + _LONGEST_WAIT_FOR_A_RUN:
             message = f"It has waited for a run since {self.waiting_since:%F %R} UTC. Check the scheduler."
@@ -99,9 +100,10 @@ class Watches(TableGateway):
 
     def pause_only(self, paused: Collection[str]) -> list[str]:
         """Pauses these sections and resumes all others. Returns those that it resumed."""
-        known = self.db.execute(select(watches.c.section, watches.c.is_paused)).all()
-        resumed = [section for section, was_paused in known if was_paused and section not in paused]
-        self._set_paused((id_ for id_, was_paused in known if id_ in paused and not was_paused), True)
+        known = self.db.execute(select(*watches.c["section", "is_paused", "late_at"])).all()
+        resumed = [row.section for row in known if row.is_paused and row.section not in paused]
+        expecting_checks = (row.section for row in known if row.late_at or not row.is_paused)
+        self._set_paused((section for section in expecting_checks if section in paused), True)
         self._set_paused(resumed, False)
         return resumed
 

@@ -1,3 +1,4 @@
+import json
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -5,9 +6,12 @@ import pytest
 from sqlalchemy import func, select
 
 from airflow_provider_monitor.config.loader import load_section
+from airflow_provider_monitor.model.errors import StoreError
 from airflow_provider_monitor.model.health import FindingKind, Level
+from airflow_provider_monitor.model.time import Days
 from airflow_provider_monitor.pipeline.watch import check
 from airflow_provider_monitor.pipeline.watch.watch import Watch
+from airflow_provider_monitor.store.archive import Archive
 from airflow_provider_monitor.store.queries.sections import delivery_delays, fleet_status
 from airflow_provider_monitor.store.schema import costs
 from tests.small_paper import cards, titles_of
@@ -145,6 +149,59 @@ def test_links_that_are_written_in_other_ways_are_seen(news, card):
     assert watched.minutes(1) == [NEW]
 
 
+def test_a_story_in_a_script_is_seen_though_all_others_were_links(news):
+    def put_up(path):
+        ticker = json.dumps({"ticker": [{"url": path, "title": titles_of(path)[0]}]})
+        news.list(OLD, more=f'<script type="application/json">{ticker}</script>')
+
+    put_up("/a")
+    watched = Watched(news, filters="filters: {title: [li.story, {json: 'ticker[*]'}], content: .body}\n")
+    watched.minutes(1)
+    news.write("/d")
+    put_up("/d")
+
+    assert watched.minutes(1) == [NEW]
+
+
+def test_a_story_that_stood_in_a_group_for_a_minute_reaches_the_groups_sink(news):
+    def put_up(top):
+        boxes = f"<section><h2>Top</h2>{cards(top)}</section><section><h2>More</h2>{cards(OLD)}</section>"
+        news.list([], more=boxes)
+
+    news.list(OLD)
+    put_up(["/a"])
+    groups = "groups: {selector: section, children: true, extractors: {name: h2}}"
+    watched = Watched(news, groups + "\nemit: [{jsonl: documents}, {jsonl: top, groups: top}]")
+    put_up(["/b", "/a"])
+    watched.minutes(1)
+    put_up(["/a"])
+
+    assert len(watched.minutes(12)) == 1
+    assert news.room.titles("top") == titles_of("/a", "/b")
+
+
+def test_a_story_that_a_backfill_set_aside_is_collected_once_a_check_has_seen_it(news, watched):
+    day = datetime.now(UTC).date() - timedelta(days=5)
+    news.write("/d", published=datetime.now(UTC).isoformat())
+    news.list(["/d", *OLD])
+    news.room.run(watched.path, days=Days(day, day))
+    assert news.room.titles() == titles_of(*OLD)
+    watched.minutes(1)
+    news.list(OLD)
+
+    assert len(watched.minutes(12)) == 1
+    assert news.room.titles() == titles_of(*OLD, "/d")
+
+
+@pytest.mark.parametrize("asked_by_watcher", [True, False])
+def test_a_gap_that_a_check_found_is_reported_by_the_run_that_takes_its_poll(news, watched, asked_by_watcher):
+    for paths in (["/d", "/e", "/f"], ["/g", "/d", "/e"]):
+        news.list(paths)
+        watched.minutes(1, runs=False)
+
+    assert [each.kind for each in watched.run(asked_by_watcher).findings] == [FindingKind.GAP]
+
+
 def test_later_pages_are_read_every_quarter_of_an_hour(news):
     news.list(OLD, next="/2")
     news.list(["/x"], at="/2")
@@ -207,6 +264,19 @@ def test_a_check_that_crashes_shows_and_leaves_the_work_to_runs(news, watched, m
     assert news.room.titles() == titles_of(*OLD, "/d")
 
 
+def test_a_check_that_cannot_write_the_archive_says_so_and_leaves_the_work_to_runs(
+    news, watched, monkeypatch
+):
+    def refuse(*_):
+        raise StoreError("the page archive cannot be written")
+
+    news.list(["/d", *OLD])
+    monkeypatch.setattr(Archive, "write", refuse)
+
+    assert watched.minutes(6, runs=False) == ["its health has changed"]
+    assert "the page archive cannot be written" in watched.status().findings[0].message
+
+
 @pytest.mark.parametrize("checks", [0, 2])
 def test_three_missed_checks_break_the_section_and_the_heartbeat_collects(news, watched, checks):
     watched.minutes(checks)
@@ -245,6 +315,25 @@ def test_a_paused_section_gets_no_request_and_is_not_broken(news, watched):
     assert watched.pause() == ["paper/news"]
     watched.minutes(1)
     assert news.requests() == ["/"]
+
+
+def test_a_dag_that_was_unpaused_while_no_triggerer_ran_is_broken(news, watched):
+    watched.pause("paper/news")
+    watched.run(asked_by_watcher=False)
+    news.room.let_pass(minutes=4)
+    assert watched.kinds() == [FindingKind.NOT_WATCHED]
+
+    watched.pause("paper/news")  # a triggerer is back, and finds that it is paused after all
+    assert watched.kinds() == []
+
+
+def test_an_edit_whose_event_was_lost_asks_again(news, watched):
+    news.list(["/x"], at="/moved")
+    news.section("watch: 1m", at="/moved")
+
+    assert watched.restart() == "its config was edited"
+    assert watched.minutes(12) == ["its config was edited"]
+    assert "Harbour report x" in news.room.titles()
 
 
 def test_an_edit_asks_for_one_run_and_the_checks_follow_it(news, watched):
