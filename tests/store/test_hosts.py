@@ -180,7 +180,7 @@ def test_a_request_to_an_idle_host_takes_two_statements(host, room):
     room.let_pass(seconds=1)
     statements = []
     event.listen(room.store.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
-    get_together(host, room, delay=0.01)
+    get_together(host, room, delay=60)  # a request that lasts for half the delay takes a third
     assert [each.split()[0] for each in statements if each != "BEGIN IMMEDIATE"] == ["UPDATE", "UPDATE"]
 
 
