@@ -48,10 +48,10 @@ def discover(
         return
     if into is None:
         raise UsageError("name the folder of configs, as in `--into section_configs`")
-    site = SiteFolders(into).for_outlet(outlet)
+    sites = SiteFolders(into)
+    site = sites.for_outlet(outlet)
     draft = discovery.discover(outlet, site, _limits(strategy, delay, max_requests), say)
-    if draft.sections:
-        site.write(draft.files)
+    draft.write(site, sites)
     _report(draft, site.path)
 
 

@@ -12,9 +12,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from airflow_provider_monitor.capture.discover.candidates import address
-from airflow_provider_monitor.capture.discover.folders import SiteFolder, SiteFolders
+from airflow_provider_monitor.capture.discover.folders import FRONT, SiteFolder, SiteFolders
 from airflow_provider_monitor.capture.discover.outlets import Outlet
-from airflow_provider_monitor.capture.discover.site import Limits, SiteDraft, discover
+from airflow_provider_monitor.capture.discover.site import Limits, SameOutletError, SiteDraft, discover
 from airflow_provider_monitor.model.errors import MonitorError, UsageError
 from airflow_provider_monitor.model.urls import origin_of
 
@@ -54,12 +54,15 @@ def import_outlets(outlets: Sequence[Outlet], root: Path, limits: Limits, jobs: 
         if site is None:
             by_host[address(origin_of(url))].append((outlet, sites.new(outlet)))
         elif site.sections:
-            yield Imported.of(outlet, site, len(site.sections), site.doubts)
+            yield Imported.of(outlet, site, len(site.sections), [*site.doubts, *_only_in_part(url, site)])
         else:
-            yield _repeat(outlet, site)
+            yield _repeat(outlet, SameOutletError(site, url))
     for (outlet, site), future in _drafted(list(by_host.values()), limits, jobs):
         try:
-            result = _write(outlet, site, future.result(), sites)
+            (draft := future.result()).write(site, sites)
+            result = Imported.of(outlet, site, len(draft.sections), draft.doubts)
+        except SameOutletError as error:
+            result = _repeat(outlet, error)
         except MonitorError as error:
             result = Imported(outlet, Verdict.FAILED, [str(error)])
         except Exception as error:  # one odd site must not end the import of the others
@@ -69,20 +72,14 @@ def import_outlets(outlets: Sequence[Outlet], root: Path, limits: Limits, jobs: 
         yield result
 
 
-def _write(outlet: Outlet, site: SiteFolder, draft: SiteDraft, sites: SiteFolders) -> Imported:
-    if (same := sites.find(draft.home) or site) is not site:  # it redirects to another row's outlet
-        return _repeat(outlet, same)
-    site.write(draft.files)
-    sites.add(site, draft.home)
-    return Imported.of(outlet, site, len(draft.sections), draft.doubts)
+def _only_in_part(url: str, site: SiteFolder) -> Iterator[str]:
+    """A doubt if the site has only the outlet's host in common with it, as one captured section does."""
+    if not (site.has(url) or site.is_switched_off(FRONT)):
+        yield f"It polls only other pages of that host. To add the rest, run `monitor discover {url}`."
 
 
-def _repeat(outlet: Outlet, site: SiteFolder) -> Imported:
-    return Imported(
-        outlet,
-        Verdict.NEEDS_A_LOOK,
-        [f"It is the same outlet as `{site.path.name}`, so this row was not used."],
-    )
+def _repeat(outlet: Outlet, error: SameOutletError) -> Imported:
+    return Imported(outlet, Verdict.NEEDS_A_LOOK, [f"This row was not used: {error}."])
 
 
 def _drafted(hosts: list[deque[_Job]], limits: Limits, jobs: int) -> Iterator[tuple[_Job, Future[SiteDraft]]]:

@@ -21,19 +21,24 @@ from airflow_provider_monitor.extract.vocabulary.controls import (
 from airflow_provider_monitor.extract.vocabulary.sentences import word_count
 from airflow_provider_monitor.model.urls import origin_of, url_key
 
+SHOP = "a shop or adverts"
+_ABOUT, _AUTHOR, _LIKE_A_STORY = "about the site itself", "an author's page", "its address is like a story's"
+UNCERTAIN = (SHOP, _ABOUT, _AUTHOR, _LIKE_A_STORY)
+"""The reasons that an address may give wrongly: `/jobs/`, `/legal/` and `/people/royals/` can be sections."""
+
 _MAX_LABEL_WORDS = 5
 _MAX_FOLDER_DEPTH = 2
 _LEFT_OUT = {
     "a tag": re.compile(rf"/{KEYWORD_FOLDER}(?:/|$)|[?&]tag="),
-    "an author's page": re.compile(rf"/{AUTHOR_FOLDER}/|/authors?$|[?&]author="),
+    _AUTHOR: re.compile(rf"/{AUTHOR_FOLDER}/|/authors?$|[?&]author="),
     "a login": re.compile(r"/(?:o?auth|sso|wp-login|wp-admin)\b|[?&](?:redirect|return)\w*=", re.IGNORECASE),
     "a mobile edition": re.compile(r"^(?:m|mobile|amp)\."),
 }
 _TOPIC = re.compile(rf"/{TOPIC_FOLDER}(?:/|$)")
 _SHOP = re.compile(rf"^{SHOP_FOLDER}\.|^[^/]*/{SHOP_FOLDER}(?:[/.]|$)")
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|json|txt|ics|mp4)$")
-_DATED = re.compile(r"/(?:19|20)\d\d(?:[/-]|$)")
-_CONTROLS = (LinkRole.SHARE, LinkRole.COMMENTS, LinkRole.PAGINATION, LinkRole.AUTHOR)
+_DATED = re.compile(r"/(?:19|20)\d\d[/-]?\d\d?(?:[/-]|\d\d|$)")  # a year alone may name an election
+_CONTROLS = (LinkRole.SHARE, LinkRole.COMMENTS, LinkRole.PAGINATION)
 
 
 class Source(StrEnum):
@@ -90,11 +95,17 @@ class Candidates:
         regions, is_front = page_regions([link.element for link in stories]), address(html.url) == self._home
         for link in PageLinks(html).links_in(html.root):
             label, region = line_of(link.element), regions[link.element]
-            if region is Region.ADVERT or link.role in _CONTROLS or word_count(label) > _MAX_LABEL_WORDS:
+            is_short = word_count(label) <= _MAX_LABEL_WORDS
+            if region is Region.ADVERT or link.role in _CONTROLS:
                 continue
-            if region is Region.MENU:
+            if region is Region.MENU and (is_short or not UrlFeatures.of(link.url).is_like_a_story):
                 self.add(link.url, Source.MENU, label)
-            elif label and (is_front or is_under(link.url, html.url)):
+            elif (
+                link.role is not LinkRole.AUTHOR
+                and label
+                and is_short
+                and (is_front or is_under(link.url, html.url))
+            ):
                 self.add(link.url, Source.FOOTER if region is Region.FOOTER else Source.PAGE, label)
 
     def add_stories(self, urls: Iterable[str]) -> None:
@@ -108,7 +119,16 @@ class Candidates:
                         self.add(folder, Source.FOLDER)
 
     def add(self, url: str, source: Source, label: str | None = None) -> None:
-        if not self._may_be_a_listing(url, is_named_in_menu=source is Source.MENU and bool(label)):
+        """Adds a page that may be a listing. Any page that a menu names is added, so that it is reported."""
+        key, page = address(url), UrlFeatures.of(url)
+        if (
+            page.is_file
+            or _DOCUMENT.search(page.path)
+            or (page.is_social and not self.is_own(url))
+            or key in (self._home, self._scope)
+        ):
+            return
+        if not (source is Source.MENU and label) and (not self.is_own(url) or self._is_story(url)):
             return
         new = SectionCandidate(url_key(url), source, label or None)
         known = self._found.setdefault(address(url), new)
@@ -119,35 +139,36 @@ class Candidates:
 
     def ranked(self) -> list[SectionCandidate]:
         """Each with its reason to be left out, if it has one, and in the order in which to try them."""
-        in_menu = [key for key, each in self._found.items() if each.source is Source.MENU]
+        in_menu = [
+            key for key, each in self._found.items() if each.source is Source.MENU and self.is_own(each.url)
+        ]
         topics = sum(bool(_TOPIC.search(key)) for key in in_menu)
         are_topics_sections = topics >= max(3, len(in_menu) / 3)
         ranked = sorted(self._found.values(), key=_rank)
         return [replace(each, reason=self._reason(each, are_topics_sections)) for each in ranked]
 
-    def _may_be_a_listing(self, url: str, *, is_named_in_menu: bool) -> bool:
-        key, page = address(url), UrlFeatures.of(url)
-        is_file = page.is_file or _DOCUMENT.search(page.path)
-        if is_file or key in (self._home, self._scope) or not self.is_own(url):
-            return False
-        # A menu may know its sections by number, as in `?cat=12`.
-        is_numbered_section = is_named_in_menu and page.slug_words < 5 and not _DATED.search(page.path)
-        is_story = key in self._stories or page.is_like_a_story
-        return not is_story or is_numbered_section or key in self._story_folders
+    def _is_story(self, url: str) -> bool:
+        is_like_one = address(url) in self._stories or UrlFeatures.of(url).is_like_a_story
+        return is_like_one and address(url) not in self._story_folders
 
     def _reason(self, candidate: SectionCandidate, are_topics_sections: bool) -> str | None:
         page, key = UrlFeatures.of(candidate.url), address(candidate.url)
+        if not self.is_own(candidate.url):
+            return "outside the outlet's address"
         if _TOPIC.search(key) and not (are_topics_sections and candidate.source is Source.MENU):
             return "a tag"
         if reason := next((why for why, pattern in _LEFT_OUT.items() if pattern.search(key)), None):
             return reason
         if page.is_archive:
             return "an archive"
+        # A menu may know its sections by number, as in `?cat=12`, or by a few words.
+        if self._is_story(candidate.url) and (page.slug_words >= 5 or _DATED.search(page.path)):
+            return "a story" if key in self._stories or _DATED.search(page.path) else _LIKE_A_STORY
         if self._story_folders[key] > 1:  # `/legal/` may be about courts, and `/jobs/` about work
             return None
         if page.is_advert or _SHOP.search(key):
-            return "a shop or adverts"
-        return "about the site itself" if page.is_service else None
+            return SHOP
+        return _ABOUT if page.is_service else None
 
 
 def _rank(candidate: SectionCandidate) -> tuple[int, int]:

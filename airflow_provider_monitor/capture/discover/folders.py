@@ -20,6 +20,8 @@ from airflow_provider_monitor.model.urls import origin_of
 
 CHECK = "Check: "
 """Begins a comment in `_site.yaml` about something that needs a look."""
+FRONT = "front"
+"""The name of the front page's file."""
 
 _MAX_NAME_LENGTH = 60
 _NOT_A_NAME = re.compile(r"/(?:categor\w+|sections?|rubri\w+)(?=/)|\.(?:s?html?|php|aspx?)\b")
@@ -104,7 +106,11 @@ class SiteFolders:
         for file, error in self._broken.items():
             if host in file.read_bytes():  # its section would be drafted a second time
                 raise error
-        return self._by_address.get(address(url)) or self._by_host.get(address(url))
+        return self.polling(url) or self._by_host.get(address(url))
+
+    def polling(self, url: str) -> SiteFolder | None:
+        """The site that polls this very page."""
+        return self._by_address.get(address(url))
 
     def add(self, site: SiteFolder, url: str) -> None:
         self._by_address.setdefault(address(url), site)

@@ -5,14 +5,15 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Self
 
 from charset_normalizer import from_bytes
 from pydantic import ValidationError
-from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
+from python_calamine import CalamineError, CalamineWorkbook, HyperlinksNotSupported, MergedCellsNotSupported
 
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.text import clean
@@ -37,7 +38,12 @@ _HEADINGS = {
     "timezone": re.compile("(?:time)?zone|tz"),
 }
 
-_Sheet = list[list[str]]
+
+@dataclass(frozen=True)
+class _Sheet:
+    rows: list[list[str]]
+    links: dict[tuple[int, int], str] = field(default_factory=dict)
+    """The targets of its hyperlinks, by row and column."""
 
 
 @dataclass(frozen=True)
@@ -89,8 +95,7 @@ class Outlet:
 def read_outlets(file: Path) -> list[Outlet]:
     """An outlet for each row under the header, on every sheet that has a column of addresses."""
     tables = {name: table for name, sheet in _sheets(file).items() if (table := _Table(sheet)).columns}
-    # A sheet of notes may have an address too.
-    tables = {name: table for name, table in tables.items() if table.has_url_heading} or tables
+    tables = {name: table for name, table in tables.items() if not table.is_notes} or tables
     outlets = [
         each
         for name, table in tables.items()
@@ -105,37 +110,50 @@ class _Table:
     """The part of a sheet from its header down."""
 
     def __init__(self, sheet: _Sheet) -> None:
-        self._rows = rows = [[clean(cell) for cell in row] for row in sheet]
-        self.addresses = Counter(
-            place for row in rows for place, cell in enumerate(row) if _ADDRESS.fullmatch(cell)
-        )
+        self._rows = rows = [[clean(cell) for cell in row] for row in sheet.rows]
         # A title above the header may be a word such as "Websites", but has fewer cells.
         header = max(rows, key=lambda row: (len(_headings_in(row)), sum(map(bool, row))), default=[])
         named = _headings_in(header)
-        self.has_url_heading = "url" in named
+        # A name or a word such as "visit" may link to the outlet. Other columns link to people or profiles.
+        may_link = {*named.get("url", ()), *named.get("name", ())}
+        self._urls = {
+            (number, place): url
+            for number, row in enumerate(rows)
+            for place, cell in enumerate(row)
+            if _ADDRESS.fullmatch(url := cell)
+            or (
+                (place in may_link or not may_link)
+                and _ADDRESS.fullmatch(url := sheet.links.get((number, place), ""))
+            )
+        }
+        self.addresses = Counter(place for _, place in self._urls)
         urls = [place for place in named.get("url", ()) if self.addresses[place]] or list(self.addresses)
         self.columns = {key: places[0] for key, places in named.items() if urls}
         self._start = rows.index(header) + 1 if named else 0
         if urls:
             self.columns["url"] = max(urls, key=self.addresses.__getitem__)
         if urls and not named:  # any rows before the first address are a title, or a header in other words
-            self._start = next(number for number, row in enumerate(rows) if any(map(_ADDRESS.fullmatch, row)))
+            self._start = min(number for number, _ in self._urls)
+        most = max(self.addresses.values(), default=0)
+        self.is_notes = "url" not in named and (most < 2 or 2 * most < sum(map(any, rows[self._start :])))
+        """Whether it only mentions an address here and there."""
 
     def outlets(self, sheet: str) -> Iterator[Outlet]:
-        for number, row in enumerate(self._rows[self._start :], self._start + 1):
+        for number, row in enumerate(self._rows[self._start :], self._start):
             values = {
                 key: row[place] for key, place in self.columns.items() if place < len(row) and row[place]
             }
-            is_header_again = "url" in _headings_in([values.get("url", "")])
+            url = self._urls.get((number, self.columns["url"])) or values.get("url", "")
+            is_header_again = "url" in _headings_in([url])
             if values and not is_header_again:
                 language = values.get("language", "")
                 yield Outlet(
-                    url=values.get("url", ""),
+                    url=url,
                     name=values.get("name"),
                     tags=tuple(filter(None, map(str.strip, re.split("[,;|]", values.get("tags", ""))))),
                     language=_language_codes().get(language.casefold(), language) or None,
                     timezone=values.get("timezone"),
-                    place=f"{sheet}row {number}",
+                    place=f"{sheet}row {number + 1}",
                 )
 
 
@@ -159,7 +177,7 @@ def _sheets(file: Path) -> dict[str, _Sheet]:
         raise UsageError(f"{file} cannot be read: {error.strerror}") from None
     if len(data) > _MAX_BYTES:
         raise UsageError(f"{file} is larger than {_MAX_BYTES >> 20} MB, the limit for a list of outlets")
-    return _workbook(data, file) if data.startswith(_WORKBOOK) else {"": _delimited(data, file)}
+    return _workbook(data, file) if data.startswith(_WORKBOOK) else {"": _Sheet(_delimited(data, file))}
 
 
 def _workbook(data: bytes, file: Path) -> dict[str, _Sheet]:
@@ -184,10 +202,15 @@ def _cells(book: CalamineWorkbook, name: str) -> _Sheet:
     for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
-    return rows
+    links: dict[tuple[int, int], str] = {}
+    with suppress(HyperlinksNotSupported):  # only .xlsx has them
+        for link in book.get_sheet_by_name(name, load_merged_cells=False, load_hyperlinks=True).hyperlinks:
+            (top, left), (bottom, _) = link.range
+            links |= {(row, left): link.target or "" for row in range(top, min(bottom + 1, len(rows)))}
+    return _Sheet(rows, links)
 
 
-def _delimited(data: bytes, file: Path) -> _Sheet:
+def _delimited(data: bytes, file: Path) -> list[list[str]]:
     """The rows by the separator that gives most addresses and headings."""
     # A few accents fit several code pages equally well, and then the commonest is likeliest.
     decoded = min(
@@ -206,7 +229,11 @@ def _delimited(data: bytes, file: Path) -> _Sheet:
         raise UsageError(f"{file} cannot be read as CSV: {error}") from None
     rows = max(
         readings,
-        key=lambda rows: (len((table := _Table(rows)).columns), table.addresses.total(), sum(map(len, rows))),
+        key=lambda rows: (
+            len((table := _Table(_Sheet(rows))).columns),
+            table.addresses.total(),
+            sum(map(len, rows)),
+        ),
     )
     for number, row in enumerate(rows, 1):
         if any(_ROW_IN_A_CELL.search(cell) for cell in row):

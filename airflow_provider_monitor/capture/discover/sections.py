@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from airflow_provider_monitor.capture.discover.candidates import (
+    SHOP,
+    UNCERTAIN,
     Candidates,
     SectionCandidate,
     Source,
@@ -17,11 +20,14 @@ from airflow_provider_monitor.config.section import Section
 from airflow_provider_monitor.extract.article.metadata.structured_data import StructuredData
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.extract.listing.auto.classify import story_links
+from airflow_provider_monitor.extract.listing.auto.url_features import UrlFeatures
 from airflow_provider_monitor.extract.listing.listing import Listing
 from airflow_provider_monitor.model.errors import FetchError, MonitorError, RefusedError
 from airflow_provider_monitor.model.headline import Headline
 
 _SAME_PAGE_SHARE = 0.8
+_MAX_SECOND_LOOKS = 10
+_STORIES_OF_A_SECTION = 3
 
 
 @dataclass(eq=False)
@@ -82,8 +88,9 @@ class SectionFinder:
     def drop_those_that_add_nothing(self, front: FoundSection) -> None:
         """A page that mixes the stories of others goes before those, and a sub-section before its parent."""
 
-        def own_share(section: FoundSection) -> tuple[float, int]:
-            return len(_in_own_folder(section)) / len(section.stories), -address(section.url).count("/")
+        def own_share(section: FoundSection) -> tuple[float, int, int]:
+            stories = len(section.stories)
+            return len(_in_own_folder(section)) / stories, -address(section.url).count("/"), -stories
 
         for section in sorted((each for each in reversed(self.sections) if each.draft), key=own_share):
             others = [
@@ -93,9 +100,35 @@ class SectionFinder:
             ]
             if _repeats(section, front) or not _adds_a_story(section, others):
                 self.sections.remove(section)
-                self.left_out.append(
-                    SectionCandidate(section.url, Source.PAGE, section.label, "it adds no story")
+                source = Source.MENU if section.label else Source.PAGE
+                self.left_out.append(SectionCandidate(section.url, source, section.label, "it adds no story"))
+
+    async def check_left_out(self, reached: set[str], may_go_on: Callable[[], bool]) -> None:
+        """Reads the menus' pages whose address may have misled, and doubts those with stories of their own."""
+        explained = (each.draft.explanation for each in self.sections if each.draft)
+        shown = [link.url for each in explained if each for link in each.links]
+        known = reached.union(map(address, shown))  # a box such as "Most read" stands on any page
+        patterns = {UrlFeatures.of(url).pattern for url in shown}
+        uncertain = [
+            each for each in self.left_out if each.source is Source.MENU and each.reason in UNCERTAIN
+        ]
+        for candidate in takewhile(lambda _: may_go_on(), uncertain[:_MAX_SECOND_LOOKS]):
+            urls = await self._stories_on(candidate.url)
+            if candidate.reason == SHOP:  # its wares look like stories, but have addresses of their own kind
+                urls = [url for url in urls if UrlFeatures.of(url).pattern in patterns]
+            if (missed := len(set(map(address, urls)) - known)) >= _STORIES_OF_A_SECTION:
+                self.doubts.append(
+                    f"{candidate.url} is left out ({candidate.reason}), but lists {missed} stories that no"
+                    " section has. Add it with `monitor capture`."
                 )
+
+    async def _stories_on(self, url: str) -> list[str]:
+        try:
+            html = (await self._probe.listing(url, ())).html
+        except MonitorError:
+            return []
+        urls = () if _is_article(html) else (link.url for link in story_links(html))
+        return [url for url in urls if self._candidates.is_own(url) and UrlFeatures.of(url).is_like_a_story]
 
     async def _try(self, candidate: SectionCandidate) -> str | None:
         """Adds the candidate as a section, or returns why it is none."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from airflow_provider_monitor.capture.discover.candidates import SectionCandidate
-from airflow_provider_monitor.capture.discover.folders import CHECK, SiteFolder
+from airflow_provider_monitor.capture.discover.candidates import SectionCandidate, Source
+from airflow_provider_monitor.capture.discover.folders import CHECK, FRONT, SiteFolder, SiteFolders
 from airflow_provider_monitor.capture.discover.outlets import Outlet
 from airflow_provider_monitor.capture.discover.sections import FoundSection
 from airflow_provider_monitor.capture.discover.site_feeds import Coverage
@@ -23,7 +23,13 @@ from airflow_provider_monitor.config.loader import SITE_DEFAULTS, parse_section
 from airflow_provider_monitor.config.section import SectionConfig
 from airflow_provider_monitor.extract.dom.html import Html
 from airflow_provider_monitor.fetch.fetcher import Fetcher
-from airflow_provider_monitor.model.errors import BlockedError, FetchError, MonitorError, RefusedError
+from airflow_provider_monitor.model.errors import (
+    BlockedError,
+    FetchError,
+    MonitorError,
+    RefusedError,
+    UsageError,
+)
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.pipeline.run_kinds.preview import saved_page
 
@@ -51,7 +57,7 @@ class SiteDraft:
     home: str
     """The front page's URL, after redirects."""
     defaults: str | None
-    """The text of `_site.yaml`. None for a site that exists."""
+    """The keys of `_site.yaml`. None for a site that exists."""
     sections: list[SectionFile]
     """Only the new ones."""
     left_out: list[SectionCandidate]
@@ -62,8 +68,36 @@ class SiteDraft:
 
     @property
     def files(self) -> dict[str, str]:
-        defaults = {f"{SITE_DEFAULTS}.yaml": self.defaults} if self.defaults else {}
+        """The text of each new file. `_site.yaml` begins with the doubts, and ends with what was left out."""
+        head = "\n".join(CHECK + " ".join(doubt.split()) for doubt in self.doubts)
+        in_menus = (each for each in self.left_out if each.source is Source.MENU)
+        foot = "\n".join(" ".join(f"Left out {each.url}: {each.reason}".split()) for each in in_menus)
+        head, foot = (to_yaml({"comment": Commented(text)}) for text in (head, foot))
+        defaults = {f"{SITE_DEFAULTS}.yaml": head + self.defaults + foot} if self.defaults else {}
         return defaults | {f"{section.stem}.yaml": section.text for section in self.sections}
+
+    def write(self, site: SiteFolder, sites: SiteFolders) -> None:
+        """Writes the files, but for pages that another site polls, since their stories would come twice."""
+        if (same := sites.polling(self.home) or site) is not site:
+            raise SameOutletError(same, self.home)
+        taken = {
+            each: other for each in self.sections if (other := sites.polling(each.url) or site) is not site
+        }
+        self.sections = [each for each in self.sections if each not in taken]
+        if taken and not site.sections and all(each.stem == FRONT for each in self.sections):
+            raise SameOutletError(*next((other, each.url) for each, other in taken.items()))
+        self.doubts += [
+            f"{each.url} is left out: `{other.path.name}` polls it." for each, other in taken.items()
+        ]
+        if self.sections:
+            site.write(self.files)
+        for url in (self.home, *(each.url for each in self.sections)):
+            sites.add(site, url)
+
+
+class SameOutletError(UsageError):
+    def __init__(self, site: SiteFolder, url: str) -> None:
+        super().__init__(f"it is the same outlet as `{site.path.name}`, which has {url}")
 
 
 class _NoFrontPageError(FetchError):
@@ -133,8 +167,6 @@ class _SiteFiles:
             self._doubts.append(str(coverage))
         if shared is not None:
             self._try_on_articles(defaults)
-            checks = "\n".join(CHECK + " ".join(doubt.split()) for doubt in self._doubts)
-            defaults = to_yaml({"doubts": Commented(checks)}) + defaults
         self._notes += [f"{url} could not be read: {why}." for url, why in found.feeds.failures.items()]
         return SiteDraft(
             found.front.listing.url,
@@ -193,7 +225,7 @@ class _SiteFiles:
 
     def _try_on_articles(self, defaults: str) -> None:
         articles = self._found.articles
-        config = parse_section(to_yaml({"url": articles.url}), self._site.path / "front.yaml", defaults)
+        config = parse_section(to_yaml({"url": articles.url}), self._site.path / f"{FRONT}.yaml", defaults)
         samples = sample_reports(articles.articles, config)
         self._notes += sample_summary(samples)
         if 2 * sum(bool(sample.characters or sample.slides) for sample in samples) < len(articles.articles):

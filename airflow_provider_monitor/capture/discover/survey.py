@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import chain, zip_longest
 
 from airflow_provider_monitor.capture.discover.candidates import Candidates, address
-from airflow_provider_monitor.capture.discover.folders import SiteFolder, section_stem
+from airflow_provider_monitor.capture.discover.folders import FRONT, SiteFolder, section_stem
 from airflow_provider_monitor.capture.discover.sections import FoundSection, SectionFinder
 from airflow_provider_monitor.capture.discover.site_feeds import SiteFeeds
 from airflow_provider_monitor.capture.draft.draft import SectionDraft
@@ -50,7 +50,7 @@ class SiteSurvey:
         return [section for section in self.finder.sections if section.draft]
 
     async def find(self, site: SiteFolder, max_requests: int) -> None:
-        finder, front = self.finder, FoundSection.of(self.front, stem="front")
+        finder, front = self.finder, FoundSection.of(self.front, stem=FRONT)
         self.front.feed = None  # it is the whole site's, so the front page would always seem to miss stories
         self._progress("Reading the feeds and sitemaps")
         await self.feeds.read_all(self.front.listing)
@@ -68,6 +68,7 @@ class SiteSurvey:
         await self._add_feeds(site)
         if not site.exists:
             await self._sample()
+        await finder.check_left_out(self.reached, lambda: self._fetcher.requests < max_requests)
         if self._fetcher.requests >= max_requests:
             finder.doubts.append(f"The limit of {max_requests} requests was reached before all was tried.")
 

@@ -42,10 +42,14 @@ def test_text_files(tmp_path, data):
     assert read(tmp_path, data) == OUTLETS
 
 
-def test_a_workbook(tmp_path):
-    cells = (
-        "".join(f'<c t="inlineStr"><is><t>{cell}</t></is></c>' for cell in row)
-        for row in [["Our list"], *ROWS]
+def workbook(tmp_path, rows, links=()):
+    """`links` has the target of each cell that is a hyperlink. C3 is merged with C4."""
+    cells = ("".join(f'<c t="inlineStr"><is><t>{cell}</t></is></c>' for cell in row) for row in rows)
+    anchors = "".join(f'<hyperlink ref="{cell}" r:id="{cell}"/>' for cell in links)
+    targets = "".join(
+        f'<Relationship Id="{cell}" Target="{links[cell]}" TargetMode="External" Type="http://schemas.'
+        'openxmlformats.org/officeDocument/2006/relationships/hyperlink"/>'
+        for cell in links
     )
     parts = {
         "_rels/.rels": '<Relationships><Relationship Id="r" Target="xl/workbook.xml" Type="http://'
@@ -54,12 +58,30 @@ def test_a_workbook(tmp_path):
         "xl/_rels/workbook.xml.rels": '<Relationships><Relationship Id="a" Target="worksheets/a.xml" Type="'
         'http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"/></Relationships>',
         "xl/worksheets/a.xml": f"<worksheet><sheetData><row>{'</row><row>'.join(cells)}</row></sheetData>"
-        '<mergeCells><mergeCell ref="C3:C4"/></mergeCells></worksheet>',
+        f'<mergeCells><mergeCell ref="C3:C4"/></mergeCells><hyperlinks>{anchors}</hyperlinks></worksheet>',
+        "xl/worksheets/_rels/a.xml.rels": f"<Relationships>{targets}</Relationships>",
     }
     with zipfile.ZipFile(file := tmp_path / "outlets.xlsx", "w") as book:
         for name, text in parts.items():
             book.writestr(name, text)
-    assert read(tmp_path, file.read_bytes()) == [replace(outlet, tags=("España",)) for outlet in OUTLETS]
+    return read(tmp_path, file.read_bytes())
+
+
+def test_a_workbook(tmp_path):
+    assert workbook(tmp_path, [["Our list"], *ROWS]) == [replace(each, tags=("España",)) for each in OUTLETS]
+
+
+@pytest.mark.parametrize(
+    ("rows", "column"),
+    [
+        ([["Outlet", "Editor"], ["Faro", "Ann"], ["Post", "Ben"]], "A"),
+        ([["Outlet", "Editor", "Notes", "Web"], ["Faro", "Ann", "", "visit"], ["Post", "Ben", "", ""]], "D"),
+    ],
+)
+def test_a_hyperlink_gives_the_address(tmp_path, rows, column):
+    links = {f"{column}2": "https://faro.example/", f"{column}3": "https://post.example/"}
+    profiles = {f"B{row}": "https://people.example/" for row in "123"}
+    assert workbook(tmp_path, rows, profiles | links) == list(map(Outlet, links.values(), ["Faro", "Post"]))
 
 
 def test_no_row_is_dropped_for_a_wrong_value(tmp_path):

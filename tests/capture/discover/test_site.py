@@ -4,20 +4,21 @@ from contextlib import ExitStack
 
 import pytest
 
+from airflow_provider_monitor.capture.discover.batch import Verdict, import_outlets
 from airflow_provider_monitor.capture.discover.folders import SiteFolders
 from airflow_provider_monitor.capture.discover.outlets import Outlet as Row
-from airflow_provider_monitor.capture.discover.site import Limits, discover, saved_candidates
+from airflow_provider_monitor.capture.discover.site import Limits, SameOutletError, discover, saved_candidates
 from airflow_provider_monitor.config.fetching import Fetch
 from airflow_provider_monitor.config.loader import load_fleet
 from airflow_provider_monitor.model.errors import ConfigError
-from tests.capture.pages import cards, page
+from tests.capture.pages import article, cards, page, path
 from tests.outlets import Outlet
 
 
-def discovered(outlet, root, max_requests=400):
-    site = SiteFolders(root).for_outlet(row := Row(outlet.url, "paper"))
+def discovered(outlet, root, max_requests=400, url=None):
+    site = (sites := SiteFolders(root)).for_outlet(row := Row(url or outlet.url, "paper"))
     draft = discover(row, site, Limits(Fetch(delay=0), max_requests))
-    site.write(draft.files)
+    draft.write(site, sites)
     return draft
 
 
@@ -72,6 +73,42 @@ def test_a_section_that_could_not_be_read_needs_a_look(tmp_path):
         [doubt] = discovered(outlet, tmp_path).doubts
     assert url in doubt
     assert SiteFolders(tmp_path).find(outlet.url).doubts == [doubt]
+
+
+def test_no_page_of_a_menu_is_left_out_unsaid(site, tmp_path):
+    desks = {"/latest/": range(6), "/port/": range(3), "/town/": range(3, 6), "/polls/2027/": range(6, 9)}
+    desks |= {"/arts/": range(9, 12), "/about/": ()}
+    desks |= (misleading := dict.fromkeys(["/advertising/", "/jobs/", "/people/royals/"], range(12, 15)))
+    labels = {"/arts/": "Books, film, music, stage and screen", "https://sport.example.org/": "Sport"}
+    menu = "".join(f'<a href="{href}">{labels.get(href, "Desk")}</a>' for href in desks | labels)
+    for href, numbers in (desks | {"/": range(2)}).items():
+        home = site.add(href, page(f"<nav>{menu}</nav><main>{cards(numbers)}</main>").page.body)
+    for number in range(15):
+        site.add(path(number), page(article(number)).page.body)
+
+    doubts = discovered(None, tmp_path, url=home).doubts
+
+    assert [doubt.split()[0] for doubt in doubts] == [home + href[1:] for href in misleading]
+    written = texts(tmp_path / "paper")
+    assert set(written) == {
+        f"{stem}.yaml" for stem in ("_site", "front", "port", "town", "polls-2027", "arts")
+    }
+    for href in ("/latest/", "/about/", "sport.example.org/"):
+        assert f"{href}: " in written["_site.yaml"]
+
+
+def test_an_outlet_gets_no_second_site_and_is_not_ready_with_one_section(tmp_path):
+    with Outlet(4, desks=2) as outlet:
+        (tmp_path / "desk").mkdir()
+        (tmp_path / "desk/one.yaml").write_text(f"url: {next(iter(outlet.sections))}")
+        [row] = import_outlets([Row(outlet.url)], tmp_path, Limits(Fetch(delay=0), 400), jobs=1)
+        assert (row.verdict, row.sections) == (Verdict.NEEDS_A_LOOK, 1)
+
+        former = outlet.add("/former", status=301, headers={"Location": outlet.url})
+        [doubt] = discovered(outlet, tmp_path, url=former).doubts
+        assert "`desk` polls it" in doubt
+        with pytest.raises(SameOutletError):
+            discovered(outlet, tmp_path, url=outlet.add("/other", status=301, headers={"Location": "/"}))
 
 
 def test_the_requests_are_bounded_and_what_was_not_tried_is_reported(tmp_path):
