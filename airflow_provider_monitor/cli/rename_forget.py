@@ -51,7 +51,7 @@ def forget(
     if remains:
         show(f"Deleted bytes remain in {remains}.")
     for failure in failures:
-        say(f"Not erased from {failure}. Run this command again once it is mended.")
+        say(f"Not erased from {failure}. Run this command again when that is over.")
     raise Exit(BROKEN if failures else 0)
 
 
@@ -60,10 +60,12 @@ def _describe(erasure: "Erasure") -> None:
     show(f"To erase, in {', '.join(stories.sections)}:")
     show(f"  links: {len(stories.link_ids):,}\n  documents: {len(stories.document_ids):,}")
     show(f"  archived pages: {len(erasure.pages):,}")
+    _show_list("The story's addresses:", erasure.urls)
     _show_list("To delete the documents from:", [sink.id for sink in erasure.erasing_sinks])
     _show_list("These have the text too, and cannot be changed:", list(erasure.out_of_reach()))
     _show_list("Other copies of the story, which are not erased:", erasure.reprints)
-    show("Addresses and hashes are kept, so that nothing is collected again. Backups are not changed.")
+    show("Addresses and hashes are kept, so that nothing is collected again.")
+    show("Backups, Airflow's logs and saved reports are not changed.")
     if erasure.is_still_polled:
         show(f"The site's new stories are collected until you remove the folder `{stories.site}`.")
 

@@ -8,7 +8,7 @@ story are replaced.
 import json
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Self
 
 from sqlalchemy import JSON, Column, Connection, Table, Text, cast, delete, func, select, update
@@ -38,8 +38,10 @@ from airflow_provider_monitor.store.schema import (
 )
 from airflow_provider_monitor.store.tables.base import TableGateway, chunks
 from airflow_provider_monitor.store.tables.documents import Documents
+from airflow_provider_monitor.store.tables.leases import is_lease_over
 from airflow_provider_monitor.store.tables.links import EventOrigin, Links
 from airflow_provider_monitor.store.tables.matches import Matches
+from airflow_provider_monitor.store.tables.pages import Pages
 from airflow_provider_monitor.store.tables.search_index import SearchIndex
 from airflow_provider_monitor.store.tables.sections import Sections
 
@@ -49,7 +51,7 @@ _OF_A_SITE_KEPT = (sections, schema.former_names)
 _CONFIG_COLUMNS = ("source", "site_source")
 _FETCHED_BEFORE_FOUND = timedelta(days=1)
 _HIDDEN = "[forgotten]"
-_SHORTEST_QUOTE = 20  # bytes; a shorter one may be a key or a selector
+_SHORTEST_QUOTE = 20  # bytes; a shorter one may be part of anything, so only a whole value is replaced
 _QUOTED_LENGTHS = (80, 100)  # at which findings cut what they quote
 
 
@@ -131,6 +133,14 @@ class Eraser(TableGateway):
             (sink, batch) for sink, batch in self._where_in(sent, outbox.c.document_id, stories.document_ids)
         }
 
+    def sinks_being_written(self, stories: Stories, now: datetime) -> set[str]:
+        """The sinks to which a run is sending one of the documents at this moment."""
+        leases = select(outbox.c.sink, outbox.c.owner, outbox.c.leased_until).where(
+            outbox.c.owner.is_not(None)
+        )
+        rows = self._where_in(leases, outbox.c.document_id, stories.document_ids)
+        return {sink for sink, owner, until in rows if not is_lease_over(owner, until, now)}
+
     def erase(self, stories: Stories, warc_refs: Collection[str], origin: EventOrigin) -> None:
         if stories.site:
             self._clear_sections(stories.sections)
@@ -139,8 +149,7 @@ class Eraser(TableGateway):
             keys = [{"key": key} for key in self._addresses(stories)]
             self.db.execute(self._insert(forgotten).on_conflict_do_nothing(), keys)
             self.db.execute(delete(listings).where(listings.c.section.in_(stories.sections)))
-        for refs in chunks(warc_refs):
-            self.db.execute(delete(pages).where(pages.c.warc_ref.in_(refs)))
+        Pages(self.db).remove(warc_refs)
         self._erase_documents(stories.document_ids)
         for chunk in chunks(stories.link_ids):
             self._clear_rows("link", chunk)
@@ -191,13 +200,15 @@ class Eraser(TableGateway):
     def _hide_quotes(self, stories: Stories) -> None:
         """Replaces the story's headlines and first words, which findings and the states of listings quote."""
         of_sites = select(sections.c.id).where(sections.c.site.in_(stories.sites)).correlate(None)
-        quotes = sorted(set(_spellings(self._quotes(stories))), key=len, reverse=True)
+        hidden = dict(_replacements(self._quotes(stories)))
         for table, section in _tables_of_sections():
             for column in (each for each in table.c if _may_quote(each)):
                 text, kind = cast(column, Text), Text() if self.db.dialect.name == "sqlite" else column.type
-                for quote in quotes:
+                for quote in sorted(hidden, key=len, reverse=True):
                     rows = update(table).where(section.in_(of_sites), text.contains(quote, autoescape=True))
-                    self.db.execute(rows.values({column: cast(func.replace(text, quote, _HIDDEN), kind)}))
+                    self.db.execute(
+                        rows.values({column: cast(func.replace(text, quote, hidden[quote]), kind)})
+                    )
 
     def _quotes(self, stories: Stories) -> Iterator[str | None]:
         for link in self._links(stories):
@@ -223,9 +234,10 @@ def _may_quote(column: Column[Any]) -> bool:
     return is_text and column.name not in _CONFIG_COLUMNS
 
 
-def _spellings(quotes: Iterable[str | None]) -> Iterator[str]:
-    """Each quote whole and cut, as it stands in JSON of either kind."""
-    for quote in filter(None, quotes):
-        for part in (quote[:length] for length in (None, *_QUOTED_LENGTHS)):
-            if len(part.encode()) >= _SHORTEST_QUOTE and (" " in part or not part.isascii()):
-                yield from (json.dumps(part, ensure_ascii=escapes)[1:-1] for escapes in (True, False))
+def _replacements(quotes: Iterable[str | None]) -> Iterator[tuple[str, str]]:
+    """Each quote whole and cut, as it stands in JSON of either kind, with what hides it."""
+    parts = {quote[:length] for quote in quotes if quote for length in (None, *_QUOTED_LENGTHS)}
+    for part in (part for part in parts if " " in part or not part.isascii()):  # one word may be a key
+        is_short = len(part.encode()) < _SHORTEST_QUOTE
+        for value in (json.dumps(part, ensure_ascii=escapes) for escapes in (True, False)):
+            yield (value, json.dumps(_HIDDEN)) if is_short else (value[1:-1], _HIDDEN)

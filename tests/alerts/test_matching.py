@@ -113,7 +113,9 @@ def test_a_story_matches_when_a_later_section_or_group_of_the_scope_lists_it(des
         site.add("/front", f"<main><section><h2>{group}</h2>{cards(['/a'])}</section></main>")
         room.run(front)
         assert sorted(each["alert"]["name"] for each in room.documents("alerts")) == expected
-    assert desk.problems() == {"far": "Among the sections that have run, there is no site `post`"}
+    assert desk.problems() == {
+        "far": "Among the sections that have run and still have a file, there is no site `post`"
+    }
 
 
 def test_text_that_only_the_second_section_extracts_is_matched(desk, room, acme):

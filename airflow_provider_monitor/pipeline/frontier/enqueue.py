@@ -51,6 +51,8 @@ class Enqueuer:
     """The known links among them that robots.txt forbade."""
     more_wanted: list[Link] = field(default_factory=list)
     """The known links among them that stand in a new group, or that only backfills had wanted."""
+    forgotten: set[str] = field(default_factory=set)
+    """The keys of the stories among them that were erased."""
     _new: list[Link] = field(default_factory=list)
     _reopened: list[Link] = field(default_factory=list)
     _updated: list[Link] = field(default_factory=list)
@@ -73,9 +75,11 @@ class Enqueuer:
 
     def consider(self, headlines: Mapping[str, Headline], tables: Tables) -> "Enqueuer":
         known = tables.links.by_key(self.section.id, headlines)
+        self.forgotten |= tables.links.forgotten_among(headlines.keys() - known.keys())
         for key, headline in headlines.items():
             link = known.get(key) or Link(self.section.id, key, headline, self.now)
             if link.is_forgotten:
+                self.forgotten.add(key)
                 self.counts[Count.EXCLUDED] += 1
                 continue
             is_new = not link.id or link.hold in UNTAKEN

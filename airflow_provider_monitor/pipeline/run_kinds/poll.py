@@ -73,7 +73,8 @@ class LivePoll:
         )
         tables.sections.save_crawl_state(run.section.id, state, **times)
         if self.results:
-            tables.sections.set_headlines(run.section.id, list(self.headlines.values()))
+            blank = {key: self.headlines[key].replace(title=None) for key in self.enqueuer.forgotten}
+            tables.sections.set_headlines(run.section.id, list((self.headlines | blank).values()))
 
 
 def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:

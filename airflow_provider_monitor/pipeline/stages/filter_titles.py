@@ -14,6 +14,7 @@ from airflow_provider_monitor.pipeline.crawl.result import headlines_of_days
 from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer
 from airflow_provider_monitor.pipeline.run import Run, StageReport
 from airflow_provider_monitor.pipeline.stored_pages import unread_findings
+from airflow_provider_monitor.pipeline.upkeep.forgotten_listings import erase_listings
 from airflow_provider_monitor.store.archive import PageGoneError
 from airflow_provider_monitor.store.store import Tables
 
@@ -52,6 +53,8 @@ def enqueue_polls(
             if not (poll.days or poll.is_past):
                 read = poll.replace(pages=tuple(page for page in poll.pages if page.url not in unread))
                 _note_live_poll(run, tables, read, has_news=bool(enqueuer.counts[Count.NEW]))
+            if enqueuer.forgotten and not awaits_groups:
+                erase_listings(run, tables, poll, [headlines[key].url for key in enqueuer.forgotten])
         report.counts += enqueuer.counts
         # A check's other findings last, but no later poll can see its gap.
         report.findings += [each for each in poll.findings or () if each.kind == FindingKind.GAP]

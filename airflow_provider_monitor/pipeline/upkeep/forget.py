@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from urllib.parse import unquote, urlsplit
 
 from airflow_provider_monitor.config.deployment import redact
 from airflow_provider_monitor.config.settings import Settings
 from airflow_provider_monitor.model.errors import MonitorError
 from airflow_provider_monitor.pipeline.alerts.sending import sinks_of
+from airflow_provider_monitor.pipeline.upkeep.forgotten_listings import linking_to
 from airflow_provider_monitor.sinks.base import ErasingSink, Sink, erasing, open_sink
 from airflow_provider_monitor.sinks.jsonl import JsonLinesSink
 from airflow_provider_monitor.store.archive import Archive, file_of
@@ -35,7 +35,9 @@ class Erasure:
             tables, eraser = Tables(db), Eraser(db)
             self._own_pages, self._deliveries = eraser.article_pages(stories), eraser.deliveries(stories)
             self._listings = [] if stories.site else eraser.listing_pages(stories)
-            self._links = [] if stories.site else tables.links.by_id(stories.link_ids)
+            links = [] if stories.site else tables.links.by_id(stories.link_ids)
+            self.urls = sorted({link.url for link in links})
+            """The addresses of the one story. A site's are not listed."""
             self._alerts = tables.alerts.named(eraser.alerts(stories)).values()
             self._sinks = dict(self._open_sinks(tables))
             by_folder = tables.names.by_folder().items()
@@ -51,10 +53,7 @@ class Erasure:
     @cached_property
     def pages(self) -> set[str]:
         """The `warc_ref` of the stories' own pages, and of the listings that link to them."""
-        ends = {_end_of(link.url) for link in self._links}
-        shown = ((ref, self._archive.find(ref)) for ref in self._listings)
-        linking = (ref for ref, page in shown if page and any(end in unquote(page.body) for end in ends))
-        return self._own_pages.union(linking)
+        return self._own_pages | linking_to(self.urls, self._listings, self._archive)
 
     @property
     def erasing_sinks(self) -> list[ErasingSink]:
@@ -83,8 +82,10 @@ class Erasure:
         stories, now = self.stories, datetime.now(UTC)
         self._erase_pages(now)  # first, since the store says where they are
         with self._store.transaction(*stories.sites, LOCK) as db:
+            busy = Eraser(db).sinks_being_written(stories, now)
             Eraser(db).erase(stories, self.pages, EventOrigin(now, "forget"))
-        failures = list(self._erase_from_sinks())
+        failures = [f"{sink}: a run is writing the story to it just now" for sink in sorted(busy)]
+        failures += self._erase_from_sinks()
         if stories.site and not failures:
             with self._store.transaction(stories.site) as db:
                 Eraser(db).drop_removed_sections(stories.site)
@@ -120,9 +121,3 @@ class Erasure:
                 sink.erase(self.stories.document_ids)
             except Exception as error:  # another package's code, and the other sinks must still be erased
                 yield f"{sink.id}: {redact(str(error))}"
-
-
-def _end_of(url: str) -> str:
-    """What any link to the URL has in it, however relative or escaped: its last step or first parameter."""
-    parts = urlsplit(unquote(url))
-    return max(parts.path.rstrip("/").rpartition("/")[2], parts.query.partition("&")[0], key=len)

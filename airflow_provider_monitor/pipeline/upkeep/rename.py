@@ -12,6 +12,7 @@ from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.pipeline.upkeep.alert_names import renamed_alerts
 from airflow_provider_monitor.sinks.atom import AtomSink
 from airflow_provider_monitor.sinks.base import Sink, open_sink
+from airflow_provider_monitor.store.filesystem import Folder
 from airflow_provider_monitor.store.queries.sections import sections_called
 from airflow_provider_monitor.store.renaming import rename_rows
 from airflow_provider_monitor.store.store import Store
@@ -101,7 +102,7 @@ def _move(source: Path | None, target: Path) -> Iterator[str]:
 
 def _write(alerts: dict[Path, str]) -> Iterator[str]:
     for path, text in alerts.items():
-        path.write_bytes(text.encode())
+        Folder(str(path.resolve().parent)).put(path.resolve().name, text.encode())  # whole, even after a kill
         yield f"Put the new name in {path}."
 
 

@@ -12,6 +12,7 @@ from airflow_provider_monitor.config.alert import KnownNames
 from airflow_provider_monitor.model.clipping import Clipping
 from airflow_provider_monitor.model.document import gallery_id
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
+from airflow_provider_monitor.store.queries.sections import is_removed
 from airflow_provider_monitor.store.schema import matches, outbox
 from airflow_provider_monitor.store.tables.alerts import DIGEST, Alerts, SinkFailure, StoredAlert
 from airflow_provider_monitor.store.tables.outbox import Outbox
@@ -59,7 +60,7 @@ def alert_statuses(db: Connection) -> list[AlertStatus]:
     for key, failure in table.failures().items():
         if key in pending or failure.sink == DIGEST:
             failures[failure.alert].append(failure)
-    known = KnownNames.of(Sections(db).tags())
+    known = _known_names(Sections(db))
     statuses = [
         AlertStatus(alert, list(_findings(alert, failures[name], known)), waiting[name])
         for name, alert in table.all().items()
@@ -110,6 +111,12 @@ def matches_of(db: Connection, articles: Iterable[str]) -> list[DocumentMatch]:
     ]
 
 
+def _known_names(sections: Sections) -> KnownNames:
+    """Removed sections are left out, since an alert that names only those has fallen silent."""
+    removed = {id_ for id_, path in sections.paths().items() if is_removed(path)}
+    return KnownNames.of({id_: tags for id_, tags in sections.tags().items() if id_ not in removed})
+
+
 def _findings(alert: StoredAlert, failures: Iterable[SinkFailure], known: KnownNames) -> Iterator[Finding]:
     if alert.removed_at:
         yield warning(FindingKind.STRANDED, "Its file is gone, and its last matches are not delivered.")
@@ -123,4 +130,6 @@ def _findings(alert: StoredAlert, failures: Iterable[SinkFailure], known: KnownN
     if alert.is_active and alert.missed_from:
         yield warning(FindingKind.BACKLOG, "It is catching up on the documents that it missed.")
     for mistake in alert.scope.unknown_names(known) if alert.is_active else ():
-        yield warning(FindingKind.NO_MATCH, f"Among the sections that have run, {mistake}")
+        yield warning(
+            FindingKind.NO_MATCH, f"Among the sections that have run and still have a file, {mistake}"
+        )

@@ -130,11 +130,14 @@ class Links(TableGateway):
         query = select(links.c.state, func.count()).where(touched).group_by(links.c.state)
         return Counter({row[0]: row[1] for row in self.db.execute(query)})
 
+    def forgotten_among(self, keys: Iterable[str]) -> set[str]:
+        """The keys that no section may collect."""
+        return {row.key for row in self._where_in(select(forgotten), forgotten.c.key, keys)}
+
     def add(self, new: Sequence[Link], origin: EventOrigin) -> None:
         """Adds the links. One at a forgotten address is forgotten from the start."""
         if new:
-            keys = (link.key for link in new)
-            barred = {row.key for row in self._where_in(select(forgotten), forgotten.c.key, keys)}
+            barred = self.forgotten_among(link.key for link in new)
             new = [link.forgotten() if link.key in barred else link for link in new]
             rows = [_values(link, _GIVEN) for link in new]
             added = self.db.execute(links.insert().returning(links.c.key, links.c.id), rows)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.store.archive import WarcRecord
 from airflow_provider_monitor.store.schema import pages
-from airflow_provider_monitor.store.tables.base import TableGateway
+from airflow_provider_monitor.store.tables.base import TableGateway, chunks
 
 _ENTRY = select(pages.c.warc_ref, pages.c.key, pages.c.fetched_at)
 
@@ -40,6 +40,10 @@ class Pages(TableGateway):
         ]
         if rows:
             self.db.execute(pages.insert(), rows)
+
+    def remove(self, warc_refs: Iterable[str]) -> None:
+        for chunk in chunks(warc_refs):
+            self.db.execute(delete(pages).where(pages.c.warc_ref.in_(chunk)))
 
     def newest_articles(self, site: str, keys: Iterable[str]) -> dict[str, ArchivedPage]:
         """The latest copy that any section of the site has of each article."""

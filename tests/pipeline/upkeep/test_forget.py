@@ -9,6 +9,7 @@ from warcio import ArchiveIterator
 from airflow_provider_monitor.model.errors import UsageError
 from airflow_provider_monitor.pipeline.compaction import compact
 from airflow_provider_monitor.pipeline.upkeep.forget import Erasure
+from airflow_provider_monitor.sinks.atom import AtomSink
 from airflow_provider_monitor.store.queries.sections import section_ids
 from airflow_provider_monitor.store.schema import metadata, section_column
 from tests.newsroom import MONITOR
@@ -88,7 +89,7 @@ def test_a_forgotten_story_is_not_collected_again(news, room, config, traces):
     forget(room, f"{news.base}/story")
     delivered = len(room.documents())
     write_story(news, "/moved", paragraphs=4)
-    news.list({"/story": "A new headline", "/other": "Harbour report other", "/moved": "Moved"})
+    news.list({"/story": TITLE, "/other": "Harbour report other", "/moved": "Moved"})
     news.requests()
 
     for params in ({}, {"refetch": True}, {"urls": [f"{news.base}/story"]}):
@@ -100,6 +101,37 @@ def test_a_forgotten_story_is_not_collected_again(news, room, config, traces):
     assert {news.why(path).state for path in ("/story", "/copy", "/moved")} == {"excluded"}
     room.store.wipe_deleted()
     assert traces() == set()
+
+
+def test_a_short_headline_goes_too_and_its_listing_gives_later_stories(news, room, traces):
+    listed = {"/story": f"{WORD} held"}
+    news.list(listed, headers={"ETag": '"1"'})
+    room.run(config := news.section())
+
+    forget(room, f"{news.base}/story")
+    assert traces() == set()
+
+    news.list(listed | {"/new": "Harbour report new"}, headers={"ETag": '"2"'})
+    assert not room.run(config).findings
+    assert room.run(config).is_quiet
+    assert not room.run(config, replay=True).broken
+    room.store.wipe_deleted()
+    assert (traces(), news.why("/new").state) == (set(), "delivered")
+
+
+def test_a_story_that_is_on_its_way_to_a_sink_needs_a_second_go(news, room, traces, monkeypatch):
+    write, failures = AtomSink.write, []
+
+    def write_after_forget(sink, batch):
+        failures.extend(forget(room, f"{news.base}/story")[0])
+        write(sink, batch)
+
+    monkeypatch.setattr(AtomSink, "write", write_after_forget)
+    write_story(news), news.list({"/story": TITLE})
+    room.run(news.section(SINKS))
+
+    assert failures == ["atom:feeds/paper/news.xml: a run is writing the story to it just now"]
+    assert (forget(room, f"{news.base}/story")[0], traces()) == ([], set())
 
 
 def test_a_site_is_erased_and_others_are_not(news, room, config, traces):
@@ -130,6 +162,7 @@ def test_it_asks_first_and_names_what_it_cannot_change(news, room):
 
     refused = answering("")
     assert (refused.returncode, news.why("/story").state) == (2, "delivered")
+    assert f"  {news.base}/story\n" in refused.stdout
     assert ".jsonl" in refused.stdout
     assert "atom:feeds/paper/news.xml" in refused.stdout
     assert (answering("y\n").returncode, news.why("/story").state) == (0, "excluded")

@@ -8,6 +8,7 @@ from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
 from airflow_provider_monitor.pipeline.upkeep import rename as renaming
 from airflow_provider_monitor.pipeline.upkeep.alert_names import renamed_alerts
+from airflow_provider_monitor.store.queries.alerts import alert_statuses
 from airflow_provider_monitor.store.retention import prune
 from tests.small_paper import prose, title_of, titles_of
 
@@ -92,6 +93,20 @@ def test_a_folder_that_was_moved_by_hand_stops_with_the_command(news, room, conf
     assert room.titles() == titles_of("/a", "/b")
 
 
+@pytest.mark.parametrize(("name", "at"), [("post/city", "/?utm_source=list"), ("post/town", "/town")])
+def test_a_move_is_recognised_although_the_url_was_edited(news, room, config, name, at):
+    shutil.rmtree(config.parent)
+    with pytest.raises(RenamedError, match="monitor rename gazette post"):
+        room.run(news.section(at=at, name=name))
+
+
+def test_an_alert_that_names_a_file_which_was_renamed_by_hand_is_warned_of(room, config):
+    room.run(config.rename(config.with_stem("city")))
+    with room.store.connection() as db:
+        [status] = alert_statuses(db)
+    assert "no section `gazette/town`" in status.findings[0].message
+
+
 def test_a_file_that_was_moved_to_a_known_site_stops_too(news, room, config):
     news.list(["/z"], at="/post")
     room.run(news.section(at="/post", name="post/news"))
@@ -101,13 +116,15 @@ def test_a_file_that_was_moved_to_a_known_site_stops_too(news, room, config):
 
 def test_a_run_under_way_and_an_old_checkout_stop(room, config, rename, tmp_path):
     checkout = shutil.copytree(room.configs, tmp_path / "checkout")
-    run = room.start(config)
+    run, loaded_before = room.start(config), room.start(config)
     run_stage(run, Stage.LISTING)
 
     rename("gazette", "post")
 
     with pytest.raises(RenamedError, match="during this run"):
         run_stage(run, Stage.TITLES)
+    with pytest.raises(RenamedError, match="is now post/town"):
+        run_stage(loaded_before, Stage.LISTING)
     with pytest.raises(RenamedError, match="is now post/town"):
         room.run(checkout / "gazette/town.yaml")
 
