@@ -173,11 +173,11 @@ def test_the_open_poll_and_the_waiting_link_of_a_deleted_site_are_finished(room,
     news.list(["/c"], at="/other")
     news.requests()
 
-    assert room.command("run", news.section(at="/other", name="other/news")).returncode == 0
+    assert room.command("run", news.section(at="/other", name="other/town")).returncode == 0
 
     assert room.titles() == titles_of("/a", "/b", "/c")
     assert "/" not in news.requests()
-    assert levels(room) == {"other/news": "healthy", "paper/news": "removed"}
+    assert levels(room) == {"other/town": "healthy", "paper/news": "removed"}
 
 
 def test_a_run_that_gives_up_a_link_of_a_deleted_section_is_red(room, news):

@@ -116,15 +116,11 @@ class _Table:
         named = _headings_in(header)
         # A name or a word such as "visit" may link to the outlet. Other columns link to people or profiles.
         may_link = {*named.get("url", ()), *named.get("name", ())}
-        self._urls = {
-            (number, place): url
-            for number, row in enumerate(rows)
-            for place, cell in enumerate(row)
-            if _ADDRESS.fullmatch(url := cell)
-            or (
-                (place in may_link or not may_link)
-                and _ADDRESS.fullmatch(url := sheet.links.get((number, place), ""))
-            )
+        links = {at: url for at, url in sheet.links.items() if at[1] in may_link or not may_link}
+        cells = {(number, place): cell for number, row in enumerate(rows) for place, cell in enumerate(row)}
+        self._urls = {at: cell for at, cell in cells.items() if _ADDRESS.fullmatch(cell)}
+        self._urls |= {
+            at: url for at, url in links.items() if at not in self._urls and _ADDRESS.fullmatch(url)
         }
         self.addresses = Counter(place for _, place in self._urls)
         urls = [place for place in named.get("url", ()) if self.addresses[place]] or list(self.addresses)
@@ -145,7 +141,7 @@ class _Table:
             }
             url = self._urls.get((number, self.columns["url"])) or values.get("url", "")
             is_header_again = "url" in _headings_in([url])
-            if values and not is_header_again:
+            if (url or values) and not is_header_again:
                 language = values.get("language", "")
                 yield Outlet(
                     url=url,

@@ -104,7 +104,7 @@ class SectionFinder:
                 self.left_out.append(SectionCandidate(section.url, source, section.label, "it adds no story"))
 
     async def check_left_out(self, reached: set[str], may_go_on: Callable[[], bool]) -> None:
-        """Reads the menus' pages whose address may have misled, and doubts those with stories of their own."""
+        """Reads the menus' pages whose address may mislead, and doubts those with stories of their own."""
         explained = (each.draft.explanation for each in self.sections if each.draft)
         shown = [link.url for each in explained if each for link in each.links]
         known = reached.union(map(address, shown))  # a box such as "Most read" stands on any page

@@ -78,20 +78,17 @@ class SiteDraft:
 
     def write(self, site: SiteFolder, sites: SiteFolders) -> None:
         """Writes the files, but for pages that another site polls, since their stories would come twice."""
-        if (same := sites.polling(self.home) or site) is not site:
-            raise SameOutletError(same, self.home)
-        taken = {
-            each: other for each in self.sections if (other := sites.polling(each.url) or site) is not site
-        }
-        self.sections = [each for each in self.sections if each not in taken]
-        if taken and not site.sections and all(each.stem == FRONT for each in self.sections):
-            raise SameOutletError(*next((other, each.url) for each, other in taken.items()))
-        self.doubts += [
-            f"{each.url} is left out: `{other.path.name}` polls it." for each, other in taken.items()
-        ]
+        urls = (self.home, *(each.url for each in self.sections))
+        taken = {url: other for url in urls if (other := sites.polling(url) or site) is not site}
+        self.sections = [each for each in self.sections if each.url not in taken]
+        has_its_own = site.sections or any(each.stem != FRONT for each in self.sections)
+        for url, other in taken.items():
+            if url == self.home or not has_its_own:
+                raise SameOutletError(other, url)
+            self.doubts.append(f"{url} is left out: `{other.path.name}` polls it.")
         if self.sections:
             site.write(self.files)
-        for url in (self.home, *(each.url for each in self.sections)):
+        for url in urls:
             sites.add(site, url)
 
 
