@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8080
 BIN := .venv/bin
 
-.PHONY: docs soak install run test test-services test-postgres test-package cluster bench accuracy lint
+.PHONY: docs soak install run test test-services test-postgres test-package test-airflows cluster bench accuracy lint
 
 run: install
 	@exec $(BIN)/monitor demo --dags dags --port $(PORT)
@@ -18,6 +18,9 @@ test-postgres: install
 
 test-package: install
 	$(BIN)/pytest -m deployment tests/deployment/test_package.py
+
+test-airflows: install
+	$(BIN)/pytest -m deployment --postgres tests/deployment/test_airflow_releases.py
 
 cluster: install
 	$(BIN)/pytest -m deployment --postgres --quiet --capture=no tests/deployment/test_cluster.py

@@ -110,4 +110,4 @@ def _in_zone(restriction: TimeRestriction, zone: str) -> TimeRestriction:
         return restriction
     days = Days(first.date(), last.date())
     start, end = pendulum.datetime(first.year, first.month, first.day, tz=zone), days.end(zone)
-    return TimeRestriction(start, pendulum.instance(end).subtract(microseconds=1), catchup=True)
+    return TimeRestriction(start.in_tz("UTC"), pendulum.instance(end).subtract(microseconds=1), catchup=True)

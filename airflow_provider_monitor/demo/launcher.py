@@ -133,7 +133,8 @@ class LocalAirflow:
                 if len(deaths[name]) > _MOST_RESTARTS:
                     raise self._failure(name)
                 _end(last_seen.pop(name, []))  # its workers outlive it, and may hold the port
-                log = (self.home / f"{name}.log").replace(self.home / f"{name}.died.log")
+                log = self.home / f"{name}.died-{time.strftime('%H%M%S')}.log"
+                (self.home / f"{name}.log").replace(log)
                 self.start_component(name, *self._components[name])
                 yield f"Airflow's {name} died and was started again. Its log is {log}"
             for name in self._components:

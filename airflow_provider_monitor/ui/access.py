@@ -1,4 +1,4 @@
-"""The logged-in user, and the sections they may see. The pages use Airflow's internals only here."""
+"""The logged-in user, their sections and those DAGs' runs. The pages use Airflow's internals only here."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -6,20 +6,26 @@ from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple
 
+from airflow.api.common.trigger_dag import trigger_dag
 from airflow.api_fastapi.app import get_auth_manager
-from airflow.api_fastapi.auth.managers.models.resource_details import AccessView, DagDetails
+from airflow.api_fastapi.auth.managers.models.resource_details import AccessView, DagAccessEntity, DagDetails
 from airflow.api_fastapi.core_api.security import GetUserDep
 from airflow.models.dag import DagModel, DagTag
 from airflow.models.dagbundle import DagBundleModel
+from airflow.models.dagrun import DagRun
 from airflow.models.errors import ParseImportError
 from airflow.models.serialized_dag import SerializedDagModel
 from airflow.utils.session import create_session
+from airflow.utils.state import State
+from airflow.utils.types import DagRunTriggeredByType, DagRunType
 from fastapi import Depends
 from sqlalchemy import select
 
 from airflow_provider_monitor.config.section import DAG_ID_PREFIX, dag_id_of, section_id_of
 from airflow_provider_monitor.config.values import BROKEN_CONFIG_TAG
 from airflow_provider_monitor.model.errors import ConfigError
+
+_TRIGGERED_RUNS_SEARCHED = 100
 
 
 class SectionDag(NamedTuple):
@@ -36,6 +42,23 @@ class SectionDag(NamedTuple):
     @property
     def has_broken_config(self) -> bool:
         return BROKEN_CONFIG_TAG in self.tags
+
+
+class BackfillRun(NamedTuple):
+    """A DAG run that was triggered with `since`."""
+
+    id: str
+    since: str
+    until: str | None
+    state: str
+    asked_at: datetime
+    user: str | None
+    tasks: int
+    tasks_done: int
+
+    @property
+    def is_over(self) -> bool:
+        return self.state in State.finished_dr_states
 
 
 class User:
@@ -63,6 +86,23 @@ class User:
 
     def may_edit(self, dag: SectionDag) -> bool:
         return self._may("PUT", [dag])
+
+    def may_trigger(self, dag: SectionDag) -> bool:
+        details = DagDetails(id=dag.id, team_name=dag.team)
+        return self._manager.is_authorized_dag(
+            method="POST", access_entity=DagAccessEntity.RUN, details=details, user=self._user
+        )
+
+    def trigger(self, dag: SectionDag, conf: dict[str, str]) -> None:
+        by = DagRunTriggeredByType.UI
+        trigger_dag(
+            dag.id, conf=conf, triggered_by=by, triggering_user_name=self.name, replace_microseconds=False
+        )
+
+    @property
+    def sees_plugins(self) -> bool:
+        """Whether Airflow shows this user the Monitor menu, its tabs and the frame around a page."""
+        return self._manager.is_authorized_view(access_view=AccessView.PLUGINS, user=self._user)
 
     def config_errors(self) -> list[str]:
         """The text of the import errors that `raise_config_errors` caused."""
@@ -107,6 +147,26 @@ def docs_of(dag: SectionDag) -> DagDocs:
         if not (stored and stored.data):
             return DagDocs("", None)
         return DagDocs(str(stored.data["dag"].get("doc_md", "")), stored.last_updated)
+
+
+def backfill_runs(dag: SectionDag, limit: int) -> list[BackfillRun]:
+    """The latest ones, newest first."""
+    triggered = select(DagRun).where(DagRun.dag_id == dag.id, DagRun.run_type == DagRunType.MANUAL)
+    with create_session() as session:
+        runs = session.scalars(triggered.order_by(DagRun.id.desc()).limit(_TRIGGERED_RUNS_SEARCHED))
+        return [_backfill_run(run) for run in [run for run in runs if _is_backfill(run.conf or {})][:limit]]
+
+
+def _is_backfill(conf: dict[str, object]) -> bool:
+    return bool(conf.get("since")) and not (conf.get("replay") or conf.get("refetch"))
+
+
+def _backfill_run(run: DagRun) -> BackfillRun:
+    conf, done = run.conf or {}, [task.state in State.finished for task in run.task_instances]
+    days = (conf["since"], conf.get("until"))
+    return BackfillRun(
+        run.run_id, *days, run.state, run.run_after, run.triggering_user_name, len(done), sum(done)
+    )
 
 
 def _dags(only: list[str] | None = None) -> dict[str, SectionDag]:

@@ -2,15 +2,27 @@
 
 import gc
 from pathlib import Path
+from urllib.parse import quote
 
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, RedirectResponse
 from starlette.exceptions import HTTPException as StarletteHTTPException
 
 from airflow_provider_monitor.model.errors import MonitorError, UsageError
-from airflow_provider_monitor.ui.access import User
-from airflow_provider_monitor.ui.pages import alerts, document, fleet, run, search, section, why, workbench
+from airflow_provider_monitor.ui.access import LoggedIn, User
+from airflow_provider_monitor.ui.mounting import NAV_ROUTE, OPEN, PREFIX
+from airflow_provider_monitor.ui.pages import (
+    alerts,
+    backfill,
+    document,
+    fleet,
+    run,
+    search,
+    section,
+    why,
+    workbench,
+)
 from airflow_provider_monitor.ui.rendering import render
 from airflow_provider_monitor.ui.security import refuse_nul, require_same_origin, with_strict_headers
 
@@ -21,7 +33,7 @@ app = FastAPI(
     openapi_url=None, dependencies=[Depends(User), Depends(require_same_origin), Depends(refuse_nul)]
 )
 app.middleware("http")(with_strict_headers)
-for page in (fleet, section, run, search, document, alerts, why, workbench):
+for page in (fleet, section, backfill, run, search, document, alerts, why, workbench):
     app.include_router(page.router)
 
 # A page about thousands of sections sets off a full garbage collection every few requests. That would scan
@@ -37,6 +49,14 @@ def static_file(request: Request) -> Response:
 
 # A plain route needs no login, so the page that asks for one has its style.
 app.add_route("/static/{name}", static_file)
+
+
+@app.get(OPEN + "/{path:path}")
+def open_page(request: Request, user: LoggedIn, path: str) -> Response:
+    """Leads to a page in Airflow's frame, or to the bare page if the user may not see plugins."""
+    root = request.scope["root_path"]
+    frame = f"{root.removesuffix(PREFIX)}/plugin/{NAV_ROUTE}" if user.sees_plugins else ""
+    return RedirectResponse(f"{frame}{root}/{quote(path)}?{request.url.query}".removesuffix("?"), 303)
 
 
 @app.exception_handler(StarletteHTTPException)

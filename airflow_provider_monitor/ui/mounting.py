@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 PREFIX = "/monitor"
 NAV_ROUTE = "monitor"
+OPEN = "/open"
 
 
 class RunPageLink(BaseOperatorLink):
@@ -23,5 +24,4 @@ class RunPageLink(BaseOperatorLink):
 
 def run_page_url(section_id: str, run_id: str, stage: str) -> str:
     base = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/")
-    page = f"{base}{PREFIX}/sections/{section_id}/run?name={quote(run_id)}#{stage}"
-    return f"{base}/plugin/{NAV_ROUTE}{page}"  # Airflow opens the rest of this path in the plugin's frame
+    return f"{base}{PREFIX}{OPEN}/sections/{section_id}/run?name={quote(run_id)}#{stage}"

@@ -1,42 +1,18 @@
 """`make test-package`: the package as a user gets it, far from the checkout."""
 
 import json
-import os
 import subprocess
-import sys
 import zipfile
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 
+from tests.deployment.installation import REPOSITORY, UV, Installation
 from tests.newspaper import Newspaper, serve, write_configs
 
 pytestmark = pytest.mark.deployment
 
-REPOSITORY = Path(__file__).parents[2]
 PACKAGE = "airflow_provider_monitor"
-UV = Path(sys.executable).with_name("uv")
-
-
-class Installation:
-    """A clean environment that has Airflow, and nothing of ours yet."""
-
-    def __init__(self, folder):
-        self.folder, self.bin, self.home = folder, folder / "venv" / "bin", folder / "airflow"
-        kept = {k: v for k, v in os.environ.items() if not k.startswith(("AIRFLOW", "PYTHON", "VIRTUAL_ENV"))}
-        self.environment = kept | {"AIRFLOW_HOME": str(self.home), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
-        self.run(UV, "venv", "--python", sys.executable, "venv")
-        self.pip("install", "--constraint", REPOSITORY / "constraints.txt", "apache-airflow")
-
-    def run(self, program, *arguments):
-        command = [self.bin / program, *arguments]
-        done = subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    def pip(self, verb, *arguments):
-        return self.run(UV, "pip", verb, "--python", self.bin / "python", *arguments)
 
 
 @pytest.fixture(scope="module")

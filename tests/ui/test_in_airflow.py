@@ -149,6 +149,24 @@ def test_the_dags_tab_shows_the_section_and_retries_a_link(fleet, page):
     page.wait_for_url(f"**/plugin/monitor{BUSINESS}/workbench")
 
 
+def test_the_section_page_starts_one_backfill_for_those_who_may_and_shows_it(fleet, visit):
+    def ask(client, since, until):
+        days = {"since": since, "until": until}
+        return client.post(f"{TOWN}/backfill", data=days, headers={"Sec-Fetch-Site": "same-origin"})
+
+    frame = visit(TOWN)
+    frame.locator("[name=since]").fill("2025-12-28")
+    frame.locator("[name=until]").fill("2025-12-30")
+    frame.get_by_role("button", name="Backfill").click()
+    expect(frame.locator("#backfill tr", has_text="2025-12-28 to 2025-12-30")).to_contain_text("Queued")
+
+    assert ask(fleet.admin, "2025-12-28", "2025-12-30").status_code == 303
+    assert ask(fleet.airflow.client("viewer"), "2025-12-01", "2025-12-02").status_code == 403
+    assert "is later than the last" in ask(fleet.admin, "2025-12-02", "2025-12-01").text
+    assert "has not begun" in ask(fleet.admin, "2999-01-01", "2999-01-02").text
+    assert fleet.admin.get(f"{TOWN}/backfill/progress").text.count("by admin") == 1
+
+
 def test_the_runs_tab_and_a_tasks_link_show_each_drops_reason(fleet, page):
     token = {"Authorization": f"Bearer {fleet.admin.cookies['_token']}"}
     run = {"dag_run_id": RUN_ID, "logical_date": None}

@@ -10,6 +10,7 @@ from airflow_provider_monitor.model.headline import Headline
 from airflow_provider_monitor.model.health import Finding
 from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.store.schema import documents, events, links, outbox, runs
+from airflow_provider_monitor.store.tables.base import by_first_column
 
 
 class RunRecord(NamedTuple):
@@ -95,7 +96,7 @@ def _written_by_others(
         .where(chosen, documents.c.section != section)
         .where(~exists().where(outbox.c.document_id == documents.c.id, outbox.c.alert.is_(None), is_own))
     )
-    return dict(db.execute(query.group_by(documents.c.section).order_by(documents.c.section)).all())
+    return by_first_column(db.execute(query.group_by(documents.c.section).order_by(documents.c.section)))
 
 
 def _record(*values: Any) -> RunRecord:

@@ -22,6 +22,7 @@ from airflow_provider_monitor.query.syntax import Query
 from airflow_provider_monitor.query.text import Text
 from airflow_provider_monitor.query.tokens import tokenise
 from airflow_provider_monitor.store.schema import documents, links, outbox, searchable, sections
+from airflow_provider_monitor.store.tables.base import by_first_column
 from airflow_provider_monitor.store.tables.search_index import ITS_DOCUMENT, SearchIndex
 
 MOST_COUNTED = 1000
@@ -125,7 +126,7 @@ def undelivered(db: Connection, document_ids: Collection[str]) -> set[str]:
 
 
 def section_zones(db: Connection) -> dict[str, str]:
-    return dict(db.execute(select(sections.c.id, sections.c.timezone)).all())
+    return by_first_column(db.execute(select(sections.c.id, sections.c.timezone)))
 
 
 def _candidates(db: Connection, search: Search) -> Select[Any]:
@@ -172,7 +173,7 @@ def _evaluated(
     stored = select(documents.c.id, documents.c.body).join(searchable, ITS_DOCUMENT)
     with closing(db.scalars(candidates.execution_options(yield_per=_BATCH))) as ids:
         for batch in ids.partitions():
-            bodies = dict(db.execute(stored.where(searchable.c.document_id.in_(batch))).all())
+            bodies = by_first_column(db.execute(stored.where(searchable.c.document_id.in_(batch))))
             for body in filter(None, map(bodies.get, batch)):  # one may have been pruned meanwhile
                 document = Document.model_validate_json(body)
                 hits = match(query, Text(document)) if query else []

@@ -25,7 +25,7 @@ from airflow_provider_monitor.model.health import (
 )
 from airflow_provider_monitor.model.page import Role
 from airflow_provider_monitor.model.poll import CrawlState, StoryBox
-from airflow_provider_monitor.model.states import State
+from airflow_provider_monitor.model.states import Stage, State
 from airflow_provider_monitor.model.urls import url_key
 from airflow_provider_monitor.store.schema import documents, links, outbox, pages, sections
 from airflow_provider_monitor.store.tables.sections import Sections
@@ -206,6 +206,10 @@ def states_over_time(
     return counts
 
 
+def zone_of(db: Connection, section: str) -> str | None:
+    return db.scalars(select(sections.c.timezone).where(sections.c.id == section)).first()
+
+
 def first_found(db: Connection, section: str) -> datetime | None:
     return db.scalars(select(func.min(links.c.first_seen)).where(links.c.section == section)).first()
 
@@ -217,6 +221,11 @@ def open_counts(db: Connection, ids: Collection[str]) -> dict[str, Counter[str]]
     for section, state, count in db.execute(query.group_by(links.c.section, links.c.state)):
         counts[section][state] = count
     return counts
+
+
+def backfill_links_to_fetch(db: Connection, section: str) -> int:
+    waiting = (links.c.section == section, links.c.state == State.WAITING, links.c.stage == Stage.FETCH)
+    return db.execute(select(func.count()).where(*waiting, links.c.days.is_not(None))).scalar_one()
 
 
 def open_links(db: Connection, section: str, skip: int, limit: int) -> list[OpenLink]:

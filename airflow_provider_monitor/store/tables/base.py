@@ -43,6 +43,11 @@ def take_lock(db: Connection, name: str) -> None:
         db.execute(select(timeout, func.pg_advisory_xact_lock(_LOCK_SPACE | zlib.crc32(name.encode()))))
 
 
+def by_first_column(rows: Iterable[Any]) -> dict[Any, Any]:
+    """Rows of two columns as a mapping."""
+    return dict(iter(rows))  # a result has `keys`, so `dict` would take it for a mapping
+
+
 def chunks(items: Iterable[_Item], size: int = _MAX_PARAMETERS) -> Iterator[list[_Item]]:
     """The items in lists of `size`, by default as many as one statement may take."""
     remaining = iter(items)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import JSON, BigInteger, Text, cast, func, literal, select, true
 
 from airflow_provider_monitor.store.schema import reprint_keys, reprint_texts
-from airflow_provider_monitor.store.tables.base import TableGateway, take_lock
+from airflow_provider_monitor.store.tables.base import TableGateway, by_first_column, take_lock
 
 
 class IndexedText(NamedTuple):
@@ -27,7 +27,7 @@ class Reprints(TableGateway):
         """The number of the text that each stored key belongs to."""
         wanted = self._as_rows(list(keys))
         query = select(reprint_keys).where(reprint_keys.c.key.in_(select(cast(wanted.c.value, BigInteger))))
-        return dict(self.db.execute(query).all())
+        return by_first_column(self.db.execute(query))
 
     def by_number(self, number: int) -> IndexedText | None:
         return self._one(reprint_texts.c.number == number)

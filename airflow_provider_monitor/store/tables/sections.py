@@ -27,7 +27,7 @@ from airflow_provider_monitor.store.schema import (
     polls,
     sections,
 )
-from airflow_provider_monitor.store.tables.base import TableGateway
+from airflow_provider_monitor.store.tables.base import TableGateway, by_first_column
 
 MAX_HEADLINES_KEPT = 300
 
@@ -103,8 +103,8 @@ class Sections(TableGateway):
     def tags(self, ids: Iterable[str] | None = None) -> dict[str, list[str]]:
         """The tags that these sections, or all, last ran with."""
         query = select(sections.c.id, sections.c.tags)
-        return dict(
-            self.db.execute(query).all() if ids is None else self._where_in(query, sections.c.id, ids)
+        return by_first_column(
+            self.db.execute(query) if ids is None else self._where_in(query, sections.c.id, ids)
         )
 
     def tagged(self, wanted: Sequence[str]) -> list[str]:

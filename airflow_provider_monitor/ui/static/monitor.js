@@ -25,6 +25,7 @@ async function load(element, url, options) {
     const response = await fetch(url, options);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     element.replaceChildren(...(page.querySelector("main") ?? page.body).childNodes);
+    if (element.querySelector("[data-reload]")) setTimeout(() => load(element, url, options), 3000);
   } catch (error) {
     if (error.name !== "AbortError") element.textContent = "Airflow did not answer. Try again in a moment.";
   }
