@@ -1,4 +1,5 @@
 import shutil
+from unittest.mock import patch
 
 import feedparser
 import pytest
@@ -64,6 +65,18 @@ def test_ids_are_kept_and_nothing_is_repeated(news, room, config, rename, column
     news.write("/a", body=prose("a", 4))
     room.run(room.configs / f"{id_}.yaml", refetch=True)
     assert [(each["id"], each["section"]) for each in room.documents(revision=2)] == [(first, id_)]
+
+
+@pytest.mark.parametrize("step", ["_move", "_write"])
+def test_a_rename_that_was_killed_is_finished_by_the_next(news, room, config, rename, step):
+    with patch.object(renaming, step, side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        rename("gazette", "post")
+    rename("gazette", "post")
+
+    news.list(["/a", "/b", "/c"])
+    room.run(room.configs / "post/town.yaml")
+    assert room.titles() == room.titles("alerts") == titles_of("/a", "/b", "/c")
+    assert [len(feedparser.parse(feed).entries) for feed in room.home.glob("feeds/*/*.xml")] == [3]
 
 
 def test_the_old_name_can_be_used_again_and_its_pages_are_still_pruned(news, room, config, rename):
