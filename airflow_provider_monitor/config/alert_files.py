@@ -26,10 +26,19 @@ from airflow_provider_monitor.config.messages import issues_in
 from airflow_provider_monitor.model.errors import ConfigError, ConfigIssue
 
 _ENDING = re.compile(r"(\.ya?ml)?\.\w+$", re.IGNORECASE)
-_QUERY_KEY = re.compile(r"""['"]?query['"]?\s*:\s*(?:[|>][-+\d]*(?:\s*#.*)?\s*$)?""", re.MULTILINE)
-_STARTS_WITH_QUOTES = re.compile(r'(?<![^\r\n])query:[ \t]+"(?P<quoted>[^"\\\r\n]*)"(?P<rest>[^\r\n]*)')
-_COMMENT = re.compile(r"\s#(?:\s.*)?$")
-_QUERY_SYNTAX = re.compile(r"\b(?:AND|OR|NOT|O?NEAR)\b|[:()“”„]|\s-")
+_QUERY_KEY = re.compile(r"""['"]?query['"]?\s*:[ \t]*(?:[|>][-+\d]*(?: +#[^\r\n]*)?|(?:\s*#[^\r\n]*)*)""")
+# The key, and a value that starts with a double quote and may go on for indented lines.
+_STARTS_WITH_QUOTES = re.compile(
+    r'(?<![^\r\n])(?P<key>query:(?:[ \t]+#.*)?\s+)(?P<value>"(?:[^\r\n]|[\r\n]+[ \t])*)'
+)
+_YAML_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"(?:\s+#.*)*\s*')
+_COMMENT = re.compile(r"(?<=\s)#(?:[ \t][^\r\n]*)?(?![^\r\n])")
+# With any of these inside, quotes around all of a query are YAML's. Other vendors' operators count too.
+_QUERY_SYNTAX = re.compile(
+    r"""\b(?:AND|OR|NOT|O?NEAR)\b | \b(?i:title|text|caption|author): | \b(?:cs|atleast)\( | [\\“”„«]
+    | \s-[\w(] | \s(?i:or|\|+|&&|[a-z]*/\d+f?|(?:near|adj)\d+)\s""",
+    re.VERBOSE,
+)
 
 
 class AlertFile(NamedTuple):
@@ -44,7 +53,7 @@ class AlertFile(NamedTuple):
     def load(self) -> Alert:
         if self.issues:
             raise ConfigError(*self.issues)
-        quoted = _STARTS_WITH_QUOTES.sub(self._as_yaml, self.source)
+        quoted = _STARTS_WITH_QUOTES.sub(_as_yaml, self.source)
         root = yaml_file.parse(quoted, self.path, first_key="query: ...")
         try:
             config = AlertConfig.model_validate(root.plain())
@@ -53,33 +62,43 @@ class AlertFile(NamedTuple):
         self._check_query(config.query, root.closest(("query",)).line)
         return Alert.model_construct(config.model_fields_set, **dict(config), name=self.name, path=self.path)
 
-    def _as_yaml(self, line: re.Match[str]) -> str:
-        """The line of a query that starts with a double quote, which YAML and the query language both use."""
-        quoted, rest = line["quoted"], _COMMENT.sub("", line["rest"]).rstrip()
-        if rest:
-            # `query: "Acme Corp" OR recall` is no YAML, but can mean only one thing.
-            return "query: '{}'".format(f'"{quoted}"{rest}'.replace("'", "''"))
-        if len(quoted.split()) > 1 and not _QUERY_SYNTAX.search(quoted):
-            advice = f"""write `'"{quoted}"'` for the phrase, or no quotes for the words in any order"""
-            raise self._error(f"YAML takes these quotes off; {advice}", line.start("quoted") - 1)
-        return line[0]
-
     def _check_query(self, query: str, line: int) -> None:
         from airflow_provider_monitor.query.parser import QueryError, parse
+        from airflow_provider_monitor.query.syntax import And, Phrase
 
         try:
-            parse(query)
+            parsed = parse(query)
         except QueryError as error:
-            offset = sum(map(len, self.source.splitlines(keepends=True)[: line - 1]))
-            offset = key.end() if (key := _QUERY_KEY.search(self.source, offset)) else offset
-            # YAML has taken out quotes, escapes and line ends, so each character is looked for in turn.
-            for character in "".join(query[: error.position + 1].split()):
-                offset = self.source.find(character, offset) + 1 or offset
-            raise self._error(f"`query`: {error}", max(offset - 1, 0)) from None
+            raise self._error(f"`query`: {error}", self._offset(query[: error.position + 1], line)) from None
+        is_only_terms = isinstance(parsed, And) and all(isinstance(each, Phrase) for each in parsed.clauses)
+        if is_only_terms and "AND" not in query.split():
+            start, end = self._offset(query.lstrip()[0], line), self._offset(query, line)
+            if len(self.source[start : end + 1].splitlines()) > 1:
+                advice = "put OR between them if any will do, or else AND"
+                raise self._error(f"`query`: a story would need all of these lines; {advice}", start)
+
+    def _offset(self, beginning: str, line: int) -> int:
+        """Where in the file this beginning of the query has its last character. `line` is the key's."""
+        offset = sum(map(len, self.source.splitlines(keepends=True)[: line - 1]))
+        offset = key.end() if (key := _QUERY_KEY.search(self.source, offset)) else offset
+        # YAML has taken out quotes, escapes and line ends, so each character is looked for in turn.
+        for character in "".join(beginning.split()):
+            offset = self.source.find(character, offset) + 1 or offset
+        return max(offset - 1, 0)
 
     def _error(self, message: str, offset: int) -> ConfigError:
         lines = self.source[: offset + 1].splitlines()
         return ConfigError(ConfigIssue(self.path, len(lines), message, column=len(lines[-1])))
+
+
+def _as_yaml(query: re.Match[str]) -> str:
+    """A query that starts with a double quote, written so that YAML keeps the quotes of its phrases."""
+    whole = _YAML_STRING.fullmatch(query["value"])
+    if whole and (_QUERY_SYNTAX.search(whole[1]) or not whole[1].strip()):
+        return query[0]
+    value = f'"{whole[1]}"' if whole else _COMMENT.sub("", query["value"]).rstrip()
+    lines_cut = len(query["value"].splitlines()) - len(value.splitlines())  # later lines keep their numbers
+    return "{}'{}'{}".format(query["key"], value.replace("'", "''"), "\n" * lines_cut)
 
 
 def alerts_folder_of(section_file: Path) -> Path:

@@ -33,7 +33,7 @@ def parse(source: str, *, strict: bool = True) -> Query:
     """The query's tree.
 
     Nobody watches an alert's results, so `strict` also refuses what is probably a slip:
-    a lower-case operator, a list with commas, and punctuation on its own.
+    a lower-case operator, a list with commas, a comment, and punctuation on its own.
     """
     if len(source) > MAX_LENGTH:
         message = f"the query has {len(source):,} characters, and the limit is {MAX_LENGTH:,}"
@@ -125,6 +125,10 @@ class _Parser:
             self._fail(f"`{term.text}` is ambiguous: {advice}", term)
         if self.strict and not is_quoted and _is_list(term.text):
             self._fail("a comma is not an operator; write `a OR b`, or use quotes to search for it", term)
+        if self.strict and not term.text.strip("#"):
+            self._fail(
+                'a query cannot hold a comment; move it above the query, or write "#" for the sign', term
+            )
         text = term.text[1:-1] if is_quoted else term.text
         try:
             steps = _steps(text, is_quoted, context.is_exact)

@@ -25,6 +25,8 @@ def load(text):
         "“Acme Corp”\xa0OR recall*",
         '>\n  "Acme Corp"\n  OR recall*',
         '("Acme Corp"\n  OR recall*)',
+        '"Acme Corp"  # the brand\r\n  # its trouble\r\n  OR recall*',
+        '# ours\n  "Acme Corp" OR\n\n  recall*\n  # no more',
     ],
 )
 def test_a_query_may_be_written_as_people_type_it(written):
@@ -34,13 +36,47 @@ def test_a_query_may_be_written_as_people_type_it(written):
 
 
 @pytest.mark.parametrize(
+    "query",
+    [
+        '("Acme Corp" OR cs(ACME)) NEAR/10 (recall* OR lawsuit) NOT title:obituary',
+        '"Acme Corp"',
+        '"Acme Corp" OR "Beta Ltd"',
+        '"Ben & Jerry\'s"',
+        '"Marks and Spencer"',
+        '"Yahoo!"',
+        '"401(k)"',
+        '"Star Wars: Andor"',
+        '"Acme Corp" OR #acme',
+    ],
+)
+def test_a_phrase_keeps_its_quotes(query):
+    assert load(f"query: {query}  # a client\nsites: courier").query == query
+
+
+@pytest.mark.parametrize("text", ["  query: acme beta\n  sites: a", "query: # both\n  acme beta\nsites: a"])
+def test_words_on_one_line_are_no_list(text):
+    assert load(text).query == "acme beta"
+
+
+@pytest.mark.parametrize("query", ["acme OR beta", "acme -beta", "title:acme", "cs(ACME)", "a NEAR/5 b"])
+def test_quotes_around_operators_are_yamls(query):
+    assert load(f'query: "{query}"').query == query
+
+
+@pytest.mark.parametrize(
     ("text", "issue"),
     [
         ("query: acme or beta", "acme.yaml:1:13: `query`"),
         ("# Ours\nsites: a\nquery: 'l''eau or beta'", "acme.yaml:3:16: `query`"),
         ("query: >-\n  (acme\n   or beta)\n", "acme.yaml:3:4: `query`"),
         ('query: "Acme Corp" or beta', "acme.yaml:1:20: `query`"),
-        ('query: "Acme Corp"', "acme.yaml:1:8: YAML takes these quotes off"),
+        ('query: "acme or beta"', "acme.yaml:1:14: `query`: `or` is ambiguous"),
+        ('query: "acme w/5 beta"', "write `a NEAR/5 b`"),
+        ('query: "Acme Corp"\n  # ours\nsites: a, b', "acme.yaml:3: `sites`"),
+        ("query: |\n  # brands\n  (acme OR beta)", "acme.yaml:2:3: `query`: a query cannot hold a comment"),
+        ("query:\n  acme\n  beta", "acme.yaml:2:3: `query`: a story would need all of these lines"),
+        ('query: |\n  "Acme Corp"\n  beta', "acme.yaml:2:3: `query`: a story would need all"),
+        ('query: "Acme Corp"\n  "Beta Ltd"', "acme.yaml:1:8: `query`: a story would need all"),
         ("query: acme #tag", "acme.yaml:1: YAML reads `#tag` as a comment"),
         ("qeury: acme", "did you mean `query`?"),
         ("", "`query` is required"),
