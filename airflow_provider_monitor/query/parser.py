@@ -1,8 +1,9 @@
 """Reads a query. NEAR binds tightest, then NOT. AND and OR have no order, so they cannot be mixed."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple, NoReturn, cast
+from typing import Literal, NamedTuple, NoReturn, cast
 
 from airflow_provider_monitor.query import tokens
 from airflow_provider_monitor.query.lexer import Lexeme, QueryError, lexemes
@@ -26,6 +27,8 @@ MAX_LENGTH = 20_000
 MAX_DEPTH = 40
 _MAX_DIGITS = 4
 _LONGEST_PHRASE = 100
+_MOST_CLOSED_UP = 3
+_AMPERSAND = {"&": "and", "and": "&"}
 _OPERATORS = ("AND", "OR", "NOT")
 
 
@@ -171,12 +174,47 @@ def _steps(text: str, is_quoted: bool, is_exact: bool) -> tuple[Step, ...]:
         readings[run.start].append(Reading(key, len(run), exact))
         if is_quoted and key.endswith("?") and key.strip("?"):  # it may be a real question mark
             readings[run.start].append(Reading(key.rstrip("?"), len(run), exact and exact.rstrip("?")))
+    for n, other in _other_spellings(text, found, is_exact):
+        if all(other.key != each.key for each in readings[n]):
+            readings[n].append(other)
     # A Korean word must start where one of the text's does, unless it is attached to a wildcard.
     ends = [text.rfind("*", 0, found[0].start) + 1 or -1, *(token.end for token in found)]
     return tuple(
         Step(token.kind, token.start == end, tuple(each))
         for token, end, each in zip(found, ends, readings, strict=False)
     )
+
+
+def _other_spellings(text: str, found: list[tokens.Token], is_exact: bool) -> Iterator[tuple[int, Reading]]:
+    """How else the press writes a name, with the number of the token at which that starts."""
+    for n, token in enumerate(found[1:-1], 1):
+        if token.key in _AMPERSAND and text[token.start - 1].isspace():
+            yield n, Reading(_AMPERSAND[token.key])
+    for n in range(len(found)):
+        for count in range(2, _MOST_CLOSED_UP + 1):
+            parts = found[n : n + count]
+            seams = [_seam(text, *pair) for pair in pairwise(parts)]
+            if len(parts) < count or not all(seams):
+                break
+            key, written = "".join(p.key for p in parts), [tokens.exact(text[p.start : p.end]) for p in parts]
+            if is_exact:
+                yield n, Reading(key, count, "".join(written))
+            elif seams[-1] == "capital":  # only the capital tells ExxonMobil from Newcastle
+                yield n, Reading(key, count, f"*?{written[-1][0]}*")
+            else:
+                yield n, Reading(key, count)
+
+
+def _seam(text: str, one: tokens.Token, other: tokens.Token) -> Literal["dot", "number", "capital"] | None:
+    """Why two words of a name may be written as one: E.ON, FTSE 100, JP Morgan."""
+    gap, numbers = text[one.end : other.start], one.key[-1].isdecimal() + other.key[0].isdecimal()
+    if not (one.kind == other.kind == "word" and one.key.isalnum()) or numbers == 2:
+        return None
+    if gap == ".":
+        return "dot"
+    if not gap.removeprefix(".").isspace():
+        return None
+    return "number" if numbers else "capital" if text[other.start].isupper() else None
 
 
 def _without_loose_wildcards(found: list[tokens.Token], is_quoted: bool) -> list[tokens.Token]:
