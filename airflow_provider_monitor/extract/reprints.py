@@ -34,7 +34,7 @@ _LONGEST_NOTICE = 300  # words
 _SMALLEST_PART = 0.2  # of the longer text; less is a teaser
 _SHARED_ACROSS_SITES = 0.5
 _SHARED_ON_ONE_SITE = 0.9  # a site repeats its own background paragraphs
-_LEAD = 50  # words
+_LEAD = 30  # words; more would reach past a short opening, into an ending that two reports share
 _SHARED_LEAD = 0.25
 
 _Run = tuple[str, ...]

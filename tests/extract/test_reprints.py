@@ -78,6 +78,13 @@ def test_shared_words_alone_make_no_reprint(one, other, title):
     assert not is_reprint(document(one, TITLE), document(other, title, site="two"))
 
 
+def test_a_short_opening_before_the_same_ending_is_no_reprint():
+    ours, theirs = (
+        " ".join(text(topic).split()[:28]) + f".\n{text('profile')}" for topic in ("ours", "theirs")
+    )
+    assert not is_reprint(document(ours, TITLE), document(theirs, OTHER_TITLE, site="two"))
+
+
 def test_a_notice_under_unrelated_headlines_is_no_reprint():
     notice = text("cookies")
     assert not is_reprint(document(notice, "Mayor resigns"), document(notice, "Storm closes schools", "two"))
