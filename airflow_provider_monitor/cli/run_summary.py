@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from airflow_provider_monitor.cli.alerts import report_alerts
-from airflow_provider_monitor.cli.output import WRONG_CALL, report, say, show, show_json, show_table
+from airflow_provider_monitor.cli.output import report, say, show, show_json, show_table
 from airflow_provider_monitor.cli.run_jobs import run_sections
 from airflow_provider_monitor.cli.run_progress import Notify, ProgressBars, ProgressObserver
 from airflow_provider_monitor.config.section import Section
@@ -52,8 +52,7 @@ def run_all(
         # A live run has already finished the removed sections of its own site.
         if polled := {section.site for section, each in runs if each.is_live}:
             status |= report(finish_removed(run_name("cli"), settings, store, excluding=polled))
-        if report_alerts(store) == WRONG_CALL:  # a client's sink that is down does not fail the sections
-            status = WRONG_CALL
+        status = max(status, report_alerts(store))
     if not as_json:
         rows = ([getattr(summary, name) for name in _COLUMNS] for summary in summaries)
         show_table([name.capitalize() for name in _COLUMNS], rows)

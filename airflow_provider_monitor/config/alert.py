@@ -44,6 +44,30 @@ def _section(name: str) -> str:
     return name
 
 
+def _known_language(tag: str) -> str:
+    if not _usual_tag(tag):
+        raise ValueError(f"`{tag}` is no language's code; write it like `ja` for Japanese or `da` for Danish")
+    return tag
+
+
+@lru_cache(maxsize=256)
+def _usual_tag(tag: str) -> str | None:
+    """The tag with a dash after it, and one code for each language: `eng` is `en`. None if it names none."""
+    from babel.core import get_global
+
+    code, *subtags = tag.lower().replace("_", "-").split("-")
+    code = get_global("language_aliases").get(code, code).partition("_")[0]
+    if code == "und" or code not in get_global("likely_subtags"):
+        return None
+    return "-".join(["no" if code in ("nb", "nn") else code, *subtags, ""])
+
+
+def _picks(group: GroupChoice, pocket: Pocket) -> bool:
+    """People name a group as the page shows it, so its title counts too, and case and spaces do not."""
+    names = {"".join(name.casefold().split()) for name in (pocket.key, pocket.title or pocket.key)}
+    return group.matches(pocket) or "".join((group.key or "").casefold().split()) in names
+
+
 def _mail_address(address: str) -> str:
     if not _MAIL_ADDRESS.fullmatch(address):
         raise ValueError(f"`{address}` is not one e-mail address; write a list as `[a@x.org, b@x.org]`")
@@ -82,15 +106,21 @@ class Scope(Block):
     """Only stories that one of these sections lists. `sport` is that of any site, `courier/sport` of one."""
     tags: Tags = ()
     """Only stories that a section with one of these tags lists."""
-    languages: Many[Language] = ()
+    languages: Many[Annotated[Language, AfterValidator(_known_language)]] = ()
     """Only stories in these languages, or in an unknown one. `en` includes `en-GB`."""
     groups: Many[GroupChoice] = ()
-    """Only stories that stand in one of these content groups."""
+    """Only stories that stand in one of these content groups, by key or by title."""
 
     def includes_section(self, section: str) -> bool:
         site, _, slug = section.partition("/")
         is_named = not self.sections or section in self.sections or slug in self.sections
         return is_named and (not self.sites or site in self.sites)
+
+    def covers_any(self, tags: Mapping[str, Sequence[str]]) -> bool:
+        """Whether it applies to one of these sections. `tags` has each section's, by its id."""
+        included = (own for section, own in tags.items() if self.includes_section(section))
+        is_limited = self.sites or self.sections or self.tags
+        return not is_limited or any(not self.tags or has_any_tag(own, self.tags) for own in included)
 
     def reasons_against(self, document: Document, placements: Sequence[Placement]) -> Iterator[str]:
         """Why the alert does not apply to the document. Nothing if it does."""
@@ -103,8 +133,13 @@ class Scope(Block):
             yield f"`sections` names none of {', '.join(sorted({f'`{p.section}`' for p in placements}))}"
         elif not tagged:
             yield "no section that lists it has one of the `tags`"
-        elif self.groups and not any(group.matches(pocket) for group in self.groups for pocket in pockets):
-            yield "it stands in none of the `groups`"
+        elif self.groups and not any(_picks(group, pocket) for group in self.groups for pocket in pockets):
+            keys = ", ".join(sorted({f"`{pocket.key}`" for pocket in pockets}))
+            yield (
+                f"`groups` names none of {keys}"
+                if keys
+                else "it stands in no group, and the alert has `groups`"
+            )
         if self.languages and document.language and not self._includes_language(document.language):
             yield f"`languages` does not name `{document.language}`"
 
@@ -120,9 +155,8 @@ class Scope(Block):
 
     def _includes_language(self, language: str) -> bool:
         """A page that says only `en` may be in `en-GB`, so either tag may be the shorter."""
-        own = f"{language.lower().replace('_', '-')}-"
-        wanted = (f"{tag.lower()}-" for tag in self.languages)
-        return any(own.startswith(tag) or tag.startswith(own) for tag in wanted)
+        own, wanted = _usual_tag(language), filter(None, map(_usual_tag, self.languages))
+        return not own or any(own.startswith(tag) or tag.startswith(own) for tag in wanted)
 
 
 class Digest(Block):

@@ -3,9 +3,12 @@ from pathlib import Path
 
 import pytest
 
+from airflow_provider_monitor.config.alert import Placement
 from airflow_provider_monitor.config.alert_files import AlertFile, alert_paths, load_alerts, read_alerts
 from airflow_provider_monitor.config.loader import load_fleet
 from airflow_provider_monitor.model.errors import ConfigError
+from airflow_provider_monitor.model.headline import Pocket
+from tests.query.documents import document
 
 SHIPPED = Path(__file__).parents[2] / "section_configs"
 
@@ -82,6 +85,7 @@ def test_quotes_around_operators_are_yamls(query):
         ("", "`query` is required"),
         ("acme", "starting with `query: ...`"),
         ("query: a\nsites: courier, post", "acme.yaml:2: `sites`"),
+        ("query: a\nlanguages: jp", "`jp` is no language's code"),
         ("query: a\nemit: []", "needs at least one entry"),
         ("query: a\nemit: [{jsonl: x, groups: lead}]", "`groups` belong at the top level"),
         ("query: a\ndigest: {to: 'a@x.org, b@x.org'}", "is not one e-mail address"),
@@ -93,6 +97,29 @@ def test_a_mistake_is_reported_at_its_place(text, issue):
         load(text)
 
     assert issue in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("scope", "language", "applies"),
+    [
+        ("languages: eng", "en-GB", True),
+        ("languages: no", "nb-NO", True),
+        ("languages: he", "iw", True),
+        ("languages: ja", "jp", True),
+        ("languages: en-US", "en-GB", False),
+        ("languages: ger", "en", False),
+        ("groups: Top Stories", None, True),
+        ("groups: Home-TopStories", None, True),
+        ("groups: top", None, False),
+        ("groups: {starts_with: sport}", None, False),
+    ],
+)
+def test_a_scope_takes_the_names_that_people_use(scope, language, applies):
+    placement = Placement("paper/news", (), [Pocket(key="home-topstories", title="Top stories")])
+
+    reasons = load(f"query: a\n{scope}").reasons_against(document(language=language), [placement])
+
+    assert (not list(reasons)) == applies
 
 
 def test_misnamed_and_misplaced_files_are_reported_and_are_no_sections(room):

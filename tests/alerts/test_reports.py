@@ -83,6 +83,33 @@ def test_a_mistyped_alert_is_reported_by_validate_run_and_status(desk, room, mon
     assert desk.why("/a").state == "delivered"
 
 
+def test_a_run_fails_while_a_clients_sink_is_dead(desk, room, monitor, connect):
+    connect("client", conn_type="http", host=f"{desk.base}/hook")
+    desk.site.add("/hook", status=403)
+    room.alert("acme", "query: acme\nemit: [{webhook: client}]")
+    desk.publish("/a")
+
+    ran = monitor("run", desk.news)
+
+    assert (ran.status, desk.why("/a").state) == (1, "delivered")
+    assert "alert acme: broken: " in ran.err
+    assert "403" in ran.err
+
+
+def test_an_alert_that_covers_no_section_is_broken_once_its_sections_could_have_run(desk, room, monitor):
+    room.alert("acme", "query: acme\nsites: papr")
+    room.alert("half", "query: acme\nsites: [paper, papr]")
+    desk.poll("/a")
+    assert monitor("status").status == 0
+
+    room.let_pass(hours=2)
+    status = monitor("status")
+
+    assert status.status == 1
+    assert "alert acme: broken: It can match nothing" in status.err
+    assert "alert half: broken" not in status.err
+
+
 def test_why_tells_what_failed_and_a_backfill_delivers_once(desk, room, monitor):
     desk.publish("/old", published="2020-01-01T09:00Z")
     desk.publish("/other", "Acme is well.")

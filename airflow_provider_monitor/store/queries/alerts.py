@@ -1,14 +1,15 @@
 """Each alert's health, and its matches by day and by document."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Text, cast, exists, func, select
 
-from airflow_provider_monitor.config.alert import KnownNames
+from airflow_provider_monitor.config.alert import KnownNames, Scope
 from airflow_provider_monitor.model.clipping import Clipping
 from airflow_provider_monitor.model.document import gallery_id
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
@@ -19,6 +20,7 @@ from airflow_provider_monitor.store.tables.outbox import Outbox
 from airflow_provider_monitor.store.tables.sections import Sections
 
 MATCHES = "matches"
+_FIRST_RUNS = timedelta(hours=1)  # a new alert may come together with its sections
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,12 @@ def alert_statuses(db: Connection) -> list[AlertStatus]:
     for key, failure in table.failures().items():
         if key in pending or failure.sink == DIGEST:
             failures[failure.alert].append(failure)
-    known = _known_names(Sections(db))
+    tags = _tags_of_present(Sections(db))
+    known, is_covered = KnownNames.of(tags), cache(lambda scope: scope.covers_any(tags))
     statuses = [
-        AlertStatus(alert, list(_findings(alert, failures[name], known)), waiting[name])
+        AlertStatus(
+            alert, [*_findings(alert, failures[name], known), *_silence(alert, is_covered)], waiting[name]
+        )
         for name, alert in table.all().items()
         if waiting[name] or not alert.removed_at
     ]
@@ -111,10 +116,18 @@ def matches_of(db: Connection, articles: Iterable[str]) -> list[DocumentMatch]:
     ]
 
 
-def _known_names(sections: Sections) -> KnownNames:
+def _tags_of_present(sections: Sections) -> dict[str, list[str]]:
     """Removed sections are left out, since an alert that names only those has fallen silent."""
     removed = {id_ for id_, path in sections.paths().items() if is_removed(path)}
-    return KnownNames.of({id_: tags for id_, tags in sections.tags().items() if id_ not in removed})
+    return {id_: tags for id_, tags in sections.tags().items() if id_ not in removed}
+
+
+def _silence(alert: StoredAlert, is_covered: Callable[[Scope], bool]) -> Iterator[Finding]:
+    """A valid alert can have a scope without sections, as after a slip in its only site's name."""
+    if alert.is_active and datetime.now(UTC) - alert.added_at > _FIRST_RUNS and not is_covered(alert.scope):
+        command = f"monitor alerts backfill {alert.name} --since {alert.added_at:%F}"
+        cause = "It can match nothing, since no section that has run fits its `sites`, `sections` and `tags`."
+        yield broken(FindingKind.NO_MATCH, f"{cause} Once that is mended, run `{command}`.")
 
 
 def _findings(alert: StoredAlert, failures: Iterable[SinkFailure], known: KnownNames) -> Iterator[Finding]:
