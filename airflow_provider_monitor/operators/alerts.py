@@ -1,6 +1,5 @@
 """The operators of the alerts' own DAGs."""
 
-from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from airflow_provider_monitor.model.health import Level
 from airflow_provider_monitor.operators.base import task_failure
 
 if TYPE_CHECKING:
-    from email.message import EmailMessage
+    from airflow_provider_monitor.pipeline.alerts.digest import Mail
 
 _PROBLEMS_NAMED = 20
 
@@ -76,13 +75,26 @@ class SendDigestOperator(BaseOperator):
         if problem:
             raise task_failure(problem)  # with no retry, since the others have it
 
-    def _mail(self, message: "EmailMessage") -> Mapping[str, object]:
+    def _mail(self, mail: "Mail") -> list[str]:
+        from smtplib import SMTPRecipientsRefused
+
         from airflow.providers.smtp.hooks.smtp import SmtpHook
 
+        refused = []
         with SmtpHook(self.digest.connection) as hook:
             if not hook.from_email:
                 raise UsageError(f"the connection `{self.digest.connection}` needs `from_email` in its extra")
-            message["From"] = hook.from_email
-            # The hook's own method does not tell of a recipient that the server refuses.
-            client: Any = hook._smtp_client
-            return dict(client.send_message(message))
+            # One at a time, since the hook tells of a refusal only if it is of all the recipients.
+            for recipient in self.digest.to:
+                try:
+                    hook.send_email_smtp(
+                        to=recipient,
+                        subject=mail.subject,
+                        html_content=mail.html,
+                        custom_headers={"Message-ID": mail.message_id},
+                    )
+                except SMTPRecipientsRefused:
+                    refused.append(recipient)
+                    if len(refused) == len(self.digest.to):
+                        raise
+        return refused

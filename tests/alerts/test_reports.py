@@ -53,8 +53,8 @@ class Mailbox:
         self.messages.append((envelope.rcpt_tos, message))
         return "250 OK"
 
-    def headlines(self):
-        pages = (Selector(message.get_body().get_content()) for _, message in self.messages)
+    def headlines(self, address):
+        pages = (Selector(message.get_body().get_content()) for to, message in self.messages if address in to)
         return [sorted(page.css("h2 a::text").getall()) for page in pages]
 
 
@@ -151,6 +151,7 @@ def test_the_report_folds_reprints_and_keeps_a_sites_text_as_text(desk, room, mo
     _, original, copy = csv.DictReader(io.StringIO(table.removeprefix("\ufeff")))
     assert (original["headline"], original["time"]) == ("'=Anchors <b>recalled", "2026-03-01 09:00")
     assert (copy["outlet"], copy["reprint_of"], copy["snippet"][:6]) == ("echo", original["url"], "[Acme]")
+    assert "[Acme] recalls" in monitor("report", "acme", "--since", today, "--format", "text").out
     assert "No stories" in monitor("report", "acme", "--since", "2999-01-01").out
 
 
@@ -194,8 +195,10 @@ def test_each_digest_goes_on_where_the_last_one_that_was_sent_ended(
     run("monitor_digest.acme")
     run("monitor_alerts")
 
-    assert mailbox.headlines() == [["Harbour report a"], ["Harbour report b", "Harbour report c"], []]
-    recipients, first = mailbox.messages[0]
-    assert (len(recipients), first["From"]) == (2, "desk@agency.example")
-    assert first["Subject"].startswith("acme: 1 story for ")
-    assert "[Acme] recalls" in first.get_body(("plain",)).get_content()
+    first, second = ["Harbour report a"], ["Harbour report b", "Harbour report c"]
+    assert mailbox.headlines("ana@client.example") == [first, second, []]
+    assert mailbox.headlines("ben@client.example") == [first, []]
+    _, message = mailbox.messages[0]
+    assert (message["To"], message["From"]) == ("ana@client.example", "desk@agency.example")
+    assert message["Subject"].startswith("acme: 1 story for ")
+    assert message["Message-ID"].endswith("@airflow-provider-monitor>")

@@ -1,9 +1,8 @@
 """Mails an alert's report. Each digest goes on where the last one ended, so a failed one loses nothing."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from email.message import EmailMessage
-from email.utils import format_datetime
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from airflow_provider_monitor.config.alert import Digest
@@ -14,8 +13,16 @@ from airflow_provider_monitor.pipeline.alerts.report import Report
 from airflow_provider_monitor.store.store import Store
 from airflow_provider_monitor.store.tables.alerts import DIGEST, LOCK
 
-Mailer = Callable[[EmailMessage], Mapping[str, object]]
-"""Sends a message, and returns the recipients that the server refused while it accepted others."""
+
+class Mail(NamedTuple):
+    subject: str
+    html: str
+    message_id: str
+    """The same after a kill, so that a mailbox that already has it can drop the second."""
+
+
+Mailer = Callable[[Mail], Sequence[str]]
+"""Sends it to the digest's recipients, and returns those that the server refused while it accepted others."""
 
 
 def send_digest(name: str, digest: Digest, store: Store, mail: Mailer) -> tuple[Report, str | None]:
@@ -26,8 +33,9 @@ def send_digest(name: str, digest: Digest, store: Store, mail: Mailer) -> tuple[
         clippings = tables.matches.clippings(name, after=after, up_to=last)
     day = now.astimezone(ZoneInfo(digest.timezone)).date()
     report = Report(name, f"for {day.day} {day:%B %Y}", digest.timezone, clippings)
+    message_id = f"<{digest_of(name, day, after, last)}@airflow-provider-monitor>"
     try:
-        refused = mail(_message(report, digest, digest_of(name, day, after, last), now))
+        refused = mail(Mail(f"{name}: {report.summary}", report.html(), message_id))
     except Exception as error:  # Airflow's hook raises its own errors, smtplib's and the socket's
         failure = redact(f"The digest was not sent: {error}. The next one will hold its stories.")
         with store.write(LOCK) as tables:
@@ -41,15 +49,3 @@ def send_digest(name: str, digest: Digest, store: Store, mail: Mailer) -> tuple[
         else:
             tables.alerts.clear_failure(name, DIGEST)
     return report, problem
-
-
-def _message(report: Report, digest: Digest, id_: str, now: datetime) -> EmailMessage:
-    message = EmailMessage()
-    message["Subject"] = f"{report.alert}: {report.summary}"
-    message["To"] = ", ".join(digest.to)
-    message["Date"] = format_datetime(now)
-    # The same after a kill, so that a mailbox that already has it can drop the second.
-    message["Message-ID"] = f"<{id_}@airflow-provider-monitor>"
-    message.set_content(report.text(), cte="quoted-printable")
-    message.add_alternative(report.html(), subtype="html", cte="quoted-printable")
-    return message
