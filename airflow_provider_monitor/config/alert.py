@@ -44,12 +44,6 @@ def _section(name: str) -> str:
     return name
 
 
-def _known_language(tag: str) -> str:
-    if not _usual_tag(tag):
-        raise ValueError(f"`{tag}` is no language's code; write it like `ja` for Japanese or `da` for Danish")
-    return tag
-
-
 @lru_cache(maxsize=256)
 def _usual_tag(tag: str) -> str | None:
     """The tag with a dash after it, and one code for each language: `eng` is `en`. None if it names none."""
@@ -106,7 +100,7 @@ class Scope(Block):
     """Only stories that one of these sections lists. `sport` is that of any site, `courier/sport` of one."""
     tags: Tags = ()
     """Only stories that a section with one of these tags lists."""
-    languages: Many[Annotated[Language, AfterValidator(_known_language)]] = ()
+    languages: Many[Language] = ()
     """Only stories in these languages, or in an unknown one. `en` includes `en-GB`."""
     groups: Many[GroupChoice] = ()
     """Only stories that stand in one of these content groups, by key or by title."""
@@ -181,6 +175,13 @@ class AlertConfig(Scope):
     """Where matches go. By default, JSON Lines files in `alerts/<name>` under the home folder."""
     digest: Digest | None = None
     """A report by e-mail."""
+
+    @field_validator("languages")
+    @classmethod
+    def _languages_exist(cls, tags: tuple[str, ...]) -> tuple[str, ...]:
+        if tag := next((each for each in tags if not _usual_tag(each)), None):
+            raise ValueError(f"`{tag}` is no language's code; write it like `ja` for Japanese")
+        return tags
 
     @field_validator("emit")
     @classmethod

@@ -27,7 +27,7 @@ MAX_LENGTH = 20_000
 MAX_DEPTH = 40
 _MAX_DIGITS = 4
 _LONGEST_PHRASE = 100
-_MOST_CLOSED_UP = 3
+_MOST_CLOSED_UP = 4
 _AMPERSAND = {"&": "and", "and": "&"}
 _OPERATORS = ("AND", "OR", "NOT")
 
@@ -208,7 +208,7 @@ def _other_spellings(text: str, found: list[tokens.Token], is_exact: bool) -> It
 def _seam(text: str, one: tokens.Token, other: tokens.Token) -> Literal["dot", "number", "capital"] | None:
     """Why two words of a name may be written as one: E.ON, FTSE 100, JP Morgan."""
     gap, numbers = text[one.end : other.start], one.key[-1].isdecimal() + other.key[0].isdecimal()
-    if not (one.kind == other.kind == "word" and one.key.isalnum()) or numbers == 2:
+    if not (one.kind == other.kind == "word" and (one.key + other.key[0]).isalnum()) or numbers == 2:
         return None
     if gap == ".":
         return "dot"

@@ -84,8 +84,7 @@ def test_a_mistyped_alert_is_reported_by_validate_run_and_status(desk, room, mon
 
 
 def test_a_run_fails_while_a_clients_sink_is_dead(desk, room, monitor, connect):
-    connect("client", conn_type="http", host=f"{desk.base}/hook")
-    desk.site.add("/hook", status=403)
+    connect("client", conn_type="http", host=f"{desk.base}/hook", password="a key")  # it takes no POST
     room.alert("acme", "query: acme\nemit: [{webhook: client}]")
     desk.publish("/a")
 
@@ -93,7 +92,7 @@ def test_a_run_fails_while_a_clients_sink_is_dead(desk, room, monitor, connect):
 
     assert (ran.status, desk.why("/a").state) == (1, "delivered")
     assert "alert acme: broken: " in ran.err
-    assert "403" in ran.err
+    assert "HTTP 501" in ran.err
 
 
 def test_an_alert_that_covers_no_section_is_broken_once_its_sections_could_have_run(desk, room, monitor):

@@ -38,6 +38,7 @@ CASES = [
     ('"Exxon Mobil" OR "New Castle"', "⟦ExxonMobil⟧ ⟦EXXONMOBIL⟧ ⟦exxon mobil⟧", "Newcastle"),
     ('"J.P. Morgan Chase"', "⟦JPMorgan Chase⟧ ⟦JP Morgan Chase⟧ ⟦JPMorganChase⟧"),
     ('E.ON OR "2 1"', "⟦E.ON⟧ ⟦Eon⟧", "21"),
+    ('"100 * cars"', "⟦100 new cars⟧", "1000 cars"),
     ('cs("FTSE 100")', "⟦FTSE100⟧", "ftse100"),
     ("E*TRADE", "⟦E*TRADE⟧ ⟦E-Trade⟧"),
     ("U.S.", "⟦U.S⟧. ⟦US⟧ ⟦U. S⟧.", "tell us"),
