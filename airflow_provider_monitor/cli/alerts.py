@@ -58,6 +58,8 @@ def backfill(name: _Name, since: _Since, until: Until = None, as_json: AsJson = 
         show_json({"alert": name, **counts})
     else:
         show(f"{name}: {counts[Count.MATCHES]} new matches, and {counts[Count.KNOWN]} that it had already")
+    if pruned := counts[commands.PRUNED]:
+        say(f"Documents of those days that were not searched, since their text has been pruned: {pruned:,}")
     raise Exit(report_alerts(store, only=name))
 
 

@@ -129,6 +129,20 @@ def test_why_tells_what_failed_and_a_backfill_delivers_once(desk, room, monitor)
     assert json.loads(why("/a", "--alert", "acme", "--json"))["matched"]
 
 
+def test_a_backfill_tells_of_the_documents_that_it_cannot_search(desk, room, monitor):
+    desk.publish("/old", published="2020-01-01T09:00Z")
+    desk.poll("/a")
+    room.let_pass(minutes=1)
+    prune(room.settings, 0, 0)
+    desk.poll("/b")
+    room.alert("acme", "query: acme")
+
+    ran = monitor("alerts", "backfill", "acme", "--since", "2021-01-01")
+
+    assert desk.matched() == ["/b"]
+    assert "since their text has been pruned: 1\n" in ran.err
+
+
 def test_the_report_folds_reprints_and_keeps_a_sites_text_as_text(desk, room, monitor):
     room.alert("acme", "query: acme")
     wire = f"<p>Acme &lt;script&gt; recalls.</p>{prose('wire', 6)}"

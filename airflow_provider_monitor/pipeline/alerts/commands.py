@@ -19,10 +19,12 @@ from airflow_provider_monitor.query.matching import explain
 from airflow_provider_monitor.query.parser import parse
 from airflow_provider_monitor.query.text import Text
 from airflow_provider_monitor.store.queries.link_history import LinkHistory
-from airflow_provider_monitor.store.queries.search import Search, find_documents
+from airflow_provider_monitor.store.queries.search import Search, count_pruned, find_documents
 from airflow_provider_monitor.store.store import Store, Tables
 from airflow_provider_monitor.store.tables.alerts import LOCK, StoredAlert
 from airflow_provider_monitor.store.tables.base import chunks
+
+PRUNED = "pruned"
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ def backfill(alert: StoredAlert, since: date, until: date | None, store: Store) 
         sections = [id_ for id_ in tables.sections.paths() if not sites or id_.partition("/")[0] in sites]
     search = Search(sections, parse(require_active(alert).query), since=since, until=until)
     with store.connection() as db:
+        counts[PRUNED] = count_pruned(db, search)
         present = (each for each in find_documents(db, search) if "removed" not in each.document.flags)
         for found in chunks(present, 100):
             with store.write(LOCK) as tables:

@@ -106,6 +106,14 @@ def search_page(db: Connection, search: Search, skip: int, limit: int) -> Result
     return Results(found, total, is_exact, has_more, is_cut_short=not (is_exact or has_more))
 
 
+def count_pruned(db: Connection, search: Search) -> int:
+    """How many documents of those sections and days, in UTC, have lost their text and so cannot be found."""
+    dated = func.coalesce(documents.c.published, documents.c.fetched_at)
+    chosen = documents.c.section.in_(search.sections), dated.between(*search.period("UTC"))
+    is_searchable = exists().where(searchable.c.document_id == documents.c.id)
+    return db.scalar(select(func.count(documents.c.id.distinct())).where(*chosen, ~is_searchable)) or 0
+
+
 def groups_called(db: Connection, name: str, section_ids: Collection[str]) -> list[Pocket]:
     """The sections' content groups, past ones too, with this key or title. Case and accents do not count."""
     grouped = links.c.section.in_(section_ids), links.c.headline.contains('"pocket":{')
