@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field as Key
 from pydantic import field_validator, model_validator
@@ -76,6 +76,8 @@ class SectionConfig(Block):
     """What to take from listings and articles."""
     ignore: Many[Locator] = ()
     """Boxes on the listing whose stories are not wanted. What a title filter takes is taken all the same."""
+    unmatched: Literal["exclude", "collect"] = "exclude"
+    """`exclude` the boxes that no title filter takes on the first poll, or `collect` and report them."""
     groups: Many[Group] = ()
     """The listing's content groups."""
     fields: dict[str, Field] = Key(default={})

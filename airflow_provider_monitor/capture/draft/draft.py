@@ -101,7 +101,8 @@ class SectionDraft:
             "fetch": {"strategy": self.strategy},
             "pagination": written(self.pagination),
             "filters": self._filters(),
-            "ignore": self._ignore(),
+            "ignore": written([Commented(comment, locator) for locator, comment in self.ignored.items()]),
+            "unmatched": self._unmatched(),
             "groups": written(self.groups),
         }
 
@@ -112,12 +113,12 @@ class SectionDraft:
         wider = self.feed or next(iter(story_feeds(page)), None)
         return Commented(f"No feed: {wider} may list more than this section." if wider else "")
 
-    def _ignore(self) -> Commented:
+    def _unmatched(self) -> Commented | None:
+        """Has polls collect the wanted stories that no filter takes. The first would exclude their boxes."""
         stories = list({link.url: quoted(link.text or link.url) for link in self.untaken()}.values())
         lines = [f"  {story}" for story in stories[:_MAX_EXAMPLES]]
         lead = f"No filter takes {len(stories)} of the page's stories, since no stable selector matches them:"
-        entries = [Commented(comment, locator) for locator, comment in self.ignored.items()]
-        return Commented("\n".join([lead, *lines]) if stories else "", written(entries))
+        return Commented("\n".join([lead, *lines]), "collect") if stories else None
 
     def _filters(self) -> Commented:
         comments = [f"No title filter: {self.titles.reason}."] if self.titles.reason else []

@@ -94,7 +94,7 @@ class FilterChecker:
         new_boxes: list[_BoxStories] = []
         # A later page on which the filters take nothing has another layout, and its stories are wanted.
         if self._may_learn and (listing.taken or self._is_first):
-            new_boxes = self._learn_boxes(boxes, unknown)
+            new_boxes = self._learn_boxes(boxes, unknown) if self._config.unmatched == "exclude" else []
             left_out += new_boxes
             unknown = _without(unknown, _stories(new_boxes))
             new_boxes += _ignored_boxes(listing)

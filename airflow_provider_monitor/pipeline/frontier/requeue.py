@@ -133,6 +133,8 @@ def _state_after_edit(state: CrawlState, section: Section) -> CrawlState:
             source = source.replace(yields=(), usual=None)
         if source.always_matched.keys() != rules:
             source = source.replace(left_out=(), wanted_menus=())
+        if section.unmatched == "collect":
+            source = source.replace(left_out=())
         sources[name] = source.replace(
             is_learning=True, has_next_page=False, needs_browser=False, browser_tried_at=None
         )

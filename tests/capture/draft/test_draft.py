@@ -104,11 +104,12 @@ def test_a_story_is_worth_two_stray_links(draft):
     assert taken(draft(body), body) >= titles([*range(6), 8, 9])
 
 
-def test_a_story_that_no_filter_takes_is_named_in_a_comment(draft):
+def test_a_story_that_no_filter_takes_is_named_and_left_to_automatic_extraction(draft):
     tags = "".join(f'<p><a href="/tag/our-own-desk-{n}">Desk</a></p>' for n in range(9))
     drafted = draft(f"{cards(range(6))}<p>{link(8)}</p>{tags}")
     assert f"since no stable selector matches them:\n# “{title(8)}”\n" in drafted.text
-    assert drafted.config.ignore == ()
+    assert (drafted.config.ignore, drafted.config.unmatched) == ((), "collect")
+    assert "unmatched" not in draft(cards(range(6))).text
 
 
 def test_only_the_filters_of_small_modules_are_optional(draft):

@@ -69,6 +69,18 @@ def test_a_box_left_out_at_first_stays_out_as_it_changes_and_why_says_so(room, n
         assert [each.own_headings for each in left_out_boxes(db, "paper/news")] == [["In sport"]]
 
 
+@pytest.mark.parametrize("was_left_out", [False, True])
+def test_unmatched_boxes_are_collected_on_request_but_not_ignored_ones(room, news, page, was_left_out):
+    offers = box(stories("offers", 3), "offer", around="div.offers")
+    page(box(stories("town", 8)), box(stories("sport", 3), "tip", around="div.elsewhere"), offers)
+    if was_left_out:
+        room.run(news.section())
+    rules = "filters: {title: li.story, content: .body}\nignore: .offers\nunmatched: collect"
+
+    assert room.run(news.section(filters=rules)).kinds == {FindingKind.MISSED}
+    assert page.delivered() == {*stories("town", 8), *stories("sport", 3)}
+
+
 def test_a_story_that_was_left_out_arrives_once_the_main_list_has_it(room, news, page):
     page(box(stories("town", 8)), box(stories("sport", 3), "tip"))
     section = news.section()
