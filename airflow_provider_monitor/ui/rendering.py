@@ -1,7 +1,7 @@
 """Fills templates. Everything is escaped; the few filters that make markup escape their input first."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
@@ -60,8 +60,8 @@ def _ago(moment: datetime) -> Markup:
     return Markup('<time title="{}">{}</time>').format(_timestamp(moment), words)
 
 
-def _duration(length: timedelta) -> str:
-    return _span(length.total_seconds()) or f"{length.seconds} s"
+def _duration(seconds: float) -> str:
+    return _span(round(seconds)) or f"{round(seconds)} s"
 
 
 def _span(seconds: float) -> str | None:

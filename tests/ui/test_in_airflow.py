@@ -25,6 +25,7 @@ BUSINESS, TOWN = "/monitor/sections/demo/business", "/monitor/sections/gazette/t
 PAGES = ["/monitor/", "/monitor/documents", "/monitor/why?url=example.org/a", BUSINESS]
 PAGES += [f"{BUSINESS}/run?name=any", f"{BUSINESS}/workbench", "/monitor/documents.csv"]
 PAGES += ["/monitor/alerts", "/monitor/alerts?q=acme"]
+SCROLLS_SIDEWAYS = "box => box.scrollWidth > box.clientWidth"
 
 
 @pytest.fixture(scope="module")
@@ -165,6 +166,28 @@ def test_the_section_page_starts_one_backfill_for_those_who_may_and_shows_it(fle
     assert "is later than the last" in ask(fleet.admin, "2025-12-02", "2025-12-01").text
     assert "has not begun" in ask(fleet.admin, "2999-01-01", "2999-01-02").text
     assert fleet.admin.get(f"{TOWN}/backfill/progress").text.count("by admin") == 1
+
+
+def test_a_backfills_progress_fits_a_phone_and_its_end_renews_the_page(fleet, page):
+    days = {"since": "2025-11-01", "until": "2025-11-02"}
+    fleet.admin.post(f"{TOWN}/backfill", data=days, headers={"Sec-Fetch-Site": "same-origin"})
+    with page.context.new_page() as phone:
+        phone.set_viewport_size({"width": 320, "height": 640})
+        phone.goto(TOWN)
+        expect(phone.locator("#backfill")).to_contain_text("2025-11-01")
+        assert phone.locator("#backfill").evaluate(SCROLLS_SIDEWAYS) is False
+
+        with phone.expect_event("load"):
+            phone.route("**/backfill/progress", lambda route: route.fulfill(body="Done"))
+
+
+@pytest.mark.parametrize("width", [1100, 1216, 1300])
+def test_the_fleets_last_column_is_in_view_on_a_laptop(page, width):
+    with page.context.new_page() as laptop:
+        laptop.set_viewport_size({"width": width, "height": 800})
+        laptop.goto("/monitor/")
+        laptop.locator(".fleet tbody th a").first.evaluate("site => site.textContent = 'theguardian'")
+        assert laptop.locator(".card.flush").evaluate(SCROLLS_SIDEWAYS) is False
 
 
 def test_the_runs_tab_and_a_tasks_link_show_each_drops_reason(fleet, page):

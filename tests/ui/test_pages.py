@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -18,6 +18,8 @@ from airflow_provider_monitor.operators.maintenance import BrokenConfigOperator
 from airflow_provider_monitor.operators.stages import FetchListingOperator
 from airflow_provider_monitor.pipeline.runner import run_section
 from airflow_provider_monitor.pipeline.watch.check import CheckState, check
+from airflow_provider_monitor.store.queries import figures
+from airflow_provider_monitor.store.queries import sections as section_queries
 from airflow_provider_monitor.store.queries.sections import fleet_status
 from airflow_provider_monitor.ui import current_config, status
 from airflow_provider_monitor.ui.access import DagDocs, SectionDag, User
@@ -119,6 +121,16 @@ def test_the_fleet_finds_a_configs_mistake_and_shows_that_it_is_paused(pages):
 
     assert pages.text("/", "tbody .status", q="titel") == "Broken Paused"
     assert pages.text("/", "tbody .status", status="paused") == "Broken Paused"
+
+
+def test_the_fleet_and_the_section_give_the_same_delay(pages, news, room, monkeypatch):
+    news.list(["/a"])
+    room.run(news.section())
+    for module in (figures, section_queries):
+        monkeypatch.setattr(module, "delivery_delays", lambda *_: {"paper/news": timedelta(seconds=7.6)})
+
+    assert " 8 s " in pages.text("/", "[data-section='paper/news'] .figure")
+    assert "8 s from publication to delivery" in pages.text(NEWS)
 
 
 def test_a_run_with_wrong_dates_gives_the_reason(pages, news):

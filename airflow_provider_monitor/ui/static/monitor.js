@@ -24,11 +24,17 @@ async function load(element, url, options) {
   try {
     const response = await fetch(url, options);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const wasUnderWay = element.querySelector("[data-reload]");
     element.replaceChildren(...(page.querySelector("main") ?? page.body).childNodes);
     if (element.querySelector("[data-reload]")) setTimeout(() => load(element, url, options), 3000);
+    else if (wasUnderWay && !isBeingFilledIn()) location.reload(); // the rest of the page is from before
   } catch (error) {
     if (error.name !== "AbortError") element.textContent = "Airflow did not answer. Try again in a moment.";
   }
+}
+
+function isBeingFilledIn() {
+  return [...document.querySelectorAll("input")].some((input) => input.value || input === document.activeElement);
 }
 
 function openInAirflow(path) {
