@@ -12,7 +12,7 @@ from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_section, run_stage
 from airflow_provider_monitor.store.queries.sections import fleet_status
 from airflow_provider_monitor.store.retention import prune
-from tests.small_paper import cards, titles_of
+from tests.small_paper import FILTERS, cards, titles_of
 
 DEAD = "emit: {jsonl: dead}\n"
 GROUPS = "groups: {selector: section, children: true, prefix: home-, extractors: {name: h2}}\n"
@@ -142,6 +142,28 @@ def test_a_mended_config_counts_in_a_cleared_run(room, news, blocking_file):
     run_as(room, news.section(), "first")
 
     assert room.titles() == titles_of("/a")
+
+
+@pytest.mark.parametrize(("was_broken", "level"), [(True, "healthy"), (False, "broken")])
+def test_a_slow_run_leaves_the_health_that_a_later_one_found(room, news, was_broken, level):
+    news.list(["/a"])
+    filters = {True: "filters: {title: .gone, content: .body}", False: FILTERS}
+    slow = room.start(news.section(filters=filters[was_broken]))
+    run_stage(slow, Stage.LISTING)
+    room.run(news.section(filters=filters[not was_broken]))
+
+    assert run_stage(slow, Stage.HEALTH).is_broken == was_broken
+    assert levels(room) == {"paper/news": level}
+
+
+def test_a_cleared_run_that_polls_again_gives_the_health(room, news):
+    news.list(["/a"])
+    for name in ("first", "second"):
+        run_as(room, news.section(filters="filters: {title: .gone, content: .body}"), name)
+
+    run_as(room, news.section(), "first")
+
+    assert levels(room) == {"paper/news": "healthy"}
 
 
 def test_a_renamed_section_is_red_until_its_documents_are_delivered(room, news, owing, blocking_file):

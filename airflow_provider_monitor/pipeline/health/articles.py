@@ -43,8 +43,9 @@ def diagnose(run: Run, tables: Tables) -> list[Finding]:
 
 
 def close_run(run: Run, tables: Tables, findings: Sequence[Finding]) -> None:
+    """Ends the run. Its findings become the section's health, unless a later poll has given that."""
     tables.runs.finish(run.id, run.now())
-    if run.params.is_live:
+    if run.params.is_live and not tables.runs.is_overtaken(run.id):
         tables.sections.set_health(run.section.id, findings)
 
 

@@ -56,6 +56,15 @@ class Runs(TableGateway):
     def finish(self, run: int, now: datetime) -> None:
         self.db.execute(update(runs).where(runs.c.id == run).values(finished_at=now))
 
+    def is_overtaken(self, run: int) -> bool:
+        """Whether a run of its kind began later and has finished. Not if this one has started over."""
+        own = self.db.execute(select(runs).where(runs.c.id == run)).one()
+        if own.counts.get(Stage.LISTING, {}).get(Count.REPEATS):
+            return False
+        later = select(runs.c.id).filter_by(section=own.section, kind=own.kind)
+        later = later.where(runs.c.started_at > own.started_at, runs.c.id > run)
+        return self.db.scalar(later.where(runs.c.finished_at.is_not(None)).limit(1)) is not None
+
     def findings(self, run: int) -> dict[str, list[Finding]]:
         stored = self.db.execute(select(runs.c.findings).where(runs.c.id == run)).scalar_one()
         return {stage: list(map(Finding.model_validate, listed)) for stage, listed in stored.items()}
