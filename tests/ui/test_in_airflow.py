@@ -211,7 +211,7 @@ def test_the_runs_tab_and_a_tasks_link_show_each_drops_reason(fleet, page):
         fleet.admin.get(f"{tasks}/{task_id}/links", headers=token).json()["extra_links"]
         for task_id in ("fetch_listing", "emit")
     )
-    assert first[RunPageLink.name].endswith(f"{BUSINESS}/run?name={quote(RUN_ID)}#fetch_listing")
+    assert first[RunPageLink.name].endswith(f"/sections/demo/business/run?name={quote(RUN_ID)}#fetch_listing")
     assert RunPageLink.name in emit
 
 
