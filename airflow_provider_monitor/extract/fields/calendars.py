@@ -7,6 +7,10 @@ from datetime import date
 from airflow_provider_monitor.extract.vocabulary.dates import HEBREW_MONTHS, LUNAR_MONTHS, SOLAR_MONTHS
 
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_HAN_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
+_HAN_NUMBER = "[〇○零一二三四五六七八九十]{1,4}"
+# Only with its month and day: "三日前" is an age, and "十月" alone may be a word.
+_HAN_DAY = re.compile(rf"(?:{_HAN_NUMBER}年 ?)?{_HAN_NUMBER}月 ?{_HAN_NUMBER}[日号號]")
 _BUDDHIST_YEAR = re.compile(r"(?:พ\.ศ\. ?)?(?<!\d)(?<!:\d\d[.,])(25[3-9]\d)(?!\d)")
 _BUDDHIST_LEAD = 543
 _YEAR_BEFORE_ERA = {"令和": 2018, "平成": 1988, "民國": 1911, "民国": 1911}
@@ -42,8 +46,15 @@ def with_common_year(text: str) -> str:
     """The text with plain digits, and a Gregorian year for a Thai, Japanese or Taiwanese one."""
     if not text.isascii():
         text = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
+        text = _HAN_DAY.sub(lambda day: re.sub(_HAN_NUMBER, _in_digits, day[0]), text)
         text = _YEAR_OF_ERA.sub(lambda e: str(_YEAR_BEFORE_ERA[e[1]] + int(e[2].replace("元", "1"))), text)
     return _BUDDHIST_YEAR.sub(lambda year: str(int(year[1]) - _BUDDHIST_LEAD), text)
+
+
+def _in_digits(number: re.Match[str]) -> str:
+    """A Chinese number, which is spelled digit by digit or with the sign for ten."""
+    tens, ten, units = number[0].translate(_HAN_DIGITS).partition("十")
+    return f"{tens or 1}{units or 0}" if ten else tens
 
 
 def with_common_day(text: str, today: date) -> str:

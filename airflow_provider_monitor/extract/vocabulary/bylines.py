@@ -57,7 +57,8 @@ JOB_QUALIFIER = any_language(
     "|trainee|digital|political|politics|business|economics?|finance|financial|foreign|diplomatic|defen[cs]e"
     "|health|science|technology|tech|environment|education|crime|courts?|sports?|football|arts|culture|news"
     "|media|national|international|investigative|local|democracy|affairs|home|europe|white house|consumer"
-    "|our|vice",
+    "|royal|transport|travel|energy|climate|legal|security|social|showbiz|entertainment|property|industry"
+    "|middle east|africa|our|vice",
     de="unsere[mr]",
     nl="onze",
     ru="специальный|собственный|главный|старший",

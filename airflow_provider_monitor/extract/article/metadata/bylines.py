@@ -16,6 +16,8 @@ LABEL = re.compile(
 _SEPARATOR = re.compile(r"\s*[;؛|｜•、／]\s*|\s+[-–—/·]\s+")
 _COMMA = re.compile(rf"\s*[,،，]\s*(?!\s*{words.NAME_SUFFIX}(?:$|,| {words.AND} ))")
 _AND = re.compile(rf"(?:^| )(?:&|{words.AND}) (?=\S+ \S)", re.IGNORECASE)
+# Some people have one name. Spanish and Catalan join two surnames in the same way.
+_AND_ONE_WORD = re.compile(rf"(\S+ \S.*) (?![yie] )(?:&|{words.AND}) ([A-ZÀ-Þ]\w+)")
 # Arabic and Hebrew join "and" to the next name, and some names start with that letter.
 _JOINED_AND = re.compile(r"(\S+ \S+(?: \S+)?) [وו](\S{2,} \S+(?: \S+)?)")
 _JOB = re.compile(rf"(?<!\w){words.JOB}(?!\w)", re.IGNORECASE)
@@ -75,11 +77,13 @@ def _names(clause: str, *, is_first: bool) -> Iterator[str]:
         return
     for number, part in enumerate(parts):
         first, *others = _split_at_and(part)
+        # In `A, B and C` all are authors, unlike in `A, London and C, Paris`.
+        is_listed = bool(others) and number == len(parts) - 1
         ends_the_list = number and word_count(parts[0]) > 1 and all(" " not in p for p in parts[number + 1 :])
         is_job = (
             (number or not is_first) and _JOB.search(first) and not _has_name_and_job(first, parts[:number])
         )
-        is_place = ends_the_list and word_count(first) == 1 and not _AGENCY.fullmatch(first)
+        is_place = ends_the_list and not is_listed and word_count(first) == 1 and not _AGENCY.fullmatch(first)
         is_employer = number and _JOB.search(parts[number - 1]) and number == len(parts) - 1 and not others
         if not (is_job or is_place or is_employer or _DEGREE.fullmatch(first)):
             others.insert(0, first)
@@ -94,6 +98,10 @@ def _has_name_and_job(part: str, earlier: list[str]) -> bool:
 def _split_at_and(part: str) -> list[str]:
     if joined := _JOINED_AND.fullmatch(part):
         return list(joined.groups())
+    if (pair := _AND_ONE_WORD.fullmatch(part)) and not (
+        _JOB.search(part) or _ORGANISATION.search(part) or _PLACE.search(part)
+    ):
+        return [*_AND.split(pair[1]), pair[2]]
     return [part] if _ONLY_JOB.fullmatch(part) else _AND.split(part)
 
 

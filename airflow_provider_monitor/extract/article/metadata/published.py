@@ -11,6 +11,7 @@ from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.names import HEADINGS
 from airflow_provider_monitor.extract.dom.text import clean, line_of
 from airflow_provider_monitor.extract.dom.tree import lineage, parent_of
+from airflow_provider_monitor.extract.fields.calendars import with_common_year
 from airflow_provider_monitor.extract.fields.dates import day_in, parse_date, without_update
 from airflow_provider_monitor.extract.fields.printed_dates import PrintedDate
 from airflow_provider_monitor.extract.vocabulary.dates import PUBLISHED, UPDATED
@@ -25,7 +26,7 @@ _META_NAMES = """article:published_time og:article:published_time og:published_t
 _DATE_NAME = re.compile(r"date|time|publish|posted|meta|byline|fecha|datum", re.IGNORECASE)
 _NOT_PUBLICATION = re.compile(r"updat|modif|clock|today|current", re.IGNORECASE)
 _WITH_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)|\d{8}|\d\d?[./]\d\d?[./]\d\d(?!\d)")
-_DIGIT = re.compile(r"\d")
+_DIGIT = re.compile(r"\d|[一二三四五六七八九十]月")  # or a month in Chinese numerals
 _LABEL = re.compile(f"{PUBLISHED}|{UPDATED}", re.IGNORECASE)
 _UPDATE_LABEL = re.compile(rf"{UPDATED}(?:(?!{PUBLISHED})\D)*$", re.IGNORECASE)
 _LONGEST_LABEL = 30  # characters
@@ -52,7 +53,9 @@ def published_of(page: ArticlePage, zone: str, language: str | None) -> datetime
 
     def dateline(line: str) -> datetime | None:
         found = find(line) if _DIGIT.search(line) else None
-        is_dateline = found and (found.has_clock or _LABEL.search(line) or _is_only_a_date(line, found))
+        is_dateline = found and (
+            found.has_clock or _LABEL.search(line) or _is_only_a_date(with_common_year(line), found)
+        )
         return found.moment if found and is_dateline and found.moment <= now + _DAY else None
 
     def readings() -> Iterator[datetime | None]:
