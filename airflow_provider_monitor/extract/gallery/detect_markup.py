@@ -123,7 +123,8 @@ def _pictures_on(html: Html) -> Counter[Element]:
         for element, own in html.attribute_names.items()
         if element.tag == "img" or not _PICTURE_ATTRIBUTES.isdisjoint(own)
     )
-    pictures = (element for element in marked if _is_picture(element) and not _is_icon(element))
+    pictures = [element for element in marked if _is_picture(element) and not _is_icon(element)]
+    pictures += filter(_stands_for_picture, html.root.iter("a"))
     return Counter(box for picture in pictures for box in [picture, *picture.iterancestors()][::-1])
 
 
@@ -145,6 +146,11 @@ def _is_picture(element: Element) -> bool:
     return is_lazy and (
         "data-src" in given or not (has_tag(element, "img") or says(names_of(element), _SHARING_NAME))
     )
+
+
+def _stands_for_picture(link: Element) -> bool:
+    """Whether RoyalSlider replaces it with the picture that it leads to."""
+    return "rsImg" in link.get("class", "") and not has_tag(link, "img")
 
 
 def _is_icon(picture: Element) -> bool:

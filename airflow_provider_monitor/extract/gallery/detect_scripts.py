@@ -17,7 +17,7 @@ _DATA = re.compile(r"\s*(?:[\[{]|self\.__next_f)")
 # Where a list or one of its items starts. Each pattern opens with a fixed character, which is quick to find.
 _LIST = re.compile(r"""\[(?<!":\[)(?=\s*(?://[^\n]*\s*)?(?:[{"'`]|\[\s*["']))""")
 _ARRAY = re.compile(r"""new Array\(\s*["']""")
-_PUSHED = re.compile(r"\.push\(")
+_PUSHED = re.compile(r"\.(?:push|add(?:Slide|Image|Photo|Picture|Item)?)\(")
 _INDEXED = re.compile(r"\]\s*=(?!=)")
 _NAME_BEFORE = re.compile(r"""([\w$.]+)(?:\[[\w$.+]*|["']?\s*[=:(])?\s*$""")
 _COLUMN_NAME = names.name_pattern(names.CAPTIONS, r"desc\w*|te?xts?|titles?|legend\w*|links?|urls?|hrefs?")
@@ -61,8 +61,10 @@ def _named_lists(script: str) -> list[tuple[str, list[Any]]]:
             value, end = literal_at(script, start)
             if start == name_end and isinstance(value, list):
                 whole.append((name, value))
-            elif value:
-                filled[name] += value if script.startswith(".push", name_end) else [value]
+            elif value:  # `push` takes items, and `addSlide` the parts of one
+                is_pushed = script.startswith(".push", name_end)
+                is_added = script.startswith(".add", name_end) and not _are_strings(value[:1])
+                filled[name] += value if is_pushed or is_added else [value]
     return [*whole, *filled.items()]
 
 
