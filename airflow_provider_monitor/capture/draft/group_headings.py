@@ -277,7 +277,9 @@ def _holds_only(name: Element, boxes: list[Element]) -> bool:
     """Whether the boxes have nothing else for the name to be about, such as a menu, a text or an advert."""
     shown = list(walk(boxes, skip=_is_unseen))
     own = {*lineage(name), *name.iter()}
-    links = {each.get("href") or each for each in shown if each.tag == "a" and each not in own}
+    beside = [each for each in shown if each.tag == "a" and each not in own]
+    links = {each.get("href") or each for each in beside}
+    topics = {each.get("href") for each in beside if line_of(each) and not _is_control(each)}
     length = sum(len(line_of(box)) for box in boxes)
     is_teaser = any(each.tag == "img" for each in shown) and length > _MAX_NAME_LENGTH
-    return len(links) <= _MAX_LINKS and length <= _MAX_INTRODUCTION and not is_teaser
+    return len(links) <= _MAX_LINKS and len(topics) < 2 and length <= _MAX_INTRODUCTION and not is_teaser

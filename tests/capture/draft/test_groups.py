@@ -48,6 +48,11 @@ PAGES = {
         f'<div><div><h2>In the news</h2>{TOPICS}</div>{A}{B}</div><div class="rail"><h2>Town</h2>{C}</div>',
         [None, None, "Town"],
     ),
+    "a strip of two topics": (
+        '<div><div><h2>In the news</h2><a href="/t/a">Ferry</a> <a href="/t/b">Tax</a></div>'
+        f'{A}</div><div>{B}</div><div class="rail"><h2>Town</h2>{C}</div>',
+        [None, None, "Town"],
+    ),
     "the page's name": (
         f'<main><h2>Harbour</h2>{A}{B}</main><div class="rail"><h2>Town</h2>{C}</div>',
         [None, None, "Town"],
