@@ -103,7 +103,8 @@ def join_unique(lines: Iterable[str]) -> str | None:
 def is_caption(element: Element) -> bool:
     """Whether an element of an article is a caption. Sites also give that class to wrappers and notes."""
     if element.tag == "figcaption":
-        return not _AUTHOR_CARD(element)
+        # After a sentence, an author's link credits the picture.
+        return not _AUTHOR_CARD(element) or ends_a_sentence(clean(element.text or ""))
     if not is_named(element, _CAPTION_NAME) or has_picture(element):
         return False
     return any(map(has_picture, islice(element.iterancestors(), _FRAME_DEPTH)))

@@ -124,6 +124,18 @@ _NOTICES = any_language(
     ru="ваш браузер не",
     sv="sammanfattningen är (?:gjord|skapad)",
 )
+# The label of a note that corrects the article.
+_CORRECTIONS = any_language(
+    en="corrections?|clarification|editor.s note",
+    ar="تصحيح|تصويب",
+    de="korrektur(?:hinweis)?|richtigstellung|anmerkung der redaktion",
+    es="fe de errores|corrección|rectificación",
+    fr="rectificatif|précision",
+    it="rettifica",
+    nl="correctie|rectificatie",
+    pt="correção",
+    sv="rättelse",
+)
 # An age. `{}` stands for a number with its unit.
 _AGES = any_language(
     en="{} ago|just now|moments ago",
@@ -175,6 +187,7 @@ _UPDATED = any_language(
 _ADVERT_LABEL = re.compile(rf"\W*{_ADVERT_LABELS}\W*", re.IGNORECASE)
 _CROSS_REFERENCE = re.compile(rf"\W*{_CROSS_REFERENCES}\s*(?:[:：|>»】\]–—-]|\W*$)", re.IGNORECASE)
 _NOTICE = re.compile(rf"\W*{_NOTICES}", re.IGNORECASE)
+_CORRECTION = re.compile(rf"\W*{_CORRECTIONS}(?:,? [^:]{{0,25}})?: ?\S", re.IGNORECASE)
 CALL_TO_ACTION = re.compile(rf"""(?:^[^\w"“„«‘']*|[.?!] ){_CALLS_TO_ACTION}\b""", re.IGNORECASE)
 """A sentence that starts by telling the reader to sign up, follow or download."""
 CHANNEL = re.compile(_CHANNELS, re.IGNORECASE)
@@ -224,6 +237,11 @@ def is_cross_reference(text: str) -> bool:
 def is_notice(text: str) -> bool:
     """Whether it is a player's label, a summary's disclaimer or the like."""
     return len(text) <= _LONGEST_CROSS_REFERENCE and bool(_NOTICE.match(text))
+
+
+def is_correction(text: str) -> bool:
+    """Whether it is a note that starts with "Correction:" or the like."""
+    return bool(_CORRECTION.match(text))
 
 
 def holds_date(text: str) -> bool:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from lxml import etree
 from propcache.api import cached_property
 
-from airflow_provider_monitor.extract.article.auto.marks import marks_of
+from airflow_provider_monitor.extract.article.auto.boilerplate import PERMALINK
+from airflow_provider_monitor.extract.article.auto.marks import FOREIGN, marks_of
 from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
 from airflow_provider_monitor.extract.dom.html import Element
 from airflow_provider_monitor.extract.dom.names import HEADINGS, first_class
@@ -177,8 +178,25 @@ def _place_of(around_headline: set[Element], has_article: bool, outer: _Place, e
         if own := marks_of(element):  # a name outside it says nothing against a marked body
             marks = own | (marks & {"another article", "hidden"} if "marked body" in own else marks)
         if tag == "article" and has_article and "/article" not in outer.path:
-            marks |= {"another article"}
+            if _is_live_post(element) and FOREIGN.isdisjoint(marks):
+                marks |= {"marked body"}
+            elif not _has_only_paragraphs(element):
+                marks |= {"another article"}
     return _Place(f"{outer.path}/{tag!s}", first_class(element).rstrip(digits) or outer.name, marks)
+
+
+def _is_live_post(article: Element) -> bool:
+    """Whether it says so, or has a time and a heading that links to a place in this page."""
+    if "liveBlogUpdate" in article.get("itemprop", ""):
+        return True
+    heading = next(article.iter(*HEADINGS[1:]), None)
+    link = None if heading is None else heading.find(".//a")
+    return link is not None and bool(PERMALINK.match(link.get("href", ""))) and has_tag(article, "time")
+
+
+def _has_only_paragraphs(article: Element) -> bool:
+    """Whether it has no headline, date or link of its own, and so continues the story."""
+    return len(article) > 1 and all(child.tag == "p" for child in article.iterchildren("*"))
 
 
 def _menus(root: Element, around_headline: set[Element]) -> set[Element]:

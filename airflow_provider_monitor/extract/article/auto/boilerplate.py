@@ -3,23 +3,33 @@
 import re
 from collections.abc import Iterable
 
+from airflow_provider_monitor.extract.article.auto.marks import is_heading_button
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.images import is_image_file
 from airflow_provider_monitor.extract.dom.names import HEADINGS
-from airflow_provider_monitor.extract.dom.roles import has_picture, has_tag, is_invisible
+from airflow_provider_monitor.extract.dom.roles import (
+    has_picture,
+    has_tag,
+    is_for_screen_readers,
+    is_invisible,
+)
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import parent_of
 from airflow_provider_monitor.extract.gallery.captions import is_credit
 from airflow_provider_monitor.extract.vocabulary import phrases
 from airflow_provider_monitor.extract.vocabulary.credits import AGENCY
+from airflow_provider_monitor.extract.vocabulary.sentences import ends_a_sentence
 
 # In characters.
 _LONGEST_CONJUNCTION = 5  # an "and" between two links
 _LONGEST_LINK_LABEL = 25  # "Read also:", "More on this:"
 SHORTEST_HEADLINE = 25
 _LONGEST_APPEAL = 300
+_SHORTEST_FOLDED = 100
 
 MOSTLY = 0.8
+PERMALINK = re.compile(r"(?:\?[^#]*)?#.")
+"""A reference to a place in the same page, such as a post of a live blog."""
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 _LISTS = ("ul", "ol")
 
@@ -71,8 +81,20 @@ def _texts_beside(element: Element) -> tuple[str, str]:
 def interrupts_text(element: Element) -> bool:
     """Whether it is boilerplate inside running text, where `date` and `author` name parts of a sentence."""
     if element.tag == "button":
-        return not all(_texts_beside(element))  # else it is a name that opens a card
-    return is_invisible(element) or (is_credit(element) and not _is_agency_in_sentence(element))
+        is_in_sentence = all(_texts_beside(element))  # as a name that opens a card is
+        return not (is_in_sentence or is_heading_button(element))
+    if is_invisible(element):
+        return not _is_folded_rest(element)
+    return is_credit(element) and not _is_agency_in_sentence(element)
+
+
+def _is_folded_rest(element: Element) -> bool:
+    """Whether it is the end of a paragraph, which "Read more" unfolds."""
+    is_last = element.getnext() is None and not _texts_beside(element)[1] and parent_of(element).tag == "p"
+    if not is_last or is_for_screen_readers(element):
+        return False
+    text = line_of(element)
+    return len(text) >= _SHORTEST_FOLDED and ends_a_sentence(text)
 
 
 def _is_agency_in_sentence(element: Element) -> bool:
@@ -97,7 +119,11 @@ def _internal_links(element: Element, html: Html) -> list[Element]:
 def is_internal(link: Element, html: Html) -> bool:
     """Whether it leads to another page of the same site."""
     reference = link.get("href", "#")
-    is_own = reference.startswith("#") or (reference != "/" and html.url.endswith(reference))
+    is_own = (
+        reference.startswith("#")
+        or PERMALINK.match(reference)
+        or (reference != "/" and html.url.endswith(reference))
+    )
     if is_own or is_image_file(reference):
         return False
     if reference.startswith("/") and not reference.startswith("//"):  # spares resolving most links

@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 from airflow_provider_monitor.extract.dom.html import Element, cached_on_element
-from airflow_provider_monitor.extract.dom.names import kind_words_of
-from airflow_provider_monitor.extract.dom.roles import is_invisible
+from airflow_provider_monitor.extract.dom.names import HEADINGS, kind_words_of
+from airflow_provider_monitor.extract.dom.roles import has_tag, is_invisible
+from airflow_provider_monitor.extract.dom.tree import parent_of
 from airflow_provider_monitor.extract.vocabulary import class_names as names
 
 FOREIGN = frozenset(
@@ -54,11 +55,31 @@ _BY_TAG_OR_ROLE = {
 @cached_on_element
 def marks_of(element: Element) -> frozenset[str]:
     """The element's own marks, such as `advert`, `comments` and `hidden`."""
+    tag = str(element.tag)
+    if tag == "button" and is_heading_button(element):
+        return frozenset()
+    if tag == "footer" and parent_of(element).tag == "blockquote":  # it names the speaker
+        return frozenset({"quotation"})
     if not element.keys():
-        return _marks(str(element.tag), None, "", False)
+        return _marks(tag, None, "", False)
     if "articleBody" in element.get("itemprop", ""):
-        return frozenset({"body", "marked body"}) | _marks(str(element.tag), None, "", is_invisible(element))
-    return _marks(str(element.tag), element.get("role"), kind_words_of(element), is_invisible(element))
+        return frozenset({"body", "marked body"}) | _marks(tag, None, "", is_invisible(element))
+    is_hidden = is_invisible(element) and not _is_folded_panel(element)
+    return _marks(tag, element.get("role"), kind_words_of(element), is_hidden)
+
+
+def is_heading_button(button: Element) -> bool:
+    """Whether it is the text of a heading, and unfolds the section below."""
+    heading = parent_of(button)
+    return heading.tag in HEADINGS and len(heading) == 1 and not (heading.text or "").strip()
+
+
+def _is_folded_panel(element: Element) -> bool:
+    """Whether it has paragraphs that a click on the heading above shows, as in an accordion."""
+    above = element.getprevious()
+    if above is None or above.tag not in HEADINGS:
+        return element.get("hidden") == "until-found"
+    return any("aria-expanded" in each.attrib for each in above.iter("*")) and has_tag(element, "p", "li")
 
 
 @lru_cache(maxsize=8192)

@@ -17,12 +17,14 @@ from airflow_provider_monitor.extract.vocabulary.sentences import UNSPACED, ends
 # In bytes.
 _WIDEST_GAP = 150  # between two parts of a body: the label of an advert, a teaser
 _LONGEST_STANDFIRST = 400
+_LONGEST_LINK_LIST = 400
 _LONGEST_NOTICE = 900
 _HALVING_DISTANCE = 800  # this much prose between the headline and a group halves its rank
 _FAR = 2000  # from the main group; only an `article` element holds parts together over more
 _LARGEST_COUNTED = 5000  # only a thread of comments would gain from more
 
 _DISCOUNT = 0.15  # on a group's size, for each thing that speaks against it
+_DEEPEST_ROW = 3  # levels; a dialog or a widget nests its text deeper
 _MOST_GROUPS = 12  # the blocks of smaller ones are judged one by one
 _STEM = re.compile(rf"[{UNSPACED}]{{2}}|[^\W{UNSPACED}]{{4,5}}")
 _SAMPLE = slice(10, 40)  # the characters of a text that are looked for; a dateline may come first
@@ -155,9 +157,12 @@ def _continues(group: Group, main: Group, features: Features) -> bool | None:
     if is_other_story or "caption" in marks or features["cut off"] > 0.5:
         return False
     is_stated = features["in the stated body"] or (features["opens like the description"] and not marks)
-    if is_stated and group.size > _LONGEST_STANDFIRST and "hidden" not in marks:
+    is_marked_sequel = "marked body" in marks and features["after the main group"]
+    if is_stated and (is_marked_sequel or group.size > _LONGEST_STANDFIRST) and "hidden" not in marks:
         return True
     if group.size > _LONGEST_NOTICE and group.template == main.template:
+        return True
+    if _is_next_row(group, main, features):
         return True
     if group.story != main.story or (group.is_in_cards and features["outside the main group's article"]):
         return False
@@ -168,6 +173,17 @@ def _continues(group: Group, main: Group, features: Features) -> bool | None:
     if group.is_in_cards and not features["in the main group's article"]:
         return None
     return _is_more_text(group, main, features)
+
+
+def _is_next_row(group: Group, main: Group, features: Features) -> bool:
+    """Whether it is more paragraphs in the same `article`: in a like box, or past a list of links."""
+    if group.is_in_cards or not (features["in the main group's article"] and _is_row(features)):
+        return False
+    if group.template == main.template and _touches(features):
+        return True
+    is_near = features["gap to the main group"] < scaled(_LONGEST_LINK_LIST)
+    is_shallow = features["levels below the shared box"] <= log1p(_DEEPEST_ROW)
+    return is_near and is_shallow and group.marks <= main.marks and group.story == main.story
 
 
 def _is_misnamed_body(group: Group, main: Group, features: Features) -> bool:

@@ -21,7 +21,14 @@ from airflow_provider_monitor.extract.article.auto.model import Features, scaled
 from airflow_provider_monitor.extract.article.auto.surroundings import Candidate, Surroundings
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.names import HEADINGS
-from airflow_provider_monitor.extract.dom.roles import FLOW_TAGS, has_input, has_picture, has_tag, is_dateline
+from airflow_provider_monitor.extract.dom.roles import (
+    FLOW_TAGS,
+    has_input,
+    has_picture,
+    has_tag,
+    is_dateline,
+    is_hidden,
+)
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import lineage, parent_of
 from airflow_provider_monitor.extract.gallery.captions import is_caption, is_credit, is_own_figure
@@ -30,14 +37,18 @@ from airflow_provider_monitor.extract.vocabulary.sentences import ends_a_sentenc
 
 # In bytes.
 _LONGEST_LABEL = 70
+_SHORTEST_PARAGRAPH = 150
 _LONGEST_ADVERT = 200
 _LONGEST_NOTE = 400
 
 _CAPTION_DEPTH = 5  # levels from a caption down to its text
 _AGAINST = FOREIGN - {"aside"} | {"advert", "offer", "teaser"}
+_SET_APART = frozenset({"aside", "quotation", "table"})
+_NOT_THE_STORY = frozenset({"advert", "appeal", "author", "offer", "other stories", "teaser"})
 _OF_A_STANDFIRST = NEUTRAL | {"standfirst", "teaser", "header"}
 _CONTACT = re.compile(r"@\w|www\.|https?:")
 _LABEL_AND_VALUE = re.compile(r"\W*\w+(?: \w+)? ?[:：]")
+_PHRASE_AT_END = re.compile(r"(?: [^\W\d]+){4}$")
 _DIGIT = re.compile(r"\d")
 
 
@@ -51,7 +62,7 @@ class Verdicts:
         self._seen: set[str] = set()
         self._links_since_the_text = 0
         self._is_unbroken = True
-        """Whether all that has followed the last paragraph was kept by a rule."""
+        """Whether all that has followed the last paragraph was kept by a rule, or is an interruption."""
 
     def __iter__(self) -> Iterator[tuple[Candidate, bool | Features]]:
         """Each candidate with a rule's verdict, or with its features if no rule applies."""
@@ -62,7 +73,7 @@ class Verdicts:
                 self._seen.add(each.block.text)
             if each.zone == "after":
                 self._links_since_the_text += each.block.linked
-                self._is_unbroken &= bool(verdict)
+                self._is_unbroken &= bool(verdict) or _is_interruption(each.block)
 
     def _by_rule(self, each: Candidate) -> bool | None:
         block = each.block
@@ -75,16 +86,18 @@ class Verdicts:
         return self._is_part(each) or None
 
     def _is_own(self, caption: Element, each: Candidate) -> bool:
-        """Whether the caption is the article's. After the text, only an `article` element shows that."""
+        """Whether the caption is the article's. After the text, it must adjoin it or be in its `article`."""
         frame = self._around.frame.tag
         if each.zone != "among" and not self._around.is_in_text_box(each.block):
             is_site_header = frame == "body" and each.block.start < self._layout.headline_at
-            if is_site_header or (each.zone == "after" and frame != "article"):
+            adjoins = self._is_unbroken and not each.in_inset.linked
+            if is_site_header or (each.zone == "after" and frame != "article" and not adjoins):
                 return False
         boxes = (box for box in each.insets if box is not caption and caption not in box.iterancestors())
         doubted = [box for box in boxes if marks_of(box) & _AGAINST or box.tag == "aside"]
         is_teaser = each.box is not each.block.element and is_teaser_card(each.box, self._html)
-        return "hidden" not in each.marks and not is_teaser and all(map(is_own_figure, doubted))
+        is_shown = "hidden" not in each.marks or _is_folded_caption(caption)
+        return is_shown and not is_teaser and all(map(is_own_figure, doubted))
 
     def _is_out_of_place(self, each: Candidate) -> bool:
         """Whether it is hidden, a copy, above the headline, or in comments or the like after the text."""
@@ -127,12 +140,18 @@ class Verdicts:
         continues = each.zone != "before" and self._is_unbroken
         if (is_inside or (continues and not block.links)) and self._is_ordinary(each):
             return True
+        if each.zone == "after" and (phrases.is_correction(block.text) or self._is_closing_inset(each)):
+            return True
         if each.in_box.has_teaser or _share_within_page(block) > MOSTLY or _is_about_the_site(block):
             return False
         if is_inside:
             return _is_inner_part(each)
+        if each.zone == "after" and self._is_stray_paragraph(each):
+            return True
         if block.links:
             return continues and 2 * block.linked < block.size and self._is_ordinary(each)
+        if each.zone == "before" and self._is_first_question(each):
+            return True
         is_under_headline = each.zone == "before" and self._layout.headline is not None
         return _is_standfirst(each) if is_under_headline else self._is_outer_part(each)
 
@@ -142,6 +161,33 @@ class Verdicts:
         is_alike = each.is_paragraph or (block.element.tag == "p" and block.box in self._around.boxes)
         is_plain = each.marks <= NEUTRAL and block.holder is block.element
         return is_alike and is_plain and ends_a_sentence(block.text) and "©" not in block.text
+
+    def _is_closing_inset(self, each: Candidate) -> bool:
+        """Whether it is in a fact box, a table or a quoted post with which the text ends."""
+        around, marks = self._around, each.marks
+        is_footnotes = each.block.element.tag == "ol" and 0 < _share_within_page(each.block) < 1 - MOSTLY
+        if not (self._is_unbroken and (marks & _SET_APART or is_footnotes) and marks <= NEUTRAL):
+            return False
+        if not (around.is_in_text_box(each.block) or around.frame.tag == "article"):
+            return False
+        if "quotation" in marks or is_footnotes:
+            return not each.in_inset.has_teaser
+        if "table" in marks and 2 * each.in_inset.linked < each.in_inset.size:
+            return not _is_about_the_site(each.block)
+        has_text = each.in_inset.blocks > 1 or "aside" not in marks
+        return has_text and not (each.in_inset.linked or _is_about_the_site(each.block))
+
+    def _is_stray_paragraph(self, each: Candidate) -> bool:
+        """Whether it is one more paragraph, which an advert has pushed into a box of its own."""
+        block, around = each.block, self._around
+        is_alike = block.style in around.styles and block.holder is block.element and _is_paragraph(each)
+        is_near = self._is_unbroken and (around.frame.tag == "article" or around.is_in_text_box(block))
+        return is_alike and is_near and each.marks <= NEUTRAL - {"aside"} and not _CONTACT.search(block.text)
+
+    def _is_first_question(self, each: Candidate) -> bool:
+        """Whether it opens an interview, whose answers are the paragraphs."""
+        is_question = each.block.text.endswith(("?", "？", "؟")) and each.following is self._around.first
+        return is_question and not each.marks and self._around.is_in_text_box(each.block)
 
     def _is_outer_part(self, each: Candidate) -> bool:
         """Whether it is a list, a subheading or a sentence with which the text opens or closes."""
@@ -209,7 +255,8 @@ def _is_inner_part(each: Candidate) -> bool:
     if "quotation" in each.marks:
         return True
     if not each.marks <= NEUTRAL:
-        return _is_sentence(each) and not is_beside_picture
+        is_prose = _is_sentence(each) or (_is_paragraph(each) and _NOT_THE_STORY.isdisjoint(each.marks))
+        return is_prose and not is_beside_picture
     is_initial = len(block.text) == 1 and block.text.isupper()
     is_text = each.is_paragraph or block.element.tag in FLOW_TAGS or _is_sentence(each)
     return is_text or is_initial or is_beside_picture
@@ -227,16 +274,43 @@ def _is_sentence(each: Candidate) -> bool:
     return not each.in_box.linked and ends_a_sentence(each.block.text) and not is_cut_off(each.block.text)
 
 
+def _is_paragraph(each: Candidate) -> bool:
+    """Whether it is a full paragraph, with no links in or beside it but on a few of its own words."""
+    block = each.block
+    is_full = block.element.tag == "p" and block.prose > _SHORTEST_PARAGRAPH and ends_a_sentence(block.text)
+    return is_full and not is_cut_off(block.text) and 5 * each.in_box.linked < block.size
+
+
 def _is_timestamp(each: Candidate) -> bool:
     """Whether it is a time of update or a clock, which would make each download a new revision."""
     block = each.block
-    is_data = block.element.tag == "table" or each.marks & {"quotation", "list"}
+    is_data = block.element.tag == "table" or each.marks & {"quotation", "list"} or _is_event(each)
     return (
         block.size <= _LONGEST_LABEL
         and not is_data
         and bool(_DIGIT.search(block.text))
         and is_dateline(block.element)
     )
+
+
+def _is_event(each: Candidate) -> bool:
+    """Whether it is a line of a timeline, which says what happened after its date."""
+    text = each.block.text
+    is_phrase = each.zone == "among" and not each.marks and _PHRASE_AT_END.search(text)
+    return bool(is_phrase) and not (phrases.UPDATE_LABEL.search(text) or phrases.AGE_OR_COUNTER.search(text))
+
+
+def _is_interruption(block: Block) -> bool:
+    """Whether the text may go on after it: an advert's label, a credit, or "Read also" with its link."""
+    is_reference = bool(block.links) and phrases.is_cross_reference(block.text)
+    return is_reference or phrases.is_advert_label(block.text) or _is_credit(block)
+
+
+def _is_folded_caption(caption: Element) -> bool:
+    """Whether a button beside it shows it, in a figure that is in sight."""
+    figure = parent_of(caption)
+    is_folded = caption.tag == "figcaption" and is_hidden(caption) and has_tag(figure, "button")
+    return is_folded and not any(map(is_hidden, lineage(figure)))
 
 
 def _caption_of(each: Candidate) -> Element | None:
