@@ -12,6 +12,7 @@ from itertools import islice
 from airflow_provider_monitor.extract.article.auto.blocks import Block
 from airflow_provider_monitor.extract.article.auto.boilerplate import (
     MOSTLY,
+    SHORTEST_HEADLINE,
     is_appeal,
     is_link_line,
     is_teaser_card,
@@ -173,7 +174,9 @@ class Verdicts:
         if "quotation" in marks or is_footnotes:
             return not each.in_inset.has_teaser
         if "table" in marks and 2 * each.in_inset.linked < each.in_inset.size:
-            return not _is_about_the_site(each.block)
+            links = (link for inset in each.insets[-1:] for link in inset.iter("a"))
+            has_headlines = any(len(line_of(link)) >= SHORTEST_HEADLINE for link in links)
+            return not (has_headlines or _is_about_the_site(each.block))
         has_text = each.in_inset.blocks > 1 or "aside" not in marks
         return has_text and not (each.in_inset.linked or _is_about_the_site(each.block))
 

@@ -53,6 +53,15 @@ def test_a_closing_box_with_a_link_to_another_story_is_no_fact_box(read):
     assert read(story(f"<aside><h3>Elsewhere</h3><ul>{TEASERS}</ul></aside>")).text.split("\n") == STORY
 
 
+def test_a_closing_table_of_teasers_is_dropped(read):
+    cells = (
+        f'<td><a href="/{n}">Council votes on the lighthouse again</a><br>{MORE[n]}</td>' for n in range(3)
+    )
+    rows = "".join(f"<tr>{cell}</tr>" for cell in cells)
+    text = paragraphs(f"{LONG} {line}" for line in STORY)
+    assert read(story(f"{text}<div><table>{rows}</table></div>")).text.endswith(f"{LONG} {STORY[-1]}")
+
+
 @pytest.mark.parametrize("name", ["share-price", "social-affairs", "comment-piece", "follow-up"])
 def test_a_name_does_not_condemn_a_paragraph_with_a_link(read, name):
     inset = f'<div class="{name}"><p>{LONG} So says <a href="https://gov.test/">a report</a>.</p></div>'
