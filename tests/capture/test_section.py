@@ -148,6 +148,14 @@ def test_a_second_page_that_only_the_browser_shows_keeps_its_pagination(site):
     assert "Needs the browser: later pages." in drafted.text
 
 
+def test_a_list_that_scripts_add_to_a_full_page_pins_the_browser(site):
+    more = site.add("/more", f"<section>{cards(range(8, 12))}</section>")
+    add = "markup => document.querySelector('main').insertAdjacentHTML('beforeend', markup)"
+    script = f"<script>fetch('{more}').then(answer => answer.text()).then({add})</script>"
+    drafted = capture(site.add("/harbour/", f"<main>{cards(range(8))}</main>{script}"), fetch=QUICK, limit=0)
+    assert (drafted.config.fetch.strategy, drafted.report.headlines) == ("browser", 12)
+
+
 def test_a_listing_that_a_run_renders_by_itself_does_not_pin_the_browser(site):
     url = site.add("/harbour/", written_by_script(f"<main>{cards(range(6))}</main>"))
     drafted = capture(url, fetch=QUICK, limit=0)

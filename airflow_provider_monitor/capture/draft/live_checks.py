@@ -21,6 +21,7 @@ from airflow_provider_monitor.extract.response.needs_browser import RenderReason
 from airflow_provider_monitor.extract.response.pagination import next_listing_page
 from airflow_provider_monitor.fetch.fetcher import MAX_REDIRECTS, Fetcher
 from airflow_provider_monitor.model.headline import Headline
+from airflow_provider_monitor.pipeline.crawl.comparison import FEWEST_IN_A_LIST
 
 _FEW_STORIES = 4  # a page that scripts fill often comes with a teaser or two of its own
 _MIN_SAMPLES = 2  # one page cannot show which of its names every article has
@@ -44,7 +45,7 @@ async def draft_live(
 
 
 async def fullest_listing(probe: SiteProbe, url: str, hint: str | None) -> Html:
-    """The page that a run would get, or the rendered one if that page has few stories and this has more.
+    """The page that a run would get, or the rendered one if scripts add a list of stories to it.
 
     A first run cannot know that stories are missing, so the draft then pins the browser.
     """
@@ -52,9 +53,9 @@ async def fullest_listing(probe: SiteProbe, url: str, hint: str | None) -> Html:
     first = await probe.listing(url, titles)
     if first.feed or first.html.page.rendered or not has_scripts(first.html):
         return first.html
-    count = _story_count(first)
-    rendered = await probe.try_listing(url, titles, render=True) if count < _FEW_STORIES else None
-    return (rendered if rendered and _story_count(rendered) > count else first).html
+    count, rendered = _story_count(first), await probe.try_listing(url, titles, render=True)
+    gain = 1 if count < _FEW_STORIES else FEWEST_IN_A_LIST  # a story may be published between the requests
+    return (rendered if rendered and _story_count(rendered) >= count + gain else first).html
 
 
 def _story_count(listing: Listing) -> int:
