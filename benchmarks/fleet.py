@@ -1,4 +1,4 @@
-"""What a large fleet costs, as Markdown: `python -m benchmarks.fleet [parsing] [polls] [documents]`."""
+"""What a large fleet costs, as Markdown: `python -m benchmarks.fleet [parsing] [polls]`."""
 
 import json
 import os
@@ -24,7 +24,7 @@ from tests.postgres import Postgres, free_port, running_postgres
 SECTIONS = 5000
 _SECTIONS_A_SITE = 10
 _POLLED_SECTIONS = 4
-_QUIET_ROUNDS, _BUSY_ROUNDS = 8, 1
+_QUIET_ROUNDS, _BUSY_ROUNDS = 8, 4
 _NO_TIMEOUT = {"AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "0"}  # CPU time can be measured on a busy machine too
 
 
@@ -48,8 +48,8 @@ def parsing(folder: Path) -> Iterator[str]:
 
 def write_fleet(root: Path, count: int) -> None:
     """Copies of the demo's section that has all nine tasks."""
-    model = write_configs(root, "https://news.example.com")
-    defaults = (model / "_site.yaml").read_text().replace("watch: 10s", "watch: 1m\npaused: true")
+    model = write_configs(root, "https://news.example.com", timing="watch: 1m\npaused: true")
+    defaults = (model / "_site.yaml").read_text()
     section = (model / "business.yaml").read_text()
     shutil.rmtree(model)
     for number in range(count):
@@ -81,9 +81,12 @@ def polls(folder: Path) -> Iterator[str]:
         with _airflow(folder, room, metadata) as airflow:
             until(lambda: set(dag_ids) <= airflow.dag_ids(), "the DAGs")
 
-            def poll(rounds: int) -> None:
-                for run in [airflow.trigger(dag_id) for _ in range(rounds) for dag_id in dag_ids]:
-                    assert airflow.finished(run)["state"] == "success"
+            def poll(rounds: int, stories: int = 0) -> None:
+                for _ in range(rounds):
+                    if stories:
+                        paper.publish("business")
+                    for run in list(map(airflow.trigger, dag_ids)):
+                        assert airflow.finished(run)["state"] == "success"
 
             def gauges() -> list[float]:
                 logs = disk_bytes(airflow.home / "logs", "dag_id=*/**/*")
@@ -95,32 +98,10 @@ def polls(folder: Path) -> Iterator[str]:
             yield "|---|--:|--:|--:|--:|--:|--:|--:|"
             for name, rounds, stories in (("Nothing new", _QUIET_ROUNDS, 0), ("One story", _BUSY_ROUNDS, 1)):
                 before, known, count = gauges(), len(room.titles()), rounds * len(dag_ids)
-                if stories:
-                    paper.publish("business")
-                poll(rounds)
+                poll(rounds, stories)
                 assert len(room.titles()) - known == stories * count
                 grown = [f"{(new - old) / count:.1f}" for old, new in zip(before, gauges(), strict=True)]
                 yield f"| {name} | {count} | {' | '.join(grown)} |"
-
-
-def documents(folder: Path) -> Iterator[str]:
-    with _newsroom(folder) as (_, demo, room, _):
-        section = demo / "local.yaml"
-        section.write_text(section.read_text().replace("max_pages: 2", "max_pages: 40"))
-        room.store.close()  # which has made the tables
-        before = sql_bytes(room.settings.store)
-        assert not room.run(section).broken
-        count = len(room.documents())
-        grown = [new - old for old, new in zip(before, sql_bytes(room.settings.store), strict=True)]
-        with create_engine(
-            room.settings.store, poolclass=NullPool, isolation_level="AUTOCOMMIT"
-        ).connect() as db:
-            db.exec_driver_sql("VACUUM FULL")
-        grown.append(sql_bytes(room.settings.store)[1] - before[1])
-        files = [disk_bytes(room.home / name, "**/*.*") for name in ("documents", "archive")]
-        yield "| Documents | Store rows, KB each | on disk | compacted | JSON Lines | Archive |"
-        yield "|--:|--:|--:|--:|--:|--:|"
-        yield f"| {count} | " + " | ".join(f"{size / count / 1e3:.1f}" for size in (*grown, *files)) + " |"
 
 
 @contextmanager
@@ -132,8 +113,8 @@ def _newsroom(folder: Path) -> Iterator[tuple[Newspaper, Path, Newsroom, Postgre
         closing(Newsroom(folder, store)) as room,
         serve(paper) as url,
     ):
-        demo = write_configs(room.configs, url)
-        defaults = (demo / "_site.yaml").read_text().replace("watch: 10s", "schedule: null")
+        demo = write_configs(room.configs, url, timing="schedule: null")
+        defaults = (demo / "_site.yaml").read_text()
         (demo / "_site.yaml").write_text(defaults.replace("delay: 0.05", "delay: 0"))
         yield paper, demo, room, postgres
 
@@ -187,7 +168,7 @@ def disk_bytes(folder: Path, pattern: str) -> int:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (parsing, polls, documents)}
+    parts = {part.__name__: part for part in (parsing, polls)}
     for argument in sys.argv[1:] or parts:
         if argument.endswith(".py"):
             print(json.dumps(_parse(Path(argument))))

@@ -159,13 +159,13 @@ def serve(paper, port=0):
             stopped.set()
 
 
-def write_configs(folder, base_url, name="demo"):
+def write_configs(folder, base_url, name="demo", timing="watch: 10s"):
     """Copies a demo site's configs to `folder/name`, pointed at `base_url`, and returns that folder."""
     site = folder / name
     site.mkdir(parents=True, exist_ok=True)
     for file in (_SHIPPED / name).glob("*.yaml"):
         text = file.read_text(encoding="utf-8").replace(_SHIPPED_URL, base_url.rstrip("/"))
-        (site / file.name).write_text(text, encoding="utf-8")
+        (site / file.name).write_text(text.replace("watch: 10s", timing), encoding="utf-8")
     return site
 
 

@@ -52,12 +52,12 @@ class Soak:
     def serving(self):
         with serve(self.paper) as url:
             self.url = url
-            self.configs = write_configs(self.room.configs, url)
+            self.configs = write_configs(self.room.configs, url, timing="schedule: null")
             for file in self.configs.glob("[a-z]*.yaml"):
                 if file.stem not in SECTIONS:
                     file.unlink()
             defaults = self.configs / "_site.yaml"
-            text = defaults.read_text().replace("watch: 10s", "schedule: null")
+            text = defaults.read_text()
             defaults.write_text(text.replace("delay: 0.05", "delay: 0\n  timeout: 3\n  strategy: http"))
             self.run()
             yield self

@@ -3,11 +3,12 @@
 import asyncio
 import re
 import socket
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from http.cookies import Morsel
 from ipaddress import ip_address
 from types import SimpleNamespace
+from urllib.parse import quote, unquote
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -40,6 +41,7 @@ _KEPT_OVER_HTTP = (*KEPT_HEADERS, "etag", "last-modified", "refresh")
 _MAX_HEADER_BYTES = 64 * 1024
 _MAX_HEADERS = 500
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_COOKIE_VALUE = re.compile("(?<==)[^;]*")
 _UNSUPPORTED_CODINGS = ("compress", "dcb", "dcz")  # other unknown names, such as `UTF-8`, mean no coding
 
 
@@ -162,10 +164,19 @@ class _GuardedResolver(AbstractResolver):
 
 
 class _VerbatimJar(aiohttp.CookieJar):
-    """Sends a cookie back as it came, as browsers do. aiohttp would add or remove quotes."""
+    """Sends a cookie back as it came, as browsers do. aiohttp would change or drop one with quotes."""
+
+    def update_cookies_from_headers(self, headers: Sequence[str], response_url: URL) -> None:
+        def escape(value: re.Match[str]) -> str:
+            return quote(value[0].strip(), errors="replace")
+
+        escaped = [_COOKIE_VALUE.sub(escape, header, count=1) for header in headers]
+        super().update_cookies_from_headers(escaped, response_url)
 
     def _build_morsel(self, cookie: Morsel[str]) -> Morsel[str]:
-        return cookie
+        original = Morsel[str]()
+        original.set(cookie.key, unquote(cookie.value), unquote(cookie.value))
+        return original
 
 
 async def _set_sent(_session: aiohttp.ClientSession, trace: SimpleNamespace, _headers: object) -> None:

@@ -68,7 +68,7 @@ def world(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scheduler")
     room, paper = Newsroom(folder), Newspaper(datetime.now(UTC), quiet=True)
     with serve(paper) as url, Site() as site:
-        demo = write_configs(room.configs, url)
+        demo = write_configs(room.configs, url, timing="watch: off")
         for name in ("front", "culture"):
             (demo / f"{name}.yaml").unlink()
         for name, schedule in (("business", "400d"), ("local", "null"), ("sport", "12h\npaused: true")):
@@ -102,9 +102,8 @@ def test_the_scheduler_delivers_then_polls_with_one_task_then_delivers_a_new_sto
 
     [first] = airflow.ended(dag, "scheduled")
 
-    assert {name: task["state"] for name, task in airflow.tasks(first).items()} == dict.fromkeys(
-        Stage, "success"
-    )
+    states = {name: task["state"] for name, task in airflow.tasks(first).items()}
+    assert states == dict.fromkeys(set(Stage) - {Stage.ALERTS}, "success")
     delivered = room.documents(section="demo/business", kind="article")
     assert [document["text"] for document in delivered] == [story.text for story in listed]
     urls = [world.url + story.path for story in listed]

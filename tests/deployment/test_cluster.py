@@ -20,8 +20,7 @@ DAGS = [f"monitor.demo.{name}" for name in ("front", *SECTIONS)]
 def paper(room):
     paper = Newspaper(datetime.now(UTC), quiet=True)
     with serve(paper) as url:
-        defaults = write_configs(room.configs, url) / "_site.yaml"
-        defaults.write_text(defaults.read_text().replace("watch: 10s", "schedule: null"))
+        write_configs(room.configs, url, timing="schedule: null")
         yield paper
 
 

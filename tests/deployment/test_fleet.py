@@ -39,7 +39,7 @@ SECTIONS = 120
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     project = tmp_path_factory.mktemp("project")
-    site = write_configs(project / "section_configs", "http://127.0.0.1:1")
+    site = write_configs(project / "section_configs", "http://127.0.0.1:1", timing="watch: off")
     for number in range(SECTIONS - len(list(site.glob("[!_]*")))):
         (site / f"s{number}.yaml").write_text(f"url: https://news.example.com/{number}/\nschedule: 15m\n")
     init(project / "dags")

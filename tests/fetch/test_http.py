@@ -112,7 +112,7 @@ def test_a_bad_body_hides_neither_a_redirect_nor_a_status(site):
     assert raised.value.retry_at
 
 
-@pytest.mark.parametrize("cookie", ["pass=ab/c+d==", 'pass="abc"', 'pass={"seen":1,"of":2}'])
+@pytest.mark.parametrize("cookie", ["pass=ab/c+d==", "pass=a%20b c", 'pass="abc"', 'pass={"seen":1,"of":2}'])
 def test_a_cookie_goes_back_as_it_came(site, cookie):
     site.add("/b", STORY)
     get(site.add("/a", status=302, headers={"Location": "/b", "Set-Cookie": f"{cookie}; Path=/"}))
