@@ -5,6 +5,7 @@ import pytest
 from tests.newsroom import Newsroom
 from tests.postgres import ensure_postgres, running_postgres
 from tests.rendering import Site
+from tests.small_paper import SmallPaper
 
 
 def pytest_addoption(parser):
@@ -51,3 +52,8 @@ def room(tmp_path, store_url):
 def site():
     with Site() as site:
         yield site
+
+
+@pytest.fixture
+def news(site, room):
+    return SmallPaper(site, room)

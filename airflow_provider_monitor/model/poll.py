@@ -141,6 +141,8 @@ class SourceState(Record):
     needs_browser: bool = False
     browser_tried_at: datetime | None = None
     """When the browser was last tried, and showed no more stories."""
+    render_due_at: datetime | None = None
+    """When to render a page that looks whole, in case its scripts add stories."""
 
 
 class Checkpoint(Record):

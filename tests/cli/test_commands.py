@@ -8,12 +8,7 @@ from contextlib import suppress
 import pytest
 
 from tests.newsroom import MONITOR
-from tests.small_paper import SmallPaper, article, cards
-
-
-@pytest.fixture
-def news(site, room):
-    return SmallPaper(site, room)
+from tests.small_paper import article, cards
 
 
 def lines(result):

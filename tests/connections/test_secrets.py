@@ -8,15 +8,10 @@ import pytest
 from airflow_provider_monitor.config.connection import Connection
 from airflow_provider_monitor.fetch.credentials import Credentials, Login
 from airflow_provider_monitor.model.page import Page
-from tests.small_paper import SmallPaper, titles_of
+from tests.small_paper import titles_of
 
 KEY, SESSION = "7c1e04b9aa52f6d3", "Zm9v/YmFy+77=="
 HOST = "https://news.example.com"
-
-
-@pytest.fixture
-def news(site, room):
-    return SmallPaper(site, room)
 
 
 def connection(id_="paper", host=HOST, password="", **extra):

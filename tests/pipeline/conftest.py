@@ -4,12 +4,6 @@ import pytest
 
 from tests.front_page import FrontPage
 from tests.newspaper import Newspaper, serve, write_configs
-from tests.small_paper import SmallPaper
-
-
-@pytest.fixture
-def news(site, room):
-    return SmallPaper(site, room)
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ from airflow_provider_monitor.ui import current_config, status
 from airflow_provider_monitor.ui.access import DagDocs, SectionDag, User
 from airflow_provider_monitor.ui.app import app
 from airflow_provider_monitor.ui.highlight import changed_paragraphs
-from tests.small_paper import FILTERS, SmallPaper, article, prose
+from tests.small_paper import FILTERS, article, prose
 
 NEWS = "/sections/paper/news"
 DAG = SectionDag("monitor.paper.news", None, False, False, (), None)
@@ -80,11 +80,6 @@ def pages(room, monkeypatch):
     for module in (status, current_config):
         monkeypatch.setattr(module, "docs_of", lambda _: pages.docs)
     return pages
-
-
-@pytest.fixture
-def news(site, room):
-    return SmallPaper(site, room)
 
 
 def run_of(room, path, **params):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from airflow_provider_monitor.config.section import SectionConfig
-from airflow_provider_monitor.extract.listing.listing import Listing
+from airflow_provider_monitor.extract.listing.listing import Listing, merge_headlines
 from airflow_provider_monitor.extract.listing.story_lists import story_lists
 from airflow_provider_monitor.extract.response.block_page import block_page_of
 from airflow_provider_monitor.extract.response.needs_browser import has_scripts, is_app_shell
@@ -25,6 +25,7 @@ from airflow_provider_monitor.pipeline.crawl.comparison import (
 from airflow_provider_monitor.pipeline.crawl.history import CrawlHistory
 
 _TRY_BROWSER_AGAIN_AFTER = timedelta(hours=1)
+_FIRST_RENDER_AFTER, _RENDER_EVERY = timedelta(hours=1), timedelta(days=1)
 _TRUST_NOT_MODIFIED_FOR = timedelta(hours=1)
 
 
@@ -107,7 +108,7 @@ class ListingDownloader:
         url, is_required = plain.record.url, self._strategy == "browser"
         needs_boxes = any(not group.children for group in self._config.groups)
         if not (is_required or needs_boxes or self._may_need_scripts(plain.listing, source)):
-            return plain
+            return await self._compared_if_due(plain, source)
         try:
             rendered = await self._render(url, source)
         except MonitorError as error:
@@ -122,6 +123,28 @@ class ListingDownloader:
         self.source_states[source] = self._state_of(source).replace(browser_tried_at=self._history.now())
         # The stories are in the plain page, so its validators stand for the rendered one too.
         return ListingResponse(plain.record.replace(warc_ref=""), rendered.listing) if needs_boxes else plain
+
+    async def _compared_if_due(self, plain: ListingResponse, source: str) -> ListingResponse:
+        """Renders a page that looks whole now and then, since its scripts may add a list of stories."""
+        state, now, is_start_page = self._state_of(source), self._history.now(), plain.record.url == source
+        if not is_start_page or now < (state.render_due_at or now) or not has_scripts(plain.listing.html):
+            return plain
+        if state.render_due_at and (rendered := await self._rendered_with_more(plain, source)):
+            self.source_states[source] = state.replace(needs_browser=True)  # still due, for after an edit
+            return rendered
+        wait = _RENDER_EVERY if state.render_due_at else _FIRST_RENDER_AFTER
+        self.source_states[source] = state.replace(render_due_at=now + wait)
+        return plain
+
+    async def _rendered_with_more(self, plain: ListingResponse, url: str) -> ListingResponse | None:
+        try:
+            rendered = await self._render(url, url)
+        except MonitorError as error:
+            message = f"{url} could not be rendered, to see whether its scripts add stories: {error}."
+            self.findings.append(warning(FindingKind.BROWSER, message))
+            return None
+        ours, theirs = (merge_headlines(each.listing.headlines()).keys() for each in (plain, rendered))
+        return rendered if len(theirs - ours) >= FEWEST_IN_A_LIST else None
 
     def _may_need_scripts(self, listing: Listing, source: str) -> bool:
         tried_at = self._history.source(source).browser_tried_at

@@ -89,6 +89,25 @@ def test_a_next_link_that_calls_a_script_is_reported(room, news, script, kinds):
     assert room.titles() == titles_of("/a")
 
 
+@pytest.mark.parametrize("added", [["/c", "/d", "/e"], []])
+def test_a_list_that_scripts_add_to_a_full_page_is_found_after_an_hour(room, news, site, added):
+    news.list(added, at="/more")
+    add = "markup => document.querySelector('main').insertAdjacentHTML('beforeend', markup)"
+    news.list(["/a", "/b"], more=f"<script>fetch('/more').then(answer => answer.text()).then({add})</script>")
+
+    def is_rendered(more=""):
+        assert room.run(news.section(f"fetch: {{strategy: auto}}\n{more}")).findings == []
+        return "/more" in news.requests()
+
+    assert not is_rendered()
+    room.let_pass(minutes=61)
+    assert is_rendered()
+    assert room.titles() == titles_of("/a", "/b", *added)
+    assert is_rendered("tags: [edited]") == bool(added)
+    room.let_pass(days=1)
+    assert is_rendered("tags: [edited]")
+
+
 def test_the_frames_of_a_frameset_are_read(room, news, page, site):
     page(box(stories("town", 4)), at="/list")
     site.add("/top", "<h1>The Courier</h1>")
