@@ -108,6 +108,6 @@ def test_a_watched_section_runs_and_each_role_has_its_pages(airflow, room, paper
     assert all(room.documents(title=each.title) for each in paper.stories("local", day))
 
     airflow.command("roles", "add-perms", "Viewer", "--action", "can_read", "--resource", "Plugins")
-    viewer = logged_in("Viewer", link)
+    until(lambda: viewer.goto(link) and "/plugin/" in viewer.url, "FAB's cached rights to expire")
     expect(viewer.frame_locator("iframe").locator("#fetch_listing")).to_be_visible()
     expect(viewer.get_by_role("link", name="Monitor", exact=True)).to_be_visible()
