@@ -14,7 +14,7 @@ from airflow_provider_monitor.query.matching import Hit, match
 from airflow_provider_monitor.query.syntax import Query
 from airflow_provider_monitor.query.text import Text
 
-_FORMAT = f"{__version__}/4".encode()  # raise the number when keys or trees change
+_FORMAT = f"{__version__}/5".encode()  # raise the number when keys or trees change
 
 
 class _Saved(Struct, array_like=True):

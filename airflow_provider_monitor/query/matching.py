@@ -171,6 +171,8 @@ def _may_follow(step: Step, text: str, end: int, span: Span) -> bool:
     """`5€` finds `5 €`, but `C#` does not find `C #health`, and `中国` does not find `中，国`."""
     if not (step.is_attached and (gap := text[end : span[0]])):
         return True
+    if step.is_split_off:  # `CO2` does not find `Acme Co. 2 days ago`
+        return gap.isspace()
     if step.kind == "symbol":
         return gap.isspace() and not text[span[1] : span[1] + 1].isalnum()
     return step.kind == "word" or not gap.strip(_INSIDE_A_NAME) or not tokens.CHARACTER.match(text, end - 1)

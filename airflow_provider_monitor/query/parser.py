@@ -28,6 +28,7 @@ MAX_DEPTH = 40
 _MAX_DIGITS = 4
 _LONGEST_PHRASE = 100
 _MOST_CLOSED_UP = 4
+_DIGIT_SEAM = re.compile(r"(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
 _AMPERSAND = {"&": "and", "and": "&"}
 _OPERATORS = ("AND", "OR", "NOT")
 
@@ -179,10 +180,33 @@ def _steps(text: str, is_quoted: bool, is_exact: bool) -> tuple[Step, ...]:
             readings[n].append(other)
     # A Korean word must start where one of the text's does, unless it is attached to a wildcard.
     ends = [text.rfind("*", 0, found[0].start) + 1 or -1, *(token.end for token in found)]
-    return tuple(
-        Step(token.kind, token.start == end, tuple(each))
-        for token, end, each in zip(found, ends, readings, strict=False)
-    )
+    parts_of = [_letters_and_digits(text[token.start : token.end]) for token in found]
+    steps = []
+    for n, (token, parts) in enumerate(zip(found, parts_of, strict=True)):
+        whole = [Reading(r.key, sum(map(len, parts_of[n : n + r.length])), r.exact) for r in readings[n]]
+        first, *later = _readings_apart(parts, is_exact)
+        steps.append(Step(token.kind, token.start == ends[n], (*whole, *first)))
+        steps += [Step(token.kind, True, each, is_split_off=True) for each in later]
+    return tuple(steps)
+
+
+def _letters_and_digits(word: str) -> list[str]:
+    """The parts of a name that the press also writes apart: FTSE100, A320neo. A long code stays whole."""
+    parts = _DIGIT_SEAM.split(word)
+    return parts if len(parts) <= _MOST_CLOSED_UP and all(map(tokens.fold, parts)) else [word]
+
+
+def _readings_apart(parts: list[str], is_exact: bool) -> Iterator[tuple[Reading, ...]]:
+    """For each part of a word, the runs that start there and are shorter than the word."""
+    for n in range(len(parts)):
+        readings = []
+        for length in range(1, len(parts) - max(n, 1) + 1):
+            written = "".join(parts[n : n + length])
+            exact = tokens.exact(written) if is_exact else None
+            if not exact and len(written) == 1 and written.isalpha():
+                exact = tokens.exact(written).upper()  # `G7` finds G 7, but `3M` does not find 3 m
+            readings.append(Reading(tokens.fold(written), length, exact))
+        yield tuple(readings)
 
 
 def _other_spellings(text: str, found: list[tokens.Token], is_exact: bool) -> Iterator[tuple[int, Reading]]:

@@ -32,6 +32,8 @@ class Step(_Node, frozen=True):
     is_attached: bool
     """Whether it was typed right after the one before."""
     readings: tuple[Reading, ...]
+    is_split_off: bool = False
+    """Whether it was typed as part of the word before, as `100` is in `FTSE100`."""
 
 
 class Phrase(_Node, frozen=True):

@@ -20,7 +20,7 @@ def document(text="", **values):
 
 
 _WORDS = """a b ab acme Acme ACME Acme’s recall recalled l’Élysée elysee e-mail email mail U.S. US us
-Straße C++ C AT&T $5 5 € 1,000 #AcmeRecall CO₂ ℅ 北京 北京市 京 ガス กรุงเทพ 삼성 삼성전자는
+Straße C++ C AT&T $5 5 € 1,000 #AcmeRecall CO₂ a5 ℅ 北京 北京市 京 ガス กรุงเทพ 삼성 삼성전자는
 الرياض وبالرياض בכנסת הכנסת supercalifragilisticexpialidociousnessless""".split()  # noqa: SIM905
 _WILDCARDS = ["rec*", "*call*", "a?", "?b", "ac*e", "supercalifr*", "e-m*", "北?", "*전자", "الري*"]
 
