@@ -1,5 +1,6 @@
 """An alert: a client's query, the stories that it applies to, and where its matches go."""
 
+import difflib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -29,6 +30,7 @@ ALERTS_DAG_ID = "monitor_alerts"
 DIGEST_DAG_PREFIX = "monitor_digest."
 
 _MAIL_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*")
+_SLIP = 0.8  # how alike a group's name must be to another, to count as a misspelling of it
 _suggestion = lru_cache(maxsize=256)(suggestion)  # thousands of alerts may name one site that is gone
 
 
@@ -58,8 +60,12 @@ def _usual_tag(tag: str) -> str | None:
 
 def _picks(group: GroupChoice, pocket: Pocket) -> bool:
     """People name a group as the page shows it, so its title counts too, and case and spaces do not."""
-    names = {"".join(name.casefold().split()) for name in (pocket.key, pocket.title or pocket.key)}
-    return group.matches(pocket) or "".join((group.key or "").casefold().split()) in names
+    names = map(_folded, (pocket.key, pocket.title or pocket.key))
+    return group.matches(pocket) or _folded(group.key or "") in names
+
+
+def _folded(name: str) -> str:
+    return "".join(name.casefold().split())
 
 
 def _mail_address(address: str) -> str:
@@ -91,6 +97,41 @@ class KnownNames(NamedTuple):
         return cls(frozenset(sites), frozenset([*tags, *slugs]), frozenset(folded))
 
 
+class KnownGroups(NamedTuple):
+    """The content groups of some sections."""
+
+    pockets: frozenset[Pocket] = frozenset()
+    is_open: bool = False
+    """Whether a section reads its groups' names from the page, so that there may be others at times."""
+
+    @classmethod
+    def of(cls, section: Section) -> Self:
+        fixed = (Pocket(**each.pocket.model_dump()) for each in section.filters.title if each.pocket)
+        return cls(frozenset(fixed), bool(section.groups))
+
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        parts = list(parts)
+        return cls(frozenset().union(*(each.pockets for each in parts)), any(each.is_open for each in parts))
+
+    def has(self, group: GroupChoice) -> bool:
+        return any(_picks(group, pocket) for pocket in self.pockets)
+
+    def may_have(self, group: GroupChoice) -> bool:
+        """A group such as "Breaking" may not have been shown yet, but a name close to another is a slip."""
+        return self.has(group) or (self.is_open and not self.meant_by(group))
+
+    def meant_by(self, group: GroupChoice) -> str | None:
+        """The key, the title or the start of a key that is nearly the one that was typed."""
+        if group.starts_with is None:
+            names = {name for pocket in self.pockets for name in (pocket.key, pocket.title) if name}
+        else:
+            names = {pocket.key[: len(group.starts_with)] for pocket in self.pockets}
+        by_folded = {_folded(name): name for name in sorted(names)}
+        close = difflib.get_close_matches(_folded(group.key or group.starts_with or ""), by_folded, 1, _SLIP)
+        return by_folded[close[0]] if close else None
+
+
 class Scope(Block):
     """The stories that an alert applies to."""
 
@@ -110,11 +151,26 @@ class Scope(Block):
         is_named = not self.sections or section in self.sections or slug in self.sections
         return is_named and (not self.sites or site in self.sites)
 
-    def covers_any(self, tags: Mapping[str, Sequence[str]]) -> bool:
-        """Whether it applies to one of these sections. `tags` has each section's, by its id."""
-        included = (own for section, own in tags.items() if self.includes_section(section))
-        is_limited = self.sites or self.sections or self.tags
-        return not is_limited or any(not self.tags or has_any_tag(own, self.tags) for own in included)
+    @property
+    def is_limited(self) -> bool:
+        """Whether it goes by where a story is listed."""
+        return bool(self.sites or self.sections or self.tags or self.groups)
+
+    def sections_among(self, tags: Mapping[str, Sequence[str]]) -> list[str]:
+        """Those of these sections that it applies to. `tags` has each section's, by its id."""
+        included = filter(self.includes_section, tags)
+        return [section for section in included if not self.tags or has_any_tag(tags[section], self.tags)]
+
+    def unknown_groups(self, known: KnownGroups) -> list[str]:
+        """A warning for each of its groups that its sections are not known to have."""
+        warnings = []
+        for group in (each for each in self.groups if not known.has(each)):
+            name = (
+                f"`{group.key}`" if group.starts_with is None else f"that starts with `{group.starts_with}`"
+            )
+            hint = f"; did you mean `{meant}`?" if (meant := known.meant_by(group)) else ""
+            warnings.append(f"there is no group {name} in its sections{hint}")
+        return warnings
 
     def reasons_against(self, document: Document, placements: Sequence[Placement]) -> Iterator[str]:
         """Why the alert does not apply to the document. Nothing if it does."""

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from airflow_provider_monitor.config import yaml_file
-from airflow_provider_monitor.config.alert import ALERTS_FOLDER, Alert, AlertConfig, KnownNames
+from airflow_provider_monitor.config.alert import ALERTS_FOLDER, Alert, AlertConfig, KnownGroups, KnownNames
 from airflow_provider_monitor.config.loader import (
     Fleet,
     check_name,
@@ -155,16 +155,21 @@ def load_alerts_in(paths: Iterable[Path], fleet: Fleet) -> tuple[list[Alert], li
 
 
 def unknown_names(alerts: Iterable[Alert]) -> Iterator[str]:
-    """A warning for each site, section or tag that an alert names, and that no file has."""
+    """A warning for each site, section, tag or group that an alert names, and that no file can give."""
 
     @cache
-    def known(root: Path) -> KnownNames:
+    def read(root: Path) -> tuple[KnownNames, dict[str, Sequence[str]], dict[str, KnownGroups]]:
         fleet = load_fleet([root])
-        broken = {section_id_at(path): () for path in fleet.broken}
-        return KnownNames.of({**broken, **{section.id: section.tags for section in fleet.sections}})
+        groups = {section_id_at(path): KnownGroups(is_open=True) for path in fleet.broken}
+        tags = dict[str, Sequence[str]].fromkeys(groups, ()) | {each.id: each.tags for each in fleet.sections}
+        return KnownNames.of(tags), tags, groups | {each.id: KnownGroups.of(each) for each in fleet.sections}
 
-    for alert in (each for each in alerts if each.sites or each.sections or each.tags):
-        mistakes = alert.unknown_names(known(_absolute(alert.path).parent.parent))
+    for alert in (each for each in alerts if each.is_limited):
+        names, tags, groups = read(_absolute(alert.path).parent.parent)
+        mistakes = alert.unknown_names(names)
+        if alert.groups:
+            known = KnownGroups.joined(groups[section] for section in alert.sections_among(tags))
+            mistakes += [] if known.is_open else alert.unknown_groups(known)  # only a poll shows those names
         yield from (f"{alert.path}: warning: {mistake}" for mistake in mistakes)
 
 

@@ -109,6 +109,42 @@ def test_an_alert_that_covers_no_section_is_broken_once_its_sections_could_have_
     assert "alert half: broken" not in status.err
 
 
+def test_a_group_that_fits_nothing_is_reported_and_a_rare_one_is_not_broken(desk, room, monitor):
+    scopes = {
+        "shown": "groups: top stories",
+        "earlier": "groups: Live",
+        "fixed": "groups: banner",
+        "rare": "groups: Breaking",
+        "slip": "groups: Top storys",
+        "prefix": "groups: {starts_with: Top}",
+        "half": "groups: [Live, Top storys]",
+        "elsewhere": "groups: Live\nsections: news",
+    }
+    for name, scope in scopes.items():
+        room.alert(name, f"query: acme\n{scope}")
+    filters = "filters: {title: [li.story, {css: .banner, pocket: banner, optional: true}], content: .body}\n"
+    groups = "groups: [{selector: main, children: true, extractors: {name: h2}}]"
+    front = desk.section(groups, at="/front", name="paper/front", filters=filters)
+    desk.poll()
+    for heading, path in (("Live", "/a"), ("Top Stories", "/b")):
+        desk.list([path], at="/front", more=f"<h2>{heading}</h2>")
+        room.run(front)
+    room.let_pass(hours=2)
+
+    problems, checked = desk.problems(), monitor("validate", room.configs)
+
+    assert set(problems) == {"rare", "slip", "prefix", "half", "elsewhere"}
+    assert {name for name in problems if "can match nothing" in problems[name]} == {
+        "slip",
+        "prefix",
+        "elsewhere",
+    }
+    assert "no group `Top storys` in its sections; did you mean `topstories`?" in problems["half"]
+    assert (
+        checked.err.count("warning") == checked.err.count("elsewhere.yaml: warning: there is no group") == 1
+    )
+
+
 def test_why_tells_what_failed_and_a_backfill_delivers_once(desk, room, monitor):
     desk.publish("/old", published="2020-01-01T09:00Z")
     desk.publish("/other", "Acme is well.")

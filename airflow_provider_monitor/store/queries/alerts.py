@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Text, cast, exists, func, select
@@ -13,6 +13,7 @@ from airflow_provider_monitor.config.alert import KnownNames, Scope
 from airflow_provider_monitor.model.clipping import Clipping
 from airflow_provider_monitor.model.document import gallery_id
 from airflow_provider_monitor.model.health import Finding, FindingKind, Level, broken, level_of, warning
+from airflow_provider_monitor.store.queries.groups import GroupLookup
 from airflow_provider_monitor.store.queries.sections import is_removed
 from airflow_provider_monitor.store.schema import matches, outbox
 from airflow_provider_monitor.store.tables.alerts import DIGEST, Alerts, SinkFailure, StoredAlert
@@ -53,6 +54,13 @@ class RecentMatch(NamedTuple):
     clipping: Clipping
 
 
+class _Reach(NamedTuple):
+    """How a scope fits the sections."""
+
+    unknown_names: list[str]
+    can_match: bool
+
+
 def alert_statuses(db: Connection) -> list[AlertStatus]:
     """Worst first. A removed alert is listed for as long as it has matches to deliver."""
     table, pending = Alerts(db), Outbox(db).pending_of_alerts()
@@ -63,11 +71,9 @@ def alert_statuses(db: Connection) -> list[AlertStatus]:
         if key in pending or failure.sink == DIGEST:
             failures[failure.alert].append(failure)
     tags = _tags_of_present(Sections(db))
-    known, is_covered = KnownNames.of(tags), cache(lambda scope: scope.covers_any(tags))
+    reach_of = cache(partial(_reach, tags, KnownNames.of(tags), GroupLookup(db)))
     statuses = [
-        AlertStatus(
-            alert, [*_findings(alert, failures[name], known), *_silence(alert, is_covered)], waiting[name]
-        )
+        AlertStatus(alert, [*_findings(alert, failures[name]), *_of_scope(alert, reach_of)], waiting[name])
         for name, alert in table.all().items()
         if waiting[name] or not alert.removed_at
     ]
@@ -122,15 +128,32 @@ def _tags_of_present(sections: Sections) -> dict[str, list[str]]:
     return {id_: tags for id_, tags in sections.tags().items() if id_ not in removed}
 
 
-def _silence(alert: StoredAlert, is_covered: Callable[[Scope], bool]) -> Iterator[Finding]:
-    """A valid alert can have a scope without sections, as after a slip in its only site's name."""
-    if alert.is_active and datetime.now(UTC) - alert.added_at > _FIRST_RUNS and not is_covered(alert.scope):
+def _reach(tags: dict[str, list[str]], names: KnownNames, lookup: GroupLookup, scope: Scope) -> _Reach:
+    covered = scope.sections_among(tags) if scope.is_limited else []
+    groups = lookup.known_to(scope, covered)
+    can_match = any(map(groups.may_have, scope.groups)) if scope.groups else covered or not scope.is_limited
+    return _Reach([*scope.unknown_names(names), *scope.unknown_groups(groups)], bool(can_match))
+
+
+def _of_scope(alert: StoredAlert, reach_of: Callable[[Scope], _Reach]) -> Iterator[Finding]:
+    """A valid alert can have a scope without stories, as after a slip in its only site's name."""
+    if not alert.is_active:
+        return
+    reach = reach_of(alert.scope)
+    for mistake in reach.unknown_names:
+        yield warning(
+            FindingKind.NO_MATCH, f"Among the sections that have run and still have a file, {mistake}"
+        )
+    if not reach.can_match and datetime.now(UTC) - alert.added_at > _FIRST_RUNS:
         command = f"monitor alerts backfill {alert.name} --since {alert.added_at:%F}"
-        cause = "It can match nothing, since no section that has run fits its `sites`, `sections` and `tags`."
-        yield broken(FindingKind.NO_MATCH, f"{cause} Once that is mended, run `{command}`.")
+        cause = "no section that has run fits its `sites`, `sections`, `tags` and `groups`"
+        yield broken(
+            FindingKind.NO_MATCH,
+            f"It can match nothing, since {cause}. Once that is mended, run `{command}`.",
+        )
 
 
-def _findings(alert: StoredAlert, failures: Iterable[SinkFailure], known: KnownNames) -> Iterator[Finding]:
+def _findings(alert: StoredAlert, failures: Iterable[SinkFailure]) -> Iterator[Finding]:
     if alert.removed_at:
         yield warning(FindingKind.STRANDED, "Its file is gone, and its last matches are not delivered.")
         yield from (warning(FindingKind.SINK, failure.message) for failure in failures)
@@ -142,7 +165,3 @@ def _findings(alert: StoredAlert, failures: Iterable[SinkFailure], known: KnownN
         )
     if alert.is_active and alert.missed_from:
         yield warning(FindingKind.BACKLOG, "It is catching up on the documents that it missed.")
-    for mistake in alert.scope.unknown_names(known) if alert.is_active else ():
-        yield warning(
-            FindingKind.NO_MATCH, f"Among the sections that have run and still have a file, {mistake}"
-        )
