@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -158,10 +158,10 @@ def unknown_names(alerts: Iterable[Alert]) -> Iterator[str]:
     """A warning for each site, section, tag or group that an alert names, and that no file can give."""
 
     @cache
-    def read(root: Path) -> tuple[KnownNames, dict[str, Sequence[str]], dict[str, KnownGroups]]:
+    def read(root: Path) -> tuple[KnownNames, Mapping[str, Sequence[str]], dict[str, KnownGroups]]:
         fleet = load_fleet([root])
         groups = {section_id_at(path): KnownGroups(is_open=True) for path in fleet.broken}
-        tags = dict[str, Sequence[str]].fromkeys(groups, ()) | {each.id: each.tags for each in fleet.sections}
+        tags = dict.fromkeys(groups, ()) | {each.id: each.tags for each in fleet.sections}
         return KnownNames.of(tags), tags, groups | {each.id: KnownGroups.of(each) for each in fleet.sections}
 
     for alert in (each for each in alerts if each.is_limited):

@@ -180,14 +180,21 @@ def _steps(text: str, is_quoted: bool, is_exact: bool) -> tuple[Step, ...]:
             readings[n].append(other)
     # A Korean word must start where one of the text's does, unless it is attached to a wildcard.
     ends = [text.rfind("*", 0, found[0].start) + 1 or -1, *(token.end for token in found)]
-    parts_of = [_letters_and_digits(text[token.start : token.end]) for token in found]
-    steps = []
-    for n, (token, parts) in enumerate(zip(found, parts_of, strict=True)):
-        whole = [Reading(r.key, sum(map(len, parts_of[n : n + r.length])), r.exact) for r in readings[n]]
-        first, *later = _readings_apart(parts, is_exact)
-        steps.append(Step(token.kind, token.start == ends[n], (*whole, *first)))
-        steps += [Step(token.kind, True, each, is_split_off=True) for each in later]
-    return tuple(steps)
+    steps = [
+        Step(token.kind, token.start == end, tuple(each))
+        for token, end, each in zip(found, ends, readings, strict=False)
+    ]
+    return tuple(_split_at_digits(steps, [text[token.start : token.end] for token in found], is_exact))
+
+
+def _split_at_digits(steps: list[Step], words: list[str], is_exact: bool) -> Iterator[Step]:
+    """A step for each part of each word. The readings of the whole word stand for all its parts."""
+    parts = list(map(_letters_and_digits, words))
+    for n, step in enumerate(steps):
+        whole = [Reading(r.key, sum(map(len, parts[n : n + r.length])), r.exact) for r in step.readings]
+        first, *later = _readings_apart(parts[n], is_exact)
+        yield Step(step.kind, step.is_attached, (*whole, *first))
+        yield from (Step(step.kind, True, each, is_split_off=True) for each in later)
 
 
 def _letters_and_digits(word: str) -> list[str]:
