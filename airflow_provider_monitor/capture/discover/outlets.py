@@ -131,8 +131,8 @@ class _Table:
         if urls and not named:  # any rows before the first address are a title, or a header in other words
             self._start = min(number for number, _ in self._urls)
         most = max(self.addresses.values(), default=0)
-        self.is_notes = "url" not in named and (most < 2 or 2 * most < sum(map(any, rows[self._start :])))
-        """Whether it only mentions an address here and there."""
+        self.is_notes = not named and (most < 2 or 2 * most < sum(map(any, rows[self._start :])))
+        """Whether it has none of the headings, and only mentions an address here and there."""
 
     def outlets(self, sheet: str) -> Iterator[Outlet]:
         for number, row in enumerate(self._rows[self._start :], self._start):

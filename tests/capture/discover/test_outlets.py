@@ -42,9 +42,19 @@ def test_text_files(tmp_path, data):
     assert read(tmp_path, data) == OUTLETS
 
 
-def workbook(tmp_path, rows, links=()):
+def workbook(tmp_path, rows, links=(), later_rows=()):
     """`links` has the target of each cell that is a hyperlink. C3 is merged with C4."""
-    cells = ("".join(f'<c t="inlineStr"><is><t>{cell}</t></is></c>' for cell in row) for row in rows)
+
+    def data(table):
+        cells = ("".join(f'<c t="inlineStr"><is><t>{cell}</t></is></c>' for cell in row) for row in table)
+        return f"<sheetData><row>{'</row><row>'.join(cells)}</row></sheetData>"
+
+    sheets = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in "ab")
+    places = "".join(
+        f'<Relationship Id="{name}" Target="worksheets/{name}.xml" Type="http://schemas.openxmlformats.org/'
+        'officeDocument/2006/relationships/worksheet"/>'
+        for name in "ab"
+    )
     anchors = "".join(f'<hyperlink ref="{cell}" r:id="{cell}"/>' for cell in links)
     targets = "".join(
         f'<Relationship Id="{cell}" Target="{links[cell]}" TargetMode="External" Type="http://schemas.'
@@ -54,10 +64,10 @@ def workbook(tmp_path, rows, links=()):
     parts = {
         "_rels/.rels": '<Relationships><Relationship Id="r" Target="xl/workbook.xml" Type="http://'
         'schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>',
-        "xl/workbook.xml": '<workbook><sheets><sheet name="Spain" r:id="a"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": '<Relationships><Relationship Id="a" Target="worksheets/a.xml" Type="'
-        'http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"/></Relationships>',
-        "xl/worksheets/a.xml": f"<worksheet><sheetData><row>{'</row><row>'.join(cells)}</row></sheetData>"
+        "xl/workbook.xml": f"<workbook><sheets>{sheets}</sheets></workbook>",
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{places}</Relationships>",
+        "xl/worksheets/b.xml": f"<worksheet>{data(later_rows)}</worksheet>",
+        "xl/worksheets/a.xml": f"<worksheet>{data(rows)}"
         f'<mergeCells><mergeCell ref="C3:C4"/></mergeCells><hyperlinks>{anchors}</hyperlinks></worksheet>',
         "xl/worksheets/_rels/a.xml.rels": f"<Relationships>{targets}</Relationships>",
     }
@@ -82,6 +92,12 @@ def test_a_hyperlink_gives_the_address(tmp_path, rows, column):
     links = {f"{column}2": "https://faro.example/", f"{column}3": "https://post.example/"}
     profiles = {f"B{row}": "https://people.example/" for row in "123"}
     assert workbook(tmp_path, rows, profiles | links) == list(map(Outlet, links.values(), ["Faro", "Post"]))
+
+
+def test_a_sheet_with_a_known_heading_and_one_outlet_is_not_taken_for_notes(tmp_path):
+    later = [["Name", "Sitio"], ["Solo", "solo.example"]]
+    assert workbook(tmp_path, ROWS, later_rows=later)[len(OUTLETS) :] == [Outlet("solo.example", "Solo")]
+    assert len(workbook(tmp_path, ROWS, later_rows=[["Taken from"], ["list.example"]])) == len(OUTLETS)
 
 
 def test_no_row_is_dropped_for_a_wrong_value(tmp_path):
