@@ -1,14 +1,15 @@
 """Renames a site or a section: its files, its history, its feeds and the alerts that name it."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from airflow_provider_monitor.config import yaml_file
 from airflow_provider_monitor.config.alert import ALERTS_FOLDER
-from airflow_provider_monitor.config.loader import SITE_DEFAULTS, files_named, load_fleet
+from airflow_provider_monitor.config.loader import SITE_DEFAULTS, files_named, load_draft, load_fleet
 from airflow_provider_monitor.config.section import NAME, Section, dag_id_of
 from airflow_provider_monitor.config.settings import Settings, configs_folder
-from airflow_provider_monitor.model.errors import UsageError
+from airflow_provider_monitor.model.errors import ConfigError, UsageError
 from airflow_provider_monitor.pipeline.upkeep.alert_names import renamed_alerts
 from airflow_provider_monitor.sinks.atom import AtomSink
 from airflow_provider_monitor.sinks.base import Sink, open_sink
@@ -32,7 +33,7 @@ def rename(old: str, new: str, settings: Settings, store: Store) -> list[str]:
     source, target = _files(root, old, new)
     new_paths = {id_: root / f"{new}{id_.removeprefix(old)}{paths[id_].suffix}" for id_ in ids}
     sinks = [pair for each in before for pair in _changed_sinks(each, new_paths[each.id], settings)]
-    alerts = renamed_alerts(root / ALERTS_FOLDER, old, new, ids)
+    alerts = renamed_alerts(root / ALERTS_FOLDER, old, new, ids, _tags(before, source, target))
     with store.transaction(_site(old), _site(new), LOCK) as db:
         rename_rows(db, old, new, new_paths, {before.id: after.id for before, after in sinks})
         try:  # last, and before the commit: if that fails, the files have only been moved by hand
@@ -69,6 +70,17 @@ def _find(path: Path, is_file: bool) -> Path | None:
     return (
         next(iter(files_named(path.parent, path.name)), None) if is_file else path if path.exists() else None
     )
+
+
+def _tags(before: list[Section], source: Path | None, target: Path) -> dict[str, Sequence[str]]:
+    """A section's tags before and after it moves to a site that has defaults of its own."""
+    if not (before and target.suffix and target.parent.is_dir()):
+        return {}
+    try:
+        after = load_draft(target, yaml_file.read_text(source or target))
+    except ConfigError:  # its runs will say so
+        return {}
+    return {before[0].id: before[0].tags, after.id: after.tags}
 
 
 def _changed_sinks(section: Section, path: Path, settings: Settings) -> Iterator[tuple[Sink, Sink]]:

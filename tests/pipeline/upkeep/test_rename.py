@@ -4,11 +4,13 @@ from unittest.mock import patch
 import feedparser
 import pytest
 
+from airflow_provider_monitor.config.loader import load_section
 from airflow_provider_monitor.model.errors import RenamedError, UsageError
 from airflow_provider_monitor.model.states import Stage
 from airflow_provider_monitor.pipeline.runner import run_stage
 from airflow_provider_monitor.pipeline.upkeep import rename as renaming
 from airflow_provider_monitor.pipeline.upkeep.alert_names import renamed_alerts
+from airflow_provider_monitor.pipeline.watch.watch import Watch
 from airflow_provider_monitor.store.queries.alerts import alert_statuses
 from airflow_provider_monitor.store.retention import prune
 from tests.small_paper import prose, title_of, titles_of
@@ -153,9 +155,41 @@ def test_a_run_under_way_and_an_old_checkout_stop(room, config, rename, tmp_path
 def test_only_the_sites_name_changes_in_an_alert(room, before, after):
     path = room.alert("client", "")
     path.write_bytes(f"{before}\nquery: the gazette\n".encode())
-    assert renamed_alerts(path.parent, "gazette", "post", ["gazette/town"]) == {
+    assert renamed_alerts(path.parent, "gazette", "post", ["gazette/town"], {}) == {
         path: f"{after}\nquery: the gazette\n"
     }
+
+
+def test_a_section_does_not_move_out_of_an_alert_by_losing_its_sites_tag(news, room, config, rename):
+    defaults = config.with_stem("_site")
+    defaults.write_text(f"{defaults.read_text()}tags: local\n")
+    room.alert("locals", "query: harbour\ntags: local")
+    room.run(config)
+    news.section(at="/post", name="post/news")
+
+    with pytest.raises(UsageError, match=r"locals\.yaml covers gazette/town by a tag"):
+        rename("gazette/town", "post/town")
+
+    config.write_text(f"{config.read_text()}\ntags: local")
+    rename("gazette/town", "post/town")
+    assert (room.configs / "post/town.yaml").exists()
+
+
+def test_a_story_that_only_a_check_has_seen_is_delivered_under_the_new_name(news, room, rename):
+    news.list(["/a"])
+    room.alert("client", "query: harbour\nsites: paper")
+    room.run(path := news.section("watch: 1m"), has_watcher=True)
+    watch = Watch("paper/news", load_section(path).config_digest(), room.settings, room.store)
+    watch.step()
+    news.list(["/brief", "/a"])
+    room.let_pass(minutes=2)
+    assert watch.step()
+    news.list(["/a"])
+
+    rename("paper", "post")
+
+    assert not room.run(room.configs / "post/news.yaml", has_watcher=True).broken
+    assert room.titles() == room.titles("alerts") == titles_of("/a", "/brief")
 
 
 def test_a_wrong_call_changes_nothing(news, room, config, rename):
