@@ -117,8 +117,10 @@ class Eraser(TableGateway):
         )
 
     def alerts(self, stories: Stories) -> set[str]:
-        """The names of the alerts that matched."""
-        return set[str]().union(*Matches(self.db).alerts_of(stories.document_ids).values())
+        """The names of the alerts that matched, and those that they had when they delivered."""
+        sent = select(outbox.c.alert).where(outbox.c.alert.is_not(None)).distinct()
+        names = {row.alert for row in self._where_in(sent, outbox.c.document_id, stories.document_ids)}
+        return names.union(*Matches(self.db).alerts_of(stories.document_ids).values())
 
     def indexed_files(self, section_ids: Iterable[str]) -> set[str]:
         return {

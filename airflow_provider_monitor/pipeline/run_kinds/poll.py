@@ -21,6 +21,7 @@ from airflow_provider_monitor.pipeline.frontier.enqueue import Enqueuer, headlin
 from airflow_provider_monitor.pipeline.frontier.requeue import requeue_allowed
 from airflow_provider_monitor.pipeline.health.listings import check_listings
 from airflow_provider_monitor.pipeline.run import Run, StageReport
+from airflow_provider_monitor.pipeline.upkeep.forgotten_listings import blank_stories
 from airflow_provider_monitor.store.archive import pack
 from airflow_provider_monitor.store.store import Tables
 
@@ -35,16 +36,19 @@ class LivePoll:
         self._plan.fetched = fetched
         self._crawler = crawler = crawl_listings(self._plan, run.store)
         self.results, self.headlines = crawler.results, crawler.headlines()
+        self._feeds = audit_feeds(run, history, self.headlines)
+        with run.store.read() as tables:
+            self.enqueuer = Enqueuer(run.section, run.now()).consider(self.headlines, tables)
+        if self.enqueuer.forgotten:  # before a finding quotes them, or a row holds them even for a moment
+            blank_stories(self.results, self.enqueuer.forgotten)
+            self.headlines = crawler.headlines()
         known = history.crawl_state.sources | crawler.downloader.source_states
         findings, self._sources = check_listings(run.section, self.results, known)
-        self._feeds = audit_feeds(run, history, self.headlines)
         self.report = crawl_report(run, crawler, self.headlines)
         self.report.findings += [
             *findings,
             *(f for each in self._feeds.audits.values() for f in each.findings),
         ]
-        with run.store.read() as tables:
-            self.enqueuer = Enqueuer(run.section, run.now()).consider(self.headlines, tables)
         requeue_allowed(self.enqueuer.forbidden, run)
 
     def save(self, tables: Tables, **times: datetime) -> None:
@@ -73,8 +77,7 @@ class LivePoll:
         )
         tables.sections.save_crawl_state(run.section.id, state, **times)
         if self.results:
-            blank = {key: self.headlines[key].replace(title=None) for key in self.enqueuer.forgotten}
-            tables.sections.set_headlines(run.section.id, list((self.headlines | blank).values()))
+            tables.sections.set_headlines(run.section.id, list(self.headlines.values()))
 
 
 def poll_listings(run: Run, more_urls: Sequence[str]) -> StageReport:

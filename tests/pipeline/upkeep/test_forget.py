@@ -85,6 +85,16 @@ def test_no_byte_of_a_story_is_left(news, room, config, traces):
     assert room.run(config, replay=True).reports["dedup"].counts == {"unchanged": 1}
 
 
+def test_the_feed_that_an_alert_had_before_it_was_renamed_is_erased_too(news, room, config, traces):
+    (room.configs / "_alerts/client.yaml").rename(room.configs / "_alerts/customer.yaml")
+    room.run(config)
+    assert room.home / "alerts/_alerts/client.xml" in traces()
+
+    forget(room, f"{news.base}/story")
+
+    assert traces() == set()
+
+
 def test_a_forgotten_story_is_not_collected_again(news, room, config, traces):
     forget(room, f"{news.base}/story")
     delivered = len(room.documents())
@@ -115,8 +125,20 @@ def test_a_short_headline_goes_too_and_its_listing_gives_later_stories(news, roo
     assert not room.run(config).findings
     assert room.run(config).is_quiet
     assert not room.run(config, replay=True).broken
-    room.store.wipe_deleted()
     assert (traces(), news.why("/new").state) == (set(), "delivered")
+
+
+def test_a_later_finding_does_not_quote_a_story_that_is_still_listed(news, room, traces):
+    listed = {"/story": TITLE} | {f"/{n}": f"Harbour report number {n} on the tides" for n in range(5)}
+    news.list(listed)
+    room.run(config := news.section())
+    forget(room, f"{news.base}/story")
+
+    news.list(listed, kind="redesigned")
+    result = room.run(config)
+
+    assert f"{news.base}/story" in result.broken[0].message
+    assert traces() == set()
 
 
 def test_a_story_that_is_on_its_way_to_a_sink_needs_a_second_go(news, room, traces, monkeypatch):
