@@ -8,12 +8,12 @@ from typing import Self
 from airflow_provider_monitor.config.filters import ContentFilter, Locator
 from airflow_provider_monitor.extract.article.auto.body import Body, find_body
 from airflow_provider_monitor.extract.article.metadata.title import ArticlePage
+from airflow_provider_monitor.extract.article.stated_body import completed
 from airflow_provider_monitor.extract.dom.html import Element, Html
 from airflow_provider_monitor.extract.dom.locate import Match, find_all, locate
 from airflow_provider_monitor.extract.dom.text import clean, lines_of
 from airflow_provider_monitor.extract.dom.tree import common_ancestor, is_within_any, lineage
 
-_STUB_SHARE = 0.25  # a page that shows less of the body in its structured data leaves the rest to a script
 # With a combinator, a selector may name what stands around the body: `main .ad`.
 _LOOKS_OUTSIDE = re.compile(r"[^,\s]\s+[^,\s]|[>+~]")
 _SHORTEST_CUT = 20  # characters; a shorter text is only discarded where it is a whole line
@@ -37,10 +37,9 @@ def read_content(page: ArticlePage, filters: Sequence[ContentFilter]) -> Content
     """The page's content by its filters, or found automatically if none of them yields text."""
     if content := filtered_content(page.html, filters):
         return content
-    body, text = find_body(page), next(page.values("articleBody"), None)
-    shown, stated = body.lines(), Match(data=text, source=text).lines() if isinstance(text, str) else []
-    is_stub = sum(map(len, shown)) < _STUB_SHARE * sum(map(len, stated))
-    return Content(page.html, stated if is_stub else shown, body)
+    body = find_body(page)
+    lines, is_in_doubt = completed(body.lines(), page)
+    return Content(page.html, lines, replace(body, is_in_doubt=True) if is_in_doubt else body)
 
 
 def filtered_content(html: Html, filters: Sequence[ContentFilter]) -> Content | None:

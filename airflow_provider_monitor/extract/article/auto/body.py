@@ -37,7 +37,7 @@ class Body:
     skipped: tuple[Element, ...] = ()
     """The elements inside the containers that are no part of the article."""
     is_in_doubt: bool = False
-    """Whether more plain prose under the headline was passed over than taken."""
+    """Whether more plain prose under the headline was passed over than taken, or some is only in scripts."""
 
     def lines(self) -> list[str]:
         skipped = set(self.skipped)
