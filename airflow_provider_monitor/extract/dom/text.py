@@ -18,7 +18,7 @@ BLOCK_TAGS = frozenset(
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu
     nav ol optgroup option p plaintext pre section summary table tbody tfoot thead tr ul xmp""".split()  # noqa: SIM905
 )
-_APART_TAGS = frozenset({"td", "th", "img", "input", "label", "video", "audio", "iframe"})
+_APART_TAGS = frozenset({"td", "th", "mtd", "img", "input", "label", "video", "audio", "iframe"})
 UNREAD_TAGS = frozenset(
     """script style template noscript title svg iframe object canvas video audio select textarea
     noembed noframes rp rt annotation annotation-xml""".split()  # noqa: SIM905
@@ -42,6 +42,18 @@ _SHIFTED = {
     "sub": str.maketrans(_NUMERALS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₍₎"),
 }
 _MARKS = {"sup": "^", "sub": "_"}
+_FORMULAS = {
+    "mfrac": " {}/{}",  # the space parts it from a whole number
+    "msup": "{}^{}",
+    "msub": "{}_{}",
+    "msubsup": "{}_{}^{}",
+    "mroot": "{}^(1/{})",
+    "msqrt": "√{}",
+}
+_ONE_TERM = re.compile(r"[\w.,]*")
+_DEEPEST_FORMULA = 20  # levels; each is a recursive call
+_BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|list-item)", re.IGNORECASE)
+_BLOCK_CLASSES = frozenset({"block", "d-block"})  # as CSS frameworks name that style
 _TRADE_MARKS = frozenset({"TM", "SM", "MC", "MD"})
 _NUMERAL = re.compile(r"[(+−–-]*\d[\d+−–()-]*")
 _WORD_END = re.compile(r"[^\W\d]{3}$")
@@ -83,7 +95,7 @@ def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
     walk = etree.iterwalk(element, events=("start", "end", "comment", "pi"))
     for event, node in walk:
         tag = node.tag
-        if tag in BLOCK_TAGS:
+        if tag in BLOCK_TAGS or (tag == "span" and _is_set_as_block(node)):
             pieces.append(_BREAK)
         elif tag in _APART_TAGS:
             pieces.append(" ")
@@ -93,8 +105,10 @@ def lines_of(element: Element, skip: Container[Element] = ()) -> list[str]:
             if node in skip or (tag in UNREAD_TAGS and node is not element and not is_shown(node)):
                 pieces.append(_SEAM)
                 walk.skip_subtree()
-            elif tag in _SHIFTED and node is not element and (shifted := _shifted(node, pieces)):
-                pieces.append(shifted)
+            elif (tag in _SHIFTED and node is not element and (linear := _shifted(node, pieces))) or (
+                tag in _FORMULAS and (linear := _formula(node))
+            ):
+                pieces.append(linear)
                 walk.skip_subtree()
             elif node.text:
                 pieces.append(node.text)
@@ -161,6 +175,22 @@ def _shifted(element: Element, pieces: list[str]) -> str | None:
     # A unit keeps its power, and a word is parted from its footnote.
     is_apart = text in _TRADE_MARKS or _WORD_END.match(before)
     return (" " if is_apart else "") + text.translate(_SHIFTED["sup"])
+
+
+def _is_set_as_block(element: Element) -> bool:
+    style, classes = element.get("style"), element.get("class", "")
+    return bool(style and _BLOCK_STYLE.search(style)) or not _BLOCK_CLASSES.isdisjoint(classes.split())
+
+
+def _formula(element: Element) -> str | None:
+    """A MathML fraction, power or root on one line, since its numbers would otherwise run together."""
+    if len(list(element.iterancestors(*_FORMULAS))) > _DEEPEST_FORMULA:
+        return None
+    shape, terms = _FORMULAS[str(element.tag)], [line_of(term) for term in element.iterchildren("*")]
+    terms = ["".join(terms)] if element.tag == "msqrt" else terms
+    if len(terms) != shape.count("{}") or direct_text(element):
+        return None
+    return shape.format(*(term if _ONE_TERM.fullmatch(term) else f"({term})" for term in terms))
 
 
 def _as_plain_letters(found: re.Match[str]) -> str:
