@@ -63,11 +63,13 @@ _ROW_DEPTH = 4  # levels from a captioned picture up to the box that is named fo
 
 
 def template_slideshows(html: Html) -> Iterator[Slideshow]:
-    """The slideshows whose markup waits in a script until a reader opens them."""
-    for script in html.root.iter("script"):
-        markup = script.text or "" if _TEMPLATE_TYPE.search(script.get("type", "")) else ""
-        if markup.count("<img") > 1 and not _PLACEHOLDER.search(markup) and not is_outside_article(script):
-            body = f"<div class='{names_of(script)}'>{markup}".encode()
+    """The slideshows whose markup waits in a script or a `textarea` until a reader opens them."""
+    scripts = ([each] for each in html.root.iter("script") if _TEMPLATE_TYPE.search(each.get("type", "")))
+    boxes = dict.fromkeys(map(parent_of, html.root.iter("textarea")))  # each slide may have its own
+    for holders in (*scripts, *(box.findall("textarea") for box in boxes)):
+        first, markup = holders[0], "".join(holder.text or "" for holder in holders)
+        if markup.count("<img") > 1 and not _PLACEHOLDER.search(markup) and not is_outside_article(first):
+            body = f"<div class='{names_of(first)} {names_of(parent_of(first))}'>{markup}".encode()
             for show in markup_slideshows(Html(replace(html.page, body=body), "utf-8")):
                 yield Slideshow([SlideMatch(Match(data=s), s) for s in show.slides], GalleryFilter(auto=True))
 

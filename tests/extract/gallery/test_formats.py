@@ -53,6 +53,9 @@ IN_SCRIPTS = {
     "a JSON script with a name": f'<script type="application/json" id="gallery-data">{json.dumps([{"src": i["url"], "title": i["caption"]} for i in ITEMS])}</script>',
     "an item list": script({"@type": "ItemList", "itemListElement": [{"item": {"@type": "ImageObject", **i}} for i in ITEMS]}),
     "slides by key": script({"gallery": {"slides": dict(zip("abc", ITEMS, strict=True))}}),
+    "a textarea": f'<textarea class="gallery-template">{each(FIGURE)}</textarea>',
+    "an escaped textarea": f'<div class="gallery"><textarea hidden>{escape(each(FIGURE))}</textarea></div>',
+    "a textarea for each slide": f'<div class="gallery">{each(f"<textarea>{FIGURE}</textarea>")}</div>',
     "a script template": f'<script type="text/template" class="gallery-template">{each(FIGURE)}</script>',
 }  # fmt: skip
 
