@@ -39,6 +39,7 @@ _CREDIT_MARK = re.compile(
     rf"\(?(?:©|{CREDIT_LABEL}s?(?: credit)? ?:|(?:photo|photograph) (?:by|courtesy) )", re.IGNORECASE
 )
 _AGENCY = re.compile(rf"(?:^|/ ?| via ){AGENCY}$", re.IGNORECASE)
+_RIGHTS = re.compile(rf"[©/|]|copyright|courtesy|rights|licen[cs]e|\b{CREDIT_LABEL}s?\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]+")
 _COUNTER = re.compile(SLIDE_COUNTER, re.IGNORECASE)
 _LEADING_COUNTER = re.compile(r"^\d{1,3} ?/ ?\d{1,3} (?=[^\W\da-z])")  # but `3/4 of the fleet` is a caption
@@ -53,6 +54,7 @@ _ALT_TEXT_ATTRIBUTES = ("data-title", "data-elementor-lightbox-title", "title", 
 
 _LONGEST_CREDIT = 16  # words; a longer text under a credit's name holds the caption as well
 _LONGEST_CREDIT_LINE = 60  # characters
+_FEWEST_PLAIN_WORDS = 3
 _SHORTEST_PROSE = 80  # characters
 _FRAME_DEPTH = 3  # levels from a caption up to what also holds its picture
 
@@ -122,7 +124,13 @@ def is_credit(element: Element) -> bool:
         return False
     text = line_of(element)
     is_short = len(text) <= _LONGEST_CREDIT_LINE or text.startswith(("©", "Copyright"))
-    return is_short and not has_tag(element, "figcaption")
+    return is_short and not (has_tag(element, "figcaption") or describes(text))
+
+
+def describes(text: str) -> bool:
+    """Whether it has more plain words than a credit, which is names with a word or two between them."""
+    plain_words = sum(word.isalpha() and word.islower() for word in text.rstrip(".").split())
+    return plain_words >= _FEWEST_PLAIN_WORDS and not (_CREDIT_MARK.match(text) or _RIGHTS.search(text))
 
 
 def is_own_figure(box: Element) -> bool:

@@ -55,6 +55,7 @@ CREDITS = r"credits?|copyright|photographer|fotograf\w*"
 STANDFIRSTS = (
     r"stand ?first|lead|lede|dek|deck|intro\w*|sub ?(?:title|head\w*|line)|summary|excerpt|abstract"
     r"|description|perex|chapo|chapeau|ingress|vorspann|entradilla|sommario|strapline"
+    r"|key ?(?:points|takeaways)"
 )
 
 # Parts of a card on a listing. Each of these matches one word.

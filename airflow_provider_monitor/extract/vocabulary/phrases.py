@@ -85,10 +85,19 @@ _CONSENT_WORDS = any_language(
     en="cookie|consent|privacy (?:settings|policy)",
     de=r"datenschutz|privatsphäre|einwillig|externe\w* inhalt",
 )
+_REQUEST_WORDS = any_language(
+    en=r"your?|we use|accept|allow|agree|enable|settings|preferences",
+    de=r"(?-i:Sie|Ihre\w?)|dein\w*|akzeptieren|zustimmen|erlauben|aktivieren|laden|anzeigen|einverstanden",
+    es="aceptar|permitir",
+    fr="vous|votre|accepter|autoriser",
+    it="accett[ao]",
+    nl="accepteren|toestaan",
+)
 # Words of notes on the site, the author or the rights. News has them too, so they only count against a block.
 _ABOUT_THE_SITE = any_language(
     en=r"copyright|rights reserved|newsletter|subscri|sign (?:up|in)|log ?in|follow (?:us|h[ie]|@)|click"
-    r"|cookie|your browser|javascript|comments|e-?mail(?: us|:)|affiliate"
+    r"|(?:uses?|accept|allow) cookies|cookie (?:polic|setting)"
+    r"|your browser|javascript|comments|e-?mail(?: us|:)|affiliate"
     r"|(?:reporting|editing) by|contributed to this|(?:reporter|writer|editor) (?:for|at|with)",
     ar="حقوق|اشترك|تابعونا|تعليقات",
     de="abonn|kommentare|datenschutz|einwillig|redakt(?:eur|ion)|klicken",
@@ -192,6 +201,8 @@ CALL_TO_ACTION = re.compile(rf"""(?:^[^\w"“„«‘']*|[.?!] ){_CALLS_TO_ACTIO
 """A sentence that starts by telling the reader to sign up, follow or download."""
 CHANNEL = re.compile(_CHANNELS, re.IGNORECASE)
 CONSENT = re.compile(_CONSENT_WORDS, re.IGNORECASE)
+REQUEST = re.compile(rf"\b{_REQUEST_WORDS}\b", re.IGNORECASE)
+"""What tells a request for consent, or its button, from news of cookies."""
 ABOUT_THE_SITE = re.compile(_ABOUT_THE_SITE)
 """For text in lower case."""
 UPDATE_LABEL = re.compile(_UPDATED, re.IGNORECASE)

@@ -74,6 +74,7 @@ class Surroundings:
         self.last = max(paragraphs, key=lambda block: block.end)
         self.styles = {block.style for block in paragraphs}
         self.boxes = {block.box for block in paragraphs}
+        self.rows = {parent_of(block.element) for block in paragraphs}
         self.text_box = common_ancestor(self.boxes)
         self.frame = _frame_of(self.text_box, layout.headline)
         self._holders = with_ancestors(self.boxes) | layout.around_headline
@@ -105,6 +106,9 @@ class Surroundings:
 
     def is_in_text_box(self, block: Block) -> bool:
         return self._places[block.element].is_in_text_box
+
+    def is_above_headline(self, block: Block) -> bool:
+        return block.start < self.layout.headline_at <= self.first.start
 
     def _measured(self, block: Block, totals: dict[Element, Totals]) -> tuple[list[Element], float]:
         """The block's insets, to whose totals it is added, and the share of it that leads to other pages."""
@@ -140,12 +144,15 @@ class Surroundings:
         return [block for block in near if self._places[block.element].is_in_frame]
 
     def _may_count(self, block: Block) -> bool:
-        """Whether it needs a verdict. Above the headline, and in comments or the like, only captions do."""
+        """Whether it needs a verdict. Little but captions does above the headline, or in comments."""
         marks = self._places[block.holder].marks
         if block in self.paragraphs or "caption" in marks:
             return True
-        if block.start < self.layout.headline_at <= self.first.start:
-            return "figure" in marks
+        if marks == {"author"} and self.is_in_text_box(block):
+            return True
+        if self.is_above_headline(block):
+            is_in_article = self.frame.tag in ("article", "main") or self.frame is parent_of(block.element)
+            return "figure" in marks or (is_in_article and not marks.isdisjoint(("list", "standfirst")))
         return block.start < self.last.end or marks & FOREIGN <= {"aside"}
 
 

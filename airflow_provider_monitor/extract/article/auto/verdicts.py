@@ -32,7 +32,7 @@ from airflow_provider_monitor.extract.dom.roles import (
 )
 from airflow_provider_monitor.extract.dom.text import line_of
 from airflow_provider_monitor.extract.dom.tree import lineage, parent_of
-from airflow_provider_monitor.extract.gallery.captions import is_caption, is_credit, is_own_figure
+from airflow_provider_monitor.extract.gallery.captions import describes, is_caption, is_credit, is_own_figure
 from airflow_provider_monitor.extract.vocabulary import phrases
 from airflow_provider_monitor.extract.vocabulary.sentences import ends_a_sentence, is_cut_off
 
@@ -48,6 +48,7 @@ _SET_APART = frozenset({"aside", "quotation", "table"})
 _NOT_THE_STORY = frozenset({"advert", "appeal", "author", "offer", "other stories", "teaser"})
 _OF_A_STANDFIRST = NEUTRAL | {"standfirst", "teaser", "header"}
 _CONTACT = re.compile(r"@\w|www\.|https?:")
+_NOTE = re.compile(rf"{_CONTACT.pattern}|[©:：|]|^\W*$")
 _LABEL_AND_VALUE = re.compile(r"\W*\w+(?: \w+)? ?[:：]")
 _PHRASE_AT_END = re.compile(r"(?: [^\W\d]+){4}$")
 _DIGIT = re.compile(r"\d")
@@ -105,9 +106,11 @@ class Verdicts:
         block = each.block
         if each.is_paragraph:
             return False
-        if "hidden" in each.marks or block.start < self._layout.headline_at <= self._around.first.start:
+        if "hidden" in each.marks:
             return True
-        if each.zone != "among" and (each.marks & FOREIGN) - {"aside"}:
+        if self._around.is_above_headline(block):
+            return not self._is_key_point(each)
+        if each.zone != "among" and (each.marks & FOREIGN) - {"aside"} and not self._is_signature(each):
             return each.zone == "after" or block.size < _LONGEST_ADVERT
         if each.zone == "after" and block in self._groups and self._groups[block].is_in_cards:
             return not self._around.is_in_text_box(block)
@@ -145,6 +148,8 @@ class Verdicts:
             return True
         if each.in_box.has_teaser or _share_within_page(block) > MOSTLY or _is_about_the_site(block):
             return False
+        if self._is_plain_line(each) or self._is_signature(each) or self._is_key_point(each):
+            return True
         if is_inside:
             return _is_inner_part(each)
         if each.zone == "after" and self._is_stray_paragraph(each):
@@ -162,6 +167,33 @@ class Verdicts:
         is_alike = each.is_paragraph or (block.element.tag == "p" and block.box in self._around.boxes)
         is_plain = each.marks <= NEUTRAL and block.holder is block.element
         return is_alike and is_plain and ends_a_sentence(block.text) and "©" not in block.text
+
+    def _is_plain_line(self, each: Candidate) -> bool:
+        """Whether it stands in the row of the paragraphs and is set like them, and is no note or date."""
+        block, around = each.block, self._around
+        is_in_row = parent_of(block.element) in around.rows
+        is_alike = is_in_row and block.style in around.styles and not (each.marks or block.links)
+        adjoins = self._is_unbroken and not around.is_above_headline(block)
+        return is_alike and adjoins and not (_NOTE.search(block.text) or phrases.holds_date(block.text))
+
+    def _is_signature(self, each: Candidate) -> bool:
+        """Whether it is a bare name under a text, as under a letter. An author's box has more than that."""
+        block = each.block
+        is_name = (
+            each.marks == {"author"} and block.size <= _LONGEST_LABEL and not ends_a_sentence(block.text)
+        )
+        is_bare = each.in_box.size <= _LONGEST_LABEL and not each.in_box.linked
+        follows = each.zone != "before" and self._is_unbroken and self._around.is_in_text_box(block)
+        return is_name and is_bare and follows and not has_picture(each.box)
+
+    def _is_key_point(self, each: Candidate) -> bool:
+        """Whether it sums the article up above the headline: a list of phrases, or a marked standfirst."""
+        block = each.block
+        if not (self._around.is_above_headline(block) and each.marks & {"list", "standfirst"}):
+            return False
+        is_plain = each.marks <= {"body", "header", "list", "standfirst"}
+        has_phrases = block.size >= SHORTEST_HEADLINE * max(1, len(block.element.findall("li")))
+        return is_plain and has_phrases and 5 * each.in_inset.linked < block.size
 
     def _is_closing_inset(self, each: Candidate) -> bool:
         """Whether it is in a fact box, a table or a quoted post with which the text ends."""
@@ -320,6 +352,8 @@ def _caption_of(each: Candidate) -> Element | None:
     """The caption that the block is in. In a figure with a picture and no `figcaption`, any text is one."""
     if "caption" in each.marks:
         return next(filter(is_caption, islice(lineage(each.block.holder), _CAPTION_DEPTH)), None)
+    if "credit" in each.marks and each.marks <= {"credit", "figure", "body"} and describes(each.block.text):
+        return each.block.element if has_picture(each.box) else None
     if "figure" not in each.marks or not each.marks <= {"figure", "body"} or each.block.links:
         return None
     figure = next((box for box in lineage(each.block.holder) if box.tag == "figure"), each.box)
@@ -328,7 +362,8 @@ def _caption_of(each: Candidate) -> Element | None:
 
 def _is_widget(html: Html, box: Element) -> bool:
     """Whether it is another story's card, a form or a request for consent."""
-    asks_consent = has_tag(box, "button") and phrases.CONSENT.search(line_of(box))
+    text = line_of(box) if has_tag(box, "button") else ""
+    asks_consent = phrases.CONSENT.search(text) and phrases.REQUEST.search(text)
     return bool(asks_consent) or has_input(box) or is_teaser_card(box, html)
 
 
