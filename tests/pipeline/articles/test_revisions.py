@@ -121,6 +121,7 @@ def test_a_story_is_followed_while_it_is_live_or_keeps_changing(room, news, is_m
         news.write("/a", body=prose("live", entries), head=live)
         news.list(["/a"])
         poll_for(room, section, 0.5 if is_marked else 2, every=0.5 if is_marked else 2)
+    poll_for(room, section, 0.5 if is_marked else 4, every=0.5 if is_marked else 4)  # the pauses grow
     assert revisions(room)[0][-1]["text"].count("\n") == 7
 
     poll_for(room, section, 96, every=6)
