@@ -11,7 +11,7 @@ import socket
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
@@ -138,19 +138,17 @@ def measure(folder: Path, pages: Path, sections: int, minutes: int, stories: int
             yield f"All {sections:,} sections were checked {time.time() - began:.0f} s after the start.\n"
             time.sleep(10)
             yield "| Measure | Result |\n|---|--:|"
-            quiet_rate = yield from _quiet_minute(airflow, outlets)
-            yield from _run(airflow, room, outlets, metadata, (sections, minutes, stories), quiet_rate)
+            yield from _quiet_minute(airflow, outlets)
+            yield from _run(airflow, room, outlets, metadata, (sections, minutes, stories))
 
 
-def _quiet_minute(airflow: Fleet, outlets: Outlets) -> Generator[str, None, float]:
-    """Returns the cores that all components use while no story appears."""
+def _quiet_minute(airflow: Fleet, outlets: Outlets) -> Iterator[str]:
     began, before = time.time(), airflow.cpu_seconds()
     time.sleep(60)
     ended, used = time.time(), airflow.cpu_seconds() - before
     checks = sum(began < each < ended for times in outlets.requests().values() for each in times)
     for name in ("triggerer", "PostgreSQL"):
         yield f"| CPU for each check of a quiet minute: {name} | {1000 * used[name] / checks:.1f} ms |"
-    return used.total() / (ended - began)
 
 
 def _slowly(outlets: Outlets) -> dict[int, list[float]]:
@@ -199,7 +197,6 @@ def _airflow(folder: Path, room: Newsroom, metadata: str, sections: int) -> Flee
         "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": metadata,
         "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "600",
         "AIRFLOW__TRIGGERER__CAPACITY": "6000",
-        "AIRFLOW__CORE__PARALLELISM": "4",
         "MONITOR_HOME": str(room.home),
         "MONITOR_STORE": room.settings.store,
     }
@@ -207,18 +204,13 @@ def _airflow(folder: Path, room: Newsroom, metadata: str, sections: int) -> Flee
 
 
 def _run(
-    airflow: Fleet,
-    room: Newsroom,
-    outlets: Outlets,
-    metadata: str,
-    size: tuple[int, int, int],
-    quiet_rate: float,
+    airflow: Fleet, room: Newsroom, outlets: Outlets, metadata: str, size: tuple[int, int, int]
 ) -> Iterator[str]:
     (sections, minutes, stories), chance = size, random.Random(1)
 
     def sizes() -> list[int]:
         logs = disk_bytes(airflow.home / "logs", "dag_id=*/**/*")
-        return [sql_bytes(metadata)[1], sql_bytes(room.settings.store)[1], logs]
+        return [sql_bytes(metadata)[1], sql_bytes(room.settings.store)[0], logs]
 
     before, cpu, began, listed = sizes(), airflow.cpu_seconds(), time.time(), {}
     moments = sorted(chance.uniform(0, 60 * minutes) for _ in range(minutes * stories))
@@ -255,10 +247,10 @@ def _run(
     yield from (
         f"| Cores: {name} | {seconds / (ended - began):.2f} |" for name, seconds in used.most_common()
     )
-    beyond_quiet = used.total() - quiet_rate * (ended - began)
-    yield f"| CPU for each story, beyond that of a quiet fleet | {beyond_quiet / len(listed):.1f} s |"
     yield f"| Memory | {memory / 1e9:.1f} GB |"
-    for name, old, new in zip(("Airflow's database", "The store", "Task logs"), before, sizes(), strict=True):
+    for name, old, new in zip(
+        ("Airflow's database", "The store's rows", "Task logs"), before, sizes(), strict=True
+    ):
         yield f"| {name}, growth | {(new - old) / 1e6:.1f} MB |"
 
 

@@ -67,6 +67,7 @@ class LocalAirflow:
             "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{self.home}/airflow.db?timeout={_LOCK_SECONDS}",
             "DATABASE__SQL_ALCHEMY_SESSION_MAKER": f"{__package__}.sqlite_sessions.session_maker",
             "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.2,
+            "WORKERS__MIN_HEARTBEAT_INTERVAL": 1,  # a task that has ended may hold its slot this long
             "DAG_PROCESSOR__REFRESH_INTERVAL": 10,
             "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": 15,
         }
