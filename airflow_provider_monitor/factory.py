@@ -40,7 +40,12 @@ from airflow_provider_monitor.triggers.listings import listings_asset
 
 # Fixed, since a moving date would make a new DAG version on every parse.
 _START_DATE = datetime(2000, 1, 1, tzinfo=UTC)
-_DEFAULT_ARGS = {"owner": "monitor", "retries": 1, "retry_delay": timedelta(seconds=10)}
+_DEFAULT_ARGS = {
+    "owner": "monitor",
+    "retries": 1,
+    "retry_delay": timedelta(seconds=10),
+    "weight_rule": "upstream",  # else a story is not delivered while any other run waits to begin
+}
 _OPERATORS = (
     operators.FetchListingOperator,
     operators.FilterTitlesOperator,

@@ -102,8 +102,10 @@ def test_the_scheduler_delivers_then_polls_with_one_task_then_delivers_a_new_sto
 
     [first] = airflow.ended(dag, "scheduled")
 
-    states = {name: task["state"] for name, task in airflow.tasks(first).items()}
+    tasks = airflow.tasks(first)
+    states = {name: task["state"] for name, task in tasks.items()}
     assert states == dict.fromkeys(set(Stage) - {Stage.ALERTS}, "success")
+    assert tasks["emit"]["priority_weight"] > tasks["fetch_listing"]["priority_weight"]
     delivered = room.documents(section="demo/business", kind="article")
     assert [document["text"] for document in delivered] == [story.text for story in listed]
     urls = [world.url + story.path for story in listed]
