@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from subprocess import run
 
-from benchmarks.checks import require
+from benchmarks.checks import CheckError, require
 from tests.live_airflow import live_airflow, until
 from tests.newsroom import MONITOR, Newsroom
 from tests.outlets import Outlet
@@ -47,7 +47,7 @@ def main() -> None:
 
 def _deliver_with_airflow(folder: Path, room: Newsroom) -> None:
     """Starts Airflow, triggers nothing, and waits until each section has had a run and none is running."""
-    with _timed("Airflow, from its start"), live_airflow(folder, room) as airflow:
+    with _timed("Airflow, from its start"), live_airflow(folder, room, with_triggerer=True) as airflow:
         waiting = _dag_ids(room)
 
         def all_have_run() -> bool:
@@ -55,7 +55,8 @@ def _deliver_with_airflow(folder: Path, room: Newsroom) -> None:
             for dag_id in sorted(waiting):
                 runs = airflow.api(f"dags/~/dagRuns?dag_id_pattern={dag_id}")["dag_runs"]
                 states = {each["state"] for each in runs if each["dag_id"] == dag_id}
-                require("failed" not in states, f"A run of {dag_id} failed.")
+                if "failed" in states:
+                    raise CheckError(f"A run of {dag_id} failed.\n{room.command('status').stdout}")
                 if states != {"success"}:
                     return False
                 waiting.remove(dag_id)

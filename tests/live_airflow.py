@@ -112,7 +112,7 @@ class LiveAirflow(LocalAirflow):
 
 
 @contextmanager
-def live_airflow(folder, room, first=(), **dag_files):
+def live_airflow(folder, room, first=(), with_triggerer=False, **dag_files):
     """Runs the shipped DAG files, and any given by name, on the room's configs and store.
 
     The `first` commands run before the scheduler does, which on SQLite could lock them out.
@@ -126,6 +126,8 @@ def live_airflow(folder, room, first=(), **dag_files):
         port = probe.getsockname()[1]
     settings = {name: room.environment[name] for name in ("MONITOR_HOME", "MONITOR_STORE")}
     airflow = LiveAirflow(folder / "airflow", dags, port, settings | {"MONITOR_CONFIGS": str(room.configs)})
+    if with_triggerer:
+        airflow.schedulers = LocalAirflow.schedulers
     if first:
         airflow.migrate()
     for command in first:
