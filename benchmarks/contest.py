@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from airflow_provider_monitor.fetch.chromium import ensure_chromium
 from benchmarks import paper
 from benchmarks.bench import Bench
 from benchmarks.checks import check_agreement, check_documents, check_filled
 from benchmarks.measure import Sample
-from benchmarks.report import chromium, comparison
+from benchmarks.report import comparison
 from benchmarks.tools import Monitor, crawl
 
 
@@ -40,7 +41,7 @@ class Contest:
         return sample
 
     def _peer(self, name: str, program: str, folder: Path) -> Sample:
-        browser = {"chromium": chromium()} if self.browser else {}
+        browser = {"chromium": ensure_chromium()} if self.browser else {}
         job = {"listings": self.config["url"], "in_flight": self.in_flight, "body": self.body} | browser
         sample, documents = crawl(program, folder, **job)
         self._agreements[name] = check_agreement(self._ours, self._checked(documents), self.agreement)

@@ -18,6 +18,7 @@ from benchmarks.report import comparison
 from benchmarks.tools import PEERS, python_of, run
 
 _SECTIONS_A_SITE = 10
+_STAGES = [stage for stage in Stage if stage != Stage.ALERTS]
 
 
 def compare(bench: Bench) -> Iterator[str]:
@@ -39,7 +40,7 @@ def _load(python: Path | str, tool: str, configs: Path, count: int, folder: Path
     whole = run(folder, python, PEERS / "load_dags.py", tool, configs)
     loading = json.loads(whole.stdout.splitlines()[-1])
     found = (loading["dags"], loading["tasks"], loading["edges"])
-    wanted = (count, count * len(Stage), count * (len(Stage) - 1))
+    wanted = (count, count * len(_STAGES), count * (len(_STAGES) - 1))
     require(found == wanted, f"DAGs, tasks and dependencies are {found}, not {wanted}")
     return Sample(loading["wall"], loading["cpu"], whole.peak_bytes)
 
@@ -63,8 +64,7 @@ def _section(number: int) -> dict:
 
 def _dag(number: int) -> dict:
     bash = "airflow.providers.standard.operators.bash.BashOperator"
-    stages = (stage for stage in Stage if stage != Stage.ALERTS)
-    tasks = {stage.value: {"operator": bash, "bash_command": f"{stage.value} {number}"} for stage in stages}
+    tasks = {stage.value: {"operator": bash, "bash_command": f"{stage.value} {number}"} for stage in _STAGES}
     for before, after in pairwise(tasks):
         tasks[after]["dependencies"] = [before]
     defaults = {"owner": "monitor", "retries": 1, "start_date": "2025-01-01"}

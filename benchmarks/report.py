@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from airflow_provider_monitor.fetch.chromium import find_chromium
+from airflow_provider_monitor.fetch.chromium import ensure_chromium
 from benchmarks.measure import Sample
 from benchmarks.tools import ENVIRONMENTS
 
@@ -47,12 +47,8 @@ def setting() -> str:
     )
 
 
-def chromium() -> str:
-    return find_chromium(playwrights_own="chromium")
-
-
 def chromium_version() -> str:
-    said = subprocess.run([chromium(), "--version"], capture_output=True, text=True, check=True).stdout
+    said = subprocess.run([ensure_chromium(), "--version"], capture_output=True, text=True, check=True).stdout
     return " ".join(said.split()[:2])
 
 
