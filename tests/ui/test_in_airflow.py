@@ -77,9 +77,11 @@ def visit(page):
     def visit(path):
         if not page.url.partition("/plugin/")[2].startswith("monitor/"):
             page.get_by_role("link", name="Monitor", exact=True).first.click()
-            page.wait_for_url("**/plugin/monitor/monitor/**")
+        frame = page.frame_locator("iframe")
+        # Airflow changes its address first, and then replaces the frame and loads it.
+        frame.locator("html:not(.in-tab) main").wait_for()
         page.locator("iframe").element_handle().content_frame().goto(path)
-        return page.frame_locator("iframe")
+        return frame
 
     return visit
 
