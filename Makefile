@@ -43,7 +43,9 @@ docs: install
 soak: install
 	$(BIN)/python -m tests.soak
 
+# uv leaves an editable package uncompiled, and under PYTHONDONTWRITEBYTECODE every process would compile it again.
 install: .venv/installed
+	@$(BIN)/python -m compileall -q airflow_provider_monitor
 	@$(BIN)/python -m airflow_provider_monitor.fetch.chromium
 
 .venv/installed: pyproject.toml constraints.txt
